@@ -1,0 +1,3 @@
+//! The `flitforge` command.
+
+fn main() {}

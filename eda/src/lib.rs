@@ -1,0 +1,1 @@
+//! Finds and runs Verilator, Yosys and Icarus Verilog.

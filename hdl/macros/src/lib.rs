@@ -1,0 +1,1 @@
+//! Source checks and derives for flitforge-hdl.

@@ -1,0 +1,64 @@
+//! The result of an export: Verilog files, and what a user of them needs to know.
+
+use serde::{Deserialize, Serialize};
+
+/// A block and everything inside it, as Verilog.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Design {
+    /// The name of the top module.
+    pub top: String,
+    /// One file for each distinct module, each after the modules that it instantiates.
+    pub files: Vec<VerilogFile>,
+    /// Whether the top module has the inputs `clk` and `rst`.
+    pub clocked: bool,
+    /// The top module's other ports.
+    pub ports: Vec<Port>,
+    /// The RAM modules, which an SRAM macro can replace.
+    pub memories: Vec<Memory>,
+}
+
+/// The text of one module.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct VerilogFile {
+    /// The module's name and `.v`.
+    pub name: String,
+    /// Verilog-2005.
+    pub text: String,
+}
+
+/// A port of a module.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Port {
+    /// The Rust field names that lead to the signal, joined by `_`.
+    pub name: String,
+    /// Which side drives it.
+    pub direction: PortDirection,
+    /// Its bits. The signals of a `Vec` are packed, element 0 lowest.
+    pub width: usize,
+}
+
+/// Which side drives a port.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PortDirection {
+    /// The outside.
+    Input,
+    /// The module.
+    Output,
+}
+
+/// One shape of RAM.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Memory {
+    /// The module to replace.
+    pub module: String,
+    /// Words.
+    pub depth: usize,
+    /// Bits in a word.
+    pub width: usize,
+    /// How many there are in the whole design.
+    pub instances: usize,
+}

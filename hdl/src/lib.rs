@@ -1,0 +1,5 @@
+//! A Verilog back end and hardware primitives for rust-hdl.
+
+mod design;
+
+pub use design::{Design, Memory, Port, PortDirection, VerilogFile};

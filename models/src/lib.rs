@@ -1,0 +1,1 @@
+//! The untimed golden model of the flitforge switch.

@@ -1,0 +1,1 @@
+//! The flitforge switch chip, in rust-hdl.

@@ -1,0 +1,191 @@
+//! Builds a configuration in layers, and remembers where each value came from.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use toml::{Spanned, Value};
+
+use super::error::nearest;
+use super::keys::KEYS;
+use super::{Config, ConfigError, FORMAT, PRESETS, PortInterface, preset_names};
+
+/// Far more than any configuration needs; it stops a wrong path such as a device or a waveform.
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// A configuration that may still change. Every key has a value that is valid on its own.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    settings: BTreeMap<&'static str, Setting>,
+}
+
+#[derive(Clone, Debug)]
+struct Setting {
+    value: Value,
+    place: String,
+    /// Given by [`Draft::set`], not as part of a whole chip's description.
+    single: bool,
+}
+
+impl Draft {
+    /// Starts from the preset of this name.
+    pub fn preset(name: &str) -> Result<Self, ConfigError> {
+        Self::preset_named_at("--preset", name)
+    }
+
+    /// Starts from a TOML file. Keys that it lacks come from its `preset`, or else from `mini`.
+    pub fn file(path: &Path) -> Result<Self, ConfigError> {
+        let place = path.display().to_string();
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|error| ConfigError::new(&place, format!("cannot be read: {error}")))?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(ConfigError::new(&place, "is over 1 MiB, too large for a configuration"));
+        }
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        Self::layered(entries(&place, &text)?)
+    }
+
+    /// Starts from a finished configuration.
+    pub fn from_config(config: &Config) -> Self {
+        let table = toml::Table::try_from(config).expect("a configuration is a flat table");
+        Self::stored(table).expect("a finished configuration is valid")
+    }
+
+    pub(super) fn stored(table: toml::Table) -> Result<Self, ConfigError> {
+        let place = "the stored configuration";
+        let entry = |(key, value)| Entry { place: place.to_owned(), key, value };
+        Self::layered(table.into_iter().map(entry).collect())
+    }
+
+    /// Applies one `KEY=VALUE`. A string needs no quotes.
+    pub fn set(mut self, setting: &str) -> Result<Self, ConfigError> {
+        let place = format!("setting `{setting}`");
+        let Some((key, text)) = setting.split_once('=') else {
+            return Err(ConfigError::new(&place, "expected KEY=VALUE, such as ports=16"));
+        };
+        let value = text.trim().parse().unwrap_or_else(|_| Value::from(text.trim()));
+        self.apply(Entry { place, key: key.trim().to_owned(), value }, true)?;
+        Ok(self)
+    }
+
+    /// Refuses a [`set`](Self::set) of any key but `keys`, which are all that `design` depends on.
+    pub fn only(self, keys: &[&str], design: &str) -> Result<Self, ConfigError> {
+        let mut settings = self.settings.iter();
+        match settings.find(|(key, setting)| setting.single && !keys.contains(key)) {
+            None => Ok(self),
+            Some((key, setting)) => Err(ConfigError::new(
+                &setting.place,
+                format!(
+                    "`{key}` has no effect on {design}; the nearest key that has is `{}`",
+                    nearest(key, keys)
+                ),
+            )),
+        }
+    }
+
+    /// Checks the keys against each other.
+    pub fn finish(self) -> Result<Config, ConfigError> {
+        let count = |key| self.settings[key].value.as_integer().unwrap_or_default() as usize;
+        let ports = count("ports");
+        for key in ["endpoints", "port_list_entries"] {
+            if count(key) < ports {
+                let problem = format!(
+                    "`{key}` is {}, too few to reach every port; allowed: {ports} (`ports`) or more",
+                    count(key)
+                );
+                return Err(ConfigError::new(&self.settings[key].place, problem));
+            }
+        }
+        Ok(Config {
+            format: FORMAT,
+            ports,
+            port_interface: PortInterface::Stream,
+            clock_ghz: self.settings["clock_ghz"].value.as_float().unwrap_or_default(),
+            request_buffer_flits: count("request_buffer_flits"),
+            response_buffer_flits: count("response_buffer_flits"),
+            output_buffer_flits: count("output_buffer_flits"),
+            endpoints: count("endpoints"),
+            port_list_entries: count("port_list_entries"),
+        })
+    }
+
+    fn preset_named_at(place: &str, name: &str) -> Result<Self, ConfigError> {
+        let Some((name, text)) = PRESETS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))
+        else {
+            let known: Vec<_> = preset_names().collect();
+            return Err(ConfigError::unknown(place, "preset", name, &known));
+        };
+        let mut draft = Self { settings: BTreeMap::new() };
+        for entry in entries(&format!("configs/{name}.toml"), text)? {
+            draft.apply(entry, false)?;
+        }
+        Ok(draft)
+    }
+
+    fn layered(mut entries: Vec<Entry>) -> Result<Self, ConfigError> {
+        // A later format may have keys that this one lacks; its number is then the better message.
+        entries.sort_by_key(|entry| entry.key != "format");
+        let preset = entries.iter().position(|entry| entry.key == "preset");
+        let mut draft = match preset.map(|at| entries.remove(at)) {
+            None => Self::preset(PRESETS[0].0)?,
+            Some(Entry { place, value: Value::String(name), .. }) => {
+                Self::preset_named_at(&place, &name)?
+            }
+            Some(Entry { place, value, .. }) => Self::preset_named_at(&place, &value.to_string())?,
+        };
+        for entry in entries {
+            draft.apply(entry, false)?;
+        }
+        Ok(draft)
+    }
+
+    fn apply(&mut self, entry: Entry, single: bool) -> Result<(), ConfigError> {
+        let Entry { place, key, value } = entry;
+        let Some((key, allowed)) = KEYS.iter().find(|(known, _)| *known == key) else {
+            let mut known = KEYS.map(|(name, _)| name).to_vec();
+            known.extend((!single).then_some("preset"));
+            return Err(ConfigError::unknown(&place, "key", &key, &known));
+        };
+        let value = allowed.admit(&value).map_err(|allowed| {
+            ConfigError::new(&place, format!("`{key}` cannot be {value}; allowed: {allowed}"))
+        })?;
+        self.settings.insert(key, Setting { value, place, single });
+        Ok(())
+    }
+}
+
+struct Entry {
+    place: String,
+    key: String,
+    value: Value,
+}
+
+/// The keys of a TOML text, in the order in which they stand.
+fn entries(file: &str, text: &str) -> Result<Vec<Entry>, ConfigError> {
+    let place = |offset: usize| {
+        let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        format!("{file}:{line}")
+    };
+    let table: BTreeMap<Spanned<String>, Value> = toml::from_str(text).map_err(|error| {
+        let place = error.span().map_or(file.to_owned(), |span| place(span.start));
+        ConfigError::new(&place, error.to_string().trim_end())
+    })?;
+    let mut table: Vec<_> = table.into_iter().collect();
+    table.sort_by_key(|(key, _)| key.span().start);
+    let entry = |(key, value): (Spanned<String>, Value)| Entry {
+        place: place(key.span().start),
+        key: key.into_inner().to_lowercase(),
+        value,
+    };
+    let entries: Vec<Entry> = table.into_iter().map(entry).collect();
+    let mut seen = std::collections::BTreeSet::new();
+    match entries.iter().find(|entry| !seen.insert(&entry.key)) {
+        Some(Entry { place, key, .. }) => {
+            Err(ConfigError::new(place, format!("`{key}` is set twice")))
+        }
+        None => Ok(entries),
+    }
+}

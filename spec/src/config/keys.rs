@@ -1,0 +1,63 @@
+//! The configuration keys, and the values that each allows.
+
+use std::ops::RangeInclusive;
+
+use toml::Value;
+
+use super::{FORMAT, MAX_PORTS, MIN_PORTS};
+use crate::packet::{MAX_ENDPOINTS, MAX_PACKET_FLITS};
+use crate::registers::fields::FIRST;
+
+const MAX_BUFFER_FLITS: usize = 1 << 16;
+
+pub(super) enum Allowed {
+    Format,
+    Count(RangeInclusive<usize>),
+    BufferFlits,
+    Gigahertz,
+    OneOf(&'static [&'static str]),
+}
+
+pub(super) const KEYS: [(&str, Allowed); 9] = [
+    ("format", Allowed::Format),
+    ("ports", Allowed::Count(MIN_PORTS..=MAX_PORTS)),
+    ("port_interface", Allowed::OneOf(&["stream"])),
+    ("clock_ghz", Allowed::Gigahertz),
+    ("request_buffer_flits", Allowed::BufferFlits),
+    ("response_buffer_flits", Allowed::BufferFlits),
+    ("output_buffer_flits", Allowed::BufferFlits),
+    ("endpoints", Allowed::Count(MIN_PORTS..=MAX_ENDPOINTS)),
+    ("port_list_entries", Allowed::Count(MIN_PORTS..=1 << FIRST.width)),
+];
+
+impl Allowed {
+    /// `value` in its one canonical form, or what would have been allowed.
+    pub(super) fn admit(&self, value: &Value) -> Result<Value, String> {
+        let count = |range: &RangeInclusive<usize>| {
+            let number = usize::try_from(value.as_integer()?).ok()?;
+            range.contains(&number).then(|| value.clone())
+        };
+        match self {
+            Self::Format => count(&(1..=FORMAT as usize))
+                .ok_or(format!("{FORMAT}; a later format needs a later flitforge")),
+            Self::Count(range) => count(range).ok_or(format!(
+                "a whole number from {} to {}",
+                range.start(),
+                range.end()
+            )),
+            Self::BufferFlits => count(&(MAX_PACKET_FLITS..=MAX_BUFFER_FLITS)).ok_or(format!(
+                "a whole number from {MAX_PACKET_FLITS}, the flits of the longest packet, \
+                 to {MAX_BUFFER_FLITS}"
+            )),
+            Self::Gigahertz => (value.as_float())
+                .or(value.as_integer().map(|whole| whole as f64))
+                .filter(|ghz| (0.001..=100.0).contains(ghz))
+                .map(Value::Float)
+                .ok_or("a number from 0.001 to 100".to_owned()),
+            Self::OneOf(names) => (value.as_str())
+                .and_then(|text| names.iter().find(|name| name.eq_ignore_ascii_case(text)))
+                .map(|&name| name.into())
+                .ok_or(format!("\"{}\"", names.join("\" or \""))),
+        }
+    }
+}

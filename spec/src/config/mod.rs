@@ -1,0 +1,119 @@
+//! What chip to build: presets, configuration files and single settings.
+//!
+//! ```
+//! use flitforge_spec::config::Draft;
+//!
+//! let config = Draft::preset("gen3")?.set("ports=16")?.finish()?;
+//! assert_eq!(config.ports(), 16);
+//! # Ok::<(), flitforge_spec::config::ConfigError>(())
+//! ```
+
+mod draft;
+mod error;
+mod keys;
+
+pub use draft::Draft;
+pub use error::ConfigError;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::packet::Class;
+
+/// The fewest ports that a chip can have.
+pub const MIN_PORTS: usize = 2;
+/// The most ports that a chip can have.
+pub const MAX_PORTS: usize = 128;
+
+/// The version of the configuration format, which a file may state as `format`.
+const FORMAT: u32 = 1;
+
+/// The first is the default.
+const PRESETS: [(&str, &str); 5] = [
+    ("mini", include_str!("../../presets/mini.toml")),
+    ("gen1", include_str!("../../presets/gen1.toml")),
+    ("gen2", include_str!("../../presets/gen2.toml")),
+    ("gen3", include_str!("../../presets/gen3.toml")),
+    ("gen4", include_str!("../../presets/gen4.toml")),
+];
+
+/// The names of the presets, the default first.
+pub fn preset_names() -> impl Iterator<Item = &'static str> {
+    PRESETS.iter().map(|(name, _)| *name)
+}
+
+/// What a port looks like at the chip's pins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum PortInterface {
+    /// AXI4-Stream in and out, for each class.
+    Stream,
+}
+
+/// A complete and valid description of a chip. It serialises to the keys of a configuration file.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Config {
+    format: u32,
+    ports: usize,
+    port_interface: PortInterface,
+    clock_ghz: f64,
+    request_buffer_flits: usize,
+    response_buffer_flits: usize,
+    output_buffer_flits: usize,
+    endpoints: usize,
+    port_list_entries: usize,
+}
+
+impl Config {
+    /// The preset of this name, with `KEY=VALUE` settings applied in order.
+    pub fn from_preset(name: &str, settings: &[&str]) -> Result<Self, ConfigError> {
+        let preset = Draft::preset(name)?;
+        settings.iter().try_fold(preset, |draft, setting| draft.set(setting))?.finish()
+    }
+
+    /// How many ports the chip has.
+    pub fn ports(&self) -> usize {
+        self.ports
+    }
+
+    /// What a port looks like at the pins.
+    pub fn port_interface(&self) -> PortInterface {
+        self.port_interface
+    }
+
+    /// The flit clock, which only converts cycles to bytes a second.
+    pub fn clock_ghz(&self) -> f64 {
+        self.clock_ghz
+    }
+
+    /// Flits that each input of `class` shares among its queues.
+    pub fn input_buffer_flits(&self, class: Class) -> usize {
+        match class {
+            Class::Request => self.request_buffer_flits,
+            Class::Response => self.response_buffer_flits,
+        }
+    }
+
+    /// Flits that each output holds, for each class.
+    pub fn output_buffer_flits(&self) -> usize {
+        self.output_buffer_flits
+    }
+
+    /// Entries in a route table: destinations from this ID up have no route.
+    pub fn endpoints(&self) -> usize {
+        self.endpoints
+    }
+
+    /// Entries in a port list.
+    pub fn port_list_entries(&self) -> usize {
+        self.port_list_entries
+    }
+}
+
+/// A stored configuration passes the same checks as a typed one.
+impl<'de> Deserialize<'de> for Config {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let table = toml::Table::deserialize(deserializer)?;
+        Draft::stored(table).and_then(Draft::finish).map_err(serde::de::Error::custom)
+    }
+}

@@ -1,0 +1,12 @@
+//! The configuration, packet layout and register map of the flitforge switch.
+//!
+//! The RTL and the golden model both read this crate, so it holds data and no behaviour: a hash
+//! or a packet check written here would be a bug that they share and co-simulation cannot see.
+
+pub mod config;
+mod field;
+pub mod packet;
+pub mod registers;
+
+pub use config::Config;
+pub use field::Field;

@@ -1,0 +1,83 @@
+//! Renders the register description as `docs/registers.md`.
+
+use super::*;
+
+/// The manual's page on the registers, as Markdown.
+pub fn manual() -> String {
+    format!(
+        "\
+# Registers
+
+<!-- Generated from spec/src/registers. Rewrite it with UPDATE_DOCS=1 cargo test -p flitforge-spec. -->
+
+Registers are 32 bits wide, on the [APB4 port](integration.md#management-port). Address bits {window}
+pick a window, and bits {offset} are a byte offset in it.
+
+| window | reaches |
+| --- | --- |
+| `{CHIP_WINDOW:#04x}` | the chip's registers |
+| `{ALL_PORTS_WINDOW:#04x}` | every port's registers at once, for writes only |
+| `{FIRST_PORT_WINDOW:#04x}` + *p* | the registers of port *p* |
+
+Bits outside a register's fields read as zero and ignore writes. An access is refused (`PSLVERR`),
+reads as zero and changes nothing if:
+
+- its address is not a multiple of 4, or names no register, table entry or port of this chip;
+- it writes a read-only register, or lacks any of the four write strobes;
+- it reads the all-ports window.
+
+The chip's registers answer straight after reset. An access to any other window waits for `ready`.
+[Routing](protocol.md#routing) explains the tables and the seed.
+
+## Chip
+
+{chip}
+## Each port
+
+{port}",
+        window = bits(WINDOW),
+        offset = bits(OFFSET),
+        chip = table(Scope::Chip),
+        port = table(Scope::Port),
+    )
+}
+
+fn table(scope: Scope) -> String {
+    let rows = ALL.iter().filter(|register| register.scope == scope).map(row);
+    let heading = "| offset | name | access | value when ready | fields | meaning |\n\
+                   | --- | --- | --- | --- | --- | --- |\n";
+    heading.to_owned() + &rows.collect::<String>()
+}
+
+fn row(register: &Register) -> String {
+    let Register { name, offset, about, .. } = register;
+    let name = match register.entries {
+        Fixed(1) => format!("`{name}`"),
+        entries => format!("`{name}` × {}", quantity(entries)),
+    };
+    let access = match register.access {
+        Access::ReadOnly => "read",
+        Access::ReadWrite => "read, write",
+    };
+    let fields = register.fields.iter().map(|&field| format!("`{}` {}", field.name, bits(field)));
+    let fields = fields.collect::<Vec<_>>().join(", ");
+    let reset = quantity(register.reset);
+    format!("| `{offset:#06x}` | {name} | {access} | {reset} | {fields} | {about} |\n")
+}
+
+fn quantity(quantity: Quantity) -> String {
+    match quantity {
+        Fixed(small @ 0..10) => small.to_string(),
+        Fixed(value) => format!("`{value:#010x}`"),
+        Quantity::Ports => "`ports`".to_owned(),
+        Quantity::Endpoints => "`endpoints`".to_owned(),
+        Quantity::PortListEntries => "`port_list_entries`".to_owned(),
+    }
+}
+
+fn bits(field: Field) -> String {
+    match field.width {
+        1 => field.offset.to_string(),
+        width => format!("{}:{}", field.offset + width - 1, field.offset),
+    }
+}

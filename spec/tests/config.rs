@@ -1,0 +1,120 @@
+//! Good configurations in every spelling, and the message for each kind of bad one.
+
+use flitforge_spec::Config;
+use flitforge_spec::config::{ConfigError, Draft, preset_names};
+use proptest::prelude::*;
+
+fn load(bytes: impl AsRef<[u8]>) -> Result<Config, ConfigError> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("chip.toml");
+    std::fs::write(&path, bytes).unwrap();
+    Draft::file(&path)?.finish()
+}
+
+#[test]
+fn presets_have_the_published_sizes() {
+    let sizes = preset_names().map(|name| {
+        let config = Config::from_preset(name, &[]).unwrap();
+        (name, config.ports(), config.clock_ghz() * 16.0)
+    });
+    assert_eq!(
+        sizes.collect::<Vec<_>>(),
+        [
+            ("mini", 4, 25.0),
+            ("gen1", 18, 25.0),
+            ("gen2", 36, 25.0),
+            ("gen3", 64, 25.0),
+            ("gen4", 72, 50.0)
+        ]
+    );
+}
+
+#[test]
+fn a_file_means_the_same_however_it_is_saved() {
+    let expected = Config::from_preset("gen3", &["ports=16"]).unwrap();
+    assert_eq!((expected.ports(), expected.endpoints()), (16, 1024));
+    let text = "ports = 16\npreset = \"gen3\"\n";
+    let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let spellings: [Vec<u8>; 5] = [
+        text.into(),
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        utf16,
+        text.to_uppercase().into(),
+        "# mine\n\nformat = 1\npreset = 'gen3'\nports = 0x10\nendpoints = 1_024".into(),
+    ];
+    for bytes in spellings {
+        assert_eq!(load(bytes).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_bad_file_is_named_with_its_line_key_and_allowed_values() {
+    let cases = [
+        (
+            "\nports = 129",
+            "chip.toml:2: `ports` cannot be 129; allowed: a whole number from 2 to 128",
+        ),
+        ("ports = 1", "`ports` cannot be 1"),
+        ("ports = -4", "`ports` cannot be -4"),
+        ("ports = \"8\"", "`ports` cannot be \"8\""),
+        ("prots = 8", "chip.toml:1: there is no key `prots`; the nearest is `ports`"),
+        ("[chip]\nports = 8", "there is no key `chip`"),
+        ("preset = \"gen44\"", "chip.toml:1: there is no preset `gen44`; the nearest is `gen4`"),
+        (
+            "request_buffer_flits = 16",
+            "cannot be 16; allowed: a whole number from 17, the flits of the longest packet",
+        ),
+        ("output_buffer_flits = 16", "cannot be 16; allowed: a whole number from 17"),
+        ("port_interface = \"serial\"", "allowed: \"stream\""),
+        ("clock_ghz = nan", "`clock_ghz` cannot be nan"),
+        (
+            "ports = 9\nendpoints = 8",
+            "chip.toml:2: `endpoints` is 8, too few to reach every port; allowed: 9",
+        ),
+        ("novelty = 1\nformat = 2", "chip.toml:2: `format` cannot be 2"),
+        ("ports = 8\nPORTS = 9", "chip.toml:2: `ports` is set twice"),
+        ("\n\nports 8", "chip.toml:3: TOML parse error"),
+    ];
+    for (text, message) in cases {
+        let error = load(text).unwrap_err().to_string();
+        assert!(error.contains(message), "{text:?} gave: {error}");
+    }
+}
+
+#[test]
+fn a_setting_without_effect_is_refused() {
+    let draft = || Draft::preset("gen1").unwrap();
+    assert!(draft().set("ports=5").unwrap().only(&["ports"], "the arbiter").is_ok());
+    let error = draft().set("endpoints=64").unwrap().only(&["ports"], "the arbiter").unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "setting `endpoints=64`: `endpoints` has no effect on the arbiter; the nearest key that has is `ports`"
+    );
+}
+
+#[test]
+fn a_stored_configuration_of_format_1_opens() {
+    let stored = r#"{"format":1,"ports":5,"port_interface":"stream","clock_ghz":3.125,"request_buffer_flits":40,"response_buffer_flits":50,"output_buffer_flits":17,"endpoints":9,"port_list_entries":11}"#;
+    let config: Config = serde_json::from_str(stored).unwrap();
+    assert_eq!(serde_json::to_string(&config).unwrap(), stored);
+    assert_eq!(Draft::from_config(&config).finish().unwrap(), config);
+    assert!(serde_json::from_str::<Config>(&stored.replace(":5,", ":500,")).is_err());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn any_text_gives_a_legal_chip_or_an_error_that_names_the_file(
+        text in r#"((ports|preset|endpoints|clock_ghz|\PC{0,3}) ?= ?(-?[0-9]{1,20}|"gen[0-9]"|\PC{0,6})\n){0,3}"#
+    ) {
+        match load(text) {
+            Ok(config) => prop_assert!((2..=128).contains(&config.ports())),
+            Err(error) => prop_assert!(error.to_string().contains("chip.toml"), "{error}"),
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Simulators, endpoints, stimulus and scoreboard for the flitforge switch.
+
+pub mod sim;

@@ -1,0 +1,32 @@
+//! One interface over rust-hdl's native simulator and Verilator.
+
+use flitforge_hdl::Port;
+
+/// A running design, seen at the ports of its top module.
+///
+/// A port is named by its index in [`ports`](Self::ports). Its value is 32-bit words, lowest first,
+/// with zeros above its width. Inputs start at zero and keep their value until changed; registers
+/// and RAMs start with random contents.
+pub trait Simulator {
+    /// The top module's ports, without `clk` and `rst`.
+    fn ports(&self) -> &[Port];
+
+    /// An input's value, or an output's as the last [`step`](Self::step) sampled it.
+    fn value(&self, port: usize) -> &[u32];
+
+    /// An input's value for the next [`step`](Self::step).
+    fn value_mut(&mut self, port: usize) -> &mut [u32];
+
+    /// Runs one cycle: applies the inputs and `reset`, samples the settled outputs, and then gives
+    /// a rising clock edge.
+    fn step(&mut self, reset: bool) -> Result<(), SimError>;
+}
+
+/// A simulator could not start or go on.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SimError {
+    /// The design ended the simulation, or its logic did not settle.
+    #[error("the simulation stopped: {0}")]
+    Stopped(String),
+}
