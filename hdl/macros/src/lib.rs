@@ -1,1 +1,26 @@
-//! Source checks and derives for flitforge-hdl.
+//! Source checks and derives for `flitforge-hdl`, which re-exports them.
+
+mod check;
+mod exportable;
+mod pins;
+
+use proc_macro::TokenStream;
+use syn::parse_macro_input;
+
+/// Makes an `impl Logic` with a `#[hdl_gen]` update function fit for export.
+///
+/// rust-hdl's syntax tree drops things that change what Rust computes. This attribute refuses
+/// those at compile time, and adds what the tree lacks: the block's name, the line of each
+/// statement, and the values of constants and of `self._fields`. The impl's doc comment becomes
+/// the Verilog module's.
+#[proc_macro_attribute]
+pub fn exportable(_: TokenStream, item: TokenStream) -> TokenStream {
+    let item = parse_macro_input!(item as syn::ItemImpl);
+    exportable::expand(item).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Lets a simulator reach every field that is not private, as the pins of a top block.
+#[proc_macro_derive(Pins)]
+pub fn derive_pins(item: TokenStream) -> TokenStream {
+    pins::expand(&parse_macro_input!(item as syn::ItemStruct)).into()
+}

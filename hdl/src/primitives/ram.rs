@@ -1,0 +1,117 @@
+//! The synchronous RAM, and its Verilog.
+
+use rust_hdl::core::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Primitive;
+use crate::clock::Edge;
+use crate::export::range;
+use crate::power_up::noise;
+use crate::{ClockReset, Pins, Value, Word, many, signal_like, word};
+
+/// A RAM with one write port and one synchronous read port. Its contents at power-up are random.
+///
+/// So that an SRAM macro can replace it, a design must not use what it reads from an address beyond
+/// the depth, or from one that the same edge writes. Nor may it write beyond the depth.
+#[derive(Default, LogicBlock, Pins)]
+pub struct Ram<T: Value> {
+    /// The clock. The reset has no effect.
+    pub clock: Signal<In, ClockReset>,
+    /// Stores a word at the next edge.
+    pub write: Signal<In, Bit>,
+    /// Where to store it.
+    pub write_address: Signal<In, Word>,
+    /// The word to store.
+    pub write_data: Signal<In, T>,
+    /// Reads a word at the next edge.
+    pub read: Signal<In, Bit>,
+    /// Where to read it.
+    pub read_address: Signal<In, Word>,
+    /// The word that was last read.
+    pub read_data: Signal<Out, T>,
+    _words: Vec<T>,
+    _edge: Edge,
+}
+
+impl<T: Value> Ram<T> {
+    /// `depth` words as wide as `shape`, with addresses of [`Word::index_width`] bits.
+    pub fn new(depth: usize, shape: T) -> Self {
+        Self {
+            write_address: word(Word::index_width(depth)),
+            write_data: signal_like(shape),
+            read_address: word(Word::index_width(depth)),
+            read_data: signal_like(noise(shape)),
+            _words: many(depth, || noise(shape)),
+            ..Self::default()
+        }
+    }
+}
+
+impl<T: Value> Logic for Ram<T> {
+    #[inline]
+    fn update(&mut self) {
+        if !self._edge.rose(self.clock.val()) {
+            return;
+        }
+        if self.read.val()
+            && let Some(&stored) = self._words.get(self.read_address.val().index())
+        {
+            self.read_data.next = stored;
+        }
+        if self.write.val()
+            && let Some(stored) = self._words.get_mut(self.write_address.val().index())
+        {
+            *stored = self.write_data.val();
+        }
+    }
+
+    fn connect(&mut self) {
+        self.read_data.connect();
+    }
+
+    fn hdl(&self) -> Verilog {
+        let shape = RamShape { depth: self._words.len(), width: self.read_data.val().bits() };
+        Primitive::Ram(shape).announce()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct RamShape {
+    pub depth: usize,
+    pub width: usize,
+}
+
+impl RamShape {
+    pub(crate) fn name(self) -> String {
+        format!("ram_{}x{}", self.depth, self.width)
+    }
+
+    pub(crate) fn verilog(self, module: &str) -> String {
+        let Self { depth, width } = self;
+        let (address, data) = (range(Word::index_width(depth)), range(width));
+        // An address has at least one bit, and lint wants the array to use it.
+        let last = depth.max(2) - 1;
+        format!(
+            "\
+// A RAM of {depth} words of {width} bits, which a two-port SRAM macro can replace. Nothing depends on
+// its contents at power-up, or on what is read from an address on the edge that writes it.
+module {module} (
+    input wire clk,
+    input wire write,
+    input wire {address}write_address,
+    input wire {data}write_data,
+    input wire read,
+    input wire {address}read_address,
+    output reg {data}read_data
+);
+    reg {data}words [0:{last}];
+
+    always @(posedge clk) begin
+        if (write) words[write_address] <= write_data;
+        if (read) read_data <= words[read_address];
+    end
+endmodule
+"
+        )
+    }
+}
