@@ -1,0 +1,31 @@
+//! One time limit, shared by the steps of a piece of work.
+
+use std::fmt::Display;
+use std::time::{Duration, Instant};
+
+use crate::EdaError;
+
+/// The moment at which work is given up.
+#[derive(Clone, Copy, Debug)]
+pub struct Deadline {
+    end: Option<Instant>,
+    limit: Duration,
+}
+
+impl Deadline {
+    /// No time limit.
+    pub const NEVER: Self = Self { end: None, limit: Duration::MAX };
+
+    /// `limit` from now.
+    pub fn after(limit: Duration) -> Self {
+        Self { end: Instant::now().checked_add(limit), limit }
+    }
+
+    pub(crate) fn remaining(self) -> Duration {
+        self.end.map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()))
+    }
+
+    pub(crate) fn missed_by(self, work: impl Display) -> EdaError {
+        EdaError::TimedOut { work: work.to_string(), limit: self.limit }
+    }
+}

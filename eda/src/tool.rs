@@ -1,0 +1,103 @@
+//! What is known of each tool before it is found.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// An outside program that flitforge runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Tool {
+    /// Verilator.
+    Verilator,
+    /// Yosys.
+    Yosys,
+    /// Icarus Verilog.
+    Icarus,
+    /// GNU make.
+    Make,
+    /// GCC or Clang, for C++.
+    Cxx,
+}
+
+pub(crate) struct Facts {
+    pub name: &'static str,
+    /// File names to look for, best first.
+    pub programs: &'static [&'static str],
+    pub version_flag: &'static str,
+    pub least_version: &'static str,
+    pub purpose: &'static str,
+    pub debian_package: &'static str,
+}
+
+impl Tool {
+    /// Every tool.
+    pub const ALL: &[Self] = &[Self::Verilator, Self::Yosys, Self::Icarus, Self::Make, Self::Cxx];
+
+    pub(crate) fn facts(self) -> Facts {
+        match self {
+            Self::Verilator => Facts {
+                name: "Verilator",
+                programs: &["verilator"],
+                version_flag: "--version",
+                least_version: "5.006",
+                purpose: "simulates and lints Verilog",
+                debian_package: "verilator",
+            },
+            Self::Yosys => Facts {
+                name: "Yosys",
+                programs: &["yosys"],
+                version_flag: "-V",
+                least_version: "0.23",
+                purpose: "checks Verilog for loops and for missing or conflicting drivers",
+                debian_package: "yosys",
+            },
+            Self::Icarus => Facts {
+                name: "Icarus Verilog",
+                programs: &["iverilog"],
+                version_flag: "-V",
+                least_version: "11.0",
+                purpose: "checks that Verilog keeps to the 2005 standard",
+                debian_package: "iverilog",
+            },
+            Self::Make => Facts {
+                name: "GNU make",
+                programs: &["gmake", "make"],
+                version_flag: "--version",
+                least_version: "3.81",
+                purpose: "compiles Verilator's output on all cores",
+                debian_package: "make",
+            },
+            Self::Cxx => Facts {
+                name: "the C++ compiler",
+                // The last two come with conda-forge's Verilator.
+                programs: &[
+                    "c++",
+                    "g++",
+                    "clang++",
+                    "x86_64-conda-linux-gnu-c++",
+                    "aarch64-conda-linux-gnu-c++",
+                ],
+                version_flag: "--version",
+                least_version: "8.0",
+                purpose: "compiles Verilator's output",
+                debian_package: "g++",
+            },
+        }
+    }
+
+    pub(crate) fn remedy(self) -> String {
+        let Facts { least_version, debian_package, .. } = self.facts();
+        format!(
+            "run `scripts/setup`, or install version {least_version} or later \
+             (`apt install {debian_package}`) on PATH or in the folder named by FLITFORGE_TOOLS"
+        )
+    }
+}
+
+impl fmt::Display for Tool {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.facts().name)
+    }
+}
