@@ -1,1 +1,30 @@
-//! The untimed golden model of the flitforge switch.
+//! The untimed golden model of the flitforge switch, and of the memory behind an endpoint.
+//!
+//! It is written from `docs/protocol.md` and `docs/registers.md`, and knows nothing of the RTL.
+//!
+//! ```
+//! use flitforge_models::{Outcome, Packet, Switch, program_route};
+//! use flitforge_spec::Config;
+//! use flitforge_spec::packet::{Class, Header, Kind, header::DESTINATION};
+//! use flitforge_spec::registers::Window;
+//!
+//! let mut switch = Switch::new(&Config::from_preset("mini", &[])?);
+//! program_route(&mut switch, Window::AllPorts, 5, 0, &[2])?;
+//!
+//! let read = Packet::new(Header::new(Kind::Read).with(DESTINATION, 5), vec![]);
+//! assert_eq!(switch.receive(0, Class::Request, &read), Outcome::Forward(2));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod atomic;
+mod format;
+mod memory;
+mod packet;
+mod routes;
+mod switch;
+
+pub use format::{Malformation, body_flits};
+pub use memory::Memory;
+pub use packet::{Packet, response_to};
+pub use routes::{RouteError, program_hash_seed, program_route};
+pub use switch::{Outcome, Switch};
