@@ -1,0 +1,45 @@
+//! A [`Design`](crate::Design) on disk: its modules, `files.f` and `manifest.json`.
+
+mod file_list;
+mod manifest;
+mod read;
+#[cfg(test)]
+mod tests;
+mod write;
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+pub use read::{Folder, read};
+pub use write::write;
+
+const FILE_LIST: &str = "files.f";
+const MANIFEST: &str = "manifest.json";
+/// Exists only while a write is unfinished, and records which files that write may replace.
+const JOURNAL: &str = ".flitforge-journal";
+
+/// A file that cannot be read, written or replaced, and why.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct FolderError {
+    path: PathBuf,
+    problem: String,
+}
+
+impl FolderError {
+    fn new(path: &Path, problem: impl ToString) -> Self {
+        Self { path: path.to_owned(), problem: problem.to_string() }
+    }
+
+    fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::new(path, cause)
+    }
+}
+
+/// `None` if the file does not exist.
+fn if_present<T>(path: &Path, result: io::Result<T>) -> Result<Option<T>, FolderError> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        result => result.map(Some).map_err(FolderError::at(path)),
+    }
+}
