@@ -1,6 +1,10 @@
 //! One interface over rust-hdl's native simulator and Verilator.
 
+mod verilator;
+
+use flitforge_eda::EdaError;
 use flitforge_hdl::Port;
+pub use verilator::{BuildOptions, VerilatorModel, VerilatorSimulator};
 
 /// A running design, seen at the ports of its top module.
 ///
@@ -29,4 +33,22 @@ pub enum SimError {
     /// The design ended the simulation, or its logic did not settle.
     #[error("the simulation stopped: {0}")]
     Stopped(String),
+
+    /// The top module does not have the ports that it should.
+    #[error("`{top}` does not have the expected ports:\n  {}", differences.join("\n  "))]
+    #[non_exhaustive]
+    WrongPorts {
+        /// The module.
+        top: String,
+        /// A sentence for each port that is missing, extra or of another shape.
+        differences: Vec<String>,
+    },
+
+    /// A tool is missing, refused the Verilog or ran out of time, or a file could not be used.
+    #[error(transparent)]
+    Tool(#[from] EdaError),
+
+    /// The design compiled, but its library could not be loaded.
+    #[error("cannot load the compiled design: {0}")]
+    Load(String),
 }

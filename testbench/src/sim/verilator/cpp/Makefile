@@ -1,0 +1,16 @@
+# Stands in for Verilator's own makefile, which refuses a folder with a space in its name. Every
+# path here is relative, and the compiler's is quoted. The flags come from flags.rs.
+
+COMPILE = "$$COMPILER" $(COMMON) -include prelude.h -isystem verilator -isystem verilator/vltstd -c
+
+model.so: $(patsubst %.cpp,%.o,$(wildcard fast_*.cpp slow_*.cpp))
+	"$$COMPILER" -shared -pthread -o $@ $^ runtime.o
+
+fast_%.o: fast_%.cpp
+	$(COMPILE) $(FAST) -DVM_TRACE=$(TRACED) -include random.h -o $@ $<
+
+slow_%.o: slow_%.cpp
+	$(COMPILE) $(SLOW) -DVM_TRACE=$(TRACED) -include random.h -o $@ $<
+
+runtime.o: runtime.cpp
+	$(COMPILE) $(RUNTIME) -o $@ $<

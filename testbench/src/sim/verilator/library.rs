@@ -1,0 +1,118 @@
+//! The loaded shim (`cpp/shim.cpp`), and one simulation in it. All `unsafe` code is here.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::fs::File;
+use std::os::fd::AsRawFd;
+use std::path::Path;
+use std::sync::Arc;
+
+use flitforge_eda::CacheEntry;
+use flitforge_hdl::Port;
+use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+
+use super::build::LIBRARY;
+use super::ports::Interface;
+use crate::sim::{SimError, Simulator};
+
+/// Null, or why the simulation stopped.
+type Outcome = *const c_char;
+
+#[derive(Debug)]
+pub(super) struct Shim {
+    new: unsafe extern "C" fn(seed: u64) -> *mut c_void,
+    power_up: unsafe extern "C" fn(*mut c_void, waves_descriptor: c_int) -> Outcome,
+    step: unsafe extern "C" fn(*mut c_void, words: *mut u32, reset: bool) -> Outcome,
+    delete: unsafe extern "C" fn(*mut c_void),
+    interface: Interface,
+    _library: Library,
+}
+
+impl Shim {
+    /// `entry` must have been built for `interface`.
+    pub fn load(entry: &CacheEntry, interface: Interface) -> Result<Self, SimError> {
+        Self::open(&entry.path().join(LIBRARY), interface)
+            .map_err(|error| SimError::Load(error.to_string()))
+    }
+
+    fn open(path: &Path, interface: Interface) -> Result<Self, libloading::Error> {
+        // SAFETY: we built the library, from a shim that defines these functions with these types,
+        // and it stays loaded for as long as the pointers are kept.
+        unsafe {
+            // Bound now, so that a DPI function that nothing defines is an error and not a crash.
+            let library = Library::open(Some(path), RTLD_NOW | RTLD_LOCAL)?;
+            Ok(Self {
+                new: *library.get(b"flitforge_new")?,
+                power_up: *library.get(b"flitforge_power_up")?,
+                step: *library.get(b"flitforge_step")?,
+                delete: *library.get(b"flitforge_delete")?,
+                interface,
+                _library: library,
+            })
+        }
+    }
+}
+
+/// A running [`VerilatorModel`](super::VerilatorModel).
+#[derive(Debug)]
+pub struct VerilatorSimulator {
+    shim: Arc<Shim>,
+    simulation: *mut c_void,
+    words: Box<[u32]>,
+    /// Kept open for the simulation, which writes to its descriptor.
+    _waves: Option<File>,
+}
+
+// SAFETY: the simulation belongs to this value alone, and every call into the shim first makes it
+// the current one of the calling thread.
+unsafe impl Send for VerilatorSimulator {}
+
+impl VerilatorSimulator {
+    pub(super) fn start(shim: Arc<Shim>, seed: u64, waves: Option<File>) -> Result<Self, SimError> {
+        let descriptor = waves.as_ref().map_or(-1, File::as_raw_fd);
+        let words = vec![0; shim.interface.words()].into();
+        // SAFETY: any seed will do.
+        let simulation = unsafe { (shim.new)(seed) };
+        let simulator = Self { shim, simulation, words, _waves: waves };
+        // SAFETY: the simulation is new, and the descriptor stays open until it is deleted.
+        unsafe { result((simulator.shim.power_up)(simulation, descriptor))? };
+        Ok(simulator)
+    }
+}
+
+impl Simulator for VerilatorSimulator {
+    fn ports(&self) -> &[Port] {
+        &self.shim.interface.ports
+    }
+
+    fn value(&self, port: usize) -> &[u32] {
+        &self.words[self.shim.interface.places[port].clone()]
+    }
+
+    fn value_mut(&mut self, port: usize) -> &mut [u32] {
+        &mut self.words[self.shim.interface.places[port].clone()]
+    }
+
+    fn step(&mut self, reset: bool) -> Result<(), SimError> {
+        // SAFETY: the simulation is alive, and `words` has the layout that the shim was built for.
+        unsafe { result((self.shim.step)(self.simulation, self.words.as_mut_ptr(), reset)) }
+    }
+}
+
+impl Drop for VerilatorSimulator {
+    fn drop(&mut self) {
+        // SAFETY: the simulation is alive, and is not used again.
+        unsafe { (self.shim.delete)(self.simulation) }
+    }
+}
+
+/// # Safety
+///
+/// `outcome` must come from a simulation that has not been deleted.
+unsafe fn result(outcome: Outcome) -> Result<(), SimError> {
+    if outcome.is_null() {
+        return Ok(());
+    }
+    // SAFETY: the simulation owns the string.
+    let reason = unsafe { CStr::from_ptr(outcome) }.to_string_lossy();
+    Err(SimError::Stopped(reason.trim_end().to_owned()))
+}

@@ -1,0 +1,82 @@
+//! Simulates Verilog by compiling it with Verilator into a library, and loading that.
+
+mod build;
+mod flags;
+mod library;
+mod options;
+mod ports;
+mod units;
+
+use std::fs::File;
+use std::path::Path;
+use std::sync::Arc;
+
+use flitforge_eda::{EdaError, Sources};
+use flitforge_hdl::folder::Folder;
+use flitforge_hdl::{Design, Port};
+
+use self::build::Builder;
+use self::library::Shim;
+pub use self::library::VerilatorSimulator;
+pub use self::options::BuildOptions;
+use self::ports::Interface;
+use super::SimError;
+
+/// Compiled Verilog, from which any number of simulations can start, on any threads.
+#[derive(Clone, Debug)]
+pub struct VerilatorModel {
+    shim: Arc<Shim>,
+    traced: bool,
+}
+
+impl VerilatorModel {
+    /// Compiles `sources`, or finds them compiled in the cache. Their top module must have exactly
+    /// `ports`, and also `clk` and `rst` if it is `clocked`.
+    pub fn build(
+        sources: &Sources,
+        ports: &[Port],
+        clocked: bool,
+        options: &BuildOptions,
+    ) -> Result<Self, SimError> {
+        let interface = Interface::new(ports, clocked);
+        let entry = Builder::new(options)?.model(sources, &interface)?;
+        Ok(Self { shim: Arc::new(Shim::load(&entry, interface)?), traced: options.traced })
+    }
+
+    /// [Builds](Self::build) an exported design.
+    pub fn of_design(design: &Design, options: &BuildOptions) -> Result<Self, SimError> {
+        let texts = design.files.iter().map(|file| (&file.name, &file.text));
+        let sources = Sources::from_texts(&design.top, texts)?;
+        Self::build(&sources, &design.ports, design.clocked, options)
+    }
+
+    /// [Builds](Self::build) a user's Verilog that stands in for `design`. Of `design`, only the
+    /// ports count, and the top module's name if the folder has no manifest.
+    pub fn of_folder(
+        folder: &Folder,
+        design: &Design,
+        options: &BuildOptions,
+    ) -> Result<Self, SimError> {
+        let top = folder.top.as_ref().unwrap_or(&design.top);
+        let mut sources = Sources::from_files(top, &folder.path, &folder.files)?;
+        for include_folder in &folder.include_folders {
+            sources.add_include_folder(include_folder);
+        }
+        for define in &folder.defines {
+            sources.add_define(define)?;
+        }
+        Self::build(&sources, &design.ports, design.clocked, options)
+    }
+
+    /// Powers the design up, with registers, RAMs and X values drawn from `seed`.
+    ///
+    /// `waves` is a VCD file to write, and needs a [traced](BuildOptions::traced) build. What the
+    /// design prints goes to standard error.
+    pub fn start(&self, seed: u64, waves: Option<&Path>) -> Result<VerilatorSimulator, SimError> {
+        if waves.is_some() && !self.traced {
+            return Err(EdaError::BadInput("waves need a traced build".into()).into());
+        }
+        let waves = waves.map(|path| File::create(path).map_err(EdaError::at(path))).transpose()?;
+        VerilatorSimulator::start(Arc::clone(&self.shim), seed, waves)
+    }
+}
