@@ -1,4 +1,4 @@
-//! The Verilator simulator, on small hand-made designs.
+//! The Verilator simulator, on small designs.
 
 use std::collections::HashSet;
 use std::os::unix::fs::symlink;
@@ -9,8 +9,9 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use flitforge_eda::{Cache, Deadline, EdaError, Sources, Tool, Toolbox};
-use flitforge_hdl::Port;
 use flitforge_hdl::PortDirection::{Input, Output};
+use flitforge_hdl::prelude::*;
+use flitforge_hdl::{Design, Port, PortDirection, folder};
 use flitforge_testbench::sim::{BuildOptions, SimError, Simulator, VerilatorModel};
 use tempfile::{TempDir, tempdir};
 
@@ -61,6 +62,31 @@ const STORED: usize = 7;
 const UNRESET: usize = 8;
 const UNKNOWN: usize = 9;
 
+#[derive(LogicBlock, Default)]
+struct Inverter {
+    pub a: Signal<In, Bit>,
+    pub y: Signal<Out, Bit>,
+}
+
+/// Inverts one bit.
+#[exportable]
+impl Logic for Inverter {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.y.next = !self.a.val();
+    }
+}
+
+fn inverter() -> Design {
+    flitforge_hdl::export(&Inverter::default(), "my_").unwrap()
+}
+
+fn port(name: &str, direction: PortDirection, width: usize) -> Port {
+    let mut port = inverter().ports.remove(0);
+    (port.name, port.direction, port.width) = (name.into(), direction, width);
+    port
+}
+
 fn sampler_ports() -> Vec<Port> {
     let inputs = [("command", 3), ("address", 4), ("long", 40), ("wide__bus", 9220)];
     let outputs = [
@@ -72,8 +98,8 @@ fn sampler_ports() -> Vec<Port> {
         ("unknown", 32),
         ("ring", 1),
     ];
-    let inputs = inputs.map(|(name, width)| Port::new(name, Input, width));
-    let outputs = outputs.map(|(name, width)| Port::new(name, Output, width));
+    let inputs = inputs.map(|(name, width)| port(name, Input, width));
+    let outputs = outputs.map(|(name, width)| port(name, Output, width));
     [&inputs[..], &outputs].concat()
 }
 
@@ -231,9 +257,9 @@ fn folder_with(files: &[(&str, &str)]) -> TempDir {
 }
 
 fn build_folder(path: &Path, options: &BuildOptions) -> Result<VerilatorModel, SimError> {
-    let folder = flitforge_hdl::folder::read(path).unwrap();
+    let folder = folder::read(path).unwrap();
     let sources = Sources::from_files("top", &folder.path, &folder.files)?;
-    VerilatorModel::build(&sources, &[Port::new("y", Output, 8)], false, options)
+    VerilatorModel::build(&sources, &[port("y", Output, 8)], false, options)
 }
 
 /// The real tools, but for one that gives `banner` as its version and fails at everything else.
@@ -295,4 +321,29 @@ fn a_missing_tool_and_a_passed_deadline_are_told_apart() {
     assert!(matches!(result, Err(SimError::Tool(EdaError::Missing(_)))), "{result:?}");
     let result = build_sampler(&[], &options().deadline(Deadline::after(Duration::ZERO)));
     assert!(matches!(result, Err(SimError::Tool(EdaError::TimedOut { .. }))), "{result:?}");
+}
+
+#[test]
+fn a_users_replacement_is_simulated_and_never_the_generated_module() {
+    let output_for_zero = |model: Result<VerilatorModel, SimError>| {
+        let mut sim = model?.start(0, None)?;
+        sim.step(false).map(|()| sim.value(1)[0])
+    };
+    let design = inverter();
+    assert_eq!(output_for_zero(VerilatorModel::of_design(&design, &options())).unwrap(), 1);
+
+    let mine = "`include \"gate.vh\"\n\
+                module my_inverter(input a, output y);\n  assign y = a `GATE `OTHER;\nendmodule\n";
+    let (copy, headers) = (folder_with(&[("mine.v", mine)]), tempdir().unwrap());
+    fs::write(headers.path().join("gate.vh"), "`define GATE &\n").unwrap();
+    symlink(headers.path(), copy.path().join("headers")).unwrap();
+    folder::write(&design, &(), &copy).unwrap();
+    let output_with = |list: &str| {
+        let list = format!("+incdir+headers +define+OTHER=1'b1\n{list}\n");
+        fs::write(copy.path().join("files.f"), list).unwrap();
+        let folder = folder::read(&copy).unwrap();
+        output_for_zero(VerilatorModel::of_folder(&folder, &design, &options()))
+    };
+    assert!(output_with("my_inverter.v").unwrap_err().to_string().contains("Duplicate"));
+    assert_eq!(output_with("mine.v").unwrap(), 0);
 }
