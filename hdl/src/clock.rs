@@ -49,8 +49,12 @@ impl Synth for ClockReset {
     const BITS: usize = 2;
 
     fn descriptor() -> TypeDescriptor {
-        let field = |name: &str| Box::new(TypeField { fieldname: name.into(), kind: Bit::descriptor() });
-        TypeDescriptor { name: TYPE_NAME.into(), kind: TypeKind::Composite(vec![field("clk"), field("rst")]) }
+        let field =
+            |name: &str| Box::new(TypeField { fieldname: name.into(), kind: Bit::descriptor() });
+        TypeDescriptor {
+            name: TYPE_NAME.into(),
+            kind: TypeKind::Composite(vec![field("clk"), field("rst")]),
+        }
     }
 
     fn vcd(self) -> VCDValue {

@@ -49,7 +49,7 @@ impl<const N: usize> Value for Bits<N> {
     }
 
     fn with_bits(self, word: Word) -> Self {
-        word.into()
+        word.get_bits(0)
     }
 
     // Long `Bits` hold a byte per bit, so it pays to touch only those that are wanted.
@@ -68,7 +68,7 @@ impl<const N: usize> Value for Signed<N> {
     }
 
     fn with_bits(self, word: Word) -> Self {
-        signed_cast(word.into())
+        signed_cast(word.get_bits(0))
     }
 }
 

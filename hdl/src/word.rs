@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Not, Shl, Shr, Sub};
 
+use bitvec::field::BitField;
+use bitvec::slice::BitSlice;
 use ethnum::U256;
 use num_bigint::BigUint;
 use rust_hdl::core::prelude::*;
@@ -92,7 +94,13 @@ impl Word {
 
     /// `M` bits from `offset` up; zeros beyond the width.
     pub fn get_bits<const M: usize>(self, offset: usize) -> Bits<M> {
-        (self >> offset).into()
+        let word = self >> offset;
+        if M <= 64 {
+            return bits(word.resized(M).to_u128() as u64);
+        }
+        let bytes = word.bits.to_le_bytes();
+        let bit = |at: usize| bytes.get(at / 8).is_some_and(|byte| byte >> (at % 8) & 1 == 1);
+        Bits::Long(std::array::from_fn(bit).into())
     }
 
     /// The word with one bit replaced; unchanged beyond the width.
@@ -108,6 +116,17 @@ impl Word {
         assert!(width <= Self::MAX_WIDTH, "a Word cannot have {width} bits");
         let mask = U256::MAX.checked_shr((Self::MAX_WIDTH - width) as u32).unwrap_or_default();
         Self { bits: bits & mask, width }
+    }
+
+    pub(crate) fn load(bits: &BitSlice<u32>) -> Self {
+        let mut halves = bits.chunks(128).map(BitField::load_le::<u128>);
+        let (low, high) = (halves.next().unwrap_or(0), halves.next().unwrap_or(0));
+        Self::truncating(U256::from_words(high, low), bits.len())
+    }
+
+    pub(crate) fn store(self, bits: &mut BitSlice<u32>) {
+        let (high, low) = self.bits.into_words();
+        bits.chunks_mut(128).zip([low, high]).for_each(|(half, value)| half.store_le(value));
     }
 
     #[inline]
@@ -266,17 +285,6 @@ impl<const N: usize> From<Bits<N>> for Word {
     }
 }
 
-impl<const N: usize> From<Word> for Bits<N> {
-    fn from(word: Word) -> Self {
-        if N <= 64 {
-            return bits(word.resized(N).to_u128() as u64);
-        }
-        let bytes = word.bits.to_le_bytes();
-        let bit = |at: usize| bytes.get(at / 8).is_some_and(|byte| byte >> (at % 8) & 1 == 1);
-        Bits::Long(std::array::from_fn(bit).into())
-    }
-}
-
 impl From<Word> for BigUint {
     fn from(word: Word) -> Self {
         Self::from_bytes_le(&word.bits.to_le_bytes())
@@ -303,7 +311,7 @@ impl Synth for Word {
     }
 
     fn verilog(self) -> VerilogLiteral {
-        Bits::<{ Self::MAX_WIDTH }>::from(self).into()
+        self.get_bits::<{ Self::MAX_WIDTH }>(0).into()
     }
 
     fn bits(self) -> usize {

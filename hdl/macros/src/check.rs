@@ -58,7 +58,10 @@ impl Visit<'_> for Checker {
             if let Pat::Ident(name) = &arm.pat
                 && (name.subpat.is_some() || !is_constant_name(&name.ident))
             {
-                self.refuse(name, "a pattern must be a literal, a CONSTANT, `Enum::Variant` or `_`");
+                self.refuse(
+                    name,
+                    "a pattern must be a literal, a CONSTANT, `Enum::Variant` or `_`",
+                );
             }
             self.visit_expr(&arm.body);
         }
@@ -116,7 +119,7 @@ impl Visit<'_> for Checker {
         struct ReadsSignal(bool);
         impl Visit<'_> for ReadsSignal {
             fn visit_ident(&mut self, name: &Ident) {
-                self.0 |= name == "val";
+                self.0 |= name == "val" || name == "next";
             }
         }
         let mut reads_signal = ReadsSignal(false);
@@ -140,7 +143,9 @@ mod tests {
     fn refusals(statement: &str) -> Vec<(String, String)> {
         let source = format!("{{ {statement} }}");
         let errors = super::check(&syn::parse_str(&source).unwrap()).err().into_iter().flatten();
-        errors.map(|error| (source[error.span().start().column..].into(), error.to_string())).collect()
+        errors
+            .map(|error| (source[error.span().start().column..].into(), error.to_string()))
+            .collect()
     }
 
     #[test]

@@ -12,7 +12,8 @@ use syn::{Error, Expr, ImplItem, ItemImpl, Member, Stmt, Type, parse_quote};
 use crate::check::{check, is_constant_name};
 
 pub(crate) fn expand(item: ItemImpl) -> syn::Result<TokenStream> {
-    let misuse = || Error::new(item.span(), "expected `impl Logic` with one `#[hdl_gen] fn update`");
+    let misuse =
+        || Error::new(item.span(), "expected `impl Logic` with one `#[hdl_gen] fn update`");
     let ([ImplItem::Fn(update)], Type::Path(block)) = (&item.items[..], &*item.self_ty) else {
         return Err(misuse());
     };
@@ -25,6 +26,7 @@ pub(crate) fn expand(item: ItemImpl) -> syn::Result<TokenStream> {
     constants.visit_block(&update.block);
     let (names, values): (Vec<_>, Vec<_>) = constants.0.into_iter().unzip();
     let mut update = update.clone();
+    HideNextReads.visit_block_mut(&mut update.block);
     MarkLines.visit_block_mut(&mut update.block);
 
     let name = block.path.segments.last().ok_or_else(misuse)?.ident.to_string();
@@ -78,6 +80,25 @@ pub(crate) fn expand(item: ItemImpl) -> syn::Result<TokenStream> {
     })
 }
 
+/// Writes each read of `x.next` as `[x.next][0]`. That means the same, and `#[hdl_gen]`, which
+/// refuses the first, records the second as a name.
+struct HideNextReads;
+
+impl VisitMut for HideNextReads {
+    fn visit_expr_mut(&mut self, expression: &mut Expr) {
+        match expression {
+            Expr::Field(field) if matches!(&field.member, Member::Named(name) if name == "next") => {
+                *expression = parse_quote!([#field][0]);
+            }
+            Expr::Assign(assignment) => self.visit_expr_mut(&mut assignment.right),
+            Expr::MethodCall(call) if call.method.to_string().starts_with("set_") => {
+                call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+            }
+            _ => visit_mut::visit_expr_mut(self, expression),
+        }
+    }
+}
+
 /// Puts a `comment!(LINE)` before each statement, so that an export error can name its line.
 struct MarkLines;
 
@@ -120,7 +141,9 @@ impl Constants {
         let name = text.trim_start_matches("self.").replace("::", "$").replace('.', "$");
         let value = match is_variant {
             true => quote!(::flitforge_hdl::annotation::Fixed::variant(#source)),
-            false => quote_spanned!(source.span()=> ::flitforge_hdl::annotation::Fixed::from(#source)),
+            false => {
+                quote_spanned!(source.span()=> ::flitforge_hdl::annotation::Fixed::from(#source))
+            }
         };
         self.0.insert(name, value);
     }

@@ -3,6 +3,7 @@
 mod check;
 mod exportable;
 mod pins;
+mod value;
 
 use proc_macro::TokenStream;
 use syn::parse_macro_input;
@@ -23,4 +24,11 @@ pub fn exportable(_: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(Pins)]
 pub fn derive_pins(item: TokenStream) -> TokenStream {
     pins::expand(&parse_macro_input!(item as syn::ItemStruct)).into()
+}
+
+/// Lets a register, a RAM or a pin hold a `LogicState` enum or a `LogicStruct`.
+#[proc_macro_derive(Value)]
+pub fn derive_value(item: TokenStream) -> TokenStream {
+    let item = parse_macro_input!(item as syn::DeriveInput);
+    value::expand(&item).unwrap_or_else(syn::Error::into_compile_error).into()
 }

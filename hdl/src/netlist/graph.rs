@@ -246,6 +246,28 @@ impl Graph {
         self.concat(&parts)
     }
 
+    /// `a` with one bit replaced; unchanged if the position is beyond its top.
+    pub fn replace_bit(&mut self, a: NodeId, position: NodeId, bit: NodeId) -> NodeId {
+        let width = self.width(a);
+        if let Some(position) = self.value(position) {
+            let inside = position.to_usize().filter(|&position| position < width);
+            return inside.map_or(a, |position| self.splice(a, position, bit));
+        }
+        let one = self.constant(1_u8, width);
+        let mask = self.binary(BinaryOp::Shl, one, position);
+        let others = self.not(mask);
+        let (set, cleared) =
+            (self.binary(BinaryOp::Or, a, mask), self.binary(BinaryOp::And, a, others));
+        self.mux(bit, set, cleared)
+    }
+
+    pub fn sign_extend(&mut self, a: NodeId, width: usize) -> NodeId {
+        let (sign, added) = (self.slice(a, self.width(a) - 1, 1), width - self.width(a));
+        let (ones, zeros) = (self.constant(ones(added), added), self.constant(0_u8, added));
+        let parts = [a, self.mux(sign, ones, zeros)];
+        self.concat(&parts)
+    }
+
     /// The bit of `a` at a variable position; 0 beyond its top.
     pub fn select(&mut self, a: NodeId, index: NodeId) -> NodeId {
         let index_width = self.width(index);
@@ -294,7 +316,9 @@ impl Graph {
     fn merge(&mut self, low: NodeId, high: NodeId) -> Option<NodeId> {
         let (low_width, width) = (self.width(low), self.width(low) + self.width(high));
         match (self.op(low), self.op(high)) {
-            (Op::Const(low), Op::Const(high)) => Some(self.constant(high << low_width | low, width)),
+            (Op::Const(low), Op::Const(high)) => {
+                Some(self.constant(high << low_width | low, width))
+            }
             (&Op::Slice(a, from), &Op::Slice(b, to)) if a == b && from + low_width == to => {
                 Some(self.slice(a, from, width))
             }

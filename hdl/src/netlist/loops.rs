@@ -44,9 +44,9 @@ pub(crate) fn combinational_paths<'a>(
         return Err(cycle);
     };
 
-    let is_port = |&net: &NetId| matches!(module.nets[net].role, Role::Input | Role::Output);
-    let ports: Vec<NetId> = (0..nets).filter(is_port).collect();
-    let with_role = |role| ports.iter().enumerate().filter(move |(_, net)| module.nets[**net].role == role);
+    let ports: Vec<NetId> = (0..nets).filter(|&net| module.nets[net].role.is_port()).collect();
+    let with_role =
+        |role| ports.iter().enumerate().filter(move |(_, net)| module.nets[**net].role == role);
     let mut inputs_of = vec![bitvec![0; ports.len()]; feeds.node_count()];
     with_role(Role::Input).for_each(|(position, &net)| inputs_of[net].set(position, true));
     for member in order {

@@ -5,9 +5,11 @@
 
 mod graph;
 mod loops;
+mod usage;
 
 pub(crate) use graph::{BinaryOp, Graph, NodeId, Op, ReduceOp};
 pub(crate) use loops::{Paths, combinational_paths};
+pub(crate) use usage::Usage;
 
 use num_bigint::BigUint;
 
@@ -24,6 +26,17 @@ pub(crate) enum Definition {
     Logic(Module),
     Ram(RamShape),
     Selector(SelectorShape),
+}
+
+impl Definition {
+    /// How many of the ports `clk` and `rst` it has.
+    pub fn clock_pins(&self) -> usize {
+        match self {
+            Self::Logic(module) if module.clocked => 2,
+            Self::Ram(_) => 1,
+            _ => 0,
+        }
+    }
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -56,6 +69,12 @@ pub(crate) enum Role {
     PartOutput,
 }
 
+impl Role {
+    pub fn is_port(self) -> bool {
+        matches!(self, Self::Input | Self::Output)
+    }
+}
+
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct Register {
     pub path: Path,
@@ -68,7 +87,6 @@ pub(crate) struct Register {
 pub(crate) struct Instance {
     pub path: Path,
     pub definition: DefinitionId,
-    pub clocked: bool,
     /// The part's port signals in its own order, each with its path inside the part.
     pub pins: Vec<(Path, NetId)>,
 }
@@ -84,14 +102,21 @@ impl Path {
 
     /// A Verilog name for this one signal or part.
     pub fn flat(&self) -> String {
-        self.0.replace('$', "_")
+        self.0.replace('$', "_").replace(RAW, "")
     }
 
     /// The Verilog name that all elements of a `Vec` share.
     pub fn packed(&self) -> String {
-        self.0.split('$').filter(|step| !is_index(step)).collect::<Vec<_>>().join("_")
+        self.fields().collect::<Vec<_>>().join("_")
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = &str> {
+        self.0.split('$').filter(|step| !is_index(step)).map(|field| field.trim_start_matches(RAW))
     }
 }
+
+/// Stands before a field that is named with a Rust keyword.
+const RAW: &str = "r#";
 
 fn is_index(step: &str) -> bool {
     step.starts_with(|first: char| first.is_ascii_digit())
@@ -109,7 +134,9 @@ impl std::fmt::Display for Path {
 }
 
 /// Groups port signals into packed ports, in the order of first appearance.
-pub(crate) fn pack<'a, T>(signals: impl IntoIterator<Item = (&'a Path, T)>) -> Vec<(String, Vec<T>)> {
+pub(crate) fn pack<'a, T>(
+    signals: impl IntoIterator<Item = (&'a Path, T)>,
+) -> Vec<(String, Vec<T>)> {
     let mut ports: Vec<(String, Vec<T>)> = Vec::new();
     for (path, signal) in signals {
         let name = path.packed();

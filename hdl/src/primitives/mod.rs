@@ -28,7 +28,8 @@ impl Primitive {
         Verilog::Custom(serde_json::to_string(self).expect("a primitive is plain data"))
     }
 
-    pub(crate) fn recognise(custom: &str) -> Option<Self> {
+    pub(crate) fn recognise(tree: &Verilog) -> Option<Self> {
+        let Verilog::Custom(custom) = tree else { return None };
         serde_json::from_str(custom).ok()
     }
 }

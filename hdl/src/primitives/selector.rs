@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Primitive;
 use crate::export::range;
+use crate::netlist::Paths;
 use crate::{Pins, Value, Word, many, signal_like, word};
 
 /// Any number of readers that each pick one of the same entries, in the same cycle.
@@ -61,6 +62,13 @@ pub(crate) struct SelectorShape {
 impl SelectorShape {
     pub(crate) fn name(self) -> String {
         format!("selector_{}_to_{}x{}", self.entries, self.readers, self.width)
+    }
+
+    pub(crate) fn paths(self) -> Paths {
+        let Self { entries, readers, .. } = self;
+        let inputs = |reader| (0..entries).chain([entries + reader]);
+        let paths = |reader| inputs(reader).map(move |input| (input, entries + readers + reader));
+        (0..readers).flat_map(paths).collect()
     }
 
     pub(crate) fn verilog(self, module: &str) -> String {
