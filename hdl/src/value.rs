@@ -18,6 +18,15 @@ pub trait Value: Synth {
     fn bits_at(self, offset: usize, width: usize) -> Word {
         (self.to_word() >> offset).resized(width)
     }
+
+    /// The value with the bits from `offset` up replaced by `part`.
+    #[must_use]
+    fn with_bits_at(self, offset: usize, part: Word) -> Self {
+        let whole = self.to_word();
+        let [mask, part] =
+            [Word::ones(part.width()), part].map(|bits| bits.resized(whole.width()) << offset);
+        self.with_bits(whole & !mask | part)
+    }
 }
 
 impl Value for Word {

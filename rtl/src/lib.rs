@@ -1,1 +1,68 @@
 //! The flitforge switch chip, in rust-hdl.
+//!
+//! ```
+//! use flitforge_rtl::{Block, generate};
+//!
+//! let config = flitforge_spec::Config::from_preset("mini", &["ports=6"])?;
+//! let design = generate(&config, Block::Switch, "sw_")?;
+//! assert_eq!(design.top, "sw_switch");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Each block's struct states its contract, and its `impl Logic` says how it keeps it.
+
+mod common;
+mod crossbar;
+mod fields;
+mod management;
+mod port;
+mod switch;
+
+pub use switch::Switch;
+
+use flitforge_hdl::{Design, ExportError, export};
+use flitforge_spec::Config;
+
+/// The chip, or a part of it that is of use alone. `docs/integration.md` has their ports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Block {
+    /// The whole chip.
+    Switch,
+    /// A round-robin arbiter with a requester for each port.
+    Arbiter,
+    /// One crossbar plane with its queues, between plain streams.
+    Crossbar,
+}
+
+impl Block {
+    /// Every block.
+    pub const ALL: &[Self] = &[Self::Switch, Self::Arbiter, Self::Crossbar];
+
+    /// Its name on the command line, and its top module's after the prefix.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Switch => "switch",
+            Self::Arbiter => "arbiter",
+            Self::Crossbar => "crossbar",
+        }
+    }
+
+    /// The configuration keys that affect it, unless all do.
+    pub fn keys(self) -> Option<&'static [&'static str]> {
+        match self {
+            Self::Switch => None,
+            Self::Arbiter => Some(&["ports"]),
+            Self::Crossbar => Some(&["ports", "request_buffer_flits", "output_buffer_flits"]),
+        }
+    }
+}
+
+/// The block as Verilog, with `prefix` before each module's name.
+pub fn generate(config: &Config, block: Block, prefix: &str) -> Result<Design, ExportError> {
+    match block {
+        Block::Switch => export(&Switch::new(config), prefix),
+        Block::Arbiter => export(&common::Arbiter::new(config.ports()), prefix),
+        Block::Crossbar => export(&crossbar::Crossbar::new(config), prefix),
+    }
+}

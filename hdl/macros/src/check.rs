@@ -112,7 +112,9 @@ impl Visit<'_> for Checker {
         } else if !FUNCTIONS.contains(&name) && names != ["Bits", "from"] {
             self.refuse(function, "hardware cannot call this function; make it a block");
         }
-        call.args.iter().for_each(|argument| self.visit_expr(argument));
+        // The width of `bit_cast_to` is plain Rust, which rust-hdl evaluates.
+        let hardware = if name == "bit_cast_to" { 1 } else { call.args.len() };
+        call.args.iter().take(hardware).for_each(|argument| self.visit_expr(argument));
     }
 
     fn visit_expr_index(&mut self, element: &syn::ExprIndex) {

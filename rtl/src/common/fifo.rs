@@ -1,0 +1,66 @@
+use flitforge_hdl::prelude::*;
+
+use super::{RingPosition, count_width};
+
+/// A first-in, first-out queue of any depth. A word is offered two cycles after its push, and stays
+/// until it is popped. From a depth of 3, one word can pass each cycle.
+#[derive(Default, LogicBlock, Pins)]
+pub struct Fifo<T: Value> {
+    pub clock: Signal<In, ClockReset>,
+    /// Must be low while `level` equals the depth.
+    pub push: Signal<In, Bit>,
+    pub tail: Signal<In, T>,
+    pub valid: Signal<Out, Bit>,
+    /// Pops `head`, if it is valid.
+    pub ready: Signal<In, Bit>,
+    pub head: Signal<Out, T>,
+    /// Pushes less pops, up to the last edge.
+    pub level: Signal<Out, Word>,
+    words: Ram<T>,
+    write_at: RingPosition,
+    read_at: RingPosition,
+    held: Reg<Word>,
+    offering: Reg<Bit>,
+    pop: Signal<Local, Bit>,
+    fetch: Signal<Local, Bit>,
+}
+
+impl<T: Value> Fifo<T> {
+    pub fn new(depth: usize) -> Self {
+        Self {
+            level: word(count_width(depth)),
+            words: Ram::new(depth, T::default()),
+            write_at: RingPosition::new(depth),
+            read_at: RingPosition::new(depth),
+            held: Reg::zeroed(count_width(depth)),
+            ..Self::default()
+        }
+    }
+}
+
+/// A first-in, first-out queue: a ring in a RAM, whose read register holds the head.
+#[exportable]
+impl<T: Value> Logic for Fifo<T> {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, held, offering);
+        clock!(self, clock, words, write_at, read_at);
+        self.valid.next = self.offering.q.val();
+        self.head.next = self.words.read_data.val();
+        self.level.next = self.held.q.val();
+
+        self.words.write.next = self.push.val();
+        self.words.write_address.next = self.write_at.position.val();
+        self.words.write_data.next = self.tail.val();
+        self.write_at.advance.next = self.push.val();
+
+        self.pop.next = self.offering.q.val() & self.ready.val();
+        self.fetch.next = (self.held.q.val() - self.offering.q.val()).any()
+            & (self.pop.val() | !self.offering.q.val());
+        self.words.read.next = self.fetch.val();
+        self.words.read_address.next = self.read_at.position.val();
+        self.read_at.advance.next = self.fetch.val();
+        self.offering.d.next = self.fetch.val() | (self.offering.q.val() & !self.ready.val());
+        self.held.d.next = self.held.q.val() + self.push.val() - self.pop.val();
+    }
+}

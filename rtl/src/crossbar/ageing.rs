@@ -1,0 +1,53 @@
+use flitforge_hdl::prelude::*;
+
+/// Decides which outputs an input asks for: all that it has a packet for while it is idle, and the
+/// overdue ones while it is busy. A queue is overdue once it has gone unserved for a whole epoch.
+///
+/// Without that, long packets could keep an input and an output busy at different times for ever.
+/// A busy input cannot accept a grant, so the output waits for it.
+#[derive(Default, LogicBlock)]
+pub struct Ageing {
+    pub clock: Signal<In, ClockReset>,
+    pub epoch_ends: Signal<In, Bit>,
+    pub occupied: Signal<In, Word>,
+    pub busy: Signal<In, Bit>,
+    /// The output that the input is matched with. One-hot or zero.
+    pub served: Signal<In, Word>,
+    pub requests: Signal<Out, Word>,
+    /// The queues that have gone unserved since this epoch began.
+    waiting: Reg<Word>,
+    overdue: Reg<Word>,
+}
+
+impl Ageing {
+    pub fn new(outputs: usize) -> Self {
+        Self {
+            occupied: word(outputs),
+            served: word(outputs),
+            requests: word(outputs),
+            waiting: Reg::zeroed(outputs),
+            overdue: Reg::zeroed(outputs),
+            ..Self::default()
+        }
+    }
+}
+
+/// Prevents starvation: a busy input goes on asking for outputs that it has long waited for.
+#[exportable]
+impl Logic for Ageing {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, waiting, overdue);
+        if self.epoch_ends.val() {
+            self.waiting.d.next = self.occupied.val();
+            self.overdue.d.next = self.waiting.q.val();
+        }
+        self.waiting.d.next = self.waiting.d.next & !self.served.val();
+        self.overdue.d.next = self.overdue.d.next & !self.served.val();
+
+        self.requests.next = self.occupied.val();
+        if self.busy.val() {
+            self.requests.next = self.overdue.q.val();
+        }
+    }
+}

@@ -1,0 +1,171 @@
+use flitforge_hdl::prelude::*;
+
+use super::PlaneSize;
+use super::free_list::FreeList;
+use super::packet_queues::PacketQueues;
+use crate::common::count_width;
+use crate::fields::Flit;
+
+/// Flits on their way into an input's buffer. There is no `ready`: a flit may come whenever `free`
+/// is not zero, so a pipeline in front need never stall. A packet may not exceed the longest.
+#[derive(Default, LogicInterface)]
+#[join = "EnqueueOut"]
+pub struct EnqueueIn {
+    pub valid: Signal<In, Bit>,
+    pub flit: Signal<In, Flit>,
+    pub last: Signal<In, Bit>,
+    pub poison: Signal<In, Bit>,
+    /// With `last`: where the packet goes.
+    pub output: Signal<In, Word>,
+    /// With `valid`: forget this flit and those of its packet so far. The next one starts a packet.
+    pub discard: Signal<In, Bit>,
+    pub free: Signal<Out, Word>,
+}
+
+/// The other end of [`EnqueueIn`].
+#[derive(Default, LogicInterface)]
+#[join = "EnqueueIn"]
+pub struct EnqueueOut {
+    pub valid: Signal<Out, Bit>,
+    pub flit: Signal<Out, Flit>,
+    pub last: Signal<Out, Bit>,
+    pub poison: Signal<Out, Bit>,
+    pub output: Signal<Out, Word>,
+    pub discard: Signal<Out, Bit>,
+    pub free: Signal<In, Word>,
+}
+
+impl EnqueueIn {
+    pub fn new(size: PlaneSize) -> Self {
+        let (output, free) = (word(size.port_width()), word(count_width(size.input_flits)));
+        Self { output, free, ..Self::default() }
+    }
+}
+
+impl EnqueueOut {
+    pub fn new(size: PlaneSize) -> Self {
+        let (output, free) = (word(size.port_width()), word(count_width(size.input_flits)));
+        Self { output, free, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+struct StoredFlit {
+    flit: Flit,
+    poison: Bit,
+}
+
+/// One input's virtual output queues, which share one RAM and hold only whole packets.
+///
+/// A packet that is started in cycle t is read from t + 1 on, a flit a cycle, and each flit is on
+/// `flit` a cycle after its read. The next can be started in the cycle of the last read.
+#[derive(Default, LogicBlock)]
+pub struct InputBuffer {
+    pub clock: Signal<In, ClockReset>,
+    pub enqueue: EnqueueIn,
+    /// The outputs for which a packet waits.
+    pub occupied: Signal<Out, Word>,
+    /// A flit is being read that is not its packet's last.
+    pub busy: Signal<Out, Bit>,
+    /// Starts the first packet of `queue`. Not while `busy`.
+    pub start: Signal<In, Bit>,
+    pub queue: Signal<In, Word>,
+    pub flit: Signal<Out, Flit>,
+    pub poison: Signal<Out, Bit>,
+
+    flits: Ram<StoredFlit>,
+    /// By slot: a pointer to the packet's next flit.
+    links: Ram<Word>,
+    slots: FreeList,
+    queues: PacketQueues,
+    mid_packet: Reg<Bit>,
+    first_written: Reg<Word>,
+    last_written: Reg<Word>,
+    starting: Reg<Bit>,
+    continuing: Reg<Bit>,
+    write: Signal<Local, Bit>,
+    write_pointer: Signal<Local, Word>,
+    read: Signal<Local, Bit>,
+    read_pointer: Signal<Local, Word>,
+    read_slot: Signal<Local, Word>,
+    _slot_width: usize,
+}
+
+impl InputBuffer {
+    pub fn new(size: PlaneSize) -> Self {
+        let slot_width = Word::index_width(size.input_flits);
+        Self {
+            enqueue: EnqueueIn::new(size),
+            occupied: word(size.ports),
+            queue: word(size.port_width()),
+            flits: Ram::new(size.input_flits, StoredFlit::default()),
+            links: Ram::new(size.input_flits, Word::zero(slot_width + 1)),
+            slots: FreeList::new(size.input_flits),
+            queues: PacketQueues::new(size.ports, size.input_flits),
+            first_written: Reg::data(slot_width + 1),
+            last_written: Reg::data(slot_width),
+            _slot_width: slot_width,
+            ..Self::default()
+        }
+    }
+}
+
+/// One input's virtual output queues. Each packet is a linked list of flits. A pointer says whether
+/// its flit is the last, so the scheduler learns of a packet's end in time to leave no idle cycle.
+#[exportable]
+impl Logic for InputBuffer {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, mid_packet, first_written, last_written, starting, continuing);
+        clock!(self, clock, flits, links, slots, queues);
+
+        self.write.next = self.enqueue.valid.val() & !self.enqueue.discard.val();
+        self.write_pointer.next = bit_cast_to(self.slots.slot.val(), self._slot_width + 1)
+            .replace_bit(self._slot_width, self.enqueue.last.val());
+        self.enqueue.free.next = self.slots.free.val();
+        self.slots.take.next = self.write.val();
+        self.slots.keep.next = self.enqueue.last.val();
+        self.slots.undo.next = self.enqueue.valid.val() & self.enqueue.discard.val();
+        self.flits.write.next = self.write.val();
+        self.flits.write_address.next = self.slots.slot.val();
+        self.flits.write_data.next.flit = self.enqueue.flit.val();
+        self.flits.write_data.next.poison = self.enqueue.poison.val() & self.enqueue.last.val();
+        self.links.write.next = self.write.val() & self.mid_packet.q.val();
+        self.links.write_address.next = self.last_written.q.val();
+        self.links.write_data.next = self.write_pointer.val();
+
+        self.queues.push.next = self.write.val() & self.enqueue.last.val();
+        self.queues.push_queue.next = self.enqueue.output.val();
+        self.queues.pushed.next = self.write_pointer.val();
+        if self.mid_packet.q.val() {
+            self.queues.pushed.next = self.first_written.q.val();
+        }
+        if self.enqueue.valid.val() {
+            self.mid_packet.d.next = !(self.enqueue.last.val() | self.enqueue.discard.val());
+            self.first_written.d.next = self.queues.pushed.next;
+            self.last_written.d.next = self.slots.slot.val();
+        }
+
+        self.occupied.next = self.queues.occupied.val();
+        self.queues.pop.next = self.start.val();
+        self.queues.pop_queue.next = self.queue.val();
+        self.starting.d.next = self.start.val();
+
+        self.read.next = self.starting.q.val() | self.continuing.q.val();
+        self.read_pointer.next = self.links.read_data.val();
+        if self.starting.q.val() {
+            self.read_pointer.next = self.queues.popped.val();
+        }
+        self.read_slot.next = bit_cast_to(self.read_pointer.val(), self._slot_width);
+        self.busy.next = self.read.val() & !self.read_pointer.val().get_bit(self._slot_width);
+        self.continuing.d.next = self.busy.val();
+        self.flits.read.next = self.read.val();
+        self.flits.read_address.next = self.read_slot.val();
+        self.links.read.next = self.read.val();
+        self.links.read_address.next = self.read_slot.val();
+        self.slots.give.next = self.read.val();
+        self.slots.returned.next = self.read_slot.val();
+        self.flit.next = self.flits.read_data.val().flit;
+        self.poison.next = self.flits.read_data.val().poison;
+    }
+}

@@ -1,0 +1,96 @@
+use flitforge_hdl::prelude::*;
+use flitforge_spec::Config;
+use flitforge_spec::packet::Class;
+
+use super::input_buffer::{EnqueueIn, InputBuffer};
+use super::output_buffer::OutputBuffer;
+use super::scheduler::Scheduler;
+use crate::common::StreamOut;
+use crate::fields::Flit;
+
+#[derive(Clone, Copy)]
+pub struct PlaneSize {
+    pub ports: usize,
+    pub input_flits: usize,
+    pub output_flits: usize,
+}
+
+impl PlaneSize {
+    pub fn of(config: &Config, class: Class) -> Self {
+        Self {
+            ports: config.ports(),
+            input_flits: config.input_buffer_flits(class),
+            output_flits: config.output_buffer_flits(),
+        }
+    }
+
+    pub fn port_width(self) -> usize {
+        Word::index_width(self.ports)
+    }
+}
+
+/// A non-blocking crossbar for one class of packets. Packets from one input to one output keep
+/// their order, and never interleave with others.
+#[derive(Default, LogicBlock)]
+pub struct Plane {
+    pub clock: Signal<In, ClockReset>,
+    pub enqueue: Vec<EnqueueIn>,
+    pub out: Vec<StreamOut>,
+    inputs: Vec<InputBuffer>,
+    scheduler: Scheduler,
+    flits: Selector<Flit>,
+    poison_marks: Selector<Bit>,
+    outputs: Vec<OutputBuffer>,
+    busy_inputs: Signal<Local, Word>,
+    _ports: usize,
+}
+
+impl Plane {
+    pub fn new(size: PlaneSize) -> Self {
+        let ports = size.ports;
+        Self {
+            enqueue: many(ports, || EnqueueIn::new(size)),
+            out: many(ports, StreamOut::default),
+            inputs: many(ports, || InputBuffer::new(size)),
+            scheduler: Scheduler::new(ports),
+            flits: Selector::new(ports, ports, Flit::default()),
+            poison_marks: Selector::new(ports, ports, false),
+            outputs: many(ports, || OutputBuffer::new(size)),
+            _ports: ports,
+            ..Self::default()
+        }
+    }
+}
+
+/// A non-blocking crossbar with virtual output queues, for one class of packets.
+#[exportable]
+impl Logic for Plane {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, scheduler);
+        self.busy_inputs.next = bit_cast_to(0, self._ports);
+        for i in 0..self._ports {
+            self.inputs[i].clock.next = self.clock.val();
+            EnqueueIn::link(&mut self.enqueue[i], &mut self.inputs[i].enqueue);
+            self.scheduler.inputs[i].occupied.next = self.inputs[i].occupied.val();
+            self.scheduler.inputs[i].busy.next = self.inputs[i].busy.val();
+            self.inputs[i].start.next = self.scheduler.inputs[i].start.val();
+            self.inputs[i].queue.next = self.scheduler.inputs[i].output.val();
+            self.flits.entries[i].next = self.inputs[i].flit.val();
+            self.poison_marks.entries[i].next = self.inputs[i].poison.val();
+            self.busy_inputs.next = self.busy_inputs.next.replace_bit(i, self.inputs[i].busy.val());
+        }
+        for o in 0..self._ports {
+            self.outputs[o].clock.next = self.clock.val();
+            self.scheduler.outputs[o].free.next = self.outputs[o].free.val();
+            self.outputs[o].start.next = self.scheduler.outputs[o].start.val();
+            self.outputs[o].sender.next = self.scheduler.outputs[o].input.val();
+            self.outputs[o].busy_inputs.next = self.busy_inputs.val();
+            self.flits.index[o].next = self.outputs[o].source.val();
+            self.poison_marks.index[o].next = self.outputs[o].source.val();
+            self.outputs[o].flit.next = self.flits.selected[o].val();
+            self.outputs[o].poison.next = self.poison_marks.selected[o].val();
+            StreamOut::link(&mut self.out[o], &mut self.outputs[o].out);
+        }
+    }
+}

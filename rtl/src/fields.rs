@@ -1,0 +1,58 @@
+//! The specification's fields and codes, in the form that `#[hdl_gen]` can translate.
+
+use flitforge_hdl::prelude::*;
+use flitforge_spec::packet::{FLIT_BITS, Kind, Status, header};
+use flitforge_spec::registers;
+
+pub type Flit = Bits<FLIT_BITS>;
+pub type EndpointId = Bits<{ header::SOURCE.width }>;
+pub type Tag = Bits<{ header::TAG.width }>;
+pub type StatusCode = Bits<{ header::STATUS.width }>;
+/// Wide enough for the largest chip.
+pub type PortNumber = Bits<PORT_BITS>;
+
+pub const PORT_BITS: usize = clog2(flitforge_spec::config::MAX_PORTS);
+
+pub const NO_KIND: u64 = 0;
+pub const READ: u64 = Kind::Read.code();
+pub const RESPONSE: u64 = Kind::Response.code();
+pub const LOAD_REDUCE: u64 = Kind::LoadReduce.code();
+
+pub const OK: u64 = Status::Ok.code();
+pub const NO_ROUTE: u64 = Status::NoRoute.code();
+pub const UNSUPPORTED: u64 = Status::Unsupported.code();
+
+/// Gives `Bits` the methods `get_value_FIELD` and `set_value_FIELD`, and the two others from which
+/// `#[hdl_gen]` learns where the field lies.
+macro_rules! accessors {
+    ($name:ident from $module:path: $($field:ident)*) => {
+        pastey::paste! {
+            // Most fields are only ever read.
+            #[allow(dead_code)]
+            pub trait $name: Value {$(
+                fn [<get_value_ $field:lower>](self) -> Bits<{ $module::$field.width }> {
+                    self.bits_at($module::$field.offset, $module::$field.width).get_bits(0)
+                }
+
+                fn [<set_value_ $field:lower>](&mut self, value: Bits<{ $module::$field.width }>) {
+                    *self = self.with_bits_at($module::$field.offset, value.to_word());
+                }
+
+                fn [<get_my_offset_ $field:lower>](self) -> usize {
+                    $module::$field.offset
+                }
+
+                fn [<get_my_width_ $field:lower>](self) -> usize {
+                    $module::$field.width
+                }
+            )*}
+        }
+
+        impl<const N: usize> $name for Bits<N> {}
+    };
+}
+
+accessors!(HeaderFields from header:
+    KIND MASKED LENGTH DESTINATION SOURCE TAG LINE_OFFSET LINE LINK STATUS STAMPED);
+accessors!(TableFields from registers::fields: FIRST COUNT PORT VALID);
+accessors!(AddressFields from registers: WINDOW OFFSET);

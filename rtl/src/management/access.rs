@@ -1,0 +1,59 @@
+use flitforge_hdl::prelude::*;
+use flitforge_spec::registers;
+
+use crate::fields::PortNumber;
+
+pub const NUMBER_BITS: usize = clog2(registers::ALL.len());
+/// Enough for the longest table.
+pub const ENTRY_BITS: usize = 10;
+
+/// The routing hash's seed.
+pub type Seed = Bits<64>;
+
+/// A legal access to the ports' registers. Every port sees it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Access {
+    pub data: Bits<32>,
+    pub entry: Bits<ENTRY_BITS>,
+    /// One of [`number`].
+    pub register: Bits<NUMBER_BITS>,
+    pub port: PortNumber,
+    pub all_ports: Bit,
+    /// Stays high until the port replies.
+    pub read: Bit,
+    /// High for one cycle.
+    pub write: Bit,
+    /// Writes to every table of every port that is long enough to have `entry`.
+    pub clear: Bit,
+}
+
+/// The answer to a read. `data` counts once `done` is high.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Reply {
+    pub data: Bits<32>,
+    pub done: Bit,
+}
+
+/// The place in [`registers::ALL`] of each register that is more than a constant.
+pub mod number {
+    use super::registers::{self, Register};
+
+    const fn of(register: Register) -> usize {
+        let mut place = 0;
+        while registers::ALL[place].offset != register.offset
+            || registers::ALL[place].scope as u8 != register.scope as u8
+        {
+            place += 1;
+        }
+        place
+    }
+
+    macro_rules! numbers {
+        ($($name:ident)*) => { $(pub const $name: usize = of(registers::$name);)* };
+    }
+
+    numbers! {
+        STATUS HASH_SEED_LOW HASH_SEED_HIGH
+        MALFORMED_REQUESTS MALFORMED_RESPONSES REFUSED_REQUESTS REFUSED_RESPONSES ROUTE PORT_LIST
+    }
+}

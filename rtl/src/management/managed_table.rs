@@ -1,0 +1,69 @@
+use flitforge_hdl::prelude::*;
+
+use super::{Access, Reply};
+use crate::common::Table;
+
+/// A table of `N`-bit entries that software fills and packets look up, one in every cycle.
+///
+/// Software shares the read port: its read is served in a cycle without a lookup.
+#[derive(Default, LogicBlock)]
+pub struct ManagedTable<const N: usize> {
+    pub clock: Signal<In, ClockReset>,
+    /// Its `read` and `write` count only if they are for this table's register.
+    pub access: Signal<In, Access>,
+    pub reply: Signal<Out, Reply>,
+    pub lookup: Signal<In, Bit>,
+    pub index: Signal<In, Word>,
+    /// In the cycle after a lookup: the entry, or zero if the index is beyond the table.
+    pub entry: Signal<Out, Bits<N>>,
+    entries: Table<Bits<N>>,
+    beyond: Reg<Bit>,
+    read_done: Reg<Bit>,
+    selected: Signal<Local, Bit>,
+    _register: usize,
+    _depth: usize,
+}
+
+impl<const N: usize> ManagedTable<N> {
+    /// `register` is one of [`number`](super::number).
+    pub fn new(register: usize, depth: usize, index_width: usize) -> Self {
+        Self {
+            index: word(index_width),
+            entries: Table::new(depth, Bits::default()),
+            _register: register,
+            _depth: depth,
+            ..Self::default()
+        }
+    }
+}
+
+/// A table that software fills and packets look up. Lookups have priority over software's reads.
+#[exportable]
+impl<const N: usize> Logic for ManagedTable<N> {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, beyond, read_done);
+        clock!(self, clock, entries);
+        self.selected.next = self.access.val().register.index() == self._register;
+        self.entries.write.next = (self.access.val().write & self.selected.val())
+            | (self.access.val().clear & (self.access.val().entry.index() < self._depth));
+        self.entries.write_address.next =
+            bit_cast_to(self.access.val().entry, Word::index_width(self._depth));
+        self.entries.write_data.next = self.access.val().data.get_bits::<N>(0);
+
+        self.read_done.d.next = self.access.val().read & self.selected.val() & !self.lookup.val();
+        self.entries.read.next = self.lookup.val() | self.read_done.d.next;
+        self.entries.read_address.next = self.entries.write_address.next;
+        if self.lookup.val() {
+            self.entries.read_address.next =
+                bit_cast_to(self.index.val(), Word::index_width(self._depth));
+            self.beyond.d.next = self.index.val() >= self._depth;
+        }
+        self.entry.next = self.entries.read_data.val();
+        if self.beyond.q.val() {
+            self.entry.next = 0.into();
+        }
+        self.reply.next.done = self.read_done.q.val();
+        self.reply.next.data = bit_cast::<32, N>(self.entries.read_data.val());
+    }
+}
