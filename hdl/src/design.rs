@@ -40,13 +40,6 @@ pub struct Port {
     pub width: usize,
 }
 
-impl Port {
-    /// A port to expect of Verilog that was not exported here.
-    pub fn new(name: impl Into<String>, direction: PortDirection, width: usize) -> Self {
-        Self { name: name.into(), direction, width }
-    }
-}
-
 /// Which side drives a port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PortDirection {

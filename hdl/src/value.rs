@@ -84,11 +84,8 @@ impl<const N: usize> Value for Signed<N> {
 /// A signal as wide as `shape`, which is its value until it is driven.
 pub fn signal_like<D: Direction, T: Value>(shape: T) -> Signal<D, T> {
     let mut signal = Signal::default();
-    // A signal takes on a value, and with it a width, only if it differs from the one before.
-    for value in [shape.with_bits(Word::ones(1)), shape] {
-        signal.next = value;
-        signal.update_all();
-    }
+    signal.next = shape;
+    signal.update_all();
     signal
 }
 

@@ -15,7 +15,7 @@ use crate::Value;
 ///
 /// It has the operators of rust-hdl's [`Bits`], and mixes with `usize` where `Bits` mixes with
 /// `u64`. rustc cannot compare two run-time widths, so [`export`](crate::export) does.
-#[derive(Clone, Copy, Debug, Default, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd)]
 pub struct Word {
     bits: U256,
     width: usize,
@@ -248,20 +248,6 @@ impl Not for Word {
     #[inline]
     fn not(self) -> Self {
         Self::truncating(!self.bits, self.width)
-    }
-}
-
-impl PartialEq for Word {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        self.bits == other.bits
-    }
-}
-
-impl PartialOrd for Word {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        self.bits.partial_cmp(&other.bits)
     }
 }
 

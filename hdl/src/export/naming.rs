@@ -9,7 +9,7 @@ use crate::netlist::Definition;
 /// Longer names overrun the limits of file systems and tools.
 const MAX_PREFIX: usize = 48;
 
-/// Where one block gives several modules, each also takes the name of the first field that holds it.
+/// Where one block gives several modules, each also takes the name of a field that leads to it alone.
 pub(super) fn module_names(
     definitions: &[Definition],
     prefix: &str,
@@ -22,28 +22,17 @@ pub(super) fn module_names(
         )));
     }
 
-    let mut fields = vec![None; definitions.len()];
-    let mut stems = Vec::new();
-    for definition in definitions {
-        stems.push(match definition {
-            Definition::Ram(shape) => shape.name(),
-            Definition::Selector(shape) => shape.name(),
-            Definition::Logic(module) => {
-                for instance in &module.instances {
-                    fields[instance.definition].get_or_insert_with(|| instance.path.packed());
-                }
-                module.block.to_snake_case()
-            }
-        });
-    }
-
+    let stems: Vec<String> = definitions.iter().map(stem).collect();
+    let places = first_places(definitions);
     // From the top down, so that the top module's name never gets a number.
     let mut taken = Names::default();
     let mut names = vec![String::new(); definitions.len()];
     for (id, stem) in stems.iter().enumerate().rev() {
-        let is_shared = stems.iter().filter(|other| *other == stem).count() > 1;
-        let name = match &fields[id] {
-            Some(field) if is_shared && field != stem => format!("{prefix}{stem}_{field}"),
+        let others: Vec<usize> =
+            (0..stems.len()).filter(|&other| other != id && stems[other] == *stem).collect();
+        let is_own = |field: &&String| others.iter().all(|&other| !places[other].contains(field));
+        let name = match places[id].iter().rev().find(is_own) {
+            Some(field) if !others.is_empty() && field != stem => format!("{prefix}{stem}_{field}"),
             _ => format!("{prefix}{stem}"),
         };
         if is_reserved(&name) {
@@ -54,4 +43,28 @@ pub(super) fn module_names(
         names[id] = taken.unique(&name);
     }
     Ok(names)
+}
+
+fn stem(definition: &Definition) -> String {
+    match definition {
+        Definition::Logic(module) => module.block.to_snake_case(),
+        Definition::Ram(shape) => shape.name(),
+        Definition::Selector(shape) => shape.name(),
+    }
+}
+
+/// For each definition, the fields that lead from the top to its first instance.
+fn first_places(definitions: &[Definition]) -> Vec<Vec<String>> {
+    fn visit(id: usize, definitions: &[Definition], places: &mut [Vec<String>]) {
+        let Definition::Logic(module) = &definitions[id] else { return };
+        for instance in &module.instances {
+            if places[instance.definition].is_empty() {
+                places[instance.definition] = [&places[id][..], &[instance.path.packed()]].concat();
+                visit(instance.definition, definitions, places);
+            }
+        }
+    }
+    let mut places = vec![Vec::new(); definitions.len()];
+    visit(definitions.len() - 1, definitions, &mut places);
+    places
 }

@@ -196,7 +196,14 @@ impl Graph {
         if self.is_zero(condition) {
             return otherwise;
         }
-        self.node(Op::Mux(condition, then, otherwise), self.width(then))
+        match *self.op(then) {
+            // Nested `if`s without an `else` are one condition.
+            Op::Mux(inner, value, fallback) if fallback == otherwise => {
+                let both = self.binary(BinaryOp::And, condition, inner);
+                self.mux(both, value, otherwise)
+            }
+            _ => self.node(Op::Mux(condition, then, otherwise), self.width(then)),
+        }
     }
 
     /// `width` bits from `offset` up, with zeros beyond the top of `a`.

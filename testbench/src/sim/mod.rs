@@ -1,9 +1,11 @@
 //! One interface over rust-hdl's native simulator and Verilator.
 
+mod native;
 mod verilator;
 
 use flitforge_eda::EdaError;
 use flitforge_hdl::Port;
+pub use native::Native;
 pub use verilator::{BuildOptions, VerilatorModel, VerilatorSimulator};
 
 /// A running design, seen at the ports of its top module.

@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 
 use super::wires::Span;
 use super::{Printer, range};
-use crate::netlist::{BinaryOp, NetId, NodeId, Op, ReduceOp};
+use crate::netlist::{BinaryOp, NetId, NodeId, Op, ReduceOp, Role};
 
 impl Printer<'_> {
     /// The node as a whole right-hand side.
@@ -74,10 +74,19 @@ impl Printer<'_> {
             return span;
         }
         let text = self.operation(node);
-        let span =
-            self.define(&format!("{}_term", self.subject), text, self.module.graph.width(node));
+        let span = self.define(&self.name_for(node), text, self.module.graph.width(node));
         self.nodes.insert(node, span);
         span
+    }
+
+    /// The part's input that the node drives, or else a term of the signal being printed.
+    fn name_for(&self, node: NodeId) -> String {
+        let driven = self
+            .module
+            .nets
+            .iter()
+            .find(|net| net.role == Role::PartInput && net.value == Some(node));
+        driven.map_or_else(|| format!("{}_term", self.subject), |net| net.path.flat())
     }
 
     pub(super) fn net(&mut self, id: NetId) -> Span {
@@ -104,7 +113,7 @@ impl Printer<'_> {
         span
     }
 
-    fn operation(&mut self, node: NodeId) -> String {
+    pub(super) fn operation(&mut self, node: NodeId) -> String {
         let graph = &self.module.graph;
         match *graph.op(node) {
             Op::Const(ref value) => constant(value, graph.width(node)),
@@ -112,12 +121,16 @@ impl Printer<'_> {
             Op::Unassigned(_) => unreachable!("lowering refuses latches"),
             Op::Not(inner) => match *graph.op(inner) {
                 Op::Binary(BinaryOp::Eq, a, b) if !self.is_shared(inner) => self.infix(a, "!=", b),
-                Op::Binary(BinaryOp::Lt, a, b) if !self.is_shared(inner) => self.infix(a, ">=", b),
+                Op::Binary(BinaryOp::Lt, a, b) if !self.is_shared(inner) => match graph.value(a) {
+                    Some(_) => self.infix(b, "<=", a),
+                    None => self.infix(a, ">=", b),
+                },
                 _ => self.prefix(if graph.width(node) == 1 { "!" } else { "~" }, inner),
             },
             Op::Reduce(ReduceOp::And, inner) => self.prefix("&", inner),
             Op::Reduce(ReduceOp::Or, inner) => self.prefix("|", inner),
             Op::Reduce(ReduceOp::Xor, inner) => self.prefix("^", inner),
+            Op::Binary(BinaryOp::Lt, a, b) if graph.value(a).is_some() => self.infix(b, ">", a),
             Op::Binary(op, a, b) => match *graph.op(a) {
                 // Verilog groups to the left as well, so a chain needs no brackets.
                 Op::Binary(inner, ..)

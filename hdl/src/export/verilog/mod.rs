@@ -108,6 +108,12 @@ impl Printer<'_> {
             if is_input || elements.len() == 1 {
                 self.lay_out(port, &elements);
             }
+            if let ([net], false) = (&elements[..], is_input)
+                && let Some(value) =
+                    self.module.nets[*net].value.filter(|&value| self.is_shared(value))
+            {
+                self.nodes.entry(value).or_insert(port);
+            }
             if !is_input {
                 self.wires.read(port);
                 outputs.push((port, elements));
@@ -159,6 +165,13 @@ impl Printer<'_> {
     fn drive(&mut self, vector: Span, elements: &[NetId]) -> Vec<String> {
         self.subject = self.wires.text(vector);
         let values = self.values(elements);
+        if self.nodes.get(&values[0]) == Some(&vector) {
+            return vec![format!(
+                "assign {} = {};",
+                self.wires.text(vector),
+                self.operation(values[0])
+            )];
+        }
         if vector.width <= WIDEST_CONCATENATION {
             return vec![format!(
                 "assign {} = {};",

@@ -5,7 +5,7 @@ use bitvec::prelude::*;
 use super::Names;
 
 /// Neighbouring bits of a named vector.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Span {
     wire: usize,
     offset: usize,

@@ -1,0 +1,64 @@
+//! rust-hdl's own simulator, which needs no tool but is slow beyond a few ports.
+
+mod trace;
+
+use std::path::Path;
+
+use flitforge_hdl::prelude::{Block, simulate};
+use flitforge_hdl::{ClockReset, Pins, Port, Socket, power_up};
+
+use self::trace::Trace;
+use super::{SimError, Simulator};
+
+/// A change moves through one signal in each pass, so this is the longest path that can settle.
+const MAX_PASSES: usize = 1000;
+
+/// A rust-hdl block, running as Rust.
+pub struct Native<B> {
+    socket: Socket<B>,
+    values: Vec<Vec<u32>>,
+    trace: Option<Trace>,
+}
+
+impl<B: Block + Pins> Native<B> {
+    /// Powers up the block that `build` makes, with registers and RAMs random from `seed`. Every
+    /// signal is traced to `waves` as VCD, if that is given.
+    pub fn start(
+        build: impl FnOnce() -> B,
+        seed: u64,
+        waves: Option<&Path>,
+    ) -> Result<Self, SimError> {
+        let socket = Socket::new(power_up(seed, build));
+        let values = socket.ports().iter().map(|port| vec![0; port.width.div_ceil(32)]).collect();
+        let trace = waves.map(Trace::create).transpose()?;
+        Ok(Self { socket, values, trace })
+    }
+
+    fn settle(&mut self, clock: ClockReset) -> Result<(), SimError> {
+        self.socket.drive(clock, &self.values);
+        if !simulate(self.socket.block(), MAX_PASSES) {
+            return Err(SimError::Stopped("the logic does not settle".into()));
+        }
+        self.trace.as_mut().map_or(Ok(()), |trace| trace.record(self.socket.block()))
+    }
+}
+
+impl<B: Block + Pins> Simulator for Native<B> {
+    fn ports(&self) -> &[Port] {
+        self.socket.ports()
+    }
+
+    fn value(&self, port: usize) -> &[u32] {
+        &self.values[port]
+    }
+
+    fn value_mut(&mut self, port: usize) -> &mut [u32] {
+        &mut self.values[port]
+    }
+
+    fn step(&mut self, reset: bool) -> Result<(), SimError> {
+        self.settle(ClockReset::new(false, reset))?;
+        self.socket.sample(&mut self.values);
+        self.settle(ClockReset::new(true, reset))
+    }
+}
