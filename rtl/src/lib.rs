@@ -11,8 +11,11 @@
 //!
 //! Each block's struct states its contract, and its `impl Logic` says how it keeps it.
 
-mod common;
-mod crossbar;
+// Open to this workspace's tests only: the blocks inside the chip change between releases.
+#[doc(hidden)]
+pub mod common;
+#[doc(hidden)]
+pub mod crossbar;
 mod fields;
 mod management;
 mod port;

@@ -22,4 +22,5 @@ mod standalone;
 
 pub use input_buffer::EnqueueOut;
 pub use plane::{Plane, PlaneSize};
+pub use scheduler::Scheduler;
 pub use standalone::Crossbar;

@@ -1,0 +1,57 @@
+//! `flitforge cosim`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use flitforge_testbench::cosim;
+
+use crate::output::{Outcome, Output};
+use crate::simulation::{Simulation, progress_display};
+
+#[derive(clap::Args)]
+#[command(after_help = after_help())]
+pub struct Arguments {
+    /// Run only the tests whose names contain T
+    #[arg(long, value_name = "T")]
+    test: Option<String>,
+    /// Check at least this many packets. By default, 2,500 a port
+    #[arg(long, value_name = "N")]
+    packets: Option<u64>,
+    /// Write a JUnit report
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    #[command(flatten)]
+    simulation: Simulation,
+}
+
+fn after_help() -> String {
+    let tests =
+        cosim::tests().iter().map(|test| format!("  {:<19}{}\n", test.name(), test.about()));
+    format!(
+        "Tests:\n{}\nExamples:\n  flitforge cosim --preset gen4 --packets 1000000 --junit cosim.xml\n  \
+         flitforge cosim --verilog edited --test spray --waves spray.vcd",
+        String::from_iter(tests)
+    )
+}
+
+pub fn run(arguments: &Arguments, output: Output) -> Outcome {
+    let mut options = cosim::Options::default();
+    let config;
+    (config, options.setup) = arguments.simulation.prepare(output)?;
+    options.filter.clone_from(&arguments.test);
+    options.packets = arguments.packets;
+
+    // Emptied first, so that a bad path costs no run, and a run that dies leaves no earlier pass.
+    write_junit(arguments.junit.as_deref(), "")?;
+    let report = cosim::run(&config, &options, progress_display())?;
+    write_junit(arguments.junit.as_deref(), &report.to_junit())?;
+    output.print(&report)?;
+    arguments.simulation.explain_choice(report.simulator, output);
+    Ok(report.verdict.into())
+}
+
+fn write_junit(path: Option<&Path>, text: &str) -> Outcome<()> {
+    let Some(path) = path else { return Ok(()) };
+    Ok(fs::write(path, text)
+        .map_err(|error| format!("cannot write {}: {error}", path.display()))?)
+}

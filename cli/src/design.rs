@@ -1,0 +1,61 @@
+//! The arguments that say which chip is meant.
+
+use std::path::PathBuf;
+
+use flitforge_spec::Config;
+use flitforge_spec::config::{ConfigError, Draft, preset_names};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Design")]
+pub struct Design {
+    #[arg(long, value_name = "NAME", help = preset_help())]
+    preset: Option<String>,
+    /// Start from a TOML file
+    #[arg(long, value_name = "FILE", conflicts_with = "preset")]
+    config: Option<PathBuf>,
+    /// The number of ports, from 2 to 128
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    ports: Option<String>,
+    /// Change one key of the configuration; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+fn preset_help() -> String {
+    format!(
+        "Start from a preset: {}. The first is the default",
+        Vec::from_iter(preset_names()).join(", ")
+    )
+}
+
+impl Design {
+    /// The configuration so far. It starts from `default` if no preset or file is named.
+    pub fn draft(&self, default: Option<&Config>) -> Result<Draft, ConfigError> {
+        let start = match (&self.config, &self.preset, default) {
+            (Some(file), ..) => Draft::file(file)?,
+            (_, Some(name), _) => Draft::preset(name)?,
+            (.., Some(config)) => Draft::from_config(config),
+            _ => Draft::preset(preset_names().next().unwrap_or_default())?,
+        };
+        self.settings().try_fold(start, |draft, setting| draft.set(&setting))
+    }
+
+    /// The arguments again, for a shell.
+    pub fn quoted(&self) -> String {
+        let mut words = Vec::new();
+        let mut add = |flag: &str, value: &str| {
+            // Quoting would be right for `=` too, but is not needed after a flag.
+            let parts = value.split('=').map(|part| shlex::try_quote(part).unwrap_or_default());
+            words.push(format!("--{flag} {}", Vec::from_iter(parts).join("=")));
+        };
+        self.preset.iter().for_each(|name| add("preset", name));
+        self.config.iter().for_each(|file| add("config", &file.to_string_lossy()));
+        self.ports.iter().for_each(|ports| add("ports", ports));
+        self.set.iter().for_each(|setting| add("set", setting));
+        words.join(" ")
+    }
+
+    fn settings(&self) -> impl Iterator<Item = String> {
+        self.ports.iter().map(|ports| format!("ports={ports}")).chain(self.set.iter().cloned())
+    }
+}

@@ -1,0 +1,75 @@
+//! `flitforge generate`.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use flitforge_hdl::{Memory, folder};
+use flitforge_rtl::Block;
+use serde::Serialize;
+
+use crate::design::Design;
+use crate::output::{Outcome, Output, Status};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  flitforge generate --preset gen4 --out verilog
+  flitforge generate --block arbiter --ports 18 --prefix my_ --out arbiter")]
+pub struct Arguments {
+    /// The folder to write. Only files that flitforge wrote there are replaced or removed
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// What the top module is
+    #[arg(long, default_value = Block::Switch.name(), value_parser = block_parser())]
+    block: Block,
+    /// Stands before the name of every module
+    #[arg(long, default_value = "sw_")]
+    prefix: String,
+    #[command(flatten)]
+    design: Design,
+}
+
+fn block_parser() -> impl TypedValueParser<Value = Block> {
+    PossibleValuesParser::new(Block::ALL.iter().map(|block| block.name())).try_map(|name| {
+        Block::ALL.iter().copied().find(|block| block.name() == name).ok_or("unknown")
+    })
+}
+
+#[derive(Serialize)]
+struct Report {
+    out: String,
+    top: String,
+    files: Vec<String>,
+    memories: Vec<Memory>,
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { out, top, files, memories } = self;
+        let rams: usize = memories.iter().map(|memory| memory.instances).sum();
+        let bits: usize =
+            memories.iter().map(|memory| memory.instances * memory.depth * memory.width).sum();
+        writeln!(f, "wrote     {out}")?;
+        writeln!(f, "top       {top}")?;
+        writeln!(f, "modules   {}", files.len())?;
+        write!(f, "memories  {rams}, with {bits} bits in all")
+    }
+}
+
+pub fn run(Arguments { out, block, prefix, design }: &Arguments, output: Output) -> Outcome {
+    let mut draft = design.draft(None)?;
+    if let Some(keys) = block.keys() {
+        draft = draft.only(keys, &format!("the block `{}`", block.name()))?;
+    }
+    let config = draft.finish()?;
+    let design = flitforge_rtl::generate(&config, *block, prefix)?;
+    folder::write(&design, &config, out)?;
+    output.print(&Report {
+        out: out.display().to_string(),
+        top: design.top,
+        files: design.files.into_iter().map(|file| file.name).collect(),
+        memories: design.memories,
+    })?;
+    Ok(Status::Passed)
+}

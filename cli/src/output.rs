@@ -1,0 +1,70 @@
+//! What a command prints, and how it ends.
+
+use std::error::Error;
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use flitforge_testbench::Verdict;
+use serde::Serialize;
+use serde_json::json;
+
+/// An error is bad input or a missing tool.
+pub type Outcome<T = Status> = Result<T, Box<dyn Error>>;
+
+/// The exit status.
+#[derive(Clone, Copy)]
+pub enum Status {
+    Passed = 0,
+    Failed = 1,
+    CannotRun = 2,
+    Inconclusive = 3,
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Passed => Self::Passed,
+            Verdict::Failed => Self::Failed,
+            Verdict::Inconclusive => Self::Inconclusive,
+        }
+    }
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    pub fn print(self, report: &(impl Serialize + Display)) -> Outcome<()> {
+        let text =
+            if self.json { serde_json::to_string_pretty(report)? } else { report.to_string() };
+        match writeln!(io::stdout(), "{}", text.trim_end()) {
+            // A reader such as `head` may leave early; the exit status still tells the result.
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(format!("cannot write the report: {error}").into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A remark for people, on stderr.
+    pub fn note(self, text: impl Display) {
+        let _ = writeln!(io::stderr(), "{text}");
+    }
+
+    pub fn fail(self, error: impl Display) -> Status {
+        self.note(format_args!("error: {error}"));
+        if self.json {
+            let _ = self.print(&json!({ "passed": false, "error": error.to_string() }));
+        }
+        Status::CannotRun
+    }
+}

@@ -1,0 +1,133 @@
+//! What `cosim` and `perf` share: their arguments, the progress display, and the last-resort timer.
+
+use std::path::PathBuf;
+use std::time::Duration;
+use std::{process, thread};
+
+use flitforge_hdl::folder;
+use flitforge_spec::Config;
+use flitforge_testbench::{Engine, Progress, Setup, SimulatorKind};
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::json;
+
+use crate::design::Design;
+use crate::output::{Outcome, Output, Status};
+
+/// How long after its time limit a run may take to stop by itself.
+const GRACE: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Simulator {
+    Verilator,
+    Native,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Simulation")]
+pub struct Simulation {
+    /// By default Verilator if it is installed, and else rust-hdl's own, which is slow
+    #[arg(long)]
+    sim: Option<Simulator>,
+    /// Simulate this Verilog: a generated folder, an edited copy or a netlist. Its manifest gives
+    /// the design, unless a preset or a file is named
+    #[arg(long, value_name = "DIR")]
+    verilog: Option<PathBuf>,
+    /// Decides the stimulus and the state at power-up
+    #[arg(long, value_name = "S", default_value_t = Setup::default().seed)]
+    seed: u64,
+    /// Give up, as inconclusive, after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    time_limit: Option<Duration>,
+    /// Write a VCD trace
+    #[arg(long, value_name = "FILE")]
+    waves: Option<PathBuf>,
+    #[command(flatten)]
+    design: Design,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or("expected a number of seconds, 0 or more")
+}
+
+impl Simulation {
+    pub fn prepare(&self, output: Output) -> Outcome<(Config, Setup)> {
+        let mut setup = Setup::default();
+        setup.engine = match (self.sim, &self.verilog) {
+            (Some(Simulator::Native), Some(_)) => {
+                return Err("--verilog needs Verilator; the native simulator runs only Rust".into());
+            }
+            (_, Some(path)) => Engine::Verilog(path.clone()),
+            (Some(Simulator::Native), _) => Engine::Native,
+            (Some(Simulator::Verilator), _) => Engine::Verilator,
+            (None, _) => Engine::Automatic,
+        };
+        setup.seed = self.seed;
+        setup.time_limit = self.time_limit;
+        setup.waves.clone_from(&self.waves);
+        setup.design_arguments = self.design.quoted();
+
+        let mut generated = None;
+        if let Some(path) = &self.verilog {
+            let folder = folder::read(path)?;
+            let names = folder.files.iter().map(|file| file.to_string_lossy());
+            output.note(format_args!(
+                "simulating, from {}: {}",
+                path.display(),
+                Vec::from_iter(names).join(" ")
+            ));
+            let config = folder.config.map(serde_json::from_value::<Config>).transpose();
+            generated = config
+                .map_err(|error| format!("{}: {error}", path.join("manifest.json").display()))?;
+        }
+        let config = self.design.draft(generated.as_ref())?.finish()?;
+        self.time_limit
+            .into_iter()
+            .for_each(|limit| abandon_after(limit.saturating_add(GRACE), output));
+        Ok((config, setup))
+    }
+
+    pub fn explain_choice(&self, simulator: SimulatorKind, output: Output) {
+        if self.sim.is_none() && simulator == SimulatorKind::Native {
+            output.note(
+                "Verilator was not found, so this ran on the native simulator and did not check the \
+                 Verilog. `flitforge doctor` says how to get it.",
+            );
+        }
+    }
+}
+
+/// A user's Verilog runs inside this process, and a loop in it may never return.
+fn abandon_after(limit: Duration, output: Output) {
+    thread::spawn(move || {
+        thread::sleep(limit);
+        let reason = "the simulation did not return by its time limit";
+        output.note(format_args!("inconclusive: {reason}"));
+        if output.json {
+            let _ = output
+                .print(&json!({ "passed": false, "verdict": "inconclusive", "reason": reason }));
+        }
+        process::exit(Status::Inconclusive as i32);
+    });
+}
+
+/// A line on a terminal's stderr that follows the run, and goes away with the closure.
+pub fn progress_display() -> impl Fn(&Progress) {
+    const STEPS: f64 = 1000.0;
+    let style = ProgressStyle::with_template("{spinner} {prefix:18} {bar:24} {elapsed:>4} {msg}");
+    let bar = ProgressBar::new(STEPS as u64)
+        .with_style(style.expect("the template is valid"))
+        .with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(Duration::from_millis(200));
+    move |&Progress { stage, fraction, packets, cycles, .. }| {
+        if !bar.is_hidden() {
+            bar.set_prefix(stage.to_owned());
+            bar.set_position((fraction.unwrap_or(0.0) * STEPS) as u64);
+            bar.set_message(format!(
+                "{} packets, {} cycles",
+                HumanCount(packets),
+                HumanCount(cycles)
+            ));
+        }
+    }
+}
