@@ -1,3 +1,42 @@
-//! Simulators, endpoints, stimulus and scoreboard for the flitforge switch.
+//! Judges the flitforge switch at its pins, against the golden model.
+//!
+//! [`cosim`] runs the tests, and [`perf`] measures throughput and latency with the same checks on.
+//! `docs/cosimulation.md` is their manual.
+//!
+//! ```
+//! use flitforge_spec::Config;
+//! use flitforge_testbench::{Engine, cosim};
+//!
+//! let mut options = cosim::Options::default();
+//! options.setup.engine = Engine::Native;
+//! options.filter = Some("poison".into());
+//! let report = cosim::run(&Config::from_preset("mini", &[])?, &options, |_progress| {})?;
+//! assert!(report.passed, "{report}");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod bench;
+#[doc(hidden)]
+pub mod benchmarks;
+pub mod cosim;
+mod engine;
+mod error;
+mod failure;
+pub mod perf;
+mod progress;
+mod random;
+mod scoreboard;
+mod setup;
 pub mod sim;
+mod stimulus;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+pub use engine::{Engine, SimulatorKind};
+pub use error::Error;
+pub use failure::{Failure, FailureKind};
+pub use progress::Progress;
+pub use setup::Setup;
+pub use verdict::Verdict;

@@ -1,0 +1,125 @@
+//! The pins of the switch's top module, by the names in `docs/integration.md`.
+
+use flitforge_hdl::PortDirection::{self, Input, Output};
+use flitforge_spec::packet::{Class, FLIT_BITS, Flit};
+use flitforge_spec::registers::ADDRESS_BITS;
+
+use crate::Error;
+use crate::sim::Simulator;
+use crate::stream::{input_name, output_name};
+
+/// A simulator's index for a pin.
+pub(crate) type Pin = usize;
+
+const WORDS_PER_FLIT: usize = FLIT_BITS / 32;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Pins {
+    pub ready: Pin,
+    /// By class.
+    pub inputs: [StreamPins; 2],
+    pub outputs: [StreamPins; 2],
+    pub apb: ApbPins,
+}
+
+/// One AXI4-Stream interface of every port.
+#[derive(Clone, Copy)]
+pub(crate) struct StreamPins {
+    pub valid: Pin,
+    pub ready: Pin,
+    pub data: Pin,
+    pub last: Pin,
+    pub user: Pin,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ApbPins {
+    pub select: Pin,
+    pub enable: Pin,
+    pub write: Pin,
+    pub address: Pin,
+    pub write_data: Pin,
+    pub strobes: Pin,
+    pub protection: Pin,
+    pub ready: Pin,
+    pub read_data: Pin,
+    pub error: Pin,
+}
+
+impl Pins {
+    pub fn find(simulator: &dyn Simulator, ports: usize) -> Result<Self, Error> {
+        let pin = |name: &str, direction: PortDirection, width: usize| {
+            (simulator.ports().iter())
+                .position(|pin| {
+                    pin.name == name && pin.direction == direction && pin.width == width
+                })
+                .ok_or_else(|| Error::MissingPin { name: name.to_owned(), width })
+        };
+        let stream = |name: &str, forward, backward| {
+            Ok::<_, Error>(StreamPins {
+                valid: pin(&format!("{name}_tvalid"), forward, ports)?,
+                ready: pin(&format!("{name}_tready"), backward, ports)?,
+                data: pin(&format!("{name}_tdata"), forward, ports * FLIT_BITS)?,
+                last: pin(&format!("{name}_tlast"), forward, ports)?,
+                user: pin(&format!("{name}_tuser"), forward, ports)?,
+            })
+        };
+        let input = |class| stream(input_name(class), Input, Output);
+        let output = |class| stream(output_name(class), Output, Input);
+        Ok(Self {
+            ready: pin("ready", Output, 1)?,
+            inputs: [input(Class::Request)?, input(Class::Response)?],
+            outputs: [output(Class::Request)?, output(Class::Response)?],
+            apb: ApbPins {
+                select: pin("apb_psel", Input, 1)?,
+                enable: pin("apb_penable", Input, 1)?,
+                write: pin("apb_pwrite", Input, 1)?,
+                address: pin("apb_paddr", Input, ADDRESS_BITS)?,
+                write_data: pin("apb_pwdata", Input, 32)?,
+                strobes: pin("apb_pstrb", Input, 4)?,
+                protection: pin("apb_pprot", Input, 3)?,
+                ready: pin("apb_pready", Output, 1)?,
+                read_data: pin("apb_prdata", Output, 32)?,
+                error: pin("apb_pslverr", Output, 1)?,
+            },
+        })
+    }
+}
+
+/// The value of a pin of up to 128 bits: a flit, or one bit for each port.
+pub(crate) fn load(words: &[u32]) -> u128 {
+    words.iter().rev().fold(0, |value, &word| value << 32 | u128::from(word))
+}
+
+pub(crate) fn store(words: &mut [u32], value: u128) {
+    for (index, word) in words.iter_mut().enumerate() {
+        *word = (value >> (32 * index)) as u32;
+    }
+}
+
+pub(crate) fn load_flit(data: &[u32], port: usize) -> Flit {
+    load(&data.as_chunks::<WORDS_PER_FLIT>().0[port])
+}
+
+pub(crate) fn store_flit(data: &mut [u32], port: usize, flit: Flit) {
+    store(&mut data.as_chunks_mut::<WORDS_PER_FLIT>().0[port], flit);
+}
+
+pub(crate) fn has_bit(bits: u128, port: usize) -> bool {
+    bits >> port & 1 == 1
+}
+
+/// What a stream carries while `tvalid` is high.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Beat {
+    pub data: Flit,
+    pub last: bool,
+    pub user: bool,
+}
+
+impl std::fmt::Display for Beat {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (last, user) = (u8::from(self.last), u8::from(self.user));
+        write!(f, "tdata={:#034x} tlast={last} tuser={user}", self.data)
+    }
+}

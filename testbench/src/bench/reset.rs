@@ -1,0 +1,76 @@
+//! Reset, and the rules that hold until `ready`.
+
+use flitforge_spec::packet::Class;
+
+use super::Bench;
+use crate::FailureKind::{Handshake, Hang};
+use crate::failure::Place;
+use crate::scoreboard::Scoreboard;
+use crate::stream::Stream;
+use crate::verdict::Checked;
+
+/// Cycles that a reset may take beyond one for each table entry.
+const CLEARING_SLACK: u64 = 64;
+
+impl Bench<'_> {
+    /// Resets the chip for `edges` cycles. The first finds the streams as they were; then their
+    /// sources and sinks start afresh too.
+    pub fn reset(&mut self, edges: u64) -> Checked {
+        for edge in 0..edges {
+            self.cycle += 1;
+            self.clock(true)?;
+            self.clearing_since = Some(self.cycle);
+            if edge > 0 {
+                self.check_readiness()?;
+            }
+            self.sources.values_mut().for_each(|source| *source = Default::default());
+            self.sinks.values_mut().for_each(|sink| *sink = Default::default());
+            self.meter.count_cycle(0)?;
+        }
+        self.scoreboard = Scoreboard::new(self.config);
+        Ok(())
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.clearing_since.is_none()
+    }
+
+    pub(super) fn check_readiness(&mut self) -> Checked {
+        let ready = self.get(self.pins.ready) == 1;
+        let Some(reset) = self.clearing_since else {
+            let fell = || self.fail(Handshake, Place::Ready, "ready=1 until a reset", "ready=0");
+            return if ready { Ok(()) } else { Err(fell()) };
+        };
+        self.quiet = 0;
+        let waited = self.cycle - reset;
+        let limit = (self.config.endpoints() + self.config.port_list_entries()) as u64;
+        match ready {
+            true if waited <= 1 => {
+                Err(self.fail(Handshake, Place::Ready, "ready=0 after a reset", "ready=1"))
+            }
+            true => {
+                self.clearing_since = None;
+                Ok(())
+            }
+            false if waited > limit + CLEARING_SLACK => {
+                let actual = format!("ready=0, {waited} cycles after the reset");
+                Err(self.fail(Hang, Place::Ready, "ready=1 once the tables are cleared", actual))
+            }
+            false => Class::ALL.into_iter().try_for_each(|class| self.check_streams_closed(class)),
+        }
+    }
+
+    fn check_streams_closed(&self, class: Class) -> Checked {
+        let first = |pin| {
+            let bits = self.get(pin);
+            (bits != 0).then(|| Stream { class, port: bits.trailing_zeros() as usize })
+        };
+        if let Some(input) = first(self.pins.inputs[class as usize].ready) {
+            Err(self.fail(Handshake, Place::Input(input), "tready=0 until ready", "tready=1"))
+        } else if let Some(output) = first(self.pins.outputs[class as usize].valid) {
+            Err(self.fail(Handshake, Place::Output(output), "tvalid=0 until ready", "tvalid=1"))
+        } else {
+            Ok(())
+        }
+    }
+}

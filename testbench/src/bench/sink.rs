@@ -1,0 +1,90 @@
+//! Takes from one AXI4-Stream output, and checks its handshake.
+
+use flitforge_spec::packet::{Flit, Header, MAX_PACKET_FLITS};
+
+use super::Pace;
+use super::pins::Beat;
+use crate::random::Random;
+use crate::scoreboard::Seen;
+
+#[derive(Default)]
+pub(crate) struct Sink {
+    pub pace: Pace,
+    /// Keeps `tready` low, whatever the pace.
+    pub stalled: bool,
+    ready: bool,
+    pause: u32,
+    /// The flit that was offered in the last cycle and not taken.
+    waiting: Option<Beat>,
+    /// When the packet under way was first offered.
+    offered: Option<u64>,
+    flits: Vec<Flit>,
+    flits_taken: u64,
+}
+
+pub(super) struct Violation {
+    pub expected: String,
+    pub actual: String,
+}
+
+impl Sink {
+    pub fn flits_taken(&self) -> u64 {
+        self.flits_taken
+    }
+
+    /// Whether the chip has begun a packet here and not ended it.
+    pub(super) fn is_busy(&self) -> bool {
+        self.offered.is_some()
+    }
+
+    /// The flits taken of the packet under way.
+    pub(super) fn partial(&self) -> &[Flit] {
+        if self.is_busy() { &self.flits } else { &[] }
+    }
+
+    /// `tready` for this cycle.
+    pub(super) fn drive(&mut self, random: &mut Random) -> bool {
+        let rested = self.pause == 0;
+        self.pause = if rested { self.pace.pause(random) } else { self.pause - 1 };
+        self.ready = rested && !self.stalled && (self.pace != Pace::Wary || self.waiting.is_some());
+        self.ready
+    }
+
+    /// Takes in what the chip drove in `cycle`, and returns the packet that it ends.
+    pub(super) fn sample(
+        &mut self,
+        beat: Option<Beat>,
+        cycle: u64,
+    ) -> Result<Option<Seen<'_>>, Violation> {
+        if let Some(waiting) = self.waiting.take().filter(|&waiting| beat != Some(waiting)) {
+            return Err(Violation {
+                expected: format!("tvalid=1 {waiting}, held until it is taken"),
+                actual: beat.map_or("tvalid=0".to_owned(), |beat| format!("tvalid=1 {beat}")),
+            });
+        }
+        let Some(beat) = beat else {
+            return Ok(None);
+        };
+        if beat.user && !beat.last {
+            let expected = "tuser=0 before the last flit".to_owned();
+            return Err(Violation { expected, actual: beat.to_string() });
+        }
+        let offered = *self.offered.get_or_insert_with(|| {
+            self.flits.clear();
+            cycle
+        });
+        if !self.ready {
+            self.waiting = Some(beat);
+            return Ok(None);
+        }
+        self.flits.push(beat.data);
+        self.flits_taken += 1;
+        // A packet that outgrows the longest is wrong already, and its end may never come.
+        if !beat.last && self.flits.len() <= MAX_PACKET_FLITS {
+            return Ok(None);
+        }
+        self.offered = None;
+        let (header, body) = (Header(self.flits[0]), &self.flits[1..]);
+        Ok(Some(Seen { header, body, poisoned: beat.user, offered }))
+    }
+}

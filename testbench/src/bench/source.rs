@@ -1,0 +1,76 @@
+//! Drives one AXI4-Stream input.
+
+use std::collections::VecDeque;
+
+use flitforge_models::Packet;
+use rand::Rng;
+
+use super::Pace;
+use super::pins::Beat;
+use crate::random::Random;
+
+#[derive(Default)]
+pub(crate) struct Source {
+    pub pace: Pace,
+    queue: VecDeque<Packet>,
+    /// The flit on the pins, which stays until it is taken.
+    offer: Option<Beat>,
+    next_flit: usize,
+    pause: u32,
+    header_taken: u64,
+    flits_taken: u64,
+}
+
+impl Source {
+    pub fn send(&mut self, packet: Packet) {
+        self.queue.push_back(packet);
+    }
+
+    /// Packets that the chip has not yet taken in full.
+    pub fn backlog(&self) -> usize {
+        self.queue.len()
+    }
+
+    pub fn flits_taken(&self) -> u64 {
+        self.flits_taken
+    }
+
+    /// The packet of which a flit is on offer.
+    pub(super) fn offering(&self) -> Option<&Packet> {
+        self.offer.and(self.queue.front())
+    }
+
+    /// When the chip took the header of the packet that it has only a part of.
+    pub(super) fn began(&self) -> Option<u64> {
+        (self.next_flit > 0).then_some(self.header_taken)
+    }
+
+    /// What to drive in this cycle.
+    pub(super) fn drive(&mut self, random: &mut Random) -> Option<Beat> {
+        if self.pause > 0 {
+            self.pause -= 1;
+        } else if let (None, Some(packet)) = (self.offer, self.queue.front()) {
+            let data = match self.next_flit {
+                0 => packet.header().0,
+                flit => packet.body()[flit - 1],
+            };
+            let last = self.next_flit + 1 == packet.flits();
+            // Before the last flit the chip must ignore `tuser`.
+            let user = if last { packet.is_poisoned() } else { random.random() };
+            self.offer = Some(Beat { data, last, user });
+        }
+        self.offer
+    }
+
+    /// The chip took the flit. After a packet's last, returns it and when its header was taken.
+    pub(super) fn taken(&mut self, cycle: u64, random: &mut Random) -> Option<(Packet, u64)> {
+        let beat = self.offer.take()?;
+        if self.next_flit == 0 {
+            self.header_taken = cycle;
+        }
+        self.flits_taken += 1;
+        self.pause = self.pace.pause(random);
+        self.next_flit = if beat.last { 0 } else { self.next_flit + 1 };
+        beat.last.then(|| self.queue.pop_front().map(|packet| (packet, self.header_taken)))?
+    }
+}

@@ -1,0 +1,134 @@
+//! Waits for the chip, and says what is stuck if it stops moving.
+
+use flitforge_models::Packet;
+use flitforge_spec::packet::{Class, Header, MAX_PACKET_FLITS};
+
+use super::{Bench, Pace};
+use crate::FailureKind::{Hang, Lost};
+use crate::failure::Place;
+use crate::stream::Stream;
+use crate::verdict::{Checked, Stop};
+
+/// A chip that owes something and moves no flit for this many cycles has hung.
+pub(super) const PATIENCE: u64 = 1024;
+/// A chip that moves no flit for this many cycles is taken to have nothing in its pipelines.
+const SETTLED: u64 = Pace::LONGEST_PAUSE as u64 + 32;
+
+impl Bench<'_> {
+    pub fn run_until(&mut self, mut done: impl FnMut(&Self) -> bool) -> Checked {
+        while !done(self) {
+            self.step()?;
+        }
+        Ok(())
+    }
+
+    /// Runs until the chip has taken and given all that it will.
+    pub fn settle(&mut self) -> Checked {
+        self.quiet = 0;
+        self.run_until(|bench| bench.quiet >= SETTLED)
+    }
+
+    /// Opens every output, and runs until nothing is left and nothing more comes.
+    pub fn drain(&mut self) -> Checked {
+        self.sinks.values_mut().for_each(|sink| sink.stalled = false);
+        self.run_until(|bench| bench.is_ready() && bench.is_empty() && bench.quiet >= SETTLED)
+    }
+
+    /// Sends on `inputs`, toward stalled outputs, until the chip takes no more.
+    pub fn fill(&mut self, inputs: &[Stream], mut packet: impl FnMut(Stream) -> Packet) -> Checked {
+        // A chip that loses packets never fills. The next drain names the loss.
+        let room = Class::ALL.map(|class| self.config.input_buffer_flits(class));
+        let room = room[0] + room[1] + self.ports() * self.config.output_buffer_flits();
+        let give_up = self.cycle + PATIENCE + 4 * room as u64;
+        self.quiet = 0;
+        while self.quiet < SETTLED && self.cycle < give_up {
+            inputs.iter().for_each(|&input| self.top_up(input, || packet(input)));
+            self.step()?;
+        }
+        Ok(())
+    }
+
+    /// Whether nothing of `class` waits to go in or to come out.
+    pub fn is_clear_of(&self, class: Class) -> bool {
+        self.scoreboard.owed()[class as usize] == 0
+            && Stream::of_class(class, self.ports())
+                .all(|stream| self.sources[stream].backlog() == 0 && !self.sinks[stream].is_busy())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        Class::ALL.into_iter().all(|class| self.is_clear_of(class))
+    }
+
+    /// When the oldest packet that the chip holds, whole or in part, began to come in.
+    pub fn oldest_packet(&self) -> Option<u64> {
+        let whole = self.scoreboard.in_flight().map(|(_, expected)| expected.began);
+        whole.chain(self.oldest_partial_packet()).min()
+    }
+
+    pub(super) fn oldest_partial_packet(&self) -> Option<u64> {
+        self.sources.iter().filter_map(|(_, source)| source.began()).min()
+    }
+
+    pub(super) fn check_progress(&mut self) -> Checked {
+        if let Some(loss) = self.scoreboard.suspected_loss() {
+            return Err(self.flush_out_overtaken().unwrap_or_else(|| loss.into()));
+        }
+        if self.quiet < SETTLED {
+            return Ok(());
+        }
+        if self.is_empty() {
+            self.quiet = SETTLED;
+        }
+        if self.quiet < PATIENCE { Ok(()) } else { Err(self.explain_standstill()) }
+    }
+
+    /// Lets the chip run empty, to see whether an overtaken packet still leaves.
+    fn flush_out_overtaken(&mut self) -> Option<Stop> {
+        for sink in self.sinks.values_mut() {
+            (sink.stalled, sink.pace) = (false, Pace::Full);
+        }
+        let owed: usize = self.scoreboard.owed().iter().sum();
+        let give_up = self.cycle + PATIENCE + (2 * owed * MAX_PACKET_FLITS) as u64;
+        while self.quiet < PATIENCE && self.cycle < give_up {
+            match self.exchange() {
+                Ok(()) => {}
+                Err(failure @ Stop::Failed(_)) => return Some(failure),
+                Err(_) => break,
+            }
+        }
+        None
+    }
+
+    fn explain_standstill(&self) -> Stop {
+        let stalled = self.sinks.iter().filter(|(_, sink)| sink.stalled).count();
+        let mut actual = format!("no flit has moved for {} cycles", self.quiet);
+        if stalled > 0 {
+            actual += &format!(", while the test stalls {stalled} of the outputs");
+        }
+        let broken_off = (self.sinks.iter().filter(|(_, sink)| !sink.stalled))
+            .find_map(|(output, sink)| Some((output, Header(*sink.partial().first()?))));
+        // Inputs that the test has filled on purpose come last.
+        let blocked = (self.sources.iter())
+            .filter(|(_, source)| source.offering().is_some())
+            .min_by_key(|(_, source)| source.flits_taken())
+            .and_then(|(input, source)| Some((input, source.offering()?)));
+        let overdue = (self.scoreboard.in_flight())
+            .min_by_key(|(output, expected)| (self.sinks[*output].stalled, expected.entered));
+
+        match (broken_off, overdue, blocked) {
+            (Some((output, header)), ..) => {
+                self.fail(Hang, Place::Output(output), format!("the rest of {header}"), actual)
+            }
+            (_, Some((output, expected)), None) if stalled == 0 => {
+                self.fail(Lost, Place::Output(output), expected, format!("it never left: {actual}"))
+            }
+            (_, Some((output, expected)), _) if !self.sinks[output].stalled => {
+                self.fail(Hang, Place::Output(output), expected, actual)
+            }
+            (.., Some((input, packet))) => {
+                self.fail(Hang, Place::Input(input), format!("tready for {packet}"), actual)
+            }
+            _ => self.fail(Hang, Place::Clock, "a flit to move", actual),
+        }
+    }
+}

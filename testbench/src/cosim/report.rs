@@ -1,0 +1,94 @@
+//! The result of a co-simulation.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::progress::Meter;
+use crate::verdict::Ending;
+use crate::{Failure, SimulatorKind, Verdict};
+
+/// The result of a run. It serialises to the JSON of `cosim`, and its `Display` is for people.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Whether `verdict` is [`Verdict::Passed`].
+    pub passed: bool,
+    /// The worst of the tests' verdicts.
+    pub verdict: Verdict,
+    /// Packets that were forwarded, refused or dropped under the scoreboard's eye.
+    pub packets: u64,
+    /// Clock cycles simulated.
+    pub cycles: u64,
+    /// Link-level replays. Streams have none.
+    pub replays: u64,
+    /// What ran the chip.
+    pub simulator: SimulatorKind,
+    /// The seed that was used.
+    pub seed: u64,
+    /// Each selected test.
+    pub tests: Vec<TestReport>,
+}
+
+/// The result of one test.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TestReport {
+    /// The test's name.
+    pub name: &'static str,
+    /// How it ended.
+    pub verdict: Verdict,
+    /// The packets that it checked.
+    pub packets: u64,
+    /// The cycles that it simulated.
+    pub cycles: u64,
+    /// The time that it took.
+    pub seconds: f64,
+    /// What failed, if it did.
+    pub failure: Option<Failure>,
+    /// Why it is inconclusive, if it is.
+    pub reason: Option<&'static str>,
+}
+
+impl TestReport {
+    pub(super) fn new(name: &'static str, ending: Ending, meter: &Meter, took: Duration) -> Self {
+        let Ending { verdict, failure, reason } = ending;
+        let (packets, cycles, seconds) = (meter.packets(), meter.cycles(), took.as_secs_f64());
+        Self { name, verdict, packets, cycles, seconds, failure, reason }
+    }
+}
+
+impl Report {
+    pub(super) fn new(simulator: SimulatorKind, seed: u64, tests: Vec<TestReport>) -> Self {
+        let verdict = tests.iter().map(|test| test.verdict).max().unwrap_or(Verdict::Inconclusive);
+        Self {
+            passed: verdict == Verdict::Passed,
+            verdict,
+            packets: tests.iter().map(|test| test.packets).sum(),
+            cycles: tests.iter().map(|test| test.cycles).sum(),
+            replays: 0,
+            simulator,
+            seed,
+            tests,
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for TestReport { name, verdict, packets, cycles, reason, .. } in &self.tests {
+            let reason = reason.map(|reason| format!("  {reason}")).unwrap_or_default();
+            writeln!(f, "{name:<19}{verdict:<12}{packets:>9} packets{cycles:>9} cycles{reason}")?;
+        }
+        for test in &self.tests {
+            if let Some(failure) = &test.failure {
+                writeln!(f, "\n{}: {failure}", test.name)?;
+            }
+        }
+        let Self { verdict, packets, cycles, simulator, seed, tests, .. } = self;
+        let passed = tests.iter().filter(|test| test.verdict == Verdict::Passed).count();
+        write!(f, "\n{verdict}: {passed} of {} tests passed; ", tests.len())?;
+        write!(f, "{packets} packets in {cycles} cycles; simulator {simulator}, seed {seed}")
+    }
+}

@@ -1,0 +1,145 @@
+//! Walks the register map. The requester holds each access against the model, so this only has to
+//! make the accesses that would show a fault.
+
+use std::collections::BTreeSet;
+
+use flitforge_spec::config::MAX_PORTS;
+use flitforge_spec::registers::{
+    ADDRESS_BITS, ALL, HASH_SEED_HIGH, ID, PORT_LIST, ROUTE, Register, STATUS, Scope, Window,
+};
+use rand::Rng;
+
+use crate::FailureKind::Hang;
+use crate::bench::{Access, Bench};
+use crate::failure::Place;
+use crate::random::Random;
+use crate::stimulus::{malformed, packets};
+use crate::verdict::Checked;
+
+/// Clearing tables this long outlasts any access that does not wait for it.
+const LONG_TABLE: usize = 64;
+
+pub fn walk(bench: &mut Bench, random: &mut Random) -> Checked {
+    access_before_ready(bench, random)?;
+    let addresses = sample_addresses(bench, random);
+    addresses.iter().try_for_each(|&address| bench.read(address))?;
+    make_counters_differ(bench, random)?;
+
+    for register in ALL {
+        let address = register.address(some_window(bench, random, register), 0);
+        for value in [u32::MAX, 0] {
+            bench.write(address, value)?;
+            bench.read(address)?;
+        }
+    }
+    // All are written before any is read, so that two which share their storage show.
+    addresses.iter().try_for_each(|&address| bench.write(address, random.random()))?;
+    addresses.iter().try_for_each(|&address| bench.read(address))?;
+
+    write_all_ports(bench, random)?;
+    write_without_strobes(bench, random)?;
+    miss_narrowly(bench, random)?;
+    addresses.iter().try_for_each(|&address| bench.read(address))
+}
+
+fn access_before_ready(bench: &mut Bench, random: &mut Random) -> Checked {
+    let config = bench.config;
+    bench.read(STATUS.address(Window::Chip, 0))?;
+    if bench.is_ready() && config.endpoints().max(config.port_list_entries()) >= LONG_TABLE {
+        let expected = "STATUS to answer while the tables are cleared";
+        return Err(bench.fail(Hang, Place::Apb(None), expected, "ready=1 came first"));
+    }
+    bench.read(ID.address(Window::Chip, 0))?;
+    bench.write(HASH_SEED_HIGH.address(Window::Chip, 0), random.random())?;
+    // Had this write not waited, the clearing would wipe it out.
+    let last_route = ROUTE.address(Window::Port(0), config.endpoints() - 1);
+    bench.write(last_route, random.random())?;
+    bench.read(last_route)
+}
+
+/// Every single register, and of each table its ends and the entries with one address bit set.
+fn sample_addresses(bench: &Bench, random: &mut Random) -> BTreeSet<u32> {
+    let mut addresses = BTreeSet::new();
+    for register in ALL {
+        let entries = register.entries.of(bench.config) as usize;
+        let windows = match register.scope {
+            Scope::Chip => vec![Window::Chip],
+            Scope::Port => (0..bench.ports()).map(|port| Window::Port(port as u8)).collect(),
+        };
+        for window in windows {
+            addresses.extend([0, entries - 1].map(|index| register.address(window, index)));
+        }
+        let window = some_window(bench, random, register);
+        let single_bits = (0..).map(|bit| 1 << bit).take_while(|&index| index < entries);
+        addresses.extend(single_bits.map(|index| register.address(window, index)));
+    }
+    addresses
+}
+
+/// Counters that all read zero would hide one that is read in another's place.
+fn make_counters_differ(bench: &mut Bench, random: &mut Random) -> Checked {
+    for input in bench.streams() {
+        for _ in 0..random.random_range(1..6) {
+            bench.send(input, malformed::any(random, input.class, 0));
+        }
+        for _ in 0..random.random_range(1..6) {
+            bench.send(input, packets::for_group(random, input.class, 0));
+        }
+    }
+    bench.drain()
+}
+
+fn write_all_ports(bench: &mut Bench, random: &mut Random) -> Checked {
+    for register in ALL {
+        let index = random.random_range(0..register.entries.of(bench.config) as usize);
+        bench.write(register.address(Window::AllPorts, index), random.random())?;
+        bench.read(register.address(Window::AllPorts, index))?;
+        for port in 0..bench.ports() {
+            bench.read(register.address(Window::Port(port as u8), index))?;
+        }
+    }
+    Ok(())
+}
+
+fn write_without_strobes(bench: &mut Bench, random: &mut Random) -> Checked {
+    let port = Window::Port(random.random_range(0..bench.ports()) as u8);
+    for (register, written, read) in [
+        (HASH_SEED_HIGH, Window::Chip, Window::Chip),
+        (ROUTE, port, port),
+        (PORT_LIST, Window::AllPorts, port),
+    ] {
+        for strobes in 0..0xf {
+            let write = Access::Write { value: random.random(), strobes };
+            bench.access(register.address(written, 0), write)?;
+        }
+        bench.read(register.address(read, 0))?;
+    }
+    Ok(())
+}
+
+/// Addresses one bit away from a register, just past its end, and at ports that the chip lacks:
+/// those that a lazy decoder takes for the register.
+fn miss_narrowly(bench: &mut Bench, random: &mut Random) -> Checked {
+    for register in ALL {
+        let window = some_window(bench, random, register);
+        let address = register.address(window, 0);
+        let mut near = Vec::from_iter((0..ADDRESS_BITS).map(|bit| address ^ 1 << bit));
+        near.push(register.address(window, register.entries.of(bench.config) as usize));
+        for port in [bench.ports(), MAX_PORTS - 1].into_iter().filter(|&port| port < MAX_PORTS) {
+            near.push(register.address(Window::Port(port as u8), 0));
+        }
+        for other in near {
+            bench.write(other, random.random())?;
+            bench.read(other)?;
+        }
+        bench.read(address)?;
+    }
+    Ok(())
+}
+
+fn some_window(bench: &Bench, random: &mut Random, register: &Register) -> Window {
+    match register.scope {
+        Scope::Chip => Window::Chip,
+        Scope::Port => Window::Port(random.random_range(0..bench.ports()) as u8),
+    }
+}

@@ -1,0 +1,86 @@
+//! Why a run could not take place.
+
+use std::io;
+use std::path::PathBuf;
+
+use flitforge_hdl::ExportError;
+use flitforge_hdl::folder::FolderError;
+
+use crate::sim::SimError;
+
+/// Bad input or a missing tool. A failed check is no error: it is in the report.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The filter selects no test.
+    #[error("no test's name contains `{filter}`; the tests are {}", crate::cosim::test_names())]
+    #[non_exhaustive]
+    NoSuchTest {
+        /// The filter.
+        filter: String,
+    },
+
+    /// An option has a value that it cannot have.
+    #[error("{option} is {value}, and must be {allowed}")]
+    #[non_exhaustive]
+    BadOption {
+        /// Its name.
+        option: &'static str,
+        /// Its value.
+        value: String,
+        /// What would have been allowed.
+        allowed: String,
+    },
+
+    /// The manifest of the user's Verilog describes another chip than the one asked for.
+    #[error("{} was generated with {}", folder.display(), differences.join("; "))]
+    #[non_exhaustive]
+    OtherDesign {
+        /// Where the Verilog is.
+        folder: PathBuf,
+        /// For each key that differs, both values.
+        differences: Vec<String>,
+    },
+
+    /// The design lacks one of the switch's pins.
+    #[error("the design has no pin `{name}` of {width} bits in the expected direction")]
+    #[non_exhaustive]
+    MissingPin {
+        /// Its name.
+        name: String,
+        /// The width that it should have.
+        width: usize,
+    },
+
+    /// The waves cannot be written.
+    #[error("cannot write {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Waves {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+
+    /// The user's Verilog cannot be read.
+    #[error(transparent)]
+    Folder(#[from] FolderError),
+
+    /// The chip cannot be written as Verilog.
+    #[error(transparent)]
+    Export(#[from] ExportError),
+
+    /// A tool is missing or refused the Verilog, or the simulator did not start.
+    #[error(transparent)]
+    Simulator(#[from] SimError),
+}
+
+impl Error {
+    pub(crate) fn bad_option(
+        option: &'static str,
+        value: impl ToString,
+        allowed: impl ToString,
+    ) -> Self {
+        Self::BadOption { option, value: value.to_string(), allowed: allowed.to_string() }
+    }
+}

@@ -1,0 +1,134 @@
+//! What a failed check says.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::stream::{Stream, input_name, output_name};
+
+/// What the chip did wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum FailureKind {
+    /// A packet never left.
+    Lost,
+    /// A packet left again.
+    Duplicated,
+    /// A packet left with other bits, flits or poison mark than it came with.
+    Altered,
+    /// A packet left by the wrong port, or left although it should have been stopped.
+    Misrouted,
+    /// A packet overtook an earlier one from the same input to the same output.
+    Reordered,
+    /// A packet began to leave before all of it had come in.
+    Premature,
+    /// A packet left that resembles none that came in.
+    Unexpected,
+    /// A pin broke a rule of AXI4-Stream, of APB or of reset.
+    Handshake,
+    /// The chip stopped moving flits, or did not end an access or a reset.
+    Hang,
+    /// A register access gave the wrong data or the wrong `PSLVERR`.
+    Register,
+    /// A packet waited too long, or an input missed its turn.
+    Starved,
+    /// An input took fewer flits than its buffer holds.
+    Capacity,
+    /// An endpoint got a response other than its own accesses imply.
+    WrongResponse,
+    /// The design ended the simulation, or its logic did not settle.
+    Stopped,
+}
+
+impl fmt::Display for FailureKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Lost => "lost packet",
+            Self::Duplicated => "duplicated packet",
+            Self::Altered => "altered packet",
+            Self::Misrouted => "misrouted packet",
+            Self::Reordered => "reordered packet",
+            Self::Premature => "premature packet",
+            Self::Unexpected => "unexpected packet",
+            Self::Handshake => "handshake violation",
+            Self::Hang => "hang",
+            Self::Register => "wrong register",
+            Self::Starved => "starvation",
+            Self::Capacity => "lost buffer room",
+            Self::WrongResponse => "wrong response",
+            Self::Stopped => "stopped simulation",
+        })
+    }
+}
+
+/// The first check of a test that failed. Its `Display` is a report for people.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Failure {
+    /// What went wrong.
+    pub kind: FailureKind,
+    /// The rising clock edge at which it was seen. The test's first is 0.
+    pub cycle: u64,
+    /// The pins on which it was seen, such as `req_out` or `apb`.
+    pub interface: &'static str,
+    /// The port that those pins or that register belong to.
+    pub port: Option<usize>,
+    /// What should have happened.
+    pub expected: String,
+    /// What did.
+    pub actual: String,
+    /// The smallest failing stimulus found, a line a step, if the test shrinks its stimulus.
+    pub shrunk: Vec<String>,
+    /// A command that runs into this failure again.
+    pub replay: String,
+}
+
+impl Failure {
+    pub(crate) fn new(
+        kind: FailureKind,
+        cycle: u64,
+        place: Place,
+        expected: impl ToString,
+        actual: impl ToString,
+    ) -> Self {
+        let (interface, port) = match place {
+            Place::Input(stream) => (input_name(stream.class), Some(stream.port)),
+            Place::Output(stream) => (output_name(stream.class), Some(stream.port)),
+            Place::Apb(port) => ("apb", port),
+            Place::Ready => ("ready", None),
+            Place::Clock => ("clk", None),
+        };
+        let (expected, actual) = (expected.to_string(), actual.to_string());
+        let (shrunk, replay) = Default::default();
+        Self { kind, cycle, interface, port, expected, actual, shrunk, replay }
+    }
+
+    /// The first line of the report: what, when and where.
+    pub fn summary(&self) -> String {
+        let port = self.port.map(|port| format!(", port {port}")).unwrap_or_default();
+        format!("{} at cycle {} on {}{port}", self.kind, self.cycle, self.interface)
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.summary())?;
+        writeln!(f, "  expected: {}", self.expected)?;
+        writeln!(f, "  actual:   {}", self.actual)?;
+        if !self.shrunk.is_empty() {
+            writeln!(f, "  shrunk:   {}", self.shrunk.join("\n            "))?;
+        }
+        write!(f, "  replay:   {}", self.replay)
+    }
+}
+
+/// Where a failure was seen.
+#[derive(Clone, Copy)]
+pub(crate) enum Place {
+    Input(Stream),
+    Output(Stream),
+    Apb(Option<usize>),
+    Ready,
+    Clock,
+}

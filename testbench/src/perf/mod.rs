@@ -1,0 +1,128 @@
+//! Measures throughput and latency, with every check of co-simulation on.
+
+mod measure;
+mod report;
+mod traffic;
+
+use flitforge_spec::Config;
+use flitforge_spec::packet::{Class, FLIT_BYTES, LINE_FLITS};
+use rand::Rng;
+
+pub use self::report::{Figures, Latency, Report};
+pub use self::traffic::Traffic;
+use crate::bench::Rig;
+use crate::engine::Build;
+use crate::progress::{Goal, Meter};
+use crate::random::seeded;
+use crate::verdict::{Ending, Stop};
+use crate::{Error, Progress, Setup};
+
+const LINE_BYTES: usize = LINE_FLITS * FLIT_BYTES;
+const DEFAULT_CYCLES: u64 = 20_000;
+/// A sender's share of a hotspot is known to one packet in this many.
+const HOTSPOT_ROUNDS: u64 = 128;
+
+/// What to measure.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// How to simulate.
+    pub setup: Setup,
+    /// Who sends to whom. Uniform by default.
+    pub traffic: Traffic,
+    /// Data in each write, from 0 (a lone header) to the default of 256, rounded up to whole flits.
+    pub bytes: usize,
+    /// Flits that each source offers per cycle: above 0, and at most the default of 1.
+    pub load: f64,
+    /// Cycles before the measurement. By default, enough for the buffers to reach a steady level.
+    pub warmup: Option<u64>,
+    /// Cycles to measure. By default 20,000, or more where a hotspot's shares need it.
+    pub cycles: Option<u64>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let (setup, traffic, warmup, cycles) = Default::default();
+        Self { setup, traffic, bytes: LINE_BYTES, load: 1.0, warmup, cycles }
+    }
+}
+
+/// [`Options`] that have been checked, with the defaults filled in.
+struct Plan {
+    traffic: Traffic,
+    packet_flits: usize,
+    load: f64,
+    warmup: u64,
+    cycles: u64,
+}
+
+impl Plan {
+    fn new(config: &Config, options: &Options) -> Result<Self, Error> {
+        let &Options { traffic, bytes, load, warmup, cycles, .. } = options;
+        if bytes > LINE_BYTES {
+            return Err(Error::bad_option("bytes", bytes, format!("from 0 to {LINE_BYTES}")));
+        }
+        if !(load > 0.0 && load <= 1.0) {
+            return Err(Error::bad_option("load", load, "above 0 and at most 1"));
+        }
+        if cycles == Some(0) {
+            return Err(Error::bad_option("cycles", 0, "at least 1"));
+        }
+
+        let packet_flits = 1 + bytes.div_ceil(FLIT_BYTES);
+        let buffer = config.input_buffer_flits(Class::Request) + config.output_buffer_flits();
+        // Under uniform traffic an input fills only by the few percent that the crossbar falls
+        // short, and throughput rises until it is full.
+        let (fillings, least_cycles) = match traffic {
+            Traffic::Uniform => (32, 0),
+            Traffic::Permutation => (0, 0),
+            Traffic::Hotspot => (2, HOTSPOT_ROUNDS * (config.ports() * packet_flits) as u64),
+        };
+        let warmup = warmup.unwrap_or(1000 + fillings * buffer as u64);
+        let cycles = cycles.unwrap_or(DEFAULT_CYCLES.max(least_cycles));
+        Ok(Self { traffic, packet_flits, load, warmup, cycles })
+    }
+}
+
+/// Builds the chip, and measures it while every port sends writes and acknowledges those it gets.
+pub fn run(
+    config: &Config,
+    options: &Options,
+    progress: impl Fn(&Progress),
+) -> Result<Report, Error> {
+    run_on(config, options, &progress, || Build::new(config, &options.setup))
+}
+
+pub(crate) fn run_on(
+    config: &Config,
+    options: &Options,
+    progress: &dyn Fn(&Progress),
+    build: impl FnOnce() -> Result<Build, Error>,
+) -> Result<Report, Error> {
+    let (setup, plan) = (&options.setup, Plan::new(config, options)?);
+    let deadline = setup.begin()?;
+    progress(&Progress::BUILDING);
+    let Build { simulator, launcher } = build()?;
+
+    let goal = Goal::Cycles(plan.warmup.saturating_add(plan.cycles));
+    let meter = Meter::new("measuring", goal, deadline, progress);
+    let random = &mut seeded(setup.seed, "perf");
+    let measured = launcher.as_deref().ok_or(Stop::TIME_UP).and_then(|launcher| {
+        let rig = Rig { config, launcher, waves: setup.waves.as_deref(), meter: &meter };
+        rig.check(random.random(), |bench| measure::run(bench, random, &plan))?
+            .ok_or(Stop::Inconclusive("no packet left in the measured cycles"))
+    });
+    let (figures, stop) = match measured {
+        Ok(figures) => (Some(figures), None),
+        Err(stop) => (None, Some(stop)),
+    };
+
+    let (Plan { traffic, load, warmup, cycles, .. }, bytes) = (&plan, options.bytes);
+    let selection = format!(
+        "--traffic {traffic} --bytes {bytes} --load {load} --warmup {warmup} --cycles {cycles} \
+         --seed {}",
+        setup.seed
+    );
+    let ending = Ending::of(stop, setup.replay("perf", &selection, simulator))?;
+    Ok(Report::new(options, simulator, &meter, ending, figures))
+}

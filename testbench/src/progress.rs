@@ -1,0 +1,86 @@
+//! Counts the work done, tells the caller, and enforces the time limit.
+
+use std::cell::Cell;
+use std::time::Instant;
+
+use crate::verdict::{Checked, Stop};
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// What is under way: `building`, a test's name, or `measuring`.
+    pub stage: &'a str,
+    /// How much of this stage is done, from 0 to 1, if that is known.
+    pub fraction: Option<f64>,
+    /// Packets checked in this stage.
+    pub packets: u64,
+    /// Cycles simulated in this stage.
+    pub cycles: u64,
+}
+
+impl Progress<'_> {
+    pub(crate) const BUILDING: Self =
+        Self { stage: "building", fraction: None, packets: 0, cycles: 0 };
+}
+
+/// What a stage is expected to reach.
+#[derive(Clone, Copy)]
+pub(crate) enum Goal {
+    Unknown,
+    Packets(u64),
+    Cycles(u64),
+}
+
+/// The counts of one stage, over all the chips that it powers up.
+pub(crate) struct Meter<'a> {
+    stage: &'a str,
+    goal: Goal,
+    deadline: Option<Instant>,
+    report: &'a dyn Fn(&Progress),
+    packets: Cell<u64>,
+    cycles: Cell<u64>,
+}
+
+impl<'a> Meter<'a> {
+    const CYCLES_PER_REPORT: u64 = 64;
+
+    pub fn new(
+        stage: &'a str,
+        goal: Goal,
+        deadline: Option<Instant>,
+        report: &'a dyn Fn(&Progress),
+    ) -> Self {
+        Self { stage, goal, deadline, report, packets: Cell::new(0), cycles: Cell::new(0) }
+    }
+
+    pub fn packets(&self) -> u64 {
+        self.packets.get()
+    }
+
+    pub fn cycles(&self) -> u64 {
+        self.cycles.get()
+    }
+
+    pub fn count_cycle(&self, packets: u64) -> Checked {
+        self.packets.set(self.packets() + packets);
+        self.cycles.set(self.cycles() + 1);
+        if self.cycles().is_multiple_of(Self::CYCLES_PER_REPORT) { self.report() } else { Ok(()) }
+    }
+
+    /// Tells the caller how far the stage is, and stops it if its time is up.
+    pub fn report(&self) -> Checked {
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Err(Stop::TIME_UP);
+        }
+        let (packets, cycles) = (self.packets(), self.cycles());
+        let share = |done: u64, goal: u64| Some((done as f64 / goal as f64).min(1.0));
+        let fraction = match self.goal {
+            Goal::Unknown => None,
+            Goal::Packets(goal) => share(packets, goal),
+            Goal::Cycles(goal) => share(cycles, goal),
+        };
+        (self.report)(&Progress { stage: self.stage, fraction, packets, cycles });
+        Ok(())
+    }
+}

@@ -1,0 +1,231 @@
+//! Holds what leaves the chip against what the golden model says must.
+
+mod diagnosis;
+mod output;
+mod rerouting;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+use flitforge_models::{Outcome, Packet, Switch};
+use flitforge_spec::Config;
+use flitforge_spec::packet::{Flit, Header};
+use flitforge_spec::registers::{BusError, RegisterBus};
+
+use self::diagnosis::{Diagnosis, History, Overtaking};
+use self::output::{Match, Output};
+use self::rerouting::Rerouting;
+use crate::failure::Place;
+use crate::stream::{PerStream, Stream};
+use crate::verdict::{Checked, Stop};
+use crate::{Failure, FailureKind};
+
+/// A packet that the chip owes.
+#[derive(Clone, Debug)]
+pub(crate) struct Expected {
+    pub packet: Packet,
+    /// Where it came in. For a refusal, that is where the request did.
+    pub input: Stream,
+    /// The cycles in which its first and its last flit were taken.
+    pub began: u64,
+    pub entered: u64,
+}
+
+impl fmt::Display for Expected {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { packet, input: Stream { class, port }, entered, .. } = self;
+        write!(f, "{packet}, due to the {class} that came in on port {port} at cycle {entered}")
+    }
+}
+
+/// A packet as an output gave it.
+pub(crate) struct Seen<'a> {
+    pub header: Header,
+    pub body: &'a [Flit],
+    pub poisoned: bool,
+    /// The cycle in which its first flit was first offered.
+    pub offered: u64,
+}
+
+impl Seen<'_> {
+    fn has_bits_of(&self, packet: &Packet) -> bool {
+        self.header == packet.header()
+            && self.poisoned == packet.is_poisoned()
+            && self.body == packet.body()
+    }
+
+    fn can_be(&self, expected: &Expected) -> bool {
+        expected.entered < self.offered && self.has_bits_of(&expected.packet)
+    }
+
+    fn to_packet(&self) -> Packet {
+        Packet::new(self.header, self.body.to_vec()).with_poison(self.poisoned)
+    }
+}
+
+/// A packet that has left as it should.
+pub(crate) struct Delivery {
+    pub packet: Packet,
+    pub input: Stream,
+    pub output: Stream,
+    /// Cycles from the edge that took its header to the first on which that could be taken again.
+    pub latency: u64,
+}
+
+pub(crate) struct Scoreboard {
+    model: Switch,
+    outputs: PerStream<Output>,
+    rerouting: Rerouting,
+    history: History,
+    overtaking: Option<Overtaking>,
+    /// Packets in the chip, by the class in which they will leave.
+    owed: [usize; 2],
+    deliveries: Vec<Delivery>,
+    dropped: u64,
+}
+
+impl Scoreboard {
+    pub fn new(config: &Config) -> Self {
+        Self::with_model(config, Switch::new(config))
+    }
+
+    pub fn with_model(config: &Config, model: Switch) -> Self {
+        Self {
+            model,
+            outputs: PerStream::new(config.ports(), |stream| Output::new(stream, config.ports())),
+            rerouting: Rerouting::default(),
+            history: History::new(config.ports()),
+            overtaking: None,
+            owed: [0; 2],
+            deliveries: Vec::new(),
+            dropped: 0,
+        }
+    }
+
+    pub fn model(&self) -> &Switch {
+        &self.model
+    }
+
+    pub fn owed(&self) -> [usize; 2] {
+        self.owed
+    }
+
+    /// Every packet in the chip, with an output by which it may leave.
+    pub fn in_flight(&self) -> impl Iterator<Item = (Stream, &Expected)> {
+        let queued = (self.outputs.iter())
+            .flat_map(|(stream, output)| output.queued().map(move |expected| (stream, expected)));
+        queued.chain(self.rerouting.in_flight())
+    }
+
+    pub fn begin_cycle(&mut self) {
+        self.deliveries.clear();
+        self.dropped = 0;
+    }
+
+    /// The packets that have left in this cycle.
+    pub fn deliveries(&self) -> &[Delivery] {
+        &self.deliveries
+    }
+
+    /// How many packets have met their fate in this cycle.
+    pub fn settled(&self) -> u64 {
+        self.deliveries.len() as u64 + self.dropped
+    }
+
+    /// The chip has taken the last flit of a packet.
+    pub fn enter(&mut self, mut expected: Expected) -> Checked {
+        let Expected { input, entered, .. } = expected;
+        let header = expected.packet.header();
+        let outcome = self.model.receive(input.port, input.class, &expected.packet);
+        let earlier_outputs = self.rerouting.earlier_outputs(&expected, outcome)?;
+        let output = match outcome {
+            Outcome::Forward(port) => input.at(port),
+            Outcome::Refuse(refusal) => {
+                self.history.stopped(header, input, entered, outcome);
+                expected.packet = Packet::new(refusal, Vec::new());
+                Stream::response(input.port)
+            }
+            _ => {
+                self.history.stopped(header, input, entered, outcome);
+                self.dropped += 1;
+                return Ok(());
+            }
+        };
+        self.owed[output.class as usize] += 1;
+        if earlier_outputs.is_empty() {
+            self.outputs[output].push(expected);
+        } else {
+            self.rerouting.hold(expected, earlier_outputs, output.port);
+        }
+        Ok(())
+    }
+
+    /// The last flit of a packet has left by `output` in `cycle`.
+    pub fn leave(&mut self, output: Stream, seen: &Seen, cycle: u64) -> Checked {
+        if let Some(overtaking) = &self.overtaking {
+            return overtaking.watch(output, seen);
+        }
+        match self.outputs[output].take(seen) {
+            Match::One(expected) => self.deliver(output, expected, seen, cycle),
+            Match::Ambiguous { settled } => {
+                settled.into_iter().try_for_each(|each| self.deliver(output, each, seen, cycle))
+            }
+            Match::Undecidable => {
+                Err(Stop::Inconclusive("too many identical packets to tell apart"))
+            }
+            Match::None => match self.rerouting.take(output, seen) {
+                Some(expected) => self.deliver(output, expected, seen, cycle),
+                None => match diagnosis::diagnose(self, output, seen, cycle) {
+                    Diagnosis::Certain(failure) => Err(failure.into()),
+                    Diagnosis::Overtaking(overtaking) => {
+                        self.overtaking = Some(overtaking);
+                        Ok(())
+                    }
+                },
+            },
+        }
+    }
+
+    /// A packet has left ahead of its turn. This is the failure, unless the one that it overtook
+    /// still leaves: then [`leave`](Self::leave) returns another.
+    pub fn suspected_loss(&self) -> Option<Failure> {
+        self.overtaking.as_ref().map(Overtaking::as_loss)
+    }
+
+    pub fn read_register(&mut self, address: u32) -> Result<u32, BusError> {
+        self.model.read(address)
+    }
+
+    /// A write that is bound to end while no packet is in the chip or on its way in.
+    pub fn write_register(&mut self, address: u32, value: u32) -> Result<(), BusError> {
+        self.model.write(address, value)
+    }
+
+    /// A write begins under traffic. Until [`end_write`](Self::end_write), packets may or may not
+    /// see it.
+    pub fn begin_write(&mut self, address: u32, value: u32) -> Checked<Result<(), BusError>> {
+        let before = self.model.clone();
+        let result = self.model.write(address, value);
+        self.rerouting.begin_write(before, &self.model, &mut self.outputs)?;
+        Ok(result)
+    }
+
+    /// `oldest_header` is when the oldest packet that is still coming in began.
+    pub fn end_write(&mut self, cycle: u64, oldest_header: Option<u64>) {
+        self.rerouting.end_write(cycle, oldest_header);
+    }
+
+    fn deliver(&mut self, output: Stream, expected: Expected, seen: &Seen, cycle: u64) -> Checked {
+        if let Some(later) = self.outputs[output].record_departure(&expected) {
+            let actual = format!("it left after a packet that came in there at cycle {later}");
+            let place = Place::Output(output);
+            return Err(Failure::new(FailureKind::Reordered, cycle, place, expected, actual).into());
+        }
+        let Expected { packet, input, began, .. } = expected;
+        self.owed[output.class as usize] -= 1;
+        self.history.left(packet.header(), output, cycle);
+        self.deliveries.push(Delivery { packet, input, output, latency: seen.offered - began });
+        Ok(())
+    }
+}

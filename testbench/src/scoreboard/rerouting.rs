@@ -1,0 +1,112 @@
+//! Packets whose route changed while they were on their way.
+//!
+//! A packet sees every write that ended before its header came in. It may or may not see a later
+//! one, so it may leave by any output that the tables have given it since.
+
+use flitforge_models::{Outcome, Switch};
+
+use super::output::Output;
+use super::{Expected, Seen};
+use crate::stream::{PerStream, Stream};
+use crate::verdict::{Checked, Stop};
+
+const UNDECIDABLE: Stop =
+    Stop::Inconclusive("a table write left it open whether a packet must leave");
+
+#[derive(Default)]
+pub(super) struct Rerouting {
+    superseded: Vec<Superseded>,
+    undecided: Vec<Undecided>,
+}
+
+struct Superseded {
+    model: Switch,
+    /// The last cycle in which a header could come in and still see it.
+    until: u64,
+}
+
+struct Undecided {
+    expected: Expected,
+    outputs: Vec<usize>,
+}
+
+impl Rerouting {
+    pub fn in_flight(&self) -> impl Iterator<Item = (Stream, &Expected)> {
+        (self.undecided.iter())
+            .map(|each| (each.expected.input.at(each.outputs[0]), &each.expected))
+    }
+
+    /// The outputs besides that of `outcome` that a packet just in may have been given.
+    pub fn earlier_outputs(&self, expected: &Expected, outcome: Outcome) -> Checked<Vec<usize>> {
+        let mut outputs = Vec::new();
+        for superseded in self.superseded.iter().filter(|each| expected.began <= each.until) {
+            match (decide(&superseded.model, expected), outcome) {
+                (earlier, now) if earlier == now => {}
+                (Outcome::Forward(port), Outcome::Forward(_)) => outputs.push(port),
+                _ => return Err(UNDECIDABLE),
+            }
+        }
+        Ok(outputs)
+    }
+
+    pub fn hold(&mut self, expected: Expected, mut outputs: Vec<usize>, latest: usize) {
+        outputs.push(latest);
+        self.undecided.push(Undecided { expected, outputs });
+    }
+
+    /// Rerouted packets must differ from each other: the first that fits is taken.
+    pub fn take(&mut self, output: Stream, seen: &Seen) -> Option<Expected> {
+        let index = self.undecided.iter().position(|Undecided { expected, outputs }| {
+            expected.input.class == output.class
+                && seen.can_be(expected)
+                && outputs.contains(&output.port)
+        })?;
+        Some(self.undecided.remove(index).expected)
+    }
+
+    pub fn begin_write(
+        &mut self,
+        before: Switch,
+        after: &Switch,
+        queues: &mut PerStream<Output>,
+    ) -> Checked {
+        self.superseded.push(Superseded { model: before, until: u64::MAX });
+        for Undecided { expected, outputs } in &mut self.undecided {
+            let port = output_of(after, expected)?;
+            if !outputs.contains(&port) {
+                outputs.push(port);
+            }
+        }
+        let streams: Vec<_> = queues.iter().map(|(stream, _)| stream).collect();
+        for stream in streams {
+            for expected in queues[stream].take_all().ok_or(UNDECIDABLE)? {
+                let is_refusal = expected.input.class != stream.class;
+                let port = if is_refusal { stream.port } else { output_of(after, &expected)? };
+                if port == stream.port {
+                    queues[stream].push(expected);
+                } else {
+                    self.hold(expected, vec![stream.port], port);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn end_write(&mut self, cycle: u64, oldest_header: Option<u64>) {
+        self.superseded.retain_mut(|superseded| {
+            superseded.until = superseded.until.min(cycle);
+            oldest_header.is_some_and(|began| began <= superseded.until)
+        });
+    }
+}
+
+fn decide(model: &Switch, Expected { input, packet, .. }: &Expected) -> Outcome {
+    model.decide(input.port, input.class, packet)
+}
+
+fn output_of(model: &Switch, expected: &Expected) -> Checked<usize> {
+    match decide(model, expected) {
+        Outcome::Forward(port) => Ok(port),
+        _ => Err(UNDECIDABLE),
+    }
+}

@@ -1,0 +1,54 @@
+//! The options that `cosim` and `perf` share.
+
+use std::fmt::Write;
+use std::fs::File;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use crate::{Engine, Error, SimulatorKind};
+
+/// How to simulate, whatever is simulated.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Setup {
+    /// What simulates the chip.
+    pub engine: Engine,
+    /// Decides the stimulus, and the registers' and RAMs' contents at power-up. 1 by default.
+    pub seed: u64,
+    /// For the whole run, the build included. A run that reaches it is inconclusive.
+    pub time_limit: Option<Duration>,
+    /// A VCD file for the trace of the first test that fails, or else of the last that runs.
+    pub waves: Option<PathBuf>,
+    /// The command-line arguments that select the design, quoted for a shell. They go into replay
+    /// commands as they are.
+    pub design_arguments: String,
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        let (engine, time_limit, waves, design_arguments) = Default::default();
+        Self { engine, seed: 1, time_limit, waves, design_arguments }
+    }
+}
+
+impl Setup {
+    /// Refuses a file that cannot be written before any work is done, and starts the clock.
+    pub(crate) fn begin(&self) -> Result<Option<Instant>, Error> {
+        if let Some(path) = &self.waves {
+            File::create(path).map_err(|cause| Error::Waves { path: path.clone(), cause })?;
+        }
+        Ok(self.time_limit.and_then(|limit| Instant::now().checked_add(limit)))
+    }
+
+    /// `flitforge COMMAND DESIGN SELECTION --sim ...`
+    pub(crate) fn replay(&self, command: &str, selection: &str, ran_on: SimulatorKind) -> String {
+        let words = ["flitforge", command, self.design_arguments.trim(), selection];
+        let mut line = Vec::from_iter(words.into_iter().filter(|word| !word.is_empty())).join(" ");
+        let _ = write!(line, " --sim {ran_on}");
+        if let Engine::Verilog(folder) = &self.engine {
+            let folder = folder.to_string_lossy();
+            let _ = write!(line, " --verilog {}", shlex::try_quote(&folder).unwrap_or_default());
+        }
+        line
+    }
+}

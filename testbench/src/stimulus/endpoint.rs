@@ -1,0 +1,138 @@
+//! What stands in for a GPU: it answers requests from its memory, and checks the answers to its own.
+
+use std::collections::{BTreeMap, HashMap};
+
+use flitforge_models::{Memory, Outcome, Packet};
+use flitforge_spec::packet::header::{
+    DESTINATION, LENGTH, LINE, LINE_OFFSET, MASKED, OPERATION, SOURCE, TAG, TYPE,
+};
+use flitforge_spec::packet::{DataType, Header, Kind, Operation};
+use rand::Rng;
+
+use crate::random::Random;
+
+/// Few lines, so that accesses meet, and so that memory does not grow with the run.
+const LINES: usize = 2;
+const MOST_UNANSWERED: usize = 96;
+
+pub struct Endpoint {
+    id: usize,
+    /// The lines that this endpoint uses at every target, and that no other does.
+    lines: [u64; LINES],
+    memory: Memory,
+    /// By target: what those lines hold once all requests so far have been served, in order.
+    shadows: HashMap<u64, Memory>,
+    /// By tag: the response that must come.
+    unanswered: HashMap<u64, Packet>,
+    /// By the cycle in which they are due, and then by their number.
+    responses: BTreeMap<(u64, u64), Packet>,
+    served: u64,
+}
+
+impl Endpoint {
+    pub fn new(id: usize, random: &mut Random) -> Self {
+        let own_line = |_| (random.random::<u64>() << SOURCE.width | id as u64) & LINE.max();
+        Self {
+            id,
+            lines: std::array::from_fn(own_line),
+            memory: Memory::default(),
+            shadows: HashMap::new(),
+            unanswered: HashMap::new(),
+            responses: BTreeMap::new(),
+            served: 0,
+        }
+    }
+
+    pub fn may_request(&self) -> bool {
+        self.unanswered.len() < MOST_UNANSWERED
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.unanswered.is_empty() && self.responses.is_empty()
+    }
+
+    /// The request of `template`'s shape and data that this endpoint would send: from its ID, to
+    /// one of its lines, with a free tag, and zero in the fields that it does not use.
+    pub fn adopt(&self, template: &Packet, random: &mut Random) -> Packet {
+        let shape = template.header();
+        let kind = shape.kind().expect("a template is well formed");
+        let mut tags = std::iter::repeat_with(|| random.random_range(0..=TAG.max()));
+        let tag = tags.find(|tag| !self.unanswered.contains_key(tag)).expect("tags never end");
+        let mut header = [DESTINATION, LENGTH, MASKED, LINE_OFFSET]
+            .into_iter()
+            .fold(Header::new(kind), |header, field| header.with(field, shape.get(field)))
+            .with(SOURCE, self.id as u64)
+            .with(TAG, tag)
+            .with(LINE, self.lines[random.random_range(0..LINES)]);
+        if matches!(kind, Kind::Atomic | Kind::MulticastAtomic | Kind::LoadReduce) {
+            header = header
+                .with(OPERATION, random.random_range(0..Operation::ALL.len() as u64))
+                .with(TYPE, random.random_range(0..DataType::ALL.len() as u64));
+        }
+        Packet::new(header, template.body().to_vec()).with_poison(template.is_poisoned())
+    }
+
+    /// Notes the response that `request` must get, given what the switch will do with it.
+    pub fn expect_response(&mut self, request: &Packet, outcome: Outcome) {
+        let header = request.header();
+        let response = match outcome {
+            Outcome::Refuse(refusal) => Packet::new(refusal, Vec::new()),
+            _ => self.shadows.entry(header.get(DESTINATION)).or_default().serve(request),
+        };
+        self.unanswered.insert(header.get(TAG), response);
+    }
+
+    /// Carries out `request` now, and has its response ready in cycle `due`.
+    pub fn serve(&mut self, request: &Packet, due: u64) {
+        self.served += 1;
+        self.responses.insert((due, self.served), self.memory.serve(request));
+    }
+
+    pub fn next_response(&mut self, cycle: u64) -> Option<Packet> {
+        self.responses.first_entry().filter(|next| next.key().0 <= cycle).map(|next| next.remove())
+    }
+
+    /// The error describes what should have come in place of `response`.
+    pub fn check_response(&mut self, response: &Packet) -> Result<(), String> {
+        match self.unanswered.remove(&response.header().get(TAG)) {
+            Some(expected) if expected == *response => Ok(()),
+            Some(expected) => Err(format!("{expected} with data {:x?}", expected.body())),
+            None => Err("no response with this tag".to_owned()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::seeded;
+
+    /// Endpoint 3 writes and then reads; the target gets the two in the given order.
+    fn write_then_read(order: [usize; 2]) -> Vec<Result<(), String>> {
+        let random = &mut seeded(1, "endpoint");
+        let (mut requester, mut target) = (Endpoint::new(3, random), Endpoint::new(5, random));
+        let header = |kind, tag| Header::new(kind).with(LENGTH, 1).with(TAG, tag);
+        let requests = [
+            Packet::new(header(Kind::Write, 0), vec![0xda7a]),
+            Packet::new(header(Kind::Read, 1), vec![]),
+        ];
+        requests.iter().for_each(|each| requester.expect_response(each, Outcome::Forward(0)));
+        order.into_iter().for_each(|index| target.serve(&requests[index], 10));
+        assert_eq!(target.next_response(9), None);
+        let responses: Vec<_> = std::iter::from_fn(|| target.next_response(10)).collect();
+        (responses.iter().chain(&responses[..1]))
+            .map(|each| requester.check_response(each))
+            .collect()
+    }
+
+    #[test]
+    fn a_second_response_is_refused() {
+        let twice = Err("no response with this tag".to_owned());
+        assert_eq!(write_then_read([0, 1]), [Ok(()), Ok(()), twice]);
+    }
+
+    #[test]
+    fn a_read_that_overtakes_its_write_is_caught() {
+        assert!(write_then_read([1, 0])[0].as_ref().unwrap_err().ends_with("with data [da7a]"));
+    }
+}

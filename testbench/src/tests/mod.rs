@@ -1,0 +1,58 @@
+//! Shows each check failing, on the real chip with a saboteur at its pins.
+
+mod packets;
+mod pins;
+mod runner;
+mod saboteur;
+
+use std::path::Path;
+
+use flitforge_spec::Config;
+
+use self::saboteur::{Sabotage, Saboteur};
+use crate::cosim::{self, Options, Report};
+use crate::engine::{Build, Launch};
+use crate::sim::Simulator;
+use crate::{Engine, Error, Failure, Verdict};
+
+/// Small, so that reset and filling take few cycles.
+fn small_chip() -> Config {
+    let buffers = ["request_buffer_flits=64", "response_buffer_flits=64"];
+    let settings = [&["ports=3", "endpoints=64", "port_list_entries=8"][..], &buffers].concat();
+    Config::from_preset("mini", &settings).unwrap()
+}
+
+fn options(filter: &str) -> Options {
+    let mut options = Options { filter: Some(filter.to_owned()), ..Options::default() };
+    options.setup.engine = Engine::Verilator;
+    options
+}
+
+/// Gives every chip that it powers up a fresh copy of one sabotage.
+struct Sabotaged<S> {
+    chip: Box<dyn Launch>,
+    sabotage: S,
+}
+
+impl<S: Sabotage + Clone + 'static> Launch for Sabotaged<S> {
+    fn launch(&self, seed: u64, waves: Option<&Path>) -> Result<Box<dyn Simulator>, Error> {
+        Ok(Box::new(Saboteur::new(self.chip.launch(seed, waves)?, self.sabotage.clone())))
+    }
+}
+
+fn build(options: &Options, sabotage: impl Sabotage + Clone + 'static) -> Result<Build, Error> {
+    let build = Build::new(&small_chip(), &options.setup)?;
+    let launcher = Box::new(Sabotaged { chip: build.launcher.unwrap(), sabotage });
+    Ok(Build { launcher: Some(launcher), ..build })
+}
+
+fn run(options: &Options, sabotage: impl Sabotage + Clone + 'static) -> Report {
+    cosim::run_on(&small_chip(), options, &|_| {}, || build(options, sabotage)).unwrap()
+}
+
+#[track_caller]
+fn failure(test: &str, sabotage: impl Sabotage + Clone + 'static) -> Failure {
+    let mut report = run(&options(test), sabotage);
+    assert_eq!((report.passed, report.verdict), (false, Verdict::Failed), "{report}");
+    report.tests.remove(0).failure.unwrap()
+}

@@ -1,0 +1,120 @@
+//! A simulator that tampers with the pins of another.
+
+use flitforge_hdl::{Port, PortDirection};
+
+use crate::bench::pins::{Pin, Pins, has_bit, load, store};
+use crate::sim::{SimError, Simulator};
+
+/// The values of all pins in one cycle.
+#[derive(Clone)]
+pub struct Wires {
+    pub pins: Pins,
+    pub values: Vec<Vec<u32>>,
+    pub cycle: u64,
+    pub reset: bool,
+}
+
+impl Wires {
+    pub fn get(&self, pin: Pin) -> u128 {
+        load(&self.values[pin])
+    }
+
+    pub fn set(&mut self, pin: Pin, value: u128) {
+        store(&mut self.values[pin], value);
+    }
+
+    pub fn bit(&self, pin: Pin, port: usize) -> bool {
+        has_bit(self.get(pin), port)
+    }
+
+    pub fn set_bit(&mut self, pin: Pin, port: usize, value: bool) {
+        self.set(pin, self.get(pin) & !(1 << port) | u128::from(value) << port);
+    }
+}
+
+pub trait Sabotage {
+    /// Changes what the chip gets.
+    fn before(&mut self, _: &mut Wires) {}
+
+    /// Changes what the testbench gets. The inputs are as the testbench drove them.
+    fn after(&mut self, _: &mut Wires) {}
+}
+
+#[derive(Clone)]
+pub struct OnInputs<F>(pub F);
+
+impl<F: FnMut(&mut Wires)> Sabotage for OnInputs<F> {
+    fn before(&mut self, wires: &mut Wires) {
+        self.0(wires);
+    }
+}
+
+#[derive(Clone)]
+pub struct OnOutputs<F>(pub F);
+
+impl<F: FnMut(&mut Wires)> Sabotage for OnOutputs<F> {
+    fn after(&mut self, wires: &mut Wires) {
+        self.0(wires);
+    }
+}
+
+impl<A: Sabotage, B: Sabotage> Sabotage for (A, B) {
+    fn before(&mut self, wires: &mut Wires) {
+        self.0.before(wires);
+        self.1.before(wires);
+    }
+
+    fn after(&mut self, wires: &mut Wires) {
+        self.0.after(wires);
+        self.1.after(wires);
+    }
+}
+
+pub struct Saboteur<S> {
+    chip: Box<dyn Simulator>,
+    sabotage: S,
+    wires: Wires,
+}
+
+impl<S> Saboteur<S> {
+    pub fn new(chip: Box<dyn Simulator>, sabotage: S) -> Self {
+        let pins = Pins::find(&*chip, super::small_chip().ports()).unwrap();
+        let values = (0..chip.ports().len()).map(|pin| chip.value(pin).to_vec()).collect();
+        Self { chip, sabotage, wires: Wires { pins, values, cycle: 0, reset: false } }
+    }
+
+    fn pins(&self, direction: PortDirection) -> Vec<Pin> {
+        let ports = self.chip.ports();
+        (0..ports.len()).filter(|&pin| ports[pin].direction == direction).collect()
+    }
+}
+
+impl<S: Sabotage> Simulator for Saboteur<S> {
+    fn ports(&self) -> &[Port] {
+        self.chip.ports()
+    }
+
+    fn value(&self, port: usize) -> &[u32] {
+        &self.wires.values[port]
+    }
+
+    fn value_mut(&mut self, port: usize) -> &mut [u32] {
+        &mut self.wires.values[port]
+    }
+
+    fn step(&mut self, reset: bool) -> Result<(), SimError> {
+        self.wires.reset = reset;
+        let mut tampered = self.wires.clone();
+        self.sabotage.before(&mut tampered);
+        for pin in self.pins(PortDirection::Input) {
+            self.chip.value_mut(pin).copy_from_slice(&tampered.values[pin]);
+        }
+        self.chip.step(tampered.reset)?;
+        for pin in self.pins(PortDirection::Output) {
+            self.wires.values[pin].copy_from_slice(self.chip.value(pin));
+        }
+        self.sabotage.after(&mut self.wires);
+        self.wires.cycle += 1;
+        Ok(())
+    }
+}

@@ -1,0 +1,150 @@
+//! The suite on the real chip, and the runner as a caller sees it.
+
+use std::cell::RefCell;
+use std::time::Duration;
+
+use flitforge_hdl::folder;
+use flitforge_rtl::Block;
+use flitforge_spec::Config;
+use flitforge_testbench::cosim::{self, Options, Report};
+use flitforge_testbench::{Engine, Error, SimulatorKind, Verdict};
+use serde_json::json;
+
+const SMALLEST_BUFFERS: [&str; 3] =
+    ["request_buffer_flits=17", "response_buffer_flits=17", "output_buffer_flits=17"];
+
+fn mini(settings: &[&str]) -> Config {
+    Config::from_preset("mini", settings).unwrap()
+}
+
+fn options(engine: Engine, filter: &str) -> Options {
+    let mut options = Options::default();
+    (options.setup.engine, options.filter) = (engine, Some(filter.to_owned()));
+    options
+}
+
+fn run(options: &Options) -> Result<Report, Error> {
+    cosim::run(&mini(&[]), options, |_| {})
+}
+
+#[track_caller]
+fn passing(config: &Config, options: &Options) -> Report {
+    let report = cosim::run(config, options, |_| {}).unwrap();
+    assert!(report.passed && report.tests.iter().all(|test| test.packets > 0), "{report}");
+    report
+}
+
+#[test]
+fn mini_passes_and_takes_the_same_cycles_on_both_simulators() {
+    let [native, verilator] =
+        [Engine::Native, Engine::Automatic].map(|engine| passing(&mini(&[]), &options(engine, "")));
+    assert_eq!(native.simulator, SimulatorKind::Native);
+    assert_eq!(verilator.simulator, SimulatorKind::Verilator);
+    assert_eq!(native.tests.len(), cosim::tests().len());
+    assert_eq!((native.packets, native.cycles), (verilator.packets, verilator.cycles));
+}
+
+#[test]
+fn odd_chips_with_the_smallest_buffers_and_tables_pass() {
+    for ports in [2, 3, 5] {
+        let sizes = ["ports", "endpoints", "port_list_entries"].map(|key| format!("{key}={ports}"));
+        let config = mini(&[sizes.each_ref().map(String::as_str), SMALLEST_BUFFERS].concat());
+        let mut options = options(Engine::Verilator, "");
+        for seed in 1..=3 {
+            options.setup.seed = seed;
+            passing(&config, &options);
+        }
+    }
+}
+
+#[test]
+fn each_name_selects_one_test() {
+    for test in cosim::tests() {
+        let selected = cosim::tests().iter().filter(|other| other.name().contains(test.name()));
+        assert_eq!(selected.count(), 1, "{}", test.name());
+    }
+}
+
+#[test]
+fn a_test_depends_on_the_seed_and_not_on_the_other_tests() {
+    let counts = |filter, seed| {
+        let mut options = options(Engine::Verilator, filter);
+        options.setup.seed = seed;
+        let last = passing(&mini(&[]), &options).tests.pop().unwrap();
+        (last.name, last.packets, last.cycles)
+    };
+    assert_eq!(counts("ra", 5), counts("random-traffic", 5));
+    assert_ne!(counts("random-traffic", 6), counts("random-traffic", 5));
+}
+
+#[test]
+fn any_selection_checks_as_many_packets_as_were_asked_for() {
+    for filter in ["poison", "random-traffic"] {
+        let mut options = options(Engine::Verilator, filter);
+        options.packets = Some(20_000);
+        let packets = passing(&mini(&[]), &options).packets;
+        assert!((20_000..22_000).contains(&packets), "{filter}: {packets}");
+    }
+}
+
+#[test]
+fn bad_input_is_an_error_that_names_it() {
+    let message = |options| run(&options).unwrap_err().to_string();
+    let unknown = message(options(Engine::Native, "posion"));
+    assert!(unknown.starts_with("no test's name contains `posion`") && unknown.contains("poison"));
+
+    let mut no_packets = options(Engine::Native, "");
+    no_packets.packets = Some(0);
+    assert_eq!(message(no_packets), "packets is 0, and must be at least 1");
+
+    let empty = tempfile::tempdir().unwrap();
+    let mut unwritable = options(Engine::Native, "");
+    unwritable.setup.waves = Some(empty.path().join("absent/waves.vcd"));
+    assert!(message(unwritable).contains("absent/waves.vcd"));
+
+    let no_verilog = options(Engine::Verilog(empty.path().into()), "");
+    assert!(message(no_verilog).ends_with("holds no Verilog file"));
+}
+
+#[test]
+fn a_folder_is_checked_only_against_its_own_configuration() {
+    let (config, directory) = (mini(&[]), tempfile::tempdir().unwrap());
+    let design = flitforge_rtl::generate(&config, Block::Switch, "sw_").unwrap();
+    folder::write(&design, &config, directory.path()).unwrap();
+    let options = options(Engine::Verilog(directory.path().into()), "poison");
+    passing(&config, &options);
+    let error = cosim::run(&mini(&["endpoints=8"]), &options, |_| {}).unwrap_err().to_string();
+    assert!(error.ends_with("endpoints = 256, but this design has 8"), "{error}");
+}
+
+#[test]
+fn a_run_that_reaches_its_time_limit_is_inconclusive() {
+    let mut options = options(Engine::Native, "random-traffic");
+    (options.packets, options.setup.time_limit) = (Some(u64::MAX), Some(Duration::from_secs(1)));
+    let report = run(&options).unwrap();
+    assert_eq!((report.passed, report.verdict), (false, Verdict::Inconclusive));
+    assert!(report.to_junit().contains(r#"<error message="the time limit was reached""#));
+}
+
+#[test]
+fn a_pass_is_reported_as_progress_json_junit_and_waves() {
+    let (directory, stages) = (tempfile::tempdir().unwrap(), RefCell::new(Vec::new()));
+    let mut options = options(Engine::Native, "poison");
+    options.setup.waves = Some(directory.path().join("waves.vcd"));
+    let note = |progress: &flitforge_testbench::Progress| {
+        stages.borrow_mut().push(progress.stage.to_owned());
+    };
+    let report = cosim::run(&mini(&[]), &options, note).unwrap();
+
+    let mut stages = stages.into_inner();
+    stages.dedup();
+    assert_eq!(stages, ["building", "poison"]);
+    let value = serde_json::to_value(&report).unwrap();
+    let fields = ["passed", "packets", "simulator", "replays"].map(|field| &value[field]);
+    // Three packets of each of 17 lengths on each of 8 streams.
+    assert_eq!(json!(fields), json!([true, 408, "native", 0]));
+    assert!(value["cycles"].as_u64().unwrap() > 256);
+    assert!(report.to_junit().contains(r#"tests="1""#) && !report.to_junit().contains("<failure"));
+    let waves = std::fs::read_to_string(options.setup.waves.unwrap()).unwrap();
+    assert!(waves.contains("req_out_tvalid"));
+}
