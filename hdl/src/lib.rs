@@ -34,8 +34,9 @@
 //! # Ok::<(), flitforge_hdl::ExportError>(())
 //! ```
 //!
-//! As in rust-hdl's simulator, `.val()` is a signal's settled value, wherever it is read. To build
-//! a value up in a loop, read `.next`, which is what the function has assigned so far.
+//! As in rust-hdl's simulator, `.val()` of a block's own output or local is what has been assigned
+//! so far, and that of any other signal is its settled value. To read what has been assigned so far
+//! to the input of a part, such as a register's `d`, write `.next`.
 
 // The macros name this crate, also when they are used inside it.
 extern crate self as flitforge_hdl;

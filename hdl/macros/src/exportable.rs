@@ -113,6 +113,14 @@ impl VisitMut for MarkLines {
         block.stmts = marked.collect();
     }
 
+    fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {
+        let body = &arm.body;
+        if !matches!(**body, Expr::Block(_)) {
+            *arm.body = parse_quote!({ #body; });
+        }
+        self.visit_expr_mut(&mut arm.body);
+    }
+
     fn visit_expr_for_loop_mut(&mut self, for_loop: &mut syn::ExprForLoop) {
         // `#[hdl_gen]` appends `.into()` to each bound, which would bind to the `1` of `n - 1`.
         if let Expr::Range(range) = &mut *for_loop.expr {

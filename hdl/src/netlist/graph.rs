@@ -14,7 +14,7 @@ pub(crate) type NodeId = usize;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Op {
     Const(BigUint),
-    /// The settled value of a net.
+    /// The settled value of an input, or of a part's port.
     Net(NetId),
     /// What a net holds before it is assigned. Reaching an output makes it a latch.
     Unassigned(NetId),

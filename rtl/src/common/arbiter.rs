@@ -48,7 +48,7 @@ impl Logic for Arbiter {
     fn update(&mut self) {
         dff_setup!(self, clock, ahead);
         self.candidates.next = self.req.val() & self.ahead.q.val();
-        if !self.candidates.next.any() {
+        if !self.candidates.val().any() {
             self.candidates.next = self.req.val();
         }
         // Subtracting one flips every bit up to the lowest that is set.
@@ -60,7 +60,7 @@ impl Logic for Arbiter {
         for bit in 0..self._index_width {
             self.index.next = self
                 .index
-                .next
+                .val()
                 .replace_bit(bit, (self.grant.val() & self.with_index_bit[bit].val()).any());
         }
         if self.valid.val() & self.ready.val() {

@@ -23,7 +23,7 @@ impl Logic for Transpose {
             self.columns[j].next = bit_cast_to(0, self._size);
             for i in 0..self._size {
                 self.columns[j].next =
-                    self.columns[j].next.replace_bit(i, self.rows[i].val().get_bit(j));
+                    self.columns[j].val().replace_bit(i, self.rows[i].val().get_bit(j));
             }
         }
     }

@@ -78,7 +78,8 @@ impl Logic for Plane {
             self.inputs[i].queue.next = self.scheduler.inputs[i].output.val();
             self.flits.entries[i].next = self.inputs[i].flit.val();
             self.poison_marks.entries[i].next = self.inputs[i].poison.val();
-            self.busy_inputs.next = self.busy_inputs.next.replace_bit(i, self.inputs[i].busy.val());
+            self.busy_inputs.next =
+                self.busy_inputs.val().replace_bit(i, self.inputs[i].busy.val());
         }
         for o in 0..self._ports {
             self.outputs[o].clock.next = self.clock.val();

@@ -91,7 +91,7 @@ impl Logic for Scheduler {
             self.accepters[i].ready.next = true;
             self.inputs[i].start.next = self.accepters[i].valid.val();
             self.inputs[i].output.next = self.accepters[i].index.val();
-            self.accepted.next = self.accepted.next | self.accepters[i].grant.val();
+            self.accepted.next = self.accepted.val() | self.accepters[i].grant.val();
         }
         for o in 0..self._ports {
             self.granters[o].clock.next = self.clock.val();

@@ -56,7 +56,7 @@ impl Logic for Framer {
 
         self.bad_header.next = self.flit.val().get_value_link().any();
         if self._for_requests {
-            self.bad_header.next = self.bad_header.next
+            self.bad_header.next = self.bad_header.val()
                 | (self.kind.val() == NO_KIND)
                 | (self.kind.val() == RESPONSE)
                 | (bit_cast_to(self.flit.val().get_value_line_offset(), header::LENGTH.width + 1)
@@ -67,7 +67,7 @@ impl Logic for Framer {
                         | !self.length.val().any()
                         | (self.length.val().index() > MAX_MASKED_FLITS)));
         } else {
-            self.bad_header.next = self.bad_header.next
+            self.bad_header.next = self.bad_header.val()
                 | (self.kind.val() != RESPONSE)
                 | (self.length.val().index() > LINE_FLITS)
                 | self.masked.val();

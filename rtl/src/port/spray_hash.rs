@@ -34,7 +34,7 @@ impl Logic for SprayHash {
         } else {
             self.key.next = bit_cast_to(self.header.val().get_value_tag(), KEY_BITS);
         }
-        self.key.next = (self.key.next << header::SOURCE.width)
+        self.key.next = (self.key.val() << header::SOURCE.width)
             | bit_cast_to(self.header.val().get_value_source(), KEY_BITS);
 
         self.window.next = bit_cast_to(self.seed.val(), KEY_BITS + HASH_BITS - 1);
@@ -42,9 +42,9 @@ impl Logic for SprayHash {
         for j in 0..HASH_BITS {
             self.hash.next = self
                 .hash
-                .next
-                .replace_bit(j, (self.key.val() & bit_cast_to(self.window.next, KEY_BITS)).xor());
-            self.window.next = self.window.next >> 1;
+                .val()
+                .replace_bit(j, (self.key.val() & bit_cast_to(self.window.val(), KEY_BITS)).xor());
+            self.window.next = self.window.val() >> 1;
         }
     }
 }

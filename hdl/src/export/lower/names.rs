@@ -6,7 +6,7 @@ use syn::{BinOp, Expr, Lit, Member};
 
 use super::expression::Typed;
 use super::{Lowered, Lowering, Symbol, integer};
-use crate::netlist::{Op, Path, Role};
+use crate::netlist::{Net, Op, Path, Role};
 
 impl Lowering {
     pub(super) fn read(&mut self, text: &str) -> Lowered<Typed> {
@@ -20,12 +20,12 @@ impl Lowering {
             Symbol::Fixed(value) => return Ok(value),
             Symbol::PartClock { .. } => return Ok(Typed::Clock),
         };
-        let node = match self.assigned[net] {
-            Some(so_far) if pending.is_some() => so_far,
-            None if pending.is_some() || self.nets[net].role == Role::Local => {
-                return Err(format!("`{}` is read before it is written", self.nets[net].path));
-            }
-            _ => self.graph.node(Op::Net(net), self.nets[net].width),
+        let Net { ref path, width, role, .. } = self.nets[net];
+        // In rust-hdl, `.val()` of a block's own output or local is its `.next` too.
+        let node = if pending.is_some() || matches!(role, Role::Output | Role::Local) {
+            self.assigned[net].ok_or_else(|| format!("`{path}` is read before it is written"))?
+        } else {
+            self.graph.node(Op::Net(net), width)
         };
         Ok(Typed::Bits { node, signed })
     }

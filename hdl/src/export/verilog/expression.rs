@@ -46,65 +46,52 @@ impl Printer<'_> {
         parts[1..].iter().try_fold(first, |run, &part| run.extended(self.span(part)?))
     }
 
-    pub(super) fn is_shared(&self, node: NodeId) -> bool {
-        let is_brief =
-            |node| matches!(self.module.graph.op(node), Op::Const(_) | Op::Net(_) | Op::Slice(..));
-        match *self.module.graph.op(node) {
+    /// Whether the node is printed as a wire of its own: a local signal holds it, or it is used often.
+    pub(super) fn has_wire(&self, node: NodeId) -> bool {
+        let graph = &self.module.graph;
+        let is_brief = |node| matches!(graph.op(node), Op::Const(_) | Op::Net(_) | Op::Slice(..));
+        match *graph.op(node) {
+            Op::Const(_) | Op::Net(_) => false,
+            _ if self.holders.get(&node).is_some_and(|net| net.role == Role::Local) => true,
             Op::Not(inner) if is_brief(inner) => false,
             _ => self.readers[node] > 1 && !is_brief(node),
         }
     }
 
-    /// Where the node's bits are, if they have or deserve a name.
+    /// Where the node's bits are, if they have a name.
     fn span(&mut self, node: NodeId) -> Option<Span> {
         match *self.module.graph.op(node) {
+            _ if self.has_wire(node) => Some(self.wire(node)),
             Op::Net(net) => Some(self.net(net)),
             Op::Slice(whole, offset) => {
-                Some(self.named(whole).part(offset, self.module.graph.width(node)))
+                Some(self.wire(whole).part(offset, self.module.graph.width(node)))
             }
-            _ => self.is_shared(node).then(|| self.named(node)),
+            _ => None,
         }
     }
 
-    fn named(&mut self, node: NodeId) -> Span {
+    /// The node's wire, named after a signal that holds it, or else after the one being printed.
+    pub(super) fn wire(&mut self, node: NodeId) -> Span {
         if let Op::Net(net) = *self.module.graph.op(node) {
             return self.net(net);
         }
         if let Some(&span) = self.nodes.get(&node) {
             return span;
         }
+        let user = self.subject.clone();
+        let holder = self.holders.get(&node).map(|net| net.path.flat());
+        holder.iter().for_each(|name| self.subject.clone_from(name));
         let text = self.operation(node);
-        let span = self.define(&self.name_for(node), text, self.module.graph.width(node));
+        let name = holder.unwrap_or_else(|| format!("{user}_term"));
+        let span = self.define(&name, text, self.module.graph.width(node));
+        self.subject = user;
         self.nodes.insert(node, span);
         span
     }
 
-    /// The part's input that the node drives, or else a term of the signal being printed.
-    fn name_for(&self, node: NodeId) -> String {
-        let driven = self
-            .module
-            .nets
-            .iter()
-            .find(|net| net.role == Role::PartInput && net.value == Some(node));
-        driven.map_or_else(|| format!("{}_term", self.subject), |net| net.path.flat())
-    }
-
     pub(super) fn net(&mut self, id: NetId) -> Span {
-        if let Some(span) = self.nets[id] {
-            return span;
-        }
-        let net = &self.module.nets[id];
-        let value = net.value.expect("a net that has no wire yet is one that the block drives");
-        let user = std::mem::replace(&mut self.subject, net.path.flat());
-        // A shared value takes the name of the first signal that holds it.
-        let gives_name = self.is_shared(value) && !self.nodes.contains_key(&value);
-        let text = if gives_name { self.operation(value) } else { self.expression(value) };
-        let name = std::mem::replace(&mut self.subject, user);
-        let span = self.define(&name, text, net.width);
-        if gives_name {
-            self.nodes.insert(value, span);
-        }
-        *self.nets[id].insert(span)
+        let value = self.module.nets[id].value;
+        self.nets[id].unwrap_or_else(|| self.wire(value.expect("the block drives a part's input")))
     }
 
     fn define(&mut self, name: &str, text: String, width: usize) -> Span {
@@ -117,11 +104,15 @@ impl Printer<'_> {
         let graph = &self.module.graph;
         match *graph.op(node) {
             Op::Const(ref value) => constant(value, graph.width(node)),
-            Op::Net(_) | Op::Slice(..) => self.expression(node),
+            Op::Net(_) => self.expression(node),
+            Op::Slice(whole, offset) => {
+                let span = self.wire(whole).part(offset, graph.width(node));
+                self.wires.read(span)
+            }
             Op::Unassigned(_) => unreachable!("lowering refuses latches"),
             Op::Not(inner) => match *graph.op(inner) {
-                Op::Binary(BinaryOp::Eq, a, b) if !self.is_shared(inner) => self.infix(a, "!=", b),
-                Op::Binary(BinaryOp::Lt, a, b) if !self.is_shared(inner) => match graph.value(a) {
+                Op::Binary(BinaryOp::Eq, a, b) if !self.has_wire(inner) => self.infix(a, "!=", b),
+                Op::Binary(BinaryOp::Lt, a, b) if !self.has_wire(inner) => match graph.value(a) {
                     Some(_) => self.infix(b, "<=", a),
                     None => self.infix(a, ">=", b),
                 },
@@ -149,7 +140,7 @@ impl Printer<'_> {
             }
             Op::Concat(ref parts) => self.concatenation(parts),
             Op::Select(vector, index) => {
-                let mut span = self.named(vector);
+                let mut span = self.wire(vector);
                 if !self.wires.is_whole(span) {
                     let text = self.wires.read(span);
                     span = self.define(&format!("{}_bits", self.subject), text, span.width);
@@ -177,12 +168,12 @@ impl Printer<'_> {
             Op::Binary(..) | Op::Mux(..) | Op::Reduce(..) => true,
             Op::Not(inner) => {
                 matches!(graph.op(inner), Op::Binary(BinaryOp::Eq | BinaryOp::Lt, ..))
-                    && !self.is_shared(inner)
+                    && !self.has_wire(inner)
             }
             _ => false,
         };
         let text = self.expression(node);
-        if is_compound && !self.is_shared(node) { format!("({text})") } else { text }
+        if is_compound && !self.has_wire(node) { format!("({text})") } else { text }
     }
 }
 

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 use self::wires::{Span, Wires};
 use crate::netlist::{
-    Definition, Instance, Module, NetId, NodeId, Op, Register, Role, Usage, pack,
+    Definition, Instance, Module, Net, NetId, NodeId, Op, Register, Role, Usage, pack,
 };
 
 const COLUMNS: usize = 100;
@@ -27,10 +27,12 @@ struct Printer<'a> {
     module: &'a Module,
     /// How many times each node is used.
     readers: Vec<usize>,
+    /// For each node that is a signal's value, the first such signal. A local one comes before others.
+    holders: HashMap<NodeId, &'a Net>,
     wires: Wires,
-    /// Where each net's bits are, once it has a wire.
+    /// Where the bits are of each net that the block does not drive.
     nets: Vec<Option<Span>>,
-    /// The same for nodes that are used more than once or in part.
+    /// The same for each node that has been given a wire.
     nodes: HashMap<NodeId, Span>,
     /// The signal being printed, after which its terms are named.
     subject: String,
@@ -47,9 +49,12 @@ pub(super) fn print(
     names: &[String],
 ) -> String {
     let Usage { readers, is_read } = Usage::of(module);
+    let with_role = |role| module.nets.iter().filter(move |net| net.role == role);
+    let holders = with_role(Role::Local).chain(with_role(Role::PartInput)).rev();
     let mut printer = Printer {
         module,
         readers,
+        holders: holders.filter_map(|net| Some((net.value?, net))).collect(),
         wires: Wires::default(),
         nets: vec![None; module.nets.len()],
         nodes: HashMap::new(),
@@ -70,8 +75,10 @@ pub(super) fn print(
     module.instances.iter().for_each(|instance| printer.declare_results(instance));
 
     // Defining the named signals first keeps them in the order of the Rust fields.
-    for net in (0..module.nets.len()).filter(|&net| is_read[net]) {
-        printer.net(net);
+    for value in with_role(Role::Local).filter_map(|net| net.value) {
+        if printer.readers[value] > 0 && printer.has_wire(value) {
+            printer.wire(value);
+        }
     }
     let mut body: Vec<Vec<String>> = Vec::new();
     for instance in &module.instances {
@@ -103,21 +110,20 @@ impl Printer<'_> {
             let is_input = self.module.nets[elements[0]].role == Role::Input;
             let direction = if is_input { "input" } else { "output" };
             declarations.push(format!("{direction} wire {}{name}", range(port.width)));
-            // An element that is read back gets its own wire: lint takes a vector for one signal,
-            // and would see a loop through the port.
-            if is_input || elements.len() == 1 {
+            if is_input {
                 self.lay_out(port, &elements);
+                continue;
             }
-            if let ([net], false) = (&elements[..], is_input)
-                && let Some(value) =
-                    self.module.nets[*net].value.filter(|&value| self.is_shared(value))
+            // An output can be its value's wire, unless it is one element of several: lint takes a
+            // vector for one signal, and could see a loop through it.
+            if let [value] = self.values(&elements)[..]
+                && self.has_wire(value)
+                && !self.holders.get(&value).is_some_and(|net| net.role == Role::Local)
             {
                 self.nodes.entry(value).or_insert(port);
             }
-            if !is_input {
-                self.wires.read(port);
-                outputs.push((port, elements));
-            }
+            self.wires.read(port);
+            outputs.push((port, elements));
         }
         outputs
     }
@@ -229,7 +235,7 @@ impl Printer<'_> {
         }
         let mut rest = self.values(&[register.d])[0];
         while let (&Op::Mux(condition, then, otherwise), false) =
-            (graph.op(rest), self.is_shared(rest))
+            (graph.op(rest), self.has_wire(rest))
         {
             arms.push(format!(
                 "if ({}) {name} <= {};",

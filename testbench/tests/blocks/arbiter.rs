@@ -1,0 +1,61 @@
+use flitforge_hdl::Word;
+use flitforge_rtl::common::Arbiter;
+use rand::Rng;
+
+use crate::support::{Dut, on_both_simulators, random};
+
+/// The winner of one cycle, after a check that the three outputs agree.
+fn grant(dut: &mut Dut, requests: u128, ready: bool) -> Option<usize> {
+    dut.set("req", requests);
+    dut.set("ready", ready);
+    dut.step();
+    let winner = (dut.get("valid") == 1).then(|| dut.get("index") as usize);
+    assert_eq!(dut.get("grant"), winner.map_or(0, |winner| 1 << winner));
+    winner
+}
+
+fn follows_its_contract(dut: &mut Dut, inputs: usize) {
+    let (mut random, mut first) = (random(), 0);
+    for _ in 0..3000 {
+        let density = [0.0, 0.03, 0.5, 1.0][random.random_range(0..4)];
+        let requests =
+            (0..inputs).map(|input| u128::from(random.random_bool(density)) << input).sum();
+        let ready = random.random();
+        let expected = (first..inputs).chain(0..first).find(|input| requests >> input & 1 == 1);
+        assert_eq!(grant(dut, requests, ready), expected, "requests {requests:#x}, from {first}");
+        if let (Some(winner), true) = (expected, ready) {
+            first = winner + 1;
+        }
+    }
+}
+
+fn steady_requesters_each_win_once_a_round(dut: &mut Dut, inputs: usize) {
+    let mut random = random();
+    for _ in 0..20 {
+        let requests = random.random_range(1..=Word::ones(inputs).to_u128());
+        let round = requests.count_ones() as usize;
+        let winners = Vec::from_iter((0..3 * round).map(|_| grant(dut, requests, true).unwrap()));
+        for window in winners.windows(round) {
+            assert_eq!(window.iter().fold(0, |won, winner| won | 1 << winner), requests);
+        }
+    }
+}
+
+fn input_0_follows_the_last(dut: &mut Dut, inputs: usize) {
+    assert_eq!(grant(dut, 1 << (inputs - 1), true), Some(inputs - 1));
+    assert_eq!(grant(dut, Word::ones(inputs).to_u128(), true), Some(0));
+}
+
+#[test]
+fn the_arbiter_is_round_robin_at_any_size() {
+    for inputs in [2, 3, 5, 18, 72, 128] {
+        on_both_simulators(
+            || Arbiter::new(inputs),
+            |dut| {
+                follows_its_contract(dut, inputs);
+                steady_requesters_each_win_once_a_round(dut, inputs);
+                input_0_follows_the_last(dut, inputs);
+            },
+        );
+    }
+}

@@ -1,0 +1,10 @@
+//! The chip's blocks, each alone, natively and as Verilog.
+
+mod arbiter;
+mod crossbar;
+mod fifo;
+mod four_state;
+mod scheduler;
+#[path = "../support/mod.rs"]
+mod support;
+mod table;

@@ -1,0 +1,79 @@
+use flitforge_rtl::crossbar::Scheduler;
+use rand::Rng;
+
+use crate::support::{Dut, on_both_simulators, random};
+
+const PORTS: usize = 5;
+const INDEX_BITS: usize = 3;
+const EVERY_PORT: u8 = (1 << PORTS) - 1;
+
+/// The pairs of input and output that are matched in one cycle, on which both sides must agree.
+fn matching(dut: &mut Dut, occupied: [u8; PORTS], busy: u8, free: u8) -> Vec<(usize, usize)> {
+    (0..PORTS).for_each(|input| dut.set_element("inputs_occupied", input, PORTS, occupied[input]));
+    dut.set("inputs_busy", busy);
+    dut.set("outputs_free", free);
+    dut.step();
+    let pairs = |start: &str, partner: &str| {
+        let started = (0..PORTS).filter(|&port| dut.element(start, port, 1) == 1);
+        Vec::from_iter(started.map(|port| (port, dut.element(partner, port, INDEX_BITS) as usize)))
+    };
+    let mut by_outputs =
+        Vec::from_iter(pairs("outputs_start", "outputs_input").into_iter().map(|(o, i)| (i, o)));
+    by_outputs.sort_unstable();
+    assert_eq!(pairs("inputs_start", "inputs_output"), by_outputs);
+    by_outputs
+}
+
+fn matches_only_what_it_may(dut: &mut Dut) {
+    let (mut random, mut occupied) = (random(), [0; PORTS]);
+    for _ in 0..5000 {
+        occupied.iter_mut().for_each(|queues| {
+            *queues |= random.random::<u8>() & random.random::<u8>() & EVERY_PORT
+        });
+        let [busy, free] = [(); 2].map(|()| random.random::<u8>() & EVERY_PORT);
+        let pairs = matching(dut, occupied, busy, free);
+        let could_match =
+            (0..PORTS).any(|input| busy >> input & 1 == 0 && occupied[input] & free != 0);
+        assert_eq!(!pairs.is_empty(), could_match);
+        for (input, output) in pairs {
+            assert!(busy >> input & 1 == 0 && (occupied[input] & free) >> output & 1 == 1);
+            occupied[input] ^= 1 << output;
+        }
+    }
+}
+
+/// This is what iSLIP is for: under full load its arbiters drift apart, until every port is matched.
+fn reaches_a_full_matching(dut: &mut Dut) {
+    let sizes =
+        Vec::from_iter((0..50).map(|_| matching(dut, [EVERY_PORT; PORTS], 0, EVERY_PORT).len()));
+    assert_eq!(sizes[25..], [PORTS; 25]);
+}
+
+/// Input 1 keeps output 0 busy with packets of two flits. Input 0 is busy whenever one of them ends.
+fn serves_an_input_that_is_never_idle_at_the_right_time(dut: &mut Dut) {
+    let mut output_is_busy = false;
+    let served = (0..3 * 512).find(|cycle| {
+        let busy = u8::from(cycle % 2 == 0) | u8::from(output_is_busy) << 1;
+        let pairs = matching(dut, [1, 1, 0, 0, 0], busy, u8::from(!output_is_busy));
+        output_is_busy = !pairs.is_empty();
+        pairs.contains(&(0, 0))
+    });
+    assert!(served.is_some_and(|cycle| cycle > 512), "served in cycle {served:?}");
+}
+
+#[test]
+fn the_scheduler_is_legal_efficient_and_fair() {
+    on_both_simulators(
+        || Scheduler::new(PORTS),
+        |dut| {
+            for test in [
+                matches_only_what_it_may,
+                reaches_a_full_matching,
+                serves_an_input_that_is_never_idle_at_the_right_time,
+            ] {
+                dut.reset();
+                test(dut);
+            }
+        },
+    );
+}
