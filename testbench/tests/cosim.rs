@@ -146,5 +146,13 @@ fn a_pass_is_reported_as_progress_json_junit_and_waves() {
     assert!(value["cycles"].as_u64().unwrap() > 256);
     assert!(report.to_junit().contains(r#"tests="1""#) && !report.to_junit().contains("<failure"));
     let waves = std::fs::read_to_string(options.setup.waves.unwrap()).unwrap();
-    assert!(waves.contains("req_out_tvalid"));
+    assert!(waves.contains("$enddefinitions") && waves.contains("tvalid"));
+}
+
+#[test]
+fn the_manual_lists_every_test() {
+    let manual = include_str!("../../docs/cosimulation.md");
+    let row = |test: &cosim::Test| format!("| `{}` | {} |\n", test.name(), test.about());
+    let table: String = cosim::tests().iter().map(row).collect();
+    assert!(manual.contains(&format!("| --- |\n{table}\n")), "it should have:\n{table}");
 }

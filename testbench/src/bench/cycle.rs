@@ -7,9 +7,10 @@ use super::Bench;
 use super::pins::{Beat, has_bit, load_flit, store_flit};
 use crate::failure::Place;
 use crate::scoreboard::Expected;
+use crate::sim::SimError;
 use crate::stream::Stream;
 use crate::verdict::Checked;
-use crate::{Failure, FailureKind};
+use crate::{Error, Failure, FailureKind};
 
 impl Bench<'_> {
     /// Runs one cycle.
@@ -41,8 +42,10 @@ impl Bench<'_> {
             self.drive_inputs(class);
             self.drive_outputs(class);
         }
-        let stepped = self.simulator.step(reset);
-        stepped.map_err(|error| self.fail(FailureKind::Stopped, Place::Clock, "a cycle", error))
+        self.simulator.step(reset).map_err(|error| match error {
+            SimError::Stopped(why) => self.fail(FailureKind::Stopped, Place::Clock, "a cycle", why),
+            other => Error::from(other).into(),
+        })
     }
 
     fn drive_inputs(&mut self, class: Class) {

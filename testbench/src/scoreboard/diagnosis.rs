@@ -12,7 +12,7 @@ use crate::stream::Stream;
 use crate::verdict::Checked;
 use crate::{Failure, FailureKind};
 
-/// Headers that differ in more bits than this are taken for different packets.
+/// Headers that differ in more bits than this are different packets, unless the data agree.
 const MOST_ALTERED_BITS: u32 = 8;
 const HISTORY_PER_PORT: usize = 64;
 
@@ -50,6 +50,7 @@ pub(super) fn diagnose(board: &Scoreboard, output: Stream, seen: &Seen, cycle: u
     }
 
     let distance = |expected: &Expected| (expected.packet.header().0 ^ seen.header.0).count_ones();
+    let has_body_of = |due: &Expected| !seen.body.is_empty() && seen.body == due.packet.body();
     let nearest = (board.in_flight().filter(|&(stream, _)| stream == output))
         .map(|(_, expected)| expected)
         .min_by_key(|expected| distance(expected));
@@ -67,7 +68,9 @@ pub(super) fn diagnose(board: &Scoreboard, output: Stream, seen: &Seen, cycle: u
             let came = format!("it came in on port {} at cycle {cycle}", stream.port);
             certain(Misrouted, format!("nothing; {came}, to be {outcome}"), "")
         }
-        (Some(near), None) if distance(near) <= MOST_ALTERED_BITS => altered(near),
+        (Some(near), None) if distance(near) <= MOST_ALTERED_BITS || has_body_of(near) => {
+            altered(near)
+        }
         (Some(far), None) => certain(Unexpected, format!("a packet that is due, like {far}"), ""),
         (None, None) => certain(Unexpected, "nothing; no packet is due here".to_owned(), ""),
     }

@@ -88,8 +88,7 @@ fn tvalid_must_not_wait_for_tready() {
         offering = wires.get(pins.valid) & (offering | wires.get(pins.ready));
         wires.set(pins.valid, offering);
     });
-    let kind = failure("full-buffers", shy).kind;
-    assert!(matches!(kind, Hang | Lost), "{kind}");
+    assert_named((Lost, "req_out", "no flit has moved"), "handshake", shy);
 }
 
 #[test]
@@ -150,10 +149,16 @@ fn a_reset_that_is_ignored_is_caught() {
     assert_named((Handshake, "ready", "after a reset"), "reset", only_the_first);
 }
 
+#[test]
+fn a_design_that_ends_the_simulation_fails() {
+    let finishing = OnOutputs(|wires: &mut Wires| wires.finished = wires.cycle == 200);
+    assert_named((Stopped, "clk", "cycle 200"), "poison", finishing);
+}
+
 /// Applies `change` to the answers to accesses of `address`.
 fn answering(address: u32, change: fn(&mut Wires)) -> impl Sabotage + Clone {
     OnOutputs(move |wires: &mut Wires| {
-        if wires.get(wires.pins.apb.address) == address.into() {
+        if wires.get(wires.pins.apb.address) == u128::from(address) {
             change(wires);
         }
     })

@@ -12,6 +12,8 @@ pub struct Wires {
     pub values: Vec<Vec<u32>>,
     pub cycle: u64,
     pub reset: bool,
+    /// Ends the simulation, as `$finish` would.
+    pub finished: bool,
 }
 
 impl Wires {
@@ -80,7 +82,11 @@ impl<S> Saboteur<S> {
     pub fn new(chip: Box<dyn Simulator>, sabotage: S) -> Self {
         let pins = Pins::find(&*chip, super::small_chip().ports()).unwrap();
         let values = (0..chip.ports().len()).map(|pin| chip.value(pin).to_vec()).collect();
-        Self { chip, sabotage, wires: Wires { pins, values, cycle: 0, reset: false } }
+        Self {
+            chip,
+            sabotage,
+            wires: Wires { pins, values, cycle: 0, reset: false, finished: false },
+        }
     }
 
     fn pins(&self, direction: PortDirection) -> Vec<Pin> {
@@ -115,6 +121,6 @@ impl<S: Sabotage> Simulator for Saboteur<S> {
         }
         self.sabotage.after(&mut self.wires);
         self.wires.cycle += 1;
-        Ok(())
+        if self.wires.finished { Err(SimError::Stopped("finished".into())) } else { Ok(()) }
     }
 }

@@ -3,6 +3,7 @@
 mod blocking;
 mod fairness;
 mod format;
+mod handshake;
 mod random_traffic;
 mod refusals;
 mod registers;
@@ -45,6 +46,11 @@ pub(super) const TESTS: &[Test] = &[
         name: "fresh-chip",
         about: "a chip fresh from reset forwards nothing, and its tables read zero",
         body: Body::Directed(reset::fresh_chip),
+    },
+    Test {
+        name: "handshake",
+        about: "each kind of back-pressure on every stream, with and without gaps at the inputs",
+        body: Body::Directed(handshake::paces),
     },
     Test {
         name: "poison",
