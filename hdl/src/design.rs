@@ -16,6 +16,20 @@ pub struct Design {
     pub ports: Vec<Port>,
     /// The RAM modules, which an SRAM macro can replace.
     pub memories: Vec<Memory>,
+    /// The modules of which one parent holds several, which a tool may treat as units.
+    pub arrays: Vec<ModuleArray>,
+}
+
+/// Several instances of one module, side by side.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ModuleArray {
+    /// The module.
+    pub module: String,
+    /// How many the parent holds.
+    pub copies: usize,
+    /// The module's inputs, without `clk` and `rst`.
+    pub inputs: Vec<String>,
 }
 
 /// The text of one module.

@@ -56,7 +56,7 @@ mod value;
 mod word;
 
 pub use clock::ClockReset;
-pub use design::{Design, Memory, Port, PortDirection, VerilogFile};
+pub use design::{Design, Memory, ModuleArray, Port, PortDirection, VerilogFile};
 pub use export::{ExportError, export};
 pub use flitforge_hdl_macros::{Pins, Value, exportable};
 pub use pins::{Pin, Pins};

@@ -14,7 +14,7 @@ pub(crate) use verilog::range;
 use rust_hdl::core::prelude::Block;
 
 use crate::netlist::{Definition, Role, pack};
-use crate::{Design, Memory, Port, PortDirection, VerilogFile};
+use crate::{Design, Memory, ModuleArray, Port, PortDirection, VerilogFile};
 
 /// `block` and everything inside it as Verilog-2005, with `prefix` before each module's name.
 pub fn export(block: &dyn Block, prefix: &str) -> Result<Design, ExportError> {
@@ -47,7 +47,31 @@ pub fn export(block: &dyn Block, prefix: &str) -> Result<Design, ExportError> {
         clocked: top.clocked,
         ports: ports.collect(),
         memories: memories(&definitions, &names),
+        arrays: arrays(&definitions, &names),
     })
+}
+
+fn arrays(definitions: &[Definition], names: &[String]) -> Vec<ModuleArray> {
+    let mut arrays = Vec::new();
+    for definition in definitions {
+        let Definition::Logic(parent) = definition else { continue };
+        for (id, name) in names.iter().enumerate() {
+            let copies =
+                Vec::from_iter(parent.instances.iter().filter(|part| part.definition == id));
+            if let [first, _, ..] = copies[..] {
+                let pins =
+                    first.pins.iter().filter(|&&(_, net)| parent.nets[net].role == Role::PartInput);
+                let inputs =
+                    pack(pins.map(|(path, _)| (path, ()))).into_iter().map(|(name, _)| name);
+                arrays.push(ModuleArray {
+                    module: name.clone(),
+                    copies: copies.len(),
+                    inputs: inputs.collect(),
+                });
+            }
+        }
+    }
+    arrays
 }
 
 fn memories(definitions: &[Definition], names: &[String]) -> Vec<Memory> {

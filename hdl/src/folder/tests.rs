@@ -15,6 +15,7 @@ fn design(modules: &[&str], version: u32) -> Design {
     let file =
         |name| VerilogFile { name: format!("{name}.v"), text: format!("{name} {version}\n") };
     Design {
+        arrays: Vec::new(),
         top: modules[modules.len() - 1].into(),
         files: modules.iter().map(file).collect(),
         clocked: true,

@@ -16,6 +16,7 @@ use crate::sim::SimError;
 
 pub(super) const LIBRARY: &str = "model.so";
 const RUNTIME: &str = "runtime.o";
+const DIRECTIVES: &str = "directives.vlt";
 const VERILOG: &str = "preprocessed.sv";
 
 const SUPPORT_FILES: [(&str, &str); 6] = [
@@ -45,20 +46,27 @@ impl<'a> Builder<'a> {
     }
 
     /// The cache entry that holds [`LIBRARY`].
-    pub fn model(&self, sources: &Sources, interface: &Interface) -> Result<CacheEntry, SimError> {
+    pub fn model(
+        &self,
+        sources: &Sources,
+        interface: &Interface,
+        directives: &str,
+    ) -> Result<CacheEntry, SimError> {
         // The build reads this text and not the user's files, so the key cannot miss an include,
         // or an edit made while the build runs.
         let verilog = self.preprocess(sources)?;
         let flags = self.verilator_flags(sources.top());
         let key = (self.key("Verilated model").with(&verilog).with(flags.join(" ")))
             .with(interface.fingerprint())
+            .with(directives)
             .with(flags::UNIT_BYTES.to_le_bytes());
 
         self.options.cache.get_or_build(&key, self.options.deadline, |entry| {
             let work = self.workspace(entry)?;
             let work = work.path();
             write(&work.join(VERILOG), &verilog)?;
-            let job = self.verilator.job().in_folder(work).args(&flags).arg(VERILOG);
+            write(&work.join(DIRECTIVES), directives)?;
+            let job = self.verilator.job().in_folder(work).args(&flags).args([DIRECTIVES, VERILOG]);
             job.log_to(entry.join("verilator.log")).run(self.options.deadline)?;
 
             let header = read(&work.join("Vtop.h"))?;

@@ -5,6 +5,7 @@ mod flags;
 mod library;
 mod options;
 mod ports;
+mod sharing;
 mod units;
 
 use std::fs::File;
@@ -38,8 +39,21 @@ impl VerilatorModel {
         clocked: bool,
         options: &BuildOptions,
     ) -> Result<Self, SimError> {
-        let interface = Interface::new(ports, clocked);
-        let entry = Builder::new(options)?.model(sources, &interface)?;
+        Self::with_directives(sources, Interface::new(ports, clocked), "", options)
+    }
+
+    fn like(design: &Design, sources: &Sources, options: &BuildOptions) -> Result<Self, SimError> {
+        let interface = Interface::new(&design.ports, design.clocked);
+        Self::with_directives(sources, interface, &sharing::directives(design), options)
+    }
+
+    fn with_directives(
+        sources: &Sources,
+        interface: Interface,
+        directives: &str,
+        options: &BuildOptions,
+    ) -> Result<Self, SimError> {
+        let entry = Builder::new(options)?.model(sources, &interface, directives)?;
         Ok(Self { shim: Arc::new(Shim::load(&entry, interface)?), traced: options.traced })
     }
 
@@ -47,11 +61,12 @@ impl VerilatorModel {
     pub fn of_design(design: &Design, options: &BuildOptions) -> Result<Self, SimError> {
         let texts = design.files.iter().map(|file| (&file.name, &file.text));
         let sources = Sources::from_texts(&design.top, texts)?;
-        Self::build(&sources, &design.ports, design.clocked, options)
+        Self::like(design, &sources, options)
     }
 
     /// [Builds](Self::build) a user's Verilog that stands in for `design`. Of `design`, only the
-    /// ports count, and the top module's name if the folder has no manifest.
+    /// ports count, and the top module's name if the folder has no manifest. Modules that
+    /// still have their generated names simulate faster.
     pub fn of_folder(
         folder: &Folder,
         design: &Design,
@@ -65,7 +80,7 @@ impl VerilatorModel {
         for define in &folder.defines {
             sources.add_define(define)?;
         }
-        Self::build(&sources, &design.ports, design.clocked, options)
+        Self::like(design, &sources, options)
     }
 
     /// Powers the design up, with registers, RAMs and X values drawn from `seed`.
