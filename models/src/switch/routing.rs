@@ -13,15 +13,18 @@ const HASH_BITS: u32 = 12;
 pub(super) fn output(registers: &Registers, input: usize, header: Header) -> Option<usize> {
     let route = registers.entry(input, &ROUTE, header.get(DESTINATION))?.into();
     let (first, count) = (FIRST.get(route), COUNT.get(route));
-    if count == 0 {
-        return None;
-    }
-    let seed = u64::from(registers.chip(&HASH_SEED_HIGH)) << 32
-        | u64::from(registers.chip(&HASH_SEED_LOW));
-    let pick = first + ((hash(key(header), seed) * count) >> HASH_BITS);
+    let pick = match count {
+        0 => return None,
+        1 => first,
+        _ => first + ((hash(key(header), seed(registers)) * count) >> HASH_BITS),
+    };
     let entry = registers.entry(input, &PORT_LIST, pick)?.into();
     let port = PORT.get(entry) as usize;
     (VALID.get(entry) == 1 && port < registers.ports()).then_some(port)
+}
+
+fn seed(registers: &Registers) -> u64 {
+    u64::from(registers.chip(&HASH_SEED_HIGH)) << 32 | u64::from(registers.chip(&HASH_SEED_LOW))
 }
 
 fn key(header: Header) -> u64 {

@@ -4,7 +4,7 @@ use flitforge_spec::packet::{Class, Flit};
 use rand::Rng;
 
 use super::Bench;
-use super::pins::{Beat, has_bit, load_flit, store_flit};
+use super::pins::{Beat, has_bit, load_flit, set_bits, store_flit};
 use crate::failure::Place;
 use crate::scoreboard::Expected;
 use crate::sim::SimError;
@@ -50,23 +50,25 @@ impl Bench<'_> {
 
     fn drive_inputs(&mut self, class: Class) {
         let pins = self.pins.inputs[class as usize];
-        let junk: Flit = self.random.random();
-        let (mut valid, mut last, mut user) = (0, 0, 0);
+        let mut junk: Flit = self.random.random();
+        let (mut valid, mut last, mut user) = (0u128, 0, 0);
         let data = self.simulator.value_mut(pins.data);
         for (port, source) in self.sources.class_mut(class).iter_mut().enumerate() {
-            let offer = source.drive(&mut self.random);
-            let beat = offer.unwrap_or_else(|| {
-                let data = junk.rotate_left(port as u32);
-                Beat { data, last: has_bit(data, 126), user: has_bit(data, 127) }
-            });
-            store_flit(data, port, beat.data);
-            valid |= u128::from(offer.is_some()) << port;
-            last |= u128::from(beat.last) << port;
-            user |= u128::from(beat.user) << port;
+            if let Some(beat) = source.drive(&mut self.random) {
+                store_flit(data, port, beat.data);
+                let bit = 1 << port;
+                valid |= bit;
+                last |= if beat.last { bit } else { 0 };
+                user |= if beat.user { bit } else { 0 };
+            } else {
+                junk = junk.rotate_left(1);
+                store_flit(data, port, junk);
+            }
         }
+        let idle = !valid & u128::MAX >> (u128::BITS as usize - self.ports());
         self.set(pins.valid, valid);
-        self.set(pins.last, last);
-        self.set(pins.user, user);
+        self.set(pins.last, last | idle & junk);
+        self.set(pins.user, user | idle & junk.swap_bytes());
     }
 
     fn drive_outputs(&mut self, class: Class) {
@@ -83,8 +85,7 @@ impl Bench<'_> {
         if taken != 0 {
             self.quiet = 0;
         }
-        for input in Stream::of_class(class, self.ports()).filter(|each| has_bit(taken, each.port))
-        {
+        for input in set_bits(taken).map(|port| Stream { class, port }) {
             if let Some((packet, began)) = self.sources[input].taken(self.cycle, &mut self.random) {
                 self.scoreboard.enter(Expected { packet, input, began, entered: self.cycle })?;
             }
@@ -101,6 +102,9 @@ impl Bench<'_> {
         }
         let data = self.simulator.value(pins.data);
         for (port, sink) in self.sinks.class_mut(class).iter_mut().enumerate() {
+            if !has_bit(valid, port) && !sink.is_busy() {
+                continue;
+            }
             let output = Stream { class, port };
             let beat = has_bit(valid, port).then(|| Beat {
                 data: load_flit(data, port),

@@ -109,6 +109,15 @@ pub(crate) fn has_bit(bits: u128, port: usize) -> bool {
     bits >> port & 1 == 1
 }
 
+/// The ports whose bits are set, lowest first.
+pub(crate) fn set_bits(mut bits: u128) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let port = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(port)
+    })
+}
+
 /// What a stream carries while `tvalid` is high.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Beat {

@@ -3,6 +3,7 @@
 use flitforge_spec::packet::Class;
 
 use super::Bench;
+use super::pins::set_bits;
 use crate::FailureKind::{Handshake, Hang};
 use crate::failure::Place;
 use crate::scoreboard::Scoreboard;
@@ -61,10 +62,7 @@ impl Bench<'_> {
     }
 
     fn check_streams_closed(&self, class: Class) -> Checked {
-        let first = |pin| {
-            let bits = self.get(pin);
-            (bits != 0).then(|| Stream { class, port: bits.trailing_zeros() as usize })
-        };
+        let first = |pin| set_bits(self.get(pin)).next().map(|port| Stream { class, port });
         if let Some(input) = first(self.pins.inputs[class as usize].ready) {
             Err(self.fail(Handshake, Place::Input(input), "tready=0 until ready", "tready=1"))
         } else if let Some(output) = first(self.pins.outputs[class as usize].valid) {

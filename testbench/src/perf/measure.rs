@@ -16,7 +16,7 @@ use crate::verdict::Checked;
 /// `None` if no write left in the measured cycles.
 pub(super) fn run(bench: &mut Bench, random: &mut Random, plan: &Plan) -> Checked<Option<Figures>> {
     let ports = bench.ports();
-    let addressing = Addressing::program(bench, random)?;
+    let addressing = Addressing::program_in_order(bench)?;
     let min_latency_cycles = idle_latency(bench, random, &addressing)?;
     let mut generator = Generator::new(plan, ports, addressing, random);
     (0..plan.warmup).try_for_each(|_| generator.step(bench, random))?;

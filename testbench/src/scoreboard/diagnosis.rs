@@ -31,17 +31,16 @@ pub(super) fn diagnose(board: &Scoreboard, output: Stream, seen: &Seen, cycle: u
         certain(Altered, expected.to_string(), &first_difference(&expected.packet, &actual))
     };
 
-    for lane in board.outputs[output].lanes() {
-        match lane.iter().position(|expected| seen.has_bits_of(&expected.packet)) {
-            Some(0) if lane[0].entered >= seen.offered => {
+    for mut lane in board.outputs[output].lanes() {
+        let Some(head) = lane.next() else { continue };
+        if seen.has_bits_of(&head.packet) {
+            if head.entered >= seen.offered {
                 let remark = format!(", offered from cycle {}", seen.offered);
-                return certain(Premature, lane[0].to_string(), &remark);
+                return certain(Premature, head.to_string(), &remark);
             }
-            None | Some(0) => {}
-            Some(_) => {
-                let overtaken = lane[0].clone();
-                return Diagnosis::Overtaking(Overtaking { output, cycle, overtaken, actual });
-            }
+        } else if lane.any(|later| seen.has_bits_of(&later.packet)) {
+            let overtaken = head.clone();
+            return Diagnosis::Overtaking(Overtaking { output, cycle, overtaken, actual });
         }
     }
     let mut elsewhere = board.in_flight().filter(|&(stream, _)| stream != output);

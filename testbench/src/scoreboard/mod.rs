@@ -1,6 +1,7 @@
 //! Holds what leaves the chip against what the golden model says must.
 
 mod diagnosis;
+mod lanes;
 mod output;
 mod rerouting;
 #[cfg(test)]
@@ -52,7 +53,7 @@ impl Seen<'_> {
     fn has_bits_of(&self, packet: &Packet) -> bool {
         self.header == packet.header()
             && self.poisoned == packet.is_poisoned()
-            && self.body == packet.body()
+            && self.body.iter().eq(packet.body())
     }
 
     fn can_be(&self, expected: &Expected) -> bool {
@@ -113,8 +114,9 @@ impl Scoreboard {
 
     /// Every packet in the chip, with an output by which it may leave.
     pub fn in_flight(&self) -> impl Iterator<Item = (Stream, &Expected)> {
-        let queued = (self.outputs.iter())
-            .flat_map(|(stream, output)| output.queued().map(move |expected| (stream, expected)));
+        let queued = (self.outputs.iter()).flat_map(|(stream, output)| {
+            output.lanes().flatten().map(move |expected| (stream, expected))
+        });
         queued.chain(self.rerouting.in_flight())
     }
 
@@ -168,7 +170,7 @@ impl Scoreboard {
         }
         match self.outputs[output].take(seen) {
             Match::One(expected) => self.deliver(output, expected, seen, cycle),
-            Match::Ambiguous { settled } => {
+            Match::Ambiguous(settled) => {
                 settled.into_iter().try_for_each(|each| self.deliver(output, each, seen, cycle))
             }
             Match::Undecidable => {

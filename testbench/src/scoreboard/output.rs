@@ -4,10 +4,10 @@
 //! that leaves must be the head of a lane. Nothing in it says which, and several heads may be
 //! identical, so every possible reading is kept until later packets rule it out.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
+use std::{iter, mem};
 
-use flitforge_spec::packet::Header;
-
+use super::lanes::Lanes;
 use super::{Expected, Seen};
 use crate::stream::Stream;
 
@@ -20,75 +20,59 @@ type Reading = BTreeMap<usize, usize>;
 pub(super) enum Match {
     None,
     One(Expected),
-    /// The packet was due, and `settled` are those that every reading now has as gone.
-    Ambiguous {
-        settled: Vec<Expected>,
-    },
+    /// The packet was due. These are the packets that every reading now has as gone.
+    Ambiguous(Vec<Expected>),
     Undecidable,
-}
-
-#[derive(Clone, Default)]
-struct Lane {
-    queue: VecDeque<Expected>,
-    /// When the packet that left last had come in.
-    last_entered: u64,
 }
 
 pub(super) struct Output {
     stream: Stream,
     /// By input port; the refusals come last.
-    lanes: Vec<Lane>,
-    /// A digest of each lane's first header, so that a search reads a few cache lines only.
-    digests: Vec<u32>,
+    lanes: Lanes,
+    /// By lane: when the packet that left last had come in.
+    last_entered: Vec<u64>,
     /// Empty while there is no doubt.
     readings: BTreeSet<Reading>,
 }
 
 impl Output {
     pub fn new(stream: Stream, ports: usize) -> Self {
-        let (lanes, digests) = (vec![Lane::default(); ports + 1], vec![0; ports + 1]);
-        Self { stream, lanes, digests, readings: BTreeSet::new() }
+        let (lanes, last_entered) = (Lanes::new(ports + 1), vec![0; ports + 1]);
+        Self { stream, lanes, last_entered, readings: BTreeSet::new() }
     }
 
-    pub fn lanes(&self) -> impl Iterator<Item = &VecDeque<Expected>> {
-        self.lanes.iter().map(|lane| &lane.queue)
-    }
-
-    pub fn queued(&self) -> impl Iterator<Item = &Expected> {
-        self.lanes().flatten()
+    pub fn lanes(&self) -> impl Iterator<Item = impl Iterator<Item = &Expected>> {
+        (0..self.lanes.len()).map(|lane| self.lanes.iter(lane))
     }
 
     pub fn push(&mut self, expected: Expected) {
-        let lane = self.lane_of(&expected);
-        let queue = &mut self.lanes[lane].queue;
-        if queue.is_empty() {
-            self.digests[lane] = digest(expected.packet.header());
-        }
-        queue.push_back(expected);
+        self.lanes.push(self.lane_of(&expected), expected);
     }
 
     /// Empties the lanes, unless it is in doubt what they hold.
     pub fn take_all(&mut self) -> Option<Vec<Expected>> {
-        let all = self.lanes.iter_mut().flat_map(|lane| lane.queue.drain(..));
-        self.readings.is_empty().then(|| all.collect())
+        self.readings.is_empty().then(|| {
+            let mut all = Vec::new();
+            for lane in 0..self.lanes.len() {
+                all.extend(iter::from_fn(|| self.lanes.pop(lane)));
+            }
+            all
+        })
     }
 
     pub fn take(&mut self, seen: &Seen) -> Match {
         if self.readings.is_empty() {
-            let wanted = digest(seen.header);
-            let mut lanes = (self.digests.iter().enumerate())
-                .filter(|&(lane, &digest)| digest == wanted && self.fits(lane, 0, seen));
-            match (lanes.next(), lanes.next()) {
-                (None, _) => return Match::None,
-                (Some((lane, _)), None) => return Match::One(self.pop(lane)),
-                _ => self.readings.insert(Reading::new()),
+            match self.first_two_fits(seen) {
+                [None, _] => return Match::None,
+                [Some(lane), None] => return self.lanes.pop(lane).map_or(Match::None, Match::One),
+                [Some(_), Some(_)] => self.readings.insert(Reading::new()),
             };
         }
         let readings: BTreeSet<_> =
             self.readings.iter().flat_map(|reading| self.extend(reading, seen)).collect();
         match readings.len() {
             0 => Match::None,
-            1..=MOST_READINGS => Match::Ambiguous { settled: self.settle(readings) },
+            1..=MOST_READINGS => Match::Ambiguous(self.settle(readings)),
             _ => Match::Undecidable,
         }
     }
@@ -97,8 +81,14 @@ impl Output {
     /// rerouted one can, returns when that came in.
     pub fn record_departure(&mut self, expected: &Expected) -> Option<u64> {
         let lane = self.lane_of(expected);
-        let previous = std::mem::replace(&mut self.lanes[lane].last_entered, expected.entered);
+        let previous = mem::replace(&mut self.last_entered[lane], expected.entered);
         (previous > expected.entered).then_some(previous)
+    }
+
+    fn first_two_fits(&self, seen: &Seen) -> [Option<usize>; 2] {
+        let mut lanes =
+            self.lanes.that_may_begin_with(seen.header).filter(|&lane| self.fits(lane, 0, seen));
+        [lanes.next(), lanes.next()]
     }
 
     /// Every way in which `reading` can go on with `seen`.
@@ -119,7 +109,7 @@ impl Output {
         let mut settled = Vec::new();
         for lane in 0..self.lanes.len() {
             while readings.iter().all(|reading| reading.contains_key(&lane)) {
-                settled.push(self.pop(lane));
+                settled.extend(self.lanes.pop(lane));
                 for reading in &mut readings {
                     reading.entry(lane).and_modify(|gone| *gone -= 1);
                     reading.retain(|_, gone| *gone > 0);
@@ -131,22 +121,11 @@ impl Output {
     }
 
     fn fits(&self, lane: usize, position: usize, seen: &Seen) -> bool {
-        self.lanes[lane].queue.get(position).is_some_and(|expected| seen.can_be(expected))
-    }
-
-    fn pop(&mut self, lane: usize) -> Expected {
-        let queue = &mut self.lanes[lane].queue;
-        let head = queue.pop_front().expect("only a lane with a fitting packet is popped");
-        self.digests[lane] = queue.front().map_or(0, |next| digest(next.packet.header()));
-        head
+        self.lanes.iter(lane).nth(position).is_some_and(|expected| seen.can_be(expected))
     }
 
     fn lane_of(&self, expected: &Expected) -> usize {
         let is_refusal = expected.input.class != self.stream.class;
         if is_refusal { self.lanes.len() - 1 } else { expected.input.port }
     }
-}
-
-fn digest(Header(bits): Header) -> u32 {
-    (bits ^ bits >> 32 ^ bits >> 64) as u32
 }

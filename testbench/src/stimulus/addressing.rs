@@ -16,7 +16,7 @@ pub fn route(bench: &mut Bench, window: Window, destination: usize, output: usiz
     bench.program(|bus| program_route(bus, window, destination, destination, &[output]))
 }
 
-/// An endpoint at each port, with IDs and list entries scattered over the tables.
+/// An endpoint at each port.
 pub struct Addressing {
     /// By port.
     ids: Vec<usize>,
@@ -24,11 +24,22 @@ pub struct Addressing {
 }
 
 impl Addressing {
+    /// Scatters the IDs and the list entries over the tables.
     pub fn program(bench: &mut Bench, random: &mut Random) -> Checked<Self> {
         let (config, ports) = (bench.config, bench.ports());
         let ids = index::sample(random, config.endpoints(), ports).into_vec();
         let entries = index::sample(random, config.port_list_entries(), ports).into_vec();
-        for port in 0..ports {
+        Self::with(bench, ids, entries)
+    }
+
+    /// Endpoint `p` at port `p`, as a fabric manager would have it.
+    pub fn program_in_order(bench: &mut Bench) -> Checked<Self> {
+        let numbers = Vec::from_iter(0..bench.ports());
+        Self::with(bench, numbers.clone(), numbers)
+    }
+
+    fn with(bench: &mut Bench, ids: Vec<usize>, entries: Vec<usize>) -> Checked<Self> {
+        for port in 0..bench.ports() {
             let (id, entry) = (ids[port], entries[port]);
             bench.program(|bus| program_route(bus, Window::AllPorts, id, entry, &[port]))?;
         }

@@ -78,6 +78,12 @@ fn a_chip_that_heeds_junk_on_its_inputs_fails() {
         marked &= !(valid & last);
     });
     assert_named((Altered, "req_out", "poisoned"), "poison", sticky_poison);
+
+    let ignoring_tvalid = OnInputs(|wires: &mut Wires| {
+        let pins = wires.pins.inputs[0];
+        wires.set(pins.valid, wires.get(pins.valid) | wires.get(pins.last));
+    });
+    assert_ne!(failure("poison", ignoring_tvalid).kind, Handshake);
 }
 
 #[test]
