@@ -13,8 +13,8 @@ pub struct Toolbox {
 }
 
 impl Toolbox {
-    /// The folder named by `FLITFORGE_TOOLS` and its `bin`, then `.tools/bin` in the checkout that
-    /// this crate was built from, then `PATH`.
+    /// The folder named by `FLITFORGE_TOOLS` and its `bin`, or else `.tools/bin` in the checkout
+    /// that this crate was built from; then `PATH`.
     pub fn from_env() -> Result<Self, EdaError> {
         let mut folders = Vec::new();
         if let Some(chosen) = env::var_os("FLITFORGE_TOOLS").filter(|value| !value.is_empty()) {
@@ -24,8 +24,10 @@ impl Toolbox {
                 return Err(EdaError::BadInput(problem));
             }
             folders.extend([chosen.clone(), chosen.join("bin")]);
+        } else {
+            folders
+                .push(Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(".tools").join("bin"));
         }
-        folders.push(Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(".tools").join("bin"));
         folders.extend(env::var_os("PATH").iter().flat_map(env::split_paths));
         Ok(Self::in_folders(folders))
     }

@@ -238,7 +238,7 @@ impl Mul for Word {
     type Output = Self;
     #[inline]
     fn mul(self, other: Self) -> Self {
-        let width = (self.width + other.width).min(Self::MAX_WIDTH);
+        let width = self.width.saturating_add(other.width).min(Self::MAX_WIDTH);
         Self::truncating(self.bits.wrapping_mul(other.bits), width)
     }
 }

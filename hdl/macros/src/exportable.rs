@@ -49,6 +49,7 @@ pub(crate) fn expand(item: ItemImpl) -> syn::Result<TokenStream> {
             #[allow(
                 unused_parens,
                 clippy::assign_op_pattern,
+                clippy::collapsible_match,
                 clippy::manual_range_contains,
                 clippy::needless_range_loop,
                 clippy::single_match

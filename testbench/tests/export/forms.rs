@@ -61,7 +61,7 @@ impl Operators {
 
 #[exportable]
 impl Logic for Operators {
-    #[allow(clippy::precedence, clippy::nonminimal_bool)]
+    #[allow(clippy::erasing_op, clippy::nonminimal_bool, clippy::precedence)]
     #[hdl_gen]
     fn update(&mut self) {
         // Precedence, which differs between the languages.

@@ -19,6 +19,7 @@ const EXPRESSIONS: usize = 400;
 const DEPTH: usize = 4;
 const WIDTHS: [usize; 9] = [1, 2, 3, 7, 8, 32, 33, 64, 72];
 
+type Operator = fn(Word, Word) -> Word;
 /// Each width has two inputs.
 type Evaluate = Box<dyn Fn(&[Word]) -> Word>;
 
@@ -46,7 +47,7 @@ fn expression(random: &mut ChaCha8Rng, width: usize, depth: usize) -> (Tree, Eva
             (Tree::Cast(signal, width), Box::new(move |inputs| bit_cast_to(inputs[input], width)))
         }
         4..8 => {
-            let operators: [(Op, fn(Word, Word) -> Word); 6] = [
+            let operators: [(Op, Operator); 6] = [
                 (Op::Add, |a, b| a + b),
                 (Op::Sub, |a, b| a - b),
                 (Op::BitAnd, |a, b| a & b),

@@ -53,7 +53,7 @@ impl Printer<'_> {
         match *graph.op(node) {
             Op::Const(_) | Op::Net(_) => false,
             _ if self.holders.get(&node).is_some_and(|net| net.role == Role::Local) => true,
-            Op::Not(inner) if is_brief(inner) => false,
+            Op::Not(inner) if is_brief(inner) || self.has_wire(inner) => false,
             _ => self.readers[node] > 1 && !is_brief(node),
         }
     }

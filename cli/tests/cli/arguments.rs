@@ -1,0 +1,58 @@
+//! Bad input gets exit status 2 and a message that names the cause.
+
+use std::fs;
+
+use tempfile::tempdir;
+
+use crate::flitforge;
+
+#[test]
+fn a_bad_file_is_named_with_its_key_and_what_is_allowed() {
+    let folder = tempdir().unwrap();
+    let cases: [(&str, &[&str]); 5] = [
+        ("preset = \"gen3\"\nports = 129", &["chip.toml:2", "`ports`", "2 to 128"]),
+        ("prots = 8", &["chip.toml:1", "`prots`", "nearest is `ports`"]),
+        ("request_buffer_flits = 16", &["chip.toml:1", "`request_buffer_flits`", "16", "17"]),
+        ("preset = \"gen5\"", &["chip.toml:1", "`gen5`", "gen4"]),
+        ("ports = ", &["chip.toml:1"]),
+    ];
+    for (text, parts) in cases {
+        fs::write(folder.path().join("chip.toml"), text).unwrap();
+        for command in ["generate --out v", "cosim", "perf"] {
+            flitforge(&folder, &format!("{command} --config chip.toml")).expect_error(parts);
+        }
+        assert!(!folder.path().join("v").exists());
+    }
+}
+
+#[test]
+fn bad_arguments_are_named() {
+    let cases: [(&str, &[&str]); 15] = [
+        ("generate --out v --ports 1", &["`ports`", "2 to 128"]),
+        ("generate --out v --ports -3", &["`ports`", "2 to 128"]),
+        ("generate --out v --set ports", &["KEY=VALUE"]),
+        ("generate --out v --config absent.toml", &["absent.toml"]),
+        ("generate --out v --preset gen1 --config a.toml", &["--preset", "--config"]),
+        ("generate --out v --block arbitre", &["arbitre", "arbiter"]),
+        (
+            "generate --out v --block arbiter --set endpoints=8",
+            &["`endpoints` has no effect", "`ports`"],
+        ),
+        ("generate --out v --prefix 9_", &["`9_`"]),
+        ("cosim --test absent", &["`absent`", "spraying"]),
+        ("cosim --packets 0", &["packets", "at least 1"]),
+        ("cosim --verilog absent", &["absent"]),
+        ("cosim --verilog . --sim native", &["--verilog needs Verilator"]),
+        ("cosim --junit absent/report.xml", &["absent/report.xml"]),
+        ("cosim --time-limit -1", &["seconds"]),
+        ("perf --load 1.5", &["load", "at most 1"]),
+    ];
+    let folder = tempdir().unwrap();
+    for (arguments, parts) in cases {
+        flitforge(&folder, arguments).expect_error(parts);
+        let report = flitforge(&folder, &format!("{arguments} --json")).expect(2).json();
+        assert_eq!(report["passed"], false);
+        assert!(report["error"].as_str().unwrap().contains(parts[0]));
+    }
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+}

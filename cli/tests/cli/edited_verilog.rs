@@ -1,0 +1,129 @@
+//! `cosim --verilog` judges the Verilog that it is given.
+
+use std::fs;
+
+use serde_json::Value;
+use tempfile::{TempDir, tempdir};
+
+use crate::flitforge;
+
+/// A three-port chip in the folder `my copy`, with `old` replaced in each file whose name starts so.
+fn edited(file_name: &str, old: &str, new: &str) -> TempDir {
+    let work = tempdir().unwrap();
+    flitforge(&work, "generate --ports 3 --out 'my copy'").expect(0);
+    let files = fs::read_dir(work.path().join("my copy")).unwrap().map(Result::unwrap);
+    let files = Vec::from_iter(
+        files.filter(|file| file.file_name().to_string_lossy().starts_with(file_name)),
+    );
+    assert!(!files.is_empty());
+    for file in files {
+        let text = fs::read_to_string(file.path()).unwrap();
+        assert_eq!(text.matches(old).count(), 1, "`{old}` in {file:?}");
+        fs::write(file.path(), text.replace(old, new)).unwrap();
+    }
+    work
+}
+
+/// Random traffic fails in this way, and the command that it prints fails in the same way again.
+fn assert_caught(work: &TempDir, kinds: &[&str]) {
+    let failure = |arguments: &str| -> Value {
+        let report = flitforge(work, &format!("{arguments} --json")).expect(1).json();
+        assert_eq!(report["passed"], false);
+        report["tests"][0]["failure"].clone()
+    };
+    let first = failure("cosim --verilog 'my copy' --test random-traffic");
+    assert!(kinds.iter().any(|kind| first["kind"] == *kind), "{first:#}");
+    assert_eq!(
+        failure(first["replay"].as_str().unwrap().strip_prefix("flitforge ").unwrap()),
+        first
+    );
+}
+
+#[test]
+fn a_stuck_data_bit_is_caught() {
+    let work = edited(
+        "sw_input_buffer",
+        "flit = flits_read_data[127:0]",
+        "flit = {1'b0, flits_read_data[126:0]}",
+    );
+    assert_caught(&work, &["altered"]);
+
+    let run = flitforge(
+        &work,
+        "cosim --verilog 'my copy' --test poison --junit report.xml --waves trace.vcd",
+    )
+    .expect(1);
+    for part in ["at cycle ", "_out, port ", "expected: ", "actual: ", "replay: "] {
+        assert!(run.stdout.contains(part), "no `{part}` in {}", run.stdout);
+    }
+    assert!(fs::read_to_string(work.path().join("report.xml")).unwrap().contains("<failure"));
+    assert!(fs::read_to_string(work.path().join("trace.vcd")).unwrap().contains("req_out_tdata"));
+}
+
+#[test]
+fn a_wrong_route_is_caught() {
+    let work = edited(
+        "sw_router_requests",
+        "port = port_list_entry[1:0]",
+        "port = port_list_entry[1:0] & 2'd1",
+    );
+    assert_caught(&work, &["misrouted"]);
+}
+
+#[test]
+fn a_dropped_packet_is_caught() {
+    let work = edited(
+        "sw_ingress_requests",
+        "malformed | refused;",
+        "malformed | refused | routed[128] & &routed[36:29];",
+    );
+    assert_caught(&work, &["lost", "reordered"]);
+}
+
+#[test]
+fn a_duplicated_packet_is_caught() {
+    // Now and then a lone response header stays in the pipeline for a second cycle.
+    let again = "reg again; always @(posedge clk) again <= !rst & !again & !framed_valid & \
+        !taken_valid & is_header & routed[128] & &routed[33:29];
+        assign enqueue_valid = routed_valid | again;";
+    let work = edited("sw_ingress_responses", "assign enqueue_valid = routed_valid;", again);
+    assert_caught(&work, &["duplicated"]);
+}
+
+#[test]
+fn a_missing_reset_is_caught() {
+    let work = edited("sw_packet_queues", "if (rst) nonempty <= 3'd0;\n        else ", "");
+    assert_caught(&work, &["unexpected", "hang", "handshake"]);
+}
+
+#[test]
+fn a_withdrawn_flit_is_caught() {
+    let work = edited(
+        "sw_output_buffer",
+        "out_tvalid = fifo_valid",
+        "out_tvalid = fifo_valid & (out_tready | !arrived)",
+    );
+    assert_caught(&work, &["handshake"]);
+}
+
+#[test]
+fn a_ram_that_gives_junk_on_a_collision_is_as_good() {
+    let junk = "read_data <= write && write_address == read_address ? ~(words[read_address] | write_data) : words[read_address];";
+    let work = edited("sw_ram_", "read_data <= words[read_address];", junk);
+    let report = flitforge(&work, "cosim --verilog 'my copy' --json").expect(0).json();
+    assert_eq!(report["passed"], true);
+    flitforge(&work, "cosim --verilog 'my copy' --ports 4").expect_error(&["ports = 3", "4"]);
+}
+
+#[test]
+fn verilog_that_never_returns_is_inconclusive() {
+    let endless = r#"integer file;
+        initial begin file = $fopen("spin", "r"); while (file != 0) $fflush(file); end
+        endmodule"#;
+    let work = edited("sw_manager", "endmodule", endless);
+    flitforge(&work, "cosim --verilog 'my copy' --test poison").expect(0);
+    fs::write(work.path().join("spin"), "").unwrap();
+    let report =
+        flitforge(&work, "cosim --verilog 'my copy' --time-limit 5 --json").expect(3).json();
+    assert_eq!(report["reason"], "the simulation did not return by its time limit");
+}

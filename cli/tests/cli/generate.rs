@@ -1,0 +1,111 @@
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use flitforge_eda::{Check, Deadline, Sources, Toolbox};
+use flitforge_hdl::folder;
+use tempfile::tempdir;
+
+use crate::flitforge;
+
+fn contents(folder: &Path) -> BTreeMap<String, String> {
+    let entries = fs::read_dir(folder).unwrap().map(Result::unwrap);
+    entries
+        .map(|file| {
+            (file.file_name().into_string().unwrap(), fs::read_to_string(file.path()).unwrap())
+        })
+        .collect()
+}
+
+fn assert_accepted(design: &str) {
+    let work = tempdir().unwrap();
+    flitforge(&work, &format!("generate {design} --out v")).expect(0);
+    for (name, text) in contents(&work.path().join("v")) {
+        let code = String::from_iter(text.lines().filter(|line| !line.starts_with("//")));
+        for forbidden in ["lint_off", "initial", "$", "`"] {
+            assert!(!code.contains(forbidden), "{design}: `{forbidden}` in {name}");
+        }
+    }
+    let folder = folder::read(work.path().join("v")).unwrap();
+    let sources =
+        Sources::from_files(folder.top.as_ref().unwrap(), &folder.path, &folder.files).unwrap();
+    for check in Check::ALL {
+        let verdict = check.run(&Toolbox::from_env().unwrap(), &sources, Deadline::NEVER);
+        verdict.unwrap_or_else(|error| panic!("{design}: {error}"));
+    }
+}
+
+#[test]
+fn the_tools_accept_small_chips() {
+    let smallest = "--set request_buffer_flits=17 --set response_buffer_flits=17 \
+        --set output_buffer_flits=17 --set endpoints=2 --set port_list_entries=2";
+    let odd = "--set request_buffer_flits=65536 --set response_buffer_flits=100 --set endpoints=33";
+    for design in ["", "--ports 2", "--ports 3", "--ports 5", &format!("--ports 2 {smallest}"), odd]
+    {
+        assert_accepted(design);
+    }
+}
+
+#[test]
+fn the_tools_accept_the_blocks() {
+    for ports in [2, 5, 8] {
+        assert_accepted(&format!("--block arbiter --ports {ports}"));
+        assert_accepted(&format!("--block crossbar --ports {ports} --prefix ''"));
+    }
+}
+
+#[test]
+fn the_tools_accept_the_72_port_chip() {
+    assert_accepted("--preset gen4");
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn the_tools_accept_the_other_large_chips() {
+    ["--preset gen1", "--preset gen2", "--preset gen3", "--ports 128"]
+        .into_iter()
+        .for_each(assert_accepted);
+}
+
+#[test]
+fn the_manifest_describes_the_chip_and_reproduces_it() {
+    let work = tempdir().unwrap();
+    let report = flitforge(&work, "generate --preset gen1 --ports 3 --prefix my_ --out a --json")
+        .expect(0)
+        .json();
+    let files = contents(&work.path().join("a"));
+    let manifest: serde_json::Value = serde_json::from_str(&files["manifest.json"]).unwrap();
+    assert_eq!((&manifest["top"], &report["top"]), (&"my_switch".into(), &"my_switch".into()));
+    assert_eq!(manifest["config"]["ports"], 3);
+    let flit_buffers = serde_json::json!({"module": "my_ram_1024x129", "depth": 1024, "width": 129, "instances": 6});
+    assert!(manifest["memories"].as_array().unwrap().contains(&flit_buffers));
+
+    let keys = manifest["config"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .map(|(key, value)| format!("{key} = {value}\n"));
+    fs::write(work.path().join("chip.toml"), String::from_iter(keys)).unwrap();
+    flitforge(&work, "generate --config chip.toml --prefix my_ --out b").expect(0);
+    assert!(files == contents(&work.path().join("b")));
+}
+
+#[test]
+fn a_second_run_replaces_its_own_files_and_no_others() {
+    let work = tempdir().unwrap();
+    let (out, fresh) = (work.path().join("v"), work.path().join("fresh"));
+    flitforge(&work, "generate --ports 5 --out v").expect(0);
+    fs::write(out.join("sw_mine.v"), "mine").unwrap();
+    flitforge(&work, "generate --block arbiter --out v").expect(0);
+    flitforge(&work, "generate --block arbiter --out fresh").expect(0);
+    fs::write(fresh.join("sw_mine.v"), "mine").unwrap();
+    assert_eq!(contents(&out), contents(&fresh));
+
+    for in_the_way in ["sw_switch.v", "sw_arbiter.v"] {
+        fs::write(out.join(in_the_way), "edited").unwrap();
+        let before = contents(&out);
+        flitforge(&work, "generate --out v").expect_error(&[in_the_way]);
+        assert_eq!(contents(&out), before);
+        fs::remove_file(out.join(in_the_way)).unwrap();
+    }
+}
