@@ -70,13 +70,15 @@ impl Plan {
         }
 
         let packet_flits = 1 + bytes.div_ceil(FLIT_BYTES);
+        let ports = config.ports() as u64;
         let buffer = config.input_buffer_flits(Class::Request) + config.output_buffer_flits();
         // Under uniform traffic an input fills only by the few percent that the crossbar falls
-        // short, and throughput rises until it is full.
+        // short, and throughput rises until it is full. At a hotspot, latency rises until one
+        // output has emptied every input once.
         let (fillings, least_cycles) = match traffic {
             Traffic::Uniform => (32, 0),
             Traffic::Permutation => (0, 0),
-            Traffic::Hotspot => (2, HOTSPOT_ROUNDS * (config.ports() * packet_flits) as u64),
+            Traffic::Hotspot => (ports + 1, HOTSPOT_ROUNDS * ports * packet_flits as u64),
         };
         let warmup = warmup.unwrap_or(1000 + fillings * buffer as u64);
         let cycles = cycles.unwrap_or(DEFAULT_CYCLES.max(least_cycles));

@@ -83,7 +83,7 @@ fn a_chip_that_heeds_junk_on_its_inputs_fails() {
         let pins = wires.pins.inputs[0];
         wires.set(pins.valid, wires.get(pins.valid) | wires.get(pins.last));
     });
-    assert_ne!(failure("poison", ignoring_tvalid).kind, Handshake);
+    assert_named((Altered, "req_out", "; flit"), "poison", ignoring_tvalid);
 }
 
 #[test]
