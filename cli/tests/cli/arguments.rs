@@ -9,7 +9,8 @@ use crate::flitforge;
 #[test]
 fn a_bad_file_is_named_with_its_key_and_what_is_allowed() {
     let folder = tempdir().unwrap();
-    let cases: [(&str, &[&str]); 5] = [
+    let cases: [(&str, &[&str]); 6] = [
+        ("# nothing", &["chip.toml", "sets no key"]),
         ("preset = \"gen3\"\nports = 129", &["chip.toml:2", "`ports`", "2 to 128"]),
         ("prots = 8", &["chip.toml:1", "`prots`", "nearest is `ports`"]),
         ("request_buffer_flits = 16", &["chip.toml:1", "`request_buffer_flits`", "16", "17"]),

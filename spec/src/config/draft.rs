@@ -45,7 +45,12 @@ impl Draft {
             return Err(ConfigError::new(&place, "is over 1 MiB, too large for a configuration"));
         }
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        Self::layered(entries(&place, &text)?)
+        let entries = entries(&place, &text)?;
+        // Far more often a failed copy than a wish for the default chip, which would then pass.
+        if entries.is_empty() {
+            return Err(ConfigError::new(&place, "sets no key; write at least `preset = \"mini\"`"));
+        }
+        Self::layered(entries)
     }
 
     /// Starts from a finished configuration.
