@@ -19,6 +19,20 @@ pub const MAX_MASKED_FLITS: usize = FLIT_BITS / FLIT_BYTES;
 pub const MAX_PACKET_FLITS: usize = 1 + LINE_FLITS;
 /// Endpoint IDs that a header can name.
 pub const MAX_ENDPOINTS: usize = 1 << header::DESTINATION.width;
+/// Groups that a header can name.
+pub const MAX_GROUPS: usize = 1 << header::GROUP.width;
+/// The group requests that one port can have under way.
+pub const GROUP_SLOTS: usize = 32;
+
+/// The parts of a `stamp` field. The rest of a switch's stamp is a sequence number, in `tag`.
+pub mod stamp {
+    use super::Field;
+
+    /// The port where the group request came in.
+    pub const HOME: Field = Field::new("home", 0, 7);
+    /// Steps when a request times out, so that a late answer matches no later one.
+    pub const ERA: Field = Field::new("era", 7, 3);
+}
 
 /// The fields of a header flit.
 pub mod header {
@@ -125,6 +139,8 @@ codes! {
         Poisoned = 3 "poisoned",
         /// The target failed for a reason of its own.
         TargetError = 4 "target-error",
+        /// A member of the group did not answer in time.
+        Timeout = 5 "timeout",
     }
 }
 
@@ -157,6 +173,18 @@ codes! {
         F64 = 11 "f64",
         E4m3 = 12 "e4m3",
         E5m2 = 13 "e5m2",
+    }
+}
+
+impl DataType {
+    /// The bits of one element.
+    pub const fn bits(self) -> usize {
+        match self {
+            Self::I8 | Self::U8 | Self::E4m3 | Self::E5m2 => 8,
+            Self::I16 | Self::U16 | Self::F16 | Self::Bf16 => 16,
+            Self::I32 | Self::U32 | Self::F32 => 32,
+            Self::I64 | Self::U64 | Self::F64 => 64,
+        }
     }
 }
 

@@ -94,7 +94,7 @@ fn a_setting_without_effect_is_refused() {
 
 #[test]
 fn a_stored_configuration_of_format_1_opens() {
-    let stored = r#"{"format":1,"ports":5,"port_interface":"stream","clock_ghz":3.125,"request_buffer_flits":40,"response_buffer_flits":50,"output_buffer_flits":17,"endpoints":9,"port_list_entries":11}"#;
+    let stored = r#"{"format":1,"ports":5,"port_interface":"stream","clock_ghz":3.125,"request_buffer_flits":40,"response_buffer_flits":50,"output_buffer_flits":17,"endpoints":9,"port_list_entries":11,"groups":3,"reduction_room":2,"fp8":true}"#;
     let config: Config = serde_json::from_str(stored).unwrap();
     assert_eq!(serde_json::to_string(&config).unwrap(), stored);
     assert_eq!(Draft::from_config(&config).finish().unwrap(), config);
@@ -117,4 +117,25 @@ proptest! {
             Err(error) => prop_assert!(error.to_string().contains("chip.toml"), "{error}"),
         }
     }
+}
+
+#[test]
+fn a_key_of_a_feature_that_is_off_is_refused() {
+    let error = load("groups = 0\nfp8 = true").unwrap_err().to_string();
+    assert!(
+        error.contains("chip.toml:2: `fp8` has no effect") && error.contains("`groups`"),
+        "{error}"
+    );
+    assert!(Config::from_preset("gen1", &["reduction_room=2"]).is_err());
+    assert_eq!(
+        Config::from_preset("gen1", &["reduction_room=2", "groups=1"]).unwrap().reduction_lines(),
+        36
+    );
+    assert!(!Config::from_preset("gen4", &["groups=0"]).unwrap().fp8());
+}
+
+#[test]
+fn a_stored_chip_lacks_a_feature_that_it_does_not_name() {
+    let stored: Config = serde_json::from_str(r#"{"format": 1, "ports": 4}"#).unwrap();
+    assert_eq!(stored.groups(), 0);
 }

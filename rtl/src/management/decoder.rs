@@ -26,7 +26,7 @@ pub struct Decoder {
     permitted: Signal<Local, Bit>,
     // For each register:
     first_offset: Vec<Constant<Bits<{ OFFSET.width }>>>,
-    last_offset: Vec<Constant<Bits<{ OFFSET.width }>>>,
+    end_offset: Vec<Constant<Bits<{ OFFSET.width }>>>,
     of_chip: Vec<Constant<Bit>>,
     writable: Vec<Constant<Bit>>,
     _last_window: u64,
@@ -39,8 +39,8 @@ impl Decoder {
         }
         Self {
             first_offset: each(|register| register.offset.to_bits()),
-            last_offset: each(|register| {
-                (register.offset + 4 * (register.entries.of(config) - 1)).to_bits()
+            end_offset: each(|register| {
+                (register.offset + 4 * register.entries.of(config)).to_bits()
             }),
             of_chip: each(|register| register.scope == Scope::Chip),
             writable: each(|register| register.access == registers::Access::ReadWrite),
@@ -69,7 +69,8 @@ impl Logic for Decoder {
         for r in 0..registers::ALL.len() {
             if (self.chip.val() == self.of_chip[r].val())
                 & (self.offset.val() >= self.first_offset[r].val())
-                & (self.offset.val() <= self.last_offset[r].val())
+                & (self.offset.val() < self.end_offset[r].val())
+                & (self.first_offset[r].val() != self.end_offset[r].val())
             {
                 self.register.next = r.to_bits();
                 self.permitted.next = self.writable[r].val() | !self.write.val();

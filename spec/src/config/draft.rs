@@ -8,7 +8,7 @@ use std::path::Path;
 use toml::{Spanned, Value};
 
 use super::error::nearest;
-use super::keys::KEYS;
+use super::keys::{FEATURES_OFF, GROUP_KEYS, KEYS};
 use super::{Config, ConfigError, FORMAT, PRESETS, PortInterface, preset_names};
 
 /// Far more than any configuration needs; it stops a wrong path such as a device or a waveform.
@@ -24,8 +24,16 @@ pub struct Draft {
 struct Setting {
     value: Value,
     place: String,
-    /// Given by [`Draft::set`], not as part of a whole chip's description.
-    single: bool,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Origin {
+    /// A preset or a stored configuration.
+    Given,
+    File,
+    /// [`Draft::set`].
+    Single,
 }
 
 impl Draft {
@@ -48,9 +56,12 @@ impl Draft {
         let entries = entries(&place, &text)?;
         // Far more often a failed copy than a wish for the default chip, which would then pass.
         if entries.is_empty() {
-            return Err(ConfigError::new(&place, "sets no key; write at least `preset = \"mini\"`"));
+            return Err(ConfigError::new(
+                &place,
+                "sets no key; write at least `preset = \"mini\"`",
+            ));
         }
-        Self::layered(entries)
+        Self::layered(entries, Origin::File)
     }
 
     /// Starts from a finished configuration.
@@ -62,7 +73,10 @@ impl Draft {
     pub(super) fn stored(table: toml::Table) -> Result<Self, ConfigError> {
         let place = "the stored configuration";
         let entry = |(key, value)| Entry { place: place.to_owned(), key, value };
-        Self::layered(table.into_iter().map(entry).collect())
+        // A chip that was stored before a feature existed does not have it.
+        let mut settings = entries(place, FEATURES_OFF)?;
+        settings.extend(table.into_iter().map(entry));
+        Self::layered(settings, Origin::Given)
     }
 
     /// Applies one `KEY=VALUE`. A string needs no quotes.
@@ -72,14 +86,16 @@ impl Draft {
             return Err(ConfigError::new(&place, "expected KEY=VALUE, such as ports=16"));
         };
         let value = text.trim().parse().unwrap_or_else(|_| Value::from(text.trim()));
-        self.apply(Entry { place, key: key.trim().to_owned(), value }, true)?;
+        self.apply(Entry { place, key: key.trim().to_owned(), value }, Origin::Single)?;
         Ok(self)
     }
 
     /// Refuses a [`set`](Self::set) of any key but `keys`, which are all that `design` depends on.
     pub fn only(self, keys: &[&str], design: &str) -> Result<Self, ConfigError> {
         let mut settings = self.settings.iter();
-        match settings.find(|(key, setting)| setting.single && !keys.contains(key)) {
+        match settings
+            .find(|(key, setting)| setting.origin == Origin::Single && !keys.contains(key))
+        {
             None => Ok(self),
             Some((key, setting)) => Err(ConfigError::new(
                 &setting.place,
@@ -104,6 +120,15 @@ impl Draft {
                 return Err(ConfigError::new(&self.settings[key].place, problem));
             }
         }
+        let has_groups = count("groups") > 0;
+        for (key, Setting { place, origin, .. }) in GROUP_KEYS.map(|key| (key, &self.settings[key]))
+        {
+            if !has_groups && *origin != Origin::Given {
+                let problem =
+                    format!("`{key}` has no effect on a chip without groups; set `groups` too");
+                return Err(ConfigError::new(place, problem));
+            }
+        }
         Ok(Config {
             format: FORMAT,
             ports,
@@ -114,6 +139,9 @@ impl Draft {
             output_buffer_flits: count("output_buffer_flits"),
             endpoints: count("endpoints"),
             port_list_entries: count("port_list_entries"),
+            groups: count("groups"),
+            reduction_room: has_groups.then(|| count("reduction_room")),
+            fp8: self.settings["fp8"].value.as_bool().filter(|_| has_groups),
         })
     }
 
@@ -124,13 +152,14 @@ impl Draft {
             return Err(ConfigError::unknown(place, "preset", name, &known));
         };
         let mut draft = Self { settings: BTreeMap::new() };
-        for entry in entries(&format!("configs/{name}.toml"), text)? {
-            draft.apply(entry, false)?;
+        let file = format!("configs/{name}.toml");
+        for entry in entries(&file, FEATURES_OFF)?.into_iter().chain(entries(&file, text)?) {
+            draft.apply(entry, Origin::Given)?;
         }
         Ok(draft)
     }
 
-    fn layered(mut entries: Vec<Entry>) -> Result<Self, ConfigError> {
+    fn layered(mut entries: Vec<Entry>, origin: Origin) -> Result<Self, ConfigError> {
         // A later format may have keys that this one lacks; its number is then the better message.
         entries.sort_by_key(|entry| entry.key != "format");
         let preset = entries.iter().position(|entry| entry.key == "preset");
@@ -142,22 +171,22 @@ impl Draft {
             Some(Entry { place, value, .. }) => Self::preset_named_at(&place, &value.to_string())?,
         };
         for entry in entries {
-            draft.apply(entry, false)?;
+            draft.apply(entry, origin)?;
         }
         Ok(draft)
     }
 
-    fn apply(&mut self, entry: Entry, single: bool) -> Result<(), ConfigError> {
+    fn apply(&mut self, entry: Entry, origin: Origin) -> Result<(), ConfigError> {
         let Entry { place, key, value } = entry;
         let Some((key, allowed)) = KEYS.iter().find(|(known, _)| *known == key) else {
             let mut known = KEYS.map(|(name, _)| name).to_vec();
-            known.extend((!single).then_some("preset"));
+            known.extend((origin != Origin::Single).then_some("preset"));
             return Err(ConfigError::unknown(&place, "key", &key, &known));
         };
         let value = allowed.admit(&value).map_err(|allowed| {
             ConfigError::new(&place, format!("`{key}` cannot be {value}; allowed: {allowed}"))
         })?;
-        self.settings.insert(key, Setting { value, place, single });
+        self.settings.insert(key, Setting { value, place, origin });
         Ok(())
     }
 }

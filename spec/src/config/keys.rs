@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use toml::Value;
 
 use super::{FORMAT, MAX_PORTS, MIN_PORTS};
-use crate::packet::{MAX_ENDPOINTS, MAX_PACKET_FLITS};
+use crate::packet::{MAX_ENDPOINTS, MAX_GROUPS, MAX_PACKET_FLITS};
 use crate::registers::fields::FIRST;
 
 const MAX_BUFFER_FLITS: usize = 1 << 16;
@@ -15,10 +15,11 @@ pub(super) enum Allowed {
     Count(RangeInclusive<usize>),
     BufferFlits,
     Gigahertz,
+    Flag,
     OneOf(&'static [&'static str]),
 }
 
-pub(super) const KEYS: [(&str, Allowed); 9] = [
+pub(super) const KEYS: [(&str, Allowed); 12] = [
     ("format", Allowed::Format),
     ("ports", Allowed::Count(MIN_PORTS..=MAX_PORTS)),
     ("port_interface", Allowed::OneOf(&["stream"])),
@@ -28,7 +29,16 @@ pub(super) const KEYS: [(&str, Allowed); 9] = [
     ("output_buffer_flits", Allowed::BufferFlits),
     ("endpoints", Allowed::Count(MIN_PORTS..=MAX_ENDPOINTS)),
     ("port_list_entries", Allowed::Count(MIN_PORTS..=1 << FIRST.width)),
+    ("groups", Allowed::Count(0..=MAX_GROUPS)),
+    ("reduction_room", Allowed::Count(1..=8)),
+    ("fp8", Allowed::Flag),
 ];
+
+/// What the keys of a feature are where a preset or a stored configuration does not name them.
+pub(super) const FEATURES_OFF: &str = "groups = 0\nreduction_room = 4\nfp8 = false";
+
+/// The keys that count only in a chip with groups.
+pub(super) const GROUP_KEYS: [&str; 2] = ["reduction_room", "fp8"];
 
 impl Allowed {
     /// `value` in its one canonical form, or what would have been allowed.
@@ -54,6 +64,7 @@ impl Allowed {
                 .filter(|ghz| (0.001..=100.0).contains(ghz))
                 .map(Value::Float)
                 .ok_or("a number from 0.001 to 100".to_owned()),
+            Self::Flag => value.as_bool().map(Value::Boolean).ok_or("true or false".to_owned()),
             Self::OneOf(names) => (value.as_str())
                 .and_then(|text| names.iter().find(|name| name.eq_ignore_ascii_case(text)))
                 .map(|&name| name.into())

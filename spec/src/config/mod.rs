@@ -62,6 +62,11 @@ pub struct Config {
     output_buffer_flits: usize,
     endpoints: usize,
     port_list_entries: usize,
+    groups: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reduction_room: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fp8: Option<bool>,
 }
 
 impl Config {
@@ -107,6 +112,21 @@ impl Config {
     /// Entries in a port list.
     pub fn port_list_entries(&self) -> usize {
         self.port_list_entries
+    }
+
+    /// Entries in a group table. With 0, the chip has no multicast and no reduction.
+    pub fn groups(&self) -> usize {
+        self.groups
+    }
+
+    /// The 256-byte lines that each port has for answers to load-reduces; 0 without groups.
+    pub fn reduction_lines(&self) -> usize {
+        self.reduction_room.unwrap_or(0) * self.ports
+    }
+
+    /// Whether the chip reduces the two FP8 types.
+    pub fn fp8(&self) -> bool {
+        self.fp8 == Some(true)
     }
 }
 

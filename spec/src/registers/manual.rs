@@ -27,7 +27,8 @@ reads as zero and changes nothing if:
 - it reads the all-ports window.
 
 The chip's registers answer straight after reset. An access to any other window waits for `ready`.
-[Routing](protocol.md#routing) explains the tables and the seed.
+[Routing](protocol.md#routing) explains the tables and the seed, and [Multicast](sharp.md) the
+groups. A register marked † exists only in a chip with groups.
 
 ## Chip
 
@@ -53,6 +54,7 @@ fn row(register: &Register) -> String {
     let Register { name, offset, about, .. } = register;
     let name = match register.entries {
         Fixed(1) => format!("`{name}`"),
+        OneWithGroups => format!("`{name}` †"),
         entries => format!("`{name}` × {}", quantity(entries)),
     };
     let access = match register.access {
@@ -72,6 +74,12 @@ fn quantity(quantity: Quantity) -> String {
         Quantity::Ports => "`ports`".to_owned(),
         Quantity::Endpoints => "`endpoints`".to_owned(),
         Quantity::PortListEntries => "`port_list_entries`".to_owned(),
+        Quantity::Groups => "`groups`".to_owned(),
+        Quantity::ReductionLines => "`reduction_room` × `ports`".to_owned(),
+        Quantity::Fp8 => "`fp8`".to_owned(),
+        Quantity::OneWithGroups => "1 †".to_owned(),
+        Quantity::Members => "`ports` †".to_owned(),
+        Quantity::GroupWords => format!("{WORDS_PER_GROUP} × `groups`"),
     }
 }
 

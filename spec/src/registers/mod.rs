@@ -63,7 +63,22 @@ pub enum Quantity {
     Endpoints,
     /// [`Config::port_list_entries`].
     PortListEntries,
+    /// [`Config::groups`].
+    Groups,
+    /// [`Config::reduction_lines`].
+    ReductionLines,
+    /// [`Config::fp8`], as 1 or 0.
+    Fp8,
+    /// 1 in a chip with groups, and else 0.
+    OneWithGroups,
+    /// The ports of a chip with groups, and else 0.
+    Members,
+    /// [`WORDS_PER_GROUP`] for each group.
+    GroupWords,
 }
+
+/// The entries of [`GROUP`] that hold one group's members.
+pub const WORDS_PER_GROUP: usize = crate::config::MAX_PORTS / 32;
 
 impl Quantity {
     /// The number in a chip of this configuration.
@@ -73,6 +88,12 @@ impl Quantity {
             Self::Ports => config.ports() as u32,
             Self::Endpoints => config.endpoints() as u32,
             Self::PortListEntries => config.port_list_entries() as u32,
+            Self::Groups => config.groups() as u32,
+            Self::ReductionLines => config.reduction_lines() as u32,
+            Self::Fp8 => config.fp8().into(),
+            Self::OneWithGroups => (config.groups() > 0).into(),
+            Self::Members => Self::OneWithGroups.of(config) * config.ports() as u32,
+            Self::GroupWords => (WORDS_PER_GROUP * config.groups()) as u32,
         }
     }
 }
@@ -87,7 +108,7 @@ pub struct Register {
     pub scope: Scope,
     /// The byte offset of its first entry in its window.
     pub offset: u32,
-    /// How many entries it has.
+    /// How many entries it has. With 0, this chip lacks it.
     pub entries: Quantity,
     /// What software may do with it.
     pub access: Access,
@@ -130,8 +151,14 @@ pub mod fields {
     pub const COUNT: Field = Field::new("count", 10, 8);
     /// In [`PORT_LIST`](super::PORT_LIST): an output port.
     pub const PORT: Field = Field::new("port", 0, 8);
-    /// In [`PORT_LIST`](super::PORT_LIST): the entry is in use.
+    /// In [`PORT_LIST`](super::PORT_LIST) and [`NEIGHBOUR`](super::NEIGHBOUR): the rest counts.
     pub const VALID: Field = Field::new("valid", 8, 1);
+    /// In [`NEIGHBOUR`](super::NEIGHBOUR): the member that the port leads to.
+    pub const MEMBER: Field = Field::new("member", 0, 7);
+    /// In [`NEIGHBOUR`](super::NEIGHBOUR): that member is a switch.
+    pub const SWITCH: Field = Field::new("switch", 9, 1);
+    /// In [`REDUCTION_LIMIT`](super::REDUCTION_LIMIT): the most load-reduces.
+    pub const LIMIT: Field = Field::new("limit", 0, 5);
 }
 
 const PLAIN: Register = Register {
@@ -163,7 +190,7 @@ macro_rules! registers {
 }
 
 use Access::ReadWrite;
-use Quantity::Fixed;
+use Quantity::{Fixed, OneWithGroups};
 use Scope::Port;
 
 registers! {
@@ -177,6 +204,12 @@ registers! {
     ENDPOINTS { offset: 0x0c, reset: Quantity::Endpoints }
     /// How many entries `PORT_LIST` has.
     PORT_LIST_ENTRIES { offset: 0x10, reset: Quantity::PortListEntries }
+    /// How many groups `GROUP` has.
+    GROUPS { offset: 0x14, reset: Quantity::Groups }
+    /// How many lines each port has for the answers to load-reduces.
+    REDUCTION_LINES { offset: 0x18, reset: Quantity::ReductionLines }
+    /// 1 if the chip reduces the FP8 types.
+    FP8 { offset: 0x1c, reset: Quantity::Fp8 }
     /// `ready` is 0 while hardware clears the tables after reset, then 1.
     STATUS { offset: 0x20, reset: Fixed(1), fields: &[fields::READY] }
     /// Bits 31 to 0 of the routing hash's seed.
@@ -188,10 +221,38 @@ registers! {
     MALFORMED_REQUESTS { scope: Port, offset: 0x100 }
     /// Malformed packets that came in on the response stream. Wraps.
     MALFORMED_RESPONSES { scope: Port, offset: 0x104 }
-    /// Requests that came in here and were answered with an error status. Wraps.
+    /// Requests that came in here and were answered with an error status, not sent on. Wraps.
     REFUSED_REQUESTS { scope: Port, offset: 0x108 }
     /// Well-formed responses that came in here and were dropped. Wraps.
     REFUSED_RESPONSES { scope: Port, offset: 0x10c }
+    /// Group requests that came in here and timed out. Wraps.
+    GROUP_TIMEOUTS { scope: Port, offset: 0x110, entries: OneWithGroups }
+    /// Answers that were stamped for this port and that no request waited for. Wraps.
+    STRAY_ANSWERS { scope: Port, offset: 0x114, entries: OneWithGroups }
+    /// The member that this port leads to, and whether that is a switch.
+    NEIGHBOUR {
+        scope: Port,
+        offset: 0x200,
+        entries: OneWithGroups,
+        access: ReadWrite,
+        fields: &[fields::MEMBER, fields::VALID, fields::SWITCH]
+    }
+    /// The cycles that a group request from this port waits for its answers; 0 for no limit.
+    GROUP_TIMEOUT {
+        scope: Port,
+        offset: 0x204,
+        entries: OneWithGroups,
+        access: ReadWrite,
+        reset: Fixed(1 << 20)
+    }
+    /// The most load-reduces from this port that are under way at once; 0 for no limit.
+    REDUCTION_LIMIT {
+        scope: Port,
+        offset: 0x208,
+        entries: OneWithGroups,
+        access: ReadWrite,
+        fields: &[fields::LIMIT]
+    }
     /// By destination ID: the `count` entries of `PORT_LIST` from `first` on lead there.
     ROUTE {
         scope: Port,
@@ -208,4 +269,14 @@ registers! {
         access: ReadWrite,
         fields: &[fields::PORT, fields::VALID]
     }
+    /// By member: the `count` entries of `PORT_LIST` from `first` on lead there.
+    MEMBER {
+        scope: Port,
+        offset: 0x3000,
+        entries: Quantity::Members,
+        access: ReadWrite,
+        fields: &[fields::FIRST, fields::COUNT]
+    }
+    /// Four words for each group, with a bit for each member. All four change with a write to the first.
+    GROUP { scope: Port, offset: 0x4000, entries: Quantity::GroupWords, access: ReadWrite }
 }
