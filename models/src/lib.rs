@@ -16,13 +16,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod atomic;
+mod arithmetic;
 mod format;
 mod memory;
 mod packet;
 mod routes;
 mod switch;
 
+pub use arithmetic::{NoSuchOperation, Reduction};
 pub use format::{Malformation, body_flits};
 pub use memory::Memory;
 pub use packet::{Packet, response_to};

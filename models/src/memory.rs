@@ -5,9 +5,8 @@ use std::collections::HashMap;
 use flitforge_spec::packet::header::{LENGTH, LINE, LINE_OFFSET, MASKED};
 use flitforge_spec::packet::{Class, FLIT_BYTES, Flit, Kind, LINE_FLITS, Status};
 
-use crate::atomic::Atomic;
 use crate::format::malformation;
-use crate::{Packet, response_to};
+use crate::{Packet, Reduction, response_to};
 
 /// 512 GiB that start at zero, and take room only where they have been used.
 #[derive(Clone, Debug, Default)]
@@ -16,7 +15,7 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// Carries out a read, a write or an integer atomic, and returns its response.
+    /// Carries out a read, a write or an atomic, and returns its response.
     ///
     /// Anything else changes nothing and gets an error status: `target-error` if it is malformed,
     /// `poisoned` if it has the mark, and otherwise `unsupported`.
@@ -45,9 +44,11 @@ impl Memory {
                 Ok(Vec::new())
             }
             Some(Kind::Atomic) => {
-                let atomic = Atomic::of(header).ok_or(Status::Unsupported)?;
+                let reduction = Reduction::of(header).ok_or(Status::Unsupported)?;
                 let replaced = cells.to_vec();
-                update(cells, request, |old, operand| atomic.apply(old, operand));
+                update(cells, request, |old, operand| {
+                    reduction.fold_flits([old, operand]).expect("there are two operands")
+                });
                 Ok(replaced)
             }
             _ => Err(Status::Unsupported),

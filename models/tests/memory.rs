@@ -50,6 +50,8 @@ fn atomics_work_on_each_element_and_return_what_they_replaced() {
         (And, I8, 0x8c, 0x8a, 0x88),
         (Or, U16, 0x8c, 0x8a, 0x8e),
         (Xor, I8, 0x8c, 0x8a, 0x06),
+        (Add, F16, 0x7bff_3c00, 0x7bff_4000, 0x7c00_4200),
+        (Min, F32, 0x7fc0_0000, 0xbf80_0000, 0xbf80_0000),
     ] {
         let mut memory = Memory::default();
         memory.serve(&Packet::new(at(Kind::Write, 0, 1), vec![old]));
@@ -64,7 +66,7 @@ fn a_request_that_is_not_carried_out_changes_nothing() {
     let add = atomic(Operation::Add, DataType::U8);
     for (request, status) in [
         (Packet::new(at(Kind::Write, 0, 1), vec![1]).with_poison(true), Status::Poisoned),
-        (Packet::new(atomic(Operation::Add, DataType::F32), vec![1]), Status::Unsupported),
+        (Packet::new(atomic(Operation::Xor, DataType::F32), vec![1]), Status::Unsupported),
         (Packet::new(add.with(OPERATION, 6), vec![1]), Status::Unsupported),
         (Packet::new(at(Kind::MulticastWrite, 0, 1), vec![1]), Status::Unsupported),
         (Packet::new(at(Kind::Write, 0, 17), vec![1; 17]), Status::TargetError),
