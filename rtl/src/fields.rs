@@ -1,7 +1,7 @@
 //! The specification's fields and codes, in the form that `#[hdl_gen]` can translate.
 
 use flitforge_hdl::prelude::*;
-use flitforge_spec::packet::{FLIT_BITS, Kind, Status, header};
+use flitforge_spec::packet::{DataType, FLIT_BITS, Kind, Operation, Status, header};
 use flitforge_spec::registers;
 
 pub type Flit = Bits<FLIT_BITS>;
@@ -17,6 +17,16 @@ pub const NO_KIND: u64 = 0;
 pub const READ: u64 = Kind::Read.code();
 pub const RESPONSE: u64 = Kind::Response.code();
 pub const LOAD_REDUCE: u64 = Kind::LoadReduce.code();
+
+pub const ADD: u64 = Operation::Add.code();
+pub const MIN: u64 = Operation::Min.code();
+pub const MAX: u64 = Operation::Max.code();
+pub const AND: u64 = Operation::And.code();
+pub const OR: u64 = Operation::Or.code();
+
+/// The first float type. The integers below it are signed and unsigned in turn.
+pub const F16: u64 = DataType::F16.code();
+pub const F64: u64 = DataType::F64.code();
 
 pub const OK: u64 = Status::Ok.code();
 pub const NO_ROUTE: u64 = Status::NoRoute.code();

@@ -13,6 +13,8 @@
 
 // Open to this workspace's tests only: the blocks inside the chip change between releases.
 #[doc(hidden)]
+pub mod alu;
+#[doc(hidden)]
 pub mod common;
 #[doc(hidden)]
 pub mod crossbar;
@@ -26,6 +28,8 @@ pub use switch::Switch;
 use flitforge_hdl::{Design, ExportError, export};
 use flitforge_spec::Config;
 
+use crate::alu::{Alu, FloatAdder, Format};
+
 /// The chip, or a part of it that is of use alone. `docs/integration.md` has their ports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -36,18 +40,42 @@ pub enum Block {
     Arbiter,
     /// One crossbar plane with its queues, between plain streams.
     Crossbar,
+    /// The arithmetic unit of a reduction engine.
+    Alu,
+    /// A combinational `f16` adder.
+    AddF16,
+    /// A combinational `bf16` adder.
+    AddBf16,
+    /// A combinational `f32` adder.
+    AddF32,
+    /// A combinational `f64` adder.
+    AddF64,
 }
 
 impl Block {
     /// Every block.
-    pub const ALL: &[Self] = &[Self::Switch, Self::Arbiter, Self::Crossbar];
+    pub const ALL: &[Self] = &[
+        Self::Switch,
+        Self::Arbiter,
+        Self::Crossbar,
+        Self::Alu,
+        Self::AddF16,
+        Self::AddBf16,
+        Self::AddF32,
+        Self::AddF64,
+    ];
 
-    /// Its name on the command line, and its top module's after the prefix.
+    /// Its name on the command line.
     pub fn name(self) -> &'static str {
         match self {
             Self::Switch => "switch",
             Self::Arbiter => "arbiter",
             Self::Crossbar => "crossbar",
+            Self::Alu => "alu",
+            Self::AddF16 => "fp-add-f16",
+            Self::AddBf16 => "fp-add-bf16",
+            Self::AddF32 => "fp-add-f32",
+            Self::AddF64 => "fp-add-f64",
         }
     }
 
@@ -57,6 +85,8 @@ impl Block {
             Self::Switch => None,
             Self::Arbiter => Some(&["ports"]),
             Self::Crossbar => Some(&["ports", "request_buffer_flits", "output_buffer_flits"]),
+            Self::Alu => Some(&["fp8"]),
+            Self::AddF16 | Self::AddBf16 | Self::AddF32 | Self::AddF64 => Some(&[]),
         }
     }
 }
@@ -67,5 +97,10 @@ pub fn generate(config: &Config, block: Block, prefix: &str) -> Result<Design, E
         Block::Switch => export(&Switch::new(config), prefix),
         Block::Arbiter => export(&common::Arbiter::new(config.ports()), prefix),
         Block::Crossbar => export(&crossbar::Crossbar::new(config), prefix),
+        Block::Alu => export(&Alu::new(config.fp8()), prefix),
+        Block::AddF16 => export(&FloatAdder::new(Format::F16), prefix),
+        Block::AddBf16 => export(&FloatAdder::new(Format::BF16), prefix),
+        Block::AddF32 => export(&FloatAdder::new(Format::F32), prefix),
+        Block::AddF64 => export(&FloatAdder::new(Format::F64), prefix),
     }
 }

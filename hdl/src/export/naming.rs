@@ -59,7 +59,7 @@ fn first_places(definitions: &[Definition]) -> Vec<Vec<String>> {
         let Definition::Logic(module) = &definitions[id] else { return };
         for instance in &module.instances {
             if places[instance.definition].is_empty() {
-                places[instance.definition] = [&places[id][..], &[instance.path.packed()]].concat();
+                places[instance.definition] = [&places[id][..], &[instance.path.flat()]].concat();
                 visit(instance.definition, definitions, places);
             }
         }

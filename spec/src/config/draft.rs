@@ -97,6 +97,10 @@ impl Draft {
             .find(|(key, setting)| setting.origin == Origin::Single && !keys.contains(key))
         {
             None => Ok(self),
+            Some((key, setting)) if keys.is_empty() => {
+                let problem = format!("`{key}` has no effect on {design}, nor has any other key");
+                Err(ConfigError::new(&setting.place, problem))
+            }
             Some((key, setting)) => Err(ConfigError::new(
                 &setting.place,
                 format!(

@@ -1,0 +1,18 @@
+use flitforge_hdl::prelude::*;
+use flitforge_spec::packet::{LINE_FLITS, header};
+
+pub type OperationCode = Bits<{ header::OPERATION.width }>;
+pub type DataTypeCode = Bits<{ header::TYPE.width }>;
+/// A flit's place in its line.
+pub type Position = Bits<{ clog2(LINE_FLITS) }>;
+
+/// What travels through the pipeline beside an operand.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Control {
+    pub valid: Bit,
+    pub first: Bit,
+    pub last: Bit,
+    pub position: Position,
+    pub operation: OperationCode,
+    pub data_type: DataTypeCode,
+}

@@ -1,0 +1,79 @@
+use flitforge_hdl::prelude::*;
+
+use super::Format;
+use super::align::{Align, Outlook};
+use super::normalise::Normalise;
+use super::round::Round;
+
+/// A [`FloatAdder`](super::FloatAdder) with registers between its steps: `sum` follows by two cycles.
+#[derive(Default, LogicBlock, Pins)]
+pub struct PipelinedAdder {
+    pub clock: Signal<In, ClockReset>,
+    pub a: Signal<In, Word>,
+    pub b: Signal<In, Word>,
+    pub sum: Signal<Out, Word>,
+    align: Align,
+    outlook: Reg<Outlook>,
+    exponent: Reg<Word>,
+    larger: Reg<Word>,
+    smaller: Reg<Word>,
+    normalise: Normalise,
+    outlook_later: Reg<Outlook>,
+    exponent_later: Reg<Word>,
+    significand: Reg<Word>,
+    places: Reg<Word>,
+    round: Round,
+}
+
+impl PipelinedAdder {
+    pub fn new(format: Format) -> Self {
+        Self {
+            clock: Signal::default(),
+            a: word(format.bits),
+            b: word(format.bits),
+            sum: word(format.bits),
+            align: Align::new(format),
+            outlook: Reg::without_reset(Outlook::default()),
+            exponent: Reg::data(format.exponent_bits),
+            larger: Reg::data(format.working_bits()),
+            smaller: Reg::data(format.working_bits()),
+            normalise: Normalise::new(format),
+            outlook_later: Reg::without_reset(Outlook::default()),
+            exponent_later: Reg::data(format.exponent_bits),
+            significand: Reg::data(format.working_bits()),
+            places: Reg::data(format.exponent_bits),
+            round: Round::new(format),
+        }
+    }
+}
+
+/// A floating-point adder whose sum follows its operands by two cycles.
+#[exportable]
+impl Logic for PipelinedAdder {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, outlook, exponent, larger, smaller);
+        dff_setup!(self, clock, outlook_later, exponent_later, significand, places);
+        self.align.a.next = self.a.val();
+        self.align.b.next = self.b.val();
+        self.outlook.d.next = self.align.outlook.val();
+        self.exponent.d.next = self.align.exponent.val();
+        self.larger.d.next = self.align.larger.val();
+        self.smaller.d.next = self.align.smaller.val();
+
+        self.normalise.subtracts.next = self.outlook.q.val().subtracts;
+        self.normalise.exponent.next = self.exponent.q.val();
+        self.normalise.larger.next = self.larger.q.val();
+        self.normalise.smaller.next = self.smaller.q.val();
+        self.outlook_later.d.next = self.outlook.q.val();
+        self.exponent_later.d.next = self.exponent.q.val();
+        self.significand.d.next = self.normalise.significand.val();
+        self.places.d.next = self.normalise.places.val();
+
+        self.round.outlook.next = self.outlook_later.q.val();
+        self.round.exponent.next = self.exponent_later.q.val();
+        self.round.significand.next = self.significand.q.val();
+        self.round.places.next = self.places.q.val();
+        self.sum.next = self.round.sum.val();
+    }
+}
