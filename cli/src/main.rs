@@ -5,6 +5,7 @@ mod design;
 mod generate;
 mod output;
 mod perf;
+mod reduce;
 mod simulation;
 
 use std::process::ExitCode;
@@ -37,6 +38,8 @@ enum Command {
     Cosim(cosim::Arguments),
     /// Measure throughput and latency, with every check on
     Perf(perf::Arguments),
+    /// Fold lines of hex operands, in the golden model or in the RTL
+    Reduce(reduce::Arguments),
     /// Show which tools were found, and how to get the rest
     Doctor,
 }
@@ -57,6 +60,7 @@ fn main() -> ExitCode {
         Command::Generate(arguments) => generate::run(&arguments, output),
         Command::Cosim(arguments) => cosim::run(&arguments, output),
         Command::Perf(arguments) => perf::run(&arguments, output),
+        Command::Reduce(arguments) => reduce::run(&arguments, output),
         Command::Doctor => doctor(output),
     };
     outcome.unwrap_or_else(|error| output.fail(error)).into()

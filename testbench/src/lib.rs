@@ -25,6 +25,7 @@ mod failure;
 pub mod perf;
 mod progress;
 mod random;
+pub mod reduce;
 mod scoreboard;
 mod setup;
 pub mod sim;

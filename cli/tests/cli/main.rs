@@ -4,6 +4,7 @@ mod arguments;
 mod edited_verilog;
 mod generate;
 mod layering;
+mod reduce;
 mod simulate;
 
 use std::path::Path;

@@ -1,0 +1,95 @@
+//! Reads lines of hex operands as they arrive.
+
+use std::io::{ErrorKind, Read};
+
+use encoding_rs::{Decoder, UTF_8};
+use flitforge_spec::packet::DataType;
+
+use super::ReduceError;
+
+const READ_BYTES: usize = 1 << 16;
+/// How much of a bad operand an error repeats.
+const QUOTED_CHARACTERS: usize = 40;
+
+/// For each read, the operands of the lines that it completed. Lines without any are left out.
+pub(super) struct Batches<R> {
+    /// `None` after its end, or an error.
+    input: Option<R>,
+    decoder: Decoder,
+    data_type: DataType,
+    /// The start of a line whose end has not come.
+    text: String,
+    line: u64,
+    any_operands: bool,
+    /// Held back until the lines before it have their results.
+    error: Option<ReduceError>,
+}
+
+impl<R: Read> Batches<R> {
+    pub fn new(input: R, data_type: DataType) -> Self {
+        let (text, line, any_operands, error) = Default::default();
+        let decoder = UTF_8.new_decoder();
+        Self { input: Some(input), decoder, data_type, text, line, any_operands, error }
+    }
+
+    /// Reads once, and adds the lines that are now whole to `batch`. False at the input's end.
+    fn read(&mut self, input: &mut R, batch: &mut Vec<Vec<u64>>) -> Result<bool, ReduceError> {
+        let mut bytes = [0; READ_BYTES];
+        let count = match input.read(&mut bytes) {
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(true),
+            count => count.map_err(ReduceError::Read)?,
+        };
+        let (ended, old) = (count == 0, self.text.len());
+        self.text.reserve(self.decoder.max_utf8_buffer_length(count).expect("a read is small"));
+        let _ = self.decoder.decode_to_string(&bytes[..count], &mut self.text, ended);
+
+        let whole = match self.text[old..].rfind('\n') {
+            _ if ended => self.text.len(),
+            Some(newline) => old + newline + 1,
+            None => 0,
+        };
+        for text in self.text.drain(..whole).as_str().lines() {
+            self.line += 1;
+            let operands = operands(text, self.line, self.data_type)?;
+            if !operands.is_empty() {
+                self.any_operands = true;
+                batch.push(operands);
+            }
+        }
+        if ended && !self.any_operands { Err(ReduceError::NoOperands) } else { Ok(!ended) }
+    }
+}
+
+impl<R: Read> Iterator for Batches<R> {
+    type Item = Result<Vec<Vec<u64>>, ReduceError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut batch = Vec::new();
+        while batch.is_empty() {
+            let Some(mut input) = self.input.take() else {
+                return self.error.take().map(Err);
+            };
+            match self.read(&mut input, &mut batch) {
+                Ok(more) => self.input = more.then_some(input),
+                Err(error) => self.error = Some(error),
+            }
+        }
+        Some(Ok(batch))
+    }
+}
+
+fn operands(text: &str, line: u64, data_type: DataType) -> Result<Vec<u64>, ReduceError> {
+    // A lone carriage return is no separator: it may be meant to end a line.
+    let words = text.trim().split([' ', '\t', '\u{a0}', ',', ';', '"']);
+    let parse = |word: &str| {
+        let operand = || word.chars().take(QUOTED_CHARACTERS).collect();
+        let digits = word.strip_prefix("0x").or(word.strip_prefix("0X")).unwrap_or(word);
+        if digits.is_empty() || !digits.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+            return Err(ReduceError::NotHex { line, operand: operand() });
+        }
+        let fits = |value: &u64| value.unbounded_shr(data_type.bits() as u32) == 0;
+        let value = u64::from_str_radix(digits, 16).ok().filter(fits);
+        value.ok_or_else(|| ReduceError::TooWide { line, operand: operand(), data_type })
+    };
+    words.filter(|word| !word.is_empty()).map(parse).collect()
+}

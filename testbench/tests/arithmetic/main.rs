@@ -1,0 +1,10 @@
+//! The model's arithmetic against `rustc_apfloat`, and the ALU and its adders against the model.
+
+mod adders;
+mod alu;
+mod apfloat;
+mod checker;
+mod corners;
+#[path = "../support/mod.rs"]
+mod support;
+mod sweeps;
