@@ -1,6 +1,7 @@
 //! The untimed golden model of the flitforge switch, and of the memory behind an endpoint.
 //!
-//! It is written from `docs/protocol.md` and `docs/registers.md`, and knows nothing of the RTL.
+//! It is written from `docs/protocol.md`, `docs/sharp.md` and `docs/registers.md`, and knows
+//! nothing of the RTL.
 //!
 //! ```
 //! use flitforge_models::{Outcome, Packet, Switch, program_route};
@@ -18,14 +19,18 @@
 
 mod arithmetic;
 mod format;
+mod membership;
 mod memory;
 mod packet;
 mod routes;
+mod stamp;
 mod switch;
 
 pub use arithmetic::{NoSuchOperation, Reduction};
 pub use format::{Malformation, body_flits};
+pub use membership::{Neighbour, program_group, program_member, program_neighbour};
 pub use memory::Memory;
-pub use packet::{Packet, response_to};
+pub use packet::{Packet, is_group_request, response_to};
 pub use routes::{RouteError, program_hash_seed, program_route};
-pub use switch::{Outcome, Switch};
+pub use stamp::{Stamp, answer_to};
+pub use switch::{Outcome, Service, Switch};

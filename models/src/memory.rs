@@ -6,7 +6,7 @@ use flitforge_spec::packet::header::{LENGTH, LINE, LINE_OFFSET, MASKED};
 use flitforge_spec::packet::{Class, FLIT_BYTES, Flit, Kind, LINE_FLITS, Status};
 
 use crate::format::malformation;
-use crate::{Packet, Reduction, response_to};
+use crate::{Packet, Reduction, answer_to, is_group_request, response_to};
 
 /// 512 GiB that start at zero, and take room only where they have been used.
 #[derive(Clone, Debug, Default)]
@@ -15,7 +15,8 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// Carries out a read, a write or an atomic, and returns its response.
+    /// Carries out a read, a write or an atomic, and returns its response. A switch's copy of a
+    /// group request is carried out like its unicast twin, and gets a stamped answer.
     ///
     /// Anything else changes nothing and gets an error status: `target-error` if it is malformed,
     /// `poisoned` if it has the mark, and otherwise `unsupported`.
@@ -24,6 +25,9 @@ impl Memory {
             Ok(data) => (Status::Ok, data),
             Err(status) => (status, Vec::new()),
         };
+        if is_group_request(request.header()) {
+            return answer_to(request.header(), status, data);
+        }
         Packet::new(response_to(request.header(), status).with(LENGTH, data.len() as u64), data)
     }
 
@@ -38,18 +42,18 @@ impl Memory {
         let line = self.lines.entry(header.get(LINE)).or_default();
         let cells = &mut line[header.get(LINE_OFFSET) as usize..][..header.get(LENGTH) as usize];
         match header.kind() {
-            Some(Kind::Read) => Ok(cells.to_vec()),
-            Some(Kind::Write) => {
+            Some(Kind::Read | Kind::LoadReduce) => Ok(cells.to_vec()),
+            Some(Kind::Write | Kind::MulticastWrite) => {
                 update(cells, request, |_, data| data);
                 Ok(Vec::new())
             }
-            Some(Kind::Atomic) => {
+            Some(kind @ (Kind::Atomic | Kind::MulticastAtomic)) => {
                 let reduction = Reduction::of(header).ok_or(Status::Unsupported)?;
                 let replaced = cells.to_vec();
                 update(cells, request, |old, operand| {
                     reduction.fold_flits([old, operand]).expect("there are two operands")
                 });
-                Ok(replaced)
+                Ok(if kind == Kind::Atomic { replaced } else { Vec::new() })
             }
             _ => Err(Status::Unsupported),
         }

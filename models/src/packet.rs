@@ -62,3 +62,8 @@ pub fn response_to(request: Header, status: Status) -> Header {
         .with(TAG, request.get(TAG))
         .with(STATUS, status.code())
 }
+
+/// Whether `header` is that of a request to a group, or of a copy of one.
+pub fn is_group_request(header: Header) -> bool {
+    matches!(header.kind(), Some(Kind::LoadReduce | Kind::MulticastWrite | Kind::MulticastAtomic))
+}

@@ -4,15 +4,15 @@ use flitforge_spec::config::MAX_PORTS;
 use flitforge_spec::packet::MAX_ENDPOINTS;
 use flitforge_spec::registers::fields::{COUNT, FIRST, PORT, VALID};
 use flitforge_spec::registers::{
-    BusError, HASH_SEED_HIGH, HASH_SEED_LOW, PORT_LIST, ROUTE, RegisterBus, Window,
+    BusError, HASH_SEED_HIGH, HASH_SEED_LOW, PORT_LIST, ROUTE, Register, RegisterBus, Window,
 };
 
-/// A route could not be programmed.
+/// A route, a member or a group could not be programmed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RouteError {
     /// A number is too large for any chip. Nothing was written.
-    #[error("a route's {what} is {value}, and can be at most {most}")]
+    #[error("the {what} is {value}, and can be at most {most}")]
     #[non_exhaustive]
     TooLarge {
         /// Which number.
@@ -38,21 +38,31 @@ pub fn program_route(
     first: usize,
     ports: &[usize],
 ) -> Result<(), RouteError> {
-    let last = first.saturating_add(ports.len().saturating_sub(1));
     at_most("destination", destination, MAX_ENDPOINTS - 1)?;
+    program_ports(bus, window, &ROUTE, destination, first, ports)
+}
+
+/// Lists `ports`, and then points entry `index` of `ROUTE` or `MEMBER` at them.
+pub(crate) fn program_ports(
+    bus: &mut (impl RegisterBus + ?Sized),
+    window: Window,
+    table: &Register,
+    index: usize,
+    first: usize,
+    ports: &[usize],
+) -> Result<(), RouteError> {
+    let last = first.saturating_add(ports.len().saturating_sub(1));
     at_most("number of ports", ports.len(), COUNT.max() as usize)?;
     at_most("last list entry", last, FIRST.max() as usize)?;
     ports.iter().try_for_each(|&port| at_most("port", port, MAX_PORTS - 1))?;
-    if let Window::Port(input) = window {
-        at_most("input", input.into(), MAX_PORTS - 1)?;
-    }
+    check_window(window)?;
 
     for (index, &port) in (first..).zip(ports) {
         let entry = VALID.set(PORT.set(0, port as u64), 1);
         bus.write(PORT_LIST.address(window, index), entry as u32)?;
     }
     let route = COUNT.set(FIRST.set(0, first as u64), ports.len() as u64);
-    Ok(bus.write(ROUTE.address(window, destination), route as u32)?)
+    Ok(bus.write(table.address(window, index), route as u32)?)
 }
 
 /// Selects the hash that sprays packets over a route's ports.
@@ -61,6 +71,13 @@ pub fn program_hash_seed(bus: &mut (impl RegisterBus + ?Sized), seed: u64) -> Re
     bus.write(HASH_SEED_HIGH.address(Window::Chip, 0), (seed >> 32) as u32)
 }
 
-fn at_most(what: &'static str, value: usize, most: usize) -> Result<(), RouteError> {
+pub(crate) fn check_window(window: Window) -> Result<(), RouteError> {
+    match window {
+        Window::Port(input) => at_most("input", input.into(), MAX_PORTS - 1),
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn at_most(what: &'static str, value: usize, most: usize) -> Result<(), RouteError> {
     if value <= most { Ok(()) } else { Err(RouteError::TooLarge { what, value, most }) }
 }

@@ -68,7 +68,7 @@ fn a_request_that_is_not_carried_out_changes_nothing() {
         (Packet::new(at(Kind::Write, 0, 1), vec![1]).with_poison(true), Status::Poisoned),
         (Packet::new(atomic(Operation::Xor, DataType::F32), vec![1]), Status::Unsupported),
         (Packet::new(add.with(OPERATION, 6), vec![1]), Status::Unsupported),
-        (Packet::new(at(Kind::MulticastWrite, 0, 1), vec![1]), Status::Unsupported),
+        (Packet::new(at(Kind::Response, 0, 1), vec![1]), Status::TargetError),
         (Packet::new(at(Kind::Write, 0, 17), vec![1; 17]), Status::TargetError),
     ] {
         let mut memory = Memory::default();

@@ -12,9 +12,9 @@ use flitforge_spec::registers::{BusError, RegisterBus, Window};
 /// The manual's example: endpoint 3 writes 32 bytes at 0x1000 of endpoint 5, with tag 7.
 const WRITE: Header = Header(0x0080_0000_e018_0a22);
 
-/// Four ports, 8 routes and 8 list entries; endpoint 5 is at port 2.
+/// Four ports, 8 routes, 8 list entries and no groups; endpoint 5 is at port 2.
 fn switch() -> Switch {
-    let settings = ["ports=4", "endpoints=8", "port_list_entries=8"];
+    let settings = ["ports=4", "endpoints=8", "port_list_entries=8", "groups=0"];
     let mut switch = Switch::new(&Config::from_preset("mini", &settings).unwrap());
     program_route(&mut switch, Window::AllPorts, 5, 0, &[2]).unwrap();
     switch
@@ -161,7 +161,7 @@ fn registers_have_their_documented_values() {
 fn bad_accesses_are_refused() {
     let mut switch = switch();
     let unmapped =
-        [0x31, 0x14, 0x100, 0x10_0030, 0x800_0030, 0x800_1020, 0x800_2020, 0x840_1000, 0x1000_0030];
+        [0x31, 0x24, 0x100, 0x10_0030, 0x800_0030, 0x800_1020, 0x800_2020, 0x840_1000, 0x1000_0030];
     for address in unmapped.into_iter().chain([0x7f0_1000]) {
         assert_eq!(switch.read(address), Err(BusError::Refused(address)));
     }
@@ -178,7 +178,7 @@ fn an_impossible_route_is_named_and_leaves_the_old_one() {
     let mut program = |destination, first, ports: &[usize]| {
         program_route(&mut switch, Window::AllPorts, destination, first, ports).unwrap_err()
     };
-    let message = "a route's destination is 1024, and can be at most 1023";
+    let message = "the destination is 1024, and can be at most 1023";
     assert_eq!(program(1024, 0, &[1]).to_string(), message);
     assert!(program(5, 0, &[1; 256]).to_string().contains("number of ports is 256"));
     assert!(program(5, 1023, &[1, 1]).to_string().contains("last list entry is 1024"));

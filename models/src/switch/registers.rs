@@ -1,16 +1,23 @@
 //! The register file, and which accesses it refuses.
 
+use std::mem;
+use std::ops::Range;
+
 use flitforge_spec::Config;
 use flitforge_spec::registers::{
-    ADDRESS_BITS, ALL, ALL_PORTS_WINDOW, Access, CHIP_WINDOW, FIRST_PORT_WINDOW, OFFSET, Register,
-    Scope, WINDOW, Window,
+    ADDRESS_BITS, ALL, ALL_PORTS_WINDOW, Access, CHIP_WINDOW, FIRST_PORT_WINDOW, GROUP, NEIGHBOUR,
+    OFFSET, Register, Scope, WINDOW, WORDS_PER_GROUP, Window,
 };
+
+use crate::Neighbour;
 
 #[derive(Clone, Debug)]
 pub(super) struct Registers {
     config: Config,
     chip: Bank,
     ports: Vec<Bank>,
+    /// By port: the words of a group that wait for a write to its word 0.
+    held: Vec<[u32; WORDS_PER_GROUP]>,
 }
 
 /// The words of one window, by byte offset ÷ 4.
@@ -21,15 +28,19 @@ impl Registers {
         let bank = |scope| {
             let mut words = Bank::new();
             for register in ALL.iter().filter(|register| register.scope == scope) {
-                let start = first_word(register);
-                let end = start + register.entries.of(config) as usize;
+                let Range { start, end } = words_of(register, config);
                 words.resize(end.max(words.len()), 0);
                 words[start..end].fill(register.reset.of(config));
             }
             words
         };
         let ports = vec![bank(Scope::Port); config.ports()];
-        Self { config: config.clone(), chip: bank(Scope::Chip), ports }
+        let held = vec![Default::default(); config.ports()];
+        Self { config: config.clone(), chip: bank(Scope::Chip), ports, held }
+    }
+
+    pub fn has_groups(&self) -> bool {
+        self.config.groups() > 0
     }
 
     pub fn ports(&self) -> usize {
@@ -44,6 +55,19 @@ impl Registers {
     pub fn entry(&self, port: usize, table: &Register, index: u64) -> Option<u32> {
         let exists = index < table.entries.of(&self.config).into();
         exists.then(|| self.ports[port][first_word(table) + index as usize])
+    }
+
+    /// The members of `group` in `port`'s table, unless it is beyond the table.
+    pub fn group(&self, port: usize, group: u64) -> Option<u128> {
+        let words = WORDS_PER_GROUP as u64;
+        (0..words).try_fold(0, |members, word| {
+            let bits = self.entry(port, &GROUP, group * words + word)?;
+            Some(members | u128::from(bits) << (32 * word))
+        })
+    }
+
+    pub fn neighbour(&self, port: usize) -> Option<Neighbour> {
+        Neighbour::decode(self.entry(port, &NEIGHBOUR, 0)?)
     }
 
     pub fn count(&mut self, port: usize, counter: &Register) {
@@ -69,10 +93,26 @@ impl Registers {
         let value = value & register.mask();
         match window {
             Window::Chip => self.chip[word] = value,
-            Window::Port(port) => self.ports[usize::from(port)][word] = value,
-            Window::AllPorts => self.ports.iter_mut().for_each(|bank| bank[word] = value),
+            Window::Port(port) => self.write_port(port.into(), word, value),
+            Window::AllPorts => {
+                (0..self.ports()).for_each(|port| self.write_port(port, word, value));
+            }
         }
         Some(())
+    }
+
+    fn write_port(&mut self, port: usize, word: usize, value: u32) {
+        if !words_of(&GROUP, &self.config).contains(&word) {
+            self.ports[port][word] = value;
+            return;
+        }
+        let part = (word - first_word(&GROUP)) % WORDS_PER_GROUP;
+        let existing_members = u128::MAX >> (u128::BITS as usize - self.ports());
+        self.held[port][part] = value & (existing_members >> (32 * part)) as u32;
+        if part == 0 {
+            let group = mem::take(&mut self.held[port]);
+            self.ports[port][word..][..WORDS_PER_GROUP].copy_from_slice(&group);
+        }
     }
 
     /// The window, register and word that `address` names in this chip.
@@ -90,11 +130,14 @@ impl Registers {
         };
         let word = OFFSET.get(address.into()) as usize / 4;
         let register = ALL.iter().find(|register| {
-            let (start, entries) = (first_word(register), register.entries.of(&self.config));
-            register.scope == scope && (start..start + entries as usize).contains(&word)
+            register.scope == scope && words_of(register, &self.config).contains(&word)
         })?;
         Some((window, register, word))
     }
+}
+
+fn words_of(register: &Register, config: &Config) -> Range<usize> {
+    first_word(register)..first_word(register) + register.entries.of(config) as usize
 }
 
 fn first_word(register: &Register) -> usize {

@@ -3,7 +3,7 @@
 use flitforge_spec::packet::header::{DESTINATION, LINE, SOURCE, TAG};
 use flitforge_spec::packet::{Header, Kind};
 use flitforge_spec::registers::fields::{COUNT, FIRST, PORT, VALID};
-use flitforge_spec::registers::{HASH_SEED_HIGH, HASH_SEED_LOW, PORT_LIST, ROUTE};
+use flitforge_spec::registers::{HASH_SEED_HIGH, HASH_SEED_LOW, PORT_LIST, ROUTE, Register};
 
 use super::registers::Registers;
 
@@ -11,7 +11,18 @@ const HASH_BITS: u32 = 12;
 
 /// The port by which `header` leaves, if the tables of port `input` have a route for it.
 pub(super) fn output(registers: &Registers, input: usize, header: Header) -> Option<usize> {
-    let route = registers.entry(input, &ROUTE, header.get(DESTINATION))?.into();
+    pick(registers, input, &ROUTE, header.get(DESTINATION), header)
+}
+
+/// The port that `header` picks from those of entry `index` of `ROUTE` or `MEMBER`.
+pub(super) fn pick(
+    registers: &Registers,
+    input: usize,
+    table: &Register,
+    index: u64,
+    header: Header,
+) -> Option<usize> {
+    let route = registers.entry(input, table, index)?.into();
     let (first, count) = (FIRST.get(route), COUNT.get(route));
     let pick = match count {
         0 => return None,
