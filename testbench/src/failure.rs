@@ -21,7 +21,7 @@ pub enum FailureKind {
     Misrouted,
     /// A packet overtook an earlier one from the same input to the same output.
     Reordered,
-    /// A packet began to leave before all of it had come in.
+    /// A packet began to leave before all of it, or every answer that it merges, had come in.
     Premature,
     /// A packet left that resembles none that came in.
     Unexpected,
@@ -33,10 +33,16 @@ pub enum FailureKind {
     Register,
     /// A packet waited too long, or an input missed its turn.
     Starved,
-    /// An input took fewer flits than its buffer holds.
+    /// An input took fewer flits than its buffer holds, or a port fewer group requests than fit.
     Capacity,
-    /// An endpoint got a response other than its own accesses imply.
+    /// A response is not what its request's answers, or its endpoint's own accesses, imply.
     WrongResponse,
+    /// A copy's stamp names another home, differs from its siblings' or is out of sequence.
+    WrongStamp,
+    /// A group request timed out too early or too late, or though its members answered in time.
+    WrongTimeout,
+    /// A port had more group requests under way than its slots, its lines or its limit allow.
+    Overcommitted,
     /// The design ended the simulation, or its logic did not settle.
     Stopped,
 }
@@ -57,6 +63,9 @@ impl fmt::Display for FailureKind {
             Self::Starved => "starvation",
             Self::Capacity => "lost buffer room",
             Self::WrongResponse => "wrong response",
+            Self::WrongStamp => "wrong stamp",
+            Self::WrongTimeout => "wrong time-out",
+            Self::Overcommitted => "too many group requests",
             Self::Stopped => "stopped simulation",
         })
     }

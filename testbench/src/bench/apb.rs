@@ -72,19 +72,21 @@ impl<'a> Bench<'a> {
         let actual = self.transfer(address, access)?;
         self.scoreboard.end_write(self.cycle, self.oldest_partial_packet());
 
-        let subject = || self.describe(address, access);
         if !self.is_ready() && !is_chip_wide(address) {
-            let expected = format!("{} to wait for ready", subject());
+            let expected = format!("{} to wait for ready", self.describe(address, access));
             return Err(self.fail(Handshake, self.place_of(address), expected, "pready=1"));
         }
         // The model is always ready. If the chip became so during the read, both values are right.
-        let reads_status =
-            matches!(access, Access::Read) && address == STATUS.address(Window::Chip, 0);
+        let reads = matches!(access, Access::Read);
+        let reads_status = reads && address == STATUS.address(Window::Chip, 0);
         if reads_status && !was_ready && (!self.is_ready() || actual.data == 0) {
             expected.data = 0;
         }
+        if reads && self.scoreboard.reconcile(address, expected.data, actual.data) {
+            expected.data = actual.data;
+        }
         if actual != expected {
-            let expected = format!("{expected} in {}", subject());
+            let expected = format!("{expected} in {}", self.describe(address, access));
             return Err(self.fail(Register, self.place_of(address), expected, actual));
         }
         if self.random.random_ratio(1, 4) {
@@ -98,7 +100,7 @@ impl<'a> Bench<'a> {
             Access::Read => return Ok(Answer::of(self.scoreboard.read_register(address))),
             Access::Write { strobes, .. } if strobes != ALL_STROBES => return Ok(Answer::REFUSED),
             Access::Write { value, .. } if self.is_empty() => {
-                self.scoreboard.write_register(address, value)
+                self.scoreboard.write_register(address, value)?
             }
             Access::Write { value, .. } => self.scoreboard.begin_write(address, value)?,
         };

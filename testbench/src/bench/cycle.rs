@@ -34,6 +34,10 @@ impl Bench<'_> {
             self.sample_inputs(class)?;
             self.sample_outputs(class)?;
         }
+        let calm = self.get(self.pins.outputs[Class::Response as usize].valid) == 0;
+        if self.scoreboard.end_cycle(self.cycle, calm) {
+            self.quiet = 0;
+        }
         self.meter.count_cycle(self.scoreboard.settled())
     }
 

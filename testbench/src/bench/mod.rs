@@ -71,7 +71,7 @@ pub(crate) struct Bench<'a> {
     cycle: u64,
     /// The latest edge of a reset, until `ready` rises.
     clearing_since: Option<u64>,
-    /// Cycles since a flit last moved or an access ended.
+    /// Cycles since a flit last moved, or may have moved unseen, or an access ended.
     quiet: u64,
 }
 
@@ -156,7 +156,8 @@ impl<'a> Bench<'a> {
     /// Reads every port's counters. The chip must be drained.
     pub fn check_counters(&mut self) -> Checked {
         let counters = (registers::ALL.iter())
-            .filter(|each| each.scope == Scope::Port && each.access == Permission::ReadOnly);
+            .filter(|each| each.scope == Scope::Port && each.access == Permission::ReadOnly)
+            .filter(|each| each.entries.of(self.config) > 0);
         for counter in counters {
             for port in 0..self.ports() {
                 self.read(counter.address(Window::Port(port as u8), 0))?;

@@ -1,6 +1,7 @@
 //! Reset, and the rules that hold until `ready`.
 
 use flitforge_spec::packet::Class;
+use flitforge_spec::registers::{GROUP, MEMBER, PORT_LIST, ROUTE};
 
 use super::Bench;
 use super::pins::set_bits;
@@ -44,7 +45,8 @@ impl Bench<'_> {
         };
         self.quiet = 0;
         let waited = self.cycle - reset;
-        let limit = (self.config.endpoints() + self.config.port_list_entries()) as u64;
+        let tables = [ROUTE, PORT_LIST, MEMBER, GROUP];
+        let limit: u64 = tables.iter().map(|table| u64::from(table.entries.of(self.config))).sum();
         match ready {
             true if waited <= 1 => {
                 Err(self.fail(Handshake, Place::Ready, "ready=0 after a reset", "ready=1"))

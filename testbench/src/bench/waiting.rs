@@ -61,8 +61,7 @@ impl Bench<'_> {
 
     /// When the oldest packet that the chip holds, whole or in part, began to come in.
     pub fn oldest_packet(&self) -> Option<u64> {
-        let whole = self.scoreboard.in_flight().map(|(_, expected)| expected.began);
-        whole.chain(self.oldest_partial_packet()).min()
+        self.scoreboard.oldest_packet().into_iter().chain(self.oldest_partial_packet()).min()
     }
 
     pub(super) fn oldest_partial_packet(&self) -> Option<u64> {
@@ -76,7 +75,7 @@ impl Bench<'_> {
         if self.quiet < SETTLED {
             return Ok(());
         }
-        if self.is_empty() {
+        if self.is_empty() || self.scoreboard.may_be_waiting(self.cycle) {
             self.quiet = SETTLED;
         }
         if self.quiet < PATIENCE { Ok(()) } else { Err(self.explain_standstill()) }
@@ -112,8 +111,7 @@ impl Bench<'_> {
             .filter(|(_, source)| source.offering().is_some())
             .min_by_key(|(_, source)| source.flits_taken())
             .and_then(|(input, source)| Some((input, source.offering()?)));
-        let overdue = (self.scoreboard.in_flight())
-            .min_by_key(|(output, expected)| (self.sinks[*output].stalled, expected.entered));
+        let overdue = self.scoreboard.overdue(|output| self.sinks[output].stalled);
 
         match (broken_off, overdue, blocked) {
             (Some((output, header)), ..) => {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use flitforge_models::{Outcome, Packet};
+use flitforge_models::{Outcome, Packet, is_group_request};
 use flitforge_spec::packet::Header;
 
 use super::{Expected, Scoreboard, Seen};
@@ -31,6 +31,12 @@ pub(super) fn diagnose(board: &Scoreboard, output: Stream, seen: &Seen, cycle: u
         certain(Altered, expected.to_string(), &first_difference(&expected.packet, &actual))
     };
 
+    let earlier = board.history.find(seen.header);
+    if is_group_request(seen.header)
+        && let Some(failure) = board.groups.diagnose_copy(output, seen, earlier.is_some(), cycle)
+    {
+        return Diagnosis::Certain(failure);
+    }
     for mut lane in board.outputs[output].lanes() {
         let Some(head) = lane.next() else { continue };
         if seen.has_bits_of(&head.packet) {
@@ -53,7 +59,7 @@ pub(super) fn diagnose(board: &Scoreboard, output: Stream, seen: &Seen, cycle: u
     let nearest = (board.in_flight().filter(|&(stream, _)| stream == output))
         .map(|(_, expected)| expected)
         .min_by_key(|expected| distance(expected));
-    match (nearest, board.history.find(seen.header)) {
+    match (nearest, earlier) {
         (Some(same), _) if distance(same) == 0 && !seen.has_bits_of(&same.packet) => altered(same),
         (_, Some(&Event { stream, cycle, stopped: None, .. })) => {
             let port = stream.port;
@@ -76,7 +82,7 @@ pub(super) fn diagnose(board: &Scoreboard, output: Stream, seen: &Seen, cycle: u
 }
 
 /// Where the bodies differ. The decoded headers speak for themselves.
-fn first_difference(expected: &Packet, actual: &Packet) -> String {
+pub(super) fn first_difference(expected: &Packet, actual: &Packet) -> String {
     let mut flits = (1..).zip(expected.body().iter().zip(actual.body()));
     match flits.find(|(_, (expected, actual))| expected != actual) {
         Some((index, (due, is))) => format!("; flit {index} is {is:#034x}, not {due:#034x}"),

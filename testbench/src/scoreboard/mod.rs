@@ -1,6 +1,7 @@
 //! Holds what leaves the chip against what the golden model says must.
 
 mod diagnosis;
+mod groups;
 mod lanes;
 mod output;
 mod rerouting;
@@ -9,12 +10,13 @@ mod tests;
 
 use std::fmt;
 
-use flitforge_models::{Outcome, Packet, Switch};
+use flitforge_models::{Outcome, Packet, Switch, is_group_request};
 use flitforge_spec::Config;
-use flitforge_spec::packet::{Flit, Header};
+use flitforge_spec::packet::{Class, Flit, Header};
 use flitforge_spec::registers::{BusError, RegisterBus};
 
 use self::diagnosis::{Diagnosis, History, Overtaking};
+use self::groups::Groups;
 use self::output::{Match, Output};
 use self::rerouting::Rerouting;
 use crate::failure::Place;
@@ -65,7 +67,7 @@ impl Seen<'_> {
     }
 }
 
-/// A packet that has left as it should.
+/// A packet that has left as it should. A copy or a group response has its request's `input`.
 pub(crate) struct Delivery {
     pub packet: Packet,
     pub input: Stream,
@@ -77,10 +79,11 @@ pub(crate) struct Delivery {
 pub(crate) struct Scoreboard {
     model: Switch,
     outputs: PerStream<Output>,
+    groups: Groups,
     rerouting: Rerouting,
     history: History,
     overtaking: Option<Overtaking>,
-    /// Packets in the chip, by the class in which they will leave.
+    /// Unicast packets in the chip, by the class in which they will leave.
     owed: [usize; 2],
     deliveries: Vec<Delivery>,
     dropped: u64,
@@ -91,8 +94,9 @@ impl Scoreboard {
         Self::with_model(config, Switch::new(config))
     }
 
-    pub fn with_model(config: &Config, model: Switch) -> Self {
+    pub fn with_model(config: &Config, mut model: Switch) -> Self {
         Self {
+            groups: Groups::new(config, &mut model),
             model,
             outputs: PerStream::new(config.ports(), |stream| Output::new(stream, config.ports())),
             rerouting: Rerouting::default(),
@@ -108,12 +112,34 @@ impl Scoreboard {
         &self.model
     }
 
+    /// Packets in the chip, by the class in which they will leave. A group request is in both.
     pub fn owed(&self) -> [usize; 2] {
-        self.owed
+        let group_requests = self.groups.pending();
+        self.owed.map(|unicast| unicast + group_requests)
     }
 
-    /// Every packet in the chip, with an output by which it may leave.
-    pub fn in_flight(&self) -> impl Iterator<Item = (Stream, &Expected)> {
+    /// When the oldest whole packet in the chip began to come in.
+    pub fn oldest_packet(&self) -> Option<u64> {
+        let unicast = self.in_flight().map(|(_, expected)| expected.began);
+        unicast.chain(self.groups.oldest_request()).min()
+    }
+
+    /// What a chip that stands still should give out first, and where, with outputs that
+    /// `are_stalled` last.
+    pub fn overdue(&self, are_stalled: impl Fn(Stream) -> bool) -> Option<(Stream, String)> {
+        let unicast = (self.in_flight())
+            .min_by_key(|&(output, expected)| (are_stalled(output), expected.entered))
+            .map(|(output, expected)| (output, expected.to_string()));
+        unicast.into_iter().chain(self.groups.overdue()).min_by_key(|due| are_stalled(due.0))
+    }
+
+    /// Whether a group response may yet come by itself, however long no flit has moved.
+    pub fn may_be_waiting(&self, cycle: u64) -> bool {
+        self.groups.may_be_waiting(cycle)
+    }
+
+    /// Every unicast packet in the chip, with an output by which it may leave.
+    fn in_flight(&self) -> impl Iterator<Item = (Stream, &Expected)> {
         let queued = (self.outputs.iter()).flat_map(|(stream, output)| {
             output.lanes().flatten().map(move |expected| (stream, expected))
         });
@@ -123,6 +149,12 @@ impl Scoreboard {
     pub fn begin_cycle(&mut self) {
         self.deliveries.clear();
         self.dropped = 0;
+    }
+
+    /// `calm` is whether the chip offered no response in `cycle`. Returns whether it may have been
+    /// moving answers, which no pin shows.
+    pub fn end_cycle(&mut self, cycle: u64, calm: bool) -> bool {
+        self.groups.end_cycle(cycle, calm)
     }
 
     /// The packets that have left in this cycle.
@@ -143,6 +175,10 @@ impl Scoreboard {
         let earlier_outputs = self.rerouting.earlier_outputs(&expected, outcome)?;
         let output = match outcome {
             Outcome::Forward(port) => input.at(port),
+            Outcome::Serve => {
+                let models = self.rerouting.earlier_models(expected.began).chain([&self.model]);
+                return self.groups.request(expected, models);
+            }
             Outcome::Refuse(refusal) => {
                 self.history.stopped(header, input, entered, outcome);
                 expected.packet = Packet::new(refusal, Vec::new());
@@ -151,6 +187,9 @@ impl Scoreboard {
             _ => {
                 self.history.stopped(header, input, entered, outcome);
                 self.dropped += 1;
+                if let Outcome::Answer(member) = outcome {
+                    self.groups.answer(&mut self.model, member, &expected)?;
+                }
                 return Ok(());
             }
         };
@@ -168,6 +207,10 @@ impl Scoreboard {
         if let Some(overtaking) = &self.overtaking {
             return overtaking.watch(output, seen);
         }
+        if output.class == Class::Request && is_group_request(seen.header) {
+            let copy = self.groups.copy(output, seen, cycle)?;
+            return self.deliver_for_group(copy, output, seen, cycle);
+        }
         match self.outputs[output].take(seen) {
             Match::One(expected) => self.deliver(output, expected, seen, cycle),
             Match::Ambiguous(settled) => {
@@ -178,13 +221,11 @@ impl Scoreboard {
             }
             Match::None => match self.rerouting.take(output, seen) {
                 Some(expected) => self.deliver(output, expected, seen, cycle),
-                None => match diagnosis::diagnose(self, output, seen, cycle) {
-                    Diagnosis::Certain(failure) => Err(failure.into()),
-                    Diagnosis::Overtaking(overtaking) => {
-                        self.overtaking = Some(overtaking);
-                        Ok(())
-                    }
-                },
+                None if output.class == Class::Response => {
+                    let response = self.groups.response(&mut self.model, output, seen, cycle)?;
+                    self.deliver_for_group(response, output, seen, cycle)
+                }
+                None => self.reject(output, seen, cycle),
             },
         }
     }
@@ -199,16 +240,24 @@ impl Scoreboard {
         self.model.read(address)
     }
 
+    /// Whether the chip may read `actual` at `address`, where the model read `expected`. The model
+    /// cannot tell which answers lost a race with a time-out, and learns it here.
+    pub fn reconcile(&mut self, address: u32, expected: u32, actual: u32) -> bool {
+        self.groups.explain_excess(&mut self.model, address, actual.wrapping_sub(expected))
+    }
+
     /// A write that is bound to end while no packet is in the chip or on its way in.
-    pub fn write_register(&mut self, address: u32, value: u32) -> Result<(), BusError> {
-        self.model.write(address, value)
+    pub fn write_register(&mut self, address: u32, value: u32) -> Checked<Result<(), BusError>> {
+        let result = self.model.write(address, value);
+        self.groups.note_write(address, &mut self.model)?;
+        Ok(result)
     }
 
     /// A write begins under traffic. Until [`end_write`](Self::end_write), packets may or may not
     /// see it.
     pub fn begin_write(&mut self, address: u32, value: u32) -> Checked<Result<(), BusError>> {
         let before = self.model.clone();
-        let result = self.model.write(address, value);
+        let result = self.write_register(address, value)?;
         self.rerouting.begin_write(before, &self.model, &mut self.outputs)?;
         Ok(result)
     }
@@ -216,6 +265,30 @@ impl Scoreboard {
     /// `oldest_header` is when the oldest packet that is still coming in began.
     pub fn end_write(&mut self, cycle: u64, oldest_header: Option<u64>) {
         self.rerouting.end_write(cycle, oldest_header);
+    }
+
+    /// `seen` was not due.
+    fn reject(&mut self, output: Stream, seen: &Seen, cycle: u64) -> Checked {
+        match diagnosis::diagnose(self, output, seen, cycle) {
+            Diagnosis::Certain(failure) => Err(failure.into()),
+            Diagnosis::Overtaking(overtaking) => {
+                self.overtaking = Some(overtaking);
+                Ok(())
+            }
+        }
+    }
+
+    fn deliver_for_group(
+        &mut self,
+        delivery: Option<Delivery>,
+        output: Stream,
+        seen: &Seen,
+        cycle: u64,
+    ) -> Checked {
+        let Some(delivery) = delivery else { return self.reject(output, seen, cycle) };
+        self.history.left(seen.header, output, cycle);
+        self.deliveries.push(delivery);
+        Ok(())
     }
 
     fn deliver(&mut self, output: Stream, expected: Expected, seen: &Seen, cycle: u64) -> Checked {

@@ -36,11 +36,16 @@ impl Rerouting {
             .map(|each| (each.expected.input.at(each.outputs[0]), &each.expected))
     }
 
+    /// The tables before the latest that a packet whose header came in at cycle `began` may see.
+    pub fn earlier_models(&self, began: u64) -> impl Iterator<Item = &Switch> {
+        self.superseded.iter().filter(move |each| began <= each.until).map(|each| &each.model)
+    }
+
     /// The outputs besides that of `outcome` that a packet just in may have been given.
     pub fn earlier_outputs(&self, expected: &Expected, outcome: Outcome) -> Checked<Vec<usize>> {
         let mut outputs = Vec::new();
-        for superseded in self.superseded.iter().filter(|each| expected.began <= each.until) {
-            match (decide(&superseded.model, expected), outcome) {
+        for model in self.earlier_models(expected.began) {
+            match (decide(model, expected), outcome) {
                 (earlier, now) if earlier == now => {}
                 (Outcome::Forward(port), Outcome::Forward(_)) => outputs.push(port),
                 _ => return Err(UNDECIDABLE),

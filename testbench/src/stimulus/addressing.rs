@@ -58,6 +58,11 @@ impl Addressing {
         self.ids[port]
     }
 
+    /// The entry of the port list that names `port`.
+    pub fn entry(&self, port: usize) -> usize {
+        self.entries[port]
+    }
+
     pub fn any_id(&self, random: &mut Random) -> usize {
         self.ids[random.random_range(0..self.ids.len())]
     }

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 
 use flitforge_spec::config::MAX_PORTS;
 use flitforge_spec::registers::{
-    ADDRESS_BITS, ALL, HASH_SEED_HIGH, ID, PORT_LIST, ROUTE, Register, STATUS, Scope, Window,
+    ADDRESS_BITS, ALL, GROUP, HASH_SEED_HIGH, ID, PORT_LIST, ROUTE, Register, STATUS, Scope,
+    WORDS_PER_GROUP, Window,
 };
 use rand::Rng;
 
@@ -25,6 +26,7 @@ pub fn walk(bench: &mut Bench, random: &mut Random) -> Checked {
     addresses.iter().try_for_each(|&address| bench.read(address))?;
     make_counters_differ(bench, random)?;
 
+    // A register that this chip lacks must refuse these.
     for register in ALL {
         let address = register.address(some_window(bench, random, register), 0);
         for value in [u32::MAX, 0] {
@@ -36,6 +38,7 @@ pub fn walk(bench: &mut Bench, random: &mut Random) -> Checked {
     addresses.iter().try_for_each(|&address| bench.write(address, random.random()))?;
     addresses.iter().try_for_each(|&address| bench.read(address))?;
 
+    hold_group_words(bench, random)?;
     write_all_ports(bench, random)?;
     write_without_strobes(bench, random)?;
     miss_narrowly(bench, random)?;
@@ -67,7 +70,8 @@ fn sample_addresses(bench: &Bench, random: &mut Random) -> BTreeSet<u32> {
             Scope::Port => (0..bench.ports()).map(|port| Window::Port(port as u8)).collect(),
         };
         for window in windows {
-            addresses.extend([0, entries - 1].map(|index| register.address(window, index)));
+            let ends = [0, entries.saturating_sub(1)];
+            addresses.extend(ends.map(|index| register.address(window, index)));
         }
         let window = some_window(bench, random, register);
         let single_bits = (0..).map(|bit| 1 << bit).take_while(|&index| index < entries);
@@ -89,9 +93,31 @@ fn make_counters_differ(bench: &mut Bench, random: &mut Random) -> Checked {
     bench.drain()
 }
 
+/// Writes words of a few groups in any order, at two ports and at all, so that held words are
+/// replaced, go to another group than they were written to, and are used up.
+fn hold_group_words(bench: &mut Bench, random: &mut Random) -> Checked {
+    let groups = bench.config.groups();
+    if groups == 0 {
+        return Ok(());
+    }
+    let ports = [0, bench.ports() - 1].map(|port| Window::Port(port as u8));
+    for _ in 0..32 {
+        // A refused write, to the group beyond the table, must not be held.
+        let first = [0, groups - 1, groups][random.random_range(0..3)] * WORDS_PER_GROUP;
+        let window = [ports[0], ports[1], Window::AllPorts][random.random_range(0..3)];
+        let word = random.random_range(0..WORDS_PER_GROUP);
+        bench.write(GROUP.address(window, first + word), random.random())?;
+        for port in ports {
+            (first..first + WORDS_PER_GROUP)
+                .try_for_each(|index| bench.read(GROUP.address(port, index)))?;
+        }
+    }
+    Ok(())
+}
+
 fn write_all_ports(bench: &mut Bench, random: &mut Random) -> Checked {
     for register in ALL {
-        let index = random.random_range(0..register.entries.of(bench.config) as usize);
+        let index = random.random_range(0..register.entries.of(bench.config).max(1) as usize);
         bench.write(register.address(Window::AllPorts, index), random.random())?;
         bench.read(register.address(Window::AllPorts, index))?;
         for port in 0..bench.ports() {

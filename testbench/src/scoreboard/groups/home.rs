@@ -1,0 +1,246 @@
+//! The group requests of one port.
+//!
+//! No pin shows when a request takes its slot, or frees it. So an ideal home runs beside the chip's,
+//! with the same room and no latency. It takes each step as early as the rules allow, and a chip
+//! that is earlier has broken one.
+
+use std::collections::VecDeque;
+
+use flitforge_models::{Stamp, Switch};
+use flitforge_spec::Config;
+use flitforge_spec::packet::{GROUP_SLOTS, LINE_FLITS};
+use flitforge_spec::registers::{GROUP_TIMEOUT, REDUCTION_LIMIT, Register, RegisterBus, Window};
+
+use super::request::Request;
+use super::stamps::Stamps;
+use super::transit::Transit;
+use crate::Failure;
+use crate::FailureKind::{Overcommitted, Premature, Reordered, WrongStamp};
+use crate::bench::pins::has_bit;
+use crate::failure::Place;
+use crate::scoreboard::{Delivery, Seen};
+use crate::stream::Stream;
+use crate::verdict::Checked;
+
+pub(super) struct Home {
+    port: usize,
+    lines: usize,
+    most_reductions: usize,
+    timeout: Option<u64>,
+    /// Oldest first, until their copies and their response have left.
+    requests: VecDeque<Request>,
+    /// How many of them have their response; the ideal home has finished; and it has started.
+    responded: usize,
+    finished: usize,
+    started: usize,
+    /// The next request is known not to fit.
+    is_full: bool,
+    latest_response: u64,
+    stamps: Stamps,
+    possible_strays: u32,
+}
+
+impl Home {
+    pub fn new(port: usize, config: &Config, model: &mut Switch) -> Self {
+        let mut home = Self {
+            port,
+            lines: config.reduction_lines(),
+            most_reductions: GROUP_SLOTS,
+            timeout: None,
+            requests: VecDeque::new(),
+            responded: 0,
+            finished: 0,
+            started: 0,
+            is_full: false,
+            latest_response: 0,
+            stamps: Stamps::default(),
+            possible_strays: 0,
+        };
+        home.read_settings(model);
+        home
+    }
+
+    pub fn read_settings(&mut self, model: &mut Switch) {
+        let window = Window::Port(self.port as u8);
+        let mut limit = |register: Register| {
+            model.read(register.address(window, 0)).ok().filter(|&limit| limit > 0)
+        };
+        self.timeout = limit(GROUP_TIMEOUT).map(u64::from);
+        self.most_reductions = limit(REDUCTION_LIMIT).map_or(GROUP_SLOTS, |limit| limit as usize);
+    }
+
+    pub fn requests(&self) -> &VecDeque<Request> {
+        &self.requests
+    }
+
+    pub fn push(&mut self, request: Request) {
+        self.requests.push_back(request);
+    }
+
+    pub fn may_see(&mut self, model: &Switch) -> Checked {
+        self.is_full = false;
+        self.requests.iter_mut().try_for_each(|request| request.may_see(model))
+    }
+
+    /// The request that an answer with `stamp` may still join.
+    pub fn awaiting(&mut self, stamp: Stamp) -> Option<&mut Request> {
+        self.requests.range_mut(self.responded..self.started).rfind(|r| r.stamp() == Some(stamp))
+    }
+
+    pub fn take_possible_strays(&mut self) -> u32 {
+        std::mem::take(&mut self.possible_strays)
+    }
+
+    /// Takes every step that the ideal home can by `cycle`.
+    pub fn advance(&mut self, cycle: u64) {
+        loop {
+            if self.finished < self.started && self.may_finish(self.finished, cycle) {
+                (self.finished, self.is_full) = (self.finished + 1, false);
+            } else if self.started == self.requests.len() || self.is_full {
+                return;
+            } else if self.has_room_for(self.started) {
+                self.requests[self.started].earliest_start = Some(cycle);
+                self.started += 1;
+            } else {
+                self.is_full = true;
+            }
+        }
+    }
+
+    fn may_finish(&self, index: usize, cycle: u64) -> bool {
+        let request = &self.requests[index];
+        request.may_be_complete() || self.deadline(request).is_some_and(|due| due <= cycle)
+    }
+
+    /// The first cycle in which `request` may run out of time.
+    fn deadline(&self, request: &Request) -> Option<u64> {
+        Some(request.earliest_start? + self.timeout?)
+    }
+
+    fn has_room_for(&self, index: usize) -> bool {
+        let (slots, reductions, lines) = self.room_taken(index + 1);
+        slots <= GROUP_SLOTS && reductions <= self.most_reductions && lines <= self.lines
+    }
+
+    /// The slots, load-reduces and lines of the unfinished requests before `end`.
+    fn room_taken(&self, end: usize) -> (usize, usize, usize) {
+        let holders = self.requests.range(self.finished..end).filter(|each| each.needs_slot());
+        holders.map(Request::fewest_lines).fold((0, 0, 0), |(slots, reductions, lines), own| {
+            (slots + 1, reductions + usize::from(own > 0), lines + own)
+        })
+    }
+
+    /// Every answer so far has arrived by `cycle`.
+    pub fn note_arrivals(&mut self, cycle: u64) {
+        for index in self.responded..self.started {
+            let waits_for_earlier = index > self.finished;
+            let has_time = self.deadline(&self.requests[index]).is_none_or(|due| cycle < due);
+            let answers = &mut self.requests[index].answers;
+            answers.work = 0;
+            if waits_for_earlier || has_time {
+                answers.in_time = answers.members;
+            }
+        }
+    }
+
+    /// Whether the oldest open request may be folding its answers, or waiting for its time-out.
+    pub fn may_be_waiting(&self, cycle: u64) -> bool {
+        let Some(request) = self.requests.get(self.responded) else { return false };
+        if request.may_be_complete() {
+            let fold = (request.fewest_lines() * LINE_FLITS) as u64;
+            return cycle < request.answers.latest.max(self.latest_response) + fold;
+        }
+        let times_out = request.first_copy.zip(self.timeout).map(|((_, sent), wait)| sent + wait);
+        request.must_owe() == 0 && times_out.is_some_and(|due| cycle < due)
+    }
+
+    /// `None` unless `seen` is the next copy that `output` is owed from here.
+    pub fn take_copy(
+        &mut self,
+        output: Stream,
+        seen: &Seen,
+        cycle: u64,
+    ) -> Checked<Option<Delivery>> {
+        let Some(index) = self.original_of(output.port, seen) else { return Ok(None) };
+        let (request, stamp) = (&self.requests[index], Stamp::of(seen.header));
+        let fail = |kind, expected: String| {
+            let actual = format!("{}, offered from cycle {}", seen.to_packet(), seen.offered);
+            Err(Failure::new(kind, cycle, Place::Output(output), expected, actual).into())
+        };
+        if seen.offered <= request.asked.entered {
+            return fail(Premature, format!("a copy of {}", request.asked));
+        }
+        if request.earliest_start.is_none_or(|earliest| seen.offered < earliest) {
+            let (lines, limit) = (self.lines, self.most_reductions);
+            let room = format!("{GROUP_SLOTS} slots, {limit} load-reduces and {lines} lines");
+            return fail(Overcommitted, format!("{} to wait: a port has {room}", request.asked));
+        }
+        if let Some(first) = request.stamp().filter(|&first| first != stamp) {
+            return fail(WrongStamp, format!("{first}, as in the first copy of {}", request.asked));
+        }
+
+        let request = &mut self.requests[index];
+        request.first_copy.get_or_insert((stamp, seen.offered));
+        request.learn_of_copy(output.port, true);
+        let delivery = request.delivery(output, seen);
+        self.retire(cycle)?;
+        Ok(Some(delivery))
+    }
+
+    /// Copies keep their order, so one that passes a request shows that this owes `port` none.
+    fn original_of(&mut self, port: usize, seen: &Seen) -> Option<usize> {
+        for (index, request) in self.requests.iter_mut().enumerate() {
+            if !has_bit(request.may_owe(), port) {
+                continue;
+            } else if request.is_original_of(seen) {
+                return Some(index);
+            } else if has_bit(request.must_owe(), port) {
+                return None;
+            }
+            request.learn_of_copy(port, false);
+        }
+        None
+    }
+
+    /// `None` if `seen` names none of the requests that wait for their response.
+    pub fn take_response(
+        &mut self,
+        model: &mut Switch,
+        transit: &mut Transit,
+        seen: &Seen,
+        cycle: u64,
+    ) -> Checked<Option<Delivery>> {
+        let output = Stream::response(self.port);
+        let mut open = self.requests.range(self.responded..);
+        let Some(ahead) = open.position(|request| request.is_named_by(seen)) else {
+            return Ok(None);
+        };
+        let oldest = &self.requests[self.responded];
+        if ahead > 0 {
+            let expected = format!("the response to {}", oldest.asked);
+            let actual = format!("{}, which is for a later request", seen.to_packet());
+            return Err(
+                Failure::new(Reordered, cycle, Place::Output(output), expected, actual).into()
+            );
+        }
+
+        let deadline = self.deadline(oldest);
+        let request = &mut self.requests[self.responded];
+        self.possible_strays += request.respond(model, transit, deadline, seen, cycle)?;
+        let delivery = request.delivery(output, seen);
+        (self.responded, self.latest_response) = (self.responded + 1, cycle);
+        self.retire(cycle)?;
+        Ok(Some(delivery))
+    }
+
+    fn retire(&mut self, cycle: u64) -> Checked {
+        while self.responded > 0 && self.requests[0].may_owe() == 0 {
+            self.stamps.check(&self.requests[0], cycle)?;
+            self.requests.pop_front();
+            for count in [&mut self.responded, &mut self.finished, &mut self.started] {
+                *count -= 1;
+            }
+        }
+        Ok(())
+    }
+}

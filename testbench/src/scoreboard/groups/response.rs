@@ -1,0 +1,103 @@
+//! Judges the response to a group request.
+
+use flitforge_models::{Service, Switch};
+
+use super::request::{Request, Response};
+use super::transit::Transit;
+use crate::FailureKind::{Premature, WrongResponse, WrongTimeout};
+use crate::bench::pins::set_bits;
+use crate::failure::Place;
+use crate::scoreboard::Seen;
+use crate::scoreboard::diagnosis::first_difference;
+use crate::stream::Stream;
+use crate::verdict::{Checked, Stop};
+use crate::{Failure, FailureKind};
+
+impl Request {
+    /// Ends the request with `seen`, and counts that in `model`. It may time out after
+    /// `deadline`. Returns how many more of its answers may have come too late, and be strays.
+    pub fn respond(
+        &mut self,
+        model: &mut Switch,
+        transit: &mut Transit,
+        deadline: Option<u64>,
+        seen: &Seen,
+        cycle: u64,
+    ) -> Checked<u32> {
+        let mut explanations = self.services.iter().enumerate().flat_map(|(index, service)| {
+            let merged = self.is_merged_response(service, seen).then_some((index, false));
+            let timed_out = self.is_timeout(service, deadline, seen).then_some((index, true));
+            merged.into_iter().chain(timed_out)
+        });
+        let (index, timed_out) = match (explanations.next(), explanations.next()) {
+            (Some(only), None) => only,
+            (None, _) => return Err(self.wrong_response(deadline, seen, cycle).into()),
+            _ => return Err(Stop::Inconclusive("a group response has several explanations")),
+        };
+        let service = self.services.swap_remove(index);
+
+        let merged = service.members() & !service.unanswered();
+        let mut strays = self.answers.count - merged.count_ones();
+        let mut possible_strays = 0;
+        if timed_out {
+            model.time_out(&service);
+            // If every member has answered, then at least one was late.
+            let late = u32::from(service.unanswered() == 0);
+            strays += late;
+            possible_strays = (merged & !self.answers.in_time).count_ones() - late;
+        } else {
+            model.finish(&service);
+            transit.confirm(self.answers.work);
+        }
+        (0..strays).for_each(|_| model.drop_stray(service.home()));
+        self.services = vec![service];
+        self.response = Some(Response { offered: seen.offered, timed_out });
+        Ok(possible_strays)
+    }
+
+    fn is_merged_response(&self, service: &Service, seen: &Seen) -> bool {
+        self.has_all_inputs_before(seen.offered)
+            && service.response().is_some_and(|due| seen.has_bits_of(&due))
+    }
+
+    fn has_all_inputs_before(&self, cycle: u64) -> bool {
+        self.earliest_start.is_some_and(|start| start.max(self.answers.latest) < cycle)
+    }
+
+    fn is_timeout(&self, service: &Service, deadline: Option<u64>, seen: &Seen) -> bool {
+        deadline.is_some_and(|deadline| deadline < seen.offered)
+            && service.members() & !self.answers.in_time != 0
+            && seen.has_bits_of(&service.timeout_response())
+    }
+
+    fn wrong_response(&self, deadline: Option<u64>, seen: &Seen, cycle: u64) -> Failure {
+        let (service, packet) = (&self.services[0], seen.to_packet());
+        let fail = |kind: FailureKind, expected: String, remark: String| {
+            let place = Place::Output(Stream::response(service.home()));
+            let expected = format!("{expected}, for {}", self.asked);
+            Failure::new(kind, cycle, place, expected, format!("{packet}{remark}"))
+        };
+        let offered = format!(", offered from cycle {}", seen.offered);
+        match service.response() {
+            Some(due) if due == packet => {
+                let latest = self.answers.latest.max(self.asked.entered);
+                fail(Premature, format!("no response until after cycle {latest}"), offered)
+            }
+            _ if service.refusal().is_none() && packet == service.timeout_response() => {
+                let expected = match deadline {
+                    None => "no time-out".to_owned(),
+                    Some(due) if seen.offered <= due => {
+                        format!("no time-out until after cycle {due}")
+                    }
+                    Some(_) => "no time-out, as every member answered in time".to_owned(),
+                };
+                fail(WrongTimeout, expected, offered)
+            }
+            Some(due) => fail(WrongResponse, due.to_string(), first_difference(&due, &packet)),
+            None => {
+                let missing = Vec::from_iter(set_bits(service.unanswered()));
+                fail(Premature, format!("no response until members {missing:?} answer"), offered)
+            }
+        }
+    }
+}
