@@ -19,8 +19,10 @@ pub mod common;
 #[doc(hidden)]
 pub mod crossbar;
 mod fields;
+mod groups;
 mod management;
 mod port;
+mod routing;
 mod switch;
 
 pub use switch::Switch;

@@ -3,7 +3,7 @@ use flitforge_spec::Config;
 use flitforge_spec::packet::Class;
 
 use crate::common::{StreamIn, StreamOut};
-use crate::crossbar::{EnqueueOut, Plane, PlaneSize};
+use crate::crossbar::{EnqueueOut, MulticastOut, Plane, PlaneSize};
 use crate::management::{Apb, Manager};
 use crate::port::Port;
 
@@ -23,6 +23,7 @@ pub struct Switch {
     requests: Plane,
     responses: Plane,
     _ports: usize,
+    _has_groups: bool,
 }
 
 impl Switch {
@@ -39,6 +40,7 @@ impl Switch {
             requests: Plane::new(PlaneSize::of(config, Class::Request)),
             responses: Plane::new(PlaneSize::of(config, Class::Response)),
             _ports: ports,
+            _has_groups: config.groups() > 0,
             ..Self::default()
         }
     }
@@ -72,7 +74,16 @@ impl Logic for Switch {
             StreamOut::link(&mut self.req_out[p], &mut self.requests.out[p]);
             StreamIn::link(&mut self.rsp_in[p], &mut self.ports[p].rsp_in);
             EnqueueOut::join(&mut self.ports[p].rsp_enqueue, &mut self.responses.enqueue[p]);
-            StreamOut::link(&mut self.rsp_out[p], &mut self.responses.out[p]);
+            if self._has_groups {
+                MulticastOut::join(
+                    &mut self.ports[p].multicast[0],
+                    &mut self.requests.multicast[p],
+                );
+                StreamOut::join(&mut self.responses.out[p], &mut self.ports[p].rsp_from_plane[0]);
+                StreamOut::link(&mut self.rsp_out[p], &mut self.ports[p].rsp_out[0]);
+            } else {
+                StreamOut::link(&mut self.rsp_out[p], &mut self.responses.out[p]);
+            }
         }
     }
 }

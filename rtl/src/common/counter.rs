@@ -4,20 +4,33 @@ use flitforge_hdl::prelude::*;
 #[derive(Default, LogicBlock)]
 pub struct Counter {
     pub clock: Signal<In, ClockReset>,
-    pub increment: Signal<In, Bit>,
+    /// Several may happen in one cycle.
+    pub events: Vec<Signal<In, Bit>>,
     pub count: Signal<Out, Bits<32>>,
-    total: Reg<Bits<32>>,
+    total: Reg<Word>,
+    _sources: usize,
 }
 
-/// Counts the cycles in which `increment` is high, and wraps.
+impl Counter {
+    pub fn new(sources: usize) -> Self {
+        Self {
+            events: many(sources, Signal::default),
+            total: Reg::zeroed(32),
+            _sources: sources,
+            ..Self::default()
+        }
+    }
+}
+
+/// Counts events, and wraps.
 #[exportable]
 impl Logic for Counter {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, total);
-        if self.increment.val() {
-            self.total.d.next = self.total.q.val() + 1;
+        for source in 0..self._sources {
+            self.total.d.next = self.total.d.next + self.events[source].val();
         }
-        self.count.next = self.total.q.val();
+        self.count.next = self.total.q.val().get_bits::<32>(0);
     }
 }

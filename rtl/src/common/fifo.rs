@@ -25,11 +25,23 @@ pub struct Fifo<T: Value> {
     fetch: Signal<Local, Bit>,
 }
 
+impl Fifo<Word> {
+    pub fn of_words(depth: usize, width: usize) -> Self {
+        Self::shaped(depth, Word::zero(width))
+    }
+}
+
 impl<T: Value> Fifo<T> {
     pub fn new(depth: usize) -> Self {
+        Self::shaped(depth, T::default())
+    }
+
+    fn shaped(depth: usize, shape: T) -> Self {
         Self {
+            tail: signal_like(shape),
+            head: signal_like(shape),
             level: word(count_width(depth)),
-            words: Ram::new(depth, T::default()),
+            words: Ram::new(depth, shape),
             write_at: RingPosition::new(depth),
             read_at: RingPosition::new(depth),
             held: Reg::zeroed(count_width(depth)),

@@ -3,6 +3,8 @@
 mod arbiter;
 mod counter;
 mod fifo;
+mod lowest;
+mod population;
 mod ring_position;
 mod stream;
 mod table;
@@ -11,6 +13,8 @@ mod transpose;
 pub use arbiter::Arbiter;
 pub use counter::Counter;
 pub use fifo::Fifo;
+pub use lowest::Lowest;
+pub use population::Population;
 pub use ring_position::RingPosition;
 pub use stream::{Beat, StreamIn, StreamOut};
 pub use table::Table;

@@ -11,7 +11,7 @@ pub struct Ageing {
     pub epoch_ends: Signal<In, Bit>,
     pub occupied: Signal<In, Word>,
     pub busy: Signal<In, Bit>,
-    /// The output that the input is matched with. One-hot or zero.
+    /// The outputs that the input is matched with.
     pub served: Signal<In, Word>,
     pub requests: Signal<Out, Word>,
     /// The queues that have gone unserved since this epoch began.

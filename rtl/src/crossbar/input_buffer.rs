@@ -1,53 +1,12 @@
 use flitforge_hdl::prelude::*;
 
 use super::PlaneSize;
+use super::enqueue::EnqueueIn;
 use super::free_list::FreeList;
+use super::multicast_bundles::{MulticastIn, MulticastRequests};
+use super::multicast_queue::MulticastQueue;
 use super::packet_queues::PacketQueues;
-use crate::common::count_width;
 use crate::fields::Flit;
-
-/// Flits on their way into an input's buffer. There is no `ready`: a flit may come whenever `free`
-/// is not zero, so a pipeline in front need never stall. A packet may not exceed the longest.
-#[derive(Default, LogicInterface)]
-#[join = "EnqueueOut"]
-pub struct EnqueueIn {
-    pub valid: Signal<In, Bit>,
-    pub flit: Signal<In, Flit>,
-    pub last: Signal<In, Bit>,
-    pub poison: Signal<In, Bit>,
-    /// With `last`: where the packet goes.
-    pub output: Signal<In, Word>,
-    /// With `valid`: forget this flit and those of its packet so far. The next one starts a packet.
-    pub discard: Signal<In, Bit>,
-    pub free: Signal<Out, Word>,
-}
-
-/// The other end of [`EnqueueIn`].
-#[derive(Default, LogicInterface)]
-#[join = "EnqueueIn"]
-pub struct EnqueueOut {
-    pub valid: Signal<Out, Bit>,
-    pub flit: Signal<Out, Flit>,
-    pub last: Signal<Out, Bit>,
-    pub poison: Signal<Out, Bit>,
-    pub output: Signal<Out, Word>,
-    pub discard: Signal<Out, Bit>,
-    pub free: Signal<In, Word>,
-}
-
-impl EnqueueIn {
-    pub fn new(size: PlaneSize) -> Self {
-        let (output, free) = (word(size.port_width()), word(count_width(size.input_flits)));
-        Self { output, free, ..Self::default() }
-    }
-}
-
-impl EnqueueOut {
-    pub fn new(size: PlaneSize) -> Self {
-        let (output, free) = (word(size.port_width()), word(count_width(size.input_flits)));
-        Self { output, free, ..Self::default() }
-    }
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
 struct StoredFlit {
@@ -72,12 +31,16 @@ pub struct InputBuffer {
     pub queue: Signal<In, Word>,
     pub flit: Signal<Out, Flit>,
     pub poison: Signal<Out, Bit>,
+    // One of each, if the plane has multicast:
+    pub multicast: Vec<MulticastIn>,
+    pub multicast_requests: Vec<MulticastRequests>,
 
     flits: Ram<StoredFlit>,
     /// By slot: a pointer to the packet's next flit.
     links: Ram<Word>,
     slots: FreeList,
     queues: PacketQueues,
+    multicast_queue: Vec<MulticastQueue>,
     mid_packet: Reg<Bit>,
     first_written: Reg<Word>,
     last_written: Reg<Word>,
@@ -89,6 +52,7 @@ pub struct InputBuffer {
     read_pointer: Signal<Local, Word>,
     read_slot: Signal<Local, Word>,
     _slot_width: usize,
+    _multicast: usize,
 }
 
 impl InputBuffer {
@@ -104,7 +68,11 @@ impl InputBuffer {
             queues: PacketQueues::new(size.ports, size.input_flits),
             first_written: Reg::data(slot_width + 1),
             last_written: Reg::data(slot_width),
+            multicast: many(size.multicast.into(), || MulticastIn::new(size.ports)),
+            multicast_requests: many(size.multicast.into(), || MulticastRequests::new(size.ports)),
+            multicast_queue: many(size.multicast.into(), || MulticastQueue::new(size)),
             _slot_width: slot_width,
+            _multicast: size.multicast.into(),
             ..Self::default()
         }
     }
@@ -156,6 +124,12 @@ impl Logic for InputBuffer {
         if self.starting.q.val() {
             self.read_pointer.next = self.queues.popped.val();
         }
+        for m in 0..self._multicast {
+            if self.multicast_queue[m].starting.val() {
+                self.read.next = true;
+                self.read_pointer.next = self.multicast_queue[m].pointer.val();
+            }
+        }
         self.read_slot.next = bit_cast_to(self.read_pointer.val(), self._slot_width);
         self.busy.next = self.read.val() & !self.read_pointer.val().get_bit(self._slot_width);
         self.continuing.d.next = self.busy.val();
@@ -167,5 +141,21 @@ impl Logic for InputBuffer {
         self.slots.returned.next = self.read_slot.val();
         self.flit.next = self.flits.read_data.val().flit;
         self.poison.next = self.flits.read_data.val().poison;
+
+        for m in 0..self._multicast {
+            self.multicast_queue[m].clock.next = self.clock.val();
+            MulticastIn::link(&mut self.multicast[m], &mut self.multicast_queue[m].packets);
+            MulticastRequests::link(
+                &mut self.multicast_requests[m],
+                &mut self.multicast_queue[m].scheduler,
+            );
+            self.multicast_queue[m].stored.next = self.queues.push.next;
+            self.multicast_queue[m].stored_pointer.next = self.queues.pushed.next;
+            self.queues.push.next = self.queues.push.next & !self.multicast[m].divert.val();
+            self.multicast_queue[m].busy.next = self.busy.val();
+            self.slots.give.next = self.read.val() & !self.multicast_queue[m].keep.val();
+            self.multicast_queue[m].flit.next = self.flit.val();
+            self.flit.next = self.multicast_queue[m].stamped.val();
+        }
     }
 }

@@ -10,17 +10,24 @@
 //! | 5, 6 | passes the output's FIFO |
 //! | 7 | is offered |
 
+mod accepter;
 mod ageing;
+mod enqueue;
 mod free_list;
+mod granter;
 mod input_buffer;
 mod length_guard;
+mod multicast_bundles;
+mod multicast_queue;
 mod output_buffer;
 mod packet_queues;
 mod plane;
 mod scheduler;
 mod standalone;
+mod turns;
 
-pub use input_buffer::EnqueueOut;
+pub use enqueue::EnqueueOut;
+pub use multicast_bundles::{MULTICAST_PACKETS, MulticastOut};
 pub use plane::{Plane, PlaneSize};
 pub use scheduler::Scheduler;
 pub use standalone::Crossbar;

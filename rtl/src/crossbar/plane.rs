@@ -2,7 +2,9 @@ use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::packet::Class;
 
-use super::input_buffer::{EnqueueIn, InputBuffer};
+use super::enqueue::EnqueueIn;
+use super::input_buffer::InputBuffer;
+use super::multicast_bundles::{MulticastIn, MulticastRequests};
 use super::output_buffer::OutputBuffer;
 use super::scheduler::Scheduler;
 use crate::common::StreamOut;
@@ -13,6 +15,7 @@ pub struct PlaneSize {
     pub ports: usize,
     pub input_flits: usize,
     pub output_flits: usize,
+    pub multicast: bool,
 }
 
 impl PlaneSize {
@@ -21,6 +24,7 @@ impl PlaneSize {
             ports: config.ports(),
             input_flits: config.input_buffer_flits(class),
             output_flits: config.output_buffer_flits(),
+            multicast: class == Class::Request && config.groups() > 0,
         }
     }
 
@@ -35,6 +39,8 @@ impl PlaneSize {
 pub struct Plane {
     pub clock: Signal<In, ClockReset>,
     pub enqueue: Vec<EnqueueIn>,
+    /// One for each input, if the plane has multicast.
+    pub multicast: Vec<MulticastIn>,
     pub out: Vec<StreamOut>,
     inputs: Vec<InputBuffer>,
     scheduler: Scheduler,
@@ -43,6 +49,7 @@ pub struct Plane {
     outputs: Vec<OutputBuffer>,
     busy_inputs: Signal<Local, Word>,
     _ports: usize,
+    _multicast: bool,
 }
 
 impl Plane {
@@ -50,13 +57,15 @@ impl Plane {
         let ports = size.ports;
         Self {
             enqueue: many(ports, || EnqueueIn::new(size)),
+            multicast: many(if size.multicast { ports } else { 0 }, || MulticastIn::new(ports)),
             out: many(ports, StreamOut::default),
             inputs: many(ports, || InputBuffer::new(size)),
-            scheduler: Scheduler::new(ports),
+            scheduler: Scheduler::new(ports, size.multicast),
             flits: Selector::new(ports, ports, Flit::default()),
             poison_marks: Selector::new(ports, ports, false),
             outputs: many(ports, || OutputBuffer::new(size)),
             _ports: ports,
+            _multicast: size.multicast,
             ..Self::default()
         }
     }
@@ -76,6 +85,13 @@ impl Logic for Plane {
             self.scheduler.inputs[i].busy.next = self.inputs[i].busy.val();
             self.inputs[i].start.next = self.scheduler.inputs[i].start.val();
             self.inputs[i].queue.next = self.scheduler.inputs[i].output.val();
+            if self._multicast {
+                MulticastIn::link(&mut self.multicast[i], &mut self.inputs[i].multicast[0]);
+                MulticastRequests::join(
+                    &mut self.inputs[i].multicast_requests[0],
+                    &mut self.scheduler.multicast[i],
+                );
+            }
             self.flits.entries[i].next = self.inputs[i].flit.val();
             self.poison_marks.entries[i].next = self.inputs[i].poison.val();
             self.busy_inputs.next =

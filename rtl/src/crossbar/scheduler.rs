@@ -1,71 +1,55 @@
 use flitforge_hdl::prelude::*;
 
-use super::ageing::Ageing;
-use crate::common::{Arbiter, Transpose};
+use super::accepter::{Accepter, InputSide};
+use super::granter::{Granter, OutputSide};
+use super::multicast_bundles::MulticastGrants;
+use crate::common::Transpose;
 
 /// An epoch has this many cycles for each port: several turns of the longest packets, so that
 /// queues hardly ever become overdue under ordinary load.
 const EPOCH_CYCLES_PER_PORT: usize = 64;
 
-/// What the scheduler and one input tell each other.
-#[derive(Default, LogicInterface, Pins)]
-pub struct InputSide {
-    pub occupied: Signal<In, Word>,
-    pub busy: Signal<In, Bit>,
-    pub start: Signal<Out, Bit>,
-    pub output: Signal<Out, Word>,
-}
-
-/// What the scheduler and one output tell each other.
-#[derive(Default, LogicInterface, Pins)]
-pub struct OutputSide {
-    pub free: Signal<In, Bit>,
-    pub start: Signal<Out, Bit>,
-    pub input: Signal<Out, Word>,
-}
-
-/// Matches idle inputs with free outputs for which they have a packet, one to one and within the
-/// cycle. Inputs that keep asking for one output take turns, and no queue starves.
+/// Matches idle inputs with free outputs for which they have a packet, within the cycle. An output
+/// gets one input; an input gets one output, or several for a multicast packet. Inputs that keep
+/// asking for one output take turns, and no queue starves.
 #[derive(Default, LogicBlock, Pins)]
 pub struct Scheduler {
     pub clock: Signal<In, ClockReset>,
     pub inputs: Vec<InputSide>,
+    /// One for each input, if the plane has multicast.
+    pub multicast: Vec<MulticastGrants>,
     pub outputs: Vec<OutputSide>,
     epoch_cycle: Reg<Word>,
-    ageing: Vec<Ageing>,
+    accepters: Vec<Accepter>,
     requests: Transpose,
-    granters: Vec<Arbiter>,
+    granters: Vec<Granter>,
     grants: Transpose,
-    accepters: Vec<Arbiter>,
     epoch_ends: Signal<Local, Bit>,
     accepted: Signal<Local, Word>,
     _ports: usize,
+    _multicast: bool,
 }
 
 impl Scheduler {
-    pub fn new(ports: usize) -> Self {
-        let index = || word(Word::index_width(ports));
+    pub fn new(ports: usize, multicast: bool) -> Self {
         Self {
-            inputs: many(ports, || InputSide {
-                occupied: word(ports),
-                output: index(),
-                ..Default::default()
-            }),
-            outputs: many(ports, || OutputSide { input: index(), ..Default::default() }),
+            inputs: many(ports, || InputSide::new(ports)),
+            multicast: many(if multicast { ports } else { 0 }, || MulticastGrants::new(ports)),
+            outputs: many(ports, || OutputSide::new(ports)),
             epoch_cycle: Reg::zeroed(Word::index_width(EPOCH_CYCLES_PER_PORT * ports)),
-            ageing: many(ports, || Ageing::new(ports)),
+            accepters: many(ports, || Accepter::new(ports, multicast)),
             requests: Transpose::new(ports),
-            granters: many(ports, || Arbiter::new(ports)),
+            granters: many(ports, || Granter::new(ports)),
             grants: Transpose::new(ports),
-            accepters: many(ports, || Arbiter::new(ports)),
             _ports: ports,
+            _multicast: multicast,
             ..Self::default()
         }
     }
 }
 
 /// One iteration of iSLIP a cycle: inputs request, each free output grants one input, and each idle
-/// input accepts one grant. An arbiter moves on only after a match, which drives them out of step.
+/// input accepts. An arbiter moves on only after a match, which drives them out of step.
 #[exportable]
 impl Logic for Scheduler {
     #[hdl_gen]
@@ -76,33 +60,22 @@ impl Logic for Scheduler {
 
         self.accepted.next = bit_cast_to(0, self._ports);
         for i in 0..self._ports {
-            self.ageing[i].clock.next = self.clock.val();
-            self.ageing[i].epoch_ends.next = self.epoch_ends.val();
-            self.ageing[i].occupied.next = self.inputs[i].occupied.val();
-            self.ageing[i].busy.next = self.inputs[i].busy.val();
-            self.ageing[i].served.next = self.accepters[i].grant.val();
-            self.requests.rows[i].next = self.ageing[i].requests.val();
-
             self.accepters[i].clock.next = self.clock.val();
-            self.accepters[i].req.next = self.grants.columns[i].val();
-            if self.inputs[i].busy.val() {
-                self.accepters[i].req.next = bit_cast_to(0, self._ports);
+            self.accepters[i].epoch_ends.next = self.epoch_ends.val();
+            InputSide::link(&mut self.inputs[i], &mut self.accepters[i].side);
+            if self._multicast {
+                MulticastGrants::link(&mut self.multicast[i], &mut self.accepters[i].multicast[0]);
             }
-            self.accepters[i].ready.next = true;
-            self.inputs[i].start.next = self.accepters[i].valid.val();
-            self.inputs[i].output.next = self.accepters[i].index.val();
-            self.accepted.next = self.accepted.val() | self.accepters[i].grant.val();
+            self.requests.rows[i].next = self.accepters[i].requests.val();
+            self.accepters[i].grants.next = self.grants.columns[i].val();
+            self.accepted.next = self.accepted.val() | self.accepters[i].accepted.val();
         }
         for o in 0..self._ports {
             self.granters[o].clock.next = self.clock.val();
-            self.granters[o].req.next = self.requests.columns[o].val();
-            if !self.outputs[o].free.val() {
-                self.granters[o].req.next = bit_cast_to(0, self._ports);
-            }
-            self.granters[o].ready.next = self.accepted.val().get_bit(o);
+            OutputSide::link(&mut self.outputs[o], &mut self.granters[o].side);
+            self.granters[o].requests.next = self.requests.columns[o].val();
             self.grants.rows[o].next = self.granters[o].grant.val();
-            self.outputs[o].start.next = self.accepted.val().get_bit(o);
-            self.outputs[o].input.next = self.granters[o].index.val();
+            self.granters[o].accepted.next = self.accepted.val().get_bit(o);
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::fields::PortNumber;
 
 pub const NUMBER_BITS: usize = clog2(registers::ALL.len());
 /// Enough for the longest table.
-pub const ENTRY_BITS: usize = 10;
+pub const ENTRY_BITS: usize = 12;
 
 /// The routing hash's seed.
 pub type Seed = Bits<64>;
@@ -55,5 +55,6 @@ pub mod number {
     numbers! {
         STATUS HASH_SEED_LOW HASH_SEED_HIGH
         MALFORMED_REQUESTS MALFORMED_RESPONSES REFUSED_REQUESTS REFUSED_RESPONSES ROUTE PORT_LIST
+        GROUP_TIMEOUTS STRAY_ANSWERS NEIGHBOUR GROUP_TIMEOUT REDUCTION_LIMIT MEMBER GROUP
     }
 }

@@ -50,7 +50,8 @@ impl Decoder {
     }
 }
 
-/// Decodes a management address. A table is aligned to its longest size, so the entry is a slice.
+/// Decodes a management address. A table is aligned to its longest size, and uses only as many bits
+/// of `entry` as it needs.
 #[exportable]
 impl Logic for Decoder {
     #[hdl_gen]

@@ -59,7 +59,9 @@ impl Manager {
         Self {
             decoder: Decoder::new(config),
             chip_registers: ChipRegisters::new(config),
-            _last_entry: config.endpoints().max(config.port_list_entries()) as u64 - 1,
+            _last_entry: config.endpoints().max(config.port_list_entries()).max(config.groups())
+                as u64
+                - 1,
             ..Self::default()
         }
     }

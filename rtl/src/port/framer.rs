@@ -1,9 +1,7 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::{Class, LINE_FLITS, MAX_MASKED_FLITS, header};
 
-use crate::fields::{Flit, HeaderFields, LOAD_REDUCE, NO_KIND, READ, RESPONSE};
-
-type Length = Bits<{ header::LENGTH.width }>;
+use crate::fields::{Flit, HeaderFields, LOAD_REDUCE, Length, NO_KIND, READ, RESPONSE};
 
 #[derive(Clone, Copy, Debug, PartialEq, LogicState, Value)]
 enum Expecting {

@@ -1,15 +1,17 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
-use flitforge_spec::packet::Class;
+use flitforge_spec::packet::{Class, header};
 
 use super::framer::Framer;
-use super::router::Router;
 use crate::common::{StreamIn, count_width};
 use crate::crossbar::{EnqueueOut, PlaneSize};
 use crate::fields::{
-    Flit, HeaderFields, NO_ROUTE, OK, PortNumber, RESPONSE, StatusCode, UNSUPPORTED,
+    Flit, HeaderFields, NO_ROUTE, OK, PORT_BITS, PortNumber, RESPONSE, StampFields, StatusCode,
+    UNSUPPORTED,
 };
-use crate::management::{Access, Reply, Seed};
+use crate::groups::Neighbour;
+use crate::management::{Access, Reply, Seed, number};
+use crate::routing::{PortPicker, SprayHash};
 
 /// The most flits that have been taken and not yet judged.
 pub const STAGES: usize = 3;
@@ -36,6 +38,7 @@ pub struct Ingress {
     /// With a header: the packet is for the port `number`, whatever the routes say.
     pub turn_back: Signal<In, Bit>,
     pub number: Signal<In, PortNumber>,
+    pub neighbour: Signal<In, Neighbour>,
     pub seed: Signal<In, Seed>,
     pub tables: Signal<In, Access>,
     pub table_reply: Signal<Out, Reply>,
@@ -47,9 +50,12 @@ pub struct Ingress {
     /// High with the last flit of each well-formed packet that is not queued.
     pub refused: Signal<Out, Bit>,
     pub status: Signal<Out, StatusCode>,
+    /// High with the last flit of each group request that is queued.
+    pub for_group: Signal<Out, Bit>,
 
     framer: Framer,
-    router: Router,
+    spray: SprayHash,
+    router: PortPicker,
     taken_valid: Reg<Bit>,
     taken: Reg<Stage>,
     framed_valid: Reg<Bit>,
@@ -58,9 +64,14 @@ pub struct Ingress {
     routed: Reg<Stage>,
     packet_status: Reg<StatusCode>,
     packet_output: Reg<Word>,
+    packet_for_group: Reg<Bit>,
     in_flight: Signal<Local, Word>,
-    unsupported: Signal<Local, Bit>,
+    /// The header is a group request's, or an answer's.
+    concerns_group: Signal<Local, Bit>,
+    home: Signal<Local, PortNumber>,
     _for_requests: bool,
+    _has_groups: bool,
+    _ports: usize,
     _port_width: usize,
     _free_width: usize,
 }
@@ -71,7 +82,16 @@ impl Ingress {
         Self {
             enqueue: EnqueueOut::new(size),
             framer: Framer::new(class),
-            router: Router::new(config, class),
+            spray: SprayHash::new(class),
+            router: PortPicker::new(
+                config,
+                number::ROUTE,
+                config.endpoints(),
+                header::DESTINATION.width,
+            ),
+            packet_for_group: Reg::without_reset(false),
+            _has_groups: config.groups() > 0,
+            _ports: config.ports(),
             taken: Reg::without_reset(Stage::default()),
             framed: Reg::without_reset(Stage::default()),
             routed: Reg::without_reset(Stage::default()),
@@ -92,7 +112,7 @@ impl Logic for Ingress {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, taken_valid, taken, framed_valid, framed, routed_valid, routed);
-        dff_setup!(self, clock, packet_status, packet_output);
+        dff_setup!(self, clock, packet_status, packet_output, packet_for_group);
         clock!(self, clock, framer, router);
 
         self.in_flight.next = bit_cast_to(self.taken_valid.q.val(), self._free_width)
@@ -112,10 +132,12 @@ impl Logic for Ingress {
         self.framer.flit.next = self.taken.q.val().flit;
         self.framer.last.next = self.taken.q.val().last;
         self.router.lookup.next = self.taken_valid.q.val() & self.framer.is_header.val();
-        self.router.header.next = self.taken.q.val().flit;
-        self.router.seed.next = self.seed.val();
-        self.router.tables.next = self.tables.val();
-        self.table_reply.next = self.router.table_reply.val();
+        self.router.index.next = self.taken.q.val().flit.get_value_destination().into();
+        self.spray.header.next = self.taken.q.val().flit;
+        self.spray.seed.next = self.seed.val();
+        self.router.hash.next = self.spray.hash.val();
+        self.router.access.next = self.tables.val();
+        self.table_reply.next = self.router.reply.val();
         self.framed_valid.d.next = self.framer.passes.val();
         self.framed.d.next = self.taken.q.val();
         self.framed.d.next.is_header = self.framer.is_header.val();
@@ -125,20 +147,37 @@ impl Logic for Ingress {
         self.routed.d.next = self.framed.q.val();
 
         if self._for_requests {
-            self.unsupported.next = self.routed.q.val().flit.get_value_kind() > RESPONSE;
+            self.concerns_group.next = self.routed.q.val().flit.get_value_kind() > RESPONSE;
         } else {
-            self.unsupported.next = self.routed.q.val().flit.get_value_stamped().any();
+            self.concerns_group.next = self.routed.q.val().flit.get_value_stamped().any();
         }
         self.is_header.next = self.routed_valid.q.val() & self.routed.q.val().is_header;
+        self.home.next = self.routed.q.val().flit.get_value_response_stamp().get_value_home();
+        self.enqueue.flit.next = self.routed.q.val().flit;
         if self.is_header.val() {
             self.packet_output.d.next = self.router.port.val();
             self.packet_status.d.next = OK.into();
+            self.packet_for_group.d.next = self.concerns_group.val();
             if self.routed.q.val().turn_back {
                 self.packet_output.d.next = bit_cast_to(self.number.val(), self._port_width);
-            } else if self.unsupported.val() {
+            } else if !self.concerns_group.val() {
+                if !self.router.found.val() {
+                    self.packet_status.d.next = NO_ROUTE.into();
+                }
+            } else if !self._has_groups {
                 self.packet_status.d.next = UNSUPPORTED.into();
-            } else if !self.router.found.val() {
-                self.packet_status.d.next = NO_ROUTE.into();
+            } else if !self._for_requests {
+                // The home believes only the port about who has answered.
+                self.enqueue.flit.next.set_value_destination(bit_cast::<
+                    { header::DESTINATION.width },
+                    PORT_BITS,
+                >(
+                    self.neighbour.val().member
+                ));
+                self.packet_output.d.next = bit_cast_to(self.home.val(), self._port_width);
+                if !self.neighbour.val().valid | (self.home.val().index() >= self._ports) {
+                    self.packet_status.d.next = NO_ROUTE.into();
+                }
             }
         }
         self.status.next = self.packet_status.d.next;
@@ -148,8 +187,14 @@ impl Logic for Ingress {
             & !self.routed.q.val().malformed
             & (self.status.val() != OK);
 
+        self.for_group.next = self._has_groups
+            && self._for_requests
+            && self.routed_valid.q.val()
+                & self.routed.q.val().last
+                & !self.malformed.val()
+                & self.packet_for_group.d.next;
+
         self.enqueue.valid.next = self.routed_valid.q.val();
-        self.enqueue.flit.next = self.routed.q.val().flit;
         self.enqueue.last.next = self.routed.q.val().last;
         self.enqueue.poison.next = self.routed.q.val().poison;
         self.enqueue.output.next = self.packet_output.d.next;

@@ -4,26 +4,44 @@ use crate::common::Counter;
 use crate::fields::PortNumber;
 use crate::management::{Access, Reply, number};
 
-/// One port's window: its counters, and the way to its tables.
+/// One port's window: its counters, and the way to its other registers.
 #[derive(Default, LogicBlock)]
 pub struct PortRegisters {
     pub clock: Signal<In, ClockReset>,
     pub number: Signal<In, PortNumber>,
     pub access: Signal<In, Access>,
     pub reply: Signal<Out, Reply>,
-    /// `access`, with `read` and `write` low unless it is for one of this port's tables.
-    pub tables: Signal<Out, Access>,
-    pub table_reply: Signal<In, Reply>,
+    /// `access`, with `read` and `write` low unless it is for this port.
+    pub own_access: Signal<Out, Access>,
+    /// A routing table is being read, and needs a cycle without a lookup.
+    pub reads_routes: Signal<Out, Bit>,
+    /// The reply for any register but these counters.
+    pub other_reply: Signal<In, Reply>,
     pub malformed_request: Signal<In, Bit>,
     pub malformed_response: Signal<In, Bit>,
-    pub refused_request: Signal<In, Bit>,
+    pub refused_request: Vec<Signal<In, Bit>>,
     pub refused_response: Signal<In, Bit>,
     malformed_requests: Counter,
     malformed_responses: Counter,
     refused_requests: Counter,
     refused_responses: Counter,
     selected: Signal<Local, Bit>,
-    for_table: Signal<Local, Bit>,
+    _refusers: usize,
+}
+
+impl PortRegisters {
+    /// `refusers` is how many blocks can refuse a request.
+    pub fn new(refusers: usize) -> Self {
+        Self {
+            refused_request: many(refusers, Signal::default),
+            malformed_requests: Counter::new(1),
+            malformed_responses: Counter::new(1),
+            refused_requests: Counter::new(refusers),
+            refused_responses: Counter::new(1),
+            _refusers: refusers,
+            ..Self::default()
+        }
+    }
 }
 
 /// One port's management registers.
@@ -39,23 +57,25 @@ impl Logic for PortRegisters {
             refused_requests,
             refused_responses
         );
-        self.malformed_requests.increment.next = self.malformed_request.val();
-        self.malformed_responses.increment.next = self.malformed_response.val();
-        self.refused_requests.increment.next = self.refused_request.val();
-        self.refused_responses.increment.next = self.refused_response.val();
+        self.malformed_requests.events[0].next = self.malformed_request.val();
+        self.malformed_responses.events[0].next = self.malformed_response.val();
+        for r in 0..self._refusers {
+            self.refused_requests.events[r].next = self.refused_request[r].val();
+        }
+        self.refused_responses.events[0].next = self.refused_response.val();
 
         self.selected.next =
             self.access.val().all_ports | (self.access.val().port == self.number.val());
-        self.for_table.next = (self.access.val().register.index() == number::ROUTE)
-            | (self.access.val().register.index() == number::PORT_LIST);
-        self.tables.next = self.access.val();
-        self.tables.next.read = self.access.val().read & self.selected.val() & self.for_table.val();
-        self.tables.next.write =
-            self.access.val().write & self.selected.val() & self.for_table.val();
+        self.own_access.next = self.access.val();
+        self.own_access.next.read = self.access.val().read & self.selected.val();
+        self.own_access.next.write = self.access.val().write & self.selected.val();
+        self.reads_routes.next = self.own_access.val().read
+            & ((self.access.val().register.index() == number::ROUTE)
+                | (self.access.val().register.index() == number::PORT_LIST));
 
-        self.reply.next.done = self.access.val().read & self.selected.val();
+        self.reply.next.done = self.own_access.val().read;
         self.reply.next.data = 0.into();
-        if self.access.val().read & self.selected.val() {
+        if self.own_access.val().read {
             match self.access.val().register.index() {
                 number::MALFORMED_REQUESTS => {
                     self.reply.next.data = self.malformed_requests.count.val()
@@ -69,7 +89,7 @@ impl Logic for PortRegisters {
                 number::REFUSED_RESPONSES => {
                     self.reply.next.data = self.refused_responses.count.val()
                 }
-                _ => self.reply.next = self.table_reply.val(),
+                _ => self.reply.next = self.other_reply.val(),
             }
         }
     }

@@ -64,7 +64,7 @@ fn serves_an_input_that_is_never_idle_at_the_right_time(dut: &mut Dut) {
 #[test]
 fn the_scheduler_is_legal_efficient_and_fair() {
     on_both_simulators(
-        || Scheduler::new(PORTS),
+        || Scheduler::new(PORTS, false),
         |dut| {
             for test in [
                 matches_only_what_it_may,

@@ -1,0 +1,96 @@
+use flitforge_hdl::prelude::*;
+
+use super::ageing::Ageing;
+use super::multicast_bundles::MulticastGrants;
+use super::turns::Turns;
+use crate::common::Arbiter;
+
+/// What the scheduler and one input tell each other.
+#[derive(Default, LogicInterface, Pins)]
+pub struct InputSide {
+    pub occupied: Signal<In, Word>,
+    pub busy: Signal<In, Bit>,
+    /// Starts a unicast packet, for `output`.
+    pub start: Signal<Out, Bit>,
+    pub output: Signal<Out, Word>,
+}
+
+impl InputSide {
+    pub fn new(ports: usize) -> Self {
+        Self { occupied: word(ports), output: word(Word::index_width(ports)), ..Self::default() }
+    }
+}
+
+/// One input's part of the scheduler. If the input is idle, it accepts one grant in round-robin
+/// order, or else all those for its multicast packet.
+#[derive(Default, LogicBlock)]
+pub struct Accepter {
+    pub clock: Signal<In, ClockReset>,
+    pub epoch_ends: Signal<In, Bit>,
+    pub side: InputSide,
+    /// One, if the plane has multicast.
+    pub multicast: Vec<MulticastGrants>,
+    pub requests: Signal<Out, Word>,
+    pub grants: Signal<In, Word>,
+    pub accepted: Signal<Out, Word>,
+    ageing: Ageing,
+    arbiter: Arbiter,
+    turns: Vec<Turns>,
+    _ports: usize,
+    _multicast: usize,
+}
+
+impl Accepter {
+    pub fn new(ports: usize, multicast: bool) -> Self {
+        Self {
+            side: InputSide::new(ports),
+            multicast: many(multicast.into(), || MulticastGrants::new(ports)),
+            requests: word(ports),
+            grants: word(ports),
+            accepted: word(ports),
+            ageing: Ageing::new(ports),
+            arbiter: Arbiter::new(ports),
+            turns: many(multicast.into(), || Turns::new(ports)),
+            _ports: ports,
+            _multicast: multicast.into(),
+            ..Self::default()
+        }
+    }
+}
+
+/// One input's part of the scheduler: it requests outputs, and accepts grants.
+#[exportable]
+impl Logic for Accepter {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, ageing, arbiter);
+        self.ageing.epoch_ends.next = self.epoch_ends.val();
+        self.ageing.occupied.next = self.side.occupied.val();
+        self.ageing.busy.next = self.side.busy.val();
+        for m in 0..self._multicast {
+            self.ageing.occupied.next = self.side.occupied.val() | self.multicast[m].owed.val();
+            self.ageing.busy.next = self.side.busy.val() | self.multicast[m].withdrawn.val();
+        }
+        self.requests.next = self.ageing.requests.val();
+
+        self.arbiter.req.next = self.grants.val();
+        if self.ageing.busy.next {
+            self.arbiter.req.next = bit_cast_to(0, self._ports);
+        }
+        self.arbiter.ready.next = true;
+        self.side.start.next = self.arbiter.valid.val();
+        self.side.output.next = self.arbiter.index.val();
+        self.accepted.next = self.arbiter.grant.val();
+        for m in 0..self._multicast {
+            self.turns[m].clock.next = self.clock.val();
+            self.turns[m].occupied.next = self.side.occupied.val();
+            self.turns[m].owed.next = self.multicast[m].owed.val();
+            self.turns[m].grants.next = self.arbiter.req.next;
+            self.arbiter.req.next = self.turns[m].unicast.val();
+            self.turns[m].accepted.next = self.arbiter.grant.val();
+            self.multicast[m].served.next = self.turns[m].multicast.val();
+            self.accepted.next = self.arbiter.grant.val() | self.turns[m].multicast.val();
+        }
+        self.ageing.served.next = self.accepted.val();
+    }
+}

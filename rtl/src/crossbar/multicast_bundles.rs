@@ -1,0 +1,85 @@
+//! The multicast queue's connections to a port, and to the scheduler.
+
+use flitforge_hdl::prelude::*;
+
+use crate::common::count_width;
+use crate::fields::Stamp;
+
+/// The most multicast packets in one input's buffer.
+pub const MULTICAST_PACKETS: usize = 16;
+
+/// An input's multicast packets. Each gets a ticket after it is queued, in the same order, which
+/// says where it goes and with which stamp. A ticket with no output drops the packet.
+#[derive(Default, LogicInterface)]
+#[join = "MulticastOut"]
+pub struct MulticastIn {
+    /// With the last flit of an enqueued packet: it is for this queue, and not for an output.
+    pub divert: Signal<In, Bit>,
+    /// The packets that have copies still to send. It must not pass [`MULTICAST_PACKETS`].
+    pub level: Signal<Out, Word>,
+    pub ticket: Signal<In, Bit>,
+    pub outputs: Signal<In, Word>,
+    pub stamp: Signal<In, Stamp>,
+}
+
+/// The other end of [`MulticastIn`].
+#[derive(Default, LogicInterface)]
+#[join = "MulticastIn"]
+pub struct MulticastOut {
+    pub divert: Signal<Out, Bit>,
+    pub level: Signal<In, Word>,
+    pub ticket: Signal<Out, Bit>,
+    pub outputs: Signal<Out, Word>,
+    pub stamp: Signal<Out, Stamp>,
+}
+
+impl MulticastIn {
+    pub fn new(ports: usize) -> Self {
+        Self {
+            level: word(count_width(MULTICAST_PACKETS)),
+            outputs: word(ports),
+            ..Self::default()
+        }
+    }
+}
+
+impl MulticastOut {
+    pub fn new(ports: usize) -> Self {
+        Self {
+            level: word(count_width(MULTICAST_PACKETS)),
+            outputs: word(ports),
+            ..Self::default()
+        }
+    }
+}
+
+/// What the multicast queue and the scheduler tell each other.
+#[derive(Default, LogicInterface)]
+#[join = "MulticastGrants"]
+pub struct MulticastRequests {
+    pub owed: Signal<Out, Word>,
+    /// The input may not be matched, since it has a packet to drop.
+    pub withdrawn: Signal<Out, Bit>,
+    pub served: Signal<In, Word>,
+}
+
+/// The other end of [`MulticastRequests`].
+#[derive(Default, LogicInterface, Pins)]
+#[join = "MulticastRequests"]
+pub struct MulticastGrants {
+    pub owed: Signal<In, Word>,
+    pub withdrawn: Signal<In, Bit>,
+    pub served: Signal<Out, Word>,
+}
+
+impl MulticastRequests {
+    pub fn new(ports: usize) -> Self {
+        Self { owed: word(ports), served: word(ports), ..Self::default() }
+    }
+}
+
+impl MulticastGrants {
+    pub fn new(ports: usize) -> Self {
+        Self { owed: word(ports), served: word(ports), ..Self::default() }
+    }
+}

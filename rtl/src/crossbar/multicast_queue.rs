@@ -1,0 +1,107 @@
+use flitforge_hdl::prelude::*;
+
+use super::PlaneSize;
+use super::multicast_bundles::{MULTICAST_PACKETS, MulticastIn, MulticastRequests};
+use crate::common::Fifo;
+use crate::fields::{Flit, HeaderFields, Stamp};
+
+/// Has an [`InputBuffer`](super::input_buffer::InputBuffer) read its first multicast packet for
+/// whichever outputs are granted, and again for the rest. It never holds one output while it waits
+/// for another, so two such packets cannot deadlock.
+#[derive(Default, LogicBlock)]
+pub struct MulticastQueue {
+    pub clock: Signal<In, ClockReset>,
+    pub packets: MulticastIn,
+    pub scheduler: MulticastRequests,
+    /// A packet's last flit is being stored, and this points to its first.
+    pub stored: Signal<In, Bit>,
+    pub stored_pointer: Signal<In, Word>,
+    pub busy: Signal<In, Bit>,
+    /// The buffer must read the packet at `pointer`, from this cycle on.
+    pub starting: Signal<Out, Bit>,
+    pub pointer: Signal<Out, Word>,
+    /// The flit that is being read will be needed again.
+    pub keep: Signal<Out, Bit>,
+    /// The flit that was read, and the same with the stamp if it is a copy's header.
+    pub flit: Signal<In, Flit>,
+    pub stamped: Signal<Out, Flit>,
+
+    pointers: Fifo<Word>,
+    masks: Fifo<Word>,
+    stamps: Fifo<Stamp>,
+    sent: Reg<Word>,
+    started: Reg<Bit>,
+    keeping: Reg<Bit>,
+    stamping: Reg<Bit>,
+    stamp: Reg<Stamp>,
+    remaining: Signal<Local, Word>,
+    finished: Signal<Local, Bit>,
+    _ports: usize,
+}
+
+impl MulticastQueue {
+    pub fn new(size: PlaneSize) -> Self {
+        let pointer = Word::index_width(size.input_flits) + 1;
+        Self {
+            packets: MulticastIn::new(size.ports),
+            scheduler: MulticastRequests::new(size.ports),
+            stored_pointer: word(pointer),
+            pointer: word(pointer),
+            pointers: Fifo::of_words(MULTICAST_PACKETS, pointer),
+            masks: Fifo::of_words(MULTICAST_PACKETS, size.ports),
+            stamps: Fifo::new(MULTICAST_PACKETS),
+            sent: Reg::zeroed(size.ports),
+            stamp: Reg::without_reset(Stamp::default()),
+            _ports: size.ports,
+            ..Self::default()
+        }
+    }
+}
+
+/// An input's multicast packets, and the outputs that the first of them is still owed to.
+#[exportable]
+impl Logic for MulticastQueue {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, sent, started, keeping, stamping, stamp);
+        clock!(self, clock, pointers, masks, stamps);
+        self.pointers.push.next = self.stored.val() & self.packets.divert.val();
+        self.pointers.tail.next = self.stored_pointer.val();
+        self.packets.level.next = self.pointers.level.val();
+        self.masks.push.next = self.packets.ticket.val();
+        self.masks.tail.next = self.packets.outputs.val();
+        self.stamps.push.next = self.packets.ticket.val();
+        self.stamps.tail.next = self.packets.stamp.val();
+
+        self.remaining.next = bit_cast_to(0, self._ports);
+        if self.masks.valid.val() {
+            self.remaining.next = self.masks.head.val() & !self.sent.q.val();
+        }
+        self.scheduler.owed.next = self.remaining.val();
+        self.scheduler.withdrawn.next =
+            self.masks.valid.val() & !self.remaining.val().any() & !self.started.q.val();
+        self.started.d.next =
+            self.scheduler.served.val().any() | (self.scheduler.withdrawn.val() & !self.busy.val());
+        self.sent.d.next = self.sent.q.val() | self.scheduler.served.val();
+
+        self.starting.next = self.started.q.val();
+        self.pointer.next = self.pointers.head.val();
+        self.finished.next = self.started.q.val() & !self.remaining.val().any();
+        self.pointers.ready.next = self.finished.val();
+        self.masks.ready.next = self.finished.val();
+        self.stamps.ready.next = self.finished.val();
+        if self.finished.val() {
+            self.sent.d.next = bit_cast_to(0, self._ports);
+        }
+        self.keep.next = self.keeping.q.val() | (self.started.q.val() & !self.finished.val());
+        self.keeping.d.next = self.keep.val() & self.busy.val();
+
+        self.stamping.d.next = self.started.q.val();
+        self.stamp.d.next = self.stamps.head.val();
+        self.stamped.next = self.flit.val();
+        if self.stamping.q.val() {
+            self.stamped.next.set_value_request_stamp(self.stamp.q.val().high);
+            self.stamped.next.set_value_tag(self.stamp.q.val().sequence);
+        }
+    }
+}

@@ -1,0 +1,191 @@
+use flitforge_hdl::prelude::*;
+use flitforge_spec::Config;
+use flitforge_spec::packet::GROUP_SLOTS;
+
+use super::line_offset::LineOffset;
+use super::records::{Booking, Era, FoldStep, Line, MemberCount, Opening, Request};
+use crate::alu::LATENCY;
+use crate::common::{Fifo, Lowest};
+use crate::fields::{
+    Flit, HeaderFields, Length, NO_ROUTE, OK, RESPONSE, StatusCode, TIMEOUT, UNSUPPORTED,
+};
+
+/// Brings the oldest request to its end. It has each member's answer folded as soon as that and all
+/// lower members' are in, and issues the response's header once the status is certain: for a good
+/// load-reduce, just before the last member, whose pass gives the data.
+#[derive(Default, LogicBlock)]
+pub struct Closer {
+    pub clock: Signal<In, ClockReset>,
+    pub opening: Opening,
+    /// The walker is done with the next request.
+    pub walked: Signal<In, Bit>,
+    pub reachable: Signal<In, Bit>,
+    pub cycle: Signal<In, Bits<32>>,
+    pub timeout: Signal<In, Bits<32>>,
+    pub era: Signal<Out, Era>,
+    pub answered: Signal<In, Word>,
+    pub answers_status: Signal<In, StatusCode>,
+    /// The longest response would fit.
+    pub has_room: Signal<In, Bit>,
+
+    pub step: Signal<Out, FoldStep>,
+    pub line: Signal<Out, Line>,
+    pub header: Signal<Out, Flit>,
+    /// The header is issued.
+    pub responds: Signal<Out, Bit>,
+    pub refused: Signal<Out, Bit>,
+    pub timed_out: Signal<Out, Bit>,
+    pub released: Signal<Out, Bit>,
+    pub released_reduction: Signal<Out, Bit>,
+    pub released_lines: Signal<Out, MemberCount>,
+
+    requests: Fifo<Request>,
+    bookings: Fifo<Booking>,
+    members: Fifo<Word>,
+    verdicts: Fifo<Bit>,
+    current_era: Reg<Era>,
+    unfolded: Reg<Word>,
+    rank: Reg<MemberCount>,
+    /// The cycle within a member's pass; 0 between passes.
+    beat: Reg<Length>,
+    responded: Reg<Bit>,
+    next_member: Lowest,
+    ranked_line: LineOffset,
+    status: Signal<Local, StatusCode>,
+    is_certain: Signal<Local, Bit>,
+    has_data: Signal<Local, Bit>,
+    is_last: Signal<Local, Bit>,
+    between_passes: Signal<Local, Bit>,
+    passing: Signal<Local, Bit>,
+    pass_ends: Signal<Local, Bit>,
+    _ports: usize,
+}
+
+impl Closer {
+    pub fn new(config: &Config) -> Self {
+        let ports = config.ports();
+        Self {
+            opening: Opening::new(ports),
+            answered: word(ports),
+            requests: Fifo::new(GROUP_SLOTS),
+            bookings: Fifo::new(GROUP_SLOTS),
+            members: Fifo::of_words(GROUP_SLOTS, ports),
+            verdicts: Fifo::new(GROUP_SLOTS),
+            unfolded: Reg::new(Word::ones(ports)),
+            next_member: Lowest::new(ports),
+            ranked_line: LineOffset::new(config.reduction_lines()),
+            _ports: ports,
+            ..Self::default()
+        }
+    }
+}
+
+/// Decides the oldest group request's status, and steps through its members' answers in order.
+#[exportable]
+impl Logic for Closer {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, current_era, unfolded, rank, beat, responded);
+        clock!(self, clock, requests, bookings, members, verdicts);
+        self.requests.push.next = self.opening.valid.val();
+        self.requests.tail.next = self.opening.request.val();
+        self.bookings.push.next = self.opening.valid.val();
+        self.bookings.tail.next = self.opening.booking.val();
+        self.members.push.next = self.opening.valid.val();
+        self.members.tail.next = self.opening.members.val();
+        self.verdicts.push.next = self.walked.val();
+        self.verdicts.tail.next = self.reachable.val();
+
+        self.is_certain.next = true;
+        if self.bookings.head.val().unsupported {
+            self.status.next = UNSUPPORTED.into();
+        } else if !self.verdicts.head.val() {
+            self.status.next = NO_ROUTE.into();
+        } else if self.answered.val() == self.members.head.val() {
+            self.status.next = self.answers_status.val();
+        } else {
+            self.status.next = TIMEOUT.into();
+            self.is_certain.next = self.timeout.val().any()
+                & (self.cycle.val() - self.bookings.head.val().cycle >= self.timeout.val());
+        }
+        self.has_data.next = self.requests.head.val().length.any()
+            & (!self.is_certain.val() | (self.status.val() == OK));
+
+        self.next_member.bits.next = self.members.head.val() & self.unfolded.q.val();
+        self.is_last.next = !(self.members.head.val() & self.next_member.above.val()).any();
+        self.between_passes.next = self.verdicts.valid.val() & !self.beat.q.val().any();
+        self.responds.next = self.between_passes.val()
+            & self.is_certain.val()
+            & (self.is_last.val() | !self.has_data.val())
+            & !self.responded.q.val()
+            & self.has_room.val();
+        self.passing.next = self.beat.q.val().any()
+            | self.responded.q.val()
+            | (self.between_passes.val()
+                & self.has_data.val()
+                & !self.is_last.val()
+                & (self.answered.val() & self.next_member.one_hot.val()).any());
+
+        // A short pass is padded, since the ALU must have a total before it takes the next operand.
+        self.pass_ends.next = self.passing.val()
+            & (self.beat.q.val() + 1 >= self.requests.head.val().length)
+            & (self.is_last.val() | (self.beat.q.val().index() >= LATENCY - 1));
+        self.released.next = (self.responds.val() & !self.has_data.val())
+            | (self.pass_ends.val() & self.is_last.val());
+        self.responded.d.next =
+            (self.responded.q.val() | self.responds.val()) & !self.released.val();
+        if self.pass_ends.val() {
+            self.beat.d.next = 0.into();
+        } else if self.passing.val() {
+            self.beat.d.next = self.beat.q.val() + 1;
+        }
+        if self.released.val() {
+            self.unfolded.d.next = !bit_cast_to(0, self._ports);
+            self.rank.d.next = 0.into();
+        } else if self.pass_ends.val() {
+            self.unfolded.d.next = self.next_member.above.val();
+            self.rank.d.next = self.rank.q.val() + 1;
+        }
+        self.requests.ready.next = self.released.val();
+        self.bookings.ready.next = self.released.val();
+        self.members.ready.next = self.released.val();
+        self.verdicts.ready.next = self.released.val();
+        self.released_reduction.next = self.requests.head.val().is_reduction;
+        self.released_lines.next = self.bookings.head.val().lines;
+
+        self.ranked_line.first.next = self.bookings.head.val().first_line;
+        self.ranked_line.offset.next = self.rank.q.val();
+        self.line.next = self.ranked_line.line.val();
+        self.step.next.valid = self.responds.val()
+            | (self.passing.val() & (self.beat.q.val() < self.requests.head.val().length));
+        self.step.next.is_header = self.responds.val();
+        self.step.next.first = !self.rank.q.val().any();
+        self.step.next.last = self.is_last.val();
+        self.step.next.position = self.beat.q.val().get_bits::<4>(0);
+        self.step.next.operation = self.requests.head.val().operation;
+        self.step.next.data_type = self.requests.head.val().data_type;
+
+        self.header.next = 0.into();
+        self.header.next.set_value_kind(RESPONSE.into());
+        self.header.next.set_value_destination(self.requests.head.val().source);
+        self.header.next.set_value_source(self.requests.head.val().source);
+        self.header.next.set_value_tag(self.requests.head.val().tag);
+        self.header.next.set_value_status(self.status.val());
+        if self.has_data.val() {
+            self.header.next.set_value_length(self.requests.head.val().length);
+        }
+        if self.bookings.head.val().for_switch {
+            self.header.next.set_value_stamped(true.into());
+            self.header.next.set_value_response_stamp(self.requests.head.val().stamp);
+        }
+
+        self.refused.next = self.responds.val() & !self.verdicts.head.val();
+        self.timed_out.next = self.responds.val()
+            & self.verdicts.head.val()
+            & (self.answered.val() != self.members.head.val());
+        self.era.next = self.current_era.q.val();
+        if self.timed_out.val() & (self.bookings.head.val().era == self.current_era.q.val()) {
+            self.current_era.d.next = self.current_era.q.val() + 1;
+        }
+    }
+}

@@ -1,0 +1,168 @@
+use flitforge_hdl::prelude::*;
+use flitforge_spec::Config;
+use flitforge_spec::packet::GROUP_SLOTS;
+
+use super::line_offset::LineOffset;
+use super::records::{Line, MEMBER_COUNT_BITS, Opening, SLOT_BITS, Slot};
+use crate::alu::Position;
+use crate::common::{Beat, Population};
+use crate::fields::{
+    Flit, HeaderFields, Length, OK, POISONED, StampField, StatusCode, TARGET_ERROR, Tag,
+};
+
+/// What an answer to a slot's request must match, and where its data goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+struct Expectation {
+    stamp: StampField,
+    sequence: Tag,
+    length: Length,
+    first_line: Line,
+}
+
+/// Takes answers at a flit a cycle, and never stalls. It stores the data of each in the line for its
+/// member's rank, and reports it at its last flit: to the tally, or else as a stray.
+///
+/// The port where an answer came in has put the number of its member into `destination`.
+#[derive(Default, LogicBlock)]
+pub struct Collector {
+    pub clock: Signal<In, ClockReset>,
+    pub opening: Opening,
+    pub valid: Signal<In, Bit>,
+    pub is_header: Signal<In, Bit>,
+    pub beat: Signal<In, Beat>,
+
+    // To and from the `Tally`:
+    pub lookup: Signal<Out, Bit>,
+    pub slot: Signal<Out, Slot>,
+    pub waits: Signal<In, Bit>,
+    pub answered: Signal<In, Word>,
+    pub record: Signal<Out, Bit>,
+    pub member: Signal<Out, Word>,
+    pub status: Signal<Out, StatusCode>,
+
+    pub stray: Signal<Out, Bit>,
+    pub store: Signal<Out, Bit>,
+    pub line: Signal<Out, Line>,
+    pub position: Signal<Out, Position>,
+    pub data: Signal<Out, Flit>,
+
+    // A slot is written well before it waits, so a read on the same edge is never used.
+    expectations: Ram<Expectation>,
+    asked: Ram<Word>,
+    has_flit: Reg<Bit>,
+    has_header: Reg<Bit>,
+    current: Reg<Beat>,
+    answer_member: Reg<Word>,
+    rank: Population,
+    ranked_line: LineOffset,
+    wanted: Reg<Bit>,
+    answer_status: Reg<StatusCode>,
+    answer_line: Reg<Line>,
+    next_position: Reg<Position>,
+    _ports: usize,
+}
+
+impl Collector {
+    pub fn new(config: &Config) -> Self {
+        let ports = config.ports();
+        Self {
+            opening: Opening::new(ports),
+            answered: word(ports),
+            member: word(Word::index_width(ports)),
+            expectations: Ram::new(GROUP_SLOTS, Expectation::default()),
+            asked: Ram::new(GROUP_SLOTS, Word::zero(ports)),
+            current: Reg::without_reset(Beat::default()),
+            answer_member: Reg::data(Word::index_width(ports)),
+            rank: Population::new(ports),
+            ranked_line: LineOffset::new(config.reduction_lines()),
+            answer_status: Reg::without_reset(StatusCode::default()),
+            answer_line: Reg::without_reset(Line::default()),
+            next_position: Reg::without_reset(Position::default()),
+            _ports: ports,
+            ..Self::default()
+        }
+    }
+}
+
+/// Matches answers with their requests, and stores their data in the order of the members.
+#[exportable]
+impl Logic for Collector {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, has_flit, has_header, current, answer_member);
+        dff_setup!(self, clock, wanted, answer_status, answer_line, next_position);
+        clock!(self, clock, expectations, asked);
+
+        self.expectations.write.next = self.opening.valid.val();
+        self.expectations.write_address.next =
+            bit_cast_to(self.opening.stamp.val().sequence, SLOT_BITS);
+        self.expectations.write_data.next.stamp = self.opening.stamp.val().high;
+        self.expectations.write_data.next.sequence = self.opening.stamp.val().sequence;
+        self.expectations.write_data.next.length = self.opening.request.val().length;
+        self.expectations.write_data.next.first_line = self.opening.booking.val().first_line;
+        self.asked.write.next = self.opening.valid.val();
+        self.asked.write_address.next = self.expectations.write_address.next;
+        self.asked.write_data.next = self.opening.members.val();
+
+        // A header's first cycle looks up its slot.
+        self.lookup.next = self.valid.val() & self.is_header.val();
+        self.slot.next = self.beat.val().flit.get_value_tag().get_bits::<SLOT_BITS>(0);
+        self.expectations.read.next = self.lookup.val();
+        self.expectations.read_address.next = self.slot.val().into();
+        self.asked.read.next = self.lookup.val();
+        self.asked.read_address.next = self.slot.val().into();
+        self.has_flit.d.next = self.valid.val();
+        self.has_header.d.next = self.lookup.val();
+        if self.valid.val() {
+            self.current.d.next = self.beat.val();
+        }
+        if self.lookup.val() {
+            self.answer_member.d.next = bit_cast_to(
+                self.beat.val().flit.get_value_destination(),
+                Word::index_width(self._ports),
+            );
+        }
+
+        // Its second judges it. The request may still time out before the answer's end.
+        self.member.next = self.answer_member.q.val();
+        self.rank.bits.next =
+            self.asked.read_data.val() & !(!bit_cast_to(0, self._ports) << self.member.val());
+        self.ranked_line.first.next = self.expectations.read_data.val().first_line;
+        self.ranked_line.offset.next = self.rank.count.val().get_bits::<MEMBER_COUNT_BITS>(0);
+        if self.has_header.q.val() {
+            self.wanted.d.next = (self.current.q.val().flit.get_value_response_stamp()
+                == self.expectations.read_data.val().stamp)
+                & (self.current.q.val().flit.get_value_tag()
+                    == self.expectations.read_data.val().sequence)
+                & (self.asked.read_data.val() & !self.answered.val())
+                    .get_bit(self.member.val().index());
+            self.answer_status.d.next = self.current.q.val().flit.get_value_status();
+            if (self.answer_status.d.next == OK)
+                & (self.current.q.val().flit.get_value_length()
+                    != self.expectations.read_data.val().length)
+            {
+                self.answer_status.d.next = TARGET_ERROR.into();
+            }
+            self.answer_line.d.next = self.ranked_line.line.val();
+            self.next_position.d.next = 0.into();
+        } else if self.has_flit.q.val() {
+            self.next_position.d.next = self.next_position.q.val() + 1;
+        }
+        self.wanted.d.next = self.wanted.d.next & self.waits.val();
+
+        self.store.next = self.has_flit.q.val()
+            & !self.has_header.q.val()
+            & self.wanted.d.next
+            & (self.answer_status.q.val() == OK);
+        self.line.next = self.answer_line.q.val();
+        self.position.next = self.next_position.q.val();
+        self.data.next = self.current.q.val().flit;
+
+        self.record.next = self.has_flit.q.val() & self.current.q.val().last & self.wanted.d.next;
+        self.stray.next = self.has_flit.q.val() & self.current.q.val().last & !self.wanted.d.next;
+        self.status.next = self.answer_status.d.next;
+        if self.current.q.val().poison {
+            self.status.next = POISONED.into();
+        }
+    }
+}

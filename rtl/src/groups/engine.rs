@@ -1,0 +1,160 @@
+use flitforge_hdl::prelude::*;
+use flitforge_spec::Config;
+
+use super::closer::Closer;
+use super::collector::Collector;
+use super::folder::Folder;
+use super::intake::Intake;
+use super::opener::Opener;
+use super::outlet::Outlet;
+use super::records::{OpeningOut, SLOT_BITS};
+use super::settings::{Neighbour, Settings};
+use super::tally::Tally;
+use super::walker::Walker;
+use crate::common::{StreamIn, StreamOut};
+use crate::crossbar::MulticastOut;
+use crate::fields::{Flit, PortNumber};
+use crate::management::{Access, Reply, Seed};
+
+/// Serves the group requests that come in at one port: each gets exactly one response, in order.
+#[derive(Default, LogicBlock)]
+pub struct Engine {
+    pub clock: Signal<In, ClockReset>,
+    pub number: Signal<In, PortNumber>,
+    pub seed: Signal<In, Seed>,
+    /// With `read` and `write` low unless it is for this port.
+    pub access: Signal<In, Access>,
+    pub reply: Signal<Out, Reply>,
+    pub neighbour: Signal<Out, Neighbour>,
+    /// The port's requests, on their way into its buffer.
+    pub is_header: Signal<In, Bit>,
+    pub flit: Signal<In, Flit>,
+    /// With a last flit: the packet is a group request, and is kept.
+    pub queued: Signal<In, Bit>,
+    pub multicast: MulticastOut,
+    /// High once for each request of which no copy is sent.
+    pub refused: Signal<Out, Bit>,
+    pub from_plane: StreamIn,
+    pub rsp_out: StreamOut,
+    settings: Settings,
+    cycle: Reg<Bits<32>>,
+    intake: Intake,
+    opener: Opener,
+    walker: Walker,
+    outlet: Outlet,
+    collector: Collector,
+    tally: Tally,
+    closer: Closer,
+    folder: Folder,
+}
+
+impl Engine {
+    pub fn new(config: &Config) -> Self {
+        Self {
+            multicast: MulticastOut::new(config.ports()),
+            settings: Settings::new(config),
+            intake: Intake::new(),
+            opener: Opener::new(config),
+            walker: Walker::new(config),
+            outlet: Outlet::new(),
+            collector: Collector::new(config),
+            tally: Tally::new(config.ports()),
+            closer: Closer::new(config),
+            folder: Folder::new(config),
+            ..Self::default()
+        }
+    }
+}
+
+/// Has a port's group requests copied to their members, and merges or reduces the answers.
+#[exportable]
+impl Logic for Engine {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, cycle);
+        clock!(
+            self, clock, settings, intake, opener, walker, outlet, collector, tally, closer, folder
+        );
+        self.cycle.d.next = self.cycle.q.val() + 1;
+
+        self.settings.access.next = self.access.val();
+        self.opener.access.next = self.access.val();
+        self.walker.access.next = self.access.val();
+        self.reply.next = self.settings.reply.val();
+        if self.opener.reply.val().done {
+            self.reply.next = self.opener.reply.val();
+        } else if self.walker.reply.val().done {
+            self.reply.next = self.walker.reply.val();
+        }
+        self.neighbour.next = self.settings.neighbour.val();
+        self.settings.timed_out.next = self.closer.timed_out.val();
+        self.settings.stray.next = self.collector.stray.val();
+        self.refused.next = self.closer.refused.val();
+
+        self.intake.is_header.next = self.is_header.val();
+        self.intake.flit.next = self.flit.val();
+        self.intake.seed.next = self.seed.val();
+        self.intake.queued.next = self.queued.val();
+        self.intake.ready.next = self.opener.opening.valid.val();
+
+        self.opener.number.next = self.number.val();
+        self.opener.neighbour.next = self.settings.neighbour.val();
+        self.opener.limit.next = self.settings.limit.val();
+        self.opener.era.next = self.closer.era.val();
+        self.opener.cycle.next = self.cycle.q.val();
+        self.opener.valid.next = self.intake.valid.val();
+        self.opener.request.next = self.intake.request.val();
+        self.opener.addressing.next = self.intake.addressing.val();
+        self.opener.may_open.next = self.walker.ready.val();
+        self.opener.released.next = self.closer.released.val();
+        self.opener.released_reduction.next = self.closer.released_reduction.val();
+        self.opener.released_lines.next = self.closer.released_lines.val();
+        OpeningOut::join(&mut self.opener.opening, &mut self.walker.opening);
+        OpeningOut::join(&mut self.opener.opening, &mut self.collector.opening);
+        OpeningOut::join(&mut self.opener.opening, &mut self.closer.opening);
+
+        self.multicast.divert.next = self.queued.val();
+        self.multicast.ticket.next = self.walker.done.val();
+        self.multicast.outputs.next = self.walker.outputs.val();
+        self.multicast.stamp.next = self.walker.stamp.val();
+
+        StreamIn::link(&mut self.from_plane, &mut self.outlet.from_plane);
+        StreamOut::link(&mut self.rsp_out, &mut self.outlet.out);
+        self.outlet.reserve.next = self.closer.responds.val();
+        self.outlet.header.next = self.closer.header.val();
+        self.outlet.result_valid.next = self.folder.result_valid.val();
+        self.outlet.result.next = self.folder.result.val();
+
+        self.collector.valid.next = self.outlet.answer_valid.val();
+        self.collector.is_header.next = self.outlet.answer_is_header.val();
+        self.collector.beat.next = self.outlet.answer.val();
+        self.collector.waits.next = self.tally.waits.val();
+        self.collector.answered.next = self.tally.answered.val();
+
+        self.tally.open.next = self.walker.done.val() & self.walker.reachable.val();
+        self.tally.opened_slot.next = self.walker.stamp.val().sequence.get_bits::<SLOT_BITS>(0);
+        self.tally.lookup.next = self.collector.lookup.val();
+        self.tally.looked_up_slot.next = self.collector.slot.val();
+        self.tally.record.next = self.collector.record.val();
+        self.tally.member.next = self.collector.member.val();
+        self.tally.status.next = self.collector.status.val();
+        self.tally.close.next = self.closer.responds.val();
+        self.tally.advance.next = self.closer.released.val();
+
+        self.closer.walked.next = self.walker.done.val();
+        self.closer.reachable.next = self.walker.reachable.val();
+        self.closer.cycle.next = self.cycle.q.val();
+        self.closer.timeout.next = self.settings.timeout.val();
+        self.closer.answered.next = self.tally.oldest_answered.val();
+        self.closer.answers_status.next = self.tally.oldest_status.val();
+        self.closer.has_room.next = self.outlet.has_room.val();
+
+        self.folder.store.next = self.collector.store.val();
+        self.folder.store_line.next = self.collector.line.val();
+        self.folder.store_position.next = self.collector.position.val();
+        self.folder.data.next = self.collector.data.val();
+        self.folder.step.next = self.closer.step.val();
+        self.folder.line.next = self.closer.line.val();
+        self.folder.header.next = self.closer.header.val();
+    }
+}

@@ -1,0 +1,180 @@
+use flitforge_hdl::prelude::*;
+use flitforge_spec::Config;
+use flitforge_spec::packet::{DataType, GROUP_SLOTS};
+
+use super::group_table::GroupTable;
+use super::line_offset::LineOffset;
+use super::records::{Addressing, Era, Line, MEMBER_COUNT_BITS, MemberCount, OpeningOut, Request};
+use super::settings::{Limit, Neighbour};
+use crate::common::{Population, count_width};
+use crate::fields::{F16, MAX, PortNumber, StampField, StampFields, Tag, XOR};
+use crate::management::{Access, Reply};
+
+#[derive(Clone, Copy, Debug, PartialEq, LogicState, Value)]
+enum Step {
+    Idle,
+    LookingUp,
+    Counting,
+    Waiting,
+}
+
+/// Gives each group request, in order, its members, a slot and lines for its answers. That takes
+/// four cycles if there is room. A request that the chip cannot serve gets a slot and no members.
+#[derive(Default, LogicBlock)]
+pub struct Opener {
+    pub clock: Signal<In, ClockReset>,
+    pub number: Signal<In, PortNumber>,
+    pub neighbour: Signal<In, Neighbour>,
+    pub limit: Signal<In, Limit>,
+    pub era: Signal<In, Era>,
+    pub cycle: Signal<In, Bits<32>>,
+    pub access: Signal<In, Access>,
+    pub reply: Signal<Out, Reply>,
+    /// A request waits. It stays until `opening.valid`.
+    pub valid: Signal<In, Bit>,
+    pub request: Signal<In, Request>,
+    pub addressing: Signal<In, Addressing>,
+    pub may_open: Signal<In, Bit>,
+    pub opening: OpeningOut,
+    /// The oldest request gives back its slot, and these lines.
+    pub released: Signal<In, Bit>,
+    pub released_reduction: Signal<In, Bit>,
+    pub released_lines: Signal<In, MemberCount>,
+
+    groups: GroupTable,
+    population: Population,
+    line_after: LineOffset,
+    step: Reg<Step>,
+    members: Reg<Word>,
+    for_switch: Reg<Bit>,
+    lines: Reg<MemberCount>,
+    sequence: Reg<Tag>,
+    first_line: Reg<Line>,
+    free_lines: Reg<Word>,
+    slots_held: Reg<Word>,
+    reductions: Reg<Word>,
+    unsupported: Signal<Local, Bit>,
+    home_and_era: Signal<Local, StampField>,
+    _ports: usize,
+    _last_type: u64,
+    _free_width: usize,
+}
+
+impl Opener {
+    pub fn new(config: &Config) -> Self {
+        let (ports, lines) = (config.ports(), config.reduction_lines());
+        Self {
+            opening: OpeningOut { members: word(ports), ..OpeningOut::default() },
+            groups: GroupTable::new(config),
+            population: Population::new(ports),
+            line_after: LineOffset::new(lines),
+            members: Reg::data(ports),
+            for_switch: Reg::without_reset(false),
+            lines: Reg::without_reset(MemberCount::default()),
+            free_lines: Reg::new(Word::new(lines as u128, count_width(lines))),
+            slots_held: Reg::zeroed(count_width(GROUP_SLOTS)),
+            reductions: Reg::zeroed(count_width(GROUP_SLOTS)),
+            _ports: ports,
+            _last_type: if config.fp8() { DataType::E5m2 } else { DataType::F64 }.code(),
+            _free_width: count_width(lines),
+            ..Self::default()
+        }
+    }
+}
+
+/// Admits group requests. Slots and lines are both rings, since requests end in their order.
+#[exportable]
+impl Logic for Opener {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, step, members, for_switch, lines, sequence, first_line);
+        dff_setup!(self, clock, free_lines, slots_held, reductions);
+        clock!(self, clock, groups);
+        self.groups.access.next = self.access.val();
+        self.reply.next = self.groups.reply.val();
+        self.groups.lookup.next = (self.step.q.val() == Step::Idle) & self.valid.val();
+        self.groups.group.next = self.addressing.val().group;
+        self.population.bits.next = self.members.q.val();
+        self.unsupported.next = self.request.val().is_reduction
+            & ((self.request.val().data_type > self._last_type)
+                | (self.request.val().operation > XOR)
+                | ((self.request.val().operation > MAX) & (self.request.val().data_type >= F16)));
+
+        self.opening.valid.next = (self.step.q.val() == Step::Waiting)
+            & self.may_open.val()
+            & (self.slots_held.q.val() < GROUP_SLOTS)
+            & (bit_cast_to(self.lines.q.val(), self._free_width) <= self.free_lines.q.val())
+            & (!self.request.val().is_reduction
+                | !self.limit.val().any()
+                | (self.reductions.q.val()
+                    < bit_cast_to(self.limit.val(), count_width(GROUP_SLOTS))));
+        match self.step.q.val() {
+            Step::Idle => {
+                if self.valid.val() {
+                    self.step.d.next = Step::LookingUp;
+                }
+            }
+            Step::LookingUp => {
+                self.step.d.next = Step::Counting;
+                self.for_switch.d.next =
+                    self.neighbour.val().valid & self.neighbour.val().is_switch;
+                self.members.d.next = self.groups.members.val();
+                if self.unsupported.val() {
+                    self.members.d.next = bit_cast_to(0, self._ports);
+                } else if self.for_switch.d.next {
+                    self.members.d.next = self
+                        .groups
+                        .members
+                        .val()
+                        .replace_bit(self.neighbour.val().member.index(), false);
+                }
+            }
+            Step::Counting => {
+                self.step.d.next = Step::Waiting;
+                self.lines.d.next = 0.into();
+                if self.request.val().is_reduction {
+                    self.lines.d.next =
+                        self.population.count.val().get_bits::<MEMBER_COUNT_BITS>(0);
+                }
+            }
+            Step::Waiting => {
+                if self.opening.valid.val() {
+                    self.step.d.next = Step::Idle;
+                }
+            }
+        }
+
+        self.home_and_era.next = 0.into();
+        self.home_and_era.next.set_value_home(self.number.val());
+        self.home_and_era.next.set_value_era(self.era.val());
+        self.opening.stamp.next.high = self.home_and_era.val();
+        self.opening.stamp.next.sequence = self.sequence.q.val();
+        self.opening.request.next = self.request.val();
+        self.opening.hash.next = self.addressing.val().hash;
+        self.opening.members.next = self.members.q.val();
+        self.opening.booking.next.first_line = self.first_line.q.val();
+        self.opening.booking.next.lines = self.lines.q.val();
+        self.opening.booking.next.era = self.era.val();
+        self.opening.booking.next.cycle = self.cycle.val();
+        self.opening.booking.next.unsupported = self.unsupported.val();
+        self.opening.booking.next.for_switch = self.for_switch.q.val();
+
+        self.line_after.first.next = self.first_line.q.val();
+        self.line_after.offset.next = self.lines.q.val();
+        if self.opening.valid.val() {
+            self.sequence.d.next = self.sequence.q.val() + 1;
+            self.first_line.d.next = self.line_after.line.val();
+            self.free_lines.d.next =
+                self.free_lines.q.val() - bit_cast_to(self.lines.q.val(), self._free_width);
+        }
+        if self.released.val() {
+            self.free_lines.d.next =
+                self.free_lines.d.next + bit_cast_to(self.released_lines.val(), self._free_width);
+        }
+        self.slots_held.d.next =
+            self.slots_held.q.val() + self.opening.valid.val() - self.released.val();
+        self.reductions.d.next = self.reductions.q.val()
+            + (self.opening.valid.val() & self.request.val().is_reduction)
+            - (self.released.val() & self.released_reduction.val());
+    }
+}

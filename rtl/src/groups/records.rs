@@ -1,0 +1,91 @@
+//! What the engine's blocks pass to each other.
+
+use flitforge_hdl::prelude::*;
+use flitforge_spec::packet::{GROUP_SLOTS, header, stamp};
+
+use crate::alu::{DataTypeCode, OperationCode, Position};
+use crate::fields::{EndpointId, Length, Stamp, StampField, Tag};
+use crate::routing::HASH_BITS;
+
+pub const SLOT_BITS: usize = clog2(GROUP_SLOTS);
+/// Enough for the largest pool of answers.
+pub const LINE_BITS: usize = 10;
+/// Enough for the members of the largest group.
+pub const MEMBER_COUNT_BITS: usize = 8;
+
+pub type Slot = Bits<SLOT_BITS>;
+pub type Line = Bits<LINE_BITS>;
+pub type MemberCount = Bits<MEMBER_COUNT_BITS>;
+pub type Era = Bits<{ stamp::ERA.width }>;
+
+/// What a response must know of its request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Request {
+    pub source: EndpointId,
+    pub tag: Tag,
+    pub stamp: StampField,
+    pub is_reduction: Bit,
+    /// The data flits of a good answer.
+    pub length: Length,
+    pub operation: OperationCode,
+    pub data_type: DataTypeCode,
+}
+
+/// What finding a request's copies must know of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Addressing {
+    pub group: Bits<{ header::GROUP.width }>,
+    pub hash: Bits<HASH_BITS>,
+}
+
+/// What a request is given with its slot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Booking {
+    pub first_line: Line,
+    pub lines: MemberCount,
+    pub era: Era,
+    pub cycle: Bits<32>,
+    pub unsupported: Bit,
+    pub for_switch: Bit,
+}
+
+/// One flit for the ALU: of an answer, or else a response's header, which passes unchanged.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct FoldStep {
+    pub valid: Bit,
+    pub is_header: Bit,
+    pub first: Bit,
+    pub last: Bit,
+    pub position: Position,
+    pub operation: OperationCode,
+    pub data_type: DataTypeCode,
+}
+
+/// A request that takes a slot, in one cycle.
+#[derive(Default, LogicInterface)]
+pub struct Opening {
+    pub valid: Signal<In, Bit>,
+    pub request: Signal<In, Request>,
+    pub booking: Signal<In, Booking>,
+    pub stamp: Signal<In, Stamp>,
+    pub hash: Signal<In, Bits<HASH_BITS>>,
+    pub members: Signal<In, Word>,
+}
+
+/// The other end of [`Opening`].
+#[derive(Default, LogicInterface)]
+#[join = "Opening"]
+pub struct OpeningOut {
+    pub valid: Signal<Out, Bit>,
+    pub request: Signal<Out, Request>,
+    pub booking: Signal<Out, Booking>,
+    pub stamp: Signal<Out, Stamp>,
+    pub hash: Signal<Out, Bits<HASH_BITS>>,
+    pub members: Signal<Out, Word>,
+}
+
+impl Opening {
+    pub fn new(ports: usize) -> Self {
+        Self { members: word(ports), ..Self::default() }
+    }
+}
