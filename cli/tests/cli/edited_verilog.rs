@@ -7,10 +7,14 @@ use tempfile::{TempDir, tempdir};
 
 use crate::flitforge;
 
-/// A three-port chip in the folder `my copy`, with `old` replaced in each file whose name starts so.
 fn edited(file_name: &str, old: &str, new: &str) -> TempDir {
+    edited_chip("--set groups=0", file_name, old, new)
+}
+
+/// A three-port chip in the folder `my copy`, with `old` replaced in each file whose name starts so.
+fn edited_chip(design: &str, file_name: &str, old: &str, new: &str) -> TempDir {
     let work = tempdir().unwrap();
-    flitforge(&work, "generate --ports 3 --out 'my copy'").expect(0);
+    flitforge(&work, &format!("generate --ports 3 {design} --out 'my copy'")).expect(0);
     let files = fs::read_dir(work.path().join("my copy")).unwrap().map(Result::unwrap);
     let files = Vec::from_iter(
         files.filter(|file| file.file_name().to_string_lossy().starts_with(file_name)),
@@ -63,7 +67,7 @@ fn a_stuck_data_bit_is_caught() {
 #[test]
 fn a_wrong_route_is_caught() {
     let work = edited(
-        "sw_router_requests",
+        "sw_port_picker_route",
         "port = port_list_entry[1:0]",
         "port = port_list_entry[1:0] & 2'd1",
     );
@@ -109,7 +113,7 @@ fn a_withdrawn_flit_is_caught() {
 #[test]
 fn a_ram_that_gives_junk_on_a_collision_is_as_good() {
     let junk = "read_data <= write && write_address == read_address ? ~(words[read_address] | write_data) : words[read_address];";
-    let work = edited("sw_ram_", "read_data <= words[read_address];", junk);
+    let work = edited_chip("", "sw_ram_", "read_data <= words[read_address];", junk);
     let report = flitforge(&work, "cosim --verilog 'my copy' --json").expect(0).json();
     assert_eq!(report["passed"], true);
     flitforge(&work, "cosim --verilog 'my copy' --ports 4").expect_error(&["ports = 3", "4"]);

@@ -44,7 +44,7 @@ fn the_native_simulator_writes_waves() {
     assert!(
         trace
             .lines()
-            .any(|line| line.starts_with("$var wire 2 ") && line.contains(" up_to_winner "))
+            .any(|line| line.starts_with("$var wire 2 ") && line.contains(" up_to_lowest "))
     );
     assert!(trace.contains("\n#1000\n"));
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use heck::ToSnakeCase;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -11,7 +12,7 @@ use syn::{Error, Expr, ImplItem, ItemImpl, Member, Stmt, Type, parse_quote};
 
 use crate::check::{check, is_constant_name};
 
-pub(crate) fn expand(item: ItemImpl) -> syn::Result<TokenStream> {
+pub(crate) fn expand(variant: &TokenStream, item: ItemImpl) -> syn::Result<TokenStream> {
     let misuse =
         || Error::new(item.span(), "expected `impl Logic` with one `#[hdl_gen] fn update`");
     let ([ImplItem::Fn(update)], Type::Path(block)) = (&item.items[..], &*item.self_ty) else {
@@ -29,7 +30,11 @@ pub(crate) fn expand(item: ItemImpl) -> syn::Result<TokenStream> {
     HideNextReads.visit_block_mut(&mut update.block);
     MarkLines.visit_block_mut(&mut update.block);
 
-    let name = block.path.segments.last().ok_or_else(misuse)?.ident.to_string();
+    let name = block.path.segments.last().ok_or_else(misuse)?.ident.to_string().to_snake_case();
+    let name = match variant.is_empty() {
+        true => quote!(#name.into()),
+        false => quote!(format!("{}_{}", #name, format_args!(#variant))),
+    };
     let docs = item.attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
     let docs = docs.filter_map(|doc| Some(&doc.meta.require_name_value().ok()?.value));
     let (generics, _, bounds) = item.generics.split_for_impl();
@@ -69,7 +74,7 @@ pub(crate) fn expand(item: ItemImpl) -> syn::Result<TokenStream> {
 
                 fn hdl(&self) -> ast::Verilog {
                     ::flitforge_hdl::annotation::Annotation {
-                        block: #name.into(),
+                        block: #name,
                         file: file!().into(),
                         about: concat!(#(#docs, "\n"),*).into(),
                         constants: vec![#((#names.into(), #values)),*],

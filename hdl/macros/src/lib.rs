@@ -13,11 +13,12 @@ use syn::parse_macro_input;
 /// rust-hdl's syntax tree drops things that change what Rust computes. This attribute refuses
 /// those at compile time, and adds what the tree lacks: the block's name, the line of each
 /// statement, and the values of constants and of `self._fields`. The impl's doc comment becomes
-/// the Verilog module's.
+/// the Verilog module's. Arguments, if any, are those of a `format!` that ends the module's name:
+/// `#[exportable("{}", self._depth)]`.
 #[proc_macro_attribute]
-pub fn exportable(_: TokenStream, item: TokenStream) -> TokenStream {
+pub fn exportable(variant: TokenStream, item: TokenStream) -> TokenStream {
     let item = parse_macro_input!(item as syn::ItemImpl);
-    exportable::expand(item).unwrap_or_else(syn::Error::into_compile_error).into()
+    exportable::expand(&variant.into(), item).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 /// Lets a simulator reach every field that is not private, as the pins of a top block.

@@ -1,6 +1,7 @@
 //! From a block to Verilog: scan the hierarchy, lower each block to a netlist, name and print.
 
 mod error;
+mod library;
 mod lower;
 mod naming;
 mod scan;

@@ -1,7 +1,5 @@
 //! Names each module after its Rust block.
 
-use heck::ToSnakeCase;
-
 use super::ExportError;
 use super::verilog::{Names, is_reserved};
 use crate::netlist::Definition;
@@ -47,7 +45,7 @@ pub(super) fn module_names(
 
 fn stem(definition: &Definition) -> String {
     match definition {
-        Definition::Logic(module) => module.block.to_snake_case(),
+        Definition::Logic(module) => module.block.clone(),
         Definition::Ram(shape) => shape.name(),
         Definition::Selector(shape) => shape.name(),
     }

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use indexmap::IndexSet;
 use num_bigint::BigUint;
 use rust_hdl::core::prelude::{Atom, AtomKind, Block, Probe, Verilog};
 
 use super::error::{ExportError, Refusal};
+use super::library::Library;
 use super::verilog::is_reserved;
 use super::{SignalInfo, SignalType, lower};
 use crate::annotation::Annotation;
-use crate::netlist::{Definition, DefinitionId, Path, Paths};
+use crate::netlist::{Definition, DefinitionId, Path};
 use crate::primitives::Primitive;
 
 /// The fields of one block.
@@ -38,7 +38,7 @@ pub(super) fn definitions(top: &dyn Block) -> Result<Vec<Definition>, ExportErro
     top.accept("top", &mut scan);
     match scan.error {
         Some(error) => Err(error),
-        None if scan.has_top => Ok(scan.definitions.into_iter().collect()),
+        None if scan.has_top => Ok(scan.library.definitions.into_iter().collect()),
         None => Err(ExportError("the top must be one block with an `#[exportable]` update".into())),
     }
 }
@@ -47,9 +47,7 @@ pub(super) fn definitions(top: &dyn Block) -> Result<Vec<Definition>, ExportErro
 struct Scan {
     /// The blocks that have been entered and not left, the top one first.
     open: Vec<OpenBlock>,
-    definitions: IndexSet<Definition>,
-    /// The combinational paths through each definition.
-    paths: Vec<Paths>,
+    library: Library,
     has_top: bool,
     error: Option<ExportError>,
 }
@@ -71,26 +69,21 @@ impl Scan {
 
     fn define(&mut self, scope: &Scope, tree: Verilog) -> Result<PartKind, Refusal> {
         check_ports(&scope.signals)?;
-        let (definition, paths) = match tree {
-            Verilog::Combinatorial(mut statements) => {
-                let annotation = Annotation::detach(&mut statements)
-                    .ok_or("its `impl Logic` needs `#[exportable]`, which checks the source")?;
-                lower::lower(scope, annotation, &statements, &self.paths)?
-            }
-            other => match Primitive::recognise(&other).ok_or(FOREIGN_BLOCK)? {
-                Primitive::Reg { reset } => return Ok(PartKind::Register { reset }),
-                Primitive::Ram(shape) if shape.depth > 0 => (Definition::Ram(shape), Paths::new()),
-                Primitive::Selector(shape) if shape.entries > 0 && shape.readers > 0 => {
-                    (Definition::Selector(shape), shape.paths())
-                }
-                _ => return Err("it is empty".into()),
-            },
-        };
-        let (id, is_new) = self.definitions.insert_full(definition);
-        if is_new {
-            self.paths.push(paths);
+        if let Verilog::Combinatorial(mut statements) = tree {
+            let annotation = Annotation::detach(&mut statements)
+                .ok_or("its `impl Logic` needs `#[exportable]`, which checks the source")?;
+            return lower::lower(scope, annotation, &statements, &mut self.library)
+                .map(PartKind::Instance);
         }
-        Ok(PartKind::Instance(id))
+        let definition = match Primitive::recognise(&tree).ok_or(FOREIGN_BLOCK)? {
+            Primitive::Reg { reset } => return Ok(PartKind::Register { reset }),
+            Primitive::Ram(shape) if shape.depth > 0 => Definition::Ram(shape),
+            Primitive::Selector(shape) if shape.entries > 0 && shape.readers > 0 => {
+                Definition::Selector(shape)
+            }
+            _ => return Err("it is empty".into()),
+        };
+        Ok(PartKind::Instance(self.library.add(definition).expect("a primitive has no loop")))
     }
 }
 
@@ -159,7 +152,7 @@ impl Probe for Scan {
                 parent.scope.parts.push(Part { path, kind, ports: scope.signals });
             }
             (Ok(kind), None) => {
-                let is_logic = |id| matches!(self.definitions[id], Definition::Logic(_));
+                let is_logic = |id| matches!(self.library.definitions[id], Definition::Logic(_));
                 self.has_top =
                     path.0 == "top" && matches!(kind, PartKind::Instance(id) if is_logic(id));
             }

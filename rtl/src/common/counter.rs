@@ -23,7 +23,7 @@ impl Counter {
 }
 
 /// Counts events, and wraps.
-#[exportable]
+#[exportable("of_{}", self._sources)]
 impl Logic for Counter {
     #[hdl_gen]
     fn update(&mut self) {

@@ -23,6 +23,7 @@ pub struct Fifo<T: Value> {
     offering: Reg<Bit>,
     pop: Signal<Local, Bit>,
     fetch: Signal<Local, Bit>,
+    _depth: usize,
 }
 
 impl Fifo<Word> {
@@ -45,13 +46,14 @@ impl<T: Value> Fifo<T> {
             write_at: RingPosition::new(depth),
             read_at: RingPosition::new(depth),
             held: Reg::zeroed(count_width(depth)),
+            _depth: depth,
             ..Self::default()
         }
     }
 }
 
 /// A first-in, first-out queue: a ring in a RAM, whose read register holds the head.
-#[exportable]
+#[exportable("{}x{}", self._depth, self.head.val().bits())]
 impl<T: Value> Logic for Fifo<T> {
     #[hdl_gen]
     fn update(&mut self) {

@@ -18,7 +18,7 @@ impl RingPosition {
 }
 
 /// Counts the cycles in which `advance` is high, modulo the size of a ring.
-#[exportable]
+#[exportable("{}", self._size)]
 impl Logic for RingPosition {
     #[hdl_gen]
     fn update(&mut self) {

@@ -13,6 +13,7 @@ pub struct Table<T: Value> {
     words: Ram<T>,
     collided: Reg<Bit>,
     written: Reg<T>,
+    _depth: usize,
 }
 
 impl<T: Value> Table<T> {
@@ -25,13 +26,14 @@ impl<T: Value> Table<T> {
             words: Ram::new(depth, shape),
             collided: Reg::without_reset(false),
             written: Reg::without_reset(shape),
+            _depth: depth,
             ..Self::default()
         }
     }
 }
 
 /// A RAM with a bypass, so that a read sees a write on the same edge.
-#[exportable]
+#[exportable("{}x{}", self._depth, self.read_data.val().bits())]
 impl<T: Value> Logic for Table<T> {
     #[hdl_gen]
     fn update(&mut self) {

@@ -1,4 +1,5 @@
 use flitforge_hdl::prelude::*;
+use flitforge_spec::registers::ALL;
 
 use super::{Access, Reply};
 use crate::common::Table;
@@ -38,7 +39,7 @@ impl<const N: usize> ManagedTable<N> {
 }
 
 /// A table that software fills and packets look up. Lookups have priority over software's reads.
-#[exportable]
+#[exportable("{}", ALL[self._register].name.to_lowercase())]
 impl<const N: usize> Logic for ManagedTable<N> {
     #[hdl_gen]
     fn update(&mut self) {

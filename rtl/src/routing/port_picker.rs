@@ -1,5 +1,6 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
+use flitforge_spec::registers::ALL;
 use flitforge_spec::registers::fields::{COUNT, FIRST, VALID};
 
 use super::spray_hash::HASH_BITS;
@@ -28,6 +29,7 @@ pub struct PortPicker {
     has_ports: Reg<Bit>,
     count: Signal<Local, Word>,
     _ports: usize,
+    _register: usize,
 }
 
 impl PortPicker {
@@ -42,13 +44,14 @@ impl PortPicker {
             picking_hash: Reg::data(HASH_BITS),
             has_ports: Reg::without_reset(false),
             _ports: config.ports(),
+            _register: register,
             ..Self::default()
         }
     }
 }
 
 /// Looks up a set of ports, and then the one of them that a hash picks.
-#[exportable]
+#[exportable("{}", ALL[self._register].name.to_lowercase())]
 impl Logic for PortPicker {
     #[hdl_gen]
     fn update(&mut self) {

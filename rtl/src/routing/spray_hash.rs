@@ -25,7 +25,7 @@ impl SprayHash {
 }
 
 /// A Toeplitz hash of a packet's source and its line, or its tag if it is a response.
-#[exportable]
+#[exportable("{}", if self._for_requests { "requests" } else { "responses" })]
 impl Logic for SprayHash {
     #[hdl_gen]
     fn update(&mut self) {

@@ -62,6 +62,32 @@ fn serves_an_input_that_is_never_idle_at_the_right_time(dut: &mut Dut) {
 }
 
 #[test]
+fn a_multicast_packet_takes_all_its_grants_and_shares_an_output_by_turns() {
+    on_both_simulators(
+        || Scheduler::new(PORTS, true),
+        |dut| {
+            let mut served = |occupied: u8, owed: u8, free: u8| {
+                dut.set("inputs_occupied", occupied);
+                dut.set("multicast_owed", owed);
+                dut.set("outputs_free", free);
+                dut.step();
+                let unicast =
+                    dut.get("inputs_start") << dut.element("inputs_output", 0, INDEX_BITS);
+                assert_eq!(dut.get("outputs_start"), unicast | dut.get("multicast_served"));
+                (unicast, dut.get("multicast_served"))
+            };
+            assert_eq!(served(0, 0b11110, 0b01111), (0, 0b01110));
+            for (occupied, owed) in [(1, 1), (1, 0b110)] {
+                for _ in 0..3 {
+                    assert_eq!(served(occupied, owed, EVERY_PORT), (1, 0));
+                    assert_eq!(served(occupied, owed, EVERY_PORT), (0, owed.into()));
+                }
+            }
+        },
+    );
+}
+
+#[test]
 fn the_scheduler_is_legal_efficient_and_fair() {
     on_both_simulators(
         || Scheduler::new(PORTS, false),

@@ -12,12 +12,12 @@ use rust_hdl::core::prelude::AtomKind;
 
 use self::expression::Typed;
 use super::error::Refusal;
+use super::library::Library;
 use super::scan::{Part, PartKind, Scope};
 use super::{SignalInfo, SignalType};
 use crate::annotation::Annotation;
 use crate::netlist::{
-    Definition, Graph, Instance, Module, Net, NetId, NodeId, Path, Paths, Register, Role,
-    combinational_paths,
+    Definition, DefinitionId, Graph, Instance, Module, Net, NetId, NodeId, Path, Register, Role,
 };
 
 /// A refusal of the statement that is being lowered.
@@ -54,13 +54,13 @@ struct Lowering {
     line: Option<usize>,
 }
 
-/// The block's module, and the combinational paths through it. `paths` has those of its parts.
+/// Adds the block's module to the library, which must have its parts.
 pub(super) fn lower(
     scope: &Scope,
     annotation: Annotation,
     statements: &[VerilogStatement],
-    paths: &[Paths],
-) -> Result<(Definition, Paths), Refusal> {
+    library: &mut Library,
+) -> Result<DefinitionId, Refusal> {
     let Annotation { block, file, about, constants } = annotation;
     let refusal = |problem, line: Option<usize>| Refusal {
         problem,
@@ -93,15 +93,11 @@ pub(super) fn lower(
     let clocked =
         scope.signals.iter().any(|port| port.is_port() && port.of_type == SignalType::Clock);
     let module = Module { block, about, clocked, graph, nets, registers, instances };
-    match combinational_paths(&module, |definition| &paths[definition]) {
-        Ok(paths) => Ok((Definition::Logic(module), paths)),
-        Err(cycle) => {
-            let names: Vec<_> =
-                cycle.iter().map(|&net| format!("`{}`", module.nets[net].path)).collect();
-            let line = cycle.iter().filter_map(|net| lines.get(net).copied()).min();
-            Err(refusal(format!("a combinational loop runs through {}", names.join(", ")), line))
-        }
-    }
+    library.add(Definition::Logic(module)).map_err(|cycle| {
+        let names = Vec::from_iter(cycle.iter().map(|(_, path)| format!("`{path}`")));
+        let line = cycle.iter().filter_map(|(net, _)| lines.get(net).copied()).min();
+        refusal(format!("a combinational loop runs through {}", names.join(", ")), line)
+    })
 }
 
 impl Lowering {

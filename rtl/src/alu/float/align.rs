@@ -48,7 +48,7 @@ impl Align {
 }
 
 /// Orders two floats by magnitude, and shifts the smaller to the exponent of the larger.
-#[exportable]
+#[exportable("{}", self._format.name)]
 impl Logic for Align {
     #[hdl_gen]
     fn update(&mut self) {

@@ -21,8 +21,8 @@ pub struct Converter {
     lane: Signal<Local, Word>,
     element: Signal<Local, Word>,
     _elements: usize,
-    _element_bits: usize,
     _wide_bits: usize,
+    _format: Format,
 }
 
 impl Converter {
@@ -36,23 +36,23 @@ impl Converter {
             widen: many(elements, || Widen::new(format)),
             narrow: many(elements, || Narrow::new(format)),
             _elements: elements,
-            _element_bits: format.bits,
             _wide_bits: lanes * LANE_BITS,
+            _format: format,
             ..Self::default()
         }
     }
 }
 
 /// Converts the elements of a word to `f32` lanes, and back.
-#[exportable]
+#[exportable("{}", self._format.name)]
 impl Logic for Converter {
     #[hdl_gen]
     fn update(&mut self) {
         self.wide_out.next = bit_cast_to(0, self._wide_bits);
-        self.narrow_out.next = bit_cast_to(0, self._elements * self._element_bits);
+        self.narrow_out.next = bit_cast_to(0, self._elements * self._format.bits);
         for e in 0..self._elements {
-            self.shifted.next = self.narrow_in.val() >> (e * self._element_bits);
-            self.widen[e].narrow.next = bit_cast_to(self.shifted.val(), self._element_bits);
+            self.shifted.next = self.narrow_in.val() >> (e * self._format.bits);
+            self.widen[e].narrow.next = bit_cast_to(self.shifted.val(), self._format.bits);
             self.lane.next = self.widen[e].wide.val();
             self.wide_out.next = self.wide_out.val()
                 | (bit_cast_to(self.lane.val(), self._wide_bits) << (e * LANE_BITS));
@@ -61,8 +61,8 @@ impl Logic for Converter {
                 self.wide_in.val().get_bits::<LANE_BITS>(e * LANE_BITS).into();
             self.element.next = self.narrow[e].narrow.val();
             self.narrow_out.next = self.narrow_out.val()
-                | (bit_cast_to(self.element.val(), self._elements * self._element_bits)
-                    << (e * self._element_bits));
+                | (bit_cast_to(self.element.val(), self._elements * self._format.bits)
+                    << (e * self._format.bits));
         }
     }
 }

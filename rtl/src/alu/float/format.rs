@@ -4,6 +4,7 @@ use flitforge_spec::packet::DataType;
 /// from the two widths is spelt out. The magnitudes are bit patterns without the sign.
 #[derive(Clone, Copy, Default)]
 pub struct Format {
+    pub name: &'static str,
     pub bits: usize,
     pub exponent_bits: usize,
     pub fraction_bits: usize,
@@ -19,18 +20,23 @@ pub struct Format {
 }
 
 impl Format {
-    pub const F16: Self = Self::ieee(5, 10);
-    pub const BF16: Self = Self::ieee(8, 7);
-    pub const F32: Self = Self::ieee(8, 23);
-    pub const F64: Self = Self::ieee(11, 52);
-    const E4M3: Self =
-        Self { largest_finite: 0x7e, largest_number: 0x7e, overflow: 0x7e, ..Self::ieee(4, 3) };
-    const E5M2: Self = Self { overflow: 0x7b, ..Self::ieee(5, 2) };
+    pub const F16: Self = Self::ieee("f16", 5, 10);
+    pub const BF16: Self = Self::ieee("bf16", 8, 7);
+    pub const F32: Self = Self::ieee("f32", 8, 23);
+    pub const F64: Self = Self::ieee("f64", 11, 52);
+    const E4M3: Self = Self {
+        largest_finite: 0x7e,
+        largest_number: 0x7e,
+        overflow: 0x7e,
+        ..Self::ieee("e4m3", 4, 3)
+    };
+    const E5M2: Self = Self { overflow: 0x7b, ..Self::ieee("e5m2", 5, 2) };
 
-    const fn ieee(exponent_bits: usize, fraction_bits: usize) -> Self {
+    const fn ieee(name: &'static str, exponent_bits: usize, fraction_bits: usize) -> Self {
         let bits = 1 + exponent_bits + fraction_bits;
         let infinity = ((1 << exponent_bits) - 1) << fraction_bits;
         Self {
+            name,
             bits,
             exponent_bits,
             fraction_bits,

@@ -32,7 +32,7 @@ impl Narrow {
 }
 
 /// Rounds an `f32` to a narrower format.
-#[exportable]
+#[exportable("{}", self._format.name)]
 impl Logic for Narrow {
     #[hdl_gen]
     fn update(&mut self) {

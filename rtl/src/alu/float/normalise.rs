@@ -16,9 +16,9 @@ pub struct Normalise {
     /// A one that reaches the top when the exponent has run out.
     stop: Signal<Local, Word>,
     is_short: Signal<Local, Bit>,
-    _exponent_bits: usize,
     _width: usize,
     _steps: usize,
+    _format: Format,
 }
 
 impl Normalise {
@@ -30,16 +30,16 @@ impl Normalise {
             smaller: word(width),
             significand: word(width),
             places: word(format.exponent_bits),
-            _exponent_bits: format.exponent_bits,
             _width: width,
             _steps: clog2(width),
+            _format: format,
             ..Self::default()
         }
     }
 }
 
 /// Adds or subtracts two significands, and normalises the result in steps of halving size.
-#[exportable]
+#[exportable("{}", self._format.name)]
 impl Logic for Normalise {
     #[hdl_gen]
     fn update(&mut self) {
@@ -50,7 +50,7 @@ impl Logic for Normalise {
         self.significand.next = self.larger.val() + self.significand.val() + self.subtracts.val();
 
         self.stop.next = (bit_cast_to(1, self._width) << (self._width - 1)) >> self.exponent.val();
-        self.places.next = bit_cast_to(0, self._exponent_bits);
+        self.places.next = bit_cast_to(0, self._format.exponent_bits);
         for step in 0..self._steps {
             self.is_short.next = !((self.significand.val() | self.stop.val())
                 >> (self._width - (1 << (self._steps - 1 - step))))

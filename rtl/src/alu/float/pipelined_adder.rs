@@ -23,6 +23,7 @@ pub struct PipelinedAdder {
     significand: Reg<Word>,
     places: Reg<Word>,
     round: Round,
+    _format: Format,
 }
 
 impl PipelinedAdder {
@@ -42,13 +43,14 @@ impl PipelinedAdder {
             exponent_later: Reg::data(format.exponent_bits),
             significand: Reg::data(format.working_bits()),
             places: Reg::data(format.exponent_bits),
+            _format: format,
             round: Round::new(format),
         }
     }
 }
 
 /// A floating-point adder whose sum follows its operands by two cycles.
-#[exportable]
+#[exportable("{}", self._format.name)]
 impl Logic for PipelinedAdder {
     #[hdl_gen]
     fn update(&mut self) {

@@ -31,7 +31,7 @@ impl Round {
 
 /// Rounds a normalised sum and packs it. The hidden bit and the rounding both carry into the
 /// exponent, which also makes a subnormal normal and the largest number infinite.
-#[exportable]
+#[exportable("{}", self._format.name)]
 impl Logic for Round {
     #[hdl_gen]
     fn update(&mut self) {

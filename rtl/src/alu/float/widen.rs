@@ -28,7 +28,7 @@ impl Widen {
 
 /// Converts a narrower float to `f32`, in which its subnormals are normal unless it has as many
 /// exponent bits.
-#[exportable]
+#[exportable("{}", self._format.name)]
 impl Logic for Widen {
     #[hdl_gen]
     fn update(&mut self) {
