@@ -20,6 +20,16 @@ pub enum Error {
         filter: String,
     },
 
+    /// The filter selects only tests that are for other chips.
+    #[error("the test `{test}` needs {needs}")]
+    #[non_exhaustive]
+    TestNotForChip {
+        /// The first of them.
+        test: &'static str,
+        /// What a chip must be like for it.
+        needs: &'static str,
+    },
+
     /// An option has a value that it cannot have.
     #[error("{option} is {value}, and must be {allowed}")]
     #[non_exhaustive]

@@ -40,21 +40,56 @@ fn mini_passes_and_takes_the_same_cycles_on_both_simulators() {
         [Engine::Native, Engine::Automatic].map(|engine| passing(&mini(&[]), &options(engine, "")));
     assert_eq!(native.simulator, SimulatorKind::Native);
     assert_eq!(verilator.simulator, SimulatorKind::Verilator);
-    assert_eq!(native.tests.len(), cosim::tests().len());
+    let left_out = cosim::tests().iter().filter(|test| test.unmet_need(&mini(&[])).is_some());
+    assert_eq!(Vec::from_iter(left_out.map(cosim::Test::name)), ["unsupported"]);
+    assert_eq!(native.tests.len(), cosim::tests().len() - 1);
     assert_eq!((native.packets, native.cycles), (verilator.packets, verilator.cycles));
 }
 
 #[test]
 fn odd_chips_with_the_smallest_buffers_and_tables_pass() {
-    for ports in [2, 3, 5] {
+    for (ports, groups) in [
+        (2, &["groups=1", "reduction_room=1"][..]),
+        (3, &["groups=0"]),
+        (5, &["groups=3", "reduction_room=1", "fp8=false"]),
+    ] {
         let sizes = ["ports", "endpoints", "port_list_entries"].map(|key| format!("{key}={ports}"));
-        let config = mini(&[sizes.each_ref().map(String::as_str), SMALLEST_BUFFERS].concat());
+        let sizes = sizes.each_ref().map(String::as_str);
+        let config = mini(&[&sizes, &SMALLEST_BUFFERS, groups].concat());
         let mut options = options(Engine::Verilator, "");
         for seed in 1..=3 {
             options.setup.seed = seed;
             passing(&config, &options);
         }
     }
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn mixed_traffic_runs_a_million_cycles_at_the_smallest_buffers() {
+    for (ports, packets) in [("ports=5", 800_000), ("ports=18", 2_500_000)] {
+        let config = mini(&[&[ports, "reduction_room=1"][..], &SMALLEST_BUFFERS].concat());
+        let mut options = options(Engine::Verilator, "random-traffic");
+        options.packets = Some(packets);
+        let report = passing(&config, &options);
+        assert!(config.groups() > 0 && report.cycles >= 1_000_000, "{report}");
+    }
+}
+
+#[test]
+fn a_test_that_is_for_other_chips_is_an_error_that_says_why() {
+    let message = |settings, filter| {
+        let options = options(Engine::Native, filter);
+        cosim::run(&mini(settings), &options, |_| {}).unwrap_err().to_string()
+    };
+    assert_eq!(
+        message(&["groups=0"], "reduce"),
+        "the test `load-reduce` needs a chip with groups, and this one has `groups = 0`"
+    );
+    assert_eq!(
+        message(&[], "unsupported"),
+        "the test `unsupported` needs a chip without groups, that is `groups = 0`"
+    );
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! One checked clock cycle.
 
+use flitforge_models::is_group_request;
 use flitforge_spec::packet::{Class, Flit};
 use rand::Rng;
 
@@ -33,6 +34,11 @@ impl Bench<'_> {
         for class in Class::ALL {
             self.sample_inputs(class)?;
             self.sample_outputs(class)?;
+        }
+        if let Some(copies) = &mut self.copies {
+            let left = self.scoreboard.deliveries().iter();
+            let new = left.filter(|each| is_group_request(each.packet.header()));
+            copies.extend(new.map(|copy| (copy.output.port, copy.packet.clone())));
         }
         let calm = self.get(self.pins.outputs[Class::Response as usize].valid) == 0;
         if self.scoreboard.end_cycle(self.cycle, calm) {

@@ -12,6 +12,7 @@ mod sink;
 mod source;
 mod waiting;
 
+use std::collections::VecDeque;
 use std::path::Path;
 
 use flitforge_models::{Packet, Switch};
@@ -61,6 +62,9 @@ pub(crate) struct Bench<'a> {
     pub config: &'a Config,
     pub sources: PerStream<Source>,
     pub sinks: PerStream<Sink>,
+    /// If a test puts a queue here, every copy of a group request joins it, with the port that it
+    /// left by. Unlike [`deliveries`](Self::deliveries), that outlasts a register access.
+    pub copies: Option<VecDeque<(usize, Packet)>>,
     simulator: Box<dyn Simulator>,
     pins: Pins,
     scoreboard: Scoreboard,
@@ -83,6 +87,7 @@ impl<'a> Bench<'a> {
             config,
             sources: PerStream::new(config.ports(), |_| Source::default()),
             sinks: PerStream::new(config.ports(), |_| Sink::default()),
+            copies: None,
             pins: Pins::find(&*simulator, config.ports())?,
             simulator,
             scoreboard: Scoreboard::new(config),

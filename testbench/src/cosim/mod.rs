@@ -31,7 +31,7 @@ pub struct Options {
     pub packets: Option<u64>,
 }
 
-/// Every test, in the order in which they run.
+/// Every test, in the order in which they run. A chip runs those that are for it.
 pub fn tests() -> &'static [Test] {
     suite::TESTS
 }
@@ -56,7 +56,7 @@ pub(crate) fn run_on(
     build: impl FnOnce() -> Result<Build, Error>,
 ) -> Result<Report, Error> {
     let setup = &options.setup;
-    let selected = select(options.filter.as_deref().unwrap_or_default())?;
+    let selected = select(config, options.filter.as_deref().unwrap_or_default())?;
     if options.packets == Some(0) {
         return Err(Error::bad_option("packets", 0, "at least 1"));
     }
@@ -92,10 +92,14 @@ pub(crate) fn run_on(
     Ok(Report::new(simulator, setup.seed, reports))
 }
 
-fn select(filter: &str) -> Result<Vec<&'static Test>, Error> {
-    let selected = Vec::from_iter(tests().iter().filter(|test| test.name().contains(filter)));
-    if selected.is_empty() {
-        return Err(Error::NoSuchTest { filter: filter.to_owned() });
+fn select(config: &Config, filter: &str) -> Result<Vec<&'static Test>, Error> {
+    let named = || tests().iter().filter(|test| test.name().contains(filter));
+    let selected = Vec::from_iter(named().filter(|test| test.unmet_need(config).is_none()));
+    if !selected.is_empty() {
+        return Ok(selected);
     }
-    Ok(selected)
+    Err(match named().find_map(|test| Some((test.name(), test.unmet_need(config)?))) {
+        Some((test, needs)) => Error::TestNotForChip { test, needs },
+        None => Error::NoSuchTest { filter: filter.to_owned() },
+    })
 }

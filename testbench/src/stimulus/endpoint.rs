@@ -1,10 +1,11 @@
 //! What stands in for a GPU: it answers requests from its memory, and checks the answers to its own.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
-use flitforge_models::{Memory, Outcome, Packet};
+use flitforge_models::{Memory, Outcome, Packet, Service, is_group_request};
 use flitforge_spec::packet::header::{
-    DESTINATION, LENGTH, LINE, LINE_OFFSET, MASKED, OPERATION, SOURCE, TAG, TYPE,
+    DESTINATION, GROUP, LENGTH, LINE, LINE_OFFSET, MASKED, OPERATION, SOURCE, TAG, TYPE,
 };
 use flitforge_spec::packet::{DataType, Header, Kind, Operation};
 use rand::Rng;
@@ -14,6 +15,8 @@ use crate::random::Random;
 /// Few lines, so that accesses meet, and so that memory does not grow with the run.
 const LINES: usize = 2;
 const MOST_UNANSWERED: usize = 96;
+/// Copies have no set order among unicast requests, so this bit of a line keeps them apart.
+const FOR_GROUPS: u64 = 1 << SOURCE.width;
 
 pub struct Endpoint {
     id: usize,
@@ -31,7 +34,7 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub fn new(id: usize, random: &mut Random) -> Self {
-        let own_line = |_| (random.random::<u64>() << SOURCE.width | id as u64) & LINE.max();
+        let own_line = |_| (random.random::<u64>() << (SOURCE.width + 1) | id as u64) & LINE.max();
         Self {
             id,
             lines: std::array::from_fn(own_line),
@@ -64,6 +67,11 @@ impl Endpoint {
             .with(SOURCE, self.id as u64)
             .with(TAG, tag)
             .with(LINE, self.lines[random.random_range(0..LINES)]);
+        if is_group_request(shape) {
+            header = (header.with(LINE, header.get(LINE) | FOR_GROUPS))
+                .with(GROUP, shape.get(GROUP))
+                .with(DESTINATION, 0);
+        }
         if matches!(kind, Kind::Atomic | Kind::MulticastAtomic | Kind::LoadReduce) {
             header = header
                 .with(OPERATION, random.random_range(0..Operation::ALL.len() as u64))
@@ -82,10 +90,26 @@ impl Endpoint {
         self.unanswered.insert(header.get(TAG), response);
     }
 
+    /// Notes the response that a group request must get from `members`, each a number and an ID.
+    pub fn expect_merged_response(
+        &mut self,
+        request: &Packet,
+        mut service: Service,
+        members: impl Iterator<Item = (usize, usize)>,
+    ) {
+        let copy = translated(request);
+        for (member, id) in members {
+            let answer = self.shadows.entry(id as u64).or_default().serve(&copy);
+            assert!(service.take_answer(member, &answer), "member {member} is asked once");
+        }
+        let response = service.response().expect("every member has answered");
+        self.unanswered.insert(request.header().get(TAG), response);
+    }
+
     /// Carries out `request` now, and has its response ready in cycle `due`.
     pub fn serve(&mut self, request: &Packet, due: u64) {
         self.served += 1;
-        self.responses.insert((due, self.served), self.memory.serve(request));
+        self.responses.insert((due, self.served), self.memory.serve(&translated(request)));
     }
 
     pub fn next_response(&mut self, cycle: u64) -> Option<Packet> {
@@ -100,6 +124,16 @@ impl Endpoint {
             None => Err("no response with this tag".to_owned()),
         }
     }
+}
+
+/// Every group's window leads to the same memory, so that groups which overlap leave their members
+/// with different data to reduce.
+fn translated(request: &Packet) -> Cow<'_, Packet> {
+    if !is_group_request(request.header()) {
+        return Cow::Borrowed(request);
+    }
+    let copy = Packet::new(request.header().with(GROUP, 0), request.body().to_vec());
+    Cow::Owned(copy.with_poison(request.is_poisoned()))
 }
 
 #[cfg(test)]

@@ -1,15 +1,17 @@
-//! Makes the ports the links of members.
+//! Makes the ports the links of members, and puts those in groups.
 
 use flitforge_models::{Neighbour, program_group, program_member, program_neighbour};
 use flitforge_spec::registers::Window;
 use rand::Rng;
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::seq::{IndexedRandom, SliceRandom, index};
 
 use super::Addressing;
 use crate::bench::Bench;
 use crate::bench::pins::{has_bit, set_bits};
 use crate::random::Random;
 use crate::verdict::Checked;
+
+const GROUPS_IN_USE: usize = 8;
 
 /// Which member each port leads to. A set of members has bit `m` for member `m`.
 pub struct Membership {
@@ -41,7 +43,7 @@ impl Membership {
         members: Vec<usize>,
     ) -> Checked<Self> {
         for (port, &member) in members.iter().enumerate() {
-            link(bench, member, addressing.entry(port), &[port])?;
+            link_member(bench, member, addressing.entry(port), &[port])?;
         }
         Ok(Self { members })
     }
@@ -56,7 +58,7 @@ impl Membership {
         let (membership, mut first) = (Self { members }, 0);
         for &member in &numbers[..count] {
             let links = membership.links(member);
-            link(bench, member, first, &links)?;
+            link_member(bench, member, first, &links)?;
             first += links.len();
         }
         Ok(membership)
@@ -93,7 +95,8 @@ impl Membership {
     }
 }
 
-fn link(bench: &mut Bench, member: usize, first: usize, links: &[usize]) -> Checked {
+/// Makes `links` lead to the endpoint `member`, through the list entries from `first` on.
+pub fn link_member(bench: &mut Bench, member: usize, first: usize, links: &[usize]) -> Checked {
     bench.program(|bus| {
         program_member(bus, Window::AllPorts, member, first, links)?;
         let neighbour = Some(Neighbour::Endpoint(member));
@@ -104,4 +107,33 @@ fn link(bench: &mut Bench, member: usize, first: usize, links: &[usize]) -> Chec
 /// Gives `group` these `members` at every port.
 pub fn set_group(bench: &mut Bench, group: usize, members: u128) -> Checked {
     bench.program(|bus| program_group(bus, Window::AllPorts, group, members))
+}
+
+/// A few groups that overlap, scattered over the table. The first has every member.
+pub struct Groups(Vec<(usize, u128)>);
+
+impl Groups {
+    pub fn program(bench: &mut Bench, random: &mut Random, members: &Membership) -> Checked<Self> {
+        let table = bench.config.groups();
+        let mut groups = Vec::new();
+        for group in index::sample(random, table, table.min(GROUPS_IN_USE)) {
+            let set = if groups.is_empty() { members.everyone() } else { members.some(random) };
+            set_group(bench, group, set)?;
+            groups.push((group, set));
+        }
+        Ok(Self(groups))
+    }
+
+    pub fn whole_chip(&self) -> usize {
+        self.0[0].0
+    }
+
+    pub fn any(&self, random: &mut Random) -> usize {
+        self.0.choose(random).expect("a chip with groups has one").0
+    }
+
+    /// The members that `group` was given here.
+    pub fn members_of(&self, group: usize) -> u128 {
+        self.0.iter().find(|each| each.0 == group).map_or(0, |each| each.1)
+    }
 }

@@ -17,9 +17,13 @@ use crate::{Engine, Error, Failure, Verdict};
 
 /// Small, so that reset and filling take few cycles.
 fn small_chip() -> Config {
+    small_chip_with("groups=0")
+}
+
+fn small_chip_with(groups: &str) -> Config {
     let buffers = ["request_buffer_flits=64", "response_buffer_flits=64"];
-    let settings = [&["ports=3", "endpoints=64", "port_list_entries=8"][..], &buffers].concat();
-    Config::from_preset("mini", &settings).unwrap()
+    let sizes = ["ports=3", "endpoints=64", "port_list_entries=8", groups];
+    Config::from_preset("mini", &[&sizes[..], &buffers].concat()).unwrap()
 }
 
 fn options(filter: &str) -> Options {

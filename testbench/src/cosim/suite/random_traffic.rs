@@ -1,14 +1,17 @@
 //! An endpoint at every port, in weather that keeps changing.
 
-use flitforge_models::Packet;
+use flitforge_models::{Outcome, Packet};
 use flitforge_spec::packet::Class;
+use flitforge_spec::packet::header::STAMPED;
 use rand::Rng;
 
 use crate::FailureKind::WrongResponse;
 use crate::bench::Bench;
 use crate::failure::Place;
 use crate::random::Random;
-use crate::stimulus::{Addressing, Endpoint, malformed, packets};
+use crate::stimulus::{
+    Addressing, Endpoint, Groups, Membership, group_packets, malformed, packets,
+};
 use crate::stream::Stream;
 use crate::verdict::Checked;
 
@@ -17,7 +20,11 @@ const CYCLES_PER_PHASE: u64 = 400;
 pub fn run(bench: &mut Bench, random: &mut Random, packets: u64) -> Checked {
     let addressing = Addressing::program(bench, random)?;
     let endpoints = (0..bench.ports()).map(|port| Endpoint::new(addressing.id(port), random));
-    let mut traffic = Traffic { endpoints: endpoints.collect(), addressing };
+    let mut traffic = Traffic { endpoints: endpoints.collect(), addressing, groups: None };
+    if bench.config.groups() > 0 {
+        let membership = Membership::program(bench, random, &traffic.addressing)?;
+        traffic.groups = Some((Groups::program(bench, random, &membership)?, membership));
+    }
     while bench.packets_checked() < packets {
         let phase = Phase::random(bench, random);
         bench.randomize_paces(random);
@@ -39,6 +46,8 @@ struct Phase {
     sparseness: u32,
     /// A port that draws a quarter of the requests.
     hotspot: Option<usize>,
+    /// One of this many requests goes to a group, in a chip that has them.
+    group_rarity: u32,
     longest_delay: u64,
 }
 
@@ -47,6 +56,7 @@ impl Phase {
         Self {
             sparseness: [1, 1, 1, 4, 24][random.random_range(0..5)],
             hotspot: random.random_ratio(1, 8).then(|| random.random_range(0..bench.ports())),
+            group_rarity: [1, 2, 16][random.random_range(0..3)] * bench.ports() as u32 / 2,
             longest_delay: [0, 8, 100][random.random_range(0..3)],
         }
     }
@@ -55,6 +65,7 @@ impl Phase {
 struct Traffic {
     addressing: Addressing,
     endpoints: Vec<Endpoint>,
+    groups: Option<(Groups, Membership)>,
 }
 
 impl Traffic {
@@ -71,17 +82,29 @@ impl Traffic {
                 Some(hot) if random.random_ratio(1, 4) => self.addressing.id(hot),
                 _ => self.addressing.any_id(random),
             };
-            let template = match random.random_range(0..32) {
-                0 => {
+            let template = match (random.random_range(0..32), &self.groups) {
+                (0, _) => {
                     bench.send(input, malformed::any(random, input.class, destination));
                     continue;
                 }
-                1 | 2 => self.to_be_refused(random, input),
+                (1 | 2, _) => self.to_be_refused(random, input),
+                (_, Some((groups, _))) if random.random_ratio(1, phase.group_rarity) => {
+                    let group = groups.any(random);
+                    group_packets::any(random, group)
+                }
                 _ => packets::unicast(random, input.class, destination),
             };
             let request = self.endpoints[port].adopt(&template, random);
-            let outcome = bench.model().decide(port, input.class, &request);
-            self.endpoints[port].expect_response(&request, outcome);
+            let endpoint = &mut self.endpoints[port];
+            match (bench.model().decide(port, input.class, &request), &self.groups) {
+                (Outcome::Serve, Some((_, membership))) => {
+                    let service = bench.model().serve(port, request.header());
+                    let members = (membership.ports_of(service.members()))
+                        .map(|port| (membership.member_at(port), self.addressing.id(port)));
+                    endpoint.expect_merged_response(&request, service, members);
+                }
+                (outcome, _) => endpoint.expect_response(&request, outcome),
+            }
             bench.send(input, request);
         }
     }
@@ -91,6 +114,11 @@ impl Traffic {
             if bench.sources[input].backlog() == 0
                 && let Some(response) = self.endpoints[input.port].next_response(bench.cycle())
             {
+                // Each stray lengthens the wait at the end, so a larger chip has fewer.
+                let is_answer = response.header().get(STAMPED) == 1;
+                if is_answer && random.random_ratio(1, 8 * bench.ports() as u32) {
+                    bench.send(input, response.clone());
+                }
                 bench.send(input, response);
                 let own = self.addressing.id(input.port);
                 match random.random_range(0..32) {
@@ -116,7 +144,8 @@ impl Traffic {
     }
 
     fn to_be_refused(&self, random: &mut Random, input: Stream) -> Packet {
-        if random.random() {
+        // In a chip with groups, a random stamp would now and then be that of a request.
+        if (self.groups.is_none() || input.class == Class::Request) && random.random() {
             packets::for_group(random, input.class, self.addressing.id(input.port))
         } else {
             let destination = self.addressing.unrouted_id(random);

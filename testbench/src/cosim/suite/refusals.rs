@@ -14,7 +14,7 @@ use crate::stream::Stream;
 use crate::verdict::Checked;
 
 const GOOD: usize = 0;
-const BAD: usize = 1;
+pub const BAD: usize = 1;
 
 pub fn unroutable(bench: &mut Bench, random: &mut Random) -> Checked {
     // The good packets avoid port 0, where a table entry of zeros would send the bad ones.
@@ -41,9 +41,9 @@ pub fn unroutable(bench: &mut Bench, random: &mut Random) -> Checked {
     check_capacity(bench, random, &addressing)
 }
 
-/// Values for `ROUTE[BAD]` and `PORT_LIST[BAD]` that give no route. Several would give one to a
+/// Values for a route and for `PORT_LIST[BAD]` that give no port. Several would give one to a
 /// chip that dropped the high bits of an index or a port.
-fn dead_ends(config: &Config) -> Vec<(u128, u128)> {
+pub fn dead_ends(config: &Config) -> Vec<(u128, u128)> {
     let route = |first: usize, count| COUNT.set(FIRST.set(0, first as u64), count);
     let entry = |port: usize, valid| VALID.set(PORT.set(0, port as u64), valid);
     let (entries, ports) = (config.port_list_entries(), config.ports());

@@ -2,9 +2,12 @@
 
 use flitforge_models::program_hash_seed;
 use flitforge_spec::registers::fields::VALID;
-use flitforge_spec::registers::{HASH_SEED_HIGH, HASH_SEED_LOW, PORT_LIST, ROUTE, Window};
+use flitforge_spec::registers::{
+    GROUP, HASH_SEED_HIGH, HASH_SEED_LOW, MEMBER, PORT_LIST, ROUTE, Window,
+};
 use rand::Rng;
 
+use super::groups::restart::probe_every_group;
 use crate::bench::Bench;
 use crate::random::Random;
 use crate::stimulus::{Addressing, malformed, packets};
@@ -23,8 +26,8 @@ pub fn fresh_chip(bench: &mut Bench, random: &mut Random) -> Checked {
     bench.drain()?;
 
     // To read every entry at every port would take millions of cycles on a large chip.
-    for table in [ROUTE, PORT_LIST] {
-        let entries = table.entries.of(config) as usize;
+    for table in [ROUTE, PORT_LIST, MEMBER, GROUP] {
+        let entries @ 1.. = table.entries.of(config) as usize else { continue };
         let shift = random.random_range(0..ports);
         let each_entry = (0..entries).map(|index| ((index + shift) % ports, index));
         let each_port = (0..ports).flat_map(|port| [(port, 0), (port, entries - 1)]);
@@ -32,6 +35,8 @@ pub fn fresh_chip(bench: &mut Bench, random: &mut Random) -> Checked {
             bench.read(table.address(Window::Port(port as u8), index))?;
         }
     }
+
+    probe_every_group(bench, random)?;
 
     // With a valid list, a route that was left uncleared at any port would forward a packet.
     for index in 0..config.port_list_entries() {
