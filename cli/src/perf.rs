@@ -10,15 +10,16 @@ use crate::simulation::{Simulation, progress_display};
 #[command(after_help = "\
 Examples:
   flitforge perf --preset gen4 --traffic uniform
-  flitforge perf --ports 18 --traffic permutation --bytes 0 --load 0.5")]
+  flitforge perf --ports 18 --traffic permutation --bytes 0 --load 0.5
+  flitforge perf --preset gen3 --ports 8 --traffic all-reduce")]
 pub struct Arguments {
-    /// Who sends to whom
+    /// A pattern of unicast writes, or a collective of all ports
     #[arg(long, default_value = Traffic::default().name(), value_parser = traffic_parser())]
     traffic: Traffic,
     /// Data in each packet, from 0 (a lone header) to 256
     #[arg(long, value_name = "B", default_value_t = perf::Options::default().bytes)]
     bytes: usize,
-    /// Flits that each port offers in a cycle, up to 1
+    /// What is offered, in the units of the throughput, up to 1
     #[arg(long, value_name = "L", default_value_t = perf::Options::default().load, allow_negative_numbers = true)]
     load: f64,
     /// Cycles before the measurement. By default, enough for the buffers to settle

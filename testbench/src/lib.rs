@@ -18,6 +18,7 @@
 mod bench;
 #[doc(hidden)]
 pub mod benchmarks;
+mod collectives;
 pub mod cosim;
 mod engine;
 mod error;

@@ -75,3 +75,70 @@ fn bad_options_are_named() {
     assert!(message(|options| options.load = f64::NAN).starts_with("load is NaN,"));
     assert!(message(|options| options.cycles = Some(0)).starts_with("cycles is 0,"));
 }
+
+fn collective(traffic: Traffic, ports: usize, change: impl FnOnce(&mut Options)) -> Figures {
+    let mut options = Options::default();
+    (options.setup.engine, options.traffic) = (Engine::Verilator, traffic);
+    change(&mut options);
+    let config = Config::from_preset("mini", &[&format!("ports={ports}")]);
+    let report = perf::run(&config.unwrap(), &options, |_| {}).unwrap();
+    assert!(report.passed, "{report}");
+    report.figures.unwrap()
+}
+
+/// The throughput, which must lie between `target` and what the protocol allows.
+#[track_caller]
+fn reaches(traffic: Traffic, ports: usize, target: f64, bound: f64) -> f64 {
+    let figures = collective(traffic, ports, |_| {});
+    // Chunks that are under way at either end of the measurement blur it a little.
+    assert!((target..bound + 0.005).contains(&figures.throughput), "{traffic}:\n{figures}");
+    figures.throughput
+}
+
+#[test]
+fn an_all_reduce_of_8_beats_a_ring_that_fills_its_links() {
+    // For 8 chunks of 16 flits a member sends 8 + 1 packets of data, and as many lone headers.
+    let in_switch = reaches(Traffic::AllReduce, 8, 0.72, 128.0 / (9.0 * 18.0));
+    let ring_bound = 128.0 / (14.0 * 18.0);
+    let ring = reaches(Traffic::RingAllReduce, 8, 0.99 * ring_bound, ring_bound);
+    assert!(in_switch >= 1.4 * ring, "{in_switch} against {ring}");
+}
+
+#[test]
+fn each_half_of_an_all_reduce_is_faster_than_the_whole() {
+    for traffic in [Traffic::ReduceScatter, Traffic::AllGather] {
+        reaches(traffic, 8, 0.8, 128.0 / (8.0 * 17.0 + 1.0));
+    }
+}
+
+#[test]
+fn a_broadcast_to_16_runs_at_the_flit_rate() {
+    reaches(Traffic::Broadcast, 17, 0.95, 1.0);
+}
+
+#[test]
+fn a_broadcast_to_20_runs_as_fast_as_its_acknowledgements() {
+    reaches(Traffic::Broadcast, 21, 0.95 * 17.0 / 20.0, 17.0 / 20.0);
+}
+
+#[test]
+fn below_saturation_a_collective_keeps_up() {
+    for (traffic, payload_gb_s) in [(Traffic::AllReduce, 5.0), (Traffic::Broadcast, 4.0)] {
+        let figures = collective(traffic, 8, |options| (options.bytes, options.load) = (64, 0.2));
+        assert!((figures.offered - 0.2).abs() < 1e-9, "{figures}");
+        assert!((figures.throughput - 0.2).abs() < 0.003, "{figures}");
+        assert!((figures.payload_gb_s - payload_gb_s).abs() < 0.1, "{figures}");
+    }
+}
+
+#[test]
+fn a_collective_needs_groups_and_data() {
+    let message = |preset, traffic, bytes| {
+        let mut options = Options::default();
+        (options.traffic, options.bytes) = (traffic, bytes);
+        let config = Config::from_preset(preset, &[]).unwrap();
+        perf::run(&config, &options, |_| {}).unwrap_err().to_string()
+    };
+    assert!(message("gen1", Traffic::Broadcast, 256).starts_with("groups is 0,"));
+    assert!(message("gen1", Traffic::RingAllReduce, 0).starts_with("bytes is 0,"));
+}

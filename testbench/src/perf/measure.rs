@@ -5,7 +5,8 @@ use std::time::Instant;
 use flitforge_spec::packet::{Class, FLIT_BYTES};
 use hdrhistogram::Histogram;
 
-use super::traffic::Generator;
+use super::collective::PacedCollective;
+use super::writes::Writes;
 use super::{Figures, Latency, Plan, Traffic};
 use crate::bench::Bench;
 use crate::random::Random;
@@ -13,37 +14,62 @@ use crate::stimulus::{Addressing, packets};
 use crate::stream::Stream;
 use crate::verdict::Checked;
 
-/// `None` if no write left in the measured cycles.
+/// What keeps the chip busy.
+pub(super) trait Workload {
+    /// Runs one cycle.
+    fn step(&mut self, bench: &mut Bench, random: &mut Random) -> Checked;
+
+    fn tally(&self, bench: &Bench) -> Tally;
+
+    /// Ends what it has begun, and makes its own checks.
+    fn finish(&mut self, _: &mut Bench, _: &mut Random) -> Checked {
+        Ok(())
+    }
+}
+
+/// Flits a port so far, of those that count as throughput.
+pub(super) struct Tally {
+    pub offered: f64,
+    /// By class, or all as requests.
+    pub delivered: [f64; 2],
+}
+
+/// `None` if nothing was delivered in the measured cycles.
 pub(super) fn run(bench: &mut Bench, random: &mut Random, plan: &Plan) -> Checked<Option<Figures>> {
     let ports = bench.ports();
     let addressing = Addressing::program_in_order(bench)?;
     let min_latency_cycles = idle_latency(bench, random, &addressing)?;
-    let mut generator = Generator::new(plan, ports, addressing, random);
-    (0..plan.warmup).try_for_each(|_| generator.step(bench, random))?;
+    let mut workload: Box<dyn Workload> = match plan.traffic.collective() {
+        Some(algorithm) => {
+            Box::new(PacedCollective::new(bench, random, &addressing, plan, algorithm)?)
+        }
+        None => Box::new(Writes::new(plan, ports, addressing, random)),
+    };
+    (0..plan.warmup).try_for_each(|_| workload.step(bench, random))?;
 
     let mut latencies = Histogram::<u64>::new(3).expect("three digits are within its range");
-    let mut writes_from = vec![0u64; ports];
-    let (flits_before, started) = (flits_delivered(bench), Instant::now());
-    generator.offered_packets = 0;
+    let mut requests_from = vec![0u64; ports];
+    let (before, started) = (workload.tally(bench), Instant::now());
     for _ in 0..plan.cycles {
-        generator.step(bench, random)?;
-        for write in bench.deliveries().iter().filter(|each| each.output.class == Class::Request) {
-            latencies.record(write.latency).expect("it grows to fit");
-            writes_from[write.input.port] += 1;
+        workload.step(bench, random)?;
+        for request in bench.deliveries().iter().filter(|each| each.output.class == Class::Request)
+        {
+            latencies.record(request.latency).expect("it grows to fit");
+            requests_from[request.input.port] += 1;
         }
     }
     let seconds = started.elapsed().as_secs_f64();
+    let after = workload.tally(bench);
+    workload.finish(bench, random)?;
 
-    let per_port_cycle = |flits: u64| flits as f64 / (ports as f64 * plan.cycles as f64);
-    let flits = flits_delivered(bench);
-    let throughput = per_port_cycle((flits[0] - flits_before[0]).max(flits[1] - flits_before[1]));
-    let offered = match plan.load {
-        1.0 => 1.0,
-        _ => per_port_cycle(generator.offered_packets * plan.packet_flits as u64),
-    };
-    let data_share = (plan.packet_flits - 1) as f64 / plan.packet_flits as f64;
-    let shares = writes_from.iter().map(|&writes| writes as f64 / latencies.len() as f64);
-    Ok((!latencies.is_empty()).then(|| Figures {
+    let per_cycle = |flits: f64| flits / plan.cycles as f64;
+    let [requests, responses] =
+        [0, 1].map(|class| after.delivered[class] - before.delivered[class]);
+    let throughput = per_cycle(requests.max(responses));
+    let offered = if plan.load == 1.0 { 1.0 } else { per_cycle(after.offered - before.offered) };
+    let data_share = (plan.packet_flits - 1) as f64 / plan.counted_flits() as f64;
+    let shares = requests_from.iter().map(|&count| count as f64 / latencies.len() as f64);
+    Ok((!latencies.is_empty() && throughput > 0.0).then(|| Figures {
         offered,
         throughput,
         payload_gb_s: throughput * data_share * FLIT_BYTES as f64 * bench.config.clock_ghz(),
@@ -72,11 +98,4 @@ fn idle_latency(bench: &mut Bench, random: &mut Random, addressing: &Addressing)
         slowest = slowest.max(bench.deliveries()[0].latency);
     }
     Ok(slowest)
-}
-
-/// By class.
-fn flits_delivered(bench: &Bench) -> [u64; 2] {
-    Class::ALL.map(|class| {
-        Stream::of_class(class, bench.ports()).map(|output| bench.sinks[output].flits_taken()).sum()
-    })
 }

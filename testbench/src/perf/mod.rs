@@ -1,8 +1,10 @@
 //! Measures throughput and latency, with every check of co-simulation on.
 
+mod collective;
 mod measure;
 mod report;
 mod traffic;
+mod writes;
 
 use flitforge_spec::Config;
 use flitforge_spec::packet::{Class, FLIT_BYTES, LINE_FLITS};
@@ -11,6 +13,7 @@ use rand::Rng;
 pub use self::report::{Figures, Latency, Report};
 pub use self::traffic::Traffic;
 use crate::bench::Rig;
+use crate::collectives::Algorithm;
 use crate::engine::Build;
 use crate::progress::{Goal, Meter};
 use crate::random::seeded;
@@ -21,6 +24,8 @@ const LINE_BYTES: usize = LINE_FLITS * FLIT_BYTES;
 const DEFAULT_CYCLES: u64 = 20_000;
 /// A sender's share of a hotspot is known to one packet in this many.
 const HOTSPOT_ROUNDS: u64 = 128;
+/// The rounds of a collective, a chunk from each member, to settle and again to measure.
+const COLLECTIVE_ROUNDS: u64 = 24;
 
 /// What to measure.
 #[derive(Clone, Debug)]
@@ -30,13 +35,13 @@ pub struct Options {
     pub setup: Setup,
     /// Who sends to whom. Uniform by default.
     pub traffic: Traffic,
-    /// Data in each write, from 0 (a lone header) to the default of 256, rounded up to whole flits.
+    /// Data in each packet, from 0 (a lone header) to the default of 256, rounded up to whole flits.
     pub bytes: usize,
-    /// Flits that each source offers per cycle: above 0, and at most the default of 1.
+    /// What is offered, in the units of throughput: above 0, and at most the default of 1.
     pub load: f64,
     /// Cycles before the measurement. By default, enough for the buffers to reach a steady level.
     pub warmup: Option<u64>,
-    /// Cycles to measure. By default 20,000, or more where a hotspot's shares need it.
+    /// Cycles to measure. By default 20,000, or more where many ports need it.
     pub cycles: Option<u64>,
 }
 
@@ -68,25 +73,45 @@ impl Plan {
         if cycles == Some(0) {
             return Err(Error::bad_option("cycles", 0, "at least 1"));
         }
+        if config.groups() == 0 && traffic.collective().is_some_and(Algorithm::needs_groups) {
+            let allowed = format!("above 0 for {traffic} traffic; try --set groups=128");
+            return Err(Error::bad_option("groups", 0, allowed));
+        }
+        if bytes == 0 && counts_only_data(traffic) {
+            return Err(Error::bad_option("bytes", 0, format!("at least 1 for {traffic} traffic")));
+        }
 
         let packet_flits = 1 + bytes.div_ceil(FLIT_BYTES);
         let ports = config.ports() as u64;
-        let buffer = config.input_buffer_flits(Class::Request) + config.output_buffer_flits();
+        let buffer =
+            (config.input_buffer_flits(Class::Request) + config.output_buffer_flits()) as u64;
+        let round = ports * packet_flits as u64;
         // Under uniform traffic an input fills only by the few percent that the crossbar falls
         // short, and throughput rises until it is full. At a hotspot, latency rises until one
         // output has emptied every input once.
-        let (fillings, least_cycles) = match traffic {
-            Traffic::Uniform => (32, 0),
-            Traffic::Permutation => (0, 0),
-            Traffic::Hotspot => (ports + 1, HOTSPOT_ROUNDS * ports * packet_flits as u64),
+        let (settling, least_cycles) = match traffic {
+            Traffic::Uniform => (32 * buffer, 0),
+            Traffic::Permutation | Traffic::Broadcast => (0, 0),
+            Traffic::Hotspot => ((ports + 1) * buffer, HOTSPOT_ROUNDS * round),
+            _ => (COLLECTIVE_ROUNDS * round, COLLECTIVE_ROUNDS * round),
         };
-        let warmup = warmup.unwrap_or(1000 + fillings * buffer as u64);
+        let warmup = warmup.unwrap_or(1000 + settling);
         let cycles = cycles.unwrap_or(DEFAULT_CYCLES.max(least_cycles));
         Ok(Self { traffic, packet_flits, load, warmup, cycles })
     }
+
+    /// The flits of a packet that count as throughput.
+    fn counted_flits(&self) -> usize {
+        self.packet_flits - usize::from(counts_only_data(self.traffic))
+    }
 }
 
-/// Builds the chip, and measures it while every port sends writes and acknowledges those it gets.
+/// Whether throughput is that of a buffer, and not of the packets that carry it.
+fn counts_only_data(traffic: Traffic) -> bool {
+    traffic.collective().is_some_and(|algorithm| algorithm != Algorithm::Broadcast)
+}
+
+/// Builds the chip, and measures it under the traffic of `options`.
 pub fn run(
     config: &Config,
     options: &Options,

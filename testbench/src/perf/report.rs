@@ -19,7 +19,7 @@ pub struct Report {
     pub verdict: Verdict,
     /// The pattern that was sent.
     pub traffic: Traffic,
-    /// The data asked for in each write.
+    /// The data asked for in each packet.
     pub bytes: usize,
     /// What was measured, if the run passed.
     #[serde(flatten)]
@@ -42,15 +42,16 @@ pub struct Report {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Figures {
-    /// Flits that the sources had to send, ÷ port-cycles.
+    /// What the sources had to send, in the units of `throughput`.
     pub offered: f64,
-    /// Flits of the busier class that left, ÷ port-cycles.
+    /// Flits of the busier class that left, ÷ port-cycles. For a broadcast, the flits that reached
+    /// each member in a cycle; for the other collectives, the flits of the buffer done in a cycle.
     pub throughput: f64,
     /// The data in them, as GB/s a port at the configuration's clock.
     pub payload_gb_s: f64,
     /// The latency of a lone header through the idle switch.
     pub min_latency_cycles: u64,
-    /// The latency of the writes.
+    /// The latency of the requests.
     pub latency_cycles: Latency,
     /// Under a hotspot, each port's fraction of the writes that left.
     pub shares: Option<Vec<f64>>,
@@ -104,7 +105,7 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { verdict, traffic, bytes, packets, cycles, simulator, seed, .. } = self;
-        writeln!(f, "traffic       {traffic}, writes of {bytes} bytes")?;
+        writeln!(f, "traffic       {traffic}, {bytes} bytes a packet")?;
         if let Some(figures) = &self.figures {
             write!(f, "{figures}")?;
         }

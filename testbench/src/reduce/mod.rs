@@ -44,8 +44,8 @@ impl Reducer {
 
     /// Computes in the generated ALU, under Verilator.
     pub fn rtl(reduction: Reduction) -> Result<Self, ReduceError> {
-        let config = Config::from_preset("gen4", &["groups=128", "fp8=true"]);
-        let design = flitforge_rtl::generate(&config.expect("it is valid"), Block::Alu, "sw_")?;
+        let config = Config::from_preset("gen4", &[]);
+        let design = flitforge_rtl::generate(&config.expect("it is a preset"), Block::Alu, "sw_")?;
         let model = VerilatorModel::of_design(&design, &BuildOptions::from_env()?)?;
         Ok(Self { reduction, alu: Some(Alu::new(Box::new(model.start(1, None)?))?) })
     }

@@ -14,7 +14,7 @@ use flitforge_testbench::sim::{BuildOptions, Simulator, VerilatorModel};
 pub type Checked<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 pub fn alu_design(fp8: bool) -> Design {
-    let config = Config::from_preset("mini", &["groups=128", &format!("fp8={fp8}")]).unwrap();
+    let config = Config::from_preset("mini", &[&format!("fp8={fp8}")]).unwrap();
     generate(&config, Block::Alu, "sw_").unwrap()
 }
 

@@ -1,0 +1,158 @@
+//! An endpoint that takes part in a collective: its memory, and its packets on their way out.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::fmt;
+
+use flitforge_models::{Memory, Packet};
+use flitforge_spec::packet::header::{LENGTH, LINE, SOURCE, STATUS, TAG};
+use flitforge_spec::packet::{Class, Flit, GROUP_SLOTS, Header, Kind, Status};
+
+use super::link::Link;
+use crate::bench::Bench;
+
+/// A line of the buffer, which is at the same address in every member.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Line(u64);
+
+impl Line {
+    /// As many as a port can have group requests under way.
+    pub(super) const PER_OWNER: usize = GROUP_SLOTS;
+    /// The address bit that sets the scratch lines apart, above the lines of all owners.
+    const SCRATCH: u64 = 1 << 16;
+
+    pub(super) fn all_of(owner: usize) -> impl Iterator<Item = Self> {
+        (0..Self::PER_OWNER).map(move |index| Self((owner * Self::PER_OWNER + index) as u64))
+    }
+
+    pub(super) fn of(request: Header) -> Self {
+        Self(request.get(LINE))
+    }
+
+    pub(super) fn owner(self) -> usize {
+        self.in_buffer().0 as usize / Self::PER_OWNER
+    }
+
+    /// Where a partial sum for this line is put, so that it does not overwrite an input.
+    pub(super) fn in_scratch(self) -> Self {
+        Self(self.0 | Self::SCRATCH)
+    }
+
+    pub(super) fn in_buffer(self) -> Self {
+        Self(self.0 & !Self::SCRATCH)
+    }
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {:#x}", self.0)
+    }
+}
+
+pub(super) struct Member {
+    port: usize,
+    chunk_flits: usize,
+    memory: Memory,
+    link: Link,
+    unsent: VecDeque<(Header, Vec<Flit>)>,
+    /// By the cycle in which they are due, and then by their number.
+    answers: BTreeMap<(u64, u64), Packet>,
+    served: u64,
+    free_tags: VecDeque<u64>,
+    /// By tag.
+    unanswered: HashMap<u64, Header>,
+    load_reduces: usize,
+}
+
+impl Member {
+    pub fn new(bench: &Bench, port: usize, chunk_flits: usize) -> Self {
+        let (memory, unsent, answers, served, unanswered, load_reduces) = Default::default();
+        let (link, free_tags) = (Link::new(bench, port), (0..=TAG.max()).collect());
+        Self {
+            port,
+            chunk_flits,
+            memory,
+            link,
+            unsent,
+            answers,
+            served,
+            free_tags,
+            unanswered,
+            load_reduces,
+        }
+    }
+
+    /// Also its endpoint ID, and its number as a member.
+    pub fn port(&self) -> usize {
+        self.port
+    }
+
+    /// How many of its load-reduces have no response yet.
+    pub fn load_reduces(&self) -> usize {
+        self.load_reduces
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.unsent.is_empty() && self.answers.is_empty() && self.unanswered.is_empty()
+    }
+
+    /// The header of this member's request for the chunk in `line`.
+    pub fn header(&self, kind: Kind, line: Line) -> Header {
+        let header = Header::new(kind).with(SOURCE, self.port as u64);
+        header.with(LINE, line.0).with(LENGTH, self.chunk_flits as u64)
+    }
+
+    pub fn load(&mut self, line: Line) -> Vec<Flit> {
+        self.memory.serve(&Packet::new(self.header(Kind::Read, line), Vec::new())).body().to_vec()
+    }
+
+    pub fn store(&mut self, line: Line, data: Vec<Flit>) {
+        self.memory.serve(&Packet::new(self.header(Kind::Write, line), data));
+    }
+
+    /// Queues a request, which gets its tag when it is sent.
+    pub fn request(&mut self, header: Header, data: Vec<Flit>) {
+        self.load_reduces += usize::from(header.kind() == Some(Kind::LoadReduce));
+        self.unsent.push_back((header, data));
+    }
+
+    /// Carries out `request` now, and has its answer ready in cycle `due`.
+    pub fn serve(&mut self, request: &Packet, due: u64) {
+        self.served += 1;
+        self.answers.insert((due, self.served), self.memory.serve(request));
+    }
+
+    /// The request that `response` is a good response to. The error says what should have come.
+    pub fn take_response(&mut self, response: &Packet) -> Result<Header, String> {
+        let tag = response.header().get(TAG);
+        let request = self.unanswered.remove(&tag).ok_or("no response with this tag")?;
+        if response.header().get(STATUS) != Status::Ok.code() || response.is_poisoned() {
+            return Err(format!("a good response to {request}"));
+        }
+        self.free_tags.push_back(tag);
+        self.load_reduces -= usize::from(request.kind() == Some(Kind::LoadReduce));
+        Ok(request)
+    }
+
+    /// Call this before every cycle.
+    ///
+    /// Acknowledgements go first, since they take one cycle and free a slot. Requests come next, to
+    /// keep the pipeline full; the window bounds them, so they cannot starve the answers with data.
+    pub fn drive(&mut self, bench: &mut Bench) {
+        self.link.limit_receiving(bench);
+        let answer = (self.answers.first_entry()).filter(|answer| {
+            answer.key().0 <= bench.cycle() && self.link.can_send(bench, Class::Response)
+        });
+        if answer.as_ref().is_none_or(|answer| answer.get().flits() > 1)
+            && self.link.can_send(bench, Class::Request)
+            && let Some(&tag) = self.free_tags.front()
+            && let Some((header, data)) = self.unsent.pop_front()
+        {
+            let header = header.with(TAG, tag);
+            self.free_tags.pop_front();
+            self.unanswered.insert(tag, header);
+            self.link.send(bench, Class::Request, Packet::new(header, data));
+        } else if let Some(answer) = answer {
+            self.link.send(bench, Class::Response, answer.remove());
+        }
+    }
+}
