@@ -51,6 +51,7 @@ mod netlist;
 mod pins;
 mod power_up;
 mod primitives;
+mod settle;
 mod socket;
 mod value;
 mod word;
@@ -58,10 +59,11 @@ mod word;
 pub use clock::ClockReset;
 pub use design::{Design, Memory, ModuleArray, Port, PortDirection, VerilogFile};
 pub use export::{ExportError, export};
-pub use flitforge_hdl_macros::{Pins, Value, exportable};
+pub use flitforge_hdl_macros::{Pins, Simulate, Value, exportable};
 pub use pins::{Pin, Pins};
 pub use power_up::power_up;
 pub use primitives::{Ram, Reg, Selector};
+pub use settle::{Settle, Unsettled, until_settled};
 pub use socket::Socket;
 pub use value::{Value, many, signal_like, word};
 pub use word::{Cast, Word, bit_cast_to};
@@ -72,7 +74,7 @@ pub mod prelude {
     pub use rust_hdl::widgets::dff_setup;
 
     pub use crate::{
-        ClockReset, Pins, Ram, Reg, Selector, Value, Word, bit_cast_to, exportable, many,
-        signal_like, word,
+        ClockReset, Pins, Ram, Reg, Selector, Settle, Simulate, Value, Word, bit_cast_to,
+        exportable, many, signal_like, word,
     };
 }

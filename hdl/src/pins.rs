@@ -2,10 +2,10 @@
 
 use rust_hdl::core::prelude::*;
 
-use crate::{ClockReset, Value, Word};
+use crate::{ClockReset, Settle, Value, Word};
 
-/// A block or bundle whose ports a simulator can reach. Derive it.
-pub trait Pins {
+/// A block or bundle whose ports a simulator can reach. Derive `Simulate` or `Pins`.
+pub trait Pins: Settle {
     /// Calls `visit` on each input and output signal, in the order of the fields.
     fn visit_pins(&mut self, visit: &mut dyn FnMut(&mut dyn Pin));
 }
@@ -41,7 +41,7 @@ impl Pin for Signal<In, ClockReset> {
 
 impl<D: Direction, T: Synth> Pins for Signal<D, T>
 where
-    Self: Pin,
+    Self: Pin + Settle,
 {
     fn visit_pins(&mut self, visit: &mut dyn FnMut(&mut dyn Pin)) {
         visit(self);

@@ -5,7 +5,7 @@ use rust_hdl::core::prelude::{Atom, AtomKind, Block, Probe};
 
 use crate::export::{SignalInfo, SignalType};
 use crate::netlist::{Path, pack};
-use crate::{ClockReset, Pin, Pins, Port, PortDirection, Word};
+use crate::{ClockReset, Pin, Pins, Port, PortDirection, Unsettled, Word};
 
 /// Holds a top block, and shows its pins as the ports of its exported module.
 pub struct Socket<B> {
@@ -13,6 +13,7 @@ pub struct Socket<B> {
     ports: Vec<Port>,
     /// Each pin's signal ID and place, in the order of the fields. The clock has no place.
     pins: Vec<(usize, Option<Place>)>,
+    has_run: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -46,7 +47,7 @@ impl<B: Block + Pins> Socket<B> {
                 if elements[0].1.is_input() { PortDirection::Input } else { PortDirection::Output };
             ports.push(Port { name, direction, width: offset });
         }
-        let mut socket = Self { block, ports, pins };
+        let mut socket = Self { block, ports, pins, has_run: false };
         let mut reached = 0;
         socket.visit(|_, _| reached += 1);
         assert_eq!(reached, socket.pins.len(), "every port of a top block must be a visible field");
@@ -72,6 +73,11 @@ impl<B: Block + Pins> Socket<B> {
             }
             Some(_) => {}
         });
+    }
+
+    /// Runs the block until its signals have followed what was driven.
+    pub fn settle(&mut self) -> Result<(), Unsettled> {
+        self.block.settle(!std::mem::replace(&mut self.has_run, true)).map(drop)
     }
 
     /// Copies each output to its entry of `values`.

@@ -9,7 +9,7 @@ use crate::port::Port;
 
 /// The chip. Simulate it through a [`Socket`](flitforge_hdl::Socket), which shows the ports of its
 /// Verilog; `docs/integration.md` describes those.
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Switch {
     pub(crate) clock: Signal<In, ClockReset>,
     pub(crate) ready: Signal<Out, Bit>,

@@ -21,10 +21,16 @@ pub fn exportable(variant: TokenStream, item: TokenStream) -> TokenStream {
     exportable::expand(&variant.into(), item).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
-/// Lets a simulator reach every field that is not private, as the pins of a top block.
+/// Lets a `LogicBlock` run natively. As the top, its pins are the fields that are not private.
+#[proc_macro_derive(Simulate)]
+pub fn derive_simulate(item: TokenStream) -> TokenStream {
+    pins::expand_block(&parse_macro_input!(item as syn::ItemStruct)).into()
+}
+
+/// Lets a `LogicInterface` be a port of a block that runs natively.
 #[proc_macro_derive(Pins)]
 pub fn derive_pins(item: TokenStream) -> TokenStream {
-    pins::expand(&parse_macro_input!(item as syn::ItemStruct)).into()
+    pins::expand_bundle(&parse_macro_input!(item as syn::ItemStruct)).into()
 }
 
 /// Lets a register, a RAM or a pin hold a `LogicState` enum or a `LogicStruct`.

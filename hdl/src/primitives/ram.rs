@@ -7,13 +7,13 @@ use super::Primitive;
 use crate::clock::Edge;
 use crate::export::range;
 use crate::power_up::noise;
-use crate::{ClockReset, Pins, Value, Word, many, signal_like, word};
+use crate::{ClockReset, Simulate, Value, Word, many, signal_like, word};
 
 /// A RAM with one write port and one synchronous read port. Its contents at power-up are random.
 ///
 /// So that an SRAM macro can replace it, a design must not use what it reads from an address beyond
 /// the depth, or from one that the same edge writes. Nor may it write beyond the depth.
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Ram<T: Value> {
     /// The clock. The reset has no effect.
     pub clock: Signal<In, ClockReset>,

@@ -5,10 +5,10 @@ use rust_hdl::core::prelude::*;
 use super::Primitive;
 use crate::clock::Edge;
 use crate::power_up::noise;
-use crate::{ClockReset, Pins, Value, Word, signal_like};
+use crate::{ClockReset, Simulate, Value, Word, signal_like};
 
 /// A register that takes `d` at each rising edge. Its contents at power-up are random.
-#[derive(LogicBlock, Pins)]
+#[derive(LogicBlock, Simulate)]
 pub struct Reg<T: Value> {
     /// The clock and the synchronous reset.
     pub clock: Signal<In, ClockReset>,

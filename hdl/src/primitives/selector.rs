@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use super::Primitive;
 use crate::export::range;
 use crate::netlist::Paths;
-use crate::{Pins, Value, Word, many, signal_like, word};
+use crate::{Simulate, Value, Word, many, signal_like, word};
 
 /// Any number of readers that each pick one of the same entries, in the same cycle.
 ///
 /// The readers share one packed bus, which keeps a crossbar's simulation cost linear in its ports.
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Selector<T: Value> {
     /// What there is to pick from.
     pub entries: Vec<Signal<In, T>>,

@@ -6,7 +6,7 @@ use super::{DataTypeCode, Format, OperationCode};
 use crate::fields::{ADD, AND, F16, MAX, MIN, OR};
 
 /// Every operation but a float add, on the elements of two 64-bit words, within the cycle.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Elementwise {
     pub operation: Signal<In, OperationCode>,
     pub data_type: Signal<In, DataTypeCode>,

@@ -12,7 +12,7 @@ const LANE_BITS: usize = Format::F32.bits;
 
 /// The data path for 64 bits of a flit. It has an `f32` lane for each element of its narrowest
 /// float; every other total is kept as it is, in the first two lanes.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Half {
     pub clock: Signal<In, ClockReset>,
     pub operand: Signal<In, Word>,

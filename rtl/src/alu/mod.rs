@@ -29,7 +29,7 @@ pub const LATENCY: usize = 5;
 
 /// Folds flits element by element, with a running total for each of 16 positions. It takes an
 /// operand in every cycle, but one for the same position only every [`LATENCY`] cycles.
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Alu {
     pub clock: Signal<In, ClockReset>,
     pub valid: Signal<In, Bit>,

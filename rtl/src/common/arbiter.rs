@@ -5,7 +5,7 @@ use super::Lowest;
 /// A round-robin arbiter. It grants, in the same cycle, the first requester after the last one
 /// whose grant was taken, starting at input 0. So with k steady requesters, each wins once in any
 /// k taken grants.
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Arbiter {
     pub clock: Signal<In, ClockReset>,
     pub req: Signal<In, Word>,

@@ -1,7 +1,7 @@
 use flitforge_hdl::prelude::*;
 
 /// Counts events from reset on, and wraps.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Counter {
     pub clock: Signal<In, ClockReset>,
     /// Several may happen in one cycle.

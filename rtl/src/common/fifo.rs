@@ -4,7 +4,7 @@ use super::{RingPosition, count_width};
 
 /// A first-in, first-out queue of any depth. A word is offered two cycles after its push, and stays
 /// until it is popped. From a depth of 3, one word can pass each cycle.
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Fifo<T: Value> {
     pub clock: Signal<In, ClockReset>,
     /// Must be low while `level` equals the depth.

@@ -1,7 +1,7 @@
 use flitforge_hdl::prelude::*;
 
 /// Finds the lowest set bit, within the cycle.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Lowest {
     pub bits: Signal<In, Word>,
     /// Zero if no bit is set, as is `index`.

@@ -3,7 +3,7 @@ use flitforge_hdl::prelude::*;
 use super::count_width;
 
 /// Counts the set bits, within the cycle.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Population {
     pub bits: Signal<In, Word>,
     pub count: Signal<Out, Word>,

@@ -1,7 +1,7 @@
 use flitforge_hdl::prelude::*;
 
 /// A position in a ring of any size, which starts at 0.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct RingPosition {
     pub clock: Signal<In, ClockReset>,
     pub advance: Signal<In, Bit>,

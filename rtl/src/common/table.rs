@@ -1,7 +1,7 @@
 use flitforge_hdl::prelude::*;
 
 /// A [`Ram`] whose read sees a write on the same edge, whatever the macro inside would give.
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Table<T: Value> {
     pub clock: Signal<In, ClockReset>,
     pub write: Signal<In, Bit>,

@@ -1,7 +1,7 @@
 use flitforge_hdl::prelude::*;
 
 /// Bit j of row i is bit i of column j.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Transpose {
     pub rows: Vec<Signal<In, Word>>,
     pub columns: Vec<Signal<Out, Word>>,

@@ -23,7 +23,7 @@ impl InputSide {
 
 /// One input's part of the scheduler. If the input is idle, it accepts one grant in round-robin
 /// order, or else all those for its multicast packet.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Accepter {
     pub clock: Signal<In, ClockReset>,
     pub epoch_ends: Signal<In, Bit>,

@@ -5,7 +5,7 @@ use flitforge_hdl::prelude::*;
 ///
 /// Without that, long packets could keep an input and an output busy at different times for ever.
 /// A busy input cannot accept a grant, so the output waits for it.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Ageing {
     pub clock: Signal<In, ClockReset>,
     pub epoch_ends: Signal<In, Bit>,

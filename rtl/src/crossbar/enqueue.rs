@@ -8,7 +8,7 @@ use crate::fields::Flit;
 
 /// Flits on their way into an input's buffer. There is no `ready`: a flit may come whenever `free`
 /// is not zero, so a pipeline in front need never stall. A packet may not exceed the longest.
-#[derive(Default, LogicInterface)]
+#[derive(Default, LogicInterface, Pins)]
 #[join = "EnqueueOut"]
 pub struct EnqueueIn {
     pub valid: Signal<In, Bit>,
@@ -23,7 +23,7 @@ pub struct EnqueueIn {
 }
 
 /// The other end of [`EnqueueIn`].
-#[derive(Default, LogicInterface)]
+#[derive(Default, LogicInterface, Pins)]
 #[join = "EnqueueIn"]
 pub struct EnqueueOut {
     pub valid: Signal<Out, Bit>,

@@ -5,7 +5,7 @@ use crate::common::{RingPosition, Table, count_width};
 
 /// The unused slots of a buffer; all of them, after reset. A packet takes slots one at a time, and
 /// then either keeps them or undoes every take at once.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct FreeList {
     pub clock: Signal<In, ClockReset>,
     pub free: Signal<Out, Word>,

@@ -18,7 +18,7 @@ impl OutputSide {
 
 /// One output's part of the scheduler. If the output is free, it grants one input, and goes on
 /// granting it until it accepts or an input whose turn comes earlier asks.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Granter {
     pub clock: Signal<In, ClockReset>,
     pub side: OutputSide,

@@ -18,7 +18,7 @@ struct StoredFlit {
 ///
 /// A packet that is started in cycle t is read from t + 1 on, a flit a cycle, and each flit is on
 /// `flit` a cycle after its read. The next can be started in the cycle of the last read.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct InputBuffer {
     pub clock: Signal<In, ClockReset>,
     pub enqueue: EnqueueIn,

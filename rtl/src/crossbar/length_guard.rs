@@ -5,7 +5,7 @@ use super::{EnqueueOut, PlaneSize};
 use crate::common::{StreamIn, count_width};
 
 /// Feeds a plain stream to a plane. It drops a packet that is too long or names no port.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct LengthGuard {
     pub clock: Signal<In, ClockReset>,
     pub stream: StreamIn,

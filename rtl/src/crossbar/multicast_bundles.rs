@@ -10,7 +10,7 @@ pub const MULTICAST_PACKETS: usize = 16;
 
 /// An input's multicast packets. Each gets a ticket after it is queued, in the same order, which
 /// says where it goes and with which stamp. A ticket with no output drops the packet.
-#[derive(Default, LogicInterface)]
+#[derive(Default, LogicInterface, Pins)]
 #[join = "MulticastOut"]
 pub struct MulticastIn {
     /// With the last flit of an enqueued packet: it is for this queue, and not for an output.
@@ -23,7 +23,7 @@ pub struct MulticastIn {
 }
 
 /// The other end of [`MulticastIn`].
-#[derive(Default, LogicInterface)]
+#[derive(Default, LogicInterface, Pins)]
 #[join = "MulticastIn"]
 pub struct MulticastOut {
     pub divert: Signal<Out, Bit>,
@@ -54,7 +54,7 @@ impl MulticastOut {
 }
 
 /// What the multicast queue and the scheduler tell each other.
-#[derive(Default, LogicInterface)]
+#[derive(Default, LogicInterface, Pins)]
 #[join = "MulticastGrants"]
 pub struct MulticastRequests {
     pub owed: Signal<Out, Word>,

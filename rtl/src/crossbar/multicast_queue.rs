@@ -8,7 +8,7 @@ use crate::fields::{Flit, HeaderFields, Stamp};
 /// Has an [`InputBuffer`](super::input_buffer::InputBuffer) read its first multicast packet for
 /// whichever outputs are granted, and again for the rest. It never holds one output while it waits
 /// for another, so two such packets cannot deadlock.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct MulticastQueue {
     pub clock: Signal<In, ClockReset>,
     pub packets: MulticastIn,

@@ -8,7 +8,7 @@ use crate::fields::Flit;
 /// One output of a plane. It follows the timing of the matched
 /// [`InputBuffer`](super::input_buffer::InputBuffer), and takes a packet only if the longest would
 /// fit, so a packet that has started never stalls.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct OutputBuffer {
     pub clock: Signal<In, ClockReset>,
     /// A packet can be started.

@@ -7,7 +7,7 @@ use crate::common::Table;
 ///
 /// A packet is known by a pointer to its first flit: the flit's slot, and above that a bit that says
 /// whether it is also the last.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct PacketQueues {
     pub clock: Signal<In, ClockReset>,
     pub push: Signal<In, Bit>,

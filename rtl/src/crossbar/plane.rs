@@ -35,7 +35,7 @@ impl PlaneSize {
 
 /// A non-blocking crossbar for one class of packets. Packets from one input to one output keep
 /// their order, and never interleave with others.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Plane {
     pub clock: Signal<In, ClockReset>,
     pub enqueue: Vec<EnqueueIn>,

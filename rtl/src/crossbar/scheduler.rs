@@ -12,7 +12,7 @@ const EPOCH_CYCLES_PER_PORT: usize = 64;
 /// Matches idle inputs with free outputs for which they have a packet, within the cycle. An output
 /// gets one input; an input gets one output, or several for a multicast packet. Inputs that keep
 /// asking for one output take turns, and no queue starves.
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Scheduler {
     pub clock: Signal<In, ClockReset>,
     pub inputs: Vec<InputSide>,

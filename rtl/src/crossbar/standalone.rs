@@ -7,7 +7,7 @@ use super::{EnqueueOut, Plane, PlaneSize};
 use crate::common::{StreamIn, StreamOut};
 
 /// A [`Plane`] between plain streams, for use without the rest of the chip.
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Crossbar {
     pub clock: Signal<In, ClockReset>,
     pub r#in: Vec<StreamIn>,

@@ -2,7 +2,7 @@ use flitforge_hdl::prelude::*;
 
 /// Splits an input's grants between its unicast queues and its multicast packet, so that they take
 /// turns: for an output that both want, and when each has a grant of its own.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Turns {
     pub clock: Signal<In, ClockReset>,
     /// The outputs that have a unicast packet waiting.

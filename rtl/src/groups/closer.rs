@@ -13,7 +13,7 @@ use crate::fields::{
 /// Brings the oldest request to its end. It has each member's answer folded as soon as that and all
 /// lower members' are in, and issues the response's header once the status is certain: for a good
 /// load-reduce, just before the last member, whose pass gives the data.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Closer {
     pub clock: Signal<In, ClockReset>,
     pub opening: Opening,

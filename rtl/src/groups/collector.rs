@@ -23,7 +23,7 @@ struct Expectation {
 /// member's rank, and reports it at its last flit: to the tally, or else as a stray.
 ///
 /// The port where an answer came in has put the number of its member into `destination`.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Collector {
     pub clock: Signal<In, ClockReset>,
     pub opening: Opening,

@@ -17,7 +17,7 @@ use crate::fields::{Flit, PortNumber};
 use crate::management::{Access, Reply, Seed};
 
 /// Serves the group requests that come in at one port: each gets exactly one response, in order.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Engine {
     pub clock: Signal<In, ClockReset>,
     pub number: Signal<In, PortNumber>,

@@ -10,7 +10,7 @@ const POSITION_BITS: usize = clog2(LINE_FLITS);
 
 /// The lines that hold answers, and the ALU that they feed. Headers take the same way as data, so
 /// the flits of responses come out in the order of their steps.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Folder {
     pub clock: Signal<In, ClockReset>,
     pub store: Signal<In, Bit>,

@@ -10,7 +10,7 @@ use crate::management::{Access, Reply, number};
 const WORD_BITS: usize = clog2(WORDS_PER_GROUP);
 
 /// Each group's members. A group changes in one step, with the write to its first word.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct GroupTable {
     pub clock: Signal<In, ClockReset>,
     pub access: Signal<In, Access>,

@@ -10,7 +10,7 @@ use crate::routing::{HASH_BITS, SprayHash};
 
 /// Keeps the header of each group request that is put into the port's buffer, until the engine has
 /// room for it. The buffer's own limit on such requests keeps it from overflowing.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Intake {
     pub clock: Signal<In, ClockReset>,
     pub is_header: Signal<In, Bit>,

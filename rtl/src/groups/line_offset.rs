@@ -3,7 +3,7 @@ use flitforge_hdl::prelude::*;
 use super::records::{LINE_BITS, Line, MemberCount};
 
 /// The line that lies `offset` after `first` in the ring of lines, within the cycle.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct LineOffset {
     pub first: Signal<In, Line>,
     /// At most the size of the ring.

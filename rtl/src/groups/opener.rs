@@ -20,7 +20,7 @@ enum Step {
 
 /// Gives each group request, in order, its members, a slot and lines for its answers. That takes
 /// four cycles if there is room. A request that the chip cannot serve gets a slot and no members.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Opener {
     pub clock: Signal<In, ClockReset>,
     pub number: Signal<In, PortNumber>,

@@ -10,7 +10,7 @@ const DEPTH: usize = 2 * MAX_PACKET_FLITS + LATENCY + 3;
 
 /// Stands between a port's response output and its pins. It takes the answers out of the stream,
 /// and puts the engine's responses in, which take turns with the other packets.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Outlet {
     pub clock: Signal<In, ClockReset>,
     pub from_plane: StreamIn,

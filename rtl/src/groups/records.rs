@@ -62,7 +62,7 @@ pub struct FoldStep {
 }
 
 /// A request that takes a slot, in one cycle.
-#[derive(Default, LogicInterface)]
+#[derive(Default, LogicInterface, Pins)]
 pub struct Opening {
     pub valid: Signal<In, Bit>,
     pub request: Signal<In, Request>,
@@ -73,7 +73,7 @@ pub struct Opening {
 }
 
 /// The other end of [`Opening`].
-#[derive(Default, LogicInterface)]
+#[derive(Default, LogicInterface, Pins)]
 #[join = "Opening"]
 pub struct OpeningOut {
     pub valid: Signal<Out, Bit>,

@@ -17,7 +17,7 @@ pub struct Neighbour {
 }
 
 /// An engine's registers, other than its tables. A read needs no clock.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Settings {
     pub clock: Signal<In, ClockReset>,
     pub access: Signal<In, Access>,

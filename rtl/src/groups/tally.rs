@@ -9,7 +9,7 @@ const STATUS_BITS: usize = header::STATUS.width;
 
 /// For each slot: whether it waits for answers, who has answered, and the worst status so far. It
 /// has one view for the slot of an incoming answer, and one for the oldest slot.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Tally {
     pub clock: Signal<In, ClockReset>,
     /// `opened_slot` starts to wait, with no answers.

@@ -18,7 +18,7 @@ struct Visit {
 
 /// Picks a link for each member of a request, at one member a cycle with no gap between requests.
 /// That is as fast as their answers can come back.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Walker {
     pub clock: Signal<In, ClockReset>,
     pub access: Signal<In, Access>,

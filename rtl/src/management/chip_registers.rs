@@ -6,7 +6,7 @@ use super::access::NUMBER_BITS;
 use super::{Seed, number};
 
 /// The registers of the chip window. A read needs no clock.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct ChipRegisters {
     pub clock: Signal<In, ClockReset>,
     pub register: Signal<In, Bits<NUMBER_BITS>>,

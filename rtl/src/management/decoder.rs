@@ -9,7 +9,7 @@ use super::access::{ENTRY_BITS, NUMBER_BITS};
 use crate::fields::{AddressFields, PORT_BITS, PortNumber};
 
 /// Says what an address names, and whether the access is allowed, from the register description.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Decoder {
     pub address: Signal<In, Bits<ADDRESS_BITS>>,
     pub write: Signal<In, Bit>,

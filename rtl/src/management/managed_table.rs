@@ -7,7 +7,7 @@ use crate::common::Table;
 /// A table of `N`-bit entries that software fills and packets look up, one in every cycle.
 ///
 /// Software shares the read port: its read is served in a cycle without a lookup.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct ManagedTable<const N: usize> {
     pub clock: Signal<In, ClockReset>,
     /// Its `read` and `write` count only if they are for this table's register.

@@ -31,7 +31,7 @@ enum Phase {
 
 /// Serves APB transfers, one at a time; a write has taken effect when its transfer ends. After reset
 /// it clears the ports' tables, an entry a cycle, and only then sets `ready` and serves their windows.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Manager {
     pub clock: Signal<In, ClockReset>,
     pub apb: Apb,

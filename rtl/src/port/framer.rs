@@ -12,7 +12,7 @@ enum Expecting {
 
 /// Follows the packets of a stream, and judges each flit in the cycle that it is shown. It reports a
 /// malformed packet once, at the first flit that gives it away, and swallows the rest.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Framer {
     pub clock: Signal<In, ClockReset>,
     pub valid: Signal<In, Bit>,

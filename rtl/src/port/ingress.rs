@@ -29,7 +29,7 @@ struct Stage {
 
 /// Takes the packets of one class from a stream, and queues those that are well-formed and have a
 /// route. A flit is on `enqueue` [`STAGES`] cycles after it is taken, whatever becomes of it.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Ingress {
     pub clock: Signal<In, ClockReset>,
     /// Flits may be taken.

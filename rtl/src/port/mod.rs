@@ -19,7 +19,7 @@ use crate::groups::Engine;
 use crate::management::{Access, Seed};
 
 /// All that one port has outside the crossbar planes.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Port {
     pub clock: Signal<In, ClockReset>,
     /// An input and not a constant, so that all ports are one module.

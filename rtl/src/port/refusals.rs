@@ -17,7 +17,7 @@ struct Refusal {
 
 /// Answers a port's refused requests, in their order. The answers take turns with the packets of
 /// the port's response stream.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Refusals {
     pub clock: Signal<In, ClockReset>,
     /// The request pipeline may take another flit.

@@ -5,7 +5,7 @@ use crate::fields::PortNumber;
 use crate::management::{Access, Reply, number};
 
 /// One port's window: its counters, and the way to its other registers.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct PortRegisters {
     pub clock: Signal<In, ClockReset>,
     pub number: Signal<In, PortNumber>,

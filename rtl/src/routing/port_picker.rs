@@ -12,7 +12,7 @@ const PICK_BITS: usize = FIRST.width + 1;
 
 /// Looks up a set of ports, and gives the one that a hash picks two cycles later. It takes a lookup
 /// in every cycle.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct PortPicker {
     pub clock: Signal<In, ClockReset>,
     pub lookup: Signal<In, Bit>,

@@ -8,7 +8,7 @@ pub const HASH_BITS: usize = 12;
 const KEY_BITS: usize = header::SOURCE.width + header::LINE.width;
 
 /// The hash that picks one of a route's ports, within the cycle.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct SprayHash {
     pub header: Signal<In, Flit>,
     pub seed: Signal<In, Seed>,

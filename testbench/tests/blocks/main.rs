@@ -4,6 +4,7 @@ mod arbiter;
 mod crossbar;
 mod fifo;
 mod four_state;
+mod native;
 mod scheduler;
 #[path = "../support/mod.rs"]
 mod support;

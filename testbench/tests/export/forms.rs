@@ -23,7 +23,7 @@ struct Record {
     nibble: Bits<4>,
 }
 
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 struct Operators {
     pub a: Signal<In, Bits<8>>,
     pub b: Signal<In, Bits<8>>,
@@ -172,7 +172,7 @@ struct Answering {
     pub answer: Signal<Out, Bits<8>>,
 }
 
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 struct Row {
     pub valid: Vec<Signal<In, Bit>>,
     pub bus: Answering,
@@ -194,7 +194,7 @@ impl Logic for Row {
     }
 }
 
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 struct Statements {
     pub clock: Signal<In, ClockReset>,
     pub a: Signal<In, Bits<8>>,
@@ -354,7 +354,7 @@ fn the_comparison_catches_a_literal_that_widens() {
 
 #[test]
 fn a_block_of_constants_is_not_x_in_icarus() {
-    #[derive(Default, LogicBlock)]
+    #[derive(Default, LogicBlock, Simulate)]
     struct Fixed {
         pub y: Signal<Out, Bits<8>>,
     }

@@ -7,7 +7,7 @@ use crate::first_difference;
 use crate::support::{Dut, assert_accepted};
 
 /// Every primitive at one size. What was never written is masked, since it is random on both sides.
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 struct Twins {
     pub clock: Signal<In, ClockReset>,
     pub data: Signal<In, Word>,

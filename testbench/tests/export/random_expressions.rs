@@ -116,7 +116,7 @@ fn expression(random: &mut ChaCha8Rng, width: usize, depth: usize) -> (Tree, Eva
     }
 }
 
-#[derive(LogicBlock, Pins)]
+#[derive(LogicBlock, Simulate)]
 struct Expressions {
     pub inputs: Vec<Signal<In, Word>>,
     pub outputs: Vec<Signal<Out, Word>>,

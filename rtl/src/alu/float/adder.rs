@@ -6,7 +6,7 @@ use super::normalise::Normalise;
 use super::round::Round;
 
 /// Adds two IEEE 754 floats within the cycle.
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct FloatAdder {
     pub a: Signal<In, Word>,
     pub b: Signal<In, Word>,

@@ -14,7 +14,7 @@ pub struct Outlook {
 
 /// An adder's first step: orders the operands by magnitude, and shifts the smaller to the exponent
 /// of the larger. The significands have [`Format::working_bits`].
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Align {
     pub a: Signal<In, Word>,
     pub b: Signal<In, Word>,

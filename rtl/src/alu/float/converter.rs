@@ -8,7 +8,7 @@ const LANE_BITS: usize = Format::F32.bits;
 
 /// Converts each element of a word to an `f32` lane, and each such lane back, within the cycle.
 /// Lanes beyond the elements are zero.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Converter {
     pub narrow_in: Signal<In, Word>,
     pub wide_out: Signal<Out, Word>,

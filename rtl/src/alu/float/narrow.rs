@@ -5,7 +5,7 @@ use super::Format;
 const WIDE: Format = Format::F32;
 
 /// Rounds an `f32` to a narrower format, to nearest with ties to even, within the cycle.
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Narrow {
     pub wide: Signal<In, Word>,
     pub narrow: Signal<Out, Word>,

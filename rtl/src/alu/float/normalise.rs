@@ -4,7 +4,7 @@ use super::Format;
 
 /// An adder's second step: adds or subtracts the aligned significands, and shifts the leading one
 /// to the top, or as far as the smallest exponent allows.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Normalise {
     pub subtracts: Signal<In, Bit>,
     pub exponent: Signal<In, Word>,

@@ -6,7 +6,7 @@ use super::normalise::Normalise;
 use super::round::Round;
 
 /// A [`FloatAdder`](super::FloatAdder) with registers between its steps: `sum` follows by two cycles.
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct PipelinedAdder {
     pub clock: Signal<In, ClockReset>,
     pub a: Signal<In, Word>,

@@ -4,7 +4,7 @@ use super::Format;
 use super::align::Outlook;
 
 /// An adder's last step: rounds to nearest with ties to even, and packs the result.
-#[derive(Default, LogicBlock)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Round {
     pub outlook: Signal<In, Outlook>,
     pub exponent: Signal<In, Word>,

@@ -5,7 +5,7 @@ use super::Format;
 const WIDE: Format = Format::F32;
 
 /// Converts a narrower float to `f32`, exactly and within the cycle. A NaN stays some NaN.
-#[derive(Default, LogicBlock, Pins)]
+#[derive(Default, LogicBlock, Simulate)]
 pub struct Widen {
     pub narrow: Signal<In, Word>,
     pub wide: Signal<Out, Word>,

@@ -1,17 +1,14 @@
-//! rust-hdl's own simulator, which needs no tool but is slow beyond a few ports.
+//! Runs rust-hdl blocks as Rust, which needs no tool but is slow beyond a few ports.
 
 mod trace;
 
 use std::path::Path;
 
-use flitforge_hdl::prelude::{Block, simulate};
+use flitforge_hdl::prelude::Block;
 use flitforge_hdl::{ClockReset, Pins, Port, Socket, power_up};
 
 use self::trace::Trace;
 use super::{SimError, Simulator};
-
-/// A change moves through one signal in each pass, so this is the longest path that can settle.
-const MAX_PASSES: usize = 1000;
 
 /// A rust-hdl block, running as Rust.
 pub struct Native<B> {
@@ -36,9 +33,7 @@ impl<B: Block + Pins> Native<B> {
 
     fn settle(&mut self, clock: ClockReset) -> Result<(), SimError> {
         self.socket.drive(clock, &self.values);
-        if !simulate(self.socket.block(), MAX_PASSES) {
-            return Err(SimError::Stopped("the logic does not settle".into()));
-        }
+        self.socket.settle().map_err(|error| SimError::Stopped(error.to_string()))?;
         self.trace.as_mut().map_or(Ok(()), |trace| trace.record(self.socket.block()))
     }
 }

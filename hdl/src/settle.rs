@@ -1,0 +1,89 @@
+//! Runs blocks natively until their signals settle.
+//!
+//! rust-hdl's `simulate` runs every block in every pass. This reaches the same values by running only
+//! the blocks whose inputs have changed, which for a whole chip is many times faster.
+
+use rust_hdl::core::prelude::*;
+
+/// A change moves through one part in each pass, so this is the longest chain of parts in one block.
+const MAX_PASSES: usize = 1000;
+
+/// The signals go on changing: there is a combinational loop.
+#[derive(Debug, thiserror::Error)]
+#[error("the logic does not settle")]
+pub struct Unsettled;
+
+/// Anything that can be a field of a block that runs natively. Derive `Simulate` for a block, and
+/// `Pins` for a bundle.
+pub trait Settle {
+    /// Gives input signals their next values, and says whether any changed.
+    #[inline]
+    fn take_inputs(&mut self) -> bool {
+        false
+    }
+
+    /// Gives outputs and local signals their next values, which only a trace tells apart.
+    #[inline]
+    fn give_outputs(&mut self) {}
+
+    /// Runs blocks whose inputs have changed, or all with `force`, and says whether any ran.
+    #[inline]
+    fn settle(&mut self, _force: bool) -> Result<bool, Unsettled> {
+        Ok(false)
+    }
+}
+
+/// Runs `pass` until it changes nothing. It is told whether it is the first.
+#[doc(hidden)]
+#[inline]
+pub fn until_settled(
+    mut pass: impl FnMut(bool) -> Result<bool, Unsettled>,
+) -> Result<(), Unsettled> {
+    for passes in 0..MAX_PASSES {
+        if !pass(passes == 0)? {
+            return Ok(());
+        }
+    }
+    Err(Unsettled)
+}
+
+impl<T: Synth> Settle for Signal<In, T> {
+    #[inline]
+    fn take_inputs(&mut self) -> bool {
+        self.update_all();
+        self.changed
+    }
+}
+
+impl<T: Synth> Settle for Signal<Out, T> {
+    #[inline]
+    fn give_outputs(&mut self) {
+        self.update_all();
+    }
+}
+
+impl<T: Synth> Settle for Signal<Local, T> {
+    #[inline]
+    fn give_outputs(&mut self) {
+        self.update_all();
+    }
+}
+
+impl<T: Synth> Settle for Constant<T> {}
+
+impl<S: Settle> Settle for Vec<S> {
+    #[inline]
+    fn take_inputs(&mut self) -> bool {
+        self.iter_mut().fold(false, |changed, element| changed | element.take_inputs())
+    }
+
+    #[inline]
+    fn give_outputs(&mut self) {
+        self.iter_mut().for_each(S::give_outputs);
+    }
+
+    #[inline]
+    fn settle(&mut self, force: bool) -> Result<bool, Unsettled> {
+        self.iter_mut().try_fold(false, |changed, element| Ok(changed | element.settle(force)?))
+    }
+}
