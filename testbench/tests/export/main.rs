@@ -12,6 +12,11 @@ use flitforge_hdl::{Design, Pins, PortDirection};
 use rand::Rng;
 use support::{Dut, random};
 
+/// The share of ones in an input. Carries, signs and comparisons go wrong near all zeros and all ones.
+fn density(random: &mut impl Rng) -> f64 {
+    [0.0, 0.05, 0.5, 0.5, 0.95, 1.0][random.random_range(0..6)]
+}
+
 /// Gives the block and the design the same random inputs, and returns the first output that differs,
 /// with its lowest wrong bit.
 fn first_difference<B: Block + Pins + 'static>(
@@ -27,8 +32,7 @@ fn first_difference<B: Block + Pins + 'static>(
     };
     for cycle in 0..cycles {
         for (index, port) in ports(PortDirection::Input) {
-            // Carries, signs and comparisons go wrong near all zeros and all ones.
-            let ones = [0.0, 0.05, 0.5, 0.5, 0.95, 1.0][random.random_range(0..6)];
+            let ones = density(&mut random);
             let bits = &mut native.0.value_mut(index).view_bits_mut::<Lsb0>()[..port.width];
             bits.fill_with(|_| random.random_bool(ones));
             verilog.0.value_mut(index).copy_from_slice(native.0.value(index));

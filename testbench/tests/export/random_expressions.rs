@@ -1,6 +1,7 @@
 //! Random expression trees, which reach the netlist's simplifications in ways that no list does.
 //!
 //! Each is run through `Word`'s operators, and handed to the export as `#[hdl_gen]` would record it.
+//! Icarus runs the Verilog: it would show an X, and Verilator gets a few such trees wrong.
 
 use flitforge_hdl::annotation::Annotation;
 use flitforge_hdl::export;
@@ -12,10 +13,11 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
-use crate::first_difference;
-use crate::support::random;
+use crate::density;
+use crate::support::{random, run_in_icarus};
 
 const EXPRESSIONS: usize = 400;
+const VECTORS: usize = 500;
 const DEPTH: usize = 4;
 const WIDTHS: [usize; 9] = [1, 2, 3, 7, 8, 32, 33, 64, 72];
 
@@ -116,7 +118,7 @@ fn expression(random: &mut ChaCha8Rng, width: usize, depth: usize) -> (Tree, Eva
     }
 }
 
-#[derive(LogicBlock, Simulate)]
+#[derive(LogicBlock)]
 struct Expressions {
     pub inputs: Vec<Signal<In, Word>>,
     pub outputs: Vec<Signal<Out, Word>>,
@@ -124,18 +126,14 @@ struct Expressions {
 }
 
 impl Logic for Expressions {
-    fn update(&mut self) {
-        let inputs: Vec<Word> = self.inputs.iter().map(|input| input.val()).collect();
-        for (output, (_, evaluate)) in self.outputs.iter_mut().zip(&self._expressions) {
-            output.next = evaluate(&inputs);
-        }
-    }
+    // The test evaluates the expressions itself.
+    fn update(&mut self) {}
 
     fn hdl(&self) -> Verilog {
         let assignments = self._expressions.iter().enumerate().map(|(at, (tree, _))| {
             VerilogStatement::Assignment(Tree::Signal(format!("outputs[{at}]$next")), tree.clone())
         });
-        let (block, file) = ("Expressions".into(), file!().into());
+        let (block, file) = ("expressions".into(), file!().into());
         let annotation = Annotation { block, file, about: String::new(), constants: Vec::new() };
         annotation.attach(Verilog::Combinatorial(assignments.collect()))
     }
@@ -150,10 +148,39 @@ fn random_expressions_agree() {
         outputs: widths.iter().map(|&width| word(width)).collect(),
         _expressions: widths.iter().map(|&width| expression(&mut random, width, DEPTH)).collect(),
     };
-    let trees: Vec<Tree> = block._expressions.iter().map(|(tree, _)| tree.clone()).collect();
+    let vectors = Vec::from_iter((0..VECTORS).map(|_| {
+        let input = |input: &Signal<In, Word>| {
+            let (ones, width) = (density(&mut random), input.val().width());
+            (0..width).fold(Word::zero(width), |word, bit| {
+                word.replace_bit(bit, random.random_bool(ones))
+            })
+        };
+        Vec::from_iter(block.inputs.iter().map(input))
+    }));
+
     let design = export(&block, "t_").unwrap();
-    if let Some((_, bit)) = first_difference(block, &design, 1000) {
-        let wrong = (0..EXPRESSIONS).find(|&at| widths[..=at].iter().sum::<usize>() > bit).unwrap();
-        panic!("outputs[{bit}] differs, in {:?}", trees[wrong]);
+    let [inputs, outputs] = [0, 1].map(|port| design.ports[port].width);
+    let steps = vectors
+        .iter()
+        .map(|vector| format!("i = {inputs}'b{}; #1 $displayb(o);\n", binary(vector)));
+    let bench = format!(
+        "module bench; reg [{inputs} - 1:0] i; wire [{outputs} - 1:0] o; t_expressions u (i, o);
+        initial begin {} end endmodule",
+        String::from_iter(steps)
+    );
+    let printed = run_in_icarus(&design, &bench);
+    assert_eq!(printed.lines().count(), VECTORS);
+    for (vector, mut line) in vectors.iter().zip(printed.lines()) {
+        for (tree, evaluate) in &block._expressions {
+            let expected = binary(&[evaluate(vector)]);
+            let (rest, actual) = line.split_at(line.len() - expected.len());
+            line = rest;
+            assert_eq!(actual, expected, "{tree:?} of {vector:?}");
+        }
     }
+}
+
+/// The words side by side, the first one lowest.
+fn binary(words: &[Word]) -> String {
+    words.iter().rev().map(|word| format!("{:01$b}", word.to_u128(), word.width())).collect()
 }
