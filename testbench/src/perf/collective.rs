@@ -4,12 +4,13 @@ use flitforge_models::Reduction;
 use flitforge_spec::packet::{DataType, Flit, Operation};
 use rand::{Rng, SeedableRng};
 
-use super::Plan;
 use super::measure::{Tally, Workload};
+use super::{Plan, Traffic};
 use crate::bench::Bench;
 use crate::collectives::{Algorithm, Collective, Program};
 use crate::random::Random;
 use crate::stimulus::Addressing;
+use crate::stream::Stream;
 use crate::verdict::Checked;
 
 /// Lets the owners start chunks as fast as the plan's load asks for.
@@ -49,8 +50,15 @@ impl Workload for PacedCollective<'_> {
         self.collective.step(bench, random, (self.offered_flits() / round_flits).ceil() as u64)
     }
 
-    fn tally(&self, _: &Bench) -> Tally {
-        let delivered = self.collective.progress() * self.plan.counted_flits() as f64;
+    fn tally(&self, bench: &Bench) -> Tally {
+        let delivered = if self.plan.traffic == Traffic::Broadcast {
+            let members = 1..bench.ports();
+            let flits =
+                members.clone().map(|port| bench.sinks[Stream::request(port)].flits_taken());
+            flits.sum::<u64>() as f64 / members.len() as f64
+        } else {
+            self.collective.progress() * self.plan.counted_flits() as f64
+        };
         Tally { offered: self.offered_flits(), delivered: [delivered, 0.0] }
     }
 
