@@ -44,10 +44,14 @@ pub(crate) struct Rig<'a> {
     pub meter: &'a Meter<'a>,
 }
 
-impl Rig<'_> {
+impl<'a> Rig<'a> {
     /// Runs `script` on a chip that has just been reset and is not yet ready. Then checks that
     /// nothing is left in the chip, and that its counters are the model's.
-    pub fn check<T>(&self, seed: u64, script: impl FnOnce(&mut Bench) -> Checked<T>) -> Checked<T> {
+    pub fn check<T>(
+        &'a self,
+        seed: u64,
+        script: impl FnOnce(&mut Bench<'a>) -> Checked<T>,
+    ) -> Checked<T> {
         self.meter.report()?;
         let mut bench = Bench::power_up(self, seed)?;
         let result = script(&mut bench)?;

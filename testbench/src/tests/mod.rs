@@ -1,9 +1,13 @@
-//! Shows each check failing, on the real chip with a saboteur at its pins.
+//! Shows each check failing, on the real chip with a saboteur at its pins. Also wires chips into a
+//! tree, which needs the crate's private parts too.
 
+mod groups;
 mod packets;
 mod pins;
+mod relay;
 mod runner;
 mod saboteur;
+mod tree;
 
 use std::path::Path;
 
@@ -18,6 +22,10 @@ use crate::{Engine, Error, Failure, Verdict};
 /// Small, so that reset and filling take few cycles.
 fn small_chip() -> Config {
     small_chip_with("groups=0")
+}
+
+fn small_chip_with_groups() -> Config {
+    small_chip_with("groups=4")
 }
 
 fn small_chip_with(groups: &str) -> Config {
@@ -45,18 +53,34 @@ impl<S: Sabotage + Clone + 'static> Launch for Sabotaged<S> {
 }
 
 fn build(options: &Options, sabotage: impl Sabotage + Clone + 'static) -> Result<Build, Error> {
-    let build = Build::new(&small_chip(), &options.setup)?;
+    build_of(&small_chip(), options, sabotage)
+}
+
+fn build_of(
+    config: &Config,
+    options: &Options,
+    sabotage: impl Sabotage + Clone + 'static,
+) -> Result<Build, Error> {
+    let build = Build::new(config, &options.setup)?;
     let launcher = Box::new(Sabotaged { chip: build.launcher.unwrap(), sabotage });
     Ok(Build { launcher: Some(launcher), ..build })
 }
 
 fn run(options: &Options, sabotage: impl Sabotage + Clone + 'static) -> Report {
-    cosim::run_on(&small_chip(), options, &|_| {}, || build(options, sabotage)).unwrap()
+    run_on(&small_chip(), options, sabotage)
+}
+
+fn run_on(config: &Config, options: &Options, sabotage: impl Sabotage + Clone + 'static) -> Report {
+    cosim::run_on(config, options, &|_| {}, || build_of(config, options, sabotage)).unwrap()
 }
 
 #[track_caller]
 fn failure(test: &str, sabotage: impl Sabotage + Clone + 'static) -> Failure {
-    let mut report = run(&options(test), sabotage);
+    failure_in(run(&options(test), sabotage))
+}
+
+#[track_caller]
+fn failure_in(mut report: Report) -> Failure {
     assert_eq!((report.passed, report.verdict), (false, Verdict::Failed), "{report}");
     report.tests.remove(0).failure.unwrap()
 }

@@ -1,76 +1,14 @@
 //! Sabotage of whole packets, behind a handshake that stays right.
 
-use std::collections::VecDeque;
-
 use flitforge_spec::packet::Header;
 use flitforge_spec::packet::header::{DESTINATION, LENGTH, TAG};
 
-use super::saboteur::{Sabotage, Wires};
+use super::relay::{Flits, once, relay};
+use super::saboteur::Sabotage;
 use super::{build, failure, options, run, small_chip};
 use crate::FailureKind::{self, *};
-use crate::bench::pins::{Beat, load_flit, store_flit};
+use crate::bench::pins::Beat;
 use crate::{Verdict, perf};
-
-type Flits = Vec<Beat>;
-
-/// An endless buffer behind each request output. It passes each packet to `edit`, with its port
-/// and its number among all, and sends on what comes back.
-#[derive(Clone)]
-struct Relay<F> {
-    edit: F,
-    count: usize,
-    arriving: [Flits; 3],
-    leaving: [VecDeque<Beat>; 3],
-}
-
-fn relay<F: FnMut(usize, usize, Flits) -> Vec<(usize, Flits)>>(edit: F) -> Relay<F> {
-    Relay { edit, count: 0, arriving: Default::default(), leaving: Default::default() }
-}
-
-/// Edits only the packet of this number.
-fn once(
-    number: usize,
-    edit: impl Fn(usize, Flits) -> Vec<(usize, Flits)> + Clone,
-) -> impl Sabotage + Clone {
-    relay(move |port, n, flits| if n == number { edit(port, flits) } else { vec![(port, flits)] })
-}
-
-impl<F: FnMut(usize, usize, Flits) -> Vec<(usize, Flits)>> Sabotage for Relay<F> {
-    fn before(&mut self, wires: &mut Wires) {
-        wires.set(wires.pins.outputs[0].ready, 0b111);
-    }
-
-    fn after(&mut self, wires: &mut Wires) {
-        let pins = wires.pins.outputs[0];
-        if wires.reset {
-            (self.arriving, self.leaving) = Default::default();
-            return;
-        }
-        for port in 0..self.leaving.len() {
-            let data = load_flit(&wires.values[pins.data], port);
-            let (last, user) = (wires.bit(pins.last, port), wires.bit(pins.user, port));
-            if wires.bit(pins.valid, port) {
-                self.arriving[port].push(Beat { data, last, user });
-                if last {
-                    let flits = std::mem::take(&mut self.arriving[port]);
-                    for (port, flits) in (self.edit)(port, self.count, flits) {
-                        self.leaving[port].extend(flits);
-                    }
-                    self.count += 1;
-                }
-            }
-            wires.set_bit(pins.valid, port, !self.leaving[port].is_empty());
-            if let Some(&Beat { data, last, user }) = self.leaving[port].front() {
-                store_flit(&mut wires.values[pins.data], port, data);
-                wires.set_bit(pins.last, port, last);
-                wires.set_bit(pins.user, port, user);
-                if wires.bit(pins.ready, port) {
-                    self.leaving[port].pop_front();
-                }
-            }
-        }
-    }
-}
 
 /// Each change is made to the first packet from the 20th on that has data.
 fn altering(change: fn(&mut Flits)) -> impl Sabotage + Clone {

@@ -101,7 +101,8 @@ fn hold_group_words(bench: &mut Bench, random: &mut Random) -> Checked {
         return Ok(());
     }
     let ports = [0, bench.ports() - 1].map(|port| Window::Port(port as u8));
-    for _ in 0..32 {
+    // On a small chip the held words have no bits.
+    for _ in 0..8 * bench.ports().div_ceil(32).pow(2) {
         // A refused write, to the group beyond the table, must not be held.
         let first = [0, groups - 1, groups][random.random_range(0..3)] * WORDS_PER_GROUP;
         let window = [ports[0], ports[1], Window::AllPorts][random.random_range(0..3)];

@@ -5,6 +5,8 @@ mod home;
 mod request;
 mod response;
 mod stamps;
+#[cfg(test)]
+mod tests;
 mod transit;
 
 use flitforge_models::{Stamp, Switch};

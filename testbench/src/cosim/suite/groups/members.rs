@@ -105,7 +105,7 @@ pub fn regrouping(bench: &mut Bench, random: &mut Random) -> Checked {
         // Enough lone headers that some come in before, during and after the write.
         let first = any_port(bench, random);
         for port in [first, (first + 1) % bench.ports()] {
-            for kind in [Kind::MulticastWrite, Kind::MulticastAtomic, Kind::LoadReduce].repeat(8) {
+            for kind in [Kind::MulticastWrite, Kind::MulticastAtomic, Kind::LoadReduce].repeat(12) {
                 let length = usize::from(kind == Kind::LoadReduce);
                 bench
                     .send(Stream::request(port), group_packets::sized(random, kind, group, length));

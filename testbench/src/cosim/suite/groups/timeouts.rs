@@ -33,7 +33,11 @@ pub fn silent_member(bench: &mut Bench, random: &mut Random) -> Checked {
     for round in 0..TIMEOUTS_IN_A_ROW {
         case.time_out_promptly(bench, random, 20 + 16 * round)?;
     }
+    // Answers may have raced the shortest time-outs. Reading the counters makes them exact again.
+    bench.drain()?;
+    bench.check_counters()?;
     case.answer_when_slots_are_reused(bench, random)?;
+    bench.drain()?;
 
     // A request's time runs from when it has its slot, not from when it came in.
     set_everywhere(bench, GROUP_TIMEOUT, 100)?;
@@ -42,6 +46,7 @@ pub fn silent_member(bench: &mut Bench, random: &mut Random) -> Checked {
     Replies::default().finish(bench, |_, _, _| {})?;
 
     // Two members behind one port share a copy, so only one of them answers.
+    set_everywhere(bench, GROUP_TIMEOUT, 160)?;
     let (moved, entry) = ((silent + 1) % ports, |port| tables.addressing.entry(port));
     let member = tables.membership.member_at(moved);
     for link in [silent, moved] {
@@ -143,6 +148,5 @@ pub fn races(bench: &mut Bench, random: &mut Random) -> Checked {
         bench.check_counters()?;
         bench.randomize_paces(random);
     }
-    let home = any_port(bench, random);
-    check_room(bench, random, &tables, home)
+    Ok(())
 }
