@@ -25,7 +25,7 @@ enum Simulator {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Simulation")]
 pub struct Simulation {
-    /// By default Verilator if it is installed, and else rust-hdl's own, which is slow
+    /// By default Verilator if it is installed, and else the native one, which runs the Rust and is slow
     #[arg(long)]
     sim: Option<Simulator>,
     /// Simulate this Verilog: a generated folder, an edited copy or a netlist. Its manifest gives

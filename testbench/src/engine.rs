@@ -22,7 +22,7 @@ pub enum Engine {
     /// Verilator if it is installed, and else the native simulator.
     #[default]
     Automatic,
-    /// rust-hdl's simulator, which needs no tool and is slow.
+    /// The Rust itself, which needs no tool and is slow.
     Native,
     /// Verilator, on freshly generated Verilog.
     Verilator,
@@ -35,7 +35,7 @@ pub enum Engine {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum SimulatorKind {
-    /// rust-hdl's simulator.
+    /// The Rust itself.
     Native,
     /// Verilator.
     Verilator,
