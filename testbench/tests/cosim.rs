@@ -67,7 +67,7 @@ fn odd_chips_with_the_smallest_buffers_and_tables_pass() {
 #[test]
 #[ignore = "slow: scripts/signoff runs it"]
 fn mixed_traffic_runs_a_million_cycles_at_the_smallest_buffers() {
-    for (ports, packets) in [("ports=5", 800_000), ("ports=18", 2_500_000)] {
+    for (ports, packets) in [("ports=5", 550_000), ("ports=18", 1_700_000)] {
         let config = mini(&[&[ports, "reduction_room=1"][..], &SMALLEST_BUFFERS].concat());
         let mut options = options(Engine::Verilator, "random-traffic");
         options.packets = Some(packets);

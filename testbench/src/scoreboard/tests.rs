@@ -1,7 +1,7 @@
 //! The cases that a real chip is hard to steer into.
 
-use flitforge_spec::packet::Kind;
 use flitforge_spec::packet::header::TAG;
+use flitforge_spec::packet::{Header, Kind};
 use flitforge_spec::registers::{PORT_LIST, Window};
 
 use super::*;

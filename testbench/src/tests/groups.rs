@@ -186,3 +186,19 @@ fn a_multicast_that_a_flood_keeps_out_is_starved() {
     });
     assert_named((Starved, "the multicast-write from"), "shared-input", withheld);
 }
+
+#[test]
+fn unicast_and_multicast_that_do_not_take_turns_are_named() {
+    // Behind a buffer that never jams, packets leave in the order in which they came.
+    let first_come_first_served = relay(|port, _, flits| vec![(port, flits)]);
+    assert_named((Starved, "in turn"), "shared-input", first_come_first_served);
+}
+
+#[test]
+fn a_unicast_request_that_waits_behind_group_requests_is_named() {
+    let withheld = relay(|port, _, flits| match is_group_request(Header(flits[0].data)) {
+        true => vec![(port, flits)],
+        false => vec![],
+    });
+    assert_named((Capacity, "it waits too"), "group-room", withheld);
+}

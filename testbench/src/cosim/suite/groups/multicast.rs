@@ -2,7 +2,7 @@
 
 use flitforge_models::{Memory, is_group_request, program_group};
 use flitforge_spec::packet::header::MASKED;
-use flitforge_spec::packet::{Class, Kind, LINE_FLITS, MAX_PACKET_FLITS};
+use flitforge_spec::packet::{Class, GROUP_SLOTS, Kind, LINE_FLITS, MAX_PACKET_FLITS};
 use flitforge_spec::registers::Window;
 use rand::Rng;
 
@@ -16,6 +16,11 @@ use crate::random::Random;
 use crate::stimulus::{group_packets, packets, set_group};
 use crate::stream::Stream;
 use crate::verdict::Checked;
+
+/// Twice that of a unicast packet, since a copy may wait for two outputs in turn.
+const PATIENCE_PER_PORT: u64 = 1280;
+/// Few enough lone headers of each kind to fit the smallest buffer.
+const TURNS: usize = 6;
 
 pub fn every_shape(bench: &mut Bench, random: &mut Random) -> Checked {
     let tables = Tables::program(bench, random)?;
@@ -94,8 +99,10 @@ fn get_past_floods(
         replies.step(bench, dutiful(random, 0))
     };
     let buffered = bench.config.output_buffer_flits() as u64;
-    let stalls = Vec::from_iter((0..ports).map(|_| buffered + random.random_range(32..64)));
-    for cycle in 0..=buffered + 64 {
+    // Multicasts run out of slots before they fill a large output buffer.
+    let filling = buffered.min((GROUP_SLOTS * MAX_PACKET_FLITS) as u64);
+    let stalls = Vec::from_iter((0..ports).map(|_| filling + random.random_range(32..64)));
+    for cycle in 0..=filling + 64 {
         for (port, &stall) in stalls.iter().enumerate() {
             bench.sinks[Stream::request(port)].stalled = cycle < stall;
         }
@@ -123,11 +130,6 @@ fn get_past_floods(
     }
     answer_all(bench, random)
 }
-
-/// Twice that of a unicast packet, since a copy may wait for two outputs in turn.
-const PATIENCE_PER_PORT: u64 = 1280;
-/// Few enough lone headers of each kind to fit the smallest buffer.
-const TURNS: usize = 6;
 
 /// One input has both kinds waiting for one output, which is jammed until they are all in.
 fn take_turns(bench: &mut Bench, random: &mut Random, tables: &Tables) -> Checked {

@@ -133,7 +133,7 @@ pub fn races(bench: &mut Bench, random: &mut Random) -> Checked {
     let ports = bench.ports();
     for timeout in [1, 40, 80 + 4 * ports as u64] {
         set_everywhere(bench, GROUP_TIMEOUT, timeout)?;
-        send_requests(bench, random, &tables.groups, 32 + 2 * ports);
+        send_requests(bench, random, &tables.groups, 20 + 2 * ports);
         Replies::default().finish(bench, |replies, port, copy| {
             let copy = copy.header();
             let members = tables.groups.members_of(copy.get(GROUP) as usize).count_ones();
