@@ -28,6 +28,8 @@ pub struct ModuleArray {
     pub module: String,
     /// How many the parent holds.
     pub copies: usize,
+    /// How many of that parent there are in the whole design.
+    pub parents: usize,
     /// The module's inputs, without `clk` and `rst`.
     pub inputs: Vec<String>,
 }

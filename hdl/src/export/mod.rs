@@ -54,7 +54,7 @@ pub fn export(block: &dyn Block, prefix: &str) -> Result<Design, ExportError> {
 
 fn arrays(definitions: &[Definition], names: &[String]) -> Vec<ModuleArray> {
     let mut arrays = Vec::new();
-    for definition in definitions {
+    for (definition, parents) in definitions.iter().zip(instance_counts(definitions)) {
         let Definition::Logic(parent) = definition else { continue };
         for (id, name) in names.iter().enumerate() {
             let copies =
@@ -67,6 +67,7 @@ fn arrays(definitions: &[Definition], names: &[String]) -> Vec<ModuleArray> {
                 arrays.push(ModuleArray {
                     module: name.clone(),
                     copies: copies.len(),
+                    parents,
                     inputs: inputs.collect(),
                 });
             }
@@ -75,7 +76,7 @@ fn arrays(definitions: &[Definition], names: &[String]) -> Vec<ModuleArray> {
     arrays
 }
 
-fn memories(definitions: &[Definition], names: &[String]) -> Vec<Memory> {
+fn instance_counts(definitions: &[Definition]) -> Vec<usize> {
     let mut counts = vec![0; definitions.len()];
     counts[definitions.len() - 1] = 1;
     for (id, definition) in definitions.iter().enumerate().rev() {
@@ -83,6 +84,10 @@ fn memories(definitions: &[Definition], names: &[String]) -> Vec<Memory> {
             module.instances.iter().for_each(|instance| counts[instance.definition] += counts[id]);
         }
     }
+    counts
+}
+
+fn memories(definitions: &[Definition], names: &[String]) -> Vec<Memory> {
     let memory = |((definition, name), instances): ((&Definition, &String), usize)| match definition
     {
         Definition::Ram(shape) => {
@@ -90,5 +95,5 @@ fn memories(definitions: &[Definition], names: &[String]) -> Vec<Memory> {
         }
         _ => None,
     };
-    definitions.iter().zip(names).zip(counts).filter_map(memory).collect()
+    definitions.iter().zip(names).zip(instance_counts(definitions)).filter_map(memory).collect()
 }

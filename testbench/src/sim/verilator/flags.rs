@@ -3,8 +3,9 @@
 /// Options, each with its value after a space.
 pub(super) const VERILATOR: &[&str] = &[
     "-O3",
-    // This pass moves logic between instances, so that they cannot share code.
+    // These passes make each instance's code different, so that it cannot be shared.
     "-fno-dfg",
+    "-fno-table",
     // The C++ compiler's time grows faster than the size of a function.
     "--output-split 20000",
     "--output-split-cfuncs 2000",

@@ -5,14 +5,17 @@
 //! neither refers to anything outside itself. So the module must stay whole, with its parts inlined
 //! and its inputs stored in it. None of this changes what is computed.
 
-use flitforge_hdl::Design;
+use flitforge_hdl::{Design, ModuleArray};
 
 /// With fewer copies, storing the inputs costs more than sharing saves.
 const LEAST_COPIES: usize = 8;
 
 /// A Verilator configuration file.
 pub(super) fn directives(design: &Design) -> String {
-    let arrays = Vec::from_iter(design.arrays.iter().filter(|array| array.copies >= LEAST_COPIES));
+    // An array inside a shared module must be inlined like its other parts.
+    let is_shared =
+        |array: &&ModuleArray| array.copies >= LEAST_COPIES && array.parents < LEAST_COPIES;
+    let arrays = Vec::from_iter(design.arrays.iter().filter(is_shared));
     if arrays.is_empty() {
         return String::new();
     }
