@@ -21,7 +21,8 @@ fn edited_chip(design: &str, file_name: &str, old: &str, new: &str) -> TempDir {
     );
     assert!(!files.is_empty());
     for file in files {
-        let text = fs::read_to_string(file.path()).unwrap();
+        // Joins wrapped lines, so that an edit need not know where they break.
+        let text = fs::read_to_string(file.path()).unwrap().replace("\n        ", " ");
         assert_eq!(text.matches(old).count(), 1, "`{old}` in {file:?}");
         fs::write(file.path(), text.replace(old, new)).unwrap();
     }
@@ -96,7 +97,7 @@ fn a_duplicated_packet_is_caught() {
 
 #[test]
 fn a_missing_reset_is_caught() {
-    let work = edited("sw_packet_queues", "if (rst) nonempty <= 3'd0;\n        else ", "");
+    let work = edited("sw_packet_queues", "if (rst) nonempty <= 3'd0; else ", "");
     assert_caught(&work, &["unexpected", "hang", "handshake"]);
 }
 
@@ -130,4 +131,29 @@ fn verilog_that_never_returns_is_inconclusive() {
     let report =
         flitforge(&work, "cosim --verilog 'my copy' --time-limit 5 --json").expect(3).json();
     assert_eq!(report["reason"], "the simulation did not return by its time limit");
+}
+
+#[test]
+fn faults_in_the_reduction_engine_are_caught() {
+    let faults = [
+        // A pass too short for the ALU to have the total.
+        ("sw_closer", "(beat >= 5'd4)", "(beat >= 5'd3)", "load-reduce"),
+        // A time-out reported as good.
+        ("sw_closer", "answers_status : 4'd5", "answers_status : 4'd0", "silent-member"),
+        // A second answer accepted.
+        ("sw_collector", "asked_read_data & ~answered", "asked_read_data", "bad-answers"),
+        // A late answer joining whichever request has its slot.
+        (
+            "sw_collector",
+            "(current[56:47] == expectations_read_data[9:0]) & (current[38:29] == expectations_read_data[19:10]) & ",
+            "",
+            "silent-member",
+        ),
+        // A packet's room freed while an output is still owed it.
+        ("sw_multicast_queue", "keeping | (started & !finished)", "1'b0", "crossed-copies"),
+    ];
+    for (file, old, new, test) in faults {
+        let work = edited_chip("--set fp8=false", file, old, new);
+        flitforge(&work, &format!("cosim --verilog 'my copy' --test {test}")).expect(1);
+    }
 }

@@ -38,8 +38,9 @@ fn assert_accepted(design: &str) {
 #[test]
 fn the_tools_accept_small_chips() {
     let smallest = "--set request_buffer_flits=17 --set response_buffer_flits=17 \
-        --set output_buffer_flits=17 --set endpoints=2 --set port_list_entries=2";
-    let odd = "--set request_buffer_flits=65536 --set response_buffer_flits=100 --set endpoints=33";
+        --set output_buffer_flits=17 --set endpoints=2 --set port_list_entries=2 \
+        --set groups=1 --set reduction_room=1";
+    let odd = "--set request_buffer_flits=65536 --set response_buffer_flits=100 --set endpoints=33 --set groups=1024";
     for design in ["", "--ports 2", "--ports 3", "--ports 5", &format!("--ports 2 {smallest}"), odd]
     {
         assert_accepted(design);
@@ -52,19 +53,41 @@ fn the_tools_accept_the_blocks() {
         assert_accepted(&format!("--block arbiter --ports {ports}"));
         assert_accepted(&format!("--block crossbar --ports {ports} --prefix ''"));
     }
+    for block in
+        ["alu", "alu --set fp8=false", "fp-add-f16", "fp-add-bf16", "fp-add-f32", "fp-add-f64"]
+    {
+        assert_accepted(&format!("--block {block}"));
+    }
 }
 
 #[test]
-fn the_tools_accept_the_72_port_chip() {
-    assert_accepted("--preset gen4");
+fn the_tools_accept_the_18_port_chip() {
+    assert_accepted("--preset gen1");
 }
 
 #[test]
 #[ignore = "slow: scripts/signoff runs it"]
-fn the_tools_accept_the_other_large_chips() {
-    ["--preset gen1", "--preset gen2", "--preset gen3", "--ports 128"]
-        .into_iter()
-        .for_each(assert_accepted);
+fn the_tools_accept_the_large_chips() {
+    for design in ["--preset gen2", "--preset gen3", "--preset gen4", "--ports 128"] {
+        assert_accepted(design);
+    }
+}
+
+#[test]
+fn a_feature_that_is_off_leaves_no_module() {
+    let work = tempdir().unwrap();
+    let mentions = |design: &str, word: &str| {
+        flitforge(&work, &format!("generate {design} --out v")).expect(0);
+        contents(&work.path().join("v"))["files.f"].contains(word)
+    };
+    for (setting, words) in [
+        ("groups=0", &["engine", "alu", "multicast", "turns"][..]),
+        ("fp8=false", &["e4m3", "e5m2"]),
+    ] {
+        for word in words {
+            assert!(mentions("", word) && !mentions(&format!("--set {setting}"), word), "{word}");
+        }
+    }
 }
 
 #[test]

@@ -91,6 +91,9 @@ fn the_18_port_chip_meets_its_targets() {
 #[ignore = "slow: scripts/signoff runs it"]
 fn the_72_port_chip_meets_its_targets() {
     assert_meets_its_targets("gen4", 72);
+    let report = flitforge(".", "perf --preset gen4 --traffic all-reduce --json").expect(0).json();
+    println!("gen4 all-reduce: {report}");
+    assert!(report["throughput"].as_f64() >= Some(0.8), "{report:#}");
 }
 
 #[test]

@@ -5,11 +5,11 @@ use flitforge_spec::Config;
 
 use crate::support::run_in_icarus;
 
-/// Routes endpoint 5 to port 1, sends it the manual's example write from port 0, and then sends a
-/// read to endpoint 0, which has no route. Data inputs are X while they are not valid.
+/// Port 0 sends the manual's example write to port 1, a read that has no route, and a load-reduce of
+/// `f16` to a group whose one member is at port 1. Data inputs are X while they are not valid.
 const BENCH: &str = r#"
 module bench;
-    reg clk = 0, rst = 1, psel = 0, penable = 0, valid = 0, last;
+    reg clk = 0, rst = 1, psel = 0, penable = 0, valid = 0, answering = 0, last;
     reg [27:0] paddr;
     reg [31:0] pwdata;
     reg [127:0] flit;
@@ -22,8 +22,8 @@ module bench;
         .apb_pwdata(pwdata), .apb_pstrb(4'hf), .apb_pprot(3'd0), .apb_pready(pready),
         .req_in_tvalid({1'b0, valid}), .req_in_tready(req_ready), .req_in_tdata({128'bx, flit}),
         .req_in_tlast({1'bx, last}), .req_in_tuser(2'bx0),
-        .rsp_in_tvalid(2'd0), .rsp_in_tready(rsp_ready), .rsp_in_tdata(256'bx),
-        .rsp_in_tlast(2'bx), .rsp_in_tuser(2'bx),
+        .rsp_in_tvalid({answering, 1'b0}), .rsp_in_tready(rsp_ready), .rsp_in_tdata({flit, 128'bx}),
+        .rsp_in_tlast({last, 1'bx}), .rsp_in_tuser(2'b0x),
         .req_out_tvalid(req_valid), .req_out_tready(2'b11), .req_out_tdata(req_data),
         .rsp_out_tvalid(rsp_valid), .rsp_out_tready(2'b11), .rsp_out_tdata(rsp_data)
     );
@@ -57,8 +57,17 @@ module bench;
         send(128'hbb, 1);
         repeat (30) @(posedge clk);
         send(128'h1, 1);
+
+        write(28'h7f03004, 32'h400);
+        write(28'h8100200, 32'h101);
+        write(28'h7f04000, 32'h2);
+        send(128'h400120000015, 1);
+        repeat (40) @(posedge clk);
+        {answering, flit, last} <= {1'b1, 128'h80000000014, 1'b0};
+        @(posedge clk) {flit, last} <= {128'h7c013c00, 1'b1};
+        @(posedge clk) {answering, flit, last} <= {1'b0, 129'bx};
     end
-    initial #1000 $finish(0);
+    initial #1500 $finish(0);
 endmodule
 "#;
 
@@ -66,6 +75,14 @@ endmodule
 fn packets_pass_under_icarus() {
     let config = Config::from_preset("mini", &["ports=2"]).unwrap();
     let printed = run_in_icarus(&generate(&config, Block::Switch, "sw_").unwrap(), BENCH);
-    let expected = ["request 800000e0180a22", "request aa", "request bb", "response 8000000004"];
+    let expected = [
+        "request 800000e0180a22",
+        "request aa",
+        "request bb",
+        "response 8000000004",
+        "request 400000000015",
+        "response 120000014",
+        "response 7fff3c00",
+    ];
     assert_eq!(Vec::from_iter(printed.lines()), expected);
 }
