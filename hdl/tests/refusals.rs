@@ -106,6 +106,11 @@ impl Logic for Faulty {
                     self.state.clock.next = self.clock.val(); // gated
                 }
             }
+            19 => {
+                for nibble in 0..2 {
+                    self.y.next = self.nibble.val().get_bit(nibble);
+                }
+            }
             _ => {}
         }
         self.local.next = self.a.val();
@@ -138,6 +143,7 @@ fn each_fault_is_refused_at_its_line() {
         (16, "0 needs a width", Some("== !0,")),
         (17, "the clock can only be passed on", Some("== self.clock.val(),")),
         (18, "must always be the block's own", Some("// gated")),
+        (19, "the loop variable `nibble` has the name of a signal", Some("in 0..2 {")),
     ];
     for (fault, problem, line_end) in cases {
         let (message, line) = refusal(&Faulty::new(fault));
@@ -210,6 +216,7 @@ fn ports_that_verilog_cannot_have_are_refused() {
         b: Signal<In, Bit>,
     }
     assert!(refusal_of!(logic: Signal<In, Bit>).contains("cannot be called `logic`"));
+    assert!(refusal_of!(queue: Signal<In, Bit>).contains("cannot be called `queue`"));
     assert!(refusal_of!(clk: Signal<In, Bit>).contains("cannot be called `clk`"));
     assert!(refusal_of!(a: Signal<In, Word>).contains("`a` has no width"));
     assert!(refusal_of!(a: Signal<InOut, Bit>).contains("bidirectional"));

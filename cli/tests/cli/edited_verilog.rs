@@ -150,7 +150,14 @@ fn faults_in_the_reduction_engine_are_caught() {
             "silent-member",
         ),
         // A packet's room freed while an output is still owed it.
-        ("sw_multicast_queue", "keeping | (started & !finished)", "1'b0", "crossed-copies"),
+        ("sw_multicast_queue", "keeping | (started & !finished)", "1'b0", "random-traffic"),
+        // A packet that is not sent again for an output that was not granted.
+        (
+            "sw_multicast_queue",
+            "sent | scheduler_served",
+            "sent | {3{|scheduler_served}}",
+            "crossed-copies",
+        ),
     ];
     for (file, old, new, test) in faults {
         let work = edited_chip("--set fp8=false", file, old, new);

@@ -1,7 +1,7 @@
 //! Names each module after its Rust block.
 
 use super::ExportError;
-use super::verilog::{Names, is_reserved};
+use super::verilog::{Names, is_keyword};
 use crate::netlist::Definition;
 
 /// Longer names overrun the limits of file systems and tools.
@@ -33,12 +33,12 @@ pub(super) fn module_names(
             Some(field) if !others.is_empty() && field != stem => format!("{prefix}{stem}_{field}"),
             _ => format!("{prefix}{stem}"),
         };
-        if is_reserved(&name) {
+        if is_keyword(&name) {
             return Err(ExportError(format!(
                 "a module cannot be called `{name}`; give another prefix"
             )));
         }
-        names[id] = taken.unique(&name);
+        names[id] = taken.avoiding(is_keyword, &name);
     }
     Ok(names)
 }

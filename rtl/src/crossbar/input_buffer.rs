@@ -26,9 +26,9 @@ pub struct InputBuffer {
     pub occupied: Signal<Out, Word>,
     /// A flit is being read that is not its packet's last.
     pub busy: Signal<Out, Bit>,
-    /// Starts the first packet of `queue`. Not while `busy`.
+    /// Starts the first packet of `start_queue`. Not while `busy`.
     pub start: Signal<In, Bit>,
-    pub queue: Signal<In, Word>,
+    pub start_queue: Signal<In, Word>,
     pub flit: Signal<Out, Flit>,
     pub poison: Signal<Out, Bit>,
     // One of each, if the plane has multicast:
@@ -61,7 +61,7 @@ impl InputBuffer {
         Self {
             enqueue: EnqueueIn::new(size),
             occupied: word(size.ports),
-            queue: word(size.port_width()),
+            start_queue: word(size.port_width()),
             flits: Ram::new(size.input_flits, StoredFlit::default()),
             links: Ram::new(size.input_flits, Word::zero(slot_width + 1)),
             slots: FreeList::new(size.input_flits),
@@ -116,7 +116,7 @@ impl Logic for InputBuffer {
 
         self.occupied.next = self.queues.occupied.val();
         self.queues.pop.next = self.start.val();
-        self.queues.pop_queue.next = self.queue.val();
+        self.queues.pop_queue.next = self.start_queue.val();
         self.starting.d.next = self.start.val();
 
         self.read.next = self.starting.q.val() | self.continuing.q.val();

@@ -32,6 +32,8 @@ pub struct MulticastQueue {
     sent: Reg<Word>,
     started: Reg<Bit>,
     keeping: Reg<Bit>,
+    /// Leaves the scheduler the cycle in which a dropped packet ends, or drops could starve the input.
+    dropping: Reg<Bit>,
     stamping: Reg<Bit>,
     stamp: Reg<Stamp>,
     remaining: Signal<Local, Word>,
@@ -63,7 +65,7 @@ impl MulticastQueue {
 impl Logic for MulticastQueue {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, sent, started, keeping, stamping, stamp);
+        dff_setup!(self, clock, sent, started, keeping, dropping, stamping, stamp);
         clock!(self, clock, pointers, masks, stamps);
         self.pointers.push.next = self.stored.val() & self.packets.divert.val();
         self.pointers.tail.next = self.stored_pointer.val();
@@ -78,8 +80,14 @@ impl Logic for MulticastQueue {
             self.remaining.next = self.masks.head.val() & !self.sent.q.val();
         }
         self.scheduler.owed.next = self.remaining.val();
-        self.scheduler.withdrawn.next =
-            self.masks.valid.val() & !self.remaining.val().any() & !self.started.q.val();
+        self.scheduler.withdrawn.next = self.masks.valid.val()
+            & !self.remaining.val().any()
+            & !self.started.q.val()
+            & !self.dropping.q.val();
+        self.dropping.d.next = self.dropping.q.val() & self.busy.val();
+        if self.scheduler.withdrawn.val() & !self.busy.val() {
+            self.dropping.d.next = true;
+        }
         self.started.d.next =
             self.scheduler.served.val().any() | (self.scheduler.withdrawn.val() & !self.busy.val());
         self.sent.d.next = self.sent.q.val() | self.scheduler.served.val();

@@ -84,7 +84,7 @@ impl Logic for Plane {
             self.scheduler.inputs[i].occupied.next = self.inputs[i].occupied.val();
             self.scheduler.inputs[i].busy.next = self.inputs[i].busy.val();
             self.inputs[i].start.next = self.scheduler.inputs[i].start.val();
-            self.inputs[i].queue.next = self.scheduler.inputs[i].output.val();
+            self.inputs[i].start_queue.next = self.scheduler.inputs[i].output.val();
             if self._multicast {
                 MulticastIn::link(&mut self.multicast[i], &mut self.inputs[i].multicast[0]);
                 MulticastRequests::join(

@@ -3,7 +3,7 @@ use flitforge_spec::Config;
 use flitforge_spec::packet::GROUP_SLOTS;
 
 use super::line_offset::LineOffset;
-use super::records::{Booking, Era, FoldStep, Line, MemberCount, Opening, Request};
+use super::records::{Booking, Cycle, Era, FoldStep, Line, MemberCount, Opening, Request};
 use crate::alu::LATENCY;
 use crate::common::{Fifo, Lowest};
 use crate::fields::{
@@ -20,7 +20,7 @@ pub struct Closer {
     /// The walker is done with the next request.
     pub walked: Signal<In, Bit>,
     pub reachable: Signal<In, Bit>,
-    pub cycle: Signal<In, Bits<32>>,
+    pub cycle: Signal<In, Cycle>,
     pub timeout: Signal<In, Bits<32>>,
     pub era: Signal<Out, Era>,
     pub answered: Signal<In, Word>,
@@ -106,7 +106,8 @@ impl Logic for Closer {
         } else {
             self.status.next = TIMEOUT.into();
             self.is_certain.next = self.timeout.val().any()
-                & (self.cycle.val() - self.bookings.head.val().cycle >= self.timeout.val());
+                & (self.cycle.val() - self.bookings.head.val().cycle
+                    >= bit_cast::<33, 32>(self.timeout.val()));
         }
         self.has_data.next = self.requests.head.val().length.any()
             & (!self.is_certain.val() | (self.status.val() == OK));

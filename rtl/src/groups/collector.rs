@@ -134,6 +134,7 @@ impl Logic for Collector {
                 == self.expectations.read_data.val().stamp)
                 & (self.current.q.val().flit.get_value_tag()
                     == self.expectations.read_data.val().sequence)
+                & (self.current.q.val().flit.get_value_destination().index() < self._ports)
                 & (self.asked.read_data.val() & !self.answered.val())
                     .get_bit(self.member.val().index());
             self.answer_status.d.next = self.current.q.val().flit.get_value_status();

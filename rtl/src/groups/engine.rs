@@ -7,7 +7,7 @@ use super::folder::Folder;
 use super::intake::Intake;
 use super::opener::Opener;
 use super::outlet::Outlet;
-use super::records::{OpeningOut, SLOT_BITS};
+use super::records::{Cycle, OpeningOut, SLOT_BITS};
 use super::settings::{Neighbour, Settings};
 use super::tally::Tally;
 use super::walker::Walker;
@@ -37,7 +37,7 @@ pub struct Engine {
     pub from_plane: StreamIn,
     pub rsp_out: StreamOut,
     settings: Settings,
-    cycle: Reg<Bits<32>>,
+    cycle: Reg<Cycle>,
     intake: Intake,
     opener: Opener,
     walker: Walker,

@@ -4,7 +4,9 @@ use flitforge_spec::packet::{DataType, GROUP_SLOTS};
 
 use super::group_table::GroupTable;
 use super::line_offset::LineOffset;
-use super::records::{Addressing, Era, Line, MEMBER_COUNT_BITS, MemberCount, OpeningOut, Request};
+use super::records::{
+    Addressing, Cycle, Era, Line, MEMBER_COUNT_BITS, MemberCount, OpeningOut, Request,
+};
 use super::settings::{Limit, Neighbour};
 use crate::common::{Population, count_width};
 use crate::fields::{F16, MAX, PortNumber, StampField, StampFields, Tag, XOR};
@@ -27,7 +29,7 @@ pub struct Opener {
     pub neighbour: Signal<In, Neighbour>,
     pub limit: Signal<In, Limit>,
     pub era: Signal<In, Era>,
-    pub cycle: Signal<In, Bits<32>>,
+    pub cycle: Signal<In, Cycle>,
     pub access: Signal<In, Access>,
     pub reply: Signal<Out, Reply>,
     /// A request waits. It stays until `opening.valid`.

@@ -16,6 +16,8 @@ pub const MEMBER_COUNT_BITS: usize = 8;
 pub type Slot = Bits<SLOT_BITS>;
 pub type Line = Bits<LINE_BITS>;
 pub type MemberCount = Bits<MEMBER_COUNT_BITS>;
+/// One bit wider than a time-out, so that even the longest stays expired for a long time.
+pub type Cycle = Bits<33>;
 pub type Era = Bits<{ stamp::ERA.width }>;
 
 /// What a response must know of its request.
@@ -44,7 +46,7 @@ pub struct Booking {
     pub first_line: Line,
     pub lines: MemberCount,
     pub era: Era,
-    pub cycle: Bits<32>,
+    pub cycle: Cycle,
     pub unsupported: Bit,
     pub for_switch: Bit,
 }

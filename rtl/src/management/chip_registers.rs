@@ -9,7 +9,7 @@ use super::{Seed, number};
 #[derive(Default, LogicBlock, Simulate)]
 pub struct ChipRegisters {
     pub clock: Signal<In, ClockReset>,
-    pub register: Signal<In, Bits<NUMBER_BITS>>,
+    pub register_number: Signal<In, Bits<NUMBER_BITS>>,
     pub write: Signal<In, Bit>,
     pub write_data: Signal<In, Bits<32>>,
     pub read_data: Signal<Out, Bits<32>>,
@@ -43,14 +43,14 @@ impl Logic for ChipRegisters {
         dff_setup!(self, clock, seed_low, seed_high);
         self.seed.next = bit_cast::<64, 32>(self.seed_low.q.val())
             | (bit_cast::<64, 32>(self.seed_high.q.val()) << 32);
-        if self.write.val() & (self.register.val().index() == number::HASH_SEED_LOW) {
+        if self.write.val() & (self.register_number.val().index() == number::HASH_SEED_LOW) {
             self.seed_low.d.next = self.write_data.val();
         }
-        if self.write.val() & (self.register.val().index() == number::HASH_SEED_HIGH) {
+        if self.write.val() & (self.register_number.val().index() == number::HASH_SEED_HIGH) {
             self.seed_high.d.next = self.write_data.val();
         }
 
-        match self.register.val().index() {
+        match self.register_number.val().index() {
             number::STATUS => {
                 self.read_data.next =
                     bits::<32>(0).replace_bit(registers::fields::READY.offset, self.ready.val());
@@ -60,7 +60,7 @@ impl Logic for ChipRegisters {
             _ => {
                 self.read_data.next = 0.into();
                 for r in 0..self._count {
-                    if self.register.val().index() == r {
+                    if self.register_number.val().index() == r {
                         self.read_data.next = self.reset_values[r].val();
                     }
                 }

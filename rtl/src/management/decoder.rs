@@ -18,7 +18,7 @@ pub struct Decoder {
     pub chip: Signal<Out, Bit>,
     pub all_ports: Signal<Out, Bit>,
     pub port: Signal<Out, PortNumber>,
-    pub register: Signal<Out, Bits<NUMBER_BITS>>,
+    pub register_number: Signal<Out, Bits<NUMBER_BITS>>,
     pub entry: Signal<Out, Bits<ENTRY_BITS>>,
     window: Signal<Local, Bits<{ WINDOW.width }>>,
     offset: Signal<Local, Bits<{ OFFSET.width }>>,
@@ -65,7 +65,7 @@ impl Logic for Decoder {
         self.port.next = self.window.val().get_bits::<PORT_BITS>(0);
         self.entry.next = self.offset.val().get_bits::<ENTRY_BITS>(2);
 
-        self.register.next = 0.into();
+        self.register_number.next = 0.into();
         self.permitted.next = false;
         for r in 0..registers::ALL.len() {
             if (self.chip.val() == self.of_chip[r].val())
@@ -73,7 +73,7 @@ impl Logic for Decoder {
                 & (self.offset.val() < self.end_offset[r].val())
                 & (self.first_offset[r].val() != self.end_offset[r].val())
             {
-                self.register.next = r.to_bits();
+                self.register_number.next = r.to_bits();
                 self.permitted.next = self.writable[r].val() | !self.write.val();
             }
         }

@@ -88,7 +88,7 @@ impl Logic for Manager {
                     self.phase.d.next = Phase::Serving;
                     self.request.d.next.data = self.apb.pwdata.val();
                     self.request.d.next.entry = self.decoder.entry.val();
-                    self.request.d.next.register = self.decoder.register.val();
+                    self.request.d.next.register = self.decoder.register_number.val();
                     self.request.d.next.port = self.decoder.port.val();
                     self.request.d.next.all_ports = self.decoder.all_ports.val();
                     self.request.d.next.read = self.decoder.allowed.val() & !self.apb.pwrite.val();
@@ -111,7 +111,7 @@ impl Logic for Manager {
             _ => self.phase.d.next = Phase::Idle,
         }
 
-        self.chip_registers.register.next = self.request.q.val().register;
+        self.chip_registers.register_number.next = self.request.q.val().register;
         self.chip_registers.write.next =
             self.serving.val() & self.for_chip.q.val() & self.request.q.val().write;
         self.chip_registers.write_data.next = self.request.q.val().data;

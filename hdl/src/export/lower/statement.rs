@@ -60,6 +60,10 @@ impl Lowering {
                 let subject = self.expression(&choice.test)?;
                 self.arms(&subject, &choice.cases)
             }
+            // The tree spells `self.step` and `step` alike.
+            VerilogStatement::Loop(each) if self.symbols.contains_key(&each.index) => {
+                Err(format!("the loop variable `{}` has the name of a signal", each.index))
+            }
             VerilogStatement::Loop(each) => {
                 let bound = |bound| Typed::Integer(literal(bound).0).position();
                 for pass in bound(&each.from)?..bound(&each.to)? {

@@ -4,7 +4,7 @@ mod expression;
 mod names;
 mod wires;
 
-pub(super) use names::{Names, is_reserved};
+pub(super) use names::{Names, is_keyword, is_reserved};
 
 use std::collections::HashMap;
 

@@ -1,10 +1,11 @@
 //! Verilog names that clash neither with each other nor with the language.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
-/// Those of SystemVerilog, since many tools read a `.v` file as that; and our own two.
-const RESERVED: &str = "\
-    clk rst accept_on alias always always_comb always_ff always_latch and assert assign assume \
+/// Those of SystemVerilog, since many tools read a `.v` file as that.
+const KEYWORDS: &str = "\
+    accept_on alias always always_comb always_ff always_latch and assert assign assume \
     automatic before begin bind bins binsof bit bool break buf bufif0 bufif1 byte case casex casez cell \
     chandle checker class clocking cmos config const constraint context continue cover covergroup \
     coverpoint cross deassign default defparam design disable dist do edge else end endcase \
@@ -26,10 +27,22 @@ const RESERVED: &str = "\
     union unique unique0 unsigned until until_with untyped use uwire var vectored virtual void wait \
     wait_order wand weak weak0 weak1 while wildcard wire with within wor wreal xnor xor";
 
-pub(in crate::export) fn is_reserved(name: &str) -> bool {
-    static WORDS: std::sync::LazyLock<HashSet<&str>> =
-        std::sync::LazyLock::new(|| RESERVED.split_whitespace().collect());
+/// No signal may have these either: our own two, and the C++ words that Verilator's lint objects to.
+const NOT_FOR_SIGNALS: &str = "\
+    clk rst abort asm auto catch char complex delete deque double explicit false far float friend goto huge \
+    inline interrupt iterator list long map mutable namespace near operator override private public \
+    queue reference register sensitive set short sizeof stack switch template throw true try \
+    typename using vector volatile";
+
+pub(in crate::export) fn is_keyword(name: &str) -> bool {
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| KEYWORDS.split_whitespace().collect());
     WORDS.contains(name)
+}
+
+/// Whether a signal cannot have this name.
+pub(in crate::export) fn is_reserved(name: &str) -> bool {
+    is_keyword(name)
+        || NOT_FOR_SIGNALS.split_whitespace().any(|word| word == name)
         || name.contains(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
 }
 
@@ -40,6 +53,10 @@ pub(in crate::export) struct Names(HashSet<String>);
 impl Names {
     /// `wanted`, with a number after it if it is taken or reserved.
     pub fn unique(&mut self, wanted: &str) -> String {
+        self.avoiding(is_reserved, wanted)
+    }
+
+    pub fn avoiding(&mut self, is_reserved: fn(&str) -> bool, wanted: &str) -> String {
         let wanted = wanted.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
         let mut name = wanted.clone();
         let mut number = 0;

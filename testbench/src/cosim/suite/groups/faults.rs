@@ -4,6 +4,7 @@ use flitforge_models::{Packet, Stamp};
 use flitforge_spec::config::MAX_PORTS;
 use flitforge_spec::packet::header::{GROUP, OPERATION, REQUEST_STAMP, STATUS, TAG, TYPE};
 use flitforge_spec::packet::{Class, Header, Kind, LINE_FLITS, MAX_GROUPS, Status};
+use flitforge_spec::registers::fields::VALID;
 use flitforge_spec::registers::{MEMBER, NEIGHBOUR, PORT_LIST, Window};
 use rand::Rng;
 use rand::seq::IteratorRandom;
@@ -90,7 +91,13 @@ pub fn bad_answers(bench: &mut Bench, random: &mut Random) -> Checked {
             replies.send(outsider, 0, spoiler(random, copy));
         }
     })?;
-    miss_narrowly(bench, random, &tables)
+    miss_narrowly(bench, random, &tables, |member| member)?;
+    // A chip that kept only as many bits of a member as it has ports would take this for the member.
+    let beyond = bench.ports().next_power_of_two() as u32;
+    if beyond < MAX_PORTS as u32 {
+        miss_narrowly(bench, random, &tables, |member| VALID.mask() as u32 | beyond | member)?;
+    }
+    Ok(())
 }
 
 fn faulty_answers(random: &mut Random, copy: Header) -> Vec<Packet> {
@@ -110,14 +117,20 @@ fn faulty_answers(random: &mut Random, copy: Header) -> Vec<Packet> {
 }
 
 /// Before the only member answers, there come answers with one bit of the stamp wrong, and one by a
-/// port that has the member's number but is not `valid`.
-fn miss_narrowly(bench: &mut Bench, random: &mut Random, tables: &Tables) -> Checked {
+/// port whose `NEIGHBOUR` is `disguise` of the member's number.
+fn miss_narrowly(
+    bench: &mut Bench,
+    random: &mut Random,
+    tables: &Tables,
+    disguise: impl Fn(u32) -> u32,
+) -> Checked {
     bench.drain()?;
     let (link, group) = (any_port(bench, random), tables.groups.whole_chip());
     let impostor = (link + 1) % bench.ports();
     set_group(bench, group, tables.members_from(bench, link, 1))?;
     let member = tables.membership.member_at(link) as u32;
-    bench.write(NEIGHBOUR.address(Window::Port(impostor as u8), 0), member)?;
+    let neighbour = NEIGHBOUR.address(Window::Port(impostor as u8), 0);
+    bench.write(neighbour, disguise(member))?;
 
     let request = group_packets::sized(random, Kind::LoadReduce, group, 1);
     bench.send(Stream::request(any_port(bench, random)), request);
@@ -135,5 +148,6 @@ fn miss_narrowly(bench: &mut Bench, random: &mut Random, tables: &Tables) -> Che
     bench.send(Stream::response(impostor), spoiler(random, copy));
     bench.settle()?;
     bench.send(Stream::response(link), good_answer(random, copy));
-    Ok(())
+    bench.drain()?;
+    bench.write(neighbour, VALID.mask() as u32 | tables.membership.member_at(impostor) as u32)
 }

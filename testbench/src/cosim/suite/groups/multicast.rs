@@ -48,8 +48,9 @@ pub fn every_shape(bench: &mut Bench, random: &mut Random) -> Checked {
 pub fn crossed(bench: &mut Bench, random: &mut Random) -> Checked {
     let tables = Tables::program(bench, random)?;
     let (group, ports) = (tables.groups.whole_chip(), bench.ports());
-    set_group(bench, group, tables.members_from(bench, any_port(bench, random), 2))?;
-    for (senders, each) in [(2, 8), (2, 8), (ports, 3)] {
+    let first_output = any_port(bench, random);
+    set_group(bench, group, tables.members_from(bench, first_output, 2))?;
+    for (round, (senders, each)) in [(2, 8), (2, 8), (ports, 3)].into_iter().enumerate() {
         let first = any_port(bench, random);
         for input in (first..first + senders).map(|port| Stream::request(port % ports)) {
             for _ in 0..each {
@@ -57,6 +58,11 @@ pub fn crossed(bench: &mut Bench, random: &mut Random) -> Checked {
                 bench.send(input, longest);
             }
         }
+        // The two outputs would grant in step. With one held back, a packet must be sent twice.
+        let late = Stream::request((first_output + round % 2) % ports);
+        bench.sinks[late].stalled = true;
+        bench.run(8 * MAX_PACKET_FLITS as u64)?;
+        bench.sinks[late].stalled = false;
         answer_all(bench, random)?;
         bench.randomize_paces(random);
     }
@@ -73,7 +79,32 @@ pub fn beside_unicast(bench: &mut Bench, random: &mut Random) -> Checked {
     }
     get_past_floods(bench, random, &tables, Kind::Write)?;
     get_past_floods(bench, random, &tables, Kind::MulticastWrite)?;
-    take_turns(bench, random, &tables)
+    take_turns(bench, random, &tables)?;
+    get_past_refusals(bench, random, &tables)
+}
+
+/// An input that drops one refused request after another must still send a packet that it holds.
+fn get_past_refusals(bench: &mut Bench, random: &mut Random, tables: &Tables) -> Checked {
+    let (output, group) = (any_port(bench, random), tables.groups.whole_chip());
+    let destination = tables.addressing.id(output);
+    set_group(bench, group, 0)?;
+    let input = Stream::request((jam(bench, random, destination, output)? + 1) % bench.ports());
+    bench.sinks[Stream::response(output)].stalled = false;
+    bench.send(input, packets::sized(random, Class::Request, destination, 1));
+
+    let (began, limit) = (bench.cycle(), PATIENCE_PER_PORT * bench.ports() as u64);
+    let limit = limit + bench.config.output_buffer_flits() as u64;
+    let left = Stream::request(output);
+    while !bench.deliveries().iter().any(|each| (each.input, each.output) == (input, left)) {
+        if bench.cycle() - began > limit {
+            let expected = format!("the packet from input {} within {limit} cycles", input.port);
+            return Err(bench.fail(Starved, Place::Output(left), expected, "it still waits"));
+        }
+        bench.sinks[left].stalled = bench.cycle() - began < 100;
+        bench.top_up(input, || group_packets::sized(random, Kind::MulticastWrite, group, 6));
+        bench.step()?;
+    }
+    answer_all(bench, random)
 }
 
 /// Each port floods itself with the longest packets of one kind, at a phase of its own. A victim of
