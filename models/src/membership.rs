@@ -3,7 +3,7 @@
 use flitforge_spec::config::MAX_PORTS;
 use flitforge_spec::packet::MAX_GROUPS;
 use flitforge_spec::registers::{
-    GROUP, MEMBER, NEIGHBOUR, RegisterBus, WORDS_PER_GROUP, Window, fields,
+    GROUP, MEMBER, NEIGHBOUR, RegisterBus, WORDS_PER_SET, Window, fields,
 };
 
 use crate::RouteError;
@@ -76,8 +76,8 @@ pub fn program_group(
 ) -> Result<(), RouteError> {
     at_most("group", group, MAX_GROUPS - 1)?;
     check_window(window)?;
-    for word in (0..WORDS_PER_GROUP).rev() {
-        let address = GROUP.address(window, group * WORDS_PER_GROUP + word);
+    for word in (0..WORDS_PER_SET).rev() {
+        let address = GROUP.address(window, group * WORDS_PER_SET + word);
         bus.write(address, (members >> (32 * word)) as u32)?;
     }
     Ok(())

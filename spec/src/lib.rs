@@ -3,9 +3,11 @@
 //! The RTL and the golden model both read this crate, so it holds data and no behaviour: a hash
 //! or a packet check written here would be a bug that they share and co-simulation cannot see.
 
+mod codes;
 pub mod config;
 mod field;
 pub mod packet;
+pub mod pages;
 pub mod registers;
 
 pub use config::Config;

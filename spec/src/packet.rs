@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::Field;
+use crate::codes::codes;
 
 /// One 128-bit unit of transfer. Byte `n` is bits `8n + 7` to `8n`.
 pub type Flit = u128;
@@ -77,43 +78,6 @@ pub mod header {
     pub const RESPONSE_STAMP: Field = Field::new("stamp", 47, 10);
 }
 
-macro_rules! codes {
-    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $code:literal $text:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
-        pub enum $name {
-            $($(#[$about])* #[doc = concat!("Shown as `", $text, "`.")] $variant = $code,)*
-        }
-
-        impl $name {
-            /// Every value, in the order of its code.
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-
-            /// The value's code in a header.
-            pub const fn code(self) -> u64 {
-                self as u64
-            }
-
-            /// The value that `code` stands for, unless the code is reserved.
-            pub const fn from_code(code: u64) -> Option<Self> {
-                match code {
-                    $($code => Some(Self::$variant),)*
-                    _ => None,
-                }
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(match self {
-                    $(Self::$variant => $text,)*
-                })
-            }
-        }
-    };
-}
-
 codes! {
     /// What a packet is. A group request's code is its unicast twin's plus 4.
     Kind {
@@ -141,6 +105,12 @@ codes! {
         TargetError = 4 "target-error",
         /// A member of the group did not answer in time.
         Timeout = 5 "timeout",
+        /// The sender may not make this access.
+        Denied = 6 "denied",
+        /// The address could not be translated.
+        Unmapped = 7 "unmapped",
+        /// The port that leads to the target is cut off.
+        CutOff = 8 "cut-off",
     }
 }
 

@@ -94,7 +94,7 @@ fn a_setting_without_effect_is_refused() {
 
 #[test]
 fn a_stored_configuration_of_format_1_opens() {
-    let stored = r#"{"format":1,"ports":5,"port_interface":"stream","clock_ghz":3.125,"request_buffer_flits":40,"response_buffer_flits":50,"output_buffer_flits":17,"endpoints":9,"port_list_entries":11,"groups":3,"reduction_room":2,"fp8":true}"#;
+    let stored = r#"{"format":1,"ports":5,"port_interface":"stream","clock_ghz":3.125,"request_buffer_flits":40,"response_buffer_flits":50,"output_buffer_flits":17,"endpoints":9,"port_list_entries":11,"groups":3,"reduction_room":2,"fp8":true,"tenants":6,"tlb_ways":3,"tlb_sets":4,"tlb_large_sets":1}"#;
     let config: Config = serde_json::from_str(stored).unwrap();
     assert_eq!(serde_json::to_string(&config).unwrap(), stored);
     assert_eq!(Draft::from_config(&config).finish().unwrap(), config);
@@ -137,5 +137,14 @@ fn a_key_of_a_feature_that_is_off_is_refused() {
 #[test]
 fn a_stored_chip_lacks_a_feature_that_it_does_not_name() {
     let stored: Config = serde_json::from_str(r#"{"format": 1, "ports": 4}"#).unwrap();
-    assert_eq!(stored.groups(), 0);
+    assert_eq!((stored.groups(), stored.tenants(), stored.tlb_ways()), (0, 0, 0));
+}
+
+#[test]
+fn a_tlb_needs_tenants_and_a_power_of_two_of_sets() {
+    let error = |settings| Config::from_preset("gen1", settings).unwrap_err().to_string();
+    assert!(error(&["tenants=0", "tlb_ways=2"]).contains("no effect while `tenants` is 0"));
+    assert!(error(&["tenants=4", "tlb_sets=2"]).contains("no effect while `tlb_ways` is 0"));
+    assert!(error(&["tenants=4", "tlb_ways=2", "tlb_sets=3"]).contains("a power of two"));
+    assert_eq!(Config::from_preset("gen4", &["tenants=0"]).unwrap().tlb_ways(), 0);
 }

@@ -98,7 +98,10 @@ fn codes_are_in_the_manuals_order() {
         names(Kind::from_code),
         "- read write atomic response load-reduce multicast-write multicast-atomic"
     );
-    assert_eq!(names(Status::from_code), "ok no-route unsupported poisoned target-error timeout");
+    assert_eq!(
+        names(Status::from_code),
+        "ok no-route unsupported poisoned target-error timeout denied unmapped cut-off"
+    );
     assert_eq!(names(Operation::from_code), "add min max and or xor");
     assert_eq!(
         names(DataType::from_code),

@@ -15,9 +15,11 @@ fn the_manual_is_up_to_date() {
 
 #[test]
 fn registers_do_not_overlap_in_the_largest_chip() {
-    let config = Config::from_preset("gen4", &["ports=128", "groups=1024"]).unwrap();
+    let config =
+        Config::from_preset("gen4", &["ports=128", "groups=1024", "tenants=256", "tlb_ways=8"])
+            .unwrap();
     for pair in registers::ALL.windows(2).filter(|pair| pair[0].scope == pair[1].scope) {
-        let end = pair[0].offset + 4 * pair[0].entries.of(&config);
+        let end = pair[0].offset + 4 * pair[0].entries(&config);
         assert!(end <= pair[1].offset, "{} runs into {}", pair[0].name, pair[1].name);
     }
 }

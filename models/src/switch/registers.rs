@@ -6,7 +6,7 @@ use std::ops::Range;
 use flitforge_spec::Config;
 use flitforge_spec::registers::{
     ADDRESS_BITS, ALL, ALL_PORTS_WINDOW, Access, CHIP_WINDOW, FIRST_PORT_WINDOW, GROUP, NEIGHBOUR,
-    OFFSET, Register, Scope, WINDOW, WORDS_PER_GROUP, Window,
+    OFFSET, Register, Scope, WINDOW, WORDS_PER_SET, Window,
 };
 
 use crate::Neighbour;
@@ -17,7 +17,7 @@ pub(super) struct Registers {
     chip: Bank,
     ports: Vec<Bank>,
     /// By port: the words of a group that wait for a write to its word 0.
-    held: Vec<[u32; WORDS_PER_GROUP]>,
+    held: Vec<[u32; WORDS_PER_SET]>,
 }
 
 /// The words of one window, by byte offset ÷ 4.
@@ -53,13 +53,13 @@ impl Registers {
 
     /// Entry `index` of one of `port`'s tables, unless that is beyond the table.
     pub fn entry(&self, port: usize, table: &Register, index: u64) -> Option<u32> {
-        let exists = index < table.entries.of(&self.config).into();
+        let exists = index < table.entries(&self.config).into();
         exists.then(|| self.ports[port][first_word(table) + index as usize])
     }
 
     /// The members of `group` in `port`'s table, unless it is beyond the table.
     pub fn group(&self, port: usize, group: u64) -> Option<u128> {
-        let words = WORDS_PER_GROUP as u64;
+        let words = WORDS_PER_SET as u64;
         (0..words).try_fold(0, |members, word| {
             let bits = self.entry(port, &GROUP, group * words + word)?;
             Some(members | u128::from(bits) << (32 * word))
@@ -106,12 +106,12 @@ impl Registers {
             self.ports[port][word] = value;
             return;
         }
-        let part = (word - first_word(&GROUP)) % WORDS_PER_GROUP;
+        let part = (word - first_word(&GROUP)) % WORDS_PER_SET;
         let existing_members = u128::MAX >> (u128::BITS as usize - self.ports());
         self.held[port][part] = value & (existing_members >> (32 * part)) as u32;
         if part == 0 {
             let group = mem::take(&mut self.held[port]);
-            self.ports[port][word..][..WORDS_PER_GROUP].copy_from_slice(&group);
+            self.ports[port][word..][..WORDS_PER_SET].copy_from_slice(&group);
         }
     }
 
@@ -137,7 +137,7 @@ impl Registers {
 }
 
 fn words_of(register: &Register, config: &Config) -> Range<usize> {
-    first_word(register)..first_word(register) + register.entries.of(config) as usize
+    first_word(register)..first_word(register) + register.entries(config) as usize
 }
 
 fn first_word(register: &Register) -> usize {

@@ -2,12 +2,12 @@ use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::config::MAX_PORTS;
 use flitforge_spec::packet::header;
-use flitforge_spec::registers::WORDS_PER_GROUP;
+use flitforge_spec::registers::WORDS_PER_SET;
 
 use crate::common::Table;
 use crate::management::{Access, Reply, number};
 
-const WORD_BITS: usize = clog2(WORDS_PER_GROUP);
+const WORD_BITS: usize = clog2(WORDS_PER_SET);
 
 /// Each group's members. A group changes in one step, with the write to its first word.
 #[derive(Default, LogicBlock, Simulate)]

@@ -39,9 +39,7 @@ impl Decoder {
         }
         Self {
             first_offset: each(|register| register.offset.to_bits()),
-            end_offset: each(|register| {
-                (register.offset + 4 * register.entries.of(config)).to_bits()
-            }),
+            end_offset: each(|register| (register.offset + 4 * register.entries(config)).to_bits()),
             of_chip: each(|register| register.scope == Scope::Chip),
             writable: each(|register| register.access == registers::Access::ReadWrite),
             _last_window: FIRST_PORT_WINDOW + config.ports() as u64 - 1,

@@ -8,7 +8,7 @@ use std::path::Path;
 use toml::{Spanned, Value};
 
 use super::error::nearest;
-use super::keys::{FEATURES_OFF, GROUP_KEYS, KEYS};
+use super::keys::{DEPENDENT_KEYS, FEATURES_OFF, KEYS};
 use super::{Config, ConfigError, FORMAT, PRESETS, PortInterface, preset_names};
 
 /// Far more than any configuration needs; it stops a wrong path such as a device or a waveform.
@@ -124,15 +124,15 @@ impl Draft {
                 return Err(ConfigError::new(&self.settings[key].place, problem));
             }
         }
-        let has_groups = count("groups") > 0;
-        for (key, Setting { place, origin, .. }) in GROUP_KEYS.map(|key| (key, &self.settings[key]))
-        {
-            if !has_groups && *origin != Origin::Given {
-                let problem =
-                    format!("`{key}` has no effect on a chip without groups; set `groups` too");
+        for (key, needed) in DEPENDENT_KEYS {
+            let Setting { place, origin, .. } = &self.settings[key];
+            if count(needed) == 0 && *origin != Origin::Given {
+                let problem = format!("`{key}` has no effect while `{needed}` is 0; set that too");
                 return Err(ConfigError::new(place, problem));
             }
         }
+        let (has_groups, has_tenants) = (count("groups") > 0, count("tenants") > 0);
+        let has_tlb = has_tenants && count("tlb_ways") > 0;
         Ok(Config {
             format: FORMAT,
             ports,
@@ -146,6 +146,10 @@ impl Draft {
             groups: count("groups"),
             reduction_room: has_groups.then(|| count("reduction_room")),
             fp8: self.settings["fp8"].value.as_bool().filter(|_| has_groups),
+            tenants: count("tenants"),
+            tlb_ways: has_tenants.then(|| count("tlb_ways")),
+            tlb_sets: has_tlb.then(|| count("tlb_sets")),
+            tlb_large_sets: has_tlb.then(|| count("tlb_large_sets")),
         })
     }
 

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use toml::Value;
 
-use super::{FORMAT, MAX_PORTS, MIN_PORTS};
+use super::{FORMAT, MAX_PORTS, MAX_TENANTS, MIN_PORTS};
 use crate::packet::{MAX_ENDPOINTS, MAX_GROUPS, MAX_PACKET_FLITS};
 use crate::registers::fields::FIRST;
 
@@ -13,13 +13,14 @@ const MAX_BUFFER_FLITS: usize = 1 << 16;
 pub(super) enum Allowed {
     Format,
     Count(RangeInclusive<usize>),
+    PowerOfTwoUpTo(usize),
     BufferFlits,
     Gigahertz,
     Flag,
     OneOf(&'static [&'static str]),
 }
 
-pub(super) const KEYS: [(&str, Allowed); 12] = [
+pub(super) const KEYS: [(&str, Allowed); 16] = [
     ("format", Allowed::Format),
     ("ports", Allowed::Count(MIN_PORTS..=MAX_PORTS)),
     ("port_interface", Allowed::OneOf(&["stream"])),
@@ -32,13 +33,26 @@ pub(super) const KEYS: [(&str, Allowed); 12] = [
     ("groups", Allowed::Count(0..=MAX_GROUPS)),
     ("reduction_room", Allowed::Count(1..=8)),
     ("fp8", Allowed::Flag),
+    ("tenants", Allowed::Count(0..=MAX_TENANTS)),
+    ("tlb_ways", Allowed::Count(0..=8)),
+    ("tlb_sets", Allowed::PowerOfTwoUpTo(1024)),
+    ("tlb_large_sets", Allowed::PowerOfTwoUpTo(256)),
 ];
 
 /// What the keys of a feature are where a preset or a stored configuration does not name them.
-pub(super) const FEATURES_OFF: &str = "groups = 0\nreduction_room = 4\nfp8 = false";
+pub(super) const FEATURES_OFF: &str = "groups = 0\nreduction_room = 4\nfp8 = false\n\
+                                       tenants = 0\ntlb_ways = 0\ntlb_sets = 64\ntlb_large_sets = 32";
 
-/// The keys that count only in a chip with groups.
-pub(super) const GROUP_KEYS: [&str; 2] = ["reduction_room", "fp8"];
+/// Keys that count only while another is not 0, each with that other.
+pub(super) const DEPENDENT_KEYS: [(&str, &str); 7] = [
+    ("reduction_room", "groups"),
+    ("fp8", "groups"),
+    ("tlb_ways", "tenants"),
+    ("tlb_sets", "tenants"),
+    ("tlb_large_sets", "tenants"),
+    ("tlb_sets", "tlb_ways"),
+    ("tlb_large_sets", "tlb_ways"),
+];
 
 impl Allowed {
     /// `value` in its one canonical form, or what would have been allowed.
@@ -55,6 +69,9 @@ impl Allowed {
                 range.start(),
                 range.end()
             )),
+            Self::PowerOfTwoUpTo(most) => count(&(1..=*most))
+                .filter(|_| value.as_integer().is_some_and(|number| number.count_ones() == 1))
+                .ok_or(format!("a power of two from 1 to {most}")),
             Self::BufferFlits => count(&(MAX_PACKET_FLITS..=MAX_BUFFER_FLITS)).ok_or(format!(
                 "a whole number from {MAX_PACKET_FLITS}, the flits of the longest packet, \
                  to {MAX_BUFFER_FLITS}"

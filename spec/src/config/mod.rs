@@ -18,11 +18,14 @@ pub use error::ConfigError;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::packet::Class;
+use crate::pages::PageSize;
 
 /// The fewest ports that a chip can have.
 pub const MIN_PORTS: usize = 2;
 /// The most ports that a chip can have.
 pub const MAX_PORTS: usize = 128;
+/// The most tenants that a chip can keep apart.
+pub const MAX_TENANTS: usize = 256;
 
 /// The version of the configuration format, which a file may state as `format`.
 const FORMAT: u32 = 1;
@@ -50,6 +53,18 @@ pub enum PortInterface {
     Stream,
 }
 
+/// A part of the chip that a configuration may leave out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Feature {
+    /// Multicast and reduction.
+    Groups,
+    /// Admission, cut-off, the fault log and the guard on management.
+    Isolation,
+    /// The TLBs and their walker. A chip that has them also has isolation.
+    Translation,
+}
+
 /// A complete and valid description of a chip. It serialises to the keys of a configuration file.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Config {
@@ -67,6 +82,13 @@ pub struct Config {
     reduction_room: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fp8: Option<bool>,
+    tenants: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tlb_ways: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tlb_sets: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tlb_large_sets: Option<usize>,
 }
 
 impl Config {
@@ -127,6 +149,33 @@ impl Config {
     /// Whether the chip reduces the two FP8 types.
     pub fn fp8(&self) -> bool {
         self.fp8 == Some(true)
+    }
+
+    /// How many tenants the chip keeps apart. With 0, it admits every packet.
+    pub fn tenants(&self) -> usize {
+        self.tenants
+    }
+
+    /// The entries in each set of a port's TLB. With 0, the chip translates no address.
+    pub fn tlb_ways(&self) -> usize {
+        self.tlb_ways.unwrap_or(0)
+    }
+
+    /// The sets that a port's TLB has for pages of this size; 0 without a TLB.
+    pub fn tlb_sets(&self, size: PageSize) -> usize {
+        match size {
+            PageSize::Small => self.tlb_sets.unwrap_or(0),
+            PageSize::Large => self.tlb_large_sets.unwrap_or(0),
+        }
+    }
+
+    /// Whether the chip has this feature.
+    pub fn has(&self, feature: Feature) -> bool {
+        match feature {
+            Feature::Groups => self.groups > 0,
+            Feature::Isolation => self.tenants > 0,
+            Feature::Translation => self.tlb_ways() > 0,
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Renders the register description as `docs/registers.md`.
 
+use super::Quantity::Fixed;
 use super::*;
 
 /// The manual's page on the registers, as Markdown.
@@ -24,11 +25,13 @@ reads as zero and changes nothing if:
 
 - its address is not a multiple of 4, or names no register, table entry or port of this chip;
 - it writes a read-only register, or lacks any of the four write strobes;
-- it reads the all-ports window.
+- it reads the all-ports window;
+- the chip has isolation, and the [guard](isolation.md#the-guard) refuses it: a *secure* register takes only secure
+  accesses, and so does a *lockable* one, which also takes no write once `LOCK` is set.
 
 The chip's registers answer straight after reset. An access to any other window waits for `ready`.
-[Routing](protocol.md#routing) explains the tables and the seed, and [Multicast](sharp.md) the
-groups. A register marked † exists only in a chip with groups.
+A *command* reads as zero. A register with a mark exists only in a chip with that feature:
+G for [groups](sharp.md), I for [isolation](isolation.md) and T for [translation](translation.md).
 
 ## Chip
 
@@ -45,26 +48,37 @@ groups. A register marked † exists only in a chip with groups.
 
 fn table(scope: Scope) -> String {
     let rows = ALL.iter().filter(|register| register.scope == scope).map(row);
-    let heading = "| offset | name | access | value when ready | fields | meaning |\n\
-                   | --- | --- | --- | --- | --- | --- |\n";
+    let heading = "| offset | name | access | guard | value when ready | fields | meaning |\n\
+                   | --- | --- | --- | --- | --- | --- | --- |\n";
     heading.to_owned() + &rows.collect::<String>()
 }
 
 fn row(register: &Register) -> String {
     let Register { name, offset, about, .. } = register;
-    let name = match register.entries {
+    let mut name = match register.length {
         Fixed(1) => format!("`{name}`"),
-        OneWithGroups => format!("`{name}` †"),
-        entries => format!("`{name}` × {}", quantity(entries)),
+        length => format!("`{name}` × {}", quantity(length)),
     };
+    name.extend(register.needs.iter().map(|feature| match feature {
+        Feature::Groups => " (G)",
+        Feature::Isolation => " (I)",
+        Feature::Translation => " (T)",
+    }));
     let access = match register.access {
         Access::ReadOnly => "read",
         Access::ReadWrite => "read, write",
+        Access::Command => "command",
+        Access::ClearByOne => "read, 1 clears",
+    };
+    let guard = match register.guard {
+        Guard::Open => "",
+        Guard::Secure => "secure",
+        Guard::Lockable => "lockable",
     };
     let fields = register.fields.iter().map(|&field| format!("`{}` {}", field.name, bits(field)));
     let fields = fields.collect::<Vec<_>>().join(", ");
     let reset = quantity(register.reset);
-    format!("| `{offset:#06x}` | {name} | {access} | {reset} | {fields} | {about} |\n")
+    format!("| `{offset:#06x}` | {name} | {access} | {guard} | {reset} | {fields} | {about} |\n")
 }
 
 fn quantity(quantity: Quantity) -> String {
@@ -77,9 +91,10 @@ fn quantity(quantity: Quantity) -> String {
         Quantity::Groups => "`groups`".to_owned(),
         Quantity::ReductionLines => "`reduction_room` × `ports`".to_owned(),
         Quantity::Fp8 => "`fp8`".to_owned(),
-        Quantity::OneWithGroups => "1 †".to_owned(),
-        Quantity::Members => "`ports` †".to_owned(),
-        Quantity::GroupWords => format!("{WORDS_PER_GROUP} × `groups`"),
+        Quantity::GroupWords => format!("{WORDS_PER_SET} × `groups`"),
+        Quantity::Tenants => "`tenants`".to_owned(),
+        Quantity::PartitionWords => format!("{WORDS_PER_SET} × `tenants`"),
+        Quantity::TlbWays => "`tlb_ways`".to_owned(),
     }
 }
 

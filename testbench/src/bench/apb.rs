@@ -167,7 +167,7 @@ impl<'a> Bench<'a> {
         let mut in_window = registers::ALL.iter().filter(|register| Some(register.scope) == scope);
         let name = in_window.find_map(|register| {
             let index = (OFFSET.get(address.into()) as u32).checked_sub(register.offset)? / 4;
-            match register.entries.of(self.config) {
+            match register.entries(self.config) {
                 entries if index >= entries => None,
                 1 => Some(register.name.to_owned()),
                 _ => Some(format!("{}[{index}]", register.name)),

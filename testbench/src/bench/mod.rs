@@ -166,7 +166,7 @@ impl<'a> Bench<'a> {
     pub fn check_counters(&mut self) -> Checked {
         let counters = (registers::ALL.iter())
             .filter(|each| each.scope == Scope::Port && each.access == Permission::ReadOnly)
-            .filter(|each| each.entries.of(self.config) > 0);
+            .filter(|each| each.entries(self.config) > 0);
         for counter in counters {
             for port in 0..self.ports() {
                 self.read(counter.address(Window::Port(port as u8), 0))?;

@@ -46,7 +46,7 @@ impl Bench<'_> {
         self.quiet = 0;
         let waited = self.cycle - reset;
         let tables = [ROUTE, PORT_LIST, MEMBER, GROUP];
-        let limit: u64 = tables.iter().map(|table| u64::from(table.entries.of(self.config))).sum();
+        let limit: u64 = tables.iter().map(|table| u64::from(table.entries(self.config))).sum();
         match ready {
             true if waited <= 1 => {
                 Err(self.fail(Handshake, Place::Ready, "ready=0 after a reset", "ready=1"))

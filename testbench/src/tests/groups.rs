@@ -47,7 +47,7 @@ fn passing_off(status: Status) -> impl Sabotage + Clone {
 
 fn addresses(wires: &Wires, register: Register) -> bool {
     let offset = OFFSET.get(wires.get(wires.pins.apb.address)) as u32;
-    let words = register.entries.of(&small_chip_with_groups());
+    let words = register.entries(&small_chip_with_groups());
     (register.offset..register.offset + 4 * words).contains(&offset)
 }
 

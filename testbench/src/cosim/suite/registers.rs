@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use flitforge_spec::config::MAX_PORTS;
 use flitforge_spec::registers::{
     ADDRESS_BITS, ALL, GROUP, HASH_SEED_HIGH, ID, PORT_LIST, ROUTE, Register, STATUS, Scope,
-    WORDS_PER_GROUP, Window,
+    WORDS_PER_SET, Window,
 };
 use rand::Rng;
 
@@ -64,7 +64,7 @@ fn access_before_ready(bench: &mut Bench, random: &mut Random) -> Checked {
 fn sample_addresses(bench: &Bench, random: &mut Random) -> BTreeSet<u32> {
     let mut addresses = BTreeSet::new();
     for register in ALL {
-        let entries = register.entries.of(bench.config) as usize;
+        let entries = register.entries(bench.config) as usize;
         let windows = match register.scope {
             Scope::Chip => vec![Window::Chip],
             Scope::Port => (0..bench.ports()).map(|port| Window::Port(port as u8)).collect(),
@@ -104,12 +104,12 @@ fn hold_group_words(bench: &mut Bench, random: &mut Random) -> Checked {
     // On a small chip the held words have no bits.
     for _ in 0..8 * bench.ports().div_ceil(32).pow(2) {
         // A refused write, to the group beyond the table, must not be held.
-        let first = [0, groups - 1, groups][random.random_range(0..3)] * WORDS_PER_GROUP;
+        let first = [0, groups - 1, groups][random.random_range(0..3)] * WORDS_PER_SET;
         let window = [ports[0], ports[1], Window::AllPorts][random.random_range(0..3)];
-        let word = random.random_range(0..WORDS_PER_GROUP);
+        let word = random.random_range(0..WORDS_PER_SET);
         bench.write(GROUP.address(window, first + word), random.random())?;
         for port in ports {
-            (first..first + WORDS_PER_GROUP)
+            (first..first + WORDS_PER_SET)
                 .try_for_each(|index| bench.read(GROUP.address(port, index)))?;
         }
     }
@@ -118,7 +118,7 @@ fn hold_group_words(bench: &mut Bench, random: &mut Random) -> Checked {
 
 fn write_all_ports(bench: &mut Bench, random: &mut Random) -> Checked {
     for register in ALL {
-        let index = random.random_range(0..register.entries.of(bench.config).max(1) as usize);
+        let index = random.random_range(0..register.entries(bench.config).max(1) as usize);
         bench.write(register.address(Window::AllPorts, index), random.random())?;
         bench.read(register.address(Window::AllPorts, index))?;
         for port in 0..bench.ports() {
@@ -151,7 +151,7 @@ fn miss_narrowly(bench: &mut Bench, random: &mut Random) -> Checked {
         let window = some_window(bench, random, register);
         let address = register.address(window, 0);
         let mut near = Vec::from_iter((0..ADDRESS_BITS).map(|bit| address ^ 1 << bit));
-        near.push(register.address(window, register.entries.of(bench.config) as usize));
+        near.push(register.address(window, register.entries(bench.config) as usize));
         for port in [bench.ports(), MAX_PORTS - 1].into_iter().filter(|&port| port < MAX_PORTS) {
             near.push(register.address(Window::Port(port as u8), 0));
         }

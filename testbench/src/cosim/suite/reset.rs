@@ -27,7 +27,7 @@ pub fn fresh_chip(bench: &mut Bench, random: &mut Random) -> Checked {
 
     // To read every entry at every port would take millions of cycles on a large chip.
     for table in [ROUTE, PORT_LIST, MEMBER, GROUP] {
-        let entries @ 1.. = table.entries.of(config) as usize else { continue };
+        let entries @ 1.. = table.entries(config) as usize else { continue };
         let shift = random.random_range(0..ports);
         let each_entry = (0..entries).map(|index| ((index + shift) % ports, index));
         let each_port = (0..ports).flat_map(|port| [(port, 0), (port, entries - 1)]);

@@ -3,7 +3,7 @@
 use flitforge_models::{Neighbour, program_hash_seed, program_neighbour};
 use flitforge_spec::packet::{Class, Kind, Status};
 use flitforge_spec::registers::fields::{MEMBER, SWITCH};
-use flitforge_spec::registers::{GROUP, NEIGHBOUR, WORDS_PER_GROUP, Window};
+use flitforge_spec::registers::{GROUP, NEIGHBOUR, WORDS_PER_SET, Window};
 use rand::Rng;
 
 use super::replies::{Replies, answer_all, await_copies, dutiful};
@@ -118,7 +118,7 @@ pub fn regrouping(bench: &mut Bench, random: &mut Random) -> Checked {
         set_group(bench, group, members)?;
         let changed = bench.cycle();
         // This read competes with the requests for the table.
-        bench.read(GROUP.address(Window::Port(first as u8), group * WORDS_PER_GROUP))?;
+        bench.read(GROUP.address(Window::Port(first as u8), group * WORDS_PER_SET))?;
         while bench.oldest_packet().is_some_and(|began| began <= changed) {
             (0..16).try_for_each(|_| replies.step(bench, dutiful(random, 8)))?;
         }

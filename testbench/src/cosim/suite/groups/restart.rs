@@ -2,7 +2,7 @@
 
 use flitforge_spec::packet::Kind;
 use flitforge_spec::registers::{
-    GROUP, GROUP_TIMEOUT, MEMBER, NEIGHBOUR, REDUCTION_LIMIT, WORDS_PER_GROUP, Window,
+    GROUP, GROUP_TIMEOUT, MEMBER, NEIGHBOUR, REDUCTION_LIMIT, WORDS_PER_SET, Window,
 };
 use rand::Rng;
 
@@ -33,8 +33,8 @@ pub fn probe_every_group(bench: &mut Bench, random: &mut Random) -> Checked {
 
 pub fn in_mid_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
     let old = Tables::program(bench, random)?;
-    let (ports, first_word) = (bench.ports(), old.groups.whole_chip() * WORDS_PER_GROUP);
-    let words = first_word..first_word + WORDS_PER_GROUP;
+    let (ports, first_word) = (bench.ports(), old.groups.whole_chip() * WORDS_PER_SET);
+    let words = first_word..first_word + WORDS_PER_SET;
     set_everywhere(bench, GROUP_TIMEOUT, 60)?;
     set_everywhere(bench, REDUCTION_LIMIT, 3)?;
     for held in words.clone().skip(1) {

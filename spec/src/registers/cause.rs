@@ -1,0 +1,41 @@
+//! What the fault log can report.
+
+use crate::codes::codes;
+
+codes! {
+    /// Why a packet was dropped or refused, or a port cut off. Code 0 stands for no fault.
+    Cause {
+        /// The packet breaks a rule of the format.
+        Malformed = 1 "malformed",
+        /// The port where it came in is not open.
+        Closed = 2 "closed",
+        /// Its source has no tenant, or that tenant may not use the port where it came in.
+        Source = 3 "source",
+        /// The chip lacks what it needs.
+        Unsupported = 4 "unsupported",
+        /// Its destination is not of its source's tenant.
+        Destination = 5 "destination",
+        /// Its address is outside the range.
+        Range = 6 "range",
+        /// The range does not allow its kind.
+        Permission = 7 "permission",
+        /// It has no route.
+        NoRoute = 8 "no-route",
+        /// It would leave by a port that its tenant may not use.
+        Partition = 9 "partition",
+        /// No valid entry maps its page.
+        Unmapped = 10 "unmapped",
+        /// The page does not allow its kind.
+        PagePermission = 11 "page-permission",
+        /// An entry on the way to its page is valid but ill-formed.
+        BadEntry = 12 "bad-entry",
+        /// Memory answered the walker with an error.
+        WalkError = 13 "walk-error",
+        /// The walk took too long.
+        WalkTimeout = 14 "walk-timeout",
+        /// The port's neighbour stalled for too long, and was cut off.
+        Stall = 15 "stall",
+        /// The request was for a port that is cut off.
+        CutOff = 16 "cut-off",
+    }
+}
