@@ -43,6 +43,10 @@ pub enum FailureKind {
     WrongTimeout,
     /// A port had more group requests under way than its slots, its lines or its limit allow.
     Overcommitted,
+    /// The walker made a read that no request implies, or a second one at once for a port.
+    WrongWalk,
+    /// A request left with an address that no walk had found for it, or that was invalidated.
+    Mistranslated,
     /// The design ended the simulation, or its logic did not settle.
     Stopped,
 }
@@ -66,6 +70,8 @@ impl fmt::Display for FailureKind {
             Self::WrongStamp => "wrong stamp",
             Self::WrongTimeout => "wrong time-out",
             Self::Overcommitted => "too many group requests",
+            Self::WrongWalk => "wrong walk",
+            Self::Mistranslated => "mistranslated request",
             Self::Stopped => "stopped simulation",
         })
     }
@@ -105,6 +111,7 @@ impl Failure {
             Place::Input(stream) => (input_name(stream.class), Some(stream.port)),
             Place::Output(stream) => (output_name(stream.class), Some(stream.port)),
             Place::Apb(port) => ("apb", port),
+            Place::Axi(port) => ("axi", port),
             Place::Ready => ("ready", None),
             Place::Clock => ("clk", None),
         };
@@ -138,6 +145,7 @@ pub(crate) enum Place {
     Input(Stream),
     Output(Stream),
     Apb(Option<usize>),
+    Axi(Option<usize>),
     Ready,
     Clock,
 }

@@ -34,6 +34,8 @@ mod stimulus;
 mod stream;
 #[cfg(test)]
 mod tests;
+#[doc(hidden)]
+pub mod translation;
 mod verdict;
 
 pub use engine::{Engine, SimulatorKind};

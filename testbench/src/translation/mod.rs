@@ -1,0 +1,79 @@
+//! The memory behind the page-table port, and the judge of what a TLB makes of its replies.
+//!
+//! Both serve the whole chip and the `tlb` block alike.
+
+mod axi;
+mod delays;
+mod mappings;
+mod memory;
+mod oracle;
+mod setting;
+#[cfg(test)]
+mod tests;
+mod walks;
+
+use flitforge_models::Rights;
+use flitforge_spec::packet::header::ADDRESS;
+use flitforge_spec::packet::{FLIT_BYTES, Header};
+
+pub use self::memory::{Acceptance, PageMemory, Replies};
+pub use self::oracle::Oracle;
+use crate::failure::Place;
+use crate::{Failure, FailureKind};
+
+/// What a request asks of its output's TLB.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lookup {
+    /// The tenant that it was admitted under.
+    pub tenant: u8,
+    /// Its network address, in bytes.
+    pub address: u64,
+    /// The rights that it needs.
+    pub needs: Rights,
+    /// The cycle in which its header came in.
+    pub began: u64,
+}
+
+impl Lookup {
+    /// That of the request or copy with this `header`.
+    pub fn of(header: Header, tenant: u8, began: u64) -> Self {
+        let needs = header.kind().map(Rights::needed_by).unwrap_or_default();
+        Self { tenant, address: FLIT_BYTES as u64 * header.get(ADDRESS), needs, began }
+    }
+}
+
+/// What the page-table port carried in one cycle.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Traffic {
+    /// The read on offer, and whether this is its first cycle.
+    offered: Option<(axi::Read, bool)>,
+    /// Whether memory took that read. It looks the entry up at once.
+    accepted: bool,
+    /// A port, and its entry or else an error.
+    reply: Option<(usize, Option<u64>)>,
+}
+
+/// A check that failed on the page-table port.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Violation {
+    kind: FailureKind,
+    port: Option<usize>,
+    expected: String,
+    actual: String,
+}
+
+impl Violation {
+    fn new(
+        kind: FailureKind,
+        port: Option<usize>,
+        expected: impl ToString,
+        actual: impl ToString,
+    ) -> Self {
+        Self { kind, port, expected: expected.to_string(), actual: actual.to_string() }
+    }
+
+    /// The failure, if it was seen in `cycle`.
+    pub fn at(self, cycle: u64) -> Failure {
+        Failure::new(self.kind, cycle, Place::Axi(self.port), self.expected, self.actual)
+    }
+}
