@@ -2,10 +2,19 @@
 
 use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::{DataType, FLIT_BITS, Kind, Operation, Status, header, stamp};
-use flitforge_spec::registers;
+use flitforge_spec::{pages, registers};
 
 pub type Flit = Bits<FLIT_BITS>;
 pub type EndpointId = Bits<{ header::SOURCE.width }>;
+/// A header without its `link` bits.
+pub type Summary = Bits<{ inner::SUMMARY.width }>;
+pub type KindCode = Bits<{ header::KIND.width }>;
+pub type CauseCode = Bits<{ registers::fields::CAUSE.width }>;
+pub type Tenant = Bits<TENANT_BITS>;
+/// An address in units of 2 MiB.
+pub type Page = Bits<PAGE_BITS>;
+/// Read, write and atomic, from bit 0.
+pub type Rights = Bits<RIGHT_BITS>;
 pub type Tag = Bits<{ header::TAG.width }>;
 pub type Length = Bits<{ header::LENGTH.width }>;
 pub type StampField = Bits<{ header::REQUEST_STAMP.width }>;
@@ -20,7 +29,25 @@ pub struct Stamp {
     pub high: StampField,
 }
 
+/// A packet that did not go on, unless `cause` is zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Fault {
+    pub header: Summary,
+    pub cause: CauseCode,
+}
+
+/// What a port faces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Identity {
+    pub endpoint: EndpointId,
+    pub open: Bit,
+    pub is_trunk: Bit,
+}
+
 pub const PORT_BITS: usize = clog2(flitforge_spec::config::MAX_PORTS);
+pub const TENANT_BITS: usize = registers::fields::TENANT.width;
+pub const PAGE_BITS: usize = registers::fields::PAGE.width;
+pub const RIGHT_BITS: usize = 3;
 
 pub const NO_KIND: u64 = 0;
 pub const READ: u64 = Kind::Read.code();
@@ -45,28 +72,84 @@ pub const UNSUPPORTED: u64 = Status::Unsupported.code();
 pub const POISONED: u64 = Status::Poisoned.code();
 pub const TARGET_ERROR: u64 = Status::TargetError.code();
 pub const TIMEOUT: u64 = Status::Timeout.code();
+pub const DENIED: u64 = Status::Denied.code();
+pub const UNMAPPED: u64 = Status::Unmapped.code();
+pub const CUT_OFF: u64 = Status::CutOff.code();
+
+pub mod cause {
+    use flitforge_spec::registers::Cause;
+
+    pub const NONE: u64 = 0;
+    pub const MALFORMED: u64 = Cause::Malformed.code();
+    pub const CLOSED: u64 = Cause::Closed.code();
+    pub const SOURCE: u64 = Cause::Source.code();
+    pub const UNSUPPORTED: u64 = Cause::Unsupported.code();
+    pub const DESTINATION: u64 = Cause::Destination.code();
+    pub const RANGE: u64 = Cause::Range.code();
+    pub const PERMISSION: u64 = Cause::Permission.code();
+    pub const NO_ROUTE: u64 = Cause::NoRoute.code();
+    pub const PARTITION: u64 = Cause::Partition.code();
+    pub const UNMAPPED: u64 = Cause::Unmapped.code();
+    pub const PAGE_PERMISSION: u64 = Cause::PagePermission.code();
+    pub const BAD_ENTRY: u64 = Cause::BadEntry.code();
+    pub const WALK_ERROR: u64 = Cause::WalkError.code();
+    pub const WALK_TIMEOUT: u64 = Cause::WalkTimeout.code();
+    pub const STALL: u64 = Cause::Stall.code();
+    pub const CUT_OFF: u64 = Cause::CutOff.code();
+}
+
+/// Fields that the specification has no need to name, or names like one of another word.
+mod inner {
+    use flitforge_spec::Field;
+    use flitforge_spec::registers::fields;
+
+    use super::pages::entry;
+    use super::{PAGE_BITS, RIGHT_BITS, TENANT_BITS, header};
+
+    const fn field(offset: usize, width: usize) -> Field {
+        Field { name: "", offset, width }
+    }
+
+    const fn top_of_address(width: usize) -> Field {
+        field(header::ADDRESS.offset + header::ADDRESS.width - width, width)
+    }
+
+    pub const SUMMARY: Field = field(0, header::LINK.offset);
+    pub const ADDRESS_FRAME: Field = top_of_address(fields::FRAME.width);
+    pub const ADDRESS_PAGE: Field = top_of_address(PAGE_BITS);
+    // Inside the chip a header's `link` bits are free, and no sender can have set them.
+    /// In a request, from its ingress to its exit.
+    pub const ADMITTED_TENANT: Field = field(header::LINK.offset, TENANT_BITS);
+    /// In a response: it is an answer for the engine, unlike a stamped refusal, which must leave.
+    pub const FOR_ENGINE: Field = field(header::LINK.offset, 1);
+    pub const RANGE_RIGHTS: Field = field(fields::READ.offset, RIGHT_BITS);
+    pub const PAGE_RIGHTS: Field = field(entry::READ.offset, RIGHT_BITS);
+}
 
 /// Gives `Bits` the methods `get_value_FIELD` and `set_value_FIELD`, and the two others from which
-/// `#[hdl_gen]` learns where the field lies.
+/// `#[hdl_gen]` learns where the field lies. `as` puts a prefix before each field's name.
 macro_rules! accessors {
     ($name:ident from $module:path: $($field:ident)*) => {
+        accessors!($name from $module: $($field)*; as "");
+    };
+    ($name:ident from $module:path: $($field:ident)*; as $prefix:tt) => {
         pastey::paste! {
             // Most fields are only ever read.
             #[allow(dead_code)]
             pub trait $name: Value {$(
-                fn [<get_value_ $field:lower>](self) -> Bits<{ $module::$field.width }> {
+                fn [<get_value_ $prefix $field:lower>](self) -> Bits<{ $module::$field.width }> {
                     self.bits_at($module::$field.offset, $module::$field.width).get_bits(0)
                 }
 
-                fn [<set_value_ $field:lower>](&mut self, value: Bits<{ $module::$field.width }>) {
+                fn [<set_value_ $prefix $field:lower>](&mut self, value: Bits<{ $module::$field.width }>) {
                     *self = self.with_bits_at($module::$field.offset, value.to_word());
                 }
 
-                fn [<get_my_offset_ $field:lower>](self) -> usize {
+                fn [<get_my_offset_ $prefix $field:lower>](self) -> usize {
                     $module::$field.offset
                 }
 
-                fn [<get_my_width_ $field:lower>](self) -> usize {
+                fn [<get_my_width_ $prefix $field:lower>](self) -> usize {
                     $module::$field.width
                 }
             )*}
@@ -77,8 +160,15 @@ macro_rules! accessors {
 }
 
 accessors!(HeaderFields from header:
-    KIND MASKED LENGTH DESTINATION SOURCE TAG LINE_OFFSET LINE LINK STATUS STAMPED
+    KIND MASKED LENGTH DESTINATION SOURCE TAG LINE_OFFSET LINE LINK STATUS STAMPED ADDRESS
     OPERATION TYPE GROUP REQUEST_STAMP RESPONSE_STAMP);
 accessors!(StampFields from stamp: HOME ERA);
-accessors!(TableFields from registers::fields: FIRST COUNT PORT VALID MEMBER SWITCH LIMIT);
+accessors!(InnerFields from inner:
+    SUMMARY ADDRESS_FRAME ADDRESS_PAGE ADMITTED_TENANT FOR_ENGINE RANGE_RIGHTS PAGE_RIGHTS);
+accessors!(TableFields from registers::fields:
+    READY FIRST COUNT PORT VALID MEMBER SWITCH LIMIT ENDPOINT OPEN TRUNK TENANT FRAME
+    CUT_OFF CONNECT DRAIN DRAINING INVALIDATING ENABLED PAGE ALL_PAGES ALL_TENANTS);
+accessors!(LogFields from registers::fields: CAUSE KIND SOURCE DESTINATION ADDRESS_LOW ADDRESS_HIGH; as logged_);
+accessors!(EntryFields from pages::entry: VALID LEAF FRAME RESERVED; as entry_);
+accessors!(ReadIdFields from pages::read_id: PORT LEVEL; as read_);
 accessors!(AddressFields from registers: WINDOW OFFSET);

@@ -20,17 +20,22 @@ pub mod common;
 pub mod crossbar;
 mod fields;
 mod groups;
+mod isolation;
 mod management;
 mod port;
 mod routing;
 mod switch;
+#[doc(hidden)]
+pub mod translation;
 
 pub use switch::Switch;
 
 use flitforge_hdl::{Design, ExportError, export};
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 
 use crate::alu::{Alu, FloatAdder, Format};
+use crate::translation::TranslationUnit;
 
 /// The chip, or a part of it that is of use alone. `docs/integration.md` has their ports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +47,8 @@ pub enum Block {
     Arbiter,
     /// One crossbar plane with its queues, between plain streams.
     Crossbar,
+    /// One port's TLB, with a walker of its own.
+    Tlb,
     /// The arithmetic unit of a reduction engine.
     Alu,
     /// A combinational `f16` adder.
@@ -60,6 +67,7 @@ impl Block {
         Self::Switch,
         Self::Arbiter,
         Self::Crossbar,
+        Self::Tlb,
         Self::Alu,
         Self::AddF16,
         Self::AddBf16,
@@ -73,6 +81,7 @@ impl Block {
             Self::Switch => "switch",
             Self::Arbiter => "arbiter",
             Self::Crossbar => "crossbar",
+            Self::Tlb => "tlb",
             Self::Alu => "alu",
             Self::AddF16 => "fp-add-f16",
             Self::AddBf16 => "fp-add-bf16",
@@ -87,6 +96,7 @@ impl Block {
             Self::Switch => None,
             Self::Arbiter => Some(&["ports"]),
             Self::Crossbar => Some(&["ports", "request_buffer_flits", "output_buffer_flits"]),
+            Self::Tlb => Some(&["tenants", "tlb_ways", "tlb_sets", "tlb_large_sets"]),
             Self::Alu => Some(&["fp8"]),
             Self::AddF16 | Self::AddBf16 | Self::AddF32 | Self::AddF64 => Some(&[]),
         }
@@ -99,6 +109,10 @@ pub fn generate(config: &Config, block: Block, prefix: &str) -> Result<Design, E
         Block::Switch => export(&Switch::new(config), prefix),
         Block::Arbiter => export(&common::Arbiter::new(config.ports()), prefix),
         Block::Crossbar => export(&crossbar::Crossbar::new(config), prefix),
+        Block::Tlb if !config.has(Feature::Translation) => Err(ExportError::new(
+            "this design has no TLB; set `tenants` and `tlb_ways`, or take a preset that has one",
+        )),
+        Block::Tlb => export(&TranslationUnit::new(config), prefix),
         Block::Alu => export(&Alu::new(config.fp8()), prefix),
         Block::AddF16 => export(&FloatAdder::new(Format::F16), prefix),
         Block::AddBf16 => export(&FloatAdder::new(Format::BF16), prefix),

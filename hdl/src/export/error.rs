@@ -5,6 +5,13 @@
 #[error("{0}")]
 pub struct ExportError(pub(super) String);
 
+impl ExportError {
+    /// For a generator that cannot build the block that was asked for.
+    pub fn new(problem: impl Into<String>) -> Self {
+        Self(problem.into())
+    }
+}
+
 /// A problem within one block, which does not know where it is instantiated.
 pub(super) struct Refusal {
     pub problem: String,

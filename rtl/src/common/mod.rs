@@ -1,23 +1,25 @@
 //! Small blocks that know nothing of switching.
 
 mod arbiter;
-mod counter;
+mod bypass;
 mod fifo;
 mod lowest;
 mod population;
 mod ring_position;
 mod stream;
 mod table;
+mod timer;
 mod transpose;
 
 pub use arbiter::Arbiter;
-pub use counter::Counter;
+pub use bypass::Bypass;
 pub use fifo::Fifo;
 pub use lowest::Lowest;
 pub use population::Population;
 pub use ring_position::RingPosition;
 pub use stream::{Beat, StreamIn, StreamOut};
 pub use table::Table;
+pub use timer::Timer;
 pub use transpose::Transpose;
 
 use flitforge_hdl::Word;

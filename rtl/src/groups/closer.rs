@@ -6,9 +6,7 @@ use super::line_offset::LineOffset;
 use super::records::{Booking, Cycle, Era, FoldStep, Line, MemberCount, Opening, Request};
 use crate::alu::LATENCY;
 use crate::common::{Fifo, Lowest};
-use crate::fields::{
-    Flit, HeaderFields, Length, NO_ROUTE, OK, RESPONSE, StatusCode, TIMEOUT, UNSUPPORTED,
-};
+use crate::fields::{Flit, HeaderFields, Length, OK, RESPONSE, StatusCode, TIMEOUT, UNSUPPORTED};
 
 /// Brings the oldest request to its end. It has each member's answer folded as soon as that and all
 /// lower members' are in, and issues the response's header once the status is certain: for a good
@@ -19,7 +17,7 @@ pub struct Closer {
     pub opening: Opening,
     /// The walker is done with the next request.
     pub walked: Signal<In, Bit>,
-    pub reachable: Signal<In, Bit>,
+    pub walk_status: Signal<In, StatusCode>,
     pub cycle: Signal<In, Cycle>,
     pub timeout: Signal<In, Bits<32>>,
     pub era: Signal<Out, Era>,
@@ -42,7 +40,7 @@ pub struct Closer {
     requests: Fifo<Request>,
     bookings: Fifo<Booking>,
     members: Fifo<Word>,
-    verdicts: Fifo<Bit>,
+    verdicts: Fifo<StatusCode>,
     current_era: Reg<Era>,
     unfolded: Reg<Word>,
     rank: Reg<MemberCount>,
@@ -94,13 +92,13 @@ impl Logic for Closer {
         self.members.push.next = self.opening.valid.val();
         self.members.tail.next = self.opening.members.val();
         self.verdicts.push.next = self.walked.val();
-        self.verdicts.tail.next = self.reachable.val();
+        self.verdicts.tail.next = self.walk_status.val();
 
         self.is_certain.next = true;
         if self.bookings.head.val().unsupported {
             self.status.next = UNSUPPORTED.into();
-        } else if !self.verdicts.head.val() {
-            self.status.next = NO_ROUTE.into();
+        } else if self.verdicts.head.val() != OK {
+            self.status.next = self.verdicts.head.val();
         } else if self.answered.val() == self.members.head.val() {
             self.status.next = self.answers_status.val();
         } else {
@@ -180,9 +178,9 @@ impl Logic for Closer {
             self.header.next.set_value_response_stamp(self.requests.head.val().stamp);
         }
 
-        self.refused.next = self.responds.val() & !self.verdicts.head.val();
+        self.refused.next = self.responds.val() & (self.verdicts.head.val() != OK);
         self.timed_out.next = self.responds.val()
-            & self.verdicts.head.val()
+            & (self.verdicts.head.val() == OK)
             & (self.answered.val() != self.members.head.val());
         self.era.next = self.current_era.q.val();
         if self.timed_out.val() & (self.bookings.head.val().era == self.current_era.q.val()) {

@@ -1,6 +1,8 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 
+use super::audit::Audit;
 use super::closer::Closer;
 use super::collector::Collector;
 use super::folder::Folder;
@@ -13,7 +15,7 @@ use super::tally::Tally;
 use super::walker::Walker;
 use crate::common::{StreamIn, StreamOut};
 use crate::crossbar::MulticastOut;
-use crate::fields::{Flit, PortNumber};
+use crate::fields::{Fault, Flit, HeaderFields, OK, PortNumber, Summary, cause};
 use crate::management::{Access, Reply, Seed};
 
 /// Serves the group requests that come in at one port: each gets exactly one response, in order.
@@ -31,9 +33,15 @@ pub struct Engine {
     pub flit: Signal<In, Flit>,
     /// With a last flit: the packet is a group request, and is kept.
     pub queued: Signal<In, Bit>,
+    /// With `queued`: that request's header.
+    pub header: Signal<In, Summary>,
     pub multicast: MulticastOut,
     /// High once for each request of which no copy is sent.
     pub refused: Signal<Out, Bit>,
+    // These two count only in a chip with isolation:
+    pub fault: Signal<Out, Fault>,
+    /// Every request that was queued has had its response taken.
+    pub idle: Signal<Out, Bit>,
     pub from_plane: StreamIn,
     pub rsp_out: StreamOut,
     settings: Settings,
@@ -46,6 +54,8 @@ pub struct Engine {
     tally: Tally,
     closer: Closer,
     folder: Folder,
+    audit: Vec<Audit>,
+    _isolates: bool,
 }
 
 impl Engine {
@@ -61,6 +71,8 @@ impl Engine {
             tally: Tally::new(config.ports()),
             closer: Closer::new(config),
             folder: Folder::new(config),
+            audit: many(config.has(Feature::Isolation).into(), Audit::new),
+            _isolates: config.has(Feature::Isolation),
             ..Self::default()
         }
     }
@@ -80,12 +92,8 @@ impl Logic for Engine {
         self.settings.access.next = self.access.val();
         self.opener.access.next = self.access.val();
         self.walker.access.next = self.access.val();
-        self.reply.next = self.settings.reply.val();
-        if self.opener.reply.val().done {
-            self.reply.next = self.opener.reply.val();
-        } else if self.walker.reply.val().done {
-            self.reply.next = self.walker.reply.val();
-        }
+        self.reply.next =
+            self.settings.reply.val() | self.opener.reply.val() | self.walker.reply.val();
         self.neighbour.next = self.settings.neighbour.val();
         self.settings.timed_out.next = self.closer.timed_out.val();
         self.settings.stray.next = self.collector.stray.val();
@@ -131,7 +139,7 @@ impl Logic for Engine {
         self.collector.waits.next = self.tally.waits.val();
         self.collector.answered.next = self.tally.answered.val();
 
-        self.tally.open.next = self.walker.done.val() & self.walker.reachable.val();
+        self.tally.open.next = self.walker.done.val() & (self.walker.status.val() == OK);
         self.tally.opened_slot.next = self.walker.stamp.val().sequence.get_bits::<SLOT_BITS>(0);
         self.tally.lookup.next = self.collector.lookup.val();
         self.tally.looked_up_slot.next = self.collector.slot.val();
@@ -142,7 +150,7 @@ impl Logic for Engine {
         self.tally.advance.next = self.closer.released.val();
 
         self.closer.walked.next = self.walker.done.val();
-        self.closer.reachable.next = self.walker.reachable.val();
+        self.closer.walk_status.next = self.walker.status.val();
         self.closer.cycle.next = self.cycle.q.val();
         self.closer.timeout.next = self.settings.timeout.val();
         self.closer.answered.next = self.tally.oldest_answered.val();
@@ -156,5 +164,20 @@ impl Logic for Engine {
         self.folder.step.next = self.closer.step.val();
         self.folder.line.next = self.closer.line.val();
         self.folder.header.next = self.closer.header.val();
+
+        if self._isolates {
+            self.audit[0].clock.next = self.clock.val();
+            self.audit[0].queued.next = self.queued.val();
+            self.audit[0].header.next = self.header.val();
+            self.audit[0].responds.next = self.closer.responds.val();
+            self.audit[0].refused.next = self.closer.refused.val();
+            self.audit[0].status.next = self.closer.header.val().get_value_status();
+            self.fault.next = self.audit[0].fault.val();
+            self.idle.next = self.audit[0].idle.val() & self.outlet.idle.val();
+        } else {
+            self.fault.next.header = 0.into();
+            self.fault.next.cause = cause::NONE.into();
+            self.idle.next = false;
+        }
     }
 }

@@ -4,7 +4,7 @@ use flitforge_spec::packet::Class;
 use super::records::{Addressing, Request};
 use crate::common::Fifo;
 use crate::crossbar::MULTICAST_PACKETS;
-use crate::fields::{Flit, HeaderFields, LOAD_REDUCE};
+use crate::fields::{Flit, HeaderFields, InnerFields, LOAD_REDUCE};
 use crate::management::Seed;
 use crate::routing::{HASH_BITS, SprayHash};
 
@@ -63,6 +63,7 @@ impl Logic for Intake {
             self.last_request.d.next.operation = self.flit.val().get_value_operation();
             self.last_request.d.next.data_type = self.flit.val().get_value_type();
             self.last_addressing.d.next.group = self.flit.val().get_value_group();
+            self.last_addressing.d.next.tenant = self.flit.val().get_value_admitted_tenant();
             self.last_addressing.d.next.hash = self.spray.hash.val().get_bits::<HASH_BITS>(0);
         }
         self.requests.push.next = self.queued.val();

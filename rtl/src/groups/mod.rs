@@ -8,11 +8,11 @@
 //!              └──── responses ───────┘
 //! ```
 
+mod audit;
 mod closer;
 mod collector;
 mod engine;
 mod folder;
-mod group_table;
 mod intake;
 mod line_offset;
 mod opener;

@@ -1,8 +1,7 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
-use flitforge_spec::packet::{DataType, GROUP_SLOTS};
+use flitforge_spec::packet::{DataType, GROUP_SLOTS, header};
 
-use super::group_table::GroupTable;
 use super::line_offset::LineOffset;
 use super::records::{
     Addressing, Cycle, Era, Line, MEMBER_COUNT_BITS, MemberCount, OpeningOut, Request,
@@ -10,7 +9,7 @@ use super::records::{
 use super::settings::{Limit, Neighbour};
 use crate::common::{Population, count_width};
 use crate::fields::{F16, MAX, PortNumber, StampField, StampFields, Tag, XOR};
-use crate::management::{Access, Reply};
+use crate::management::{Access, PortSetTable, Reply, number};
 
 #[derive(Clone, Copy, Debug, PartialEq, LogicState, Value)]
 enum Step {
@@ -43,7 +42,7 @@ pub struct Opener {
     pub released_reduction: Signal<In, Bit>,
     pub released_lines: Signal<In, MemberCount>,
 
-    groups: GroupTable,
+    groups: PortSetTable,
     population: Population,
     line_after: LineOffset,
     step: Reg<Step>,
@@ -67,7 +66,7 @@ impl Opener {
         let (ports, lines) = (config.ports(), config.reduction_lines());
         Self {
             opening: OpeningOut { members: word(ports), ..OpeningOut::default() },
-            groups: GroupTable::new(config),
+            groups: PortSetTable::new(config, number::GROUP, config.groups(), header::GROUP.width),
             population: Population::new(ports),
             line_after: LineOffset::new(lines),
             members: Reg::data(ports),
@@ -95,7 +94,7 @@ impl Logic for Opener {
         self.groups.access.next = self.access.val();
         self.reply.next = self.groups.reply.val();
         self.groups.lookup.next = (self.step.q.val() == Step::Idle) & self.valid.val();
-        self.groups.group.next = self.addressing.val().group;
+        self.groups.index.next = self.addressing.val().group.into();
         self.population.bits.next = self.members.q.val();
         self.unsupported.next = self.request.val().is_reduction
             & ((self.request.val().data_type > self._last_type)
@@ -120,13 +119,13 @@ impl Logic for Opener {
                 self.step.d.next = Step::Counting;
                 self.for_switch.d.next =
                     self.neighbour.val().valid & self.neighbour.val().is_switch;
-                self.members.d.next = self.groups.members.val();
+                self.members.d.next = self.groups.ports.val();
                 if self.unsupported.val() {
                     self.members.d.next = bit_cast_to(0, self._ports);
                 } else if self.for_switch.d.next {
                     self.members.d.next = self
                         .groups
-                        .members
+                        .ports
                         .val()
                         .replace_bit(self.neighbour.val().member.index(), false);
                 }
@@ -152,7 +151,7 @@ impl Logic for Opener {
         self.opening.stamp.next.high = self.home_and_era.val();
         self.opening.stamp.next.sequence = self.sequence.q.val();
         self.opening.request.next = self.request.val();
-        self.opening.hash.next = self.addressing.val().hash;
+        self.opening.addressing.next = self.addressing.val();
         self.opening.members.next = self.members.q.val();
         self.opening.booking.next.first_line = self.first_line.q.val();
         self.opening.booking.next.lines = self.lines.q.val();

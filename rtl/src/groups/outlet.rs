@@ -3,7 +3,7 @@ use flitforge_spec::packet::MAX_PACKET_FLITS;
 
 use crate::alu::LATENCY;
 use crate::common::{Beat, Fifo, StreamIn, StreamOut, count_width};
-use crate::fields::{Flit, HeaderFields, Length};
+use crate::fields::{Flit, HeaderFields, InnerFields, Length};
 
 /// One response can leave while the next is on its way through the ALU.
 const DEPTH: usize = 2 * MAX_PACKET_FLITS + LATENCY + 3;
@@ -25,6 +25,8 @@ pub struct Outlet {
     pub header: Signal<In, Flit>,
     pub result_valid: Signal<In, Bit>,
     pub result: Signal<In, Flit>,
+    /// None of the engine's responses is still to leave.
+    pub idle: Signal<Out, Bit>,
 
     results: Fifo<Beat>,
     reserved: Reg<Word>,
@@ -77,7 +79,7 @@ impl Logic for Outlet {
         self.results.tail.next.last = !self.results_to_come.d.next.any();
         self.results.tail.next.poison = false;
 
-        self.is_answer.next = self.from_plane.tdata.val().get_value_stamped().any();
+        self.is_answer.next = self.from_plane.tdata.val().get_value_for_engine().any();
         if self.mid_packet.q.val() {
             self.is_answer.next = self.mid_answer.q.val();
         }
@@ -116,6 +118,7 @@ impl Logic for Outlet {
             self.mid_answer.d.next = self.is_answer.val();
         }
 
+        self.idle.next = !self.reserved.q.val().any();
         self.has_room.next = self.reserved.q.val() <= DEPTH - MAX_PACKET_FLITS;
         self.reserved.d.next =
             self.reserved.q.val() - (self.results.valid.val() & self.results.ready.next);

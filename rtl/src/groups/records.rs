@@ -4,7 +4,7 @@ use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::{GROUP_SLOTS, header, stamp};
 
 use crate::alu::{DataTypeCode, OperationCode, Position};
-use crate::fields::{EndpointId, Length, Stamp, StampField, Tag};
+use crate::fields::{EndpointId, Length, Stamp, StampField, Tag, Tenant};
 use crate::routing::HASH_BITS;
 
 pub const SLOT_BITS: usize = clog2(GROUP_SLOTS);
@@ -38,6 +38,7 @@ pub struct Request {
 pub struct Addressing {
     pub group: Bits<{ header::GROUP.width }>,
     pub hash: Bits<HASH_BITS>,
+    pub tenant: Tenant,
 }
 
 /// What a request is given with its slot.
@@ -70,7 +71,7 @@ pub struct Opening {
     pub request: Signal<In, Request>,
     pub booking: Signal<In, Booking>,
     pub stamp: Signal<In, Stamp>,
-    pub hash: Signal<In, Bits<HASH_BITS>>,
+    pub addressing: Signal<In, Addressing>,
     pub members: Signal<In, Word>,
 }
 
@@ -82,7 +83,7 @@ pub struct OpeningOut {
     pub request: Signal<Out, Request>,
     pub booking: Signal<Out, Booking>,
     pub stamp: Signal<Out, Stamp>,
-    pub hash: Signal<Out, Bits<HASH_BITS>>,
+    pub addressing: Signal<Out, Addressing>,
     pub members: Signal<Out, Word>,
 }
 

@@ -1,10 +1,9 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
-use flitforge_spec::registers::{GROUP_TIMEOUT, fields};
+use flitforge_spec::registers::fields;
 
-use crate::common::Counter;
 use crate::fields::{PortNumber, TableFields};
-use crate::management::{Access, Reply, number};
+use crate::management::{Access, Counter, Reply, Setting, number};
 
 pub type Limit = Bits<{ fields::LIMIT.width }>;
 
@@ -27,20 +26,21 @@ pub struct Settings {
     pub limit: Signal<Out, Limit>,
     pub timed_out: Signal<In, Bit>,
     pub stray: Signal<In, Bit>,
-    neighbour_value: Reg<Neighbour>,
-    timeout_value: Reg<Bits<32>>,
-    limit_value: Reg<Limit>,
+    neighbour_setting: Setting,
+    timeout_setting: Setting,
+    limit_setting: Setting,
     timeouts: Counter,
     strays: Counter,
-    data: Signal<Local, Bits<32>>,
 }
 
 impl Settings {
     pub fn new(config: &Config) -> Self {
         Self {
-            timeout_value: Reg::new(GROUP_TIMEOUT.reset.of(config).to_bits()),
-            timeouts: Counter::new(1),
-            strays: Counter::new(1),
+            neighbour_setting: Setting::new(config, number::NEIGHBOUR),
+            timeout_setting: Setting::new(config, number::GROUP_TIMEOUT),
+            limit_setting: Setting::new(config, number::REDUCTION_LIMIT),
+            timeouts: Counter::new(number::GROUP_TIMEOUTS, 1),
+            strays: Counter::new(number::STRAY_ANSWERS, 1),
             ..Self::default()
         }
     }
@@ -51,45 +51,24 @@ impl Settings {
 impl Logic for Settings {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, neighbour_value, timeout_value, limit_value);
-        clock!(self, clock, timeouts, strays);
-        self.neighbour.next = self.neighbour_value.q.val();
-        self.timeout.next = self.timeout_value.q.val();
-        self.limit.next = self.limit_value.q.val();
+        clock!(self, clock, neighbour_setting, timeout_setting, limit_setting, timeouts, strays);
+        self.neighbour_setting.access.next = self.access.val();
+        self.timeout_setting.access.next = self.access.val();
+        self.limit_setting.access.next = self.access.val();
+        self.timeouts.access.next = self.access.val();
+        self.strays.access.next = self.access.val();
+        self.reply.next = self.neighbour_setting.reply.val()
+            | self.timeout_setting.reply.val()
+            | self.limit_setting.reply.val()
+            | self.timeouts.reply.val()
+            | self.strays.reply.val();
+
+        self.neighbour.next.member = self.neighbour_setting.value.val().get_value_member();
+        self.neighbour.next.valid = self.neighbour_setting.value.val().get_value_valid().any();
+        self.neighbour.next.is_switch = self.neighbour_setting.value.val().get_value_switch().any();
+        self.timeout.next = self.timeout_setting.value.val();
+        self.limit.next = self.limit_setting.value.val().get_value_limit();
         self.timeouts.events[0].next = self.timed_out.val();
         self.strays.events[0].next = self.stray.val();
-
-        self.data.next = 0.into();
-        self.reply.next.done = self.access.val().read;
-        match self.access.val().register.index() {
-            number::GROUP_TIMEOUTS => self.data.next = self.timeouts.count.val(),
-            number::STRAY_ANSWERS => self.data.next = self.strays.count.val(),
-            number::NEIGHBOUR => {
-                self.data.next.set_value_member(self.neighbour_value.q.val().member);
-                self.data.next.set_value_valid(self.neighbour_value.q.val().valid.into());
-                self.data.next.set_value_switch(self.neighbour_value.q.val().is_switch.into());
-                if self.access.val().write {
-                    self.neighbour_value.d.next.member = self.access.val().data.get_value_member();
-                    self.neighbour_value.d.next.valid =
-                        self.access.val().data.get_value_valid().any();
-                    self.neighbour_value.d.next.is_switch =
-                        self.access.val().data.get_value_switch().any();
-                }
-            }
-            number::GROUP_TIMEOUT => {
-                self.data.next = self.timeout_value.q.val();
-                if self.access.val().write {
-                    self.timeout_value.d.next = self.access.val().data;
-                }
-            }
-            number::REDUCTION_LIMIT => {
-                self.data.next.set_value_limit(self.limit_value.q.val());
-                if self.access.val().write {
-                    self.limit_value.d.next = self.access.val().data.get_value_limit();
-                }
-            }
-            _ => self.reply.next.done = false,
-        }
-        self.reply.next.data = self.data.val();
     }
 }

@@ -1,11 +1,12 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 
-use super::records::Opening;
+use super::records::{Addressing, Opening};
 use crate::common::Lowest;
-use crate::fields::Stamp;
-use crate::management::{Access, Reply, number};
-use crate::routing::{HASH_BITS, PortPicker};
+use crate::fields::{DENIED, NO_ROUTE, OK, Stamp, StatusCode, TENANT_BITS, Tenant};
+use crate::management::{Access, PortSetTable, Reply, number};
+use crate::routing::PortPicker;
 
 /// A member whose link is being looked up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
@@ -14,6 +15,7 @@ struct Visit {
     /// False in the one visit of a group without members.
     has_member: Bit,
     last: Bit,
+    tenant: Tenant,
 }
 
 /// Picks a link for each member of a request, at one member a cycle with no gap between requests.
@@ -28,16 +30,18 @@ pub struct Walker {
     /// High once for each request.
     pub done: Signal<Out, Bit>,
     pub stamp: Signal<Out, Stamp>,
-    /// It has members, and each has a link. Otherwise `outputs` is zero.
-    pub reachable: Signal<Out, Bit>,
+    /// `ok` if it has members, and each has a link in its partition. Otherwise `outputs` is zero.
+    pub status: Signal<Out, StatusCode>,
     pub outputs: Signal<Out, Word>,
 
     active: Reg<Bit>,
     remaining: Reg<Word>,
-    hash: Reg<Bits<HASH_BITS>>,
+    addressing: Reg<Addressing>,
     walking_stamp: Reg<Stamp>,
     next_member: Lowest,
     picker: PortPicker,
+    /// One, in a chip with isolation.
+    partitions: Vec<PortSetTable>,
     picking: Reg<Visit>,
     picking_stamp: Reg<Stamp>,
     picked: Reg<Visit>,
@@ -46,17 +50,24 @@ pub struct Walker {
     lacks_link: Reg<Bit>,
     visits: Signal<Local, Bit>,
     is_last: Signal<Local, Bit>,
+    reachable: Signal<Local, Bit>,
     _ports: usize,
+    _isolates: bool,
 }
 
 impl Walker {
     pub fn new(config: &Config) -> Self {
         let ports = config.ports();
+        let isolates = config.has(Feature::Isolation);
         Self {
+            partitions: many(isolates.into(), || {
+                PortSetTable::new(config, number::PARTITION, config.tenants(), TENANT_BITS)
+            }),
+            _isolates: isolates,
             opening: Opening::new(ports),
             outputs: word(ports),
             remaining: Reg::data(ports),
-            hash: Reg::without_reset(Bits::default()),
+            addressing: Reg::without_reset(Addressing::default()),
             walking_stamp: Reg::without_reset(Stamp::default()),
             next_member: Lowest::new(ports),
             picker: PortPicker::new(config, number::MEMBER, ports, Word::index_width(ports)),
@@ -74,11 +85,11 @@ impl Walker {
 impl Logic for Walker {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, active, remaining, hash, walking_stamp, picking, picking_stamp);
-        dff_setup!(self, clock, picked, picked_stamp, links, lacks_link);
+        dff_setup!(self, clock, active, remaining, addressing, walking_stamp, picking);
+        dff_setup!(self, clock, picking_stamp, picked, picked_stamp, links, lacks_link);
         clock!(self, clock, picker);
 
-        // The port answers reads of the port list from another copy, so only `MEMBER` is read here.
+        // The port answers reads of the other tables from its own copies, so only `MEMBER` is read here.
         self.picker.access.next = self.access.val();
         self.picker.access.next.read =
             self.access.val().read & (self.access.val().register.index() == number::MEMBER);
@@ -92,17 +103,18 @@ impl Logic for Walker {
         self.active.d.next = self.opening.valid.val() | !self.ready.val();
         if self.opening.valid.val() {
             self.remaining.d.next = self.opening.members.val();
-            self.hash.d.next = self.opening.hash.val();
+            self.addressing.d.next = self.opening.addressing.val();
             self.walking_stamp.d.next = self.opening.stamp.val();
         } else if self.visits.val() {
             self.remaining.d.next = self.remaining.q.val() & self.next_member.above.val();
         }
         self.picker.lookup.next = self.visits.val();
         self.picker.index.next = self.next_member.index.val();
-        self.picker.hash.next = self.hash.q.val().into();
+        self.picker.hash.next = self.addressing.q.val().hash.into();
         self.picking.d.next.valid = self.visits.val();
         self.picking.d.next.has_member = self.remaining.q.val().any();
         self.picking.d.next.last = self.is_last.val();
+        self.picking.d.next.tenant = self.addressing.q.val().tenant;
         self.picking_stamp.d.next = self.walking_stamp.q.val();
 
         self.picked.d.next = self.picking.q.val();
@@ -123,6 +135,21 @@ impl Logic for Walker {
         } else if self.picked.q.val().valid {
             self.links.d.next = self.outputs.val();
             self.lacks_link.d.next = !self.reachable.val();
+        }
+
+        self.status.next = OK.into();
+        if !self.reachable.val() {
+            self.status.next = NO_ROUTE.into();
+        }
+        if self._isolates {
+            self.partitions[0].clock.next = self.clock.val();
+            self.partitions[0].access.next = self.picker.access.next;
+            self.partitions[0].lookup.next = self.picking.q.val().valid;
+            self.partitions[0].index.next = self.picking.q.val().tenant.into();
+            if (self.outputs.val() & !self.partitions[0].ports.val()).any() {
+                self.status.next = DENIED.into();
+                self.outputs.next = bit_cast_to(0, self._ports);
+            }
         }
     }
 }

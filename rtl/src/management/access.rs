@@ -27,12 +27,9 @@ pub struct Access {
     pub clear: Bit,
 }
 
-/// The answer to a read. `data` counts once `done` is high.
-#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
-pub struct Reply {
-    pub data: Bits<32>,
-    pub done: Bit,
-}
+/// The answer to a read: the data, and [`DONE`]. It is zero otherwise, so replies merge by OR.
+pub type Reply = Bits<33>;
+pub const DONE: u64 = 1 << 32;
 
 /// The place in [`registers::ALL`] of each register that is more than a constant.
 pub mod number {
@@ -56,5 +53,12 @@ pub mod number {
         STATUS HASH_SEED_LOW HASH_SEED_HIGH
         MALFORMED_REQUESTS MALFORMED_RESPONSES REFUSED_REQUESTS REFUSED_RESPONSES ROUTE PORT_LIST
         GROUP_TIMEOUTS STRAY_ANSWERS NEIGHBOUR GROUP_TIMEOUT REDUCTION_LIMIT MEMBER GROUP
+        LOCK REFUSED_ACCESSES FIRST_FAULT INTERRUPTING_PORTS UNDELIVERED_REQUESTS UNDELIVERED_RESPONSES
+        IDENTITY STALL_TIMEOUT CONTROL PORT_STATUS FAULT FAULT_ADDRESS_LOW FAULT_ADDRESS_HIGH
+        FAULT_CAUSES INTERRUPT_ENABLE TENANT RANGE_BASE RANGE_LIMIT GROUP_BASE GROUP_LIMIT PARTITION
+        WALK_TIMEOUT TLB_MISSES TRANSLATION DIRECTORY INVALIDATE
     }
+
+    /// A port's tables come after all its other registers.
+    pub const FIRST_TABLE: usize = ROUTE;
 }

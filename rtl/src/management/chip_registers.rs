@@ -1,69 +1,130 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use flitforge_spec::registers::{self, Register, Scope};
 
-use super::access::NUMBER_BITS;
-use super::{Seed, number};
+use super::overview::Overview;
+use super::{Access, Counter, PortState, Reply, Seed, Setting, number};
+use crate::fields::TableFields;
 
 /// The registers of the chip window. A read needs no clock.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct ChipRegisters {
     pub clock: Signal<In, ClockReset>,
-    pub register_number: Signal<In, Bits<NUMBER_BITS>>,
-    pub write: Signal<In, Bit>,
-    pub write_data: Signal<In, Bits<32>>,
+    pub access: Signal<In, Access>,
+    /// Zero unless `access` is a read.
     pub read_data: Signal<Out, Bits<32>>,
     pub ready: Signal<In, Bit>,
+    /// High once for each refused access.
+    pub refused: Signal<In, Bit>,
+    /// One for each port, in a chip with isolation.
+    pub ports: Vec<Signal<In, PortState>>,
+    pub any_port: Signal<Out, PortState>,
     pub seed: Signal<Out, Seed>,
-    seed_low: Reg<Bits<32>>,
-    seed_high: Reg<Bits<32>>,
-    reset_values: Vec<Constant<Bits<32>>>,
-    _count: usize,
+    pub locked: Signal<Out, Bit>,
+    pub walk_timeout: Signal<Out, Bits<32>>,
+    seed_low: Setting,
+    seed_high: Setting,
+    // One of each, in a chip that has them:
+    lock: Vec<Setting>,
+    refusals: Vec<Counter>,
+    overview: Vec<Overview>,
+    walk_limit: Vec<Setting>,
+    /// The values of the registers that come before the first setting.
+    constants: Vec<Constant<Bits<32>>>,
+    reply: Signal<Local, Reply>,
+    _constants: usize,
+    _ports: usize,
+    _isolates: bool,
+    _translates: bool,
 }
 
 impl ChipRegisters {
     pub fn new(config: &Config) -> Self {
-        let reset = |register: &Register| register.reset.of(config).to_bits();
-        let own = registers::ALL.iter().take_while(|register| register.scope == Scope::Chip);
+        let (isolates, translates) =
+            (config.has(Feature::Isolation), config.has(Feature::Translation));
+        let is_constant = |register: &&Register| {
+            register.scope == Scope::Chip && register.access == registers::Access::ReadOnly
+        };
+        let constants = Vec::from_iter(
+            (registers::ALL.iter().take_while(is_constant))
+                .map(|register| Constant::new(register.reset.of(config).to_bits())),
+        );
         Self {
-            seed_low: Reg::new(reset(&registers::HASH_SEED_LOW)),
-            seed_high: Reg::new(reset(&registers::HASH_SEED_HIGH)),
-            _count: own.clone().count(),
-            reset_values: own.map(reset).map(Constant::new).collect(),
+            ports: many(if isolates { config.ports() } else { 0 }, Signal::default),
+            seed_low: Setting::new(config, number::HASH_SEED_LOW),
+            seed_high: Setting::new(config, number::HASH_SEED_HIGH),
+            lock: many(isolates.into(), || Setting::new(config, number::LOCK)),
+            refusals: many(isolates.into(), || Counter::new(number::REFUSED_ACCESSES, 1)),
+            overview: many(isolates.into(), || Overview::new(config.ports())),
+            walk_limit: many(translates.into(), || Setting::new(config, number::WALK_TIMEOUT)),
+            _constants: constants.len(),
+            constants,
+            _ports: config.ports(),
+            _isolates: isolates,
+            _translates: translates,
             ..Self::default()
         }
     }
 }
 
-/// The registers of the chip window. Most of them are constants.
+/// The registers of the chip window.
 #[exportable]
 impl Logic for ChipRegisters {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, seed_low, seed_high);
-        self.seed.next = bit_cast::<64, 32>(self.seed_low.q.val())
-            | (bit_cast::<64, 32>(self.seed_high.q.val()) << 32);
-        if self.write.val() & (self.register_number.val().index() == number::HASH_SEED_LOW) {
-            self.seed_low.d.next = self.write_data.val();
-        }
-        if self.write.val() & (self.register_number.val().index() == number::HASH_SEED_HIGH) {
-            self.seed_high.d.next = self.write_data.val();
+        clock!(self, clock, seed_low, seed_high);
+        self.seed_low.access.next = self.access.val();
+        self.seed_high.access.next = self.access.val();
+        self.seed.next = bit_cast::<64, 32>(self.seed_low.value.val())
+            | (bit_cast::<64, 32>(self.seed_high.value.val()) << 32);
+        self.reply.next = self.seed_low.reply.val() | self.seed_high.reply.val();
+
+        if self._isolates {
+            self.lock[0].clock.next = self.clock.val();
+            self.lock[0].access.next = self.access.val();
+            self.locked.next = self.lock[0].value.val().any();
+            self.refusals[0].clock.next = self.clock.val();
+            self.refusals[0].access.next = self.access.val();
+            self.refusals[0].events[0].next = self.refused.val();
+            self.overview[0].clock.next = self.clock.val();
+            self.overview[0].access.next = self.access.val();
+            for p in 0..self._ports {
+                self.overview[0].ports[p].next = self.ports[p].val();
+            }
+            self.any_port.next = self.overview[0].any.val();
+            self.reply.next = self.reply.val()
+                | self.lock[0].reply.val()
+                | self.refusals[0].reply.val()
+                | self.overview[0].reply.val();
+        } else {
+            self.locked.next = false;
+            self.any_port.next.has_fault = false;
+            self.any_port.next.interrupts = false;
+            self.any_port.next.draining = false;
+            self.any_port.next.invalidating = false;
+            self.any_port.next.sweeping = false;
         }
 
-        match self.register_number.val().index() {
-            number::STATUS => {
-                self.read_data.next =
-                    bits::<32>(0).replace_bit(registers::fields::READY.offset, self.ready.val());
-            }
-            number::HASH_SEED_LOW => self.read_data.next = self.seed_low.q.val(),
-            number::HASH_SEED_HIGH => self.read_data.next = self.seed_high.q.val(),
-            _ => {
-                self.read_data.next = 0.into();
-                for r in 0..self._count {
-                    if self.register_number.val().index() == r {
-                        self.read_data.next = self.reset_values[r].val();
-                    }
+        self.walk_timeout.next = 0.into();
+        if self._translates {
+            self.walk_limit[0].clock.next = self.clock.val();
+            self.walk_limit[0].access.next = self.access.val();
+            self.walk_timeout.next = self.walk_limit[0].value.val();
+            self.reply.next = self.reply.val() | self.walk_limit[0].reply.val();
+        }
+
+        self.read_data.next = self.reply.val().get_bits::<32>(0);
+        if self.access.val().read {
+            for r in 0..self._constants {
+                if self.access.val().register.index() == r {
+                    self.read_data.next = self.constants[r].val();
                 }
+            }
+            if self.access.val().register.index() == number::STATUS {
+                self.read_data.next.set_value_ready(self.ready.val().into());
+                self.read_data.next.set_value_draining(self.any_port.val().draining.into());
+                self.read_data.next.set_value_invalidating(self.any_port.val().invalidating.into());
             }
         }
     }

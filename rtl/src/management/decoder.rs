@@ -1,8 +1,9 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use flitforge_spec::registers::{
-    self, ADDRESS_BITS, ALL_PORTS_WINDOW, CHIP_WINDOW, FIRST_PORT_WINDOW, OFFSET, Register, Scope,
-    WINDOW,
+    self, ADDRESS_BITS, ALL_PORTS_WINDOW, CHIP_WINDOW, FIRST_PORT_WINDOW, Guard, OFFSET, Register,
+    Scope, WINDOW,
 };
 
 use super::access::{ENTRY_BITS, NUMBER_BITS};
@@ -14,6 +15,8 @@ pub struct Decoder {
     pub address: Signal<In, Bits<ADDRESS_BITS>>,
     pub write: Signal<In, Bit>,
     pub strobes: Signal<In, Bits<4>>,
+    pub secure: Signal<In, Bit>,
+    pub locked: Signal<In, Bit>,
     pub allowed: Signal<Out, Bit>,
     pub chip: Signal<Out, Bit>,
     pub all_ports: Signal<Out, Bit>,
@@ -29,6 +32,8 @@ pub struct Decoder {
     end_offset: Vec<Constant<Bits<{ OFFSET.width }>>>,
     of_chip: Vec<Constant<Bit>>,
     writable: Vec<Constant<Bit>>,
+    guarded: Vec<Constant<Bit>>,
+    lockable: Vec<Constant<Bit>>,
     _last_window: u64,
 }
 
@@ -37,11 +42,14 @@ impl Decoder {
         fn each<T: Synth>(value: impl Fn(&Register) -> T) -> Vec<Constant<T>> {
             registers::ALL.iter().map(value).map(Constant::new).collect()
         }
+        let has_guard = config.has(Feature::Isolation);
         Self {
             first_offset: each(|register| register.offset.to_bits()),
             end_offset: each(|register| (register.offset + 4 * register.entries(config)).to_bits()),
             of_chip: each(|register| register.scope == Scope::Chip),
-            writable: each(|register| register.access == registers::Access::ReadWrite),
+            writable: each(|register| register.access != registers::Access::ReadOnly),
+            guarded: each(|register| has_guard && register.guard != Guard::Open),
+            lockable: each(|register| has_guard && register.guard == Guard::Lockable),
             _last_window: FIRST_PORT_WINDOW + config.ports() as u64 - 1,
             ..Self::default()
         }
@@ -72,7 +80,9 @@ impl Logic for Decoder {
                 & (self.first_offset[r].val() != self.end_offset[r].val())
             {
                 self.register_number.next = r.to_bits();
-                self.permitted.next = self.writable[r].val() | !self.write.val();
+                self.permitted.next = (self.secure.val() | !self.guarded[r].val())
+                    & (!self.write.val()
+                        | (self.writable[r].val() & !(self.locked.val() & self.lockable[r].val())));
             }
         }
         self.allowed.next = self.permitted.val()

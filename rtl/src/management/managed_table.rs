@@ -1,7 +1,7 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::registers::ALL;
 
-use super::{Access, Reply};
+use super::{Access, DONE, Reply};
 use crate::common::Table;
 
 /// A table of `N`-bit entries that software fills and packets look up, one in every cycle.
@@ -64,7 +64,9 @@ impl<const N: usize> Logic for ManagedTable<N> {
         if self.beyond.q.val() {
             self.entry.next = 0.into();
         }
-        self.reply.next.done = self.read_done.q.val();
-        self.reply.next.data = bit_cast::<32, N>(self.entries.read_data.val());
+        self.reply.next = 0.into();
+        if self.read_done.q.val() {
+            self.reply.next = bit_cast::<33, N>(self.entries.read_data.val()) | DONE;
+        }
     }
 }

@@ -1,11 +1,15 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use flitforge_spec::registers::ADDRESS_BITS;
 
 use super::access::ENTRY_BITS;
 use super::chip_registers::ChipRegisters;
 use super::decoder::Decoder;
-use super::{Access, Seed};
+use super::{Access, DONE, PortState, Reply, Seed, number};
+
+/// The bit of `pprot` that marks an access as not secure.
+const NON_SECURE: usize = 1;
 
 /// An APB4 completer's pins.
 #[derive(Default, LogicInterface, Pins)]
@@ -39,8 +43,11 @@ pub struct Manager {
     pub seed: Signal<Out, Seed>,
     pub access: Signal<Out, Access>,
     /// The OR of the ports' replies.
-    pub reply_data: Signal<In, Bits<32>>,
-    pub reply_done: Signal<In, Bit>,
+    pub reply: Signal<In, Reply>,
+    /// One for each port, in a chip with isolation.
+    pub ports: Vec<Signal<In, PortState>>,
+    pub irq: Signal<Out, Bit>,
+    pub walk_timeout: Signal<Out, Bits<32>>,
     decoder: Decoder,
     chip_registers: ChipRegisters,
     cleared: Reg<Bit>,
@@ -51,17 +58,22 @@ pub struct Manager {
     refused: Reg<Bit>,
     result: Reg<Bits<32>>,
     serving: Signal<Local, Bit>,
+    must_wait: Signal<Local, Bit>,
+    _watched_ports: usize,
     _last_entry: u64,
 }
 
 impl Manager {
     pub fn new(config: &Config) -> Self {
+        let watched_ports = if config.has(Feature::Isolation) { config.ports() } else { 0 };
+        let longest_table = (config.endpoints().max(config.port_list_entries()))
+            .max(config.groups().max(config.tenants()));
         Self {
+            ports: many(watched_ports, Signal::default),
+            _watched_ports: watched_ports,
             decoder: Decoder::new(config),
             chip_registers: ChipRegisters::new(config),
-            _last_entry: config.endpoints().max(config.port_list_entries()).max(config.groups())
-                as u64
-                - 1,
+            _last_entry: longest_table as u64 - 1,
             ..Self::default()
         }
     }
@@ -77,6 +89,10 @@ impl Logic for Manager {
         self.decoder.address.next = self.apb.paddr.val();
         self.decoder.write.next = self.apb.pwrite.val();
         self.decoder.strobes.next = self.apb.pstrb.val();
+        self.decoder.secure.next = !self.apb.pprot.val().get_bit(NON_SECURE);
+        self.decoder.locked.next = self.chip_registers.locked.val();
+        self.must_wait.next = self.chip_registers.any_port.val().sweeping
+            & (self.decoder.register_number.val().index() == number::INVALIDATE);
         self.apb.pready.next = self.phase.q.val() == Phase::Answering;
         self.apb.prdata.next = self.result.q.val();
         self.apb.pslverr.next = self.apb.pready.val() & self.refused.q.val();
@@ -84,7 +100,7 @@ impl Logic for Manager {
 
         match self.phase.q.val() {
             Phase::Idle => {
-                if self.apb.psel.val() {
+                if self.apb.psel.val() & !self.must_wait.val() {
                     self.phase.d.next = Phase::Serving;
                     self.request.d.next.data = self.apb.pwdata.val();
                     self.request.d.next.entry = self.decoder.entry.val();
@@ -98,12 +114,11 @@ impl Logic for Manager {
                 }
             }
             Phase::Serving => {
-                self.result.d.next = self.reply_data.val();
-                if self.for_chip.q.val() & self.request.q.val().read {
-                    self.result.d.next = self.chip_registers.read_data.val();
-                }
+                self.result.d.next =
+                    self.reply.val().get_bits::<32>(0) | self.chip_registers.read_data.val();
                 if self.for_chip.q.val()
-                    | (self.cleared.q.val() & (self.reply_done.val() | !self.request.q.val().read))
+                    | (self.cleared.q.val()
+                        & ((self.reply.val() & DONE).any() | !self.request.q.val().read))
                 {
                     self.phase.d.next = Phase::Answering;
                 }
@@ -111,10 +126,17 @@ impl Logic for Manager {
             _ => self.phase.d.next = Phase::Idle,
         }
 
-        self.chip_registers.register_number.next = self.request.q.val().register;
-        self.chip_registers.write.next =
-            self.serving.val() & self.for_chip.q.val() & self.request.q.val().write;
-        self.chip_registers.write_data.next = self.request.q.val().data;
+        self.chip_registers.access.next = self.request.q.val();
+        if !self.serving.val() | !self.for_chip.q.val() {
+            self.chip_registers.access.next.read = false;
+            self.chip_registers.access.next.write = false;
+        }
+        self.chip_registers.refused.next = self.apb.pslverr.val();
+        for p in 0..self._watched_ports {
+            self.chip_registers.ports[p].next = self.ports[p].val();
+        }
+        self.irq.next = self.chip_registers.any_port.val().interrupts;
+        self.walk_timeout.next = self.chip_registers.walk_timeout.val();
         self.chip_registers.ready.next = self.cleared.q.val();
         self.seed.next = self.chip_registers.seed.val();
 

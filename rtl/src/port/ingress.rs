@@ -1,15 +1,18 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use flitforge_spec::packet::{Class, header};
 
 use super::framer::Framer;
+use super::verdict::Verdict;
 use crate::common::{StreamIn, count_width};
 use crate::crossbar::{EnqueueOut, PlaneSize};
 use crate::fields::{
-    Flit, HeaderFields, NO_ROUTE, OK, PORT_BITS, PortNumber, RESPONSE, StampFields, StatusCode,
-    UNSUPPORTED,
+    CauseCode, Fault, Flit, HeaderFields, Identity, InnerFields, PORT_BITS, PortNumber, RESPONSE,
+    Summary, cause,
 };
 use crate::groups::Neighbour;
+use crate::isolation::{Admission, BorderSide};
 use crate::management::{Access, Reply, Seed, number};
 use crate::routing::{PortPicker, SprayHash};
 
@@ -24,19 +27,23 @@ struct Stage {
     poison: Bit,
     turn_back: Bit,
     is_header: Bit,
+    /// With a header: it is a group request's, or an answer's.
+    concerns_group: Bit,
     malformed: Bit,
 }
 
-/// Takes the packets of one class from a stream, and queues those that are well-formed and have a
-/// route. A flit is on `enqueue` [`STAGES`] cycles after it is taken, whatever becomes of it.
+/// Takes the packets of one class from a stream, and queues those that are well-formed, admitted and
+/// have a route. A flit is on `enqueue` [`STAGES`] cycles after it is taken, whatever becomes of it.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Ingress {
     pub clock: Signal<In, ClockReset>,
     /// Flits may be taken.
     pub open: Signal<In, Bit>,
     pub stream: StreamIn,
-    /// With a header: the packet is for the port `number`, whatever the routes say.
+    /// With a header: the packet is the chip's own, and is for the port `number` without any check.
     pub turn_back: Signal<In, Bit>,
+    /// One, in a chip with isolation.
+    pub border: Vec<BorderSide>,
     pub number: Signal<In, PortNumber>,
     pub neighbour: Signal<In, Neighbour>,
     pub seed: Signal<In, Seed>,
@@ -45,41 +52,49 @@ pub struct Ingress {
     pub enqueue: EnqueueOut,
     /// The flit on `enqueue` is a valid header.
     pub is_header: Signal<Out, Bit>,
-    /// High once for each malformed packet.
+    /// Has the header of the packet on `enqueue`, and a cause once if that is malformed or refused.
+    pub fault: Signal<Out, Fault>,
     pub malformed: Signal<Out, Bit>,
     /// High with the last flit of each well-formed packet that is not queued.
     pub refused: Signal<Out, Bit>,
-    pub status: Signal<Out, StatusCode>,
     /// High with the last flit of each group request that is queued.
     pub for_group: Signal<Out, Bit>,
 
     framer: Framer,
     spray: SprayHash,
     router: PortPicker,
+    admission: Vec<Admission>,
+    verdict: Verdict,
+    mid_packet: Reg<Bit>,
     taken_valid: Reg<Bit>,
     taken: Reg<Stage>,
+    taken_identity: Reg<Identity>,
     framed_valid: Reg<Bit>,
     framed: Reg<Stage>,
     routed_valid: Reg<Bit>,
     routed: Reg<Stage>,
-    packet_status: Reg<StatusCode>,
+    packet_header: Reg<Summary>,
+    packet_cause: Reg<CauseCode>,
     packet_output: Reg<Word>,
     packet_for_group: Reg<Bit>,
+    identity: Signal<Local, Identity>,
+    flit: Signal<Local, Flit>,
     in_flight: Signal<Local, Word>,
-    /// The header is a group request's, or an answer's.
     concerns_group: Signal<Local, Bit>,
-    home: Signal<Local, PortNumber>,
+    ends: Signal<Local, Bit>,
     _for_requests: bool,
     _has_groups: bool,
+    _isolates: bool,
     _ports: usize,
-    _port_width: usize,
-    _free_width: usize,
+    _buffer_flits: usize,
 }
 
 impl Ingress {
     pub fn new(config: &Config, class: Class) -> Self {
         let size = PlaneSize::of(config, class);
+        let isolates = config.has(Feature::Isolation);
         Self {
+            border: many(isolates.into(), BorderSide::default),
             enqueue: EnqueueOut::new(size),
             framer: Framer::new(class),
             spray: SprayHash::new(class),
@@ -89,17 +104,21 @@ impl Ingress {
                 config.endpoints(),
                 header::DESTINATION.width,
             ),
-            packet_for_group: Reg::without_reset(false),
-            _has_groups: config.groups() > 0,
-            _ports: config.ports(),
+            admission: many(isolates.into(), || Admission::new(config, class)),
+            verdict: Verdict::new(config, class),
             taken: Reg::without_reset(Stage::default()),
+            taken_identity: Reg::without_reset(Identity::default()),
             framed: Reg::without_reset(Stage::default()),
             routed: Reg::without_reset(Stage::default()),
-            packet_status: Reg::without_reset(StatusCode::default()),
+            packet_header: Reg::without_reset(Summary::default()),
+            packet_cause: Reg::without_reset(CauseCode::default()),
             packet_output: Reg::data(size.port_width()),
+            packet_for_group: Reg::without_reset(false),
             _for_requests: class == Class::Request,
-            _port_width: size.port_width(),
-            _free_width: count_width(size.input_flits),
+            _has_groups: config.has(Feature::Groups),
+            _isolates: isolates,
+            _ports: size.ports,
+            _buffer_flits: size.input_flits,
             ..Self::default()
         }
     }
@@ -111,21 +130,38 @@ impl Ingress {
 impl Logic for Ingress {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, taken_valid, taken, framed_valid, framed, routed_valid, routed);
-        dff_setup!(self, clock, packet_status, packet_output, packet_for_group);
+        dff_setup!(self, clock, mid_packet, taken_valid, taken, taken_identity);
+        dff_setup!(self, clock, framed_valid, framed, routed_valid, routed);
+        dff_setup!(self, clock, packet_header, packet_cause, packet_output, packet_for_group);
         clock!(self, clock, framer, router);
 
-        self.in_flight.next = bit_cast_to(self.taken_valid.q.val(), self._free_width)
-            + self.framed_valid.q.val()
-            + self.routed_valid.q.val();
+        self.in_flight.next =
+            bit_cast_to(self.taken_valid.q.val(), count_width(self._buffer_flits))
+                + self.framed_valid.q.val()
+                + self.routed_valid.q.val();
         self.stream.tready.next =
             self.open.val() & (self.enqueue.free.val() > self.in_flight.val());
+        if self._isolates {
+            self.identity.next = self.border[0].identity.val();
+            self.stream.tready.next =
+                self.stream.tready.val() & (self.mid_packet.q.val() | !self.border[0].holds.val());
+        }
         self.taken_valid.d.next = self.stream.tvalid.val() & self.stream.tready.val();
+        self.flit.next = self.stream.tdata.val();
         if self.taken_valid.d.next {
-            self.taken.d.next.flit = self.stream.tdata.val();
+            self.mid_packet.d.next = !self.stream.tlast.val();
             self.taken.d.next.last = self.stream.tlast.val();
             self.taken.d.next.poison = self.stream.tuser.val();
             self.taken.d.next.turn_back = self.turn_back.val();
+            self.taken.d.next.malformed = self._isolates && self.border[0].aborts.val();
+            // A header keeps the identity that gave it its source, whatever software writes meanwhile.
+            if self._isolates && !self.mid_packet.q.val() & !self.turn_back.val() {
+                self.taken_identity.d.next = self.identity.val();
+                if !self.identity.val().is_trunk {
+                    self.flit.next.set_value_source(self.identity.val().endpoint);
+                }
+            }
+            self.taken.d.next.flit = self.flit.val();
         }
 
         self.framer.valid.next = self.taken_valid.q.val();
@@ -141,32 +177,60 @@ impl Logic for Ingress {
         self.framed_valid.d.next = self.framer.passes.val();
         self.framed.d.next = self.taken.q.val();
         self.framed.d.next.is_header = self.framer.is_header.val();
-        self.framed.d.next.malformed = self.framer.malformed.val();
+        self.framed.d.next.malformed = self.taken.q.val().malformed | self.framer.malformed.val();
+        if self._for_requests {
+            self.concerns_group.next = self.taken.q.val().flit.get_value_kind() > RESPONSE;
+        } else {
+            self.concerns_group.next = self.taken.q.val().flit.get_value_stamped().any();
+        }
+        self.framed.d.next.concerns_group = self.concerns_group.val();
 
         self.routed_valid.d.next = self.framed_valid.q.val();
         self.routed.d.next = self.framed.q.val();
 
-        if self._for_requests {
-            self.concerns_group.next = self.routed.q.val().flit.get_value_kind() > RESPONSE;
-        } else {
-            self.concerns_group.next = self.routed.q.val().flit.get_value_stamped().any();
-        }
         self.is_header.next = self.routed_valid.q.val() & self.routed.q.val().is_header;
-        self.home.next = self.routed.q.val().flit.get_value_response_stamp().get_value_home();
         self.enqueue.flit.next = self.routed.q.val().flit;
+        self.verdict.header.next = self.routed.q.val().flit.get_value_summary();
+        self.verdict.concerns_group.next = self.routed.q.val().concerns_group;
+        self.verdict.neighbour.next = self.neighbour.val();
+        self.verdict.has_route.next = self.router.found.val();
+        self.verdict.route.next = self.router.port.val();
+        if self._isolates {
+            self.admission[0].clock.next = self.clock.val();
+            self.admission[0].number.next = self.number.val();
+            self.admission[0].access.next = self.tables.val();
+            self.table_reply.next = self.table_reply.val() | self.admission[0].reply.val();
+            self.admission[0].lookup.next = self.router.lookup.next;
+            self.admission[0].header.next = self.taken.q.val().flit.get_value_summary();
+            self.admission[0].identity.next = self.taken_identity.q.val();
+            self.admission[0].concerns_group.next = self.concerns_group.val();
+            self.verdict.sender_cause.next = self.admission[0].sender_cause.val();
+            self.verdict.target_cause.next = self.admission[0].target_cause.val();
+            self.verdict.partition.next = self.admission[0].partition.val();
+            if self._for_requests && self.is_header.val() {
+                self.enqueue.flit.next.set_value_admitted_tenant(self.admission[0].tenant.val());
+            }
+            self.border[0].empty.next = !self.mid_packet.q.val()
+                & !self.in_flight.val().any()
+                & (self.enqueue.free.val() == self._buffer_flits);
+        } else {
+            self.verdict.sender_cause.next = cause::NONE.into();
+            self.verdict.target_cause.next = cause::NONE.into();
+            self.verdict.partition.next = bit_cast_to(0, self._ports);
+        }
+
         if self.is_header.val() {
-            self.packet_output.d.next = self.router.port.val();
-            self.packet_status.d.next = OK.into();
-            self.packet_for_group.d.next = self.concerns_group.val();
+            self.packet_header.d.next = self.verdict.header.next;
+            self.packet_cause.d.next = self.verdict.cause.val();
+            self.packet_output.d.next = self.verdict.port.val();
+            self.packet_for_group.d.next = self.routed.q.val().concerns_group;
             if self.routed.q.val().turn_back {
-                self.packet_output.d.next = bit_cast_to(self.number.val(), self._port_width);
-            } else if !self.concerns_group.val() {
-                if !self.router.found.val() {
-                    self.packet_status.d.next = NO_ROUTE.into();
-                }
-            } else if !self._has_groups {
-                self.packet_status.d.next = UNSUPPORTED.into();
-            } else if !self._for_requests {
+                self.packet_cause.d.next = cause::NONE.into();
+                self.packet_output.d.next =
+                    bit_cast_to(self.number.val(), Word::index_width(self._ports));
+            } else if self._has_groups && !self._for_requests && self.routed.q.val().concerns_group
+            {
+                self.enqueue.flit.next.set_value_for_engine(true.into());
                 // The home believes only the port about who has answered.
                 self.enqueue.flit.next.set_value_destination(bit_cast::<
                     { header::DESTINATION.width },
@@ -174,25 +238,23 @@ impl Logic for Ingress {
                 >(
                     self.neighbour.val().member
                 ));
-                self.packet_output.d.next = bit_cast_to(self.home.val(), self._port_width);
-                if !self.neighbour.val().valid | (self.home.val().index() >= self._ports) {
-                    self.packet_status.d.next = NO_ROUTE.into();
-                }
             }
         }
-        self.status.next = self.packet_status.d.next;
         self.malformed.next = self.routed_valid.q.val() & self.routed.q.val().malformed;
-        self.refused.next = self.routed_valid.q.val()
-            & self.routed.q.val().last
-            & !self.routed.q.val().malformed
-            & (self.status.val() != OK);
-
+        self.ends.next =
+            self.routed_valid.q.val() & self.routed.q.val().last & !self.malformed.val();
+        self.refused.next = self.ends.val() & self.packet_cause.d.next.any();
         self.for_group.next = self._has_groups
             && self._for_requests
-            && self.routed_valid.q.val()
-                & self.routed.q.val().last
-                & !self.malformed.val()
-                & self.packet_for_group.d.next;
+            && self.ends.val() & !self.refused.val() & self.packet_for_group.d.next;
+        self.fault.next.header = self.packet_header.d.next;
+        if self.malformed.val() {
+            self.fault.next.cause = cause::MALFORMED.into();
+        } else if self.ends.val() {
+            self.fault.next.cause = self.packet_cause.d.next;
+        } else {
+            self.fault.next.cause = cause::NONE.into();
+        }
 
         self.enqueue.valid.next = self.routed_valid.q.val();
         self.enqueue.last.next = self.routed.q.val().last;

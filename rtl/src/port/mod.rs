@@ -4,19 +4,24 @@ mod framer;
 mod ingress;
 mod refusals;
 mod registers;
+mod verdict;
+
+pub use refusals::Refusals;
 
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use flitforge_spec::packet::Class;
 
 use self::ingress::{Ingress, STAGES};
-use self::refusals::Refusals;
 use self::registers::PortRegisters;
-use crate::common::{StreamIn, StreamOut};
+use crate::common::{Bypass, StreamIn, StreamOut};
 use crate::crossbar::{EnqueueOut, MULTICAST_PACKETS, MulticastOut, PlaneSize};
 use crate::fields::PortNumber;
-use crate::groups::Engine;
-use crate::management::{Access, Seed};
+use crate::groups::{Engine, Neighbour};
+use crate::isolation::{Border, IngressSide};
+use crate::management::{Access, PortState, Reply, Seed};
+use crate::translation::WalkerClient;
 
 /// All that one port has outside the crossbar planes.
 #[derive(Default, LogicBlock, Simulate)]
@@ -27,40 +32,53 @@ pub struct Port {
     pub ready: Signal<In, Bit>,
     pub seed: Signal<In, Seed>,
     pub access: Signal<In, Access>,
-    /// Both are zero unless this port is being read.
-    pub reply_data: Signal<Out, Bits<32>>,
-    pub reply_done: Signal<Out, Bit>,
+    pub reply: Signal<Out, Reply>,
     pub req_in: StreamIn,
     pub rsp_in: StreamIn,
     pub req_enqueue: EnqueueOut,
     pub rsp_enqueue: EnqueueOut,
-    // One of each, in a chip with groups:
+    pub req_from_plane: StreamIn,
+    pub rsp_from_plane: StreamIn,
+    pub req_out: StreamOut,
+    pub rsp_out: StreamOut,
+    // One of each, in a chip with that feature:
     pub multicast: Vec<MulticastOut>,
-    pub rsp_from_plane: Vec<StreamIn>,
-    pub rsp_out: Vec<StreamOut>,
+    pub state: Vec<Signal<Out, PortState>>,
+    pub walker: Vec<WalkerClient>,
     engine: Vec<Engine>,
+    border: Vec<Border>,
+    /// Without a border: for the requests, and for the responses unless there is an engine.
+    bypass: Vec<Bypass>,
     requests: Ingress,
     refusals: Refusals,
     responses: Ingress,
     registers: PortRegisters,
+    neighbour: Signal<Local, Neighbour>,
     _has_groups: bool,
+    _isolates: bool,
+    _translates: bool,
 }
 
 impl Port {
     pub fn new(config: &Config) -> Self {
-        let engines = usize::from(config.groups() > 0);
+        let [engines, borders, tlbs] = [Feature::Groups, Feature::Isolation, Feature::Translation]
+            .map(|feature| usize::from(config.has(feature)));
         Self {
             req_enqueue: EnqueueOut::new(PlaneSize::of(config, Class::Request)),
             rsp_enqueue: EnqueueOut::new(PlaneSize::of(config, Class::Response)),
+            multicast: many(engines, || MulticastOut::new(config.ports())),
+            state: many(borders, Signal::default),
+            walker: many(tlbs, WalkerClient::default),
+            engine: many(engines, || Engine::new(config)),
+            border: many(borders, || Border::new(config, Class::ALL.len() + engines)),
+            bypass: many((1 - borders) * (2 - engines), Bypass::default),
             requests: Ingress::new(config, Class::Request),
             refusals: Refusals::new(),
             responses: Ingress::new(config, Class::Response),
-            multicast: many(engines, || MulticastOut::new(config.ports())),
-            rsp_from_plane: many(engines, StreamIn::default),
-            rsp_out: many(engines, StreamOut::default),
-            engine: many(engines, || Engine::new(config)),
             registers: PortRegisters::new(1 + engines),
             _has_groups: engines > 0,
+            _isolates: borders > 0,
+            _translates: tlbs > 0,
             ..Self::default()
         }
     }
@@ -73,20 +91,15 @@ impl Logic for Port {
     fn update(&mut self) {
         clock!(self, clock, requests, refusals, responses, registers);
 
-        StreamIn::link(&mut self.req_in, &mut self.requests.stream);
         EnqueueOut::link(&mut self.req_enqueue, &mut self.requests.enqueue);
         self.requests.open.next =
-            self.ready.val() & self.refusals.has_room.val() & !self.registers.reads_routes.val();
+            self.ready.val() & self.refusals.has_room.val() & !self.registers.reads_table.val();
         self.requests.turn_back.next = false;
         self.requests.number.next = self.number.val();
         self.requests.seed.next = self.seed.val();
         self.requests.tables.next = self.registers.own_access.val();
 
-        self.refusals.is_header.next = self.requests.is_header.val();
-        self.refusals.flit.next = self.requests.enqueue.flit.val();
-        self.refusals.refused.next = self.requests.refused.val();
-        self.refusals.status.next = self.requests.status.val();
-        StreamIn::link(&mut self.rsp_in, &mut self.refusals.responses);
+        self.refusals.fault.next = self.requests.fault.val();
         StreamOut::join(&mut self.refusals.merged, &mut self.responses.stream);
 
         EnqueueOut::link(&mut self.rsp_enqueue, &mut self.responses.enqueue);
@@ -100,37 +113,83 @@ impl Logic for Port {
 
         self.registers.number.next = self.number.val();
         self.registers.access.next = self.access.val();
-        self.reply_data.next = self.registers.reply.val().data;
-        self.reply_done.next = self.registers.reply.val().done;
+        self.reply.next = self.registers.reply.val();
         self.registers.other_reply.next = self.requests.table_reply.val();
         self.registers.malformed_request.next = self.requests.malformed.val();
         self.registers.malformed_response.next = self.responses.malformed.val();
         self.registers.refused_request[0].next = self.requests.refused.val();
         self.registers.refused_response.next = self.responses.refused.val();
 
-        self.responses.neighbour.next.member = 0.into();
-        self.responses.neighbour.next.valid = false;
-        self.responses.neighbour.next.is_switch = false;
-        self.requests.neighbour.next = self.responses.neighbour.next;
+        self.neighbour.next.member = 0.into();
+        self.neighbour.next.valid = false;
+        self.neighbour.next.is_switch = false;
         if self._has_groups {
             self.engine[0].clock.next = self.clock.val();
             self.engine[0].number.next = self.number.val();
             self.engine[0].seed.next = self.seed.val();
             self.engine[0].access.next = self.registers.own_access.val();
-            if !self.requests.table_reply.val().done {
-                self.registers.other_reply.next = self.engine[0].reply.val();
-            }
+            self.registers.other_reply.next =
+                self.registers.other_reply.next | self.engine[0].reply.val();
             self.registers.refused_request[1].next = self.engine[0].refused.val();
-            self.responses.neighbour.next = self.engine[0].neighbour.val();
+            self.neighbour.next = self.engine[0].neighbour.val();
 
             self.engine[0].is_header.next = self.requests.is_header.val();
             self.engine[0].flit.next = self.requests.enqueue.flit.val();
             self.engine[0].queued.next = self.requests.for_group.val();
+            self.engine[0].header.next = self.requests.fault.val().header;
             self.requests.open.next = self.requests.open.next
                 & (self.multicast[0].level.val() < MULTICAST_PACKETS - STAGES);
             MulticastOut::link(&mut self.multicast[0], &mut self.engine[0].multicast);
-            StreamIn::link(&mut self.rsp_from_plane[0], &mut self.engine[0].from_plane);
-            StreamOut::link(&mut self.rsp_out[0], &mut self.engine[0].rsp_out);
+            StreamIn::link(&mut self.rsp_from_plane, &mut self.engine[0].from_plane);
+        }
+        self.requests.neighbour.next = self.neighbour.val();
+        self.responses.neighbour.next = self.neighbour.val();
+        self.refusals.stamps.next = self.neighbour.val().valid & self.neighbour.val().is_switch;
+
+        if self._isolates {
+            self.border[0].clock.next = self.clock.val();
+            self.border[0].access.next = self.registers.own_access.val();
+            self.registers.other_reply.next =
+                self.registers.other_reply.next | self.border[0].reply.val();
+            self.state[0].next = self.border[0].state.val();
+            if self._translates {
+                WalkerClient::link(&mut self.walker[0], &mut self.border[0].walker[0]);
+            }
+
+            StreamIn::link(&mut self.req_in, &mut self.border[0].req_in);
+            StreamOut::join(&mut self.border[0].req_inward, &mut self.requests.stream);
+            IngressSide::join(&mut self.border[0].req_ingress, &mut self.requests.border[0]);
+            self.border[0].faults[0].next = self.requests.fault.val();
+            StreamIn::link(&mut self.req_from_plane, &mut self.border[0].req_outward);
+            StreamOut::link(&mut self.req_out, &mut self.border[0].req_out);
+
+            StreamIn::link(&mut self.rsp_in, &mut self.border[0].rsp_in);
+            StreamOut::join(&mut self.border[0].rsp_inward, &mut self.refusals.responses);
+            IngressSide::join(&mut self.border[0].rsp_ingress, &mut self.responses.border[0]);
+            self.border[0].faults[1].next = self.responses.fault.val();
+            self.border[0].owes_nothing.next = self.refusals.is_empty.val();
+            if self._has_groups {
+                self.border[0].faults[2].next = self.engine[0].fault.val();
+                self.border[0].owes_nothing.next =
+                    self.refusals.is_empty.val() & self.engine[0].idle.val();
+                StreamOut::join(&mut self.engine[0].rsp_out, &mut self.border[0].rsp_outward);
+            } else {
+                StreamIn::link(&mut self.rsp_from_plane, &mut self.border[0].rsp_outward);
+            }
+            self.border[0].responses_move.next =
+                !self.rsp_from_plane.tvalid.val() | self.rsp_from_plane.tready.val();
+            StreamOut::link(&mut self.rsp_out, &mut self.border[0].rsp_out);
+        } else {
+            StreamIn::link(&mut self.req_in, &mut self.requests.stream);
+            StreamIn::link(&mut self.rsp_in, &mut self.refusals.responses);
+            StreamIn::link(&mut self.req_from_plane, &mut self.bypass[0].from);
+            StreamOut::link(&mut self.req_out, &mut self.bypass[0].to);
+            if self._has_groups {
+                StreamOut::link(&mut self.rsp_out, &mut self.engine[0].rsp_out);
+            } else {
+                StreamIn::link(&mut self.rsp_from_plane, &mut self.bypass[1].from);
+                StreamOut::link(&mut self.rsp_out, &mut self.bypass[1].to);
+            }
         }
     }
 }

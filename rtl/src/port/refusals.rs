@@ -2,7 +2,10 @@ use flitforge_hdl::prelude::*;
 
 use super::ingress::STAGES;
 use crate::common::{Fifo, StreamIn, StreamOut};
-use crate::fields::{EndpointId, Flit, HeaderFields, RESPONSE, StatusCode, Tag};
+use crate::fields::{
+    CUT_OFF, CauseCode, DENIED, EndpointId, Fault, HeaderFields, NO_ROUTE, RESPONSE, StatusCode,
+    Tag, UNMAPPED, UNSUPPORTED, cause,
+};
 
 /// Room for all that the pipeline can hold, and as much again, so that refusals run at full rate.
 const DEPTH: usize = 2 * (STAGES + 1);
@@ -10,41 +13,42 @@ const DEPTH: usize = 2 * (STAGES + 1);
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
 struct Refusal {
     requester: EndpointId,
-    responder: EndpointId,
+    /// The destination, or a group request's stamp.
+    target: EndpointId,
+    for_group: Bit,
+    stamped: Bit,
     tag: Tag,
     status: StatusCode,
 }
 
-/// Answers a port's refused requests, in their order. The answers take turns with the packets of
+/// Answers refused or returned requests, in their order. The answers take turns with the packets of
 /// the port's response stream.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Refusals {
     pub clock: Signal<In, ClockReset>,
-    /// The request pipeline may take another flit.
+    /// There is room for one answer, and for as many more as an ingress has stages.
     pub has_room: Signal<Out, Bit>,
-    pub is_header: Signal<In, Bit>,
-    pub flit: Signal<In, Flit>,
-    /// Answers the request whose header came last, or comes now.
-    pub refused: Signal<In, Bit>,
-    pub status: Signal<In, StatusCode>,
+    /// A request to answer, unless it is malformed.
+    pub fault: Signal<In, Fault>,
+    /// If that is a group request, its answer repeats its stamp.
+    pub stamps: Signal<In, Bit>,
+    pub is_empty: Signal<Out, Bit>,
+    /// An answer is ready and does not leave.
+    pub is_stuck: Signal<Out, Bit>,
     pub responses: StreamIn,
     /// Its flit may change before it is taken, which an [`Ingress`](super::Ingress) allows.
     pub merged: StreamOut,
     pub is_refusal: Signal<Out, Bit>,
-    request: Reg<Refusal>,
     waiting: Fifo<Refusal>,
     mid_packet: Reg<Bit>,
     has_priority: Reg<Bit>,
+    cause: Signal<Local, CauseCode>,
     can_answer: Signal<Local, Bit>,
 }
 
 impl Refusals {
     pub fn new() -> Self {
-        Self {
-            request: Reg::without_reset(Refusal::default()),
-            waiting: Fifo::new(DEPTH),
-            ..Self::default()
-        }
+        Self { waiting: Fifo::new(DEPTH), ..Self::default() }
     }
 }
 
@@ -53,16 +57,31 @@ impl Refusals {
 impl Logic for Refusals {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, request, mid_packet, has_priority);
+        dff_setup!(self, clock, mid_packet, has_priority);
         clock!(self, clock, waiting);
-        if self.is_header.val() {
-            self.request.d.next.requester = self.flit.val().get_value_source();
-            self.request.d.next.responder = self.flit.val().get_value_destination();
-            self.request.d.next.tag = self.flit.val().get_value_tag();
-            self.request.d.next.status = self.status.val();
+        self.cause.next = self.fault.val().cause;
+        self.waiting.push.next = self.cause.val().any() & (self.cause.val() != cause::MALFORMED);
+        self.waiting.tail.next.requester = self.fault.val().header.get_value_source();
+        self.waiting.tail.next.target = self.fault.val().header.get_value_destination();
+        self.waiting.tail.next.for_group = self.fault.val().header.get_value_kind() > RESPONSE;
+        self.waiting.tail.next.stamped = self.stamps.val();
+        self.waiting.tail.next.tag = self.fault.val().header.get_value_tag();
+        if self.cause.val() == cause::NO_ROUTE {
+            self.waiting.tail.next.status = NO_ROUTE.into();
+        } else if self.cause.val() == cause::UNSUPPORTED {
+            self.waiting.tail.next.status = UNSUPPORTED.into();
+        } else if self.cause.val() == cause::CUT_OFF {
+            self.waiting.tail.next.status = CUT_OFF.into();
+        } else if (self.cause.val() == cause::UNMAPPED)
+            | (self.cause.val() == cause::BAD_ENTRY)
+            | (self.cause.val() == cause::WALK_ERROR)
+            | (self.cause.val() == cause::WALK_TIMEOUT)
+        {
+            self.waiting.tail.next.status = UNMAPPED.into();
+        } else {
+            self.waiting.tail.next.status = DENIED.into();
         }
-        self.waiting.push.next = self.refused.val();
-        self.waiting.tail.next = self.request.d.next;
+        self.is_empty.next = !self.waiting.level.val().any();
         self.has_room.next = self.waiting.level.val() < DEPTH - STAGES;
 
         // `tready` may not wait for `tvalid`, so it falls whenever an answer has priority.
@@ -72,6 +91,7 @@ impl Logic for Refusals {
         self.is_refusal.next =
             self.can_answer.val() & (self.has_priority.q.val() | !self.responses.tvalid.val());
         self.waiting.ready.next = self.is_refusal.val() & self.merged.tready.val();
+        self.is_stuck.next = self.waiting.valid.val() & !self.waiting.ready.next;
 
         self.merged.tvalid.next = self.is_refusal.val() | self.responses.tvalid.val();
         self.merged.tlast.next = self.is_refusal.val() | self.responses.tlast.val();
@@ -81,7 +101,14 @@ impl Logic for Refusals {
             self.merged.tdata.next = 0.into();
             self.merged.tdata.next.set_value_kind(RESPONSE.into());
             self.merged.tdata.next.set_value_destination(self.waiting.head.val().requester);
-            self.merged.tdata.next.set_value_source(self.waiting.head.val().responder);
+            self.merged.tdata.next.set_value_source(self.waiting.head.val().target);
+            if self.waiting.head.val().for_group {
+                self.merged.tdata.next.set_value_source(self.waiting.head.val().requester);
+            }
+            if self.waiting.head.val().for_group & self.waiting.head.val().stamped {
+                self.merged.tdata.next.set_value_stamped(true.into());
+                self.merged.tdata.next.set_value_response_stamp(self.waiting.head.val().target);
+            }
             self.merged.tdata.next.set_value_tag(self.waiting.head.val().tag);
             self.merged.tdata.next.set_value_status(self.waiting.head.val().status);
         }

@@ -81,9 +81,6 @@ impl Logic for PortPicker {
 
         self.sets.access.next = self.access.val();
         self.port_list.access.next = self.access.val();
-        self.reply.next = self.port_list.reply.val();
-        if self.sets.reply.val().done {
-            self.reply.next = self.sets.reply.val();
-        }
+        self.reply.next = self.sets.reply.val() | self.port_list.reply.val();
     }
 }

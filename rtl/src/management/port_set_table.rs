@@ -1,24 +1,24 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::config::MAX_PORTS;
-use flitforge_spec::packet::header;
-use flitforge_spec::registers::WORDS_PER_SET;
+use flitforge_spec::registers::{ALL, WORDS_PER_SET};
 
+use super::{Access, DONE, Reply};
 use crate::common::Table;
-use crate::management::{Access, Reply, number};
 
 const WORD_BITS: usize = clog2(WORDS_PER_SET);
 
-/// Each group's members. A group changes in one step, with the write to its first word.
+/// Like a [`ManagedTable`](super::ManagedTable), for entries with a bit for each port. An entry changes
+/// in one step, with the write to its first word.
 #[derive(Default, LogicBlock, Simulate)]
-pub struct GroupTable {
+pub struct PortSetTable {
     pub clock: Signal<In, ClockReset>,
     pub access: Signal<In, Access>,
     pub reply: Signal<Out, Reply>,
     pub lookup: Signal<In, Bit>,
-    pub group: Signal<In, Bits<{ header::GROUP.width }>>,
-    /// In the cycle after a lookup; none if the group is beyond the table.
-    pub members: Signal<Out, Word>,
+    pub index: Signal<In, Word>,
+    /// In the cycle after a lookup; none if the index is beyond the table.
+    pub ports: Signal<Out, Word>,
     entries: Table<Word>,
     held: Reg<Word>,
     beyond: Reg<Bit>,
@@ -27,37 +27,41 @@ pub struct GroupTable {
     /// The place of the word that software accesses, in bits.
     offset: Signal<Local, Word>,
     _ports: usize,
-    _groups: usize,
+    _sets: usize,
+    _register: usize,
 }
 
-impl GroupTable {
-    pub fn new(config: &Config) -> Self {
+impl PortSetTable {
+    /// `register` is one of [`number`](super::number).
+    pub fn new(config: &Config, register: usize, sets: usize, index_width: usize) -> Self {
         Self {
-            members: word(config.ports()),
-            entries: Table::new(config.groups(), Word::zero(config.ports())),
+            index: word(index_width),
+            ports: word(config.ports()),
+            entries: Table::new(sets, Word::zero(config.ports())),
             held: Reg::zeroed(config.ports()),
             _ports: config.ports(),
-            _groups: config.groups(),
+            _sets: sets,
+            _register: register,
             ..Self::default()
         }
     }
 }
 
-/// Each group's members. Software's writes to the upper words are held until it writes the first.
-#[exportable]
-impl Logic for GroupTable {
+/// A table of sets. Software's writes to an entry's upper words are held until it writes the first.
+#[exportable("{}", ALL[self._register].name.to_lowercase())]
+impl Logic for PortSetTable {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, held, beyond, read_done);
         clock!(self, clock, entries);
-        self.selected.next = self.access.val().register.index() == number::GROUP;
+        self.selected.next = self.access.val().register.index() == self._register;
         self.offset.next =
             bit_cast_to(self.access.val().entry.get_bits::<WORD_BITS>(0), clog2(MAX_PORTS)) << 5;
 
         self.entries.write.next =
             self.access.val().write & self.selected.val() & !self.offset.val().any();
         self.entries.write_address.next =
-            bit_cast_to(self.access.val().entry >> 2, Word::index_width(self._groups));
+            bit_cast_to(self.access.val().entry >> 2, Word::index_width(self._sets));
         self.entries.read_address.next = self.entries.write_address.next;
         self.entries.write_data.next = bit_cast_to(self.access.val().data, self._ports);
         if self._ports > 32 {
@@ -72,24 +76,26 @@ impl Logic for GroupTable {
                 self.entries.write_data.next | ((self.held.q.val() >> 32) << 32);
         }
         if self.access.val().clear {
-            self.entries.write.next = self.access.val().entry.index() < self._groups;
+            self.entries.write.next = self.access.val().entry.index() < self._sets;
             self.entries.write_address.next =
-                bit_cast_to(self.access.val().entry, Word::index_width(self._groups));
+                bit_cast_to(self.access.val().entry, Word::index_width(self._sets));
         }
 
         self.read_done.d.next = self.access.val().read & self.selected.val() & !self.lookup.val();
         self.entries.read.next = self.lookup.val() | self.read_done.d.next;
         if self.lookup.val() {
             self.entries.read_address.next =
-                bit_cast_to(self.group.val(), Word::index_width(self._groups));
-            self.beyond.d.next = self.group.val().index() >= self._groups;
+                bit_cast_to(self.index.val(), Word::index_width(self._sets));
+            self.beyond.d.next = self.index.val() >= self._sets;
         }
-        self.members.next = self.entries.read_data.val();
+        self.ports.next = self.entries.read_data.val();
         if self.beyond.q.val() {
-            self.members.next = bit_cast_to(0, self._ports);
+            self.ports.next = bit_cast_to(0, self._ports);
         }
-        self.reply.next.done = self.read_done.q.val();
-        self.reply.next.data =
-            self.entries.read_data.val().get_bits::<32>(self.offset.val().index());
+        self.reply.next = 0.into();
+        if self.read_done.q.val() {
+            self.reply.next =
+                self.entries.read_data.val().get_bits::<33>(self.offset.val().index()) | DONE;
+        }
     }
 }

@@ -1,0 +1,173 @@
+use flitforge_hdl::prelude::*;
+use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
+use flitforge_spec::packet::Class;
+
+use super::entrance::Entrance;
+use super::exit::Exit;
+use super::supervisor::Supervisor;
+use crate::common::{StreamIn, StreamOut};
+use crate::fields::{Fault, Identity, cause};
+use crate::management::{Access, PortState, Reply};
+use crate::port::Refusals;
+use crate::translation::{Translator, WalkerClient};
+
+/// What the border and the ingress of one class tell each other, besides the flits.
+#[derive(Default, LogicInterface, Pins)]
+#[join = "BorderSide"]
+pub struct IngressSide {
+    pub identity: Signal<Out, Identity>,
+    /// With a flit: it ends its packet, and makes it malformed.
+    pub aborts: Signal<Out, Bit>,
+    /// No packet may begin.
+    pub holds: Signal<Out, Bit>,
+    /// No flit is in the ingress, or in the input's buffer.
+    pub empty: Signal<In, Bit>,
+}
+
+/// The other end of [`IngressSide`].
+#[derive(Default, LogicInterface, Pins)]
+#[join = "IngressSide"]
+pub struct BorderSide {
+    pub identity: Signal<In, Identity>,
+    pub aborts: Signal<In, Bit>,
+    pub holds: Signal<In, Bit>,
+    pub empty: Signal<Out, Bit>,
+}
+
+/// Stands between a port's four streams and its pins. It adds no cycle but the translator's.
+#[derive(Default, LogicBlock, Simulate)]
+pub struct Border {
+    pub clock: Signal<In, ClockReset>,
+    pub access: Signal<In, Access>,
+    pub reply: Signal<Out, Reply>,
+    pub state: Signal<Out, PortState>,
+    /// One, in a chip with translation.
+    pub walker: Vec<WalkerClient>,
+    pub req_in: StreamIn,
+    pub rsp_in: StreamIn,
+    pub req_out: StreamOut,
+    pub rsp_out: StreamOut,
+
+    pub req_inward: StreamOut,
+    pub rsp_inward: StreamOut,
+    pub req_outward: StreamIn,
+    pub rsp_outward: StreamIn,
+    pub req_ingress: IngressSide,
+    pub rsp_ingress: IngressSide,
+    /// The port owes no refusal and no group response.
+    pub owes_nothing: Signal<In, Bit>,
+    /// The response plane has no flit for this port that is not taken.
+    pub responses_move: Signal<In, Bit>,
+    pub faults: Vec<Signal<In, Fault>>,
+
+    supervisor: Supervisor,
+    req_entrance: Entrance,
+    rsp_entrance: Entrance,
+    returns: Refusals,
+    translator: Vec<Translator>,
+    req_exit: Exit,
+    rsp_exit: Exit,
+    _sources: usize,
+    _translates: bool,
+}
+
+impl Border {
+    /// `sources` is how many of the port's other blocks report faults.
+    pub fn new(config: &Config, sources: usize) -> Self {
+        let translates = config.has(Feature::Translation);
+        Self {
+            walker: many(translates.into(), WalkerClient::default),
+            faults: many(sources, Signal::default),
+            supervisor: Supervisor::new(config, sources + 1),
+            returns: Refusals::new(),
+            translator: many(translates.into(), || Translator::new(config)),
+            req_exit: Exit::new(config, Class::Request),
+            rsp_exit: Exit::new(config, Class::Response),
+            _sources: sources,
+            _translates: translates,
+            ..Self::default()
+        }
+    }
+}
+
+/// A port's side toward its neighbour. What cannot be delivered is answered in the neighbour's place.
+#[exportable]
+impl Logic for Border {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, supervisor, req_entrance, rsp_entrance, returns, req_exit, rsp_exit);
+        self.supervisor.access.next = self.access.val();
+        self.reply.next = self.supervisor.reply.val();
+        self.state.next = self.supervisor.state.val();
+        self.supervisor.faults[0].next = self.req_exit.returned.val();
+        for s in 0..self._sources {
+            self.supervisor.faults[s + 1].next = self.faults[s].val();
+        }
+
+        self.req_entrance.cut_off.next = self.supervisor.cut_off.val();
+        StreamIn::link(&mut self.req_in, &mut self.req_entrance.pins);
+        StreamOut::link(&mut self.req_inward, &mut self.req_entrance.inward);
+        self.req_ingress.identity.next = self.supervisor.identity.val();
+        self.req_ingress.aborts.next = self.req_entrance.aborts.val();
+        self.req_ingress.holds.next = self.supervisor.holds_requests.val();
+
+        // No answer comes between the flits of a packet, so `aborts` is never high with one.
+        self.rsp_entrance.cut_off.next = self.supervisor.cut_off.val();
+        StreamIn::link(&mut self.rsp_in, &mut self.rsp_entrance.pins);
+        StreamOut::join(&mut self.rsp_entrance.inward, &mut self.returns.responses);
+        StreamOut::link(&mut self.rsp_inward, &mut self.returns.merged);
+        self.rsp_ingress.identity.next = self.supervisor.identity.val();
+        self.rsp_ingress.aborts.next = self.rsp_entrance.aborts.val();
+        self.rsp_ingress.holds.next = self.supervisor.holds_responses.val();
+
+        self.req_exit.cut_off.next = self.supervisor.cut_off.val();
+        StreamOut::link(&mut self.req_out, &mut self.req_exit.pins);
+        self.req_exit.may_return.next = self.returns.has_room.val();
+        self.returns.fault.next = self.req_exit.returned.val();
+        self.returns.stamps.next = true;
+        self.supervisor.undelivered_request.next = self.req_exit.undelivered.val();
+
+        self.rsp_exit.cut_off.next = self.supervisor.cut_off.val();
+        StreamIn::link(&mut self.rsp_outward, &mut self.rsp_exit.outward);
+        StreamOut::link(&mut self.rsp_out, &mut self.rsp_exit.pins);
+        self.rsp_exit.may_return.next = false;
+        self.rsp_exit.translated.next.page = 0.into();
+        self.rsp_exit.translated.next.cause = cause::NONE.into();
+        self.supervisor.undelivered_response.next = self.rsp_exit.undelivered.val();
+
+        self.supervisor.stalls.next.req_in = self.req_entrance.stalled.val();
+        self.supervisor.stalls.next.rsp_in = self.rsp_entrance.stalled.val();
+        self.supervisor.stalls.next.req_out =
+            self.req_out.tvalid.val() & !self.req_out.tready.val();
+        self.supervisor.stalls.next.rsp_out =
+            self.rsp_out.tvalid.val() & !self.rsp_out.tready.val();
+        self.supervisor.stalls.next.excused = self.rsp_in.tvalid.val() & !self.rsp_in.tready.val();
+
+        self.supervisor.progress.next.requests_gone =
+            self.req_ingress.empty.val() & self.owes_nothing.val();
+        self.supervisor.progress.next.responses_gone = self.rsp_ingress.empty.val();
+        self.supervisor.progress.next.returns_move = !self.returns.is_stuck.val();
+        self.supervisor.progress.next.responses_move = self.responses_move.val();
+
+        if self._translates {
+            self.translator[0].clock.next = self.clock.val();
+            self.translator[0].access.next = self.access.val();
+            self.reply.next = self.reply.val() | self.translator[0].reply.val();
+            WalkerClient::link(&mut self.walker[0], &mut self.translator[0].walker);
+            StreamIn::link(&mut self.req_outward, &mut self.translator[0].from_plane);
+            StreamOut::join(&mut self.translator[0].out, &mut self.req_exit.outward);
+            self.req_exit.translated.next = self.translator[0].translated.val();
+            self.supervisor.invalidating.next = self.translator[0].invalidating.val();
+            self.supervisor.sweeping.next = self.translator[0].sweeping.val();
+            self.supervisor.progress.next.requests_move = !self.translator[0].is_stuck.val();
+        } else {
+            StreamIn::link(&mut self.req_outward, &mut self.req_exit.outward);
+            self.req_exit.translated.next = self.rsp_exit.translated.next;
+            self.supervisor.invalidating.next = false;
+            self.supervisor.sweeping.next = false;
+            self.supervisor.progress.next.requests_move =
+                !self.req_outward.tvalid.val() | self.req_outward.tready.val();
+        }
+    }
+}

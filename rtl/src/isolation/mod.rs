@@ -1,0 +1,26 @@
+//! What keeps tenants apart, as `docs/isolation.md` describes it.
+//!
+//! An [`Admission`] judges each header inside an ingress. The [`Border`] stands at a port's pins:
+//!
+//! ```text
+//! req_in  ─► entrance ────────────► to the ingress
+//! rsp_in  ─► entrance ─► returns ─► to the ingress
+//!                           ▲
+//! req_out ◄───────────── exit ◄─ translator ◄─ from the plane
+//! rsp_out ◄───────────── exit ◄─────────────── from the plane
+//! ```
+
+mod admission;
+mod border;
+mod connection;
+mod drain;
+mod entrance;
+mod exit;
+mod fault_log;
+mod needs;
+mod ranges;
+mod supervisor;
+
+pub use admission::Admission;
+pub use border::{Border, BorderSide, IngressSide};
+pub use needs::Needs;

@@ -1,0 +1,77 @@
+//! What the blocks of translation pass to each other.
+
+use flitforge_hdl::prelude::*;
+use flitforge_spec::pages::{TABLE_ENTRIES, entry};
+
+use crate::fields::{CauseCode, Page, Rights, Tenant};
+
+pub const INDEX_BITS: usize = clog2(TABLE_ENTRIES);
+
+/// An address in the memory of the page tables, or a physical one, in units of 4 KiB.
+pub type Frame = Bits<{ entry::FRAME.width }>;
+
+/// What came of a lookup: the physical page, unless there is a cause.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Translated {
+    pub page: Page,
+    pub cause: CauseCode,
+}
+
+/// A tenant's network page.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Key {
+    pub page: Page,
+    pub tenant: Tenant,
+}
+
+/// Which mappings to remove.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Invalidation {
+    pub page: Page,
+    pub tenant: Tenant,
+    pub all_pages: Bit,
+    pub all_tenants: Bit,
+}
+
+/// Names the entry `index` of the table that lies `offset` frames after `frame`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct EntryPlace {
+    pub frame: Frame,
+    pub offset: Tenant,
+    pub index: Bits<INDEX_BITS>,
+    pub is_second: Bit,
+}
+
+/// An entry that has been read and checked. The rest counts only without a cause.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Entry {
+    pub cause: CauseCode,
+    pub frame: Frame,
+    pub rights: Rights,
+    pub is_leaf: Bit,
+}
+
+/// A TLB's connection to the walker. It may ask again only after its answer.
+#[derive(Default, LogicInterface, Pins)]
+#[join = "WalkerServer"]
+pub struct WalkerClient {
+    /// May be withdrawn until it is granted.
+    pub asks: Signal<Out, Bit>,
+    pub place: Signal<Out, EntryPlace>,
+    pub granted: Signal<In, Bit>,
+    pub answered: Signal<In, Bit>,
+    pub entry: Signal<In, Entry>,
+    pub timeout: Signal<In, Bits<32>>,
+}
+
+/// The other end of [`WalkerClient`].
+#[derive(Default, LogicInterface, Pins)]
+#[join = "WalkerClient"]
+pub struct WalkerServer {
+    pub asks: Signal<In, Bit>,
+    pub place: Signal<In, EntryPlace>,
+    pub granted: Signal<Out, Bit>,
+    pub answered: Signal<Out, Bit>,
+    pub entry: Signal<Out, Entry>,
+    pub timeout: Signal<Out, Bits<32>>,
+}
