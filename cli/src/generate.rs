@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flitforge_hdl::{Memory, folder};
 use flitforge_rtl::Block;
+use flitforge_spec::registers;
 use serde::Serialize;
 
 use crate::design::Design;
@@ -23,7 +24,7 @@ pub struct Arguments {
     /// What the top module is
     #[arg(long, default_value = Block::Switch.name(), value_parser = block_parser())]
     block: Block,
-    /// Stands before the name of every module
+    /// Stands before the name of every module, and of the register maps
     #[arg(long, default_value = "sw_")]
     prefix: String,
     #[command(flatten)]
@@ -41,18 +42,22 @@ struct Report {
     out: String,
     top: String,
     files: Vec<String>,
+    register_maps: Vec<String>,
     memories: Vec<Memory>,
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { out, top, files, memories } = self;
+        let Self { out, top, files, register_maps, memories } = self;
         let rams: usize = memories.iter().map(|memory| memory.instances).sum();
         let bits: usize =
             memories.iter().map(|memory| memory.instances * memory.depth * memory.width).sum();
         writeln!(f, "wrote     {out}")?;
         writeln!(f, "top       {top}")?;
         writeln!(f, "modules   {}", files.len())?;
+        if !register_maps.is_empty() {
+            writeln!(f, "registers {}", register_maps.join(", "))?;
+        }
         write!(f, "memories  {rams}, with {bits} bits in all")
     }
 }
@@ -64,11 +69,16 @@ pub fn run(Arguments { out, block, prefix, design }: &Arguments, output: Output)
     }
     let config = draft.finish()?;
     let design = flitforge_rtl::generate(&config, *block, prefix)?;
-    folder::write(&design, &config, out)?;
+    let maps = match block {
+        Block::Switch => registers::exports(&config, prefix).to_vec(),
+        _ => Vec::new(),
+    };
+    folder::write_with_register_maps(&design, &maps, &config, out)?;
     output.print(&Report {
         out: out.display().to_string(),
         top: design.top,
         files: design.files.into_iter().map(|file| file.name).collect(),
+        register_maps: maps.into_iter().map(|(name, _)| name).collect(),
         memories: design.memories,
     })?;
     Ok(Status::Passed)

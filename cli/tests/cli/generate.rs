@@ -20,7 +20,8 @@ fn contents(folder: &Path) -> BTreeMap<String, String> {
 fn assert_accepted(design: &str) {
     let work = tempdir().unwrap();
     flitforge(&work, &format!("generate {design} --out v")).expect(0);
-    for (name, text) in contents(&work.path().join("v")) {
+    let files = contents(&work.path().join("v")).into_iter();
+    for (name, text) in files.filter(|(name, _)| name.ends_with(".v")) {
         let code = String::from_iter(text.lines().filter(|line| !line.starts_with("//")));
         for forbidden in ["lint_off", "initial", "$", "`"] {
             assert!(!code.contains(forbidden), "{design}: `{forbidden}` in {name}");

@@ -5,6 +5,7 @@ mod edited_verilog;
 mod generate;
 mod layering;
 mod reduce;
+mod register_maps;
 mod simulate;
 
 use std::path::Path;

@@ -19,6 +19,8 @@ pub(super) struct Manifest {
     pub config: Value,
     memories: Vec<Memory>,
     pub files: Vec<Fingerprint>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    register_maps: Vec<Fingerprint>,
 }
 
 /// A file with certain contents.
@@ -34,17 +36,25 @@ impl Fingerprint {
         Self { name: name.to_owned(), sha256: format!("{:x}", Sha256::digest(contents)) }
     }
 
-    /// Whether the name is `IDENTIFIER.v`, and so cannot lead out of the folder.
     pub fn names_a_module(&self) -> bool {
+        self.is_identifier_and(".v")
+    }
+
+    pub fn names_a_register_map(&self) -> bool {
+        self.is_identifier_and(".h") || self.is_identifier_and(".rdl")
+    }
+
+    /// Such a name cannot lead out of the folder.
+    fn is_identifier_and(&self, extension: &str) -> bool {
         let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
         self.name
-            .strip_suffix(".v")
+            .strip_suffix(extension)
             .is_some_and(|stem| !stem.is_empty() && stem.chars().all(is_word))
     }
 }
 
 impl Manifest {
-    pub fn of(design: &Design, config: Value) -> Self {
+    pub fn of(design: &Design, register_maps: &[(String, String)], config: Value) -> Self {
         Self {
             format: FORMAT,
             top: design.top.clone(),
@@ -54,6 +64,10 @@ impl Manifest {
                 .files
                 .iter()
                 .map(|file| Fingerprint::of(&file.name, &file.text))
+                .collect(),
+            register_maps: register_maps
+                .iter()
+                .map(|(name, text)| Fingerprint::of(name, text))
                 .collect(),
         }
     }
@@ -72,9 +86,11 @@ impl Manifest {
     }
 
     pub fn check_names(&self, path: &Path) -> Result<(), FolderError> {
-        match self.files.iter().find(|file| !file.names_a_module()) {
-            Some(Fingerprint { name, .. }) => {
-                Err(FolderError::new(path, format!("`{name}` is not the file name of a module")))
+        let module = self.files.iter().find(|file| !file.names_a_module());
+        let map = self.register_maps.iter().find(|file| !file.names_a_register_map());
+        match module.map(|file| (file, "module")).or(map.map(|file| (file, "register map"))) {
+            Some((Fingerprint { name, .. }, what)) => {
+                Err(FolderError::new(path, format!("`{name}` is not the file name of a {what}")))
             }
             None => Ok(()),
         }
@@ -87,6 +103,7 @@ impl Manifest {
 
     /// Every file that was written beside this manifest.
     pub fn companions(&self) -> impl Iterator<Item = Fingerprint> {
-        self.files.iter().cloned().chain([Fingerprint::of(FILE_LIST, self.file_list())])
+        let listed = self.files.iter().chain(&self.register_maps).cloned();
+        listed.chain([Fingerprint::of(FILE_LIST, self.file_list())])
     }
 }

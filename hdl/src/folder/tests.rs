@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
 use super::write::{contents, plan};
-use super::{read, write};
+use super::{read, write, write_with_register_maps};
 use crate::{Design, Memory, VerilogFile};
 
 /// Modules in this order, the last being the top. Their text depends on `version`.
@@ -127,13 +127,19 @@ fn whatever_is_in_the_way_stops_the_write_before_any_change() {
 fn a_design_cannot_name_a_file_outside_the_folder() {
     let parent = tempdir().unwrap();
     assert!(write(&design(&["../top"], 1), &config(), parent.path().join("out")).is_err());
+    for name in ["../map.h", "top.v", "files.f"] {
+        let (top, maps) = (design(&["top"], 1), [(name.into(), String::new())]);
+        assert!(write_with_register_maps(&top, &maps, &(), parent.path().join("out")).is_err());
+    }
     assert!(snapshot(&parent).is_empty());
 }
 
 #[test]
 fn any_design_can_follow_a_write_interrupted_at_any_step() {
     let interrupted = design(&["fifo", "ram", "top"], 2);
-    let steps_in = |at: &Path| plan(at, contents(&interrupted, &config(), at).unwrap()).unwrap();
+    let maps = ["map.h", "map.rdl"].map(|name| (name.to_owned(), name.to_owned()));
+    let steps_in =
+        |at: &Path| plan(at, contents(&interrupted, &maps, &config(), at).unwrap()).unwrap();
     for start in [generated, || tempdir().unwrap()] {
         for next in [&interrupted, &design(&["arbiter", "top"], 3)] {
             for done in 1..steps_in(start().path()).len() {

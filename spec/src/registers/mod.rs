@@ -2,12 +2,14 @@
 
 mod bus;
 mod cause;
+mod export;
 pub mod fields;
 mod manual;
 mod map;
 
 pub use bus::{BusError, RegisterBus};
 pub use cause::Cause;
+pub use export::exports;
 pub use manual::manual;
 pub use map::*;
 
