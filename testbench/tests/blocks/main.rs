@@ -9,3 +9,4 @@ mod scheduler;
 #[path = "../support/mod.rs"]
 mod support;
 mod table;
+mod tlb;
