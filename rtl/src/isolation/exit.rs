@@ -65,6 +65,12 @@ impl Logic for Exit {
         self.drops.next =
             self.cut_off.val() | self.dropping.q.val() | self.returned.val().cause.any();
         self.pins.tvalid.next = self.outward.tvalid.val() & !self.drops.val();
+        if !self.pins.tvalid.val() {
+            // Or the pins would show what is swallowed, and the last tenant's last flit.
+            self.pins.tdata.next = 0.into();
+            self.pins.tlast.next = false;
+            self.pins.tuser.next = false;
+        }
         self.outward.tready.next = self.pins.tready.val();
         if self.drops.val() {
             self.outward.tready.next = self.may_return.val() | !self.returned.val().cause.any();

@@ -50,11 +50,13 @@ pub struct Bank {
     found: Signal<Local, Word>,
     all_pages: Signal<Local, Bit>,
     all_tenants: Signal<Local, Bit>,
+    /// The ways have only the low bits of a tenant, so one that the chip lacks could match.
+    names_tenant: Signal<Local, Bit>,
     _ways: usize,
     _last_set: usize,
     _set_width: usize,
     _tag_shift: usize,
-    _tenant_width: usize,
+    _tenants: usize,
     /// The low bits of a [`Page`] that lie within a page of this size.
     _within: usize,
     _mapping_width: usize,
@@ -83,7 +85,7 @@ impl Bank {
             _last_set: sets - 1,
             _set_width: Word::index_width(sets),
             _tag_shift: tag_shift,
-            _tenant_width: shape.tenant,
+            _tenants: config.tenants(),
             _within: within,
             _mapping_width: shape.mapping,
             ..Self::default()
@@ -101,6 +103,7 @@ impl Logic for Bank {
         self.sweeping.next = self.scanning.q.val() | self.erasing.q.val();
         self.all_pages.next = self.invalidation.val().all_pages;
         self.all_tenants.next = self.invalidation.val().all_tenants;
+        self.names_tenant.next = self.invalidation.val().tenant.index() < self._tenants;
         self.sought.next = self.key.val();
         if self.sweeping.val() {
             self.sought.next.page = self.invalidation.val().page;
@@ -111,7 +114,7 @@ impl Logic for Bank {
             bit_cast_to(self.number.val() >> self._within, self._set_width) & self._last_set;
         self.tag.next =
             bit_cast_to(self.number.val() >> self._tag_shift, PAGE_BITS - self._tag_shift);
-        self.tenant.next = bit_cast_to(self.sought.val().tenant, self._tenant_width);
+        self.tenant.next = bit_cast_to(self.sought.val().tenant, Word::index_width(self._tenants));
 
         if !self.scanning.q.val() {
             self.read_set.next = bit_cast_to(
@@ -150,7 +153,8 @@ impl Logic for Bank {
             self.ways[w].mapping.next = self.mapping.val();
             self.ways[w].fill.next = self.fill.val() & (self.victim.q.val() == w);
             self.ways[w].erase.next = self.erasing.q.val()
-                & (self.all_tenants.val() | self.ways[w].has_tenant.val())
+                & (self.all_tenants.val()
+                    | (self.names_tenant.val() & self.ways[w].has_tenant.val()))
                 & (self.all_pages.val() | self.ways[w].has_tag.val());
             if self.ways[w].is_valid.val()
                 & self.ways[w].has_tenant.val()
