@@ -104,3 +104,14 @@ pub fn only_matching_entries_go_and_lookups_pause_no_longer_than_stated(bench: &
         assert_eq!(bench.check(&spots(&gone)) as usize, gone.len(), "{reach:?} {named:x?}");
     }
 }
+
+pub fn a_tenant_that_the_chip_lacks_matches_nothing(bench: &mut Bench) {
+    let spots = spots(&fill(bench));
+    for tenant in (bench.config.tenants()..256).map(|tenant| tenant as u8) {
+        for reach in [Reach::Page, Reach::Tenant] {
+            bench.invalidate(Spot { tenant, ..spots[0] }, reach);
+        }
+    }
+    bench.await_invalidations();
+    assert_eq!(bench.check(&spots), 0, "it removed too much");
+}

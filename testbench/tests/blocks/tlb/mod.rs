@@ -75,3 +75,8 @@ fn the_most_tenants_and_ways_with_more_sets_for_large_pages() {
 fn the_most_sets() {
     check([8, 1, 1024, 256], &[&QUICK]);
 }
+
+#[test]
+fn an_invalidation_for_a_tenant_that_the_chip_lacks() {
+    check([5, 3, 4, 1], &[&[invalidation::a_tenant_that_the_chip_lacks_matches_nothing]]);
+}
