@@ -1,7 +1,6 @@
 //! The untimed golden model of the flitforge switch, and of the memory behind an endpoint.
 //!
-//! It is written from `docs/protocol.md`, `docs/sharp.md` and `docs/registers.md`, and knows
-//! nothing of the RTL.
+//! It is written from the pages under `docs/`, and knows nothing of the RTL.
 //!
 //! ```
 //! use flitforge_models::{Outcome, Packet, Switch, program_route};
@@ -9,7 +8,7 @@
 //! use flitforge_spec::packet::{Class, Header, Kind, header::DESTINATION};
 //! use flitforge_spec::registers::Window;
 //!
-//! let mut switch = Switch::new(&Config::from_preset("mini", &[])?);
+//! let mut switch = Switch::new(&Config::from_preset("mini", &["tenants=0"])?);
 //! program_route(&mut switch, Window::AllPorts, 5, 0, &[2])?;
 //!
 //! let read = Packet::new(Header::new(Kind::Read).with(DESTINATION, 5), vec![]);
@@ -18,6 +17,7 @@
 //! ```
 
 mod arithmetic;
+mod faults;
 mod format;
 mod membership;
 mod memory;
@@ -27,8 +27,10 @@ mod rights;
 mod routes;
 mod stamp;
 mod switch;
+mod tenancy;
 
 pub use arithmetic::{NoSuchOperation, Reduction};
+pub use faults::{logged, returned};
 pub use format::{Malformation, body_flits};
 pub use membership::{Neighbour, program_group, program_member, program_neighbour};
 pub use memory::Memory;
@@ -38,3 +40,7 @@ pub use rights::Rights;
 pub use routes::{RouteError, program_hash_seed, program_route};
 pub use stamp::{Stamp, answer_to};
 pub use switch::{Outcome, Service, Switch};
+pub use tenancy::{
+    Identity, evict_tenant, program_group_range, program_identity, program_partition,
+    program_range, program_tenant,
+};

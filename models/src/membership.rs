@@ -3,7 +3,7 @@
 use flitforge_spec::config::MAX_PORTS;
 use flitforge_spec::packet::MAX_GROUPS;
 use flitforge_spec::registers::{
-    GROUP, MEMBER, NEIGHBOUR, RegisterBus, WORDS_PER_SET, Window, fields,
+    GROUP, MEMBER, NEIGHBOUR, Register, RegisterBus, WORDS_PER_SET, Window, fields,
 };
 
 use crate::RouteError;
@@ -75,9 +75,20 @@ pub fn program_group(
     members: u128,
 ) -> Result<(), RouteError> {
     at_most("group", group, MAX_GROUPS - 1)?;
+    program_set(bus, window, &GROUP, group, members)
+}
+
+/// Writes set `index` of `GROUP` or `PARTITION`, with the word that stores it last.
+pub(crate) fn program_set(
+    bus: &mut (impl RegisterBus + ?Sized),
+    window: Window,
+    table: &Register,
+    index: usize,
+    members: u128,
+) -> Result<(), RouteError> {
     check_window(window)?;
     for word in (0..WORDS_PER_SET).rev() {
-        let address = GROUP.address(window, group * WORDS_PER_SET + word);
+        let address = table.address(window, index * WORDS_PER_SET + word);
         bus.write(address, (members >> (32 * word)) as u32)?;
     }
     Ok(())

@@ -25,6 +25,12 @@ impl Packet {
         Self { poisoned, ..self }
     }
 
+    /// This packet with another first flit.
+    #[must_use]
+    pub fn with_header(self, header: Header) -> Self {
+        Self { header, ..self }
+    }
+
     /// The first flit.
     pub fn header(&self) -> Header {
         self.header

@@ -7,7 +7,7 @@ use flitforge_spec::registers::{
     BusError, HASH_SEED_HIGH, HASH_SEED_LOW, PORT_LIST, ROUTE, Register, RegisterBus, Window,
 };
 
-/// A route, a member or a group could not be programmed.
+/// A table could not be programmed, or a tenant evicted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RouteError {
@@ -21,6 +21,24 @@ pub enum RouteError {
         value: usize,
         /// The largest that the registers hold.
         most: usize,
+    },
+    /// No range is these bytes. Nothing was written.
+    #[error("the bytes {first:#x} to {last:#x} are not whole 4 KiB frames below 512 GiB")]
+    #[non_exhaustive]
+    BadRange {
+        /// The first of them.
+        first: u64,
+        /// The last.
+        last: u64,
+    },
+    /// A port did not finish in the polls that it was given.
+    #[error("port {port} is still {doing}")]
+    #[non_exhaustive]
+    StillBusy {
+        /// The port.
+        port: usize,
+        /// The field of its `PORT_STATUS` that stayed set.
+        doing: &'static str,
     },
     /// This chip lacks the port or the table entry, or did not answer.
     #[error(transparent)]

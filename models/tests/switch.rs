@@ -14,7 +14,7 @@ const WRITE: Header = Header(0x0080_0000_e018_0a22);
 
 /// Four ports, 8 routes, 8 list entries and no groups; endpoint 5 is at port 2.
 fn switch() -> Switch {
-    let settings = ["ports=4", "endpoints=8", "port_list_entries=8", "groups=0"];
+    let settings = ["ports=4", "endpoints=8", "port_list_entries=8", "groups=0", "tenants=0"];
     let mut switch = Switch::new(&Config::from_preset("mini", &settings).unwrap());
     program_route(&mut switch, Window::AllPorts, 5, 0, &[2]).unwrap();
     switch
@@ -83,7 +83,7 @@ fn malformed_packets_are_dropped_and_counted_by_stream() {
 fn groups_are_unsupported_even_with_a_route() {
     let mut switch = switch();
     let multicast = packet(WRITE.with(KIND, 6), 2).with_poison(true);
-    assert_eq!(switch.receive(1, Request, &multicast), Outcome::Refuse(Header(0x100_e028_0604)));
+    assert_eq!(switch.receive(1, Request, &multicast), Outcome::Refuse(Header(0x100_e018_0604)));
     let stamped = packet(to_5(Kind::Response, 0).with(STAMPED, 1), 0);
     assert_eq!(switch.receive(1, Response, &stamped), Outcome::Discard(Status::Unsupported));
     assert_eq!(counters(&mut switch), [0, 0, 1, 1]);
@@ -161,7 +161,7 @@ fn registers_have_their_documented_values() {
 fn bad_accesses_are_refused() {
     let mut switch = switch();
     let unmapped =
-        [0x31, 0x24, 0x100, 0x10_0030, 0x800_0030, 0x800_1020, 0x800_2020, 0x840_1000, 0x1000_0030];
+        [0x31, 0x2c, 0x100, 0x10_0030, 0x800_0030, 0x800_1020, 0x800_2020, 0x840_1000, 0x1000_0030];
     for address in unmapped.into_iter().chain([0x7f0_1000]) {
         assert_eq!(switch.read(address), Err(BusError::Refused(address)));
     }

@@ -4,10 +4,12 @@ use flitforge_spec::packet::header::{
     GROUP, LENGTH, REQUEST_STAMP, RESPONSE_STAMP, SOURCE, STAMPED, STATUS,
 };
 use flitforge_spec::packet::{Flit, Header, Kind, Status};
-use flitforge_spec::registers::{FP8, MEMBER};
+use flitforge_spec::registers::{self, Cause, FP8, MEMBER};
 
+use super::admission::Input;
 use super::registers::Registers;
 use super::routing;
+use crate::faults::status_of;
 use crate::{Neighbour, Packet, Reduction, response_to};
 
 /// A group request at its home, from the moment that it takes its members to its response.
@@ -18,7 +20,7 @@ pub struct Service {
     home: usize,
     /// The response's header, but for its status and length.
     response: Header,
-    plan: Result<Plan, Status>,
+    plan: Result<Plan, Cause>,
     answered: u128,
     /// The highest status code that an answer has counted as.
     worst: u64,
@@ -38,10 +40,7 @@ struct Plan {
 
 impl Service {
     pub(super) fn begin(registers: &Registers, home: usize, request: Header) -> Self {
-        let mut response = response_to(request, Status::Ok).with(SOURCE, request.get(SOURCE));
-        if let Some(Neighbour::Switch(_)) = registers.neighbour(home) {
-            response = response.with(STAMPED, 1).with(RESPONSE_STAMP, request.get(REQUEST_STAMP));
-        }
+        let response = group_response(registers, home, request, Status::Ok);
         let plan = Plan::make(registers, home, request);
         Self { home, response, plan, answered: 0, worst: Status::Ok.code(), operands: Vec::new() }
     }
@@ -53,6 +52,11 @@ impl Service {
 
     /// Why the request is refused, if it is. It then has no members and no copies.
     pub fn refusal(&self) -> Option<Status> {
+        self.cause().map(status_of)
+    }
+
+    /// What the home logs for that refusal.
+    pub fn cause(&self) -> Option<Cause> {
         self.plan.err()
     }
 
@@ -101,7 +105,7 @@ impl Service {
     /// The response, unless a member has yet to answer.
     pub fn response(&self) -> Option<Packet> {
         match self.plan {
-            Err(refusal) => Some(self.without_data(refusal.code())),
+            Err(cause) => Some(self.without_data(status_of(cause).code())),
             Ok(_) if self.unanswered() != 0 => None,
             Ok(Plan { reduction: Some(reduction), length, .. })
                 if self.worst == Status::Ok.code() =>
@@ -126,29 +130,49 @@ impl Service {
 }
 
 impl Plan {
-    fn make(registers: &Registers, home: usize, request: Header) -> Result<Self, Status> {
+    fn make(registers: &Registers, home: usize, request: Header) -> Result<Self, Cause> {
         let (reduction, length) = if request.kind() == Some(Kind::LoadReduce) {
             let chip_has = |wanted: &Reduction| !wanted.needs_fp8() || registers.chip(&FP8) == 1;
-            let reduction = Reduction::of(request).filter(chip_has).ok_or(Status::Unsupported)?;
+            let reduction = Reduction::of(request).filter(chip_has).ok_or(Cause::Unsupported)?;
             (Some(reduction), request.get(LENGTH) as usize)
         } else {
             (None, 0)
         };
 
-        let mut members = registers.group(home, request.get(GROUP)).ok_or(Status::NoRoute)?;
+        let mut members =
+            registers.set(home, &registers::GROUP, request.get(GROUP)).ok_or(Cause::NoRoute)?;
         if let Some(Neighbour::Switch(sender)) = registers.neighbour(home) {
             members &= !(1 << sender);
         }
         if members == 0 {
-            return Err(Status::NoRoute);
+            return Err(Cause::NoRoute);
         }
 
         let mut outputs = 0;
         for member in (0..registers.ports() as u64).filter(|member| members >> member & 1 == 1) {
             let link = routing::pick(registers, home, &MEMBER, member, request);
-            outputs |= 1 << link.ok_or(Status::NoRoute)?;
+            outputs |= 1 << link.ok_or(Cause::NoRoute)?;
+        }
+        if outputs & !(Input { registers, port: home }).partition_of(request) != 0 {
+            return Err(Cause::Partition);
         }
         Ok(Self { members, outputs, reduction, length })
+    }
+}
+
+/// The header of the response to a group request that came in at `home`, if it has no data.
+pub(super) fn group_response(
+    registers: &Registers,
+    home: usize,
+    request: Header,
+    status: Status,
+) -> Header {
+    let response = response_to(request, status).with(SOURCE, request.get(SOURCE));
+    match registers.neighbour(home) {
+        Some(Neighbour::Switch(_)) => {
+            response.with(STAMPED, 1).with(RESPONSE_STAMP, request.get(REQUEST_STAMP))
+        }
+        _ => response,
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a switch does with a packet.
 
+mod admission;
 mod groups;
 mod registers;
 mod routing;
@@ -7,27 +8,30 @@ mod routing;
 use std::fmt;
 
 use flitforge_spec::Config;
-use flitforge_spec::packet::header::STAMPED;
-use flitforge_spec::packet::{Class, Header, Kind, Status};
+use flitforge_spec::packet::header::SOURCE;
+use flitforge_spec::packet::{Class, Header, Status};
 use flitforge_spec::registers::{
-    BusError, GROUP_TIMEOUTS, MALFORMED_REQUESTS, MALFORMED_RESPONSES, REFUSED_REQUESTS,
-    REFUSED_RESPONSES, RegisterBus, STRAY_ANSWERS,
+    BusError, Cause, GROUP_TIMEOUTS, MALFORMED_REQUESTS, MALFORMED_RESPONSES, REFUSED_REQUESTS,
+    REFUSED_RESPONSES, Register, RegisterBus, STRAY_ANSWERS, Scope,
 };
 
+use self::admission::Input;
 pub use self::groups::Service;
+use self::groups::group_response;
 use self::registers::Registers;
+use crate::faults::status_of;
 use crate::format::malformation;
-use crate::{Malformation, Packet, Stamp, is_group_request, response_to};
+use crate::{Malformation, Packet, is_group_request, response_to};
 
 /// What must happen to a packet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outcome {
-    /// It leaves by this port, once and unchanged.
+    /// It leaves by this port, once, with the header that [`Switch::identify`] gives.
     Forward(usize),
     /// It is a group request, for [`Switch::serve`].
     Serve,
-    /// It is this member's answer, for the [`Service`] that has its [`Stamp`].
+    /// It is this member's answer, for the [`Service`] that has its [`Stamp`](crate::Stamp).
     Answer(usize),
     /// It is a refused request: this lone header leaves by the port where it came in.
     Refuse(Header),
@@ -57,7 +61,7 @@ pub struct Switch {
 }
 
 impl Switch {
-    /// A switch with no routes.
+    /// A switch with no routes. If it has isolation, it also denies everything.
     pub fn new(config: &Config) -> Self {
         Self { registers: Registers::new(config) }
     }
@@ -86,31 +90,48 @@ impl Switch {
     ///
     /// If the chip has no port `input`.
     pub fn decide(&self, input: usize, class: Class, packet: &Packet) -> Outcome {
-        assert!(input < self.registers.ports(), "the switch has no port {input}");
-        let header = packet.header();
-        let refuse = |status| match class {
-            Class::Request => Outcome::Refuse(response_to(header, status)),
-            Class::Response => Outcome::Discard(status),
-        };
-
+        let header = self.identify(input, packet.header());
         if let Some(rule) = malformation(class, packet) {
-            Outcome::Malformed(rule)
-        } else if involves_group(header) {
-            match (self.registers.has_groups(), class) {
-                (false, _) => refuse(Status::Unsupported),
-                (true, Class::Request) => Outcome::Serve,
-                (true, Class::Response) => match self.registers.neighbour(input) {
-                    Some(neighbour) if Stamp::of(header).home() < self.registers.ports() => {
-                        Outcome::Answer(neighbour.member())
-                    }
-                    _ => refuse(Status::NoRoute),
-                },
-            }
-        } else if let Some(output) = routing::output(&self.registers, input, header) {
-            Outcome::Forward(output)
-        } else {
-            refuse(Status::NoRoute)
+            return Outcome::Malformed(rule);
         }
+        match (self.input(input).admit(header).map_err(status_of), class) {
+            (Ok(outcome), _) => outcome,
+            (Err(status), Class::Response) => Outcome::Discard(status),
+            (Err(status), Class::Request) if is_group_request(header) => {
+                Outcome::Refuse(group_response(&self.registers, input, header, status))
+            }
+            (Err(status), Class::Request) => Outcome::Refuse(response_to(header, status)),
+        }
+    }
+
+    /// Why port `input` stops `packet`, if it does.
+    ///
+    /// # Panics
+    ///
+    /// If the chip has no port `input`.
+    pub fn cause(&self, input: usize, class: Class, packet: &Packet) -> Option<Cause> {
+        let header = self.identify(input, packet.header());
+        let malformed = malformation(class, packet).map(|_| Cause::Malformed);
+        malformed.or_else(|| self.input(input).admit(header).err())
+    }
+
+    /// `header` as the chip sees it and passes it on: with its endpoint as `source`, if `input` is
+    /// an access port. The other methods do this themselves.
+    ///
+    /// # Panics
+    ///
+    /// If the chip has no port `input`.
+    pub fn identify(&self, input: usize, header: Header) -> Header {
+        self.input(input).identify(header)
+    }
+
+    /// The tenant of a packet with this `header` at port `input`, if it has one.
+    ///
+    /// # Panics
+    ///
+    /// If the chip has no port `input`.
+    pub fn tenant_of(&self, input: usize, header: Header) -> Option<u8> {
+        self.input(input).tenant(self.identify(input, header).get(SOURCE))
     }
 
     /// Begins to serve a group request that came in at port `home`, with the members that its group
@@ -120,7 +141,7 @@ impl Switch {
     ///
     /// If the chip has no port `home`.
     pub fn serve(&self, home: usize, request: Header) -> Service {
-        Service::begin(&self.registers, home, request)
+        Service::begin(&self.registers, home, self.identify(home, request))
     }
 
     /// Ends `service` with its [response](Service::response), and counts a refusal.
@@ -143,18 +164,57 @@ impl Switch {
     pub fn drop_stray(&mut self, home: usize) {
         self.registers.count(home, &STRAY_ANSWERS);
     }
+
+    /// Adds 1 to a `counter` of `port`'s, for an event that only time decides. A counter that the
+    /// chip lacks is left alone.
+    ///
+    /// # Panics
+    ///
+    /// If the chip has no such port.
+    pub fn count(&mut self, port: usize, counter: &Register) {
+        if counter.scope == Scope::Port && self.registers.entry(port, counter, 0).is_some() {
+            self.registers.count(port, counter);
+        }
+    }
+
+    /// What a secure read would give, without counting a refusal.
+    pub fn peek(&self, address: u32) -> Option<u32> {
+        self.registers.read(address, true)
+    }
+
+    /// A read that is secure or not. The fault log and the status bits read as after a reset.
+    pub fn read_as(&mut self, address: u32, secure: bool) -> Result<u32, BusError> {
+        self.registers.read(address, secure).ok_or_else(|| self.refuse_access(address))
+    }
+
+    /// A write that is secure or not. A command, or a write to the fault log, changes nothing here.
+    pub fn write_as(&mut self, address: u32, value: u32, secure: bool) -> Result<(), BusError> {
+        self.registers.write(address, value, secure).ok_or_else(|| self.refuse_access(address))
+    }
+
+    /// Counts an access that was refused for what a [`RegisterBus`] cannot say, such as its strobes.
+    pub fn count_refused_access(&mut self) {
+        self.registers.count_refused_access();
+    }
+
+    fn refuse_access(&mut self, address: u32) -> BusError {
+        self.count_refused_access();
+        BusError::Refused(address)
+    }
+
+    fn input(&self, port: usize) -> Input<'_> {
+        assert!(port < self.registers.ports(), "the switch has no port {port}");
+        Input { registers: &self.registers, port }
+    }
 }
 
-fn involves_group(header: Header) -> bool {
-    is_group_request(header) || (header.kind() == Some(Kind::Response) && header.get(STAMPED) == 1)
-}
-
+/// Its accesses are secure.
 impl RegisterBus for Switch {
     fn read(&mut self, address: u32) -> Result<u32, BusError> {
-        self.registers.read(address).ok_or(BusError::Refused(address))
+        self.read_as(address, true)
     }
 
     fn write(&mut self, address: u32, value: u32) -> Result<(), BusError> {
-        self.registers.write(address, value).ok_or(BusError::Refused(address))
+        self.write_as(address, value, true)
     }
 }

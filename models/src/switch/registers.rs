@@ -4,20 +4,25 @@ use std::mem;
 use std::ops::Range;
 
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use flitforge_spec::registers::{
-    ADDRESS_BITS, ALL, ALL_PORTS_WINDOW, Access, CHIP_WINDOW, FIRST_PORT_WINDOW, GROUP, NEIGHBOUR,
-    OFFSET, Register, Scope, WINDOW, WORDS_PER_SET, Window,
+    ADDRESS_BITS, ALL, ALL_PORTS_WINDOW, Access, CHIP_WINDOW, FIRST_PORT_WINDOW, GROUP, Guard,
+    LOCK, NEIGHBOUR, OFFSET, PARTITION, REFUSED_ACCESSES, Register, Scope, WINDOW, WORDS_PER_SET,
+    Window,
 };
 
 use crate::Neighbour;
+
+/// The tables whose entries are sets of [`WORDS_PER_SET`] words, which change together.
+const SETS: [&Register; 2] = [&GROUP, &PARTITION];
 
 #[derive(Clone, Debug)]
 pub(super) struct Registers {
     config: Config,
     chip: Bank,
     ports: Vec<Bank>,
-    /// By port: the words of a group that wait for a write to its word 0.
-    held: Vec<[u32; WORDS_PER_SET]>,
+    /// By port, and then for each of [`SETS`]: the words that wait for a write to a word 0.
+    held: Vec<[[u32; WORDS_PER_SET]; SETS.len()]>,
 }
 
 /// The words of one window, by byte offset ÷ 4.
@@ -39,8 +44,8 @@ impl Registers {
         Self { config: config.clone(), chip: bank(Scope::Chip), ports, held }
     }
 
-    pub fn has_groups(&self) -> bool {
-        self.config.groups() > 0
+    pub fn has(&self, feature: Feature) -> bool {
+        self.config.has(feature)
     }
 
     pub fn ports(&self) -> usize {
@@ -57,11 +62,11 @@ impl Registers {
         exists.then(|| self.ports[port][first_word(table) + index as usize])
     }
 
-    /// The members of `group` in `port`'s table, unless it is beyond the table.
-    pub fn group(&self, port: usize, group: u64) -> Option<u128> {
+    /// Set `index` of `port`'s `GROUP` or `PARTITION`, unless that is beyond the table.
+    pub fn set(&self, port: usize, table: &Register, index: u64) -> Option<u128> {
         let words = WORDS_PER_SET as u64;
         (0..words).try_fold(0, |members, word| {
-            let bits = self.entry(port, &GROUP, group * words + word)?;
+            let bits = self.entry(port, table, index * words + word)?;
             Some(members | u128::from(bits) << (32 * word))
         })
     }
@@ -75,9 +80,16 @@ impl Registers {
         *word = word.wrapping_add(1);
     }
 
+    pub fn count_refused_access(&mut self) {
+        if self.has(Feature::Isolation) {
+            let word = &mut self.chip[first_word(&REFUSED_ACCESSES)];
+            *word = word.wrapping_add(1);
+        }
+    }
+
     /// `None` is a refusal.
-    pub fn read(&self, address: u32) -> Option<u32> {
-        match self.decode(address)? {
+    pub fn read(&self, address: u32, secure: bool) -> Option<u32> {
+        match self.decode(address, secure)? {
             (Window::Chip, _, word) => Some(self.chip[word]),
             (Window::Port(port), _, word) => Some(self.ports[usize::from(port)][word]),
             (Window::AllPorts, ..) => None,
@@ -85,10 +97,15 @@ impl Registers {
     }
 
     /// `None` is a refusal.
-    pub fn write(&mut self, address: u32, value: u32) -> Option<()> {
-        let (window, register, word) = self.decode(address)?;
-        if register.access != Access::ReadWrite {
+    pub fn write(&mut self, address: u32, value: u32, secure: bool) -> Option<()> {
+        let (window, register, word) = self.decode(address, secure)?;
+        let is_locked = self.has(Feature::Isolation) && self.chip(&LOCK) != 0;
+        if register.access == Access::ReadOnly || register.guard == Guard::Lockable && is_locked {
             return None;
+        }
+        // Commands and the fault log act in time, which the model does not have.
+        if register.access != Access::ReadWrite {
+            return Some(());
         }
         let value = value & register.mask();
         match window {
@@ -102,21 +119,22 @@ impl Registers {
     }
 
     fn write_port(&mut self, port: usize, word: usize, value: u32) {
-        if !words_of(&GROUP, &self.config).contains(&word) {
+        let has_word = |table: &&Register| words_of(table, &self.config).contains(&word);
+        let Some(table) = SETS.iter().position(has_word) else {
             self.ports[port][word] = value;
             return;
-        }
-        let part = (word - first_word(&GROUP)) % WORDS_PER_SET;
-        let existing_members = u128::MAX >> (u128::BITS as usize - self.ports());
-        self.held[port][part] = value & (existing_members >> (32 * part)) as u32;
+        };
+        let part = (word - first_word(SETS[table])) % WORDS_PER_SET;
+        let existing = u128::MAX >> (u128::BITS as usize - self.ports());
+        self.held[port][table][part] = value & (existing >> (32 * part)) as u32;
         if part == 0 {
-            let group = mem::take(&mut self.held[port]);
-            self.ports[port][word..][..WORDS_PER_SET].copy_from_slice(&group);
+            let set = mem::take(&mut self.held[port][table]);
+            self.ports[port][word..][..WORDS_PER_SET].copy_from_slice(&set);
         }
     }
 
-    /// The window, register and word that `address` names in this chip.
-    fn decode(&self, address: u32) -> Option<(Window, &'static Register, usize)> {
+    /// The window, register and word that `address` names in this chip, if the guard lets it by.
+    fn decode(&self, address: u32, secure: bool) -> Option<(Window, &'static Register, usize)> {
         if !address.is_multiple_of(4) || address >> ADDRESS_BITS != 0 {
             return None;
         }
@@ -132,7 +150,8 @@ impl Registers {
         let register = ALL.iter().find(|register| {
             register.scope == scope && words_of(register, &self.config).contains(&word)
         })?;
-        Some((window, register, word))
+        let is_allowed = secure || register.guard == Guard::Open || !self.has(Feature::Isolation);
+        is_allowed.then_some((window, register, word))
     }
 }
 
