@@ -16,7 +16,9 @@ const SUM: Header = Header(0x0200_0000_5000_e018_0015);
 const DONE: Header = Header(0xe018_0604);
 
 fn chip(settings: &[&str]) -> Switch {
-    Switch::new(&Config::from_preset("gen1", &[&["groups=3"], settings].concat()).unwrap())
+    Switch::new(
+        &Config::from_preset("gen1", &[&["groups=3", "tenants=0"], settings].concat()).unwrap(),
+    )
 }
 
 /// Member `m` is at port 5 - `m`, and group 2 has members 0 to 3.
