@@ -39,16 +39,14 @@ pub fn scoreboard(config: &Config, requests: &[(usize, Packet)]) -> impl FnMut()
         for (port, packet) in requests {
             cycle += 1;
             let (packet, input) = (packet.clone(), Stream::request(*port));
-            board
-                .enter(Expected { packet, input, began: cycle, entered: cycle })
-                .expect("no write");
+            board.enter(Expected::new(packet, input, cycle, cycle)).expect("no write");
         }
         for (_, packet) in requests {
             cycle += 1;
             let (header, body, poisoned) = (packet.header(), packet.body(), packet.is_poisoned());
             let output = Stream::request(header.get(DESTINATION) as usize);
             board.begin_cycle();
-            let seen = Seen { header, body, poisoned, offered: cycle };
+            let seen = Seen { header, body, poisoned, offered: cycle, taken: cycle };
             board.leave(output, &seen, cycle).expect("they leave in order");
         }
     }

@@ -47,6 +47,8 @@ pub enum FailureKind {
     WrongWalk,
     /// A request left with an address that no walk had found for it, or that was invalidated.
     Mistranslated,
+    /// One tenant could see, or was slowed by, something of another's.
+    Leak,
     /// The design ended the simulation, or its logic did not settle.
     Stopped,
 }
@@ -72,6 +74,7 @@ impl fmt::Display for FailureKind {
             Self::Overcommitted => "too many group requests",
             Self::WrongWalk => "wrong walk",
             Self::Mistranslated => "mistranslated request",
+            Self::Leak => "leak between tenants",
             Self::Stopped => "stopped simulation",
         })
     }
@@ -113,6 +116,7 @@ impl Failure {
             Place::Apb(port) => ("apb", port),
             Place::Axi(port) => ("axi", port),
             Place::Ready => ("ready", None),
+            Place::Interrupt => ("irq", None),
             Place::Clock => ("clk", None),
         };
         let (expected, actual) = (expected.to_string(), actual.to_string());
@@ -147,5 +151,6 @@ pub(crate) enum Place {
     Apb(Option<usize>),
     Axi(Option<usize>),
     Ready,
+    Interrupt,
     Clock,
 }

@@ -142,3 +142,28 @@ fn a_collective_needs_groups_and_data() {
     assert!(message("gen1", Traffic::Broadcast, 256).starts_with("groups is 0,"));
     assert!(message("gen1", Traffic::RingAllReduce, 0).starts_with("bytes is 0,"));
 }
+
+#[test]
+fn translation_that_hits_costs_no_throughput_and_at_most_3_cycles() {
+    for (traffic, bytes) in [
+        (Traffic::Permutation, 0),
+        (Traffic::Permutation, 16),
+        (Traffic::Permutation, 256),
+        (Traffic::Hotspot, 0),
+        (Traffic::Uniform, 256),
+        (Traffic::AllReduce, 256),
+    ] {
+        let [with, without] = [&[][..], &["tlb_ways=0"]].map(|keys| {
+            let mut options = Options::default();
+            (options.setup.engine, options.traffic) = (Engine::Verilator, traffic);
+            options.bytes = bytes;
+            let report = perf::run(&Config::from_preset("mini", keys).unwrap(), &options, |_| {});
+            let report = report.unwrap();
+            assert!(report.passed, "{report}");
+            report.figures.unwrap()
+        });
+        let both = format!("{traffic} of {bytes} B, with:\n{with}\nwithout:\n{without}");
+        assert!((with.throughput - without.throughput).abs() < 0.002, "{both}");
+        assert!(with.min_latency_cycles <= without.min_latency_cycles + 3, "{both}");
+    }
+}

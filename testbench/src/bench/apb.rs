@@ -2,19 +2,23 @@
 
 use std::fmt;
 
+use flitforge_spec::config::Feature;
 use flitforge_spec::registers::{
-    self, ADDRESS_BITS, ALL_PORTS_WINDOW, BusError, CHIP_WINDOW, FIRST_PORT_WINDOW, OFFSET,
-    RegisterBus, STATUS, Scope, WINDOW, Window,
+    ADDRESS_BITS, BusError, CHIP_WINDOW, FIRST_PORT_WINDOW, INTERRUPTING_PORTS, RegisterBus,
+    STALL_TIMEOUT, STATUS, WINDOW, Window,
 };
 use rand::Rng;
 
 use super::Bench;
+use super::target::Target;
 use super::waiting::PATIENCE;
 use crate::FailureKind::{Handshake, Hang, Register};
 use crate::failure::Place;
 use crate::verdict::{Checked, Stop};
 
 const ALL_STROBES: u8 = 0xf;
+/// The bit of `pprot`.
+const NON_SECURE: u8 = 2;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Access {
@@ -67,10 +71,12 @@ impl<'a> Bench<'a> {
 
     /// Makes one access while the streams run on. `None` is a refusal that the model agrees with.
     pub fn access(&mut self, address: u32, access: Access) -> Checked<Option<u32>> {
-        let mut expected = self.predict(address, access)?;
+        let target = Target::at(self.config, address);
+        let mut expected = self.predict(target.as_ref(), access)?;
         let was_ready = self.is_ready();
         let actual = self.transfer(address, access)?;
         self.scoreboard.end_write(self.cycle, self.oldest_partial_packet());
+        self.end_control()?;
 
         if !self.is_ready() && !is_chip_wide(address) {
             let expected = format!("{} to wait for ready", self.describe(address, access));
@@ -82,8 +88,16 @@ impl<'a> Bench<'a> {
         if reads_status && !was_ready && (!self.is_ready() || actual.data == 0) {
             expected.data = 0;
         }
-        if reads && self.scoreboard.reconcile(address, expected.data, actual.data) {
-            expected.data = actual.data;
+        match target.filter(|_| !expected.refused) {
+            Some(target) if reads => {
+                expected.data =
+                    self.scoreboard.reconcile(&target, expected.data, actual.data, self.cycle);
+                if *target.register == INTERRUPTING_PORTS {
+                    self.check_interrupt()?;
+                }
+            }
+            Some(target) if *target.register == STALL_TIMEOUT => self.read_stall_timeouts(),
+            _ => {}
         }
         if actual != expected {
             let expected = format!("{expected} in {}", self.describe(address, access));
@@ -95,16 +109,35 @@ impl<'a> Bench<'a> {
         Ok((!actual.refused).then_some(actual.data))
     }
 
-    fn predict(&mut self, address: u32, access: Access) -> Checked<Answer> {
-        let written = match access {
-            Access::Read => return Ok(Answer::of(self.scoreboard.read_register(address))),
-            Access::Write { strobes, .. } if strobes != ALL_STROBES => return Ok(Answer::REFUSED),
-            Access::Write { value, .. } if self.is_empty() => {
-                self.scoreboard.write_register(address, value)?
+    fn predict(&mut self, target: Option<&Target>, access: Access) -> Checked<Answer> {
+        let (secure, is_idle) = (self.secure, self.is_empty());
+        match (target, access) {
+            (Some(target), Access::Read) => {
+                Ok(Answer::of(self.scoreboard.read_register(target.address, secure)))
             }
-            Access::Write { value, .. } => self.scoreboard.begin_write(address, value)?,
-        };
-        Ok(Answer::of(written.map(|()| 0)))
+            (Some(target), Access::Write { value, strobes: ALL_STROBES }) => {
+                let result =
+                    self.scoreboard.begin_write(target, value, secure, is_idle, self.cycle)?;
+                if result.is_ok() {
+                    self.begin_control(target, value);
+                }
+                Ok(Answer::of(result.map(|()| 0)))
+            }
+            _ => {
+                self.scoreboard.refuse_access();
+                Ok(Answer::REFUSED)
+            }
+        }
+    }
+
+    /// Holds the pin against the logs. No fault may be on its way.
+    fn check_interrupt(&self) -> Checked {
+        let [may, must] = self.scoreboard.interrupting();
+        match self.pins.irq.map(|pin| self.get(pin)) {
+            Some(0) if must != 0 => Err(self.fail(Register, Place::Interrupt, "irq=1", "irq=0")),
+            Some(1) if may == 0 => Err(self.fail(Register, Place::Interrupt, "irq=0", "irq=1")),
+            _ => Ok(()),
+        }
     }
 
     fn transfer(&mut self, address: u32, access: Access) -> Checked<Answer> {
@@ -143,7 +176,10 @@ impl<'a> Bench<'a> {
             Access::Read => (false, self.random.random(), 0),
             Access::Write { value, strobes } => (true, value, strobes),
         };
-        let protection = self.random.random_range(0..8u8);
+        let mut protection = self.random.random_range(0..8u8);
+        if select && self.config.has(Feature::Isolation) {
+            protection = protection & !NON_SECURE | if self.secure { 0 } else { NON_SECURE };
+        }
         self.set(apb.select, select);
         self.set(apb.enable, false);
         self.set(apb.write, write);
@@ -159,21 +195,10 @@ impl<'a> Bench<'a> {
     }
 
     fn describe(&self, address: u32, access: Access) -> String {
-        let scope = match WINDOW.get(address.into()) {
-            CHIP_WINDOW => Some(Scope::Chip),
-            ALL_PORTS_WINDOW.. => Some(Scope::Port),
-            _ => None,
-        };
-        let mut in_window = registers::ALL.iter().filter(|register| Some(register.scope) == scope);
-        let name = in_window.find_map(|register| {
-            let index = (OFFSET.get(address.into()) as u32).checked_sub(register.offset)? / 4;
-            match register.entries(self.config) {
-                entries if index >= entries => None,
-                1 => Some(register.name.to_owned()),
-                _ => Some(format!("{}[{index}]", register.name)),
-            }
-        });
-        let target = format!("{address:#09x} ({})", name.as_deref().unwrap_or("no register"));
+        let name = Target::at(self.config, address).map(|target| target.to_string());
+        let secure = if self.secure { "" } else { ", not secure" };
+        let target =
+            format!("{address:#09x} ({}{secure})", name.as_deref().unwrap_or("no register"));
         match access {
             Access::Read => format!("the read of {target}"),
             Access::Write { value, strobes } => {

@@ -1,6 +1,7 @@
 //! One checked clock cycle.
 
 use flitforge_models::is_group_request;
+use flitforge_spec::config::Feature;
 use flitforge_spec::packet::{Class, Flit};
 use rand::Rng;
 
@@ -31,9 +32,22 @@ impl Bench<'_> {
         self.scoreboard.begin_cycle();
         self.clock(false)?;
         self.check_readiness()?;
+        self.check_cut_off_ports()?;
         for class in Class::ALL {
             self.sample_inputs(class)?;
             self.sample_outputs(class)?;
+        }
+        if self.config.has(Feature::Isolation) {
+            Class::ALL.into_iter().try_for_each(|class| self.check_idle_outputs(class))?;
+            self.time_stalls()?;
+        }
+        if let Some(memory) = &mut self.memory {
+            let traffic =
+                memory.sample(&*self.simulator).map_err(|broken| broken.at(self.cycle))?;
+            self.scoreboard.watch_walker(&traffic, self.cycle)?;
+            if memory.is_busy() {
+                self.quiet = 0;
+            }
         }
         if let Some(copies) = &mut self.copies {
             let left = self.scoreboard.deliveries().iter();
@@ -51,6 +65,9 @@ impl Bench<'_> {
         for class in Class::ALL {
             self.drive_inputs(class);
             self.drive_outputs(class);
+        }
+        if let Some(memory) = &mut self.memory {
+            memory.drive(&mut *self.simulator);
         }
         self.simulator.step(reset).map_err(|error| match error {
             SimError::Stopped(why) => self.fail(FailureKind::Stopped, Place::Clock, "a cycle", why),
@@ -97,10 +114,30 @@ impl Bench<'_> {
         }
         for input in set_bits(taken).map(|port| Stream { class, port }) {
             if let Some((packet, began)) = self.sources[input].taken(self.cycle, &mut self.random) {
-                self.scoreboard.enter(Expected { packet, input, began, entered: self.cycle })?;
+                self.scoreboard.enter(Expected::new(packet, input, began, self.cycle))?;
             }
         }
         Ok(())
+    }
+
+    /// In a chip with isolation, an output that offers nothing shows nothing.
+    fn check_idle_outputs(&self, class: Class) -> Checked {
+        let pins = self.pins.outputs[class as usize];
+        let [valid, last, user] = [pins.valid, pins.last, pins.user].map(|pin| self.get(pin));
+        let data = self.simulator.value(pins.data);
+        let shown = |port| Beat {
+            data: load_flit(data, port),
+            last: has_bit(last, port),
+            user: has_bit(user, port),
+        };
+        let mut idle = (0..self.ports()).filter(|&port| !has_bit(valid, port));
+        match idle.find(|&port| shown(port) != Beat::default()) {
+            Some(port) => {
+                let place = Place::Output(Stream { class, port });
+                Err(self.fail(FailureKind::Leak, place, "zeros while tvalid=0", shown(port)))
+            }
+            None => Ok(()),
+        }
     }
 
     fn sample_outputs(&mut self, class: Class) -> Checked {
@@ -109,6 +146,15 @@ impl Bench<'_> {
             [pins.valid, pins.ready, pins.last, pins.user].map(|pin| self.get(pin));
         if valid & ready != 0 {
             self.quiet = 0;
+        }
+        for port in 0..self.ports() {
+            // The first sign that the write under way has cut the port off.
+            if self.connections.is_closing(port)
+                && !has_bit(valid, port)
+                && self.sinks[Stream { class, port }].is_owed_a_flit()
+            {
+                self.cut_off(port)?;
+            }
         }
         let data = self.simulator.value(pins.data);
         for (port, sink) in self.sinks.class_mut(class).iter_mut().enumerate() {

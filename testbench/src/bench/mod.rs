@@ -4,12 +4,15 @@
 //! checked, whatever the test is about.
 
 mod apb;
+mod cut_off;
 mod cycle;
 mod pace;
 pub(crate) mod pins;
 mod reset;
 mod sink;
 mod source;
+pub(crate) mod target;
+mod tenants;
 mod waiting;
 
 use std::collections::VecDeque;
@@ -17,11 +20,13 @@ use std::path::Path;
 
 use flitforge_models::{Packet, Switch};
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use flitforge_spec::packet::Class;
 use flitforge_spec::registers::{self, Access as Permission, Scope, Window};
 use rand::{Rng, SeedableRng};
 
 pub(crate) use self::apb::Access;
+use self::cut_off::Connections;
 pub(crate) use self::pace::Pace;
 use self::pins::{Pin, Pins};
 use self::sink::Sink;
@@ -33,6 +38,7 @@ use crate::random::Random;
 use crate::scoreboard::{Delivery, Scoreboard};
 use crate::sim::Simulator;
 use crate::stream::{PerStream, Stream};
+use crate::translation::PageMemory;
 use crate::verdict::{Checked, Stop};
 use crate::{Failure, FailureKind};
 
@@ -45,9 +51,18 @@ pub(crate) struct Rig<'a> {
 }
 
 impl<'a> Rig<'a> {
-    /// Runs `script` on a chip that has just been reset and is not yet ready. Then checks that
-    /// nothing is left in the chip, and that its counters are the model's.
+    /// As [`check_fresh`](Self::check_fresh), on a chip that [admits everyone](Bench::admit_everyone).
     pub fn check<T>(
+        &'a self,
+        seed: u64,
+        script: impl FnOnce(&mut Bench<'a>) -> Checked<T>,
+    ) -> Checked<T> {
+        self.check_fresh(seed, |bench| bench.admit_everyone().and_then(|()| script(bench)))
+    }
+
+    /// Runs `script` on a chip that has just been reset and is not yet ready. Then checks that
+    /// nothing is left in the chip, and that its counters and logs are the model's.
+    pub fn check_fresh<T>(
         &'a self,
         seed: u64,
         script: impl FnOnce(&mut Bench<'a>) -> Checked<T>,
@@ -55,6 +70,7 @@ impl<'a> Rig<'a> {
         self.meter.report()?;
         let mut bench = Bench::power_up(self, seed)?;
         let result = script(&mut bench)?;
+        bench.secure = true;
         bench.drain()?;
         bench.check_counters()?;
         bench.drain()?;
@@ -69,9 +85,18 @@ pub(crate) struct Bench<'a> {
     /// If a test puts a queue here, every copy of a group request joins it, with the port that it
     /// left by. Unlike [`deliveries`](Self::deliveries), that outlasts a register access.
     pub copies: Option<VecDeque<(usize, Packet)>>,
+    /// Behind the page-table port, if the chip has one.
+    pub memory: Option<PageMemory>,
+    /// Whether register accesses are.
+    pub secure: bool,
     simulator: Box<dyn Simulator>,
     pins: Pins,
     scoreboard: Scoreboard,
+    connections: Connections,
+    /// By port: `STALL_TIMEOUT`, or 0.
+    stall_timeouts: Vec<u32>,
+    /// [`send`](Self::send) keeps sources within the table of tenants.
+    admits_everyone: bool,
     meter: &'a Meter<'a>,
     /// For pauses and junk. A test draws its stimulus elsewhere, so that the two stay independent.
     random: Random,
@@ -81,18 +106,28 @@ pub(crate) struct Bench<'a> {
     clearing_since: Option<u64>,
     /// Cycles since a flit last moved, or may have moved unseen, or an access ended.
     quiet: u64,
+    /// How much longer than usual this quiet may last, since the chip may be swallowing packets.
+    hidden_cycles: u64,
 }
 
 impl<'a> Bench<'a> {
     fn power_up(rig: &'a Rig<'a>, seed: u64) -> Checked<Self> {
         let (config, mut random) = (rig.config, Random::seed_from_u64(seed));
         let simulator = rig.launcher.launch(random.random(), rig.waves)?;
+        let memory = (config.has(Feature::Translation))
+            .then(|| PageMemory::connect(&*simulator, config.ports(), random.random()));
         let mut bench = Self {
             config,
             sources: PerStream::new(config.ports(), |_| Source::default()),
             sinks: PerStream::new(config.ports(), |_| Sink::default()),
             copies: None,
-            pins: Pins::find(&*simulator, config.ports())?,
+            memory: memory.transpose()?,
+            secure: true,
+            connections: Connections::default(),
+            stall_timeouts: Vec::new(),
+            admits_everyone: false,
+            hidden_cycles: 0,
+            pins: Pins::find(&*simulator, config)?,
             simulator,
             scoreboard: Scoreboard::new(config),
             meter: rig.meter,
@@ -101,6 +136,7 @@ impl<'a> Bench<'a> {
             clearing_since: Some(0),
             quiet: 0,
         };
+        bench.read_stall_timeouts();
         bench.clock(true)?;
         Ok(bench)
     }
@@ -115,6 +151,11 @@ impl<'a> Bench<'a> {
 
     pub fn cycle(&self) -> u64 {
         self.cycle
+    }
+
+    /// The memory of a chip that has a page-table port.
+    pub fn memory(&mut self) -> &mut PageMemory {
+        self.memory.as_mut().expect("the chip translates")
     }
 
     pub fn model(&self) -> &Switch {
@@ -132,6 +173,7 @@ impl<'a> Bench<'a> {
     }
 
     pub fn send(&mut self, input: Stream, packet: Packet) {
+        let packet = if self.admits_everyone { self.with_known_source(packet) } else { packet };
         self.sources[input].send(packet);
     }
 
@@ -162,14 +204,21 @@ impl<'a> Bench<'a> {
         Failure::new(kind, self.cycle, place, expected, actual).into()
     }
 
-    /// Reads every port's counters. The chip must be drained.
+    /// Reads every counter, log and status. The chip must be drained.
     pub fn check_counters(&mut self) -> Checked {
         let counters = (registers::ALL.iter())
-            .filter(|each| each.scope == Scope::Port && each.access == Permission::ReadOnly)
-            .filter(|each| each.entries(self.config) > 0);
-        for counter in counters {
-            for port in 0..self.ports() {
-                self.read(counter.address(Window::Port(port as u8), 0))?;
+            .filter(|each| matches!(each.access, Permission::ReadOnly | Permission::ClearByOne))
+            .filter(|each| each.scope == Scope::Port || !each.needs.is_empty());
+        // The ports first: what they hold narrows down what the chip's registers may.
+        for counter in counters.rev() {
+            let windows = match counter.scope {
+                Scope::Chip => vec![Window::Chip],
+                Scope::Port => (0..self.ports()).map(|port| Window::Port(port as u8)).collect(),
+            };
+            for window in windows {
+                for index in 0..counter.entries(self.config) as usize {
+                    self.read(counter.address(window, index))?;
+                }
             }
         }
         Ok(())

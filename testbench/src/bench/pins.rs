@@ -1,6 +1,8 @@
 //! The pins of the switch's top module, by the names in `docs/integration.md`.
 
 use flitforge_hdl::PortDirection::{self, Input, Output};
+use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use flitforge_spec::packet::{Class, FLIT_BITS, Flit};
 use flitforge_spec::registers::ADDRESS_BITS;
 
@@ -16,6 +18,8 @@ const WORDS_PER_FLIT: usize = FLIT_BITS / 32;
 #[derive(Clone, Copy)]
 pub(crate) struct Pins {
     pub ready: Pin,
+    /// In a chip with isolation.
+    pub irq: Option<Pin>,
     /// By class.
     pub inputs: [StreamPins; 2],
     pub outputs: [StreamPins; 2],
@@ -47,7 +51,8 @@ pub(crate) struct ApbPins {
 }
 
 impl Pins {
-    pub fn find(simulator: &dyn Simulator, ports: usize) -> Result<Self, Error> {
+    pub fn find(simulator: &dyn Simulator, config: &Config) -> Result<Self, Error> {
+        let ports = config.ports();
         let pin = |name: &str, direction: PortDirection, width: usize| {
             (simulator.ports().iter())
                 .position(|pin| {
@@ -68,6 +73,7 @@ impl Pins {
         let output = |class| stream(output_name(class), Output, Input);
         Ok(Self {
             ready: pin("ready", Output, 1)?,
+            irq: config.has(Feature::Isolation).then(|| pin("irq", Output, 1)).transpose()?,
             inputs: [input(Class::Request)?, input(Class::Response)?],
             outputs: [output(Class::Request)?, output(Class::Response)?],
             apb: ApbPins {
@@ -119,7 +125,7 @@ pub(crate) fn set_bits(mut bits: u128) -> impl Iterator<Item = usize> {
 }
 
 /// What a stream carries while `tvalid` is high.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Beat {
     pub data: Flit,
     pub last: bool,

@@ -1,7 +1,7 @@
 //! Reset, and the rules that hold until `ready`.
 
 use flitforge_spec::packet::Class;
-use flitforge_spec::registers::{GROUP, MEMBER, PORT_LIST, ROUTE};
+use flitforge_spec::registers::{GROUP, MEMBER, PARTITION, PORT_LIST, ROUTE};
 
 use super::Bench;
 use super::pins::set_bits;
@@ -9,6 +9,7 @@ use crate::FailureKind::{Handshake, Hang};
 use crate::failure::Place;
 use crate::scoreboard::Scoreboard;
 use crate::stream::Stream;
+use crate::translation::PageMemory;
 use crate::verdict::Checked;
 
 /// Cycles that a reset may take beyond one for each table entry.
@@ -27,9 +28,12 @@ impl Bench<'_> {
             }
             self.sources.values_mut().for_each(|source| *source = Default::default());
             self.sinks.values_mut().for_each(|sink| *sink = Default::default());
+            self.memory.iter_mut().for_each(PageMemory::reset);
             self.meter.count_cycle(0)?;
         }
         self.scoreboard = Scoreboard::new(self.config);
+        (self.connections, self.admits_everyone) = Default::default();
+        self.read_stall_timeouts();
         Ok(())
     }
 
@@ -45,7 +49,7 @@ impl Bench<'_> {
         };
         self.quiet = 0;
         let waited = self.cycle - reset;
-        let tables = [ROUTE, PORT_LIST, MEMBER, GROUP];
+        let tables = [ROUTE, PORT_LIST, MEMBER, GROUP, PARTITION];
         let limit: u64 = tables.iter().map(|table| u64::from(table.entries(self.config))).sum();
         match ready {
             true if waited <= 1 => {

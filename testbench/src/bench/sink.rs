@@ -18,6 +18,7 @@ pub(crate) struct Sink {
     waiting: Option<Beat>,
     /// When the packet under way was first offered.
     offered: Option<u64>,
+    header_taken: u64,
     flits: Vec<Flit>,
     flits_taken: u64,
 }
@@ -40,6 +41,19 @@ impl Sink {
     /// The flits taken of the packet under way.
     pub(super) fn partial(&self) -> &[Flit] {
         if self.is_busy() { &self.flits } else { &[] }
+    }
+
+    /// Whether the chip must go on offering a flit.
+    pub(super) fn is_owed_a_flit(&self) -> bool {
+        self.waiting.is_some()
+    }
+
+    /// Forgets the packet under way, and returns what it has taken of that.
+    pub(super) fn restart(&mut self) -> Option<Seen<'_>> {
+        self.waiting = None;
+        let (offered, (&header, body)) = self.offered.take().zip(self.flits.split_first())?;
+        let taken = self.header_taken;
+        Some(Seen { header: Header(header), body, poisoned: false, offered, taken })
     }
 
     /// `tready` for this cycle.
@@ -77,6 +91,9 @@ impl Sink {
             self.waiting = Some(beat);
             return Ok(None);
         }
+        if self.flits.is_empty() {
+            self.header_taken = cycle;
+        }
         self.flits.push(beat.data);
         self.flits_taken += 1;
         // A packet that outgrows the longest is wrong already, and its end may never come.
@@ -85,6 +102,6 @@ impl Sink {
         }
         self.offered = None;
         let (header, body) = (Header(self.flits[0]), &self.flits[1..]);
-        Ok(Some(Seen { header, body, poisoned: beat.user, offered }))
+        Ok(Some(Seen { header, body, poisoned: beat.user, offered, taken: self.header_taken }))
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use flitforge_models::Packet;
+use flitforge_spec::packet::Header;
 use rand::Rng;
 
 use super::Pace;
@@ -12,6 +13,8 @@ use crate::random::Random;
 #[derive(Default)]
 pub(crate) struct Source {
     pub pace: Pace,
+    /// Offers no flit of a packet after this many.
+    pub stop_after: Option<usize>,
     queue: VecDeque<Packet>,
     /// The flit on the pins, which stays until it is taken.
     offer: Option<Beat>,
@@ -45,11 +48,20 @@ impl Source {
         (self.next_flit > 0).then_some(self.header_taken)
     }
 
+    /// Forgets its packets. Returns the header of the one that it had begun, and when that was taken.
+    pub(super) fn restart(&mut self) -> Option<(Header, u64)> {
+        let begun = self.queue.front().map(Packet::header).zip(self.began());
+        *self = Self { pace: self.pace, flits_taken: self.flits_taken, ..Self::default() };
+        begun
+    }
+
     /// What to drive in this cycle.
     pub(super) fn drive(&mut self, random: &mut Random) -> Option<Beat> {
         if self.pause > 0 {
             self.pause -= 1;
-        } else if let (None, Some(packet)) = (self.offer, self.queue.front()) {
+        } else if let (None, Some(packet)) = (self.offer, self.queue.front())
+            && self.stop_after != Some(self.next_flit)
+        {
             let data = match self.next_flit {
                 0 => packet.header().0,
                 flit => packet.body()[flit - 1],

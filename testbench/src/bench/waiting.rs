@@ -7,6 +7,7 @@ use super::{Bench, Pace};
 use crate::FailureKind::{Hang, Lost};
 use crate::failure::Place;
 use crate::stream::Stream;
+use crate::translation::PageMemory;
 use crate::verdict::{Checked, Stop};
 
 /// A chip that owes something and moves no flit for this many cycles has hung.
@@ -31,6 +32,7 @@ impl Bench<'_> {
     /// Opens every output, and runs until nothing is left and nothing more comes.
     pub fn drain(&mut self) -> Checked {
         self.sinks.values_mut().for_each(|sink| sink.stalled = false);
+        self.memory.iter_mut().for_each(PageMemory::wake);
         self.run_until(|bench| bench.is_ready() && bench.is_empty() && bench.quiet >= SETTLED)
     }
 
@@ -52,6 +54,7 @@ impl Bench<'_> {
     pub fn is_clear_of(&self, class: Class) -> bool {
         self.scoreboard.owed()[class as usize] == 0
             && Stream::of_class(class, self.ports())
+                .filter(|stream| !self.is_cut_off(stream.port))
                 .all(|stream| self.sources[stream].backlog() == 0 && !self.sinks[stream].is_busy())
     }
 
@@ -75,10 +78,27 @@ impl Bench<'_> {
         if self.quiet < SETTLED {
             return Ok(());
         }
+        if self.quiet == SETTLED {
+            self.hidden_cycles = self.scoreboard.hidden_cycles(self.cycle);
+        }
         if self.is_empty() || self.scoreboard.may_be_waiting(self.cycle) {
             self.quiet = SETTLED;
+        } else if self.may_write_off() && self.scoreboard.write_off(None, self.cycle)? {
+            self.quiet = 0;
         }
-        if self.quiet < PATIENCE { Ok(()) } else { Err(self.explain_standstill()) }
+        match self.quiet < PATIENCE + self.hidden_cycles {
+            true => Ok(()),
+            false => Err(self.explain_standstill()),
+        }
+    }
+
+    /// Whether the chip has had the time to swallow all that it may, and nothing held it up.
+    fn may_write_off(&self) -> bool {
+        self.hidden_cycles > 0
+            && self.quiet >= SETTLED + self.hidden_cycles
+            && self.quiet.is_multiple_of(SETTLED)
+            && self.sinks.iter().all(|(_, sink)| !sink.is_busy())
+            && self.oldest_partial_packet().is_none()
     }
 
     /// Lets the chip run empty, to see whether an overtaken packet still leaves.

@@ -7,10 +7,11 @@ use flitforge_models::{Memory, Packet};
 use flitforge_spec::packet::header::{LENGTH, LINE, SOURCE, STATUS, TAG};
 use flitforge_spec::packet::{Class, Flit, GROUP_SLOTS, Header, Kind, Status};
 
+use super::deployment::BUFFER_LINES;
 use super::link::Link;
 use crate::bench::Bench;
 
-/// A line of the buffer, which is at the same address in every member.
+/// A line of the buffer, which is at the same network address in every member.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Line(u64);
 
@@ -24,8 +25,9 @@ impl Line {
         (0..Self::PER_OWNER).map(move |index| Self((owner * Self::PER_OWNER + index) as u64))
     }
 
+    /// Translation moves the buffer as a whole, so `request` may be from before or after it.
     pub(super) fn of(request: Header) -> Self {
-        Self(request.get(LINE))
+        Self(request.get(LINE) % BUFFER_LINES)
     }
 
     pub(super) fn owner(self) -> usize {
@@ -50,6 +52,8 @@ impl fmt::Display for Line {
 
 pub(super) struct Member {
     port: usize,
+    /// Where in its memory the buffer starts.
+    first_line: u64,
     chunk_flits: usize,
     memory: Memory,
     link: Link,
@@ -64,11 +68,12 @@ pub(super) struct Member {
 }
 
 impl Member {
-    pub fn new(bench: &Bench, port: usize, chunk_flits: usize) -> Self {
+    pub fn new(bench: &Bench, port: usize, first_line: u64, chunk_flits: usize) -> Self {
         let (memory, unsent, answers, served, unanswered, load_reduces) = Default::default();
         let (link, free_tags) = (Link::new(bench, port), (0..=TAG.max()).collect());
         Self {
             port,
+            first_line,
             chunk_flits,
             memory,
             link,
@@ -102,11 +107,16 @@ impl Member {
     }
 
     pub fn load(&mut self, line: Line) -> Vec<Flit> {
-        self.memory.serve(&Packet::new(self.header(Kind::Read, line), Vec::new())).body().to_vec()
+        self.access(Kind::Read, line, Vec::new()).body().to_vec()
     }
 
     pub fn store(&mut self, line: Line, data: Vec<Flit>) {
-        self.memory.serve(&Packet::new(self.header(Kind::Write, line), data));
+        self.access(Kind::Write, line, data);
+    }
+
+    fn access(&mut self, kind: Kind, line: Line, data: Vec<Flit>) -> Packet {
+        let physical = self.header(kind, line).with(LINE, self.first_line + line.0);
+        self.memory.serve(&Packet::new(physical, data))
     }
 
     /// Queues a request, which gets its tag when it is sent.

@@ -4,6 +4,7 @@
 //! starts it in one of its own lines of the buffer. When the chunk ends, that line is checked in
 //! the members' memories and used again, so a run of any length needs the same room.
 
+mod deployment;
 mod link;
 mod member;
 mod program;
@@ -15,13 +16,14 @@ use std::collections::{BTreeMap, VecDeque};
 use flitforge_spec::packet::{Class, Flit};
 use rand::Rng;
 
+pub(crate) use self::deployment::Deployment;
 use self::member::{Line, Member};
 pub(crate) use self::program::{Algorithm, Program};
 use crate::FailureKind::WrongResponse;
 use crate::bench::Bench;
 use crate::failure::Place;
 use crate::random::Random;
-use crate::stimulus::{Addressing, Membership, set_group};
+use crate::stimulus::{Membership, open_group, set_group};
 use crate::stream::Stream;
 use crate::verdict::Checked;
 
@@ -47,18 +49,19 @@ struct Owner {
 }
 
 impl<'a> Collective<'a> {
-    /// Programs the group, if `program` needs one. `addressing` must have endpoint `p` at port `p`.
+    /// Programs the group, if `program` needs one.
     pub fn new(
         bench: &mut Bench,
-        addressing: &Addressing,
+        deployment: &Deployment,
         program: Program,
         inputs: impl FnMut(Line) -> Inputs + 'a,
     ) -> Checked<Self> {
         if program.algorithm.needs_groups() {
-            Membership::program_in_order(bench, addressing)?;
+            Membership::program_in_order(bench, &deployment.addressing)?;
+            open_group(bench, program::GROUP)?;
             set_group(bench, program::GROUP, program.group().map(|member| 1 << member).sum())?;
         }
-        let member = |port| Member::new(bench, port, program.flits);
+        let member = |port| Member::new(bench, port, deployment.first_line(port), program.flits);
         let owner = |owner| Owner { free_lines: Line::all_of(owner).collect(), started: 0 };
         Ok(Self {
             longest_delay: 0,

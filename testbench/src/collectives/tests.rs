@@ -6,12 +6,12 @@ use flitforge_spec::packet::{Class, DataType, FLIT_BITS, Flit, LINE_FLITS, Opera
 use rand::Rng;
 use rand::seq::index;
 
-use super::{Algorithm, Collective, Inputs, Line, Program, program};
+use super::{Algorithm, Collective, Deployment, Inputs, Line, Program, program};
 use crate::bench::{Bench, Rig};
 use crate::engine::Build;
 use crate::progress::{Goal, Meter};
 use crate::random::{Random, seeded};
-use crate::stimulus::{Addressing, set_group};
+use crate::stimulus::set_group;
 use crate::stream::Stream;
 use crate::verdict::{Checked, Stop};
 use crate::{Engine, FailureKind, Setup};
@@ -50,9 +50,9 @@ fn inputs(data_type: DataType, line: Line) -> Inputs {
 }
 
 fn begin(bench: &mut Bench, algorithm: Algorithm, of: DataType) -> Checked<Collective<'static>> {
-    let addressing = Addressing::program_in_order(bench)?;
+    let deployment = Deployment::program(bench)?;
     let program = Program::new(bench.config, algorithm, add(of), LINE_FLITS);
-    Collective::new(bench, &addressing, program, move |line| inputs(of, line))
+    Collective::new(bench, &deployment, program, move |line| inputs(of, line))
 }
 
 fn upset_timing(bench: &mut Bench, collective: &mut Collective, random: &mut Random) {

@@ -7,9 +7,8 @@ use rand::{Rng, SeedableRng};
 use super::measure::{Tally, Workload};
 use super::{Plan, Traffic};
 use crate::bench::Bench;
-use crate::collectives::{Algorithm, Collective, Program};
+use crate::collectives::{Algorithm, Collective, Deployment, Program};
 use crate::random::Random;
-use crate::stimulus::Addressing;
 use crate::stream::Stream;
 use crate::verdict::Checked;
 
@@ -25,7 +24,7 @@ impl<'a> PacedCollective<'a> {
     pub fn new(
         bench: &mut Bench,
         random: &mut Random,
-        addressing: &Addressing,
+        deployment: &Deployment,
         plan: &'a Plan,
         algorithm: Algorithm,
     ) -> Checked<Self> {
@@ -34,7 +33,7 @@ impl<'a> PacedCollective<'a> {
         let (members, mut random) = (bench.ports(), Random::from_rng(random));
         let mut input = move || Vec::from_iter((0..program.flits).map(|_| floats(&mut random)));
         let inputs = move |_| (0..members).map(|_| input()).collect();
-        let collective = Collective::new(bench, addressing, program, inputs)?;
+        let collective = Collective::new(bench, deployment, program, inputs)?;
         Ok(Self { plan, collective, owners: program.owners().len(), cycles: 0 })
     }
 

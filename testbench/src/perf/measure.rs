@@ -2,15 +2,17 @@
 
 use std::time::Instant;
 
-use flitforge_spec::packet::{Class, FLIT_BYTES};
+use flitforge_models::Packet;
+use flitforge_spec::packet::{Class, FLIT_BYTES, Kind};
 use hdrhistogram::Histogram;
 
 use super::collective::PacedCollective;
 use super::writes::Writes;
 use super::{Figures, Latency, Plan, Traffic};
 use crate::bench::Bench;
+use crate::collectives::Deployment;
 use crate::random::Random;
-use crate::stimulus::{Addressing, packets};
+use crate::stimulus::packets;
 use crate::stream::Stream;
 use crate::verdict::Checked;
 
@@ -37,13 +39,13 @@ pub(super) struct Tally {
 /// `None` if nothing was delivered in the measured cycles.
 pub(super) fn run(bench: &mut Bench, random: &mut Random, plan: &Plan) -> Checked<Option<Figures>> {
     let ports = bench.ports();
-    let addressing = Addressing::program_in_order(bench)?;
-    let min_latency_cycles = idle_latency(bench, random, &addressing)?;
+    let deployment = Deployment::program(bench)?;
+    let min_latency_cycles = idle_latency(bench, random, &deployment)?;
     let mut workload: Box<dyn Workload> = match plan.traffic.collective() {
         Some(algorithm) => {
-            Box::new(PacedCollective::new(bench, random, &addressing, plan, algorithm)?)
+            Box::new(PacedCollective::new(bench, random, &deployment, plan, algorithm)?)
         }
-        None => Box::new(Writes::new(plan, ports, addressing, random)),
+        None => Box::new(Writes::new(plan, ports, deployment, random)),
     };
     (0..plan.warmup).try_for_each(|_| workload.step(bench, random))?;
 
@@ -88,12 +90,16 @@ pub(super) fn run(bench: &mut Bench, random: &mut Random, plan: &Plan) -> Checke
 }
 
 /// Sends a lone header from each port to the next, one at a time, and takes the slowest.
-fn idle_latency(bench: &mut Bench, random: &mut Random, addressing: &Addressing) -> Checked<u64> {
+fn idle_latency(bench: &mut Bench, random: &mut Random, deployment: &Deployment) -> Checked<u64> {
     let mut slowest = 0;
     for port in 0..bench.ports() {
-        let next = addressing.id((port + 1) % bench.ports());
+        let next = deployment.addressing.id((port + 1) % bench.ports());
         bench.run(8)?;
-        bench.send(Stream::request(port), packets::sized(random, Class::Request, next, 1));
+        let write = packets::header(random, Kind::Write, next, 0);
+        bench.send(
+            Stream::request(port),
+            Packet::new(deployment.scatter(random, write), Vec::new()),
+        );
         bench.run_until(|bench| !bench.deliveries().is_empty())?;
         slowest = slowest.max(bench.deliveries()[0].latency);
     }

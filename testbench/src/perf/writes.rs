@@ -9,8 +9,9 @@ use rand::seq::SliceRandom;
 use super::measure::{Tally, Workload};
 use super::{Plan, Traffic};
 use crate::bench::Bench;
+use crate::collectives::Deployment;
 use crate::random::Random;
-use crate::stimulus::{Addressing, packets};
+use crate::stimulus::packets;
 use crate::stream::Stream;
 use crate::verdict::Checked;
 
@@ -20,7 +21,7 @@ const MOST_UNACKNOWLEDGED: usize = 1024;
 /// Sends a plan's writes, and acknowledges them.
 pub(super) struct Writes<'a> {
     plan: &'a Plan,
-    addressing: Addressing,
+    deployment: Deployment,
     /// By port: where it sends, unless that is random.
     targets: Option<Vec<usize>>,
     /// By port: writes that have been offered and not yet begun. A count needs no memory.
@@ -29,13 +30,13 @@ pub(super) struct Writes<'a> {
 }
 
 impl<'a> Writes<'a> {
-    pub fn new(plan: &'a Plan, ports: usize, addressing: Addressing, random: &mut Random) -> Self {
+    pub fn new(plan: &'a Plan, ports: usize, deployment: Deployment, random: &mut Random) -> Self {
         let targets = match plan.traffic {
             Traffic::Permutation => Some(ring(ports, random)),
             Traffic::Hotspot => Some(vec![0; ports]),
             _ => None,
         };
-        Self { plan, addressing, targets, waiting: vec![0; ports], offered_packets: 0 }
+        Self { plan, deployment, targets, waiting: vec![0; ports], offered_packets: 0 }
     }
 
     fn write(&self, port: usize, random: &mut Random) -> Packet {
@@ -46,10 +47,14 @@ impl<'a> Writes<'a> {
         let header = packets::header(
             random,
             Kind::Write,
-            self.addressing.id(target),
+            self.deployment.addressing.id(target),
             self.plan.packet_flits - 1,
         );
-        packets::announced_by(random, header.with(SOURCE, self.addressing.id(port) as u64))
+        let header = self
+            .deployment
+            .scatter(random, header)
+            .with(SOURCE, self.deployment.addressing.id(port) as u64);
+        packets::announced_by(random, header)
     }
 }
 

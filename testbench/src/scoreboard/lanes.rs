@@ -9,6 +9,7 @@ use flitforge_spec::packet::Header;
 use slab::Slab;
 
 use super::Expected;
+use super::packets::without_page;
 
 type Digest = u16;
 
@@ -46,7 +47,7 @@ impl Lanes {
         })
     }
 
-    /// Every lane whose first packet has `header`, and a few others.
+    /// Every lane whose first packet has `header` on any page, and a few others.
     pub fn that_may_begin_with(&self, header: Header) -> impl Iterator<Item = usize> {
         let (wanted, mut from) = (digest(header), 0);
         iter::from_fn(move || {
@@ -75,6 +76,7 @@ impl Lanes {
     }
 }
 
-fn digest(Header(bits): Header) -> Digest {
+fn digest(header: Header) -> Digest {
+    let Header(bits) = without_page(header);
     bits.to_le_bytes().as_chunks().0.iter().fold(0, |sum, &pair| sum ^ Digest::from_le_bytes(pair))
 }

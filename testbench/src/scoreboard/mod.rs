@@ -1,34 +1,45 @@
 //! Holds what leaves the chip against what the golden model says must.
 
+mod books;
 mod diagnosis;
+mod exits;
+mod fault_logs;
 mod groups;
 mod lanes;
 mod output;
 mod packets;
+mod registers;
 mod rerouting;
 #[cfg(test)]
 mod tests;
+mod translated;
+mod undelivered;
 
 use flitforge_models::{Outcome, Packet, Switch, is_group_request};
 use flitforge_spec::Config;
-use flitforge_spec::packet::Class;
-use flitforge_spec::registers::{BusError, RegisterBus};
+use flitforge_spec::packet::{Class, Header};
+use flitforge_spec::registers::{Cause, MALFORMED_REQUESTS, MALFORMED_RESPONSES};
 
+use self::books::Books;
 use self::diagnosis::{Diagnosis, History, Overtaking};
 use self::groups::Groups;
 use self::output::{Match, Output};
 pub(crate) use self::packets::{Delivery, Expected, Seen};
-use self::rerouting::Rerouting;
+use self::rerouting::JUDGED_WITHIN;
+use self::undelivered::Return;
 use crate::failure::Place;
 use crate::stream::{PerStream, Stream};
 use crate::verdict::{Checked, Stop};
 use crate::{Failure, FailureKind};
 
 pub(crate) struct Scoreboard {
-    model: Switch,
+    ports: usize,
+    books: Books,
     outputs: PerStream<Output>,
     groups: Groups,
-    rerouting: Rerouting,
+    returns: Vec<Return>,
+    /// The ports whose drain has begun, and has not been seen to end.
+    draining: u128,
     history: History,
     overtaking: Option<Overtaking>,
     /// Unicast packets in the chip, by the class in which they will leave.
@@ -42,12 +53,14 @@ impl Scoreboard {
         Self::with_model(config, Switch::new(config))
     }
 
-    pub fn with_model(config: &Config, mut model: Switch) -> Self {
+    pub fn with_model(config: &Config, model: Switch) -> Self {
         Self {
-            groups: Groups::new(config, &mut model),
-            model,
+            groups: Groups::new(config, &model),
+            ports: config.ports(),
+            books: Books::new(config, model),
             outputs: PerStream::new(config.ports(), |stream| Output::new(stream, config.ports())),
-            rerouting: Rerouting::default(),
+            returns: Vec::new(),
+            draining: 0,
             history: History::new(config.ports()),
             overtaking: None,
             owed: [0; 2],
@@ -57,7 +70,7 @@ impl Scoreboard {
     }
 
     pub fn model(&self) -> &Switch {
-        &self.model
+        &self.books.model
     }
 
     /// Packets in the chip, by the class in which they will leave. A group request is in both.
@@ -69,7 +82,8 @@ impl Scoreboard {
     /// When the oldest whole packet in the chip began to come in.
     pub fn oldest_packet(&self) -> Option<u64> {
         let unicast = self.in_flight().map(|(_, expected)| expected.began);
-        unicast.chain(self.groups.oldest_request()).min()
+        let returned = self.returns.iter().map(|each| each.request.began);
+        unicast.chain(returned).chain(self.groups.oldest_request()).min()
     }
 
     /// What a chip that stands still should give out first, and where, with outputs that
@@ -78,7 +92,12 @@ impl Scoreboard {
         let unicast = (self.in_flight())
             .min_by_key(|&(output, expected)| (are_stalled(output), expected.entered))
             .map(|(output, expected)| (output, expected.to_string()));
-        unicast.into_iter().chain(self.groups.overdue()).min_by_key(|due| are_stalled(due.0))
+        let answer = self.returns.first().map(|Return { port, request }| {
+            let expected = format!("the answer with which port {port} returned {request}");
+            (Stream::response(request.input.port), expected)
+        });
+        let all = unicast.into_iter().chain(answer).chain(self.groups.overdue());
+        all.min_by_key(|due| are_stalled(due.0))
     }
 
     /// Whether a group response may yet come by itself, however long no flit has moved.
@@ -91,7 +110,7 @@ impl Scoreboard {
         let queued = (self.outputs.iter()).flat_map(|(stream, output)| {
             output.lanes().flatten().map(move |expected| (stream, expected))
         });
-        queued.chain(self.rerouting.in_flight())
+        queued.chain(self.books.rerouting.in_flight())
     }
 
     pub fn begin_cycle(&mut self) {
@@ -102,7 +121,7 @@ impl Scoreboard {
     /// `calm` is whether the chip offered no response in `cycle`. Returns whether it may have been
     /// moving answers, which no pin shows.
     pub fn end_cycle(&mut self, cycle: u64, calm: bool) -> bool {
-        self.groups.end_cycle(cycle, calm)
+        self.groups.end_cycle(&self.books.exits, cycle, calm)
     }
 
     /// The packets that have left in this cycle.
@@ -117,14 +136,27 @@ impl Scoreboard {
 
     /// The chip has taken the last flit of a packet.
     pub fn enter(&mut self, mut expected: Expected) -> Checked {
-        let Expected { input, entered, .. } = expected;
-        let header = expected.packet.header();
-        let outcome = self.model.receive(input.port, input.class, &expected.packet);
-        let earlier_outputs = self.rerouting.earlier_outputs(&expected, outcome)?;
+        let (Expected { input, began, entered, .. }, books) = (&expected, &mut self.books);
+        let (input, began, entered) = (*input, *began, *entered);
+        let header = books.model.identify(input.port, expected.packet.header());
+        let mut earlier = books.rerouting.earlier_models(began);
+        if earlier.any(|model| model.identify(input.port, expected.packet.header()) != header) {
+            return Err(Stop::Inconclusive("a port's identity changed under a packet"));
+        }
+        drop(earlier);
+        expected.packet = expected.packet.with_header(header);
+        expected.tenant = books.model.tenant_of(input.port, header);
+        let outcome = books.model.receive(input.port, input.class, &expected.packet);
+        let earlier_outputs = books.rerouting.earlier_outputs(&expected, outcome)?;
+        if !matches!(outcome, Outcome::Forward(_))
+            && let Some(cause) = books.model.cause(input.port, input.class, &expected.packet)
+        {
+            books.log(input.port, [(cause, header)], began..=entered + JUDGED_WITHIN, true);
+        }
         let output = match outcome {
             Outcome::Forward(port) => input.at(port),
             Outcome::Serve => {
-                let models = self.rerouting.earlier_models(expected.began).chain([&self.model]);
+                let models = books.rerouting.earlier_models(began).chain([&books.model]);
                 return self.groups.request(expected, models);
             }
             Outcome::Refuse(refusal) => {
@@ -136,7 +168,7 @@ impl Scoreboard {
                 self.history.stopped(header, input, entered, outcome);
                 self.dropped += 1;
                 if let Outcome::Answer(member) = outcome {
-                    self.groups.answer(&mut self.model, member, &expected)?;
+                    self.groups.answer(&mut books.model, member, &expected)?;
                 }
                 return Ok(());
             }
@@ -145,18 +177,42 @@ impl Scoreboard {
         if earlier_outputs.is_empty() {
             self.outputs[output].push(expected);
         } else {
-            self.rerouting.hold(expected, earlier_outputs, output.port);
+            books.rerouting.hold(expected, earlier_outputs, output.port);
         }
         Ok(())
     }
 
+    /// A cut-off has ended the packet with this `header` that was coming in.
+    pub fn abort(&mut self, input: Stream, header: Header, began: u64) {
+        let counter = [MALFORMED_REQUESTS, MALFORMED_RESPONSES][input.class as usize];
+        let header = self.books.model.identify(input.port, header);
+        self.books.count(input.port, &counter, true);
+        // It may have to wait for room in the input.
+        self.books.log(input.port, [(Cause::Malformed, header)], began..=u64::MAX, true);
+    }
+
+    pub fn log_stall(&mut self, port: usize, cycle: u64) {
+        self.books.log(port, [(Cause::Stall, Header(0))], cycle..=cycle, true);
+    }
+
     /// The last flit of a packet has left by `output` in `cycle`.
     pub fn leave(&mut self, output: Stream, seen: &Seen, cycle: u64) -> Checked {
+        let (header, delivered) = (self.as_sent(output, seen, cycle)?, self.deliveries.len());
+        self.match_departure(output, &Seen { header, ..*seen }, cycle)?;
+        if let Some(own) = self.deliveries[delivered..].iter_mut().rfind(|each| each.sent == header)
+        {
+            own.packet = std::mem::replace(&mut own.packet, Packet::new(header, Vec::new()))
+                .with_header(seen.header);
+        }
+        Ok(())
+    }
+
+    fn match_departure(&mut self, output: Stream, seen: &Seen, cycle: u64) -> Checked {
         if let Some(overtaking) = &self.overtaking {
             return overtaking.watch(output, seen);
         }
         if output.class == Class::Request && is_group_request(seen.header) {
-            let copy = self.groups.copy(output, seen, cycle)?;
+            let copy = self.groups.copy(&mut self.books, output, seen, cycle)?;
             return self.deliver_for_group(copy, output, seen, cycle);
         }
         match self.outputs[output].take(seen) {
@@ -167,10 +223,16 @@ impl Scoreboard {
             Match::Undecidable => {
                 Err(Stop::Inconclusive("too many identical packets to tell apart"))
             }
-            Match::None => match self.rerouting.take(output, seen) {
+            Match::None => match self.books.rerouting.take(output, seen) {
                 Some(expected) => self.deliver(output, expected, seen, cycle),
+                None if self.skip_to(output, seen, cycle) => {
+                    self.match_departure(output, seen, cycle)
+                }
                 None if output.class == Class::Response => {
-                    let response = self.groups.response(&mut self.model, output, seen, cycle)?;
+                    if self.take_return(output, seen, cycle) {
+                        return Ok(());
+                    }
+                    let response = self.groups.response(&mut self.books, output, seen, cycle)?;
                     self.deliver_for_group(response, output, seen, cycle)
                 }
                 None => self.reject(output, seen, cycle),
@@ -182,37 +244,6 @@ impl Scoreboard {
     /// still leaves: then [`leave`](Self::leave) returns another.
     pub fn suspected_loss(&self) -> Option<Failure> {
         self.overtaking.as_ref().map(Overtaking::as_loss)
-    }
-
-    pub fn read_register(&mut self, address: u32) -> Result<u32, BusError> {
-        self.model.read(address)
-    }
-
-    /// Whether the chip may read `actual` at `address`, where the model read `expected`. The model
-    /// cannot tell which answers lost a race with a time-out, and learns it here.
-    pub fn reconcile(&mut self, address: u32, expected: u32, actual: u32) -> bool {
-        self.groups.explain_excess(&mut self.model, address, actual.wrapping_sub(expected))
-    }
-
-    /// A write that is bound to end while no packet is in the chip or on its way in.
-    pub fn write_register(&mut self, address: u32, value: u32) -> Checked<Result<(), BusError>> {
-        let result = self.model.write(address, value);
-        self.groups.note_write(address, &mut self.model)?;
-        Ok(result)
-    }
-
-    /// A write begins under traffic. Until [`end_write`](Self::end_write), packets may or may not
-    /// see it.
-    pub fn begin_write(&mut self, address: u32, value: u32) -> Checked<Result<(), BusError>> {
-        let before = self.model.clone();
-        let result = self.write_register(address, value)?;
-        self.rerouting.begin_write(before, &self.model, &mut self.outputs)?;
-        Ok(result)
-    }
-
-    /// `oldest_header` is when the oldest packet that is still coming in began.
-    pub fn end_write(&mut self, cycle: u64, oldest_header: Option<u64>) {
-        self.rerouting.end_write(cycle, oldest_header);
     }
 
     /// `seen` was not due.
@@ -248,7 +279,8 @@ impl Scoreboard {
         let Expected { packet, input, began, .. } = expected;
         self.owed[output.class as usize] -= 1;
         self.history.left(packet.header(), output, cycle);
-        self.deliveries.push(Delivery { packet, input, output, latency: seen.offered - began });
+        let (sent, latency) = (packet.header(), seen.offered - began);
+        self.deliveries.push(Delivery { packet, sent, input, output, latency });
         Ok(())
     }
 }

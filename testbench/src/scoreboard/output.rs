@@ -7,6 +7,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::{iter, mem};
 
+use flitforge_spec::packet::Header;
+
 use super::lanes::Lanes;
 use super::{Expected, Seen};
 use crate::stream::Stream;
@@ -43,6 +45,30 @@ impl Output {
 
     pub fn lanes(&self) -> impl Iterator<Item = impl Iterator<Item = &Expected>> {
         (0..self.lanes.len()).map(|lane| self.lanes.iter(lane))
+    }
+
+    /// The first packet of each lane that may begin with `header`, on any page.
+    pub fn heads_like(&self, header: Header) -> impl Iterator<Item = &Expected> {
+        self.lanes.that_may_begin_with(header).filter_map(|lane| self.lanes.iter(lane).next())
+    }
+
+    /// The lane of a packet that `is_wanted`, and how many are ahead of it, if all those `may_go`.
+    pub fn find_behind(
+        &self,
+        is_wanted: impl Fn(&Expected) -> bool,
+        may_go: impl Fn(&Expected) -> bool,
+    ) -> Option<(usize, usize)> {
+        (0..self.lanes.len()).filter(|_| self.readings.is_empty()).find_map(|lane| {
+            let stop = |each: &&Expected| is_wanted(each) || !may_go(each);
+            let (ahead, first) = self.lanes.iter(lane).enumerate().find(|(_, each)| stop(each))?;
+            is_wanted(first).then_some((lane, ahead))
+        })
+    }
+
+    /// Takes the first `packets` out of `lane`, unless it is in doubt what that holds.
+    pub fn remove(&mut self, lane: usize, packets: usize) -> Vec<Expected> {
+        let packets = if self.readings.is_empty() { packets } else { 0 };
+        iter::from_fn(|| self.lanes.pop(lane)).take(packets).collect()
     }
 
     pub fn push(&mut self, expected: Expected) {

@@ -2,10 +2,19 @@
 
 use std::fmt;
 
-use flitforge_models::Packet;
-use flitforge_spec::packet::{Flit, Header};
+use flitforge_models::{Packet, Stamp, is_group_request};
+use flitforge_spec::packet::header::ADDRESS;
+use flitforge_spec::packet::{FLIT_BYTES, Flit, Header};
+use flitforge_spec::pages::PageSize;
 
 use crate::stream::Stream;
+use crate::translation::Lookup;
+
+/// `header` without the bits that translation may change.
+pub(super) fn without_page(header: Header) -> Header {
+    let page_flits = (1 << PageSize::Small.offset_bits()) / FLIT_BYTES as u64;
+    header.with(ADDRESS, header.get(ADDRESS) % page_flits)
+}
 
 /// A packet that the chip owes.
 #[derive(Clone, Debug)]
@@ -16,6 +25,24 @@ pub(crate) struct Expected {
     /// The cycles in which its first and its last flit were taken.
     pub began: u64,
     pub entered: u64,
+    /// Whose it is, once it has been admitted or refused.
+    pub tenant: Option<u8>,
+}
+
+impl Expected {
+    pub fn new(packet: Packet, input: Stream, began: u64, entered: u64) -> Self {
+        Self { packet, input, began, entered, tenant: None }
+    }
+
+    pub(super) fn lookup(&self) -> Lookup {
+        Lookup::of(self.packet.header(), self.tenant.unwrap_or_default(), self.began)
+    }
+
+    /// Its header, with the stamp of `other` if it is a group request.
+    pub(super) fn header_as(&self, other: Header) -> Header {
+        let header = self.packet.header();
+        if is_group_request(header) { Stamp::of(other).on(header) } else { header }
+    }
 }
 
 impl fmt::Display for Expected {
@@ -26,12 +53,14 @@ impl fmt::Display for Expected {
 }
 
 /// A packet as an output gave it.
+#[derive(Clone, Copy)]
 pub(crate) struct Seen<'a> {
     pub header: Header,
     pub body: &'a [Flit],
     pub poisoned: bool,
-    /// The cycle in which its first flit was first offered.
+    /// The cycles in which its first flit was first offered, and was taken.
     pub offered: u64,
+    pub taken: u64,
 }
 
 impl Seen<'_> {
@@ -50,11 +79,20 @@ impl Seen<'_> {
     }
 }
 
-/// A packet that has left as it should. A copy or a group response has its request's `input`.
+/// A packet that has left as it should. What the chip makes of a request has that one's `input`.
 pub(crate) struct Delivery {
     pub packet: Packet,
+    /// Its header before translation.
+    pub sent: Header,
     pub input: Stream,
     pub output: Stream,
     /// Cycles from the edge that took its header to the first on which that could be taken again.
     pub latency: u64,
+}
+
+impl Delivery {
+    pub(super) fn of(seen: &Seen, origin: &Expected, output: Stream) -> Self {
+        let (input, latency) = (origin.input, seen.offered - origin.began);
+        Self { packet: seen.to_packet(), sent: seen.header, input, output, latency }
+    }
 }

@@ -13,6 +13,9 @@ use crate::verdict::{Checked, Stop};
 const UNDECIDABLE: Stop =
     Stop::Inconclusive("a table write left it open whether a packet must leave");
 
+/// The cycles after its header within which a packet is admitted or refused.
+pub(super) const JUDGED_WITHIN: u64 = 3;
+
 #[derive(Default)]
 pub(super) struct Rerouting {
     superseded: Vec<Superseded>,
@@ -34,6 +37,17 @@ impl Rerouting {
     pub fn in_flight(&self) -> impl Iterator<Item = (Stream, &Expected)> {
         (self.undecided.iter())
             .map(|each| (each.expected.input.at(each.outputs[0]), &each.expected))
+    }
+
+    pub fn candidates(&self, output: Stream) -> impl Iterator<Item = &Expected> {
+        (self.undecided.iter())
+            .filter(move |each| each.outputs.contains(&output.port))
+            .map(|each| &each.expected)
+            .filter(move |each| each.input.class == output.class)
+    }
+
+    pub fn has_history(&self) -> bool {
+        !self.superseded.is_empty()
     }
 
     /// The tables before the latest that a packet whose header came in at cycle `began` may see.
@@ -74,10 +88,11 @@ impl Rerouting {
         before: Switch,
         after: &Switch,
         queues: &mut PerStream<Output>,
+        cycle: u64,
     ) -> Checked {
         self.superseded.push(Superseded { model: before, until: u64::MAX });
         for Undecided { expected, outputs } in &mut self.undecided {
-            let port = output_of(after, expected)?;
+            let port = output_of(after, expected, cycle)?.unwrap_or(outputs[0]);
             if !outputs.contains(&port) {
                 outputs.push(port);
             }
@@ -86,7 +101,8 @@ impl Rerouting {
         for stream in streams {
             for expected in queues[stream].take_all().ok_or(UNDECIDABLE)? {
                 let is_refusal = expected.input.class != stream.class;
-                let port = if is_refusal { stream.port } else { output_of(after, &expected)? };
+                let port = if is_refusal { None } else { output_of(after, &expected, cycle)? };
+                let port = port.unwrap_or(stream.port);
                 if port == stream.port {
                     queues[stream].push(expected);
                 } else {
@@ -109,9 +125,11 @@ fn decide(model: &Switch, Expected { input, packet, .. }: &Expected) -> Outcome 
     model.decide(input.port, input.class, packet)
 }
 
-fn output_of(model: &Switch, expected: &Expected) -> Checked<usize> {
+/// `None` if `model` would refuse it, but has come too late for that in `cycle`.
+fn output_of(model: &Switch, expected: &Expected, cycle: u64) -> Checked<Option<usize>> {
     match decide(model, expected) {
-        Outcome::Forward(port) => Ok(port),
+        Outcome::Forward(port) => Ok(Some(port)),
+        _ if expected.began + JUDGED_WITHIN <= cycle => Ok(None),
         _ => Err(UNDECIDABLE),
     }
 }

@@ -5,11 +5,16 @@ use flitforge_spec::packet::{Header, Kind};
 use flitforge_spec::registers::{PORT_LIST, Window};
 
 use super::*;
+use crate::bench::target::Target;
 
 /// A scoreboard whose destination 0 is at port 0. Packets are lone reads, told by their tags.
 struct Script {
     board: Scoreboard,
     cycle: u64,
+}
+
+fn config() -> Config {
+    Config::from_preset("gen1", &["tenants=0"]).unwrap()
 }
 
 fn read(tag: u64) -> Header {
@@ -18,15 +23,14 @@ fn read(tag: u64) -> Header {
 
 impl Script {
     fn new() -> Self {
-        let config = Config::from_preset("gen1", &[]).unwrap();
-        let board = Scoreboard::with_model(&config, crate::benchmarks::model(&config));
+        let board = Scoreboard::with_model(&config(), crate::benchmarks::model(&config()));
         Self { board, cycle: 0 }
     }
 
     fn enter_since(&mut self, began: u64, port: usize, tag: u64) {
         self.cycle += 1;
         let (packet, input) = (Packet::new(read(tag), vec![]), Stream::request(port));
-        self.board.enter(Expected { packet, input, began, entered: self.cycle }).unwrap();
+        self.board.enter(Expected::new(packet, input, began, self.cycle)).unwrap();
     }
 
     fn enter(&mut self, port: usize, tags: &[u64]) {
@@ -36,14 +40,21 @@ impl Script {
     fn leave(&mut self, port: usize, tags: &[u64]) -> Checked {
         tags.iter().try_for_each(|&tag| {
             self.cycle += 1;
-            let seen = Seen { header: read(tag), body: &[], poisoned: false, offered: self.cycle };
+            let seen = Seen {
+                header: read(tag),
+                body: &[],
+                poisoned: false,
+                offered: self.cycle,
+                taken: self.cycle,
+            };
             self.board.leave(Stream::request(port), &seen, self.cycle)
         })
     }
 
     fn reroute_to(&mut self, port: u32, oldest_header: Option<u64>) {
         let address = PORT_LIST.address(Window::AllPorts, 0);
-        self.board.begin_write(address, 0x100 | port).unwrap().unwrap();
+        let target = Target::at(&config(), address).unwrap();
+        self.board.begin_write(&target, 0x100 | port, true, false, self.cycle).unwrap().unwrap();
         self.board.end_write(self.cycle, oldest_header);
     }
 }

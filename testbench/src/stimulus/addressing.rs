@@ -4,7 +4,7 @@ use flitforge_models::program_route;
 use flitforge_spec::packet::MAX_ENDPOINTS;
 use flitforge_spec::registers::{PORT_LIST, ROUTE, Window};
 use rand::Rng;
-use rand::seq::index;
+use rand::seq::{IteratorRandom, index};
 
 use crate::bench::Bench;
 use crate::random::Random;
@@ -52,6 +52,15 @@ impl Addressing {
             bench.read(ROUTE.address(Window::Port(port as u8), self.ids[port]))?;
             bench.read(PORT_LIST.address(Window::Port(port as u8), self.entries[port]))
         })
+    }
+
+    pub fn ports(&self) -> usize {
+        self.ids.len()
+    }
+
+    /// An ID within the tables that no port has, if there is one.
+    pub fn spare_id(&self, bench: &Bench, random: &mut Random) -> Option<usize> {
+        (0..bench.config.endpoints()).filter(|id| !self.ids.contains(id)).choose(random)
     }
 
     pub fn id(&self, port: usize) -> usize {

@@ -7,13 +7,16 @@ use flitforge_models::{Memory, Outcome, Packet, Service, is_group_request};
 use flitforge_spec::packet::header::{
     DESTINATION, GROUP, LENGTH, LINE, LINE_OFFSET, MASKED, OPERATION, SOURCE, TAG, TYPE,
 };
-use flitforge_spec::packet::{DataType, Header, Kind, Operation};
+use flitforge_spec::packet::{DataType, FLIT_BYTES, Header, Kind, LINE_FLITS, Operation};
+use flitforge_spec::pages::PageSize;
 use rand::Rng;
 
 use crate::random::Random;
 
 /// Few lines, so that accesses meet, and so that memory does not grow with the run.
 const LINES: usize = 2;
+const LINES_PER_PAGE: u64 =
+    ((1 << PageSize::Small.offset_bits()) / (LINE_FLITS * FLIT_BYTES)) as u64;
 const MOST_UNANSWERED: usize = 96;
 /// Copies have no set order among unicast requests, so this bit of a line keeps them apart.
 const FOR_GROUPS: u64 = 1 << SOURCE.width;
@@ -33,8 +36,12 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    pub fn new(id: usize, random: &mut Random) -> Self {
-        let own_line = |_| (random.random::<u64>() << (SOURCE.width + 1) | id as u64) & LINE.max();
+    /// With a `page`, a number of 2 MiB, its lines lie within that.
+    pub fn new(id: usize, page: Option<u64>, random: &mut Random) -> Self {
+        let own_line = |_| {
+            let line = (random.random::<u64>() << (SOURCE.width + 1) | id as u64) & LINE.max();
+            page.map_or(line, |page| page * LINES_PER_PAGE + line % LINES_PER_PAGE)
+        };
         Self {
             id,
             lines: std::array::from_fn(own_line),
@@ -144,7 +151,8 @@ mod tests {
     /// Endpoint 3 writes and then reads; the target gets the two in the given order.
     fn write_then_read(order: [usize; 2]) -> Vec<Result<(), String>> {
         let random = &mut seeded(1, "endpoint");
-        let (mut requester, mut target) = (Endpoint::new(3, random), Endpoint::new(5, random));
+        let (mut requester, mut target) =
+            (Endpoint::new(3, None, random), Endpoint::new(5, None, random));
         let header = |kind, tag| Header::new(kind).with(LENGTH, 1).with(TAG, tag);
         let requests = [
             Packet::new(header(Kind::Write, 0), vec![0xda7a]),

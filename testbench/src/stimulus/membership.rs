@@ -89,6 +89,11 @@ impl Membership {
         others.fold(1 << one, |set, member| set | 1 << member)
     }
 
+    /// The members that `ports` lead to.
+    pub fn members_at(&self, ports: u128) -> u128 {
+        set_bits(ports).fold(0, |members, port| members | 1 << self.members[port])
+    }
+
     /// The ports that lead to `members`.
     pub fn ports_of(&self, members: u128) -> impl Iterator<Item = usize> {
         (0..self.members.len()).filter(move |&port| has_bit(members, self.members[port]))
@@ -122,6 +127,14 @@ impl Groups {
             groups.push((group, set));
         }
         Ok(Self(groups))
+    }
+
+    pub fn program_one(bench: &mut Bench, group: usize, members: u128) -> Checked<Self> {
+        set_group(bench, group, members).map(|()| Self(vec![(group, members)]))
+    }
+
+    pub fn numbers(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().map(|each| each.0)
     }
 
     pub fn whole_chip(&self) -> usize {

@@ -7,6 +7,7 @@ mod pins;
 mod relay;
 mod runner;
 mod saboteur;
+mod translation;
 mod tree;
 
 use std::path::Path;
@@ -42,13 +43,18 @@ fn options(filter: &str) -> Options {
 
 /// Gives every chip that it powers up a fresh copy of one sabotage.
 struct Sabotaged<S> {
+    config: Config,
     chip: Box<dyn Launch>,
     sabotage: S,
 }
 
 impl<S: Sabotage + Clone + 'static> Launch for Sabotaged<S> {
     fn launch(&self, seed: u64, waves: Option<&Path>) -> Result<Box<dyn Simulator>, Error> {
-        Ok(Box::new(Saboteur::new(self.chip.launch(seed, waves)?, self.sabotage.clone())))
+        Ok(Box::new(Saboteur::new(
+            &self.config,
+            self.chip.launch(seed, waves)?,
+            self.sabotage.clone(),
+        )))
     }
 }
 
@@ -62,7 +68,8 @@ fn build_of(
     sabotage: impl Sabotage + Clone + 'static,
 ) -> Result<Build, Error> {
     let build = Build::new(config, &options.setup)?;
-    let launcher = Box::new(Sabotaged { chip: build.launcher.unwrap(), sabotage });
+    let launcher =
+        Box::new(Sabotaged { config: config.clone(), chip: build.launcher.unwrap(), sabotage });
     Ok(Build { launcher: Some(launcher), ..build })
 }
 

@@ -1,6 +1,9 @@
 //! A simulator that tampers with the pins of another.
 
+use std::sync::Arc;
+
 use flitforge_hdl::{Port, PortDirection};
+use flitforge_spec::Config;
 
 use crate::bench::pins::{Pin, Pins, has_bit, load, store};
 use crate::sim::{SimError, Simulator};
@@ -9,6 +12,7 @@ use crate::sim::{SimError, Simulator};
 #[derive(Clone)]
 pub struct Wires {
     pub pins: Pins,
+    names: Arc<[String]>,
     pub values: Vec<Vec<u32>>,
     pub cycle: u64,
     pub reset: bool,
@@ -17,6 +21,10 @@ pub struct Wires {
 }
 
 impl Wires {
+    pub fn pin(&self, name: &str) -> Pin {
+        self.names.iter().position(|each| each == name).unwrap()
+    }
+
     pub fn get(&self, pin: Pin) -> u128 {
         load(&self.values[pin])
     }
@@ -79,13 +87,14 @@ pub struct Saboteur<S> {
 }
 
 impl<S> Saboteur<S> {
-    pub fn new(chip: Box<dyn Simulator>, sabotage: S) -> Self {
-        let pins = Pins::find(&*chip, super::small_chip().ports()).unwrap();
+    pub fn new(config: &Config, chip: Box<dyn Simulator>, sabotage: S) -> Self {
+        let pins = Pins::find(&*chip, config).unwrap();
+        let names = chip.ports().iter().map(|port| port.name.clone()).collect();
         let values = (0..chip.ports().len()).map(|pin| chip.value(pin).to_vec()).collect();
         Self {
             chip,
             sabotage,
-            wires: Wires { pins, values, cycle: 0, reset: false, finished: false },
+            wires: Wires { pins, names, values, cycle: 0, reset: false, finished: false },
         }
     }
 

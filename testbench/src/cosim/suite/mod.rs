@@ -11,8 +11,11 @@ mod registers;
 mod reset;
 mod routing;
 mod shrinking;
+mod tenants;
+mod translation;
 
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use rand::Rng;
 
 use crate::bench::{Bench, Rig};
@@ -34,16 +37,21 @@ enum Chips {
     All,
     WithGroups,
     WithoutGroups,
+    WithIsolation,
+    WithTwoTenants,
+    WithTranslation,
 }
 
 #[derive(Debug)]
 enum Body {
-    /// A script for one chip.
+    /// A script for one chip, fresh from reset.
+    Fresh(fn(&mut Bench, &mut Random) -> Checked),
+    /// A script for one chip that admits everyone.
     Directed(fn(&mut Bench, &mut Random) -> Checked),
-    /// A script for one chip that goes on for a given number of packets.
+    /// A script for one fresh chip that goes on for a given number of packets.
     Sized(fn(&mut Bench, &mut Random, u64) -> Checked),
-    /// Powers up its own chips.
-    Campaign(fn(&Rig, &mut Random) -> Checked),
+    /// Powers up its own chips, and may go by a given number of packets.
+    Campaign(fn(&Rig, &mut Random, u64) -> Checked),
 }
 
 /// No name is part of another, so that each selects one test. The sized test comes last.
@@ -52,13 +60,13 @@ pub(super) const TESTS: &[Test] = &[
         name: "registers",
         about: "every register's value, fields and access rules, and every kind of refused access",
         chips: Chips::All,
-        body: Body::Directed(registers::walk),
+        body: Body::Fresh(registers::walk),
     },
     Test {
         name: "fresh-chip",
         about: "a chip fresh from reset forwards nothing, and its tables read zero",
         chips: Chips::All,
-        body: Body::Directed(reset::fresh_chip),
+        body: Body::Fresh(reset::fresh_chip),
     },
     Test {
         name: "handshake",
@@ -235,6 +243,78 @@ pub(super) const TESTS: &[Test] = &[
         body: Body::Directed(groups::restart::in_mid_traffic),
     },
     Test {
+        name: "default-deny",
+        about: "after a reset, each protection table that is not written again stops its packets",
+        chips: Chips::WithIsolation,
+        body: Body::Fresh(tenants::admission::denial_by_default),
+    },
+    Test {
+        name: "admission",
+        about: "packets of every kind meet random identities, partitions and the edges of ranges",
+        chips: Chips::WithIsolation,
+        body: Body::Fresh(tenants::admission::every_rule),
+    },
+    Test {
+        name: "fault-log",
+        about: "each cause is logged with its header, first come; logs clear, and interrupt by mask",
+        chips: Chips::WithIsolation,
+        body: Body::Fresh(tenants::admission::fault_log),
+    },
+    Test {
+        name: "guard",
+        about: "secure and other accesses to every register, unlocked, locked and after a reset",
+        chips: Chips::WithIsolation,
+        body: Body::Fresh(tenants::guard::every_access),
+    },
+    Test {
+        name: "stall-timeout",
+        about: "each stream's stall cuts its port off in the very cycle, and frees what it held",
+        chips: Chips::WithIsolation,
+        body: Body::Directed(tenants::cut_off::time_outs),
+    },
+    Test {
+        name: "cut-off",
+        about: "ports are cut off in mid-packet and connected again 100 times, and lose no room",
+        chips: Chips::WithIsolation,
+        body: Body::Directed(tenants::cut_off::disconnections),
+    },
+    Test {
+        name: "drain",
+        about: "a drain lasts while its port holds a packet, a refusal or a group request",
+        chips: Chips::WithIsolation,
+        body: Body::Directed(tenants::eviction::waits),
+    },
+    Test {
+        name: "eviction",
+        about: "a tenant's ports are reassigned beside another's, and no packet or mapping is left",
+        chips: Chips::WithTwoTenants,
+        body: Body::Fresh(tenants::eviction::reassignment),
+    },
+    Test {
+        name: "isolation",
+        about: "one tenant sends arbitrary bits, and another gets the same packets in the same cycles",
+        chips: Chips::WithTwoTenants,
+        body: Body::Campaign(tenants::isolation::campaign),
+    },
+    Test {
+        name: "translation",
+        about: "requests and copies reach pages of both sizes, or are returned for each kind of fault",
+        chips: Chips::WithTranslation,
+        body: Body::Fresh(translation::requests::of_every_kind),
+    },
+    Test {
+        name: "tlb-miss",
+        about: "a miss holds up only its own output's requests, and the walker serves ports in turn",
+        chips: Chips::WithTranslation,
+        body: Body::Fresh(translation::misses::block_only_their_output),
+    },
+    Test {
+        name: "invalidation",
+        about: "no old mapping outlasts an invalidation, in whichever cycle of a miss that comes",
+        chips: Chips::WithTranslation,
+        body: Body::Fresh(translation::invalidation::at_any_moment),
+    },
+    Test {
         name: "shrinking",
         about: "short generated scenarios; one that fails is shrunk to a few packets",
         chips: Chips::All,
@@ -261,9 +341,22 @@ impl Test {
 
     /// What a chip must be like for this test, unless one of this configuration is.
     pub fn unmet_need(&self, config: &Config) -> Option<&'static str> {
-        match (&self.chips, config.groups()) {
-            (Chips::WithGroups, 0) => Some("a chip with groups, and this one has `groups = 0`"),
-            (Chips::WithoutGroups, 1..) => Some("a chip without groups, that is `groups = 0`"),
+        match self.chips {
+            Chips::WithGroups if !config.has(Feature::Groups) => {
+                Some("a chip with groups, and this one has `groups = 0`")
+            }
+            Chips::WithoutGroups if config.has(Feature::Groups) => {
+                Some("a chip without groups, that is `groups = 0`")
+            }
+            Chips::WithIsolation if !config.has(Feature::Isolation) => {
+                Some("a chip with isolation, and this one has `tenants = 0`")
+            }
+            Chips::WithTwoTenants if config.tenants() < 2 => {
+                Some("a chip with 2 or more `tenants`")
+            }
+            Chips::WithTranslation if !config.has(Feature::Translation) => {
+                Some("a chip with a TLB, and this one has none")
+            }
             _ => None,
         }
     }
@@ -279,11 +372,14 @@ impl Test {
         while rig.meter.packets() < quota {
             let before = rig.meter.packets();
             match self.body {
+                Body::Fresh(script) => {
+                    rig.check_fresh(random.random(), |bench| script(bench, random))
+                }
                 Body::Directed(script) => rig.check(random.random(), |bench| script(bench, random)),
                 Body::Sized(script) => {
-                    rig.check(random.random(), |bench| script(bench, random, quota))
+                    rig.check_fresh(random.random(), |bench| script(bench, random, quota))
                 }
-                Body::Campaign(campaign) => campaign(rig, random),
+                Body::Campaign(campaign) => campaign(rig, random, quota),
             }?;
             if rig.meter.packets() == before {
                 return Err(Stop::Inconclusive("it checked no packet"));

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use flitforge_spec::config::MAX_PORTS;
 use flitforge_spec::registers::{
-    ADDRESS_BITS, ALL, GROUP, HASH_SEED_HIGH, ID, PORT_LIST, ROUTE, Register, STATUS, Scope,
-    WORDS_PER_SET, Window,
+    ADDRESS_BITS, ALL, GROUP, HASH_SEED_HIGH, ID, LOCK, PARTITION, PORT_LIST, ROUTE, Register,
+    STATUS, Scope, WORDS_PER_SET, Window,
 };
 use rand::Rng;
 
@@ -30,19 +30,25 @@ pub fn walk(bench: &mut Bench, random: &mut Random) -> Checked {
     for register in ALL {
         let address = register.address(some_window(bench, random, register), 0);
         for value in [u32::MAX, 0] {
-            bench.write(address, value)?;
+            write(bench, address, value)?;
             bench.read(address)?;
         }
     }
     // All are written before any is read, so that two which share their storage show.
-    addresses.iter().try_for_each(|&address| bench.write(address, random.random()))?;
+    addresses.iter().try_for_each(|&address| write(bench, address, random.random()))?;
     addresses.iter().try_for_each(|&address| bench.read(address))?;
 
-    hold_group_words(bench, random)?;
+    hold_words(bench, random)?;
     write_all_ports(bench, random)?;
     write_without_strobes(bench, random)?;
     miss_narrowly(bench, random)?;
     addresses.iter().try_for_each(|&address| bench.read(address))
+}
+
+/// Never sets the lock, which would have most later writes refused. The guard's test does that.
+fn write(bench: &mut Bench, address: u32, value: u32) -> Checked {
+    let is_lock = address == LOCK.address(Window::Chip, 0);
+    bench.write(address, if is_lock { value & !LOCK.mask() } else { value })
 }
 
 fn access_before_ready(bench: &mut Bench, random: &mut Random) -> Checked {
@@ -53,10 +59,10 @@ fn access_before_ready(bench: &mut Bench, random: &mut Random) -> Checked {
         return Err(bench.fail(Hang, Place::Apb(None), expected, "ready=1 came first"));
     }
     bench.read(ID.address(Window::Chip, 0))?;
-    bench.write(HASH_SEED_HIGH.address(Window::Chip, 0), random.random())?;
+    write(bench, HASH_SEED_HIGH.address(Window::Chip, 0), random.random())?;
     // Had this write not waited, the clearing would wipe it out.
     let last_route = ROUTE.address(Window::Port(0), config.endpoints() - 1);
-    bench.write(last_route, random.random())?;
+    write(bench, last_route, random.random())?;
     bench.read(last_route)
 }
 
@@ -90,27 +96,26 @@ fn make_counters_differ(bench: &mut Bench, random: &mut Random) -> Checked {
             bench.send(input, packets::for_group(random, input.class, 0));
         }
     }
-    bench.drain()
+    bench.drain()?;
+    bench.check_counters()
 }
 
-/// Writes words of a few groups in any order, at two ports and at all, so that held words are
-/// replaced, go to another group than they were written to, and are used up.
-fn hold_group_words(bench: &mut Bench, random: &mut Random) -> Checked {
-    let groups = bench.config.groups();
-    if groups == 0 {
-        return Ok(());
-    }
+/// Writes words of a few groups and partitions in any order, at two ports and at all, so that held
+/// words are replaced, go to another set than they were written to, and are used up.
+fn hold_words(bench: &mut Bench, random: &mut Random) -> Checked {
     let ports = [0, bench.ports() - 1].map(|port| Window::Port(port as u8));
     // On a small chip the held words have no bits.
-    for _ in 0..8 * bench.ports().div_ceil(32).pow(2) {
-        // A refused write, to the group beyond the table, must not be held.
-        let first = [0, groups - 1, groups][random.random_range(0..3)] * WORDS_PER_SET;
+    for _ in 0..16 * bench.ports().div_ceil(32).pow(2) {
+        let table = if random.random() { GROUP } else { PARTITION };
+        let sets = table.entries(bench.config) as usize / WORDS_PER_SET;
+        // A refused write, to the set beyond the table, must not be held.
+        let first = [0, sets.saturating_sub(1), sets][random.random_range(0..3)] * WORDS_PER_SET;
         let window = [ports[0], ports[1], Window::AllPorts][random.random_range(0..3)];
         let word = random.random_range(0..WORDS_PER_SET);
-        bench.write(GROUP.address(window, first + word), random.random())?;
+        write(bench, table.address(window, first + word), random.random())?;
         for port in ports {
             (first..first + WORDS_PER_SET)
-                .try_for_each(|index| bench.read(GROUP.address(port, index)))?;
+                .try_for_each(|index| bench.read(table.address(port, index)))?;
         }
     }
     Ok(())
@@ -119,7 +124,7 @@ fn hold_group_words(bench: &mut Bench, random: &mut Random) -> Checked {
 fn write_all_ports(bench: &mut Bench, random: &mut Random) -> Checked {
     for register in ALL {
         let index = random.random_range(0..register.entries(bench.config).max(1) as usize);
-        bench.write(register.address(Window::AllPorts, index), random.random())?;
+        write(bench, register.address(Window::AllPorts, index), random.random())?;
         bench.read(register.address(Window::AllPorts, index))?;
         for port in 0..bench.ports() {
             bench.read(register.address(Window::Port(port as u8), index))?;
@@ -156,7 +161,7 @@ fn miss_narrowly(bench: &mut Bench, random: &mut Random) -> Checked {
             near.push(register.address(Window::Port(port as u8), 0));
         }
         for other in near {
-            bench.write(other, random.random())?;
+            write(bench, other, random.random())?;
             bench.read(other)?;
         }
         bench.read(address)?;

@@ -2,9 +2,7 @@
 
 use flitforge_models::program_hash_seed;
 use flitforge_spec::registers::fields::VALID;
-use flitforge_spec::registers::{
-    GROUP, HASH_SEED_HIGH, HASH_SEED_LOW, MEMBER, PORT_LIST, ROUTE, Window,
-};
+use flitforge_spec::registers::{ALL, HASH_SEED_HIGH, HASH_SEED_LOW, PORT_LIST, Scope, Window};
 use rand::Rng;
 
 use super::groups::restart::probe_every_group;
@@ -26,8 +24,8 @@ pub fn fresh_chip(bench: &mut Bench, random: &mut Random) -> Checked {
     bench.drain()?;
 
     // To read every entry at every port would take millions of cycles on a large chip.
-    for table in [ROUTE, PORT_LIST, MEMBER, GROUP] {
-        let entries @ 1.. = table.entries(config) as usize else { continue };
+    for table in ALL.iter().filter(|register| register.scope == Scope::Port) {
+        let entries @ 2.. = table.entries(config) as usize else { continue };
         let shift = random.random_range(0..ports);
         let each_entry = (0..entries).map(|index| ((index + shift) % ports, index));
         let each_port = (0..ports).flat_map(|port| [(port, 0), (port, entries - 1)]);
@@ -36,6 +34,8 @@ pub fn fresh_chip(bench: &mut Bench, random: &mut Random) -> Checked {
         }
     }
 
+    // Admission would hide what the other tables hold.
+    bench.admit_everyone()?;
     probe_every_group(bench, random)?;
 
     // With a valid list, a route that was left uncleared at any port would forward a packet.
@@ -66,6 +66,7 @@ pub fn in_mid_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
         }
 
         // The old destinations now have no route.
+        bench.admit_everyone()?;
         send_everything(bench, random, &addressing, 4);
         bench.drain()?;
         bench.check_counters()?;

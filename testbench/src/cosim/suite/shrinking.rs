@@ -76,7 +76,7 @@ fn scenarios(ports: usize) -> impl Strategy<Value = Scenario> {
     )
 }
 
-pub fn search(rig: &Rig, random: &mut Random) -> Checked {
+pub fn search(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
     let generator = TestRng::from_seed(RngAlgorithm::ChaCha, &random.random::<[u8; 32]>());
     let mut runner = TestRunner::new_with_rng(Config::default(), generator);
     for _ in 0..SCENARIOS {

@@ -69,7 +69,7 @@ impl Groups {
         })
     }
 
-    fn requests(&self) -> impl Iterator<Item = &Request> {
+    pub(super) fn requests(&self) -> impl Iterator<Item = &Request> {
         self.homes.iter().flat_map(|home| home.requests())
     }
 }

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use flitforge_models::{Stamp, Switch};
 use flitforge_spec::Config;
 use flitforge_spec::packet::{GROUP_SLOTS, LINE_FLITS};
-use flitforge_spec::registers::{GROUP_TIMEOUT, REDUCTION_LIMIT, Register, RegisterBus, Window};
+use flitforge_spec::registers::{GROUP_TIMEOUT, REDUCTION_LIMIT, Register, Window};
 
 use super::request::Request;
 use super::stamps::Stamps;
@@ -18,7 +18,9 @@ use crate::Failure;
 use crate::FailureKind::{Overcommitted, Premature, Reordered, WrongStamp};
 use crate::bench::pins::has_bit;
 use crate::failure::Place;
-use crate::scoreboard::{Delivery, Seen};
+use crate::scoreboard::books::Books;
+use crate::scoreboard::exits::Exits;
+use crate::scoreboard::{Delivery, Expected, Seen};
 use crate::stream::Stream;
 use crate::verdict::Checked;
 
@@ -37,11 +39,10 @@ pub(super) struct Home {
     is_full: bool,
     latest_response: u64,
     stamps: Stamps,
-    possible_strays: u32,
 }
 
 impl Home {
-    pub fn new(port: usize, config: &Config, model: &mut Switch) -> Self {
+    pub fn new(port: usize, config: &Config, model: &Switch) -> Self {
         let mut home = Self {
             port,
             lines: config.reduction_lines(),
@@ -54,17 +55,15 @@ impl Home {
             is_full: false,
             latest_response: 0,
             stamps: Stamps::default(),
-            possible_strays: 0,
         };
         home.read_settings(model);
         home
     }
 
-    pub fn read_settings(&mut self, model: &mut Switch) {
+    pub fn read_settings(&mut self, model: &Switch) {
         let window = Window::Port(self.port as u8);
-        let mut limit = |register: Register| {
-            model.read(register.address(window, 0)).ok().filter(|&limit| limit > 0)
-        };
+        let limit =
+            |register: Register| model.peek(register.address(window, 0)).filter(|&limit| limit > 0);
         self.timeout = limit(GROUP_TIMEOUT).map(u64::from);
         self.most_reductions = limit(REDUCTION_LIMIT).map_or(GROUP_SLOTS, |limit| limit as usize);
     }
@@ -87,14 +86,17 @@ impl Home {
         self.requests.range_mut(self.responded..self.started).rfind(|r| r.stamp() == Some(stamp))
     }
 
-    pub fn take_possible_strays(&mut self) -> u32 {
-        std::mem::take(&mut self.possible_strays)
+    pub fn owing(&self, port: usize) -> impl Iterator<Item = &Expected> {
+        self.requests
+            .iter()
+            .filter(move |each| has_bit(each.may_owe(), port))
+            .map(|each| &each.asked)
     }
 
     /// Takes every step that the ideal home can by `cycle`.
-    pub fn advance(&mut self, cycle: u64) {
+    pub fn advance(&mut self, exits: &Exits, cycle: u64) {
         loop {
-            if self.finished < self.started && self.may_finish(self.finished, cycle) {
+            if self.finished < self.started && self.may_finish(exits, cycle) {
                 (self.finished, self.is_full) = (self.finished + 1, false);
             } else if self.started == self.requests.len() || self.is_full {
                 return;
@@ -107,9 +109,12 @@ impl Home {
         }
     }
 
-    fn may_finish(&self, index: usize, cycle: u64) -> bool {
-        let request = &self.requests[index];
-        request.may_be_complete() || self.deadline(request).is_some_and(|due| due <= cycle)
+    fn may_finish(&self, exits: &Exits, cycle: u64) -> bool {
+        let request = &self.requests[self.finished];
+        request.may_be_complete()
+            || request.response.is_some()
+            || self.deadline(request).is_some_and(|due| due <= cycle)
+            || request.may_be_answered_by_returns(exits, cycle)
     }
 
     /// The first cycle in which `request` may run out of time.
@@ -157,11 +162,14 @@ impl Home {
     /// `None` unless `seen` is the next copy that `output` is owed from here.
     pub fn take_copy(
         &mut self,
+        books: &mut Books,
         output: Stream,
         seen: &Seen,
         cycle: u64,
     ) -> Checked<Option<Delivery>> {
-        let Some(index) = self.original_of(output.port, seen) else { return Ok(None) };
+        let Some(index) = self.original_of(books, output.port, seen, cycle) else {
+            return Ok(None);
+        };
         let (request, stamp) = (&self.requests[index], Stamp::of(seen.header));
         let fail = |kind, expected: String| {
             let actual = format!("{}, offered from cycle {}", seen.to_packet(), seen.offered);
@@ -182,18 +190,27 @@ impl Home {
         let request = &mut self.requests[index];
         request.first_copy.get_or_insert((stamp, seen.offered));
         request.learn_of_copy(output.port, true);
-        let delivery = request.delivery(output, seen);
-        self.retire(cycle)?;
+        let delivery = Delivery::of(seen, &request.asked, output);
+        self.retire(&books.exits, cycle)?;
         Ok(Some(delivery))
     }
 
-    /// Copies keep their order, so one that passes a request shows that this owes `port` none.
-    fn original_of(&mut self, port: usize, seen: &Seen) -> Option<usize> {
+    /// Copies keep their order, so one that passes a request shows that this owes `port` none, or
+    /// that its copy was returned.
+    fn original_of(
+        &mut self,
+        books: &mut Books,
+        port: usize,
+        seen: &Seen,
+        cycle: u64,
+    ) -> Option<usize> {
         for (index, request) in self.requests.iter_mut().enumerate() {
             if !has_bit(request.may_owe(), port) {
                 continue;
             } else if request.is_original_of(seen) {
                 return Some(index);
+            } else if request.return_copy(books, port, cycle) {
+                continue;
             } else if has_bit(request.must_owe(), port) {
                 return None;
             }
@@ -205,7 +222,7 @@ impl Home {
     /// `None` if `seen` names none of the requests that wait for their response.
     pub fn take_response(
         &mut self,
-        model: &mut Switch,
+        books: &mut Books,
         transit: &mut Transit,
         seen: &Seen,
         cycle: u64,
@@ -215,6 +232,7 @@ impl Home {
         let Some(ahead) = open.position(|request| request.is_named_by(seen)) else {
             return Ok(None);
         };
+        let ahead = ahead - self.drop_responses(books, ahead, cycle);
         let oldest = &self.requests[self.responded];
         if ahead > 0 {
             let expected = format!("the response to {}", oldest.asked);
@@ -226,14 +244,66 @@ impl Home {
 
         let deadline = self.deadline(oldest);
         let request = &mut self.requests[self.responded];
-        self.possible_strays += request.respond(model, transit, deadline, seen, cycle)?;
-        let delivery = request.delivery(output, seen);
+        request.respond(books, transit, deadline, seen, cycle)?;
+        let delivery = Delivery::of(seen, &request.asked, output);
         (self.responded, self.latest_response) = (self.responded + 1, cycle);
-        self.retire(cycle)?;
+        self.retire(&books.exits, cycle)?;
         Ok(Some(delivery))
     }
 
-    fn retire(&mut self, cycle: u64) -> Checked {
+    /// Says whether `seen`, which a cut-off has ended, was the start of a response that is due.
+    pub fn cut_short(&mut self, books: &mut Books, seen: &Seen, cycle: u64) -> Checked<bool> {
+        let mut open = self.requests.range(self.responded..);
+        let Some(ahead) = open.position(|request| request.is_named_by(seen)) else {
+            return Ok(false);
+        };
+        if self.drop_responses(books, ahead, cycle) < ahead {
+            return Ok(false);
+        }
+        self.requests[self.responded].drop_response(books, cycle);
+        self.responded += 1;
+        self.retire(&books.exits, cycle).map(|()| true)
+    }
+
+    /// Takes as returned the copies, and as dropped the responses, that may have been and are overdue.
+    pub fn write_off(
+        &mut self,
+        books: &mut Books,
+        drained: Option<u8>,
+        cycle: u64,
+    ) -> Checked<bool> {
+        let is_drained = |request: &Request| drained.is_some() && request.asked.tenant == drained;
+        let mut any = false;
+        for (index, request) in self.requests.iter_mut().enumerate() {
+            if is_drained(request) || (drained.is_none() && index < self.started) {
+                any |= request.return_copies(books, cycle);
+            }
+        }
+        let is_over = |request: &Request| {
+            request.is_complete() || self.deadline(request).is_some_and(|due| due < cycle)
+        };
+        let ended = (self.requests.range(self.responded..))
+            .take_while(|request| is_drained(request) || (drained.is_none() && is_over(request)));
+        any |= self.drop_responses(books, ended.count(), cycle) > 0;
+        self.retire(&books.exits, cycle).map(|()| any)
+    }
+
+    /// Takes up to `most` responses as dropped, as far as a cut-off allows. Returns how many.
+    fn drop_responses(&mut self, books: &mut Books, most: usize, cycle: u64) -> usize {
+        let dropped = (self.requests.range(self.responded..).take(most))
+            .take_while(|request| books.exits.was_cut_off(self.port, request.asked.entered))
+            .count();
+        for request in self.requests.range_mut(self.responded..).take(dropped) {
+            request.drop_response(books, cycle);
+        }
+        self.responded += dropped;
+        dropped
+    }
+
+    fn retire(&mut self, exits: &Exits, cycle: u64) -> Checked {
+        if self.finished < self.responded {
+            self.advance(exits, cycle);
+        }
         while self.responded > 0 && self.requests[0].may_owe() == 0 {
             self.stamps.check(&self.requests[0], cycle)?;
             self.requests.pop_front();

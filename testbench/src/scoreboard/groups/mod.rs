@@ -4,6 +4,7 @@ mod diagnosis;
 mod home;
 mod request;
 mod response;
+mod returns;
 mod stamps;
 #[cfg(test)]
 mod tests;
@@ -11,14 +12,17 @@ mod transit;
 
 use flitforge_models::{Stamp, Switch};
 use flitforge_spec::Config;
-use flitforge_spec::registers::{
-    GROUP_TIMEOUT, NEIGHBOUR, OFFSET, REDUCTION_LIMIT, STRAY_ANSWERS, Window,
-};
+use flitforge_spec::packet::{Header, LINE_FLITS, MAX_PACKET_FLITS};
+use flitforge_spec::registers::{GROUP_TIMEOUT, NEIGHBOUR, REDUCTION_LIMIT};
 
 use self::home::Home;
 use self::request::Request;
 use self::transit::Transit;
+use super::books::Books;
+use super::exits::Exits;
 use super::{Delivery, Expected, Seen};
+use crate::bench::pins::set_bits;
+use crate::bench::target::Target;
 use crate::stream::Stream;
 use crate::verdict::{Checked, Stop};
 
@@ -29,7 +33,7 @@ pub(super) struct Groups {
 }
 
 impl Groups {
-    pub fn new(config: &Config, model: &mut Switch) -> Self {
+    pub fn new(config: &Config, model: &Switch) -> Self {
         let ports = if config.groups() > 0 { config.ports() } else { 0 };
         let homes = (0..ports).map(|port| Home::new(port, config, model)).collect();
         Self { homes, transit: Transit::default() }
@@ -71,9 +75,15 @@ impl Groups {
     }
 
     /// A copy has left by `output`. `None` if it was not due.
-    pub fn copy(&mut self, output: Stream, seen: &Seen, cycle: u64) -> Checked<Option<Delivery>> {
+    pub fn copy(
+        &mut self,
+        books: &mut Books,
+        output: Stream,
+        seen: &Seen,
+        cycle: u64,
+    ) -> Checked<Option<Delivery>> {
         match self.homes.get_mut(Stamp::of(seen.header).home()) {
-            Some(home) => home.take_copy(output, seen, cycle),
+            Some(home) => home.take_copy(books, output, seen, cycle),
             None => Ok(None),
         }
     }
@@ -81,24 +91,24 @@ impl Groups {
     /// A response has left by `output`. `None` if it is not for any group request from there.
     pub fn response(
         &mut self,
-        model: &mut Switch,
+        books: &mut Books,
         output: Stream,
         seen: &Seen,
         cycle: u64,
     ) -> Checked<Option<Delivery>> {
         match self.homes.get_mut(output.port) {
-            Some(home) => home.take_response(model, &mut self.transit, seen, cycle),
+            Some(home) => home.take_response(books, &mut self.transit, seen, cycle),
             None => Ok(None),
         }
     }
 
     /// Ends `cycle`. It was `calm` if the chip offered no response at any port. Returns whether the
     /// chip may have spent it on answers, which no pin shows.
-    pub fn end_cycle(&mut self, cycle: u64, calm: bool) -> bool {
+    pub fn end_cycle(&mut self, exits: &Exits, cycle: u64, calm: bool) -> bool {
         if self.transit.empties(calm) {
             self.homes.iter_mut().for_each(|home| home.note_arrivals(cycle));
         }
-        self.homes.iter_mut().for_each(|home| home.advance(cycle));
+        self.homes.iter_mut().for_each(|home| home.advance(exits, cycle));
         calm && !self.transit.is_empty()
     }
 
@@ -107,29 +117,65 @@ impl Groups {
         self.homes.iter().any(|home| home.may_be_waiting(cycle))
     }
 
-    /// The write to `address` that made `model` may or may not be seen by the requests in the chip.
-    pub fn note_write(&mut self, address: u32, model: &mut Switch) -> Checked {
-        let offset = OFFSET.get(address.into()) as u32;
-        if [NEIGHBOUR, GROUP_TIMEOUT, REDUCTION_LIMIT].iter().any(|each| each.offset == offset) {
-            if self.pending() > 0 {
+    /// The write to `target` that made `model` may or may not be seen by the requests in the chip.
+    pub fn note_write(&mut self, target: &Target, model: &Switch) -> Checked {
+        if [NEIGHBOUR, GROUP_TIMEOUT, REDUCTION_LIMIT].contains(target.register) {
+            if set_bits(target.ports).any(|port| !self.homes[port].requests().is_empty()) {
                 return Err(Stop::Inconclusive("a port's setting changed under group requests"));
             }
-            self.homes.iter_mut().for_each(|home| home.read_settings(model));
+            set_bits(target.ports).for_each(|port| self.homes[port].read_settings(model));
         }
         self.homes.iter_mut().try_for_each(|home| home.may_see(model))
     }
 
-    /// An answer that raced a time-out may have been counted as a stray. If `address` is such a
-    /// counter, and the races explain its `excess` over the model's, counts them and says so.
-    pub fn explain_excess(&mut self, model: &mut Switch, address: u32, excess: u32) -> bool {
-        let counter = |port: usize| STRAY_ANSWERS.address(Window::Port(port as u8), 0);
-        let Some(port) = (0..self.homes.len()).find(|&port| counter(port) == address) else {
-            return false;
+    /// Every request that still owes a copy or its response.
+    pub fn asked(&self) -> impl Iterator<Item = &Expected> {
+        self.requests().map(|request| &request.asked)
+    }
+
+    /// The requests that may still owe `port` a copy.
+    pub fn owing(&self, port: usize) -> impl Iterator<Item = &Expected> {
+        self.homes.iter().flat_map(move |home| home.owing(port))
+    }
+
+    /// Those of them from the home that the stamp of `copy` names.
+    pub fn owing_like(&self, port: usize, copy: Header) -> impl Iterator<Item = &Expected> {
+        self.homes.get(Stamp::of(copy).home()).into_iter().flat_map(move |home| home.owing(port))
+    }
+
+    /// A cut-off has ended a response of which `port` had given `seen`. Says whether that was one
+    /// to a group request.
+    pub fn cut_short(
+        &mut self,
+        books: &mut Books,
+        port: usize,
+        seen: &Seen,
+        cycle: u64,
+    ) -> Checked<bool> {
+        self.homes.get_mut(port).map_or(Ok(false), |home| home.cut_short(books, seen, cycle))
+    }
+
+    /// How long the chip may work on copies that it returns and responses that it drops.
+    pub fn hidden_cycles(&self, exits: &Exits, cycle: u64) -> usize {
+        let is_hidden = |request: &&Request| {
+            exits.was_cut_off(request.asked.input.port, request.asked.entered)
+                || set_bits(request.may_owe())
+                    .any(|port| request.may_be_returned_by(exits, port, cycle))
         };
-        let explained = excess <= self.homes[port].take_possible_strays();
-        if explained {
-            (0..excess).for_each(|_| model.drop_stray(port));
-        }
-        explained
+        let ports = self.homes.len();
+        let cycles =
+            |request: &Request| 2 * MAX_PACKET_FLITS + ports + LINE_FLITS * request.fewest_lines();
+        self.requests().filter(is_hidden).map(cycles).sum()
+    }
+
+    /// As the scoreboard's, for group requests.
+    pub fn write_off(
+        &mut self,
+        books: &mut Books,
+        drained: Option<u8>,
+        cycle: u64,
+    ) -> Checked<bool> {
+        (self.homes.iter_mut())
+            .try_fold(false, |any, home| Ok(home.write_off(books, drained, cycle)? | any))
     }
 }

@@ -4,8 +4,8 @@ use flitforge_models::{Service, Stamp, Switch};
 use flitforge_spec::packet::header::{DESTINATION, SOURCE, TAG};
 
 use crate::bench::pins::has_bit;
-use crate::scoreboard::{Delivery, Expected, Seen};
-use crate::stream::Stream;
+use crate::scoreboard::books::Fate;
+use crate::scoreboard::{Expected, Seen};
 use crate::verdict::{Checked, Stop};
 
 pub(super) struct Request {
@@ -16,8 +16,10 @@ pub(super) struct Request {
     pub earliest_start: Option<u64>,
     /// The stamp of its first copy, and the cycle in which that was offered.
     pub first_copy: Option<(Stamp, u64)>,
-    /// The ports by which a copy has left.
+    /// The ports by which a copy has left, or that have returned one.
     pub copied: u128,
+    /// For each returned copy whose answer may reach the home: what may have become of it.
+    pub returned: Vec<Vec<Fate>>,
     pub answers: Answers,
     pub response: Option<Response>,
 }
@@ -40,18 +42,20 @@ pub(super) struct Answers {
 #[derive(Clone, Copy)]
 pub(super) struct Response {
     pub offered: u64,
-    pub timed_out: bool,
+    /// `None` if a cut-off dropped the response.
+    pub timed_out: Option<bool>,
 }
 
 impl Request {
     pub fn new(asked: Expected) -> Self {
         let (services, earliest_start, first_copy, copied, answers, response) = Default::default();
-        Self { asked, services, earliest_start, first_copy, copied, answers, response }
+        let returned = Vec::new();
+        Self { asked, services, earliest_start, first_copy, copied, returned, answers, response }
     }
 
     /// Allows for the members that `model` gives it, unless it has shown that it has taken its own.
     pub fn may_see(&mut self, model: &Switch) -> Checked {
-        if self.first_copy.is_some() || self.response.is_some() {
+        if self.copied != 0 || self.response.is_some() {
             return Ok(());
         }
         let service = model.serve(self.asked.input.port, self.asked.packet.header());
@@ -128,11 +132,5 @@ impl Request {
             answers.work += work;
         }
         Ok(())
-    }
-
-    /// `seen` is one of its copies, or its response.
-    pub fn delivery(&self, output: Stream, seen: &Seen) -> Delivery {
-        let Expected { input, began, .. } = self.asked;
-        Delivery { packet: seen.to_packet(), input, output, latency: seen.offered - began }
     }
 }

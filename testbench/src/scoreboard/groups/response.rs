@@ -1,6 +1,7 @@
 //! Judges the response to a group request.
 
-use flitforge_models::{Service, Switch};
+use flitforge_models::Service;
+use flitforge_spec::registers::STRAY_ANSWERS;
 
 use super::request::{Request, Response};
 use super::transit::Transit;
@@ -8,22 +9,23 @@ use crate::FailureKind::{Premature, WrongResponse, WrongTimeout};
 use crate::bench::pins::set_bits;
 use crate::failure::Place;
 use crate::scoreboard::Seen;
+use crate::scoreboard::books::Books;
 use crate::scoreboard::diagnosis::first_difference;
 use crate::stream::Stream;
 use crate::verdict::{Checked, Stop};
 use crate::{Failure, FailureKind};
 
 impl Request {
-    /// Ends the request with `seen`, and counts that in `model`. It may time out after
-    /// `deadline`. Returns how many more of its answers may have come too late, and be strays.
+    /// Ends the request with `seen`, and counts that. It may time out after `deadline`.
     pub fn respond(
         &mut self,
-        model: &mut Switch,
+        books: &mut Books,
         transit: &mut Transit,
         deadline: Option<u64>,
         seen: &Seen,
         cycle: u64,
-    ) -> Checked<u32> {
+    ) -> Checked {
+        self.take_returned_answers(books, seen.header, cycle);
         let mut explanations = self.services.iter().enumerate().flat_map(|(index, service)| {
             let merged = self.is_merged_response(service, seen).then_some((index, false));
             let timed_out = self.is_timeout(service, deadline, seen).then_some((index, true));
@@ -36,6 +38,7 @@ impl Request {
         };
         let service = self.services.swap_remove(index);
 
+        let (home, model) = (service.home(), &mut books.model);
         let merged = service.members() & !service.unanswered();
         let mut strays = self.answers.count - merged.count_ones();
         let mut possible_strays = 0;
@@ -49,10 +52,16 @@ impl Request {
             model.finish(&service);
             transit.confirm(self.answers.work);
         }
-        (0..strays).for_each(|_| model.drop_stray(service.home()));
+        (0..strays).for_each(|_| model.drop_stray(home));
+        // An answer that raced the time-out may have come too late.
+        (0..possible_strays).for_each(|_| books.count(home, &STRAY_ANSWERS, false));
+        if let Some(cause) = service.cause() {
+            let fault = (cause, self.asked.packet.header());
+            books.log(home, [fault], self.asked.entered..=seen.offered, true);
+        }
         self.services = vec![service];
-        self.response = Some(Response { offered: seen.offered, timed_out });
-        Ok(possible_strays)
+        self.response = Some(Response { offered: seen.offered, timed_out: Some(timed_out) });
+        Ok(())
     }
 
     fn is_merged_response(&self, service: &Service, seen: &Seen) -> bool {

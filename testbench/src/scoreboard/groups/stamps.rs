@@ -18,11 +18,15 @@ pub(super) struct Stamps {
     refused: u64,
     /// When the first time-out of the previous stamp's era was offered.
     era_ended: Option<u64>,
+    /// A request may have timed out unseen, or in an era that no copy showed.
+    has_lost_track: bool,
 }
 
 impl Stamps {
     /// Checks the next request, whose copies and response have all left.
     pub fn check(&mut self, request: &Request, cycle: u64) -> Checked {
+        let timed_out = request.response.and_then(|response| response.timed_out);
+        self.has_lost_track |= timed_out.is_none_or(|late| late && request.stamp().is_none());
         let Some(stamp) = request.stamp() else {
             self.refused += 1;
             return Ok(());
@@ -36,7 +40,7 @@ impl Stamps {
             }
             self.era_ended.take_if(|_| stamp.era() != previous.era());
         }
-        let timeout = request.response.filter(|response| response.timed_out);
+        let timeout = request.response.filter(|_| timed_out == Some(true));
         self.era_ended = self.era_ended.or(timeout.map(|response| response.offered));
         (self.previous, self.refused) = (Some(stamp), 0);
         Ok(())
@@ -49,6 +53,7 @@ impl Stamps {
         let must_step = may_step && self.era_ended < request.earliest_start;
         match era_steps {
             _ if skipped > self.refused => Some("the next sequence number"),
+            _ if self.has_lost_track => None,
             0 if must_step => Some("the next era"),
             1.. if !may_step => Some("the same era"),
             2.. => Some("at most the next era"),

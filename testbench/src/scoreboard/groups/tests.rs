@@ -9,6 +9,7 @@ use flitforge_spec::packet::{Header, Kind, Status};
 use flitforge_spec::registers::{GROUP, GROUP_TIMEOUT, RegisterBus, Window};
 
 use crate::FailureKind::{self, *};
+use crate::bench::target::Target;
 use crate::scoreboard::{Expected, Scoreboard, Seen};
 use crate::stream::Stream;
 use crate::verdict::{Checked, Stop};
@@ -23,9 +24,13 @@ struct Script {
     kind: Kind,
 }
 
+fn config() -> Config {
+    Config::from_preset("mini", &["groups=1", "reduction_room=1", "tenants=0"]).unwrap()
+}
+
 impl Script {
     fn new(kind: Kind, members: u128) -> Self {
-        let config = Config::from_preset("mini", &["groups=1", "reduction_room=1"]).unwrap();
+        let config = config();
         let mut model = Switch::new(&config);
         for port in 0..4 {
             program_member(&mut model, Window::AllPorts, port, port, &[port]).unwrap();
@@ -45,12 +50,13 @@ impl Script {
 
     fn enter(&mut self, input: Stream, packet: Packet) {
         let (began, entered) = (self.cycle, self.cycle);
-        self.board.enter(Expected { packet, input, began, entered }).unwrap();
+        self.board.enter(Expected::new(packet, input, began, entered)).unwrap();
         self.wait(1);
     }
 
     fn leave(&mut self, output: Stream, header: Header) -> Checked {
-        let seen = Seen { header, body: &[], poisoned: false, offered: self.cycle };
+        let seen =
+            Seen { header, body: &[], poisoned: false, offered: self.cycle, taken: self.cycle };
         self.board.leave(output, &seen, self.cycle).map(|()| self.wait(1))
     }
 
@@ -161,7 +167,8 @@ fn a_group_that_changes_gives_the_old_members_or_the_new() {
         if is_older_than_the_write {
             script.ask(0);
         }
-        script.board.begin_write(GROUP.address(Window::AllPorts, 0), 0b0110).unwrap().unwrap();
+        let group = Target::at(&config(), GROUP.address(Window::AllPorts, 0)).unwrap();
+        script.board.begin_write(&group, 0b0110, true, false, script.cycle).unwrap().unwrap();
         script.board.end_write(script.cycle, None);
         script.wait(1);
         if !is_older_than_the_write {

@@ -49,6 +49,7 @@ pub fn in_mid_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
     bench.run(20)?;
     let unanswered = take_copies(bench);
     bench.reset(1)?;
+    bench.admit_everyone()?;
 
     send_requests(bench, random, &old.groups, 2 * ports);
     bench.drain()?;

@@ -1,0 +1,256 @@
+//! A tenant is drained and its ports go to another, beside one that keeps running.
+
+use flitforge_models::{Packet, Rights, evict_tenant, program_route};
+use flitforge_spec::packet::header::{ADDRESS, LINE, SOURCE, TAG};
+use flitforge_spec::packet::{Class, FLIT_BYTES, Kind, MAX_PACKET_FLITS};
+use flitforge_spec::registers::fields::{CONNECT, CUT_OFF, DRAIN, DRAINING};
+use flitforge_spec::registers::{GROUP_TIMEOUT, PORT_STATUS, Window};
+use rand::Rng;
+use rand::seq::{IndexedRandom, IteratorRandom};
+
+use super::{control, some_of, two_tenants};
+use crate::FailureKind::{Hang, Leak, Register};
+use crate::bench::pins::set_bits;
+use crate::bench::{Access, Bench, Pace};
+use crate::failure::Place;
+use crate::random::Random;
+use crate::stimulus::{
+    AddressSpaces, Addressing, Membership, adopt_endpoint, group_packets, open_group, packets,
+    program_tenancy, set_group,
+};
+use crate::stream::Stream;
+use crate::verdict::Checked;
+
+const EVICTIONS: usize = 3;
+const GROUP_TIMEOUT_CYCLES: u32 = 150;
+/// Far longer than the drain of an empty port.
+const HELD_CYCLES: u64 = 200;
+
+/// A drain lasts for as long as the port holds something, wherever that is.
+pub fn waits(bench: &mut Bench, random: &mut Random) -> Checked {
+    let addressing = Addressing::program(bench, random)?;
+    let (from, to) = (0, bench.ports() - 1);
+    for class in Class::ALL {
+        for (drained, flits) in [(to, 1), (from, bench.config.output_buffer_flits() + 4)] {
+            bench.sinks[Stream { class, port: to }].stalled = true;
+            for _ in 0..flits {
+                let packet = packets::sized(random, class, addressing.id(to), 1);
+                bench.send(Stream { class, port: from }, packet);
+            }
+            expect_held(bench, drained)?;
+        }
+    }
+    // A refusal that the neighbour does not take.
+    bench.sinks[Stream::response(from)].stalled = true;
+    let nowhere = addressing.unrouted_id(random);
+    bench.send(Stream::request(from), packets::unicast(random, Class::Request, nowhere));
+    expect_held(bench, from)?;
+
+    if bench.config.groups() > 0 {
+        let membership = Membership::program(bench, random, &addressing)?;
+        set_group(bench, 0, 1 << membership.member_at(to))?;
+        let patience = 2 * (HELD_CYCLES as usize + 3 * bench.config.output_buffer_flits());
+        bench.write(GROUP_TIMEOUT.address(Window::AllPorts, 0), patience as u32)?;
+        bench.send(Stream::request(from), group_packets::any(random, 0));
+        expect_held(bench, from)?;
+    }
+    Ok(())
+}
+
+/// `port` holds something, and will until the outputs open or time runs out.
+fn expect_held(bench: &mut Bench, port: usize) -> Checked {
+    bench.settle()?;
+    control(bench, port, DRAIN)?;
+    bench.run(HELD_CYCLES)?;
+    let place = Place::Apb(Some(port));
+    if !is_draining(bench, port)? {
+        return Err(bench.fail(
+            Register,
+            place,
+            "draining=1 while the port holds a packet",
+            "draining=0",
+        ));
+    }
+    bench.drain()?;
+    for _ in 0..most_polls(bench) {
+        if !is_draining(bench, port)? {
+            return Ok(());
+        }
+    }
+    Err(bench.fail(Hang, place, "draining=0 in an empty chip", "draining=1"))
+}
+
+fn is_draining(bench: &mut Bench, port: usize) -> Checked<bool> {
+    let status = bench.access(PORT_STATUS.address(Window::Port(port as u8), 0), Access::Read)?;
+    Ok(status.is_some_and(|status| DRAINING.get(status.into()) == 1))
+}
+
+/// Enough for every buffer to empty through one output.
+fn most_polls(bench: &Bench) -> usize {
+    let inputs: usize = Class::ALL.map(|class| bench.config.input_buffer_flits(class)).iter().sum();
+    bench.ports() * (inputs + 3 * bench.config.output_buffer_flits())
+        + 100 * GROUP_TIMEOUT_CYCLES as usize
+}
+
+/// A tenant with its ports, and an endpoint beyond the trunk if there is one.
+struct Side {
+    tenant: u8,
+    access_ports: u128,
+    /// Each endpoint's port and ID.
+    endpoints: Vec<(usize, usize)>,
+}
+
+struct Scene {
+    leaving: Side,
+    staying: Side,
+    trunk: u128,
+    spaces: AddressSpaces,
+    /// Every request is for this line, so that an old mapping would be used again.
+    line: u64,
+    tag: u64,
+}
+
+pub fn reassignment(bench: &mut Bench, random: &mut Random) -> Checked {
+    let addressing = Addressing::program(bench, random)?;
+    let mut scene = Scene::program(bench, random, &addressing)?;
+    for _ in 0..EVICTIONS {
+        scene.entangle(bench, random)?;
+        scene.evict(bench, random)?;
+
+        // The same number with other pages is the hardest case: nothing tells old from new.
+        let Side { tenant, access_ports, .. } = scene.leaving;
+        scene.map(bench, random, &scene.leaving);
+        program_tenancy(bench, &addressing, tenant, access_ports, scene.trunk)?;
+        for port in set_bits(access_ports) {
+            Class::ALL
+                .into_iter()
+                .for_each(|class| bench.sinks[Stream { class, port }].stalled = false);
+            control(bench, port, CONNECT)?;
+        }
+        scene.send(bench, random, true, 8);
+        bench.drain()?;
+    }
+    Ok(())
+}
+
+impl Scene {
+    fn program(bench: &mut Bench, random: &mut Random, addressing: &Addressing) -> Checked<Self> {
+        let spare = addressing.spare_id(bench, random).filter(|_| bench.ports() > 2);
+        let trunk_port = spare.map(|_| random.random_range(0..bench.ports()));
+        let trunk = trunk_port.map_or(0, |port| 1 << port);
+        let old_ports = some_of(bench.every_port() & !trunk, random);
+        let tenants = two_tenants(bench, random);
+        let remote_ids = [trunk_port.map(|port| addressing.id(port)), spare];
+        let mut sides = Vec::new();
+        for (side, access_ports) in
+            [old_ports, bench.every_port() & !trunk & !old_ports].into_iter().enumerate()
+        {
+            let tenant = tenants[side];
+            program_tenancy(bench, addressing, tenant, access_ports, trunk)?;
+            let mut endpoints =
+                Vec::from_iter(set_bits(access_ports).map(|port| (port, addressing.id(port))));
+            if let Some((port, id)) = trunk_port.zip(remote_ids[side]) {
+                bench.program(|bus| {
+                    program_route(bus, Window::AllPorts, id, addressing.entry(port), &[port])
+                })?;
+                adopt_endpoint(bench, tenant, id)?;
+                endpoints.push((port, id));
+            }
+            sides.push(Side { tenant, access_ports, endpoints });
+        }
+        if bench.config.groups() > 0 {
+            let membership = Membership::program(bench, random, addressing)?;
+            set_group(bench, 0, membership.members_at(old_ports | trunk))?;
+            open_group(bench, 0)?;
+            bench.write(GROUP_TIMEOUT.address(Window::AllPorts, 0), GROUP_TIMEOUT_CYCLES)?;
+        }
+        let spaces = AddressSpaces::program(bench, bench.every_port() & !trunk)?;
+        let (staying, leaving) = sides.pop().zip(sides.pop()).expect("there are two");
+        // Within the window of group 0, so that copies use the same page.
+        let line = random.random_range(0..1 << 20);
+        let scene = Self { leaving, staying, trunk, spaces, line, tag: 0 };
+        [&scene.leaving, &scene.staying]
+            .into_iter()
+            .for_each(|side| scene.map(bench, random, side));
+        Ok(scene)
+    }
+
+    fn map(&self, bench: &mut Bench, random: &mut Random, side: &Side) {
+        let address = (self.line << (ADDRESS.width - LINE.width)) * FLIT_BYTES as u64;
+        for port in set_bits(side.access_ports) {
+            self.spaces.map(bench, random, side.tenant, port, address, Rights::ALL);
+        }
+    }
+
+    /// Each endpoint of a side queues `count` packets of each class.
+    fn send(&mut self, bench: &mut Bench, random: &mut Random, leaving: bool, count: usize) {
+        let side = if leaving { &self.leaving } else { &self.staying };
+        for &(port, id) in &side.endpoints {
+            for class in Class::ALL.into_iter().cycle().take(2 * count) {
+                let &(_, destination) = side.endpoints.choose(random).expect("it has some");
+                let is_for_group = leaving
+                    && class == Class::Request
+                    && bench.config.groups() > 0
+                    && random.random_ratio(1, 8);
+                let packet: Packet = match is_for_group {
+                    true => group_packets::sized(random, Kind::MulticastWrite, 0, 4),
+                    false => packets::sized(random, class, destination, MAX_PACKET_FLITS),
+                };
+                self.tag += 1;
+                let header = packet
+                    .header()
+                    .with(SOURCE, id as u64)
+                    .with(LINE, self.line)
+                    .with(TAG, self.tag);
+                bench.send(Stream { class, port }, packet.with_header(header));
+            }
+        }
+    }
+
+    /// Leaves the old tenant's packets in every kind of place: its endpoints stall, some in
+    /// mid-packet, and the trunk is slow.
+    fn entangle(&mut self, bench: &mut Bench, random: &mut Random) -> Checked {
+        self.send(bench, random, true, 40);
+        bench.run(60)?;
+        for port in set_bits(self.leaving.access_ports) {
+            for stream in Class::ALL.map(|class| Stream { class, port }) {
+                bench.sinks[stream].stalled = true;
+            }
+        }
+        for port in set_bits(self.trunk) {
+            Class::ALL
+                .into_iter()
+                .for_each(|class| bench.sinks[Stream { class, port }].pace = Pace::Slow);
+        }
+        bench.run(700)
+    }
+
+    fn evict(&mut self, bench: &mut Bench, random: &mut Random) -> Checked {
+        let (Side { tenant, access_ports, .. }, trunk) = (&self.leaving, self.trunk);
+        let (tenant, access_ports) = (*tenant, *access_ports);
+        // No pin would show whether a header that came in with the partition's change saw it.
+        set_bits(access_ports).try_for_each(|port| control(bench, port, CUT_OFF))?;
+        bench.run_until(|bench| {
+            bench.streams().all(|stream| bench.sources[stream].backlog() == 0)
+        })?;
+        bench.run(4)?;
+
+        self.send(bench, random, false, 40);
+        let port = set_bits(self.staying.access_ports).choose(random).expect("it has one");
+        let (input, started) = (Stream::request(port), bench.cycle());
+        let before = bench.sources[input].flits_taken();
+        let most_polls = most_polls(bench);
+        bench.program(|bus| evict_tenant(bus, tenant.into(), access_ports, trunk, most_polls))?;
+        bench.expect_gone(tenant)?;
+        if bench.sources[input].flits_taken() - before < MAX_PACKET_FLITS as u64 {
+            let actual = format!("not one packet in {} cycles", bench.cycle() - started);
+            return Err(bench.fail(
+                Leak,
+                Place::Input(input),
+                "the other tenant to keep running",
+                actual,
+            ));
+        }
+        Ok(())
+    }
+}

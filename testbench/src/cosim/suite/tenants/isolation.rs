@@ -1,0 +1,216 @@
+//! Whatever one tenant sends, another cannot tell that it is there.
+//!
+//! Each scenario runs twice from the same seeds: with the attacker silent, and at work. The victim must
+//! get the same packets in the same cycles, and the scoreboard and its endpoints judge both runs.
+
+use flitforge_models::{Neighbour, Packet, Rights, program_neighbour, program_route};
+use flitforge_spec::packet::header::GROUP;
+use flitforge_spec::packet::{Class, Kind};
+use flitforge_spec::pages::{ADDRESS_BITS, PageSize};
+use flitforge_spec::registers::{GROUP_TIMEOUT, Window};
+use rand::seq::{IteratorRandom, index};
+use rand::{Rng, SeedableRng};
+
+use super::attacker::Attacker;
+use super::{some_of, two_tenants};
+use crate::Failure;
+use crate::FailureKind::Leak;
+use crate::bench::pins::{has_bit, set_bits};
+use crate::bench::{Bench, Rig};
+use crate::failure::Place;
+use crate::random::Random;
+use crate::stimulus::{
+    AddressSpaces, Addressing, Allocation, Groups, Job, Membership, Phase, adopt_endpoint,
+    group_packets, open_group, packets, program_tenancy, set_group,
+};
+use crate::stream::Stream;
+use crate::verdict::Checked;
+
+const SHORTEST_ATTACK: u64 = 1_000;
+const LONGEST_ATTACK: u64 = 20_000;
+const ATTACKERS_GROUP_TIMEOUT: u32 = 60;
+/// The gibibytes, and so the pages, that the attacker has. It misses on nearly every request.
+const ATTACKERS_PAGES: usize = 300;
+
+/// What left by the victim's ports, and when.
+type Trace = Vec<(u64, Stream, Packet)>;
+
+/// Goes on until attackers have sent `packets`.
+pub fn campaign(rig: &Rig, random: &mut Random, packets: u64) -> Checked {
+    let mut sent = 0;
+    while sent < packets {
+        let cycles = (packets - sent).clamp(SHORTEST_ATTACK, LONGEST_ATTACK);
+        let (chip, scenario) = (random.random(), Random::from_rng(random));
+        let run = |attacks| {
+            rig.check_fresh(chip, |bench| play(bench, &mut scenario.clone(), cycles, attacks))
+        };
+        let (alone, _) = run(false)?;
+        let (attacked, hostile_packets) = run(true)?;
+        compare(&alone, &attacked)?;
+        sent += hostile_packets;
+    }
+    Ok(())
+}
+
+fn compare(alone: &Trace, attacked: &Trace) -> Checked {
+    let describe = |event: Option<&(u64, Stream, Packet)>| match event {
+        Some((cycle, output, packet)) => {
+            format!("{packet} by port {} in cycle {cycle}", output.port)
+        }
+        None => "nothing more".to_owned(),
+    };
+    let mut pairs =
+        (0..alone.len().max(attacked.len())).map(|at| (alone.get(at), attacked.get(at)));
+    let Some((due, seen)) = pairs.find(|(due, seen)| due != seen) else { return Ok(()) };
+    let &(cycle, output, _) = seen.or(due).expect("they differ");
+    let flits = |trace: &Trace| trace.iter().map(|(.., packet)| packet.flits()).sum::<usize>();
+    let expected =
+        format!("{}, as when the victim ran alone and got {} flits", describe(due), flits(alone));
+    let actual = format!("{}, and {} flits", describe(seen), flits(attacked));
+    Err(Failure::new(Leak, cycle, Place::Output(output), expected, actual).into())
+}
+
+/// Returns the victim's trace, and how many packets the attacker sent.
+fn play(
+    bench: &mut Bench,
+    random: &mut Random,
+    cycles: u64,
+    attacks: bool,
+) -> Checked<(Trace, u64)> {
+    let [tenant, enemy] = two_tenants(bench, random);
+    let ports = some_of(bench.every_port(), random);
+    let hostile = bench.every_port() & !ports;
+    let addressing = &Addressing::program(bench, random)?;
+    program_tenancy(bench, addressing, tenant, ports, 0)?;
+    program_tenancy(bench, addressing, enemy, hostile, 0)?;
+    let spaces = &AddressSpaces::program(bench, bench.every_port())?;
+
+    let mut ids = Vec::from_iter((0..bench.ports()).map(|port| addressing.id(port)));
+    ids.extend(misroute(bench, random, addressing, enemy, ports)?);
+    map_attackers_pages(bench, random, spaces, enemy, hostile);
+    let (tables, groups_in_use) = match bench.config.groups() {
+        0 => (None, Vec::new()),
+        _ => {
+            let (groups, membership, numbers) = program_groups(bench, random, addressing, ports)?;
+            (Some((groups, membership)), numbers)
+        }
+    };
+
+    // The walker's memory is shared, so the victim keeps to two pages that any TLB holds: one of
+    // each size.
+    let group = tables.as_ref().map_or(0, |(groups, _)| groups.whole_chip() as u64);
+    let groups_gibibyte = group << (ADDRESS_BITS - GROUP.width) >> PageSize::Large.offset_bits();
+    let pages_per_gibibyte = 1 << (PageSize::Large.offset_bits() - PageSize::Small.offset_bits());
+    let page =
+        (groups_gibibyte ^ 1) * pages_per_gibibyte + random.random_range(0..pages_per_gibibyte);
+    let groups = tables.as_ref().map(|(groups, membership)| (groups, membership));
+    let given = Allocation { tenant, ports, addressing, groups, spaces };
+    let mut victim = Job::new(given, Some(page), Random::from_rng(random));
+    for port in set_bits(ports) {
+        victim.send(bench, port, &packets::sized(random, Class::Request, addressing.id(port), 1));
+    }
+    if let (Some(_), Some(port)) = (groups, set_bits(ports).next()) {
+        victim.send(
+            bench,
+            port,
+            &group_packets::sized(random, Kind::MulticastWrite, group as usize, 0),
+        );
+    }
+    victim.finish(bench)?;
+
+    let mut attacker = Attacker::new(bench, hostile, ids, groups_in_use, Random::from_rng(random));
+    let group_rarity = random.random_range(2..=4) * ports.count_ones();
+    let phase = Phase { sparseness: 1, hotspot: None, group_rarity, longest_delay: 4 };
+    let (mut trace, end) = (Trace::new(), bench.cycle() + cycles);
+    while bench.cycle() < end || !victim.is_idle() {
+        if bench.cycle() < end {
+            victim.request(bench, &phase);
+        }
+        victim.respond(bench);
+        if attacks {
+            attacker.act(bench);
+        }
+        bench.step()?;
+        victim.receive(bench, phase.longest_delay)?;
+        watch(bench, ports, &mut trace)?;
+    }
+    Ok((trace, attacker.sent))
+}
+
+/// Adds this cycle to the trace. The check of who sent what holds even if the model is wrong.
+fn watch(bench: &Bench, victim: u128, trace: &mut Trace) -> Checked {
+    for each in bench.deliveries() {
+        if has_bit(victim, each.output.port) != has_bit(victim, each.input.port) {
+            let actual = format!("{} from port {}", each.packet, each.input.port);
+            return Err(bench.fail(
+                Leak,
+                Place::Output(each.output),
+                "its own tenant's packets",
+                actual,
+            ));
+        } else if has_bit(victim, each.output.port) {
+            trace.push((bench.cycle(), each.output, each.packet.clone()));
+        }
+    }
+    Ok(())
+}
+
+/// Gives `tenant` an ID whose route leads to one of the victim's `ports`, if there is one to spare.
+fn misroute(
+    bench: &mut Bench,
+    random: &mut Random,
+    addressing: &Addressing,
+    tenant: u8,
+    ports: u128,
+) -> Checked<Option<usize>> {
+    let Some(id) = addressing.spare_id(bench, random) else { return Ok(None) };
+    let port = set_bits(ports).choose(random).expect("the victim has one");
+    bench
+        .program(|bus| program_route(bus, Window::AllPorts, id, addressing.entry(port), &[port]))?;
+    adopt_endpoint(bench, tenant, id).map(|()| Some(id))
+}
+
+fn map_attackers_pages(
+    bench: &mut Bench,
+    random: &mut Random,
+    spaces: &AddressSpaces,
+    tenant: u8,
+    ports: u128,
+) {
+    for port in set_bits(ports) {
+        for _ in 0..ATTACKERS_PAGES {
+            let address = random.random_range(0..1 << ADDRESS_BITS);
+            let [read, write, atomic] = [(); 3].map(|()| random.random_ratio(7, 8));
+            spaces.map(bench, random, tenant, port, address, Rights { read, write, atomic });
+        }
+    }
+}
+
+/// The victim's group, and with it the numbers of all: the attacker has its own, and one of
+/// everyone. One of its ports may even bear the number of a member of the victim's.
+fn program_groups(
+    bench: &mut Bench,
+    random: &mut Random,
+    addressing: &Addressing,
+    victim: u128,
+) -> Checked<(Groups, Membership, Vec<usize>)> {
+    let membership = Membership::program(bench, random, addressing)?;
+    let hostile = bench.every_port() & !victim;
+    let numbers =
+        index::sample(random, bench.config.groups(), bench.config.groups().min(3)).into_vec();
+    let groups = Groups::program_one(bench, numbers[0], membership.members_at(victim))?;
+    for (&group, ports) in numbers[1..].iter().zip([hostile, bench.every_port()]) {
+        set_group(bench, group, membership.members_at(ports))?;
+    }
+    numbers.iter().try_for_each(|&group| open_group(bench, group))?;
+    for port in set_bits(hostile) {
+        bench.write(GROUP_TIMEOUT.address(Window::Port(port as u8), 0), ATTACKERS_GROUP_TIMEOUT)?;
+    }
+    if random.random() {
+        let [twin, original] =
+            [hostile, victim].map(|ports| set_bits(ports).choose(random).expect("each has one"));
+        let member = Neighbour::Endpoint(membership.member_at(original));
+        bench.program(|bus| program_neighbour(bus, twin, Some(member)))?;
+    }
+    Ok((groups, membership, numbers))
+}
