@@ -118,10 +118,8 @@ mod inner {
     pub const ADDRESS_FRAME: Field = top_of_address(fields::FRAME.width);
     pub const ADDRESS_PAGE: Field = top_of_address(PAGE_BITS);
     // Inside the chip a header's `link` bits are free, and no sender can have set them.
-    /// In a request, from its ingress to its exit.
+    /// From a packet's ingress to its exit.
     pub const ADMITTED_TENANT: Field = field(header::LINK.offset, TENANT_BITS);
-    /// In a response: it is an answer for the engine, unlike a stamped refusal, which must leave.
-    pub const FOR_ENGINE: Field = field(header::LINK.offset, 1);
     pub const RANGE_RIGHTS: Field = field(fields::READ.offset, RIGHT_BITS);
     pub const PAGE_RIGHTS: Field = field(entry::READ.offset, RIGHT_BITS);
 }
@@ -164,7 +162,7 @@ accessors!(HeaderFields from header:
     OPERATION TYPE GROUP REQUEST_STAMP RESPONSE_STAMP);
 accessors!(StampFields from stamp: HOME ERA);
 accessors!(InnerFields from inner:
-    SUMMARY ADDRESS_FRAME ADDRESS_PAGE ADMITTED_TENANT FOR_ENGINE RANGE_RIGHTS PAGE_RIGHTS);
+    SUMMARY ADDRESS_FRAME ADDRESS_PAGE ADMITTED_TENANT RANGE_RIGHTS PAGE_RIGHTS);
 accessors!(TableFields from registers::fields:
     READY FIRST COUNT PORT VALID MEMBER SWITCH LIMIT ENDPOINT OPEN TRUNK TENANT FRAME
     CUT_OFF CONNECT DRAIN DRAINING INVALIDATING ENABLED PAGE ALL_PAGES ALL_TENANTS);

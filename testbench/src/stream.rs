@@ -58,6 +58,10 @@ impl<T> PerStream<T> {
         self.0.iter_mut().flatten()
     }
 
+    pub fn class(&self, class: Class) -> &[T] {
+        &self.0[class as usize]
+    }
+
     pub fn class_mut(&mut self, class: Class) -> &mut [T] {
         &mut self.0[class as usize]
     }

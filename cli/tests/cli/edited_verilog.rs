@@ -8,25 +8,36 @@ use tempfile::{TempDir, tempdir};
 use crate::flitforge;
 
 fn edited(file_name: &str, old: &str, new: &str) -> TempDir {
-    edited_chip("--set groups=0", file_name, old, new)
+    edited_chip("--set groups=0 --set tenants=0", file_name, old, new)
 }
 
 /// A three-port chip in the folder `my copy`, with `old` replaced in each file whose name starts so.
 fn edited_chip(design: &str, file_name: &str, old: &str, new: &str) -> TempDir {
+    let work = generated_chip(design);
+    edit_files(&work, file_name, |text| {
+        assert_eq!(text.matches(old).count(), 1, "`{old}` in {file_name}");
+        text.replace(old, new)
+    });
+    work
+}
+
+pub fn generated_chip(design: &str) -> TempDir {
     let work = tempdir().unwrap();
     flitforge(&work, &format!("generate --ports 3 {design} --out 'my copy'")).expect(0);
+    work
+}
+
+pub fn edit_files(work: &TempDir, file_name: &str, edit: impl Fn(String) -> String) {
     let files = fs::read_dir(work.path().join("my copy")).unwrap().map(Result::unwrap);
     let files = Vec::from_iter(
         files.filter(|file| file.file_name().to_string_lossy().starts_with(file_name)),
     );
-    assert!(!files.is_empty());
+    assert!(!files.is_empty(), "no file is named like {file_name}");
     for file in files {
         // Joins wrapped lines, so that an edit need not know where they break.
         let text = fs::read_to_string(file.path()).unwrap().replace("\n        ", " ");
-        assert_eq!(text.matches(old).count(), 1, "`{old}` in {file:?}");
-        fs::write(file.path(), text.replace(old, new)).unwrap();
+        fs::write(file.path(), edit(text)).unwrap();
     }
-    work
 }
 
 /// Random traffic fails in this way, and the command that it prints fails in the same way again.
@@ -131,36 +142,4 @@ fn verilog_that_never_returns_is_inconclusive() {
     let report =
         flitforge(&work, "cosim --verilog 'my copy' --time-limit 5 --json").expect(3).json();
     assert_eq!(report["reason"], "the simulation did not return by its time limit");
-}
-
-#[test]
-fn faults_in_the_reduction_engine_are_caught() {
-    let faults = [
-        // A pass too short for the ALU to have the total.
-        ("sw_closer", "(beat >= 5'd4)", "(beat >= 5'd3)", "load-reduce"),
-        // A time-out reported as good.
-        ("sw_closer", "answers_status : 4'd5", "answers_status : 4'd0", "silent-member"),
-        // A second answer accepted.
-        ("sw_collector", "asked_read_data & ~answered", "asked_read_data", "bad-answers"),
-        // A late answer joining whichever request has its slot.
-        (
-            "sw_collector",
-            "(current[56:47] == expectations_read_data[9:0]) & (current[38:29] == expectations_read_data[19:10]) & ",
-            "",
-            "silent-member",
-        ),
-        // A packet's room freed while an output is still owed it.
-        ("sw_multicast_queue", "keeping | (started & !finished)", "1'b0", "random-traffic"),
-        // A packet that is not sent again for an output that was not granted.
-        (
-            "sw_multicast_queue",
-            "sent | scheduler_served",
-            "sent | {3{|scheduler_served}}",
-            "crossed-copies",
-        ),
-    ];
-    for (file, old, new, test) in faults {
-        let work = edited_chip("--set fp8=false", file, old, new);
-        flitforge(&work, &format!("cosim --verilog 'my copy' --test {test}")).expect(1);
-    }
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod edited_verilog;
+mod faults;
 mod generate;
 mod layering;
 mod reduce;

@@ -1,5 +1,6 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use flitforge_spec::packet::GROUP_SLOTS;
 
 use super::line_offset::LineOffset;
@@ -7,7 +8,8 @@ use super::records::{Line, MEMBER_COUNT_BITS, Opening, SLOT_BITS, Slot};
 use crate::alu::Position;
 use crate::common::{Beat, Population};
 use crate::fields::{
-    Flit, HeaderFields, Length, OK, POISONED, StampField, StatusCode, TARGET_ERROR, Tag,
+    Flit, HeaderFields, InnerFields, Length, OK, POISONED, StampField, StatusCode, TARGET_ERROR,
+    Tag, Tenant,
 };
 
 /// What an answer to a slot's request must match, and where its data goes.
@@ -17,6 +19,7 @@ struct Expectation {
     sequence: Tag,
     length: Length,
     first_line: Line,
+    tenant: Tenant,
 }
 
 /// Takes answers at a flit a cycle, and never stalls. It stores the data of each in the line for its
@@ -60,6 +63,7 @@ pub struct Collector {
     answer_line: Reg<Line>,
     next_position: Reg<Position>,
     _ports: usize,
+    _isolates: bool,
 }
 
 impl Collector {
@@ -79,6 +83,7 @@ impl Collector {
             answer_line: Reg::without_reset(Line::default()),
             next_position: Reg::without_reset(Position::default()),
             _ports: ports,
+            _isolates: config.has(Feature::Isolation),
             ..Self::default()
         }
     }
@@ -100,6 +105,7 @@ impl Logic for Collector {
         self.expectations.write_data.next.sequence = self.opening.stamp.val().sequence;
         self.expectations.write_data.next.length = self.opening.request.val().length;
         self.expectations.write_data.next.first_line = self.opening.booking.val().first_line;
+        self.expectations.write_data.next.tenant = self.opening.addressing.val().tenant;
         self.asked.write.next = self.opening.valid.val();
         self.asked.write_address.next = self.expectations.write_address.next;
         self.asked.write_data.next = self.opening.members.val();
@@ -134,6 +140,9 @@ impl Logic for Collector {
                 == self.expectations.read_data.val().stamp)
                 & (self.current.q.val().flit.get_value_tag()
                     == self.expectations.read_data.val().sequence)
+                & (!self._isolates
+                    || self.current.q.val().flit.get_value_admitted_tenant()
+                        == self.expectations.read_data.val().tenant)
                 & (self.current.q.val().flit.get_value_destination().index() < self._ports)
                 & (self.asked.read_data.val() & !self.answered.val())
                     .get_bit(self.member.val().index());

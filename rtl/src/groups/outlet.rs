@@ -3,7 +3,7 @@ use flitforge_spec::packet::MAX_PACKET_FLITS;
 
 use crate::alu::LATENCY;
 use crate::common::{Beat, Fifo, StreamIn, StreamOut, count_width};
-use crate::fields::{Flit, HeaderFields, InnerFields, Length};
+use crate::fields::{Flit, HeaderFields, Length};
 
 /// One response can leave while the next is on its way through the ALU.
 const DEPTH: usize = 2 * MAX_PACKET_FLITS + LATENCY + 3;
@@ -79,7 +79,7 @@ impl Logic for Outlet {
         self.results.tail.next.last = !self.results_to_come.d.next.any();
         self.results.tail.next.poison = false;
 
-        self.is_answer.next = self.from_plane.tdata.val().get_value_for_engine().any();
+        self.is_answer.next = self.from_plane.tdata.val().get_value_stamped().any();
         if self.mid_packet.q.val() {
             self.is_answer.next = self.mid_answer.q.val();
         }

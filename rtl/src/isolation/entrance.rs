@@ -1,6 +1,7 @@
 use flitforge_hdl::prelude::*;
+use flitforge_spec::packet::MAX_PACKET_FLITS;
 
-use crate::common::{StreamIn, StreamOut};
+use crate::common::{StreamIn, StreamOut, count_width};
 
 /// Passes an incoming stream on, within the cycle, unless the port is cut off. It then ends a packet
 /// that has begun with a flit of its own.
@@ -12,12 +13,14 @@ pub struct Entrance {
     pub inward: StreamOut,
     /// The flit on `inward` is that last one, and makes its packet malformed.
     pub aborts: Signal<Out, Bit>,
-    /// The neighbour has begun a packet and does not go on.
+    /// The neighbour has begun a packet and does not go on, or does not end it.
     pub stalled: Signal<Out, Bit>,
-    mid_packet: Reg<Bit>,
+    /// Of the packet under way, up to as many as the longest has.
+    flits: Reg<Bits<{ count_width(MAX_PACKET_FLITS) }>>,
     /// Outlasts a short cut-off, if the ingress is full.
     aborting: Reg<Bit>,
     connected: Signal<Local, Bit>,
+    overlong: Signal<Local, Bit>,
 }
 
 /// Where a stream comes into a port.
@@ -25,8 +28,8 @@ pub struct Entrance {
 impl Logic for Entrance {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, mid_packet, aborting);
-        self.aborts.next = self.aborting.q.val() | (self.cut_off.val() & self.mid_packet.q.val());
+        dff_setup!(self, clock, flits, aborting);
+        self.aborts.next = self.aborting.q.val() | (self.cut_off.val() & self.flits.q.val().any());
         self.connected.next = !self.cut_off.val() & !self.aborting.q.val();
         self.pins.tready.next = self.connected.val() & self.inward.tready.val();
         self.inward.tvalid.next =
@@ -36,9 +39,16 @@ impl Logic for Entrance {
         self.inward.tuser.next = self.pins.tuser.val();
 
         self.aborting.d.next = self.aborts.val() & !self.inward.tready.val();
+        self.overlong.next = self.flits.q.val().index() == MAX_PACKET_FLITS;
         if self.inward.tvalid.val() & self.inward.tready.val() {
-            self.mid_packet.d.next = !self.inward.tlast.val();
+            if self.inward.tlast.val() {
+                self.flits.d.next = 0.into();
+            } else if !self.overlong.val() {
+                self.flits.d.next = self.flits.q.val() + 1;
+            }
         }
-        self.stalled.next = self.mid_packet.q.val() & !self.inward.tvalid.val();
+        self.stalled.next = self.connected.val()
+            & self.flits.q.val().any()
+            & (self.overlong.val() | !self.pins.tvalid.val());
     }
 }

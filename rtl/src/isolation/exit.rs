@@ -51,8 +51,10 @@ impl Logic for Exit {
         self.pins.tuser.next = self.outward.tuser.val();
         self.returned.next.header = self.outward.tdata.val().get_value_summary();
         self.returned.next.cause = cause::NONE.into();
-        if self._for_requests && !self.mid_packet.q.val() {
+        if !self.mid_packet.q.val() {
             self.pins.tdata.next.set_value_admitted_tenant(0.into());
+        }
+        if self._for_requests && !self.mid_packet.q.val() {
             if self._translates {
                 self.pins.tdata.next.set_value_address_page(self.translated.val().page);
                 self.returned.next.cause = self.translated.val().cause;

@@ -18,6 +18,8 @@ pub struct Decoder {
     pub secure: Signal<In, Bit>,
     pub locked: Signal<In, Bit>,
     pub allowed: Signal<Out, Bit>,
+    /// The register stores nothing, and reads as zero.
+    pub is_command: Signal<Out, Bit>,
     pub chip: Signal<Out, Bit>,
     pub all_ports: Signal<Out, Bit>,
     pub port: Signal<Out, PortNumber>,
@@ -32,6 +34,7 @@ pub struct Decoder {
     end_offset: Vec<Constant<Bits<{ OFFSET.width }>>>,
     of_chip: Vec<Constant<Bit>>,
     writable: Vec<Constant<Bit>>,
+    command: Vec<Constant<Bit>>,
     guarded: Vec<Constant<Bit>>,
     lockable: Vec<Constant<Bit>>,
     _last_window: u64,
@@ -48,6 +51,7 @@ impl Decoder {
             end_offset: each(|register| (register.offset + 4 * register.entries(config)).to_bits()),
             of_chip: each(|register| register.scope == Scope::Chip),
             writable: each(|register| register.access != registers::Access::ReadOnly),
+            command: each(|register| register.access == registers::Access::Command),
             guarded: each(|register| has_guard && register.guard != Guard::Open),
             lockable: each(|register| has_guard && register.guard == Guard::Lockable),
             _last_window: FIRST_PORT_WINDOW + config.ports() as u64 - 1,
@@ -73,6 +77,7 @@ impl Logic for Decoder {
 
         self.register_number.next = 0.into();
         self.permitted.next = false;
+        self.is_command.next = false;
         for r in 0..registers::ALL.len() {
             if (self.chip.val() == self.of_chip[r].val())
                 & (self.offset.val() >= self.first_offset[r].val())
@@ -80,6 +85,7 @@ impl Logic for Decoder {
                 & (self.first_offset[r].val() != self.end_offset[r].val())
             {
                 self.register_number.next = r.to_bits();
+                self.is_command.next = self.command[r].val();
                 self.permitted.next = (self.secure.val() | !self.guarded[r].val())
                     & (!self.write.val()
                         | (self.writable[r].val() & !(self.locked.val() & self.lockable[r].val())));

@@ -22,6 +22,7 @@ pub struct ManagedTable<const N: usize> {
     read_done: Reg<Bit>,
     selected: Signal<Local, Bit>,
     _register: usize,
+    _fields: u64,
     _depth: usize,
 }
 
@@ -32,6 +33,7 @@ impl<const N: usize> ManagedTable<N> {
             index: word(index_width),
             entries: Table::new(depth, Bits::default()),
             _register: register,
+            _fields: ALL[register].mask().into(),
             _depth: depth,
             ..Self::default()
         }
@@ -50,7 +52,7 @@ impl<const N: usize> Logic for ManagedTable<N> {
             | (self.access.val().clear & (self.access.val().entry.index() < self._depth));
         self.entries.write_address.next =
             bit_cast_to(self.access.val().entry, Word::index_width(self._depth));
-        self.entries.write_data.next = self.access.val().data.get_bits::<N>(0);
+        self.entries.write_data.next = self.access.val().data.get_bits::<N>(0) & self._fields;
 
         self.read_done.d.next = self.access.val().read & self.selected.val() & !self.lookup.val();
         self.entries.read.next = self.lookup.val() | self.read_done.d.next;

@@ -107,7 +107,9 @@ impl Logic for Manager {
                     self.request.d.next.register = self.decoder.register_number.val();
                     self.request.d.next.port = self.decoder.port.val();
                     self.request.d.next.all_ports = self.decoder.all_ports.val();
-                    self.request.d.next.read = self.decoder.allowed.val() & !self.apb.pwrite.val();
+                    self.request.d.next.read = self.decoder.allowed.val()
+                        & !self.apb.pwrite.val()
+                        & !self.decoder.is_command.val();
                     self.request.d.next.write = self.decoder.allowed.val() & self.apb.pwrite.val();
                     self.for_chip.d.next = self.decoder.chip.val();
                     self.refused.d.next = !self.decoder.allowed.val();

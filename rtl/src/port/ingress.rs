@@ -25,7 +25,6 @@ struct Stage {
     flit: Flit,
     last: Bit,
     poison: Bit,
-    turn_back: Bit,
     is_header: Bit,
     /// With a header: it is a group request's, or an answer's.
     concerns_group: Bit,
@@ -40,8 +39,6 @@ pub struct Ingress {
     /// Flits may be taken.
     pub open: Signal<In, Bit>,
     pub stream: StreamIn,
-    /// With a header: the packet is the chip's own, and is for the port `number` without any check.
-    pub turn_back: Signal<In, Bit>,
     /// One, in a chip with isolation.
     pub border: Vec<BorderSide>,
     pub number: Signal<In, PortNumber>,
@@ -152,10 +149,9 @@ impl Logic for Ingress {
             self.mid_packet.d.next = !self.stream.tlast.val();
             self.taken.d.next.last = self.stream.tlast.val();
             self.taken.d.next.poison = self.stream.tuser.val();
-            self.taken.d.next.turn_back = self.turn_back.val();
             self.taken.d.next.malformed = self._isolates && self.border[0].aborts.val();
             // A header keeps the identity that gave it its source, whatever software writes meanwhile.
-            if self._isolates && !self.mid_packet.q.val() & !self.turn_back.val() {
+            if self._isolates && !self.mid_packet.q.val() {
                 self.taken_identity.d.next = self.identity.val();
                 if !self.identity.val().is_trunk {
                     self.flit.next.set_value_source(self.identity.val().endpoint);
@@ -207,7 +203,7 @@ impl Logic for Ingress {
             self.verdict.sender_cause.next = self.admission[0].sender_cause.val();
             self.verdict.target_cause.next = self.admission[0].target_cause.val();
             self.verdict.partition.next = self.admission[0].partition.val();
-            if self._for_requests && self.is_header.val() {
+            if self.is_header.val() {
                 self.enqueue.flit.next.set_value_admitted_tenant(self.admission[0].tenant.val());
             }
             self.border[0].empty.next = !self.mid_packet.q.val()
@@ -224,13 +220,7 @@ impl Logic for Ingress {
             self.packet_cause.d.next = self.verdict.cause.val();
             self.packet_output.d.next = self.verdict.port.val();
             self.packet_for_group.d.next = self.routed.q.val().concerns_group;
-            if self.routed.q.val().turn_back {
-                self.packet_cause.d.next = cause::NONE.into();
-                self.packet_output.d.next =
-                    bit_cast_to(self.number.val(), Word::index_width(self._ports));
-            } else if self._has_groups && !self._for_requests && self.routed.q.val().concerns_group
-            {
-                self.enqueue.flit.next.set_value_for_engine(true.into());
+            if self._has_groups && !self._for_requests && self.routed.q.val().concerns_group {
                 // The home believes only the port about who has answered.
                 self.enqueue.flit.next.set_value_destination(bit_cast::<
                     { header::DESTINATION.width },

@@ -47,7 +47,7 @@ pub struct Port {
     pub walker: Vec<WalkerClient>,
     engine: Vec<Engine>,
     border: Vec<Border>,
-    /// Without a border: for the requests, and for the responses unless there is an engine.
+    /// For the requests, without a border.
     bypass: Vec<Bypass>,
     requests: Ingress,
     refusals: Refusals,
@@ -71,7 +71,7 @@ impl Port {
             walker: many(tlbs, WalkerClient::default),
             engine: many(engines, || Engine::new(config)),
             border: many(borders, || Border::new(config, Class::ALL.len() + engines)),
-            bypass: many((1 - borders) * (2 - engines), Bypass::default),
+            bypass: many(1 - borders, Bypass::default),
             requests: Ingress::new(config, Class::Request),
             refusals: Refusals::new(),
             responses: Ingress::new(config, Class::Response),
@@ -84,7 +84,8 @@ impl Port {
     }
 }
 
-/// One port. Its answers to refused requests join the responses that come in.
+/// One port. Its refusals go straight to its output. In its input's buffer they would make it take
+/// responses only while its neighbour does, and two switches could then wait for each other.
 #[exportable]
 impl Logic for Port {
     #[hdl_gen]
@@ -94,17 +95,14 @@ impl Logic for Port {
         EnqueueOut::link(&mut self.req_enqueue, &mut self.requests.enqueue);
         self.requests.open.next =
             self.ready.val() & self.refusals.has_room.val() & !self.registers.reads_table.val();
-        self.requests.turn_back.next = false;
         self.requests.number.next = self.number.val();
         self.requests.seed.next = self.seed.val();
         self.requests.tables.next = self.registers.own_access.val();
 
         self.refusals.fault.next = self.requests.fault.val();
-        StreamOut::join(&mut self.refusals.merged, &mut self.responses.stream);
 
         EnqueueOut::link(&mut self.rsp_enqueue, &mut self.responses.enqueue);
         self.responses.open.next = self.ready.val();
-        self.responses.turn_back.next = self.refusals.is_refusal.val();
         self.responses.number.next = self.number.val();
         self.responses.seed.next = self.seed.val();
         // The two classes have copies of the same tables, so reading one of them is enough.
@@ -141,6 +139,9 @@ impl Logic for Port {
                 & (self.multicast[0].level.val() < MULTICAST_PACKETS - STAGES);
             MulticastOut::link(&mut self.multicast[0], &mut self.engine[0].multicast);
             StreamIn::link(&mut self.rsp_from_plane, &mut self.engine[0].from_plane);
+            StreamOut::join(&mut self.engine[0].rsp_out, &mut self.refusals.responses);
+        } else {
+            StreamIn::link(&mut self.rsp_from_plane, &mut self.refusals.responses);
         }
         self.requests.neighbour.next = self.neighbour.val();
         self.responses.neighbour.next = self.neighbour.val();
@@ -164,7 +165,7 @@ impl Logic for Port {
             StreamOut::link(&mut self.req_out, &mut self.border[0].req_out);
 
             StreamIn::link(&mut self.rsp_in, &mut self.border[0].rsp_in);
-            StreamOut::join(&mut self.border[0].rsp_inward, &mut self.refusals.responses);
+            StreamOut::join(&mut self.border[0].rsp_inward, &mut self.responses.stream);
             IngressSide::join(&mut self.border[0].rsp_ingress, &mut self.responses.border[0]);
             self.border[0].faults[1].next = self.responses.fault.val();
             self.border[0].owes_nothing.next = self.refusals.is_empty.val();
@@ -172,24 +173,17 @@ impl Logic for Port {
                 self.border[0].faults[2].next = self.engine[0].fault.val();
                 self.border[0].owes_nothing.next =
                     self.refusals.is_empty.val() & self.engine[0].idle.val();
-                StreamOut::join(&mut self.engine[0].rsp_out, &mut self.border[0].rsp_outward);
-            } else {
-                StreamIn::link(&mut self.rsp_from_plane, &mut self.border[0].rsp_outward);
             }
+            StreamOut::join(&mut self.refusals.merged, &mut self.border[0].rsp_outward);
             self.border[0].responses_move.next =
                 !self.rsp_from_plane.tvalid.val() | self.rsp_from_plane.tready.val();
             StreamOut::link(&mut self.rsp_out, &mut self.border[0].rsp_out);
         } else {
             StreamIn::link(&mut self.req_in, &mut self.requests.stream);
-            StreamIn::link(&mut self.rsp_in, &mut self.refusals.responses);
+            StreamIn::link(&mut self.rsp_in, &mut self.responses.stream);
             StreamIn::link(&mut self.req_from_plane, &mut self.bypass[0].from);
             StreamOut::link(&mut self.req_out, &mut self.bypass[0].to);
-            if self._has_groups {
-                StreamOut::link(&mut self.rsp_out, &mut self.engine[0].rsp_out);
-            } else {
-                StreamIn::link(&mut self.rsp_from_plane, &mut self.bypass[1].from);
-                StreamOut::link(&mut self.rsp_out, &mut self.bypass[1].to);
-            }
+            StreamOut::link(&mut self.rsp_out, &mut self.refusals.merged);
         }
     }
 }

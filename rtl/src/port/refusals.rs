@@ -22,7 +22,7 @@ struct Refusal {
 }
 
 /// Answers refused or returned requests, in their order. The answers take turns with the packets of
-/// the port's response stream.
+/// a stream of responses.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Refusals {
     pub clock: Signal<In, ClockReset>,
@@ -36,14 +36,13 @@ pub struct Refusals {
     /// An answer is ready and does not leave.
     pub is_stuck: Signal<Out, Bit>,
     pub responses: StreamIn,
-    /// Its flit may change before it is taken, which an [`Ingress`](super::Ingress) allows.
     pub merged: StreamOut,
-    pub is_refusal: Signal<Out, Bit>,
     waiting: Fifo<Refusal>,
     mid_packet: Reg<Bit>,
     has_priority: Reg<Bit>,
     cause: Signal<Local, CauseCode>,
     can_answer: Signal<Local, Bit>,
+    is_refusal: Signal<Local, Bit>,
 }
 
 impl Refusals {
@@ -52,7 +51,7 @@ impl Refusals {
     }
 }
 
-/// Makes the answers to refused requests, and puts them between the packets of the response stream.
+/// Makes the answers to refused requests, and puts them between the packets of a stream of responses.
 #[exportable]
 impl Logic for Refusals {
     #[hdl_gen]
@@ -112,9 +111,12 @@ impl Logic for Refusals {
             self.merged.tdata.next.set_value_tag(self.waiting.head.val().tag);
             self.merged.tdata.next.set_value_status(self.waiting.head.val().status);
         }
-        if self.merged.tvalid.val() & self.merged.tready.val() {
-            self.mid_packet.d.next = !self.merged.tlast.val();
-            self.has_priority.d.next = !self.is_refusal.val();
+        if self.merged.tvalid.val() {
+            // What is on offer keeps its turn until it is taken.
+            self.has_priority.d.next = self.is_refusal.val() ^ self.merged.tready.val();
+            if self.merged.tready.val() {
+                self.mid_packet.d.next = !self.merged.tlast.val();
+            }
         }
     }
 }

@@ -21,6 +21,8 @@ pub(super) struct Connections {
     opening: u128,
     /// By class: the inputs that are in mid-packet.
     begun: [u128; 2],
+    /// Those of them whose packet has outgrown the longest.
+    overlong: [u128; 2],
     /// Of the inputs by class, and then of the outputs.
     stalls: [Stalls; 4],
 }
@@ -82,14 +84,20 @@ impl Bench<'_> {
     /// Counts this cycle's stalls, and cuts off the ports whose time has run out.
     pub(super) fn time_stalls(&mut self) -> Checked {
         let (mut stalled, mut blocked) = ([0; 4], [0; 2]);
-        for class in Class::ALL.map(|class| class as usize) {
+        for class in Class::ALL {
+            let (sources, class) = (self.sources.class(class), class as usize);
             let (input, output) = (self.pins.inputs[class], self.pins.outputs[class]);
             let [valid, ready, last] =
                 [input.valid, input.ready, input.last].map(|pin| self.get(pin));
             stalled[2 + class] = self.get(output.valid) & !self.get(output.ready);
             let begun = &mut self.connections.begun[class];
-            (stalled[class], blocked[class]) = (*begun & !valid, valid & !ready);
+            let overlong = &mut self.connections.overlong[class];
+            (stalled[class], blocked[class]) = (*begun & (!valid | *overlong), valid & !ready);
             *begun = *begun & !(valid & ready) | valid & ready & !last;
+            *overlong = set_bits(*begun)
+                .filter(|&port| sources[port].is_overlong())
+                .map(|port| 1 << port)
+                .sum();
         }
         let excused = [0, 0, blocked[Class::Response as usize], 0];
         let mut expired = 0u128;

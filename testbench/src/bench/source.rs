@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use flitforge_models::Packet;
-use flitforge_spec::packet::Header;
+use flitforge_spec::packet::{Header, MAX_PACKET_FLITS};
 use rand::Rng;
 
 use super::Pace;
@@ -41,6 +41,11 @@ impl Source {
     /// The packet of which a flit is on offer.
     pub(super) fn offering(&self) -> Option<&Packet> {
         self.offer.and(self.queue.front())
+    }
+
+    /// Whether the packet under way has outgrown the longest.
+    pub(super) fn is_overlong(&self) -> bool {
+        self.next_flit >= MAX_PACKET_FLITS
     }
 
     /// When the chip took the header of the packet that it has only a part of.

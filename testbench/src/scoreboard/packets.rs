@@ -74,7 +74,7 @@ impl Seen<'_> {
         expected.entered < self.offered && self.has_bits_of(&expected.packet)
     }
 
-    pub(super) fn to_packet(&self) -> Packet {
+    pub(super) fn to_packet(self) -> Packet {
         Packet::new(self.header, self.body.to_vec()).with_poison(self.poisoned)
     }
 }

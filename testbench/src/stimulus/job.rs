@@ -83,7 +83,7 @@ impl<'a> Job<'a> {
                     bench.send(input, malformed::any(random, input.class, destination));
                     continue;
                 }
-                (1 | 2, _) => self.to_be_refused(input),
+                (1 | 2, _) => self.refusable(input),
                 (_, Some((groups, _))) if random.random_ratio(1, phase.group_rarity) => {
                     let group = groups.any(random);
                     group_packets::any(random, group)
@@ -133,7 +133,7 @@ impl<'a> Job<'a> {
                 let own = self.given.addressing.id(input.port);
                 match self.random.random_range(0..32) {
                     0 => bench.send(input, malformed::any(&mut self.random, input.class, own)),
-                    1 => bench.send(input, self.to_be_refused(input)),
+                    1 => bench.send(input, self.refusable(input)),
                     _ => {}
                 }
             }
@@ -167,7 +167,7 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    fn to_be_refused(&mut self, input: Stream) -> Packet {
+    fn refusable(&mut self, input: Stream) -> Packet {
         let (Allocation { addressing, groups, .. }, random) = (self.given, &mut self.random);
         // In a chip with groups, a random stamp would now and then be that of a request.
         if (groups.is_none() || input.class == Class::Request) && random.random() {

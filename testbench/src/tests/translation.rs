@@ -13,6 +13,8 @@ use super::{build_of, failure_in, options, run_on, small_chip_with_groups as chi
 use crate::FailureKind::{self, *};
 use crate::{Verdict, perf};
 
+type Edit = fn(u128) -> u128;
+
 #[track_caller]
 fn assert_named(
     (kind, text): (FailureKind, &str),
@@ -28,7 +30,7 @@ fn change(wires: &mut Wires, name: &str, to: impl FnOnce(u128) -> u128) {
     wires.set(pin, to(wires.get(pin)));
 }
 
-fn entries(to: fn(u128) -> u128) -> impl Sabotage + Clone {
+fn entries(to: Edit) -> impl Sabotage + Clone {
     OnInputs(move |wires: &mut Wires| change(wires, "axi_rdata", to))
 }
 
@@ -36,7 +38,7 @@ fn is_accessing(wires: &Wires, register: Register) -> bool {
     OFFSET.get(wires.get(wires.pins.apb.address)) == u64::from(register.offset)
 }
 
-fn writes_to(register: Register, pin: &'static str, to: fn(u128) -> u128) -> impl Sabotage + Clone {
+fn writes_to(register: Register, pin: &'static str, to: Edit) -> impl Sabotage + Clone {
     OnInputs(move |wires: &mut Wires| {
         if is_accessing(wires, register) {
             change(wires, pin, to);
@@ -44,7 +46,7 @@ fn writes_to(register: Register, pin: &'static str, to: fn(u128) -> u128) -> imp
     })
 }
 
-fn reads_of(register: Register, to: fn(u128) -> u128) -> impl Sabotage + Clone {
+fn reads_of(register: Register, to: Edit) -> impl Sabotage + Clone {
     OnOutputs(move |wires: &mut Wires| {
         if is_accessing(wires, register) {
             change(wires, "apb_prdata", to);
@@ -84,7 +86,7 @@ fn a_wrong_fault_is_named() {
 
 #[test]
 fn an_invalidation_that_leaves_a_mapping_is_named() {
-    let edits: [(&str, fn(u128) -> u128); 3] = [
+    let edits: [(&str, Edit); 3] = [
         ("apb_pwdata", |command| command ^ 1 << PAGE.offset),
         ("apb_pwdata", |command| command & !ALL_TENANTS.mask()),
         ("apb_paddr", |at| match at == u128::from(INVALIDATE.address(Window::AllPorts, 0)) {

@@ -39,6 +39,7 @@ enum Chips {
     WithoutGroups,
     WithIsolation,
     WithTwoTenants,
+    WithTwoTenantsAndGroups,
     WithTranslation,
 }
 
@@ -291,6 +292,12 @@ pub(super) const TESTS: &[Test] = &[
         body: Body::Fresh(tenants::eviction::reassignment),
     },
     Test {
+        name: "foreign-answer",
+        about: "at a trunk that two tenants share, one's answer never joins the other's request",
+        chips: Chips::WithTwoTenantsAndGroups,
+        body: Body::Fresh(tenants::shared_home::foreign_answers),
+    },
+    Test {
         name: "isolation",
         about: "one tenant sends arbitrary bits, and another gets the same packets in the same cycles",
         chips: Chips::WithTwoTenants,
@@ -342,7 +349,7 @@ impl Test {
     /// What a chip must be like for this test, unless one of this configuration is.
     pub fn unmet_need(&self, config: &Config) -> Option<&'static str> {
         match self.chips {
-            Chips::WithGroups if !config.has(Feature::Groups) => {
+            Chips::WithGroups | Chips::WithTwoTenantsAndGroups if !config.has(Feature::Groups) => {
                 Some("a chip with groups, and this one has `groups = 0`")
             }
             Chips::WithoutGroups if config.has(Feature::Groups) => {
@@ -351,7 +358,7 @@ impl Test {
             Chips::WithIsolation if !config.has(Feature::Isolation) => {
                 Some("a chip with isolation, and this one has `tenants = 0`")
             }
-            Chips::WithTwoTenants if config.tenants() < 2 => {
+            Chips::WithTwoTenants | Chips::WithTwoTenantsAndGroups if config.tenants() < 2 => {
                 Some("a chip with 2 or more `tenants`")
             }
             Chips::WithTranslation if !config.has(Feature::Translation) => {

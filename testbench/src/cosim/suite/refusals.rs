@@ -1,7 +1,7 @@
 //! Well-formed packets that the switch must refuse.
 
 use flitforge_spec::Config;
-use flitforge_spec::packet::{Class, MAX_ENDPOINTS};
+use flitforge_spec::packet::{Class, MAX_ENDPOINTS, MAX_PACKET_FLITS};
 use flitforge_spec::registers::fields::{COUNT, FIRST, PORT, VALID};
 use flitforge_spec::registers::{PORT_LIST, ROUTE, Window};
 use rand::Rng;
@@ -36,9 +36,26 @@ pub fn unroutable(bench: &mut Bench, random: &mut Random) -> Checked {
         bench.drain()?;
     }
 
+    responses_pass_waiting_refusals(bench, random, output)?;
+
     bench.write(ROUTE.address(Window::AllPorts, GOOD), 0)?;
     let addressing = Addressing::program(bench, random)?;
     check_capacity(bench, random, &addressing)
+}
+
+/// Otherwise two switches that refuse each other's requests could both stop taking responses.
+fn responses_pass_waiting_refusals(
+    bench: &mut Bench,
+    random: &mut Random,
+    output: usize,
+) -> Checked {
+    bench.sinks[Stream::response(0)].stalled = true;
+    bench.fill(&[Stream::request(0)], |input| packets::sized(random, input.class, BAD, 1))?;
+    let goal = bench.sinks[Stream::response(output)].flits_taken() + MAX_PACKET_FLITS as u64;
+    bench
+        .send(Stream::response(0), packets::sized(random, Class::Response, GOOD, MAX_PACKET_FLITS));
+    bench.run_until(|bench| bench.sinks[Stream::response(output)].flits_taken() == goal)?;
+    bench.drain()
 }
 
 /// Values for a route and for `PORT_LIST[BAD]` that give no port. Several would give one to a

@@ -67,7 +67,10 @@ impl Groups {
     pub fn answer(&mut self, model: &mut Switch, member: usize, answer: &Expected) -> Checked {
         let stamp = Stamp::of(answer.packet.header());
         let cycles = self.transit.add(&answer.packet);
-        match self.homes[stamp.home()].awaiting(stamp) {
+        match self.homes[stamp.home()]
+            .awaiting(stamp)
+            .filter(|each| each.asked.tenant == answer.tenant)
+        {
             Some(request) => request.take_answer(member, answer, cycles)?,
             None => model.drop_stray(stamp.home()),
         }

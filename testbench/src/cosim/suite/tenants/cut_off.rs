@@ -41,6 +41,7 @@ pub fn time_outs(bench: &mut Bench, random: &mut Random) -> Checked {
         control(bench, port, CONNECT)?;
         set(bench, port, STALL_TIMEOUT, 0)?;
     }
+    Class::ALL.into_iter().try_for_each(|class| never_end(bench, random, class))?;
     excuse(bench, random, &addressing)?;
     check_capacity(bench, random, &addressing)
 }
@@ -70,6 +71,24 @@ fn stall(
     bench.run(cycles)?;
     (bench.sources[stream].stop_after, bench.sinks[stream].stalled) = (None, false);
     Ok(())
+}
+
+/// A neighbour that freezes with `tvalid` high sends a packet without end.
+fn never_end(bench: &mut Bench, random: &mut Random, class: Class) -> Checked {
+    let (port, limit) = (random.random_range(0..bench.ports()), random.random_range(12..30));
+    set(bench, port, STALL_TIMEOUT, limit as u32)?;
+    // A small input may pause the packet, which counts as well.
+    for excess in [limit / 2, limit + 1] {
+        let header = packets::sized(random, class, 0, MAX_PACKET_FLITS).header();
+        let packet = packets::with_body(random, header, MAX_PACKET_FLITS - 1 + excess);
+        bench.send(Stream { class, port }, packet);
+        bench.drain()?;
+        if bench.is_cut_off(port) != (excess > limit) {
+            return Err(Stop::Inconclusive("a packet was not as long as it was meant to be"));
+        }
+    }
+    control(bench, port, CONNECT)?;
+    set(bench, port, STALL_TIMEOUT, 0)
 }
 
 /// A port that takes no requests is spared while the chip takes none of its responses. Afterwards it

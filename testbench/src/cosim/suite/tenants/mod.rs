@@ -7,6 +7,7 @@ pub mod eviction;
 pub mod guard;
 pub mod isolation;
 mod policy;
+pub mod shared_home;
 
 use flitforge_spec::Field;
 use flitforge_spec::registers::{CONTROL, Register, Window};

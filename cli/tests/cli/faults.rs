@@ -1,0 +1,123 @@
+//! Each co-simulation test fails on Verilog that has the kind of fault that it is there to find.
+//!
+//! All faults are in one build, and a file says at power-up which of them is on.
+
+use std::fs;
+
+use crate::edited_verilog::{edit_files, generated_chip};
+use crate::flitforge;
+
+/// The module, an expression in it, what that becomes, and the test that shows it.
+type Fault = [&'static str; 4];
+
+#[rustfmt::skip]
+const IN_GROUPS: &[Fault] = &[
+    // A pass too short for the ALU to have the total.
+    ["closer", "beat >= 5'd4", "beat >= 5'd3", "load-reduce"],
+    // A time-out reported as good.
+    ["closer", "4'd5", "4'd0", "silent-member"],
+    // A second answer accepted.
+    ["collector", "~answered", "3'd7", "bad-answers"],
+    // A late answer joining whichever request has its slot.
+    ["collector", "(current[56:47] == expectations_read_data[9:0]) & (current[38:29] == expectations_read_data[19:10])", "1'b1", "silent-member"],
+    // A packet's room freed while an output is still owed it.
+    ["multicast_queue", "keeping | (started & !finished)", "1'b0", "random-traffic"],
+    // A packet that is not sent again for an output that was not granted.
+    ["multicast_queue", "sent | scheduler_served", "sent | {3{|scheduler_served}}", "crossed-copies"],
+];
+
+#[rustfmt::skip]
+const IN_ISOLATION: &[Fault] = &[
+    // An endpoint's own word for who it is.
+    ["ingress_requests", "!border_identity[11]", "1'b0", "isolation"],
+    ["ingress_responses", "!border_identity[11]", "1'b0", "isolation"],
+    // A route, an answer or a group that leads out of the partition.
+    ["verdict_requests", "!cause_term[route]", "1'b0", "isolation"],
+    ["verdict_responses", "!cause_term[port]", "1'b0", "isolation"],
+    ["walker", "~partitions_0_ports", "3'd0", "isolation"],
+    ["collector", "current[89:82] == expectations_read_data[42:35]", "1'b1", "foreign-answer"],
+    ["admission_requests", "destinations_entry != sources_entry", "1'b0", "admission"],
+    ["admission_requests", "!is_open", "1'b0", "default-deny"],
+    ["ranges_ranges_0", "frame < bases_entry", "frame <= bases_entry", "admission"],
+    ["ranges_ranges_1", "limits_entry[30:28]", "3'd7", "admission"],
+    // A table that keeps its power-up contents.
+    ["managed_table_range_limit", "access[60]", "1'b0", "fresh-chip"],
+    ["managed_table_range_limit", "31'h77ffffff", "31'h7fffffff", "registers"],
+    ["manager", "!apb_pprot[1]", "!apb_pprot[1] | apb_pprot[0]", "guard"],
+    ["chip_registers", "|lock_0_value", "1'b0", "guard"],
+    // A log that keeps the last fault, and an interrupt without its mask.
+    ["fault_log", "!has_fault", "1'b1", "fault-log"],
+    ["fault_log", "enabled_value[16:0]", "17'h1ffff", "fault-log"],
+    ["timer", "count_term >= limit", "count_term > limit", "stall-timeout"],
+    ["entrance", "overlong | !pins_tvalid", "!pins_tvalid", "stall-timeout"],
+    // A packet that a cut-off has broken stays open.
+    ["entrance", "cut_off & aborts_term", "1'b0", "cut-off"],
+    // A drain that does not wait for an input, or for an output.
+    ["drain", "progress[0]", "1'b1", "drain"],
+    ["drain", "progress[4]", "1'b1", "drain"],
+    ["drain", "progress[1]", "1'b1", "drain"],
+    ["drain", "progress[2]", "1'b1", "drain"],
+];
+
+#[rustfmt::skip]
+const IN_TRANSLATION: &[Fault] = &[
+    // Another tenant's entry hits.
+    ["way_banks_0", "entries_read_data[3:1] == tenant", "1'b1", "translation"],
+    ["way_banks_1", "entries_read_data[3:1] == tenant", "1'b1", "invalidation"],
+    ["tlb", "needs & ~rights", "3'd0", "translation"],
+    // A walk that an invalidation has overtaken still fills its entry.
+    ["tlb", "invalidate_tenant == key[25:18]", "1'b0", "invalidation"],
+    // Completion, while a header with the old mapping is on offer.
+    ["translator", "awaits_sweep | offered_is_old", "awaits_sweep", "invalidation"],
+    // The next tenant inherits its predecessor's pages.
+    ["translator", "access[49:44] == 6'd41", "1'b0", "eviction"],
+];
+
+/// These give no wrong packet, so only the checks for leaks can find them.
+#[rustfmt::skip]
+const LEAKS: &[Fault] = &[
+    // Ports that slow each other down.
+    ["plane_requests", "{inputs_2_occupied, inputs_1_occupied, inputs_0_occupied}", "&(out_tvalid & out_tready) ? 9'd0 : {inputs_2_occupied, inputs_1_occupied, inputs_0_occupied}", "isolation"],
+    // An idle output that shows what it drops.
+    ["exit_requests", "128'd0", "outward_tdata", "cut-off"],
+    // A drain that is over at once.
+    ["drain", "step != 3'd0", "1'b0", "eviction"],
+];
+
+const SELECTOR: &str = r#"
+    integer chosen, fault_file;
+    initial begin
+        fault_file = $fopen("fault", "r");
+        if ($fscanf(fault_file, "%d", chosen) != 1) $finish;
+        $fclose(fault_file);
+    end"#;
+
+#[test]
+fn every_fault_is_caught() {
+    let faults = [IN_GROUPS, IN_ISOLATION, IN_TRANSLATION, LEAKS].concat();
+    let work = generated_chip("--set fp8=false");
+    for (number, [module, old, new, ..]) in faults.iter().enumerate() {
+        edit_files(&work, &format!("sw_{module}.v"), |text| {
+            assert!(text.contains(old), "no `{old}` in {module}");
+            let text = text.replace(old, &format!("(chosen == {number} ? ({new}) : ({old}))"));
+            match text.contains("fault_file") {
+                true => text,
+                false => text.replacen("\n);", &format!("\n);{SELECTOR}"), 1),
+            }
+        });
+    }
+    let run = |fault: usize, options: &str| {
+        fs::write(work.path().join("fault"), fault.to_string()).unwrap();
+        flitforge(&work, &format!("cosim --verilog 'my copy' --json {options}"))
+    };
+    run(faults.len(), "").expect(0);
+
+    let missed = faults.iter().enumerate().filter_map(|(number, fault @ [.., test])| {
+        let report = run(number, &format!("--test {test}")).json();
+        let found = &report["tests"][0]["failure"]["kind"];
+        let is_caught =
+            report["verdict"] == "failed" && (found == "leak" || !LEAKS.contains(fault));
+        (!is_caught).then(|| format!("{fault:?}: {} as {found}", report["verdict"]))
+    });
+    assert_eq!(Vec::from_iter(missed).join("\n"), "");
+}
