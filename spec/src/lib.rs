@@ -6,6 +6,7 @@
 mod codes;
 pub mod config;
 mod field;
+pub mod link;
 pub mod packet;
 pub mod pages;
 pub mod registers;

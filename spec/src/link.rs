@@ -1,0 +1,82 @@
+//! The words and the codes of a link. `docs/link.md` says what they mean.
+
+use crate::Field;
+use crate::codes::codes;
+use crate::packet::MAX_PACKET_FLITS;
+
+/// The bits of a position or a limit.
+pub const COUNT_BITS: usize = 12;
+/// In a checkpoint: the packet before it has the poison mark.
+pub const POISONED: Field = Field::new("poisoned", 103, 1);
+/// In a checkpoint: covers the flits since the last one, and then itself.
+pub const CRC: Field = Field::new("crc", 104, 24);
+/// CRC-24/INTERLAKEN, without its top term.
+pub const CRC_POLYNOMIAL: u32 = 0x32_8b63;
+
+/// The control words in a row that align a receiver. No packet's body is as long.
+pub const ALIGNING_WORDS: usize = MAX_PACKET_FLITS;
+/// The control words of a run. The first may close a packet, and so not count.
+pub const RUN_WORDS: usize = ALIGNING_WORDS + 1;
+
+/// The words of a block with FEC.
+pub const BLOCK_WORDS: usize = 32;
+/// How many of those, at its end, are parity.
+pub const PARITY_WORDS: usize = 2;
+/// The modulus of the code's field, without its top term.
+pub const FIELD_POLYNOMIAL: u8 = 0x1d;
+/// The blocks in a row that are not clean with which a decoder loses its lock.
+pub const UNLOCKING_BLOCKS: usize = 64;
+
+/// The link's fields in a header.
+pub mod header {
+    use super::{COUNT_BITS, Field};
+
+    /// The low bits of its position.
+    pub const SEQUENCE: Field = Field::new("sequence", 82, 7);
+    /// A [`Topic`](super::Topic), or 0.
+    pub const TOPIC: Field = Field::new("topic", 89, 2);
+    /// The value of that topic.
+    pub const VALUE: Field = Field::new("value", 91, COUNT_BITS);
+}
+
+/// The fields of a control word.
+pub mod control {
+    use super::{COUNT_BITS, Field};
+
+    /// Its sender's [`State`](super::State).
+    pub const STATE: Field = Field::new("state", 4, 2);
+    /// How often its sender has asked for a replay.
+    pub const REQUESTS: Field = Field::new("requests", 6, 2);
+    /// The position of the next flit that its sender will send.
+    pub const POSITION: Field = Field::new("position", 8, COUNT_BITS);
+    /// The position of the next flit that its sender needs.
+    pub const ACKNOWLEDGED: Field = Field::new("acknowledged", 20, COUNT_BITS);
+    /// How many flits of requests its sender can take in all.
+    pub const REQUEST_LIMIT: Field = Field::new("request_limit", 32, COUNT_BITS);
+    /// The same for responses.
+    pub const RESPONSE_LIMIT: Field = Field::new("response_limit", 44, COUNT_BITS);
+}
+
+codes! {
+    /// How far one end of a link has come.
+    State {
+        /// It waits to begin afresh.
+        Down = 1 "down",
+        /// It has done so, and waits for its neighbour.
+        Ready = 2 "ready",
+        /// It carries packets.
+        Up = 3 "up",
+    }
+}
+
+codes! {
+    /// Which field of a control word a header carries.
+    Topic {
+        /// [`control::ACKNOWLEDGED`].
+        Acknowledged = 1 "acknowledged",
+        /// [`control::REQUEST_LIMIT`].
+        RequestLimit = 2 "request-limit",
+        /// [`control::RESPONSE_LIMIT`].
+        ResponseLimit = 3 "response-limit",
+    }
+}
