@@ -19,6 +19,7 @@
 mod arithmetic;
 mod faults;
 mod format;
+pub mod link;
 mod membership;
 mod memory;
 mod packet;
