@@ -16,7 +16,7 @@ use crate::Packet;
 pub struct Settings {
     /// The size of each class's buffer. It uses at most 2,047 flits.
     pub buffer_flits: usize,
-    /// The size of the replay buffer, which must hold the longest packet. It too uses at most 2,047.
+    /// The size of the replay buffer, which must hold the longest packet. It uses at most 2,047.
     pub replay_flits: usize,
     /// `LINK_TIMEOUT`.
     pub timeout: u32,
