@@ -49,9 +49,9 @@ fn mini_passes_and_takes_the_same_cycles_on_both_simulators() {
 #[test]
 fn odd_chips_with_the_smallest_buffers_and_tables_pass() {
     for (ports, groups) in [
-        (2, &["groups=1", "reduction_room=1"][..]),
-        (3, &["groups=0"]),
-        (5, &["groups=3", "reduction_room=1", "fp8=false"]),
+        (2, &["groups=1", "reduction_room=1", "tenants=2", "tlb_ways=1", "tlb_sets=1"][..]),
+        (3, &["groups=0", "tlb_ways=0"]),
+        (5, &["groups=3", "reduction_room=1", "fp8=false", "tenants=3", "tlb_ways=3"]),
     ] {
         let sizes = ["ports", "endpoints", "port_list_entries"].map(|key| format!("{key}={ports}"));
         let sizes = sizes.each_ref().map(String::as_str);
@@ -74,6 +74,14 @@ fn mixed_traffic_runs_a_million_cycles_at_the_smallest_buffers() {
         let report = passing(&config, &options);
         assert!(config.groups() > 0 && report.cycles >= 1_000_000, "{report}");
     }
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn a_million_hostile_packets_leave_the_other_tenant_untouched() {
+    let mut options = options(Engine::Verilator, "isolation");
+    options.packets = Some(1_000_000);
+    println!("{}", passing(&mini(&[]), &options));
 }
 
 #[test]

@@ -157,6 +157,8 @@ fn translation_that_hits_costs_no_throughput_and_at_most_3_cycles() {
             let mut options = Options::default();
             (options.setup.engine, options.traffic) = (Engine::Verilator, traffic);
             options.bytes = bytes;
+            // Random traffic needs this long for its noise to fall below the tolerance.
+            options.cycles = (traffic == Traffic::Uniform).then_some(500_000);
             let report = perf::run(&Config::from_preset("mini", keys).unwrap(), &options, |_| {});
             let report = report.unwrap();
             assert!(report.passed, "{report}");

@@ -64,7 +64,7 @@ impl Logic for FaultLog {
             self.fault.next = self.faults[s].val();
             if self.fault.val().cause.any() {
                 self.causes.d.next =
-                    self.causes.d.next.replace_bit(self.fault.val().cause.index(), true);
+                    self.causes.d.next | (bits::<CAUSE_BITS>(1) << self.fault.val().cause);
                 if self.is_empty.val() {
                     self.is_empty.next = false;
                     self.first.d.next = self.fault.val();

@@ -20,19 +20,23 @@ use crate::engine::{Build, Launch};
 use crate::sim::Simulator;
 use crate::{Engine, Error, Failure, Verdict};
 
-/// Small, so that reset and filling take few cycles.
+/// Small, so that reset and filling take few cycles. Without isolation its idle outputs may show anything.
 fn small_chip() -> Config {
-    small_chip_with("groups=0")
+    small_chip_with(["groups=0", "tenants=0"])
 }
 
 fn small_chip_with_groups() -> Config {
-    small_chip_with("groups=4")
+    small_chip_with(["groups=4", "tenants=0"])
 }
 
-fn small_chip_with(groups: &str) -> Config {
+fn small_chip_with_tenants() -> Config {
+    small_chip_with(["groups=4", "tenants=8"])
+}
+
+fn small_chip_with(features: [&str; 2]) -> Config {
     let buffers = ["request_buffer_flits=64", "response_buffer_flits=64"];
-    let sizes = ["ports=3", "endpoints=64", "port_list_entries=8", groups];
-    Config::from_preset("mini", &[&sizes[..], &buffers].concat()).unwrap()
+    let sizes = ["ports=3", "endpoints=64", "port_list_entries=8"];
+    Config::from_preset("mini", &[&sizes[..], &buffers, &features].concat()).unwrap()
 }
 
 fn options(filter: &str) -> Options {

@@ -9,7 +9,7 @@ use flitforge_spec::registers::{
 };
 
 use super::saboteur::{OnInputs, OnOutputs, Sabotage, Wires};
-use super::{build_of, failure_in, options, run_on, small_chip_with_groups as chip};
+use super::{build_of, failure_in, options, run_on, small_chip_with_tenants as chip};
 use crate::FailureKind::{self, *};
 use crate::{Verdict, perf};
 
@@ -60,7 +60,7 @@ fn a_wrong_address_or_right_is_named() {
     assert_named((Mistranslated, ""), "translation", moved);
     assert_named((Mistranslated, ""), "translation", entries(|entry| entry | 0x1c));
     let read_only = entries(|entry| entry & !WRITE.mask());
-    assert_named((Unexpected, "denied"), "translation", read_only);
+    assert_named((Lost, "never left"), "translation", read_only);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use flitforge_spec::packet::header::TAG;
 use flitforge_spec::packet::{DataType, Flit, Operation, Status};
 use rand::Rng;
 
-use super::{options, small_chip_with_groups};
+use super::{options, small_chip_with_tenants};
 use crate::bench::{Bench, Rig};
 use crate::engine::Build;
 use crate::progress::{Goal, Meter};
@@ -106,7 +106,7 @@ fn a_tree_of_switches_reduces_with_a_rounding_at_each() {
     let rounded_once = add().fold_flits(ENDPOINTS.map(operand)).unwrap();
     assert!(ENDPOINTS.iter().any(|&plug| sum_behind(plug) != rounded_once));
 
-    let (config, setup) = (small_chip_with_groups(), options("").setup);
+    let (config, setup) = (small_chip_with_tenants(), options("").setup);
     let launcher = Build::new(&config, &setup).unwrap().launcher.unwrap();
     let meter = Meter::new("tree", Goal::Unknown, setup.begin().unwrap(), &|_| {});
     let rig = Rig { config: &config, launcher: &*launcher, waves: None, meter: &meter };
