@@ -41,6 +41,21 @@ pub struct Simulation {
     /// Write a VCD trace
     #[arg(long, value_name = "FILE")]
     waves: Option<PathBuf>,
+    /// On links: the cycles that a word takes each way
+    #[arg(long, value_name = "CYCLES", default_value_t = 0)]
+    cable_delay: usize,
+    /// On links: the chance that a bit flips
+    #[arg(long, value_name = "R", default_value_t = 0.0, allow_negative_numbers = true)]
+    bit_error_rate: f64,
+    /// On links: the chance that a burst of up to 512 random bits starts in a word
+    #[arg(long, value_name = "R", default_value_t = 0.0, allow_negative_numbers = true)]
+    burst_rate: f64,
+    /// On links: the chance that a word is lost
+    #[arg(long, value_name = "R", default_value_t = 0.0, allow_negative_numbers = true)]
+    loss_rate: f64,
+    /// On links: turn forward error correction on
+    #[arg(long)]
+    fec: bool,
     #[command(flatten)]
     design: Design,
 }
@@ -64,6 +79,10 @@ impl Simulation {
         };
         setup.seed = self.seed;
         setup.time_limit = self.time_limit;
+        let cable = &mut setup.cable;
+        (cable.delay, cable.fec) = (self.cable_delay, self.fec);
+        (cable.bit_error_rate, cable.burst_rate, cable.loss_rate) =
+            (self.bit_error_rate, self.burst_rate, self.loss_rate);
         setup.waves.clone_from(&self.waves);
         setup.design_arguments = self.design.quoted();
 

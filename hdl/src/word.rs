@@ -45,6 +45,12 @@ impl Word {
         !Self::zero(width)
     }
 
+    /// The word that has these bits, from bit 0 on.
+    pub fn from_bits(bits: impl IntoIterator<Item = bool>) -> Self {
+        bits.into_iter()
+            .fold(Self::zero(0), |low, bit| low.resized(low.width + 1).replace_bit(low.width, bit))
+    }
+
     /// The bits that an index into `count` things needs; at least one.
     pub const fn index_width(count: usize) -> usize {
         if count <= 2 { 1 } else { clog2(count) }
@@ -268,6 +274,12 @@ impl PartialOrd<usize> for Word {
 impl<const N: usize> From<Bits<N>> for Word {
     fn from(bits: Bits<N>) -> Self {
         bits.to_word()
+    }
+}
+
+impl<const N: usize> From<Word> for Bits<N> {
+    fn from(word: Word) -> Self {
+        word.get_bits(0)
     }
 }
 

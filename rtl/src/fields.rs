@@ -2,12 +2,16 @@
 
 use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::{DataType, FLIT_BITS, Kind, Operation, Status, header, stamp};
-use flitforge_spec::{pages, registers};
+use flitforge_spec::{link, pages, registers};
 
 pub type Flit = Bits<FLIT_BITS>;
 pub type EndpointId = Bits<{ header::SOURCE.width }>;
 /// A header without its `link` bits.
 pub type Summary = Bits<{ inner::SUMMARY.width }>;
+/// The fields of a header that say how long its packet is.
+pub type Shape = Bits<{ inner::SHAPE.width }>;
+/// Cycles since reset. Wraps.
+pub type Time = Bits<{ inner::ARRIVAL.width }>;
 pub type KindCode = Bits<{ header::KIND.width }>;
 pub type CauseCode = Bits<{ registers::fields::CAUSE.width }>;
 pub type Tenant = Bits<TENANT_BITS>;
@@ -96,6 +100,8 @@ pub mod cause {
     pub const WALK_TIMEOUT: u64 = Cause::WalkTimeout.code();
     pub const STALL: u64 = Cause::Stall.code();
     pub const CUT_OFF: u64 = Cause::CutOff.code();
+    pub const LINK_DOWN: u64 = Cause::LinkDown.code();
+    pub const UNCORRECTABLE: u64 = Cause::Uncorrectable.code();
 }
 
 /// Fields that the specification has no need to name, or names like one of another word.
@@ -115,11 +121,14 @@ mod inner {
     }
 
     pub const SUMMARY: Field = field(0, header::LINK.offset);
+    pub const SHAPE: Field = field(0, header::LENGTH.offset + header::LENGTH.width);
     pub const ADDRESS_FRAME: Field = top_of_address(fields::FRAME.width);
     pub const ADDRESS_PAGE: Field = top_of_address(PAGE_BITS);
     // Inside the chip a header's `link` bits are free, and no sender can have set them.
     /// From a packet's ingress to its exit.
     pub const ADMITTED_TENANT: Field = field(header::LINK.offset, TENANT_BITS);
+    /// In a request, with telemetry: when it came in.
+    pub const ARRIVAL: Field = field(header::LINK.offset + TENANT_BITS, 32);
     pub const RANGE_RIGHTS: Field = field(fields::READ.offset, RIGHT_BITS);
     pub const PAGE_RIGHTS: Field = field(entry::READ.offset, RIGHT_BITS);
 }
@@ -162,11 +171,15 @@ accessors!(HeaderFields from header:
     OPERATION TYPE GROUP REQUEST_STAMP RESPONSE_STAMP);
 accessors!(StampFields from stamp: HOME ERA);
 accessors!(InnerFields from inner:
-    SUMMARY ADDRESS_FRAME ADDRESS_PAGE ADMITTED_TENANT RANGE_RIGHTS PAGE_RIGHTS);
+    SUMMARY SHAPE ADDRESS_FRAME ADDRESS_PAGE ADMITTED_TENANT ARRIVAL RANGE_RIGHTS PAGE_RIGHTS);
 accessors!(TableFields from registers::fields:
     READY FIRST COUNT PORT VALID MEMBER SWITCH LIMIT ENDPOINT OPEN TRUNK TENANT FRAME
-    CUT_OFF CONNECT DRAIN DRAINING INVALIDATING ENABLED PAGE ALL_PAGES ALL_TENANTS);
+    CUT_OFF CONNECT DRAIN DRAINING INVALIDATING ENABLED PAGE ALL_PAGES ALL_TENANTS
+    LINK_UP CYCLES TRIES FIRST_BIT SECOND_BIT SKIP MEMORY TAKE);
 accessors!(LogFields from registers::fields: CAUSE KIND SOURCE DESTINATION ADDRESS_LOW ADDRESS_HIGH; as logged_);
 accessors!(EntryFields from pages::entry: VALID LEAF FRAME RESERVED; as entry_);
 accessors!(ReadIdFields from pages::read_id: PORT LEVEL; as read_);
+accessors!(CheckpointFields from link: POISONED CRC);
+accessors!(LinkHeaderFields from link::header: SEQUENCE TOPIC VALUE);
+accessors!(ControlFields from link::control: STATE REQUESTS POSITION ACKNOWLEDGED REQUEST_LIMIT RESPONSE_LIMIT);
 accessors!(AddressFields from registers: WINDOW OFFSET);

@@ -18,13 +18,18 @@ pub mod alu;
 pub mod common;
 #[doc(hidden)]
 pub mod crossbar;
+#[doc(hidden)]
+pub mod ecc;
 mod fields;
 mod groups;
 mod isolation;
+#[doc(hidden)]
+pub mod link;
 mod management;
 mod port;
 mod routing;
 mod switch;
+mod telemetry;
 #[doc(hidden)]
 pub mod translation;
 
@@ -49,6 +54,8 @@ pub enum Block {
     Crossbar,
     /// One port's TLB, with a walker of its own.
     Tlb,
+    /// One end of a link, between plain streams.
+    Link,
     /// The arithmetic unit of a reduction engine.
     Alu,
     /// A combinational `f16` adder.
@@ -68,6 +75,7 @@ impl Block {
         Self::Arbiter,
         Self::Crossbar,
         Self::Tlb,
+        Self::Link,
         Self::Alu,
         Self::AddF16,
         Self::AddBf16,
@@ -82,6 +90,7 @@ impl Block {
             Self::Arbiter => "arbiter",
             Self::Crossbar => "crossbar",
             Self::Tlb => "tlb",
+            Self::Link => "link",
             Self::Alu => "alu",
             Self::AddF16 => "fp-add-f16",
             Self::AddBf16 => "fp-add-bf16",
@@ -96,7 +105,8 @@ impl Block {
             Self::Switch => None,
             Self::Arbiter => Some(&["ports"]),
             Self::Crossbar => Some(&["ports", "request_buffer_flits", "output_buffer_flits"]),
-            Self::Tlb => Some(&["tenants", "tlb_ways", "tlb_sets", "tlb_large_sets"]),
+            Self::Tlb => Some(&["tenants", "tlb_ways", "tlb_sets", "tlb_large_sets", "ecc"]),
+            Self::Link => Some(&["port_interface", "cable_delay", "fec", "ecc"]),
             Self::Alu => Some(&["fp8"]),
             Self::AddF16 | Self::AddBf16 | Self::AddF32 | Self::AddF64 => Some(&[]),
         }
@@ -113,6 +123,10 @@ pub fn generate(config: &Config, block: Block, prefix: &str) -> Result<Design, E
             "this design has no TLB; set `tenants` and `tlb_ways`, or take a preset that has one",
         )),
         Block::Tlb => export(&TranslationUnit::new(config), prefix),
+        Block::Link if !config.has(Feature::Links) => {
+            Err(ExportError::new("this design has no links; set `port_interface` to \"link\""))
+        }
+        Block::Link => export(&link::Link::new(config), prefix),
         Block::Alu => export(&Alu::new(config.fp8()), prefix),
         Block::AddF16 => export(&FloatAdder::new(Format::F16), prefix),
         Block::AddBf16 => export(&FloatAdder::new(Format::BF16), prefix),

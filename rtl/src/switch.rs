@@ -1,3 +1,4 @@
+use crate::link::{LinkPins, LinkSide, ManagedLink};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
@@ -15,23 +16,27 @@ use crate::translation::{AxiRead, PageWalker, WalkerClient};
 pub struct Switch {
     pub(crate) clock: Signal<In, ClockReset>,
     pub(crate) ready: Signal<Out, Bit>,
-    /// One, in a chip with isolation.
+    /// One, in a chip with supervision.
     pub(crate) irq: Vec<Signal<Out, Bit>>,
     pub(crate) apb: Apb,
     /// One, in a chip with translation.
     pub(crate) axi: Vec<AxiRead>,
+    /// For each port, either this or the four streams.
+    pub(crate) link: Vec<LinkPins>,
     pub(crate) req_in: Vec<StreamIn>,
     pub(crate) req_out: Vec<StreamOut>,
     pub(crate) rsp_in: Vec<StreamIn>,
     pub(crate) rsp_out: Vec<StreamOut>,
     manager: Manager,
     walker: Vec<PageWalker>,
+    links: Vec<ManagedLink>,
     ports: Vec<Port>,
     requests: Plane,
     responses: Plane,
     _ports: usize,
+    _has_links: bool,
     _has_groups: bool,
-    _isolates: bool,
+    _supervised: bool,
     _translates: bool,
 }
 
@@ -39,30 +44,35 @@ impl Switch {
     /// A chip of this configuration.
     pub fn new(config: &Config) -> Self {
         let ports = config.ports();
-        let (isolates, translates) =
-            (config.has(Feature::Isolation), config.has(Feature::Translation));
+        let (supervised, translates) =
+            (config.has(Feature::Supervision), config.has(Feature::Translation));
+        let links = if config.has(Feature::Links) { ports } else { 0 };
+        let streams = ports - links;
         Self {
-            irq: many(isolates.into(), Signal::default),
+            link: many(links, LinkPins::default),
+            links: many(links, || ManagedLink::new(config)),
+            _has_links: links > 0,
+            irq: many(supervised.into(), Signal::default),
             axi: many(translates.into(), AxiRead::default),
             walker: many(translates.into(), || PageWalker::new(ports)),
-            req_in: many(ports, StreamIn::default),
-            req_out: many(ports, StreamOut::default),
-            rsp_in: many(ports, StreamIn::default),
-            rsp_out: many(ports, StreamOut::default),
+            req_in: many(streams, StreamIn::default),
+            req_out: many(streams, StreamOut::default),
+            rsp_in: many(streams, StreamIn::default),
+            rsp_out: many(streams, StreamOut::default),
             manager: Manager::new(config),
             ports: many(ports, || Port::new(config)),
             requests: Plane::new(PlaneSize::of(config, Class::Request)),
             responses: Plane::new(PlaneSize::of(config, Class::Response)),
             _ports: ports,
             _has_groups: config.has(Feature::Groups),
-            _isolates: isolates,
+            _supervised: supervised,
             _translates: translates,
             ..Self::default()
         }
     }
 }
 
-/// The flitforge switch: ports that check and route, a crossbar plane for requests and one for
+/// The flitforge switch: links, ports that check and route, a crossbar plane for requests and one for
 /// responses, a walker for the ports' TLBs, and an APB4 management port.
 #[exportable]
 impl Logic for Switch {
@@ -71,7 +81,7 @@ impl Logic for Switch {
         clock!(self, clock, manager, requests, responses);
         Apb::link(&mut self.apb, &mut self.manager.apb);
         self.ready.next = self.manager.ready.val();
-        if self._isolates {
+        if self._supervised {
             self.irq[0].next = self.manager.irq.val();
         }
         if self._translates {
@@ -88,21 +98,35 @@ impl Logic for Switch {
             self.ports[p].seed.next = self.manager.seed.val();
             self.ports[p].access.next = self.manager.access.val();
             self.manager.reply.next = self.manager.reply.next | self.ports[p].reply.val();
-            if self._isolates {
+            if self._supervised {
                 self.manager.ports[p].next = self.ports[p].state[0].val();
             }
             if self._translates {
                 WalkerClient::join(&mut self.ports[p].walker[0], &mut self.walker[0].clients[p]);
             }
 
-            StreamIn::link(&mut self.req_in[p], &mut self.ports[p].req_in);
             EnqueueOut::join(&mut self.ports[p].req_enqueue, &mut self.requests.enqueue[p]);
             StreamOut::join(&mut self.requests.out[p], &mut self.ports[p].req_from_plane);
-            StreamOut::link(&mut self.req_out[p], &mut self.ports[p].req_out);
-            StreamIn::link(&mut self.rsp_in[p], &mut self.ports[p].rsp_in);
             EnqueueOut::join(&mut self.ports[p].rsp_enqueue, &mut self.responses.enqueue[p]);
             StreamOut::join(&mut self.responses.out[p], &mut self.ports[p].rsp_from_plane);
-            StreamOut::link(&mut self.rsp_out[p], &mut self.ports[p].rsp_out);
+            self.requests.upsets[p].next = self.ports[p].upset.val();
+            self.responses.upsets[p].next = self.ports[p].upset.val();
+            self.ports[p].plane_health.next =
+                self.requests.healths[p].val() | self.responses.healths[p].val();
+            if self._has_links {
+                self.links[p].clock.next = self.clock.val();
+                LinkPins::link(&mut self.link[p], &mut self.links[p].pins);
+                LinkSide::join(&mut self.ports[p].link[0], &mut self.links[p].port);
+                StreamOut::join(&mut self.links[p].req_received, &mut self.ports[p].req_in);
+                StreamOut::join(&mut self.links[p].rsp_received, &mut self.ports[p].rsp_in);
+                StreamOut::join(&mut self.ports[p].req_out, &mut self.links[p].req_to_send);
+                StreamOut::join(&mut self.ports[p].rsp_out, &mut self.links[p].rsp_to_send);
+            } else {
+                StreamIn::link(&mut self.req_in[p], &mut self.ports[p].req_in);
+                StreamIn::link(&mut self.rsp_in[p], &mut self.ports[p].rsp_in);
+                StreamOut::link(&mut self.req_out[p], &mut self.ports[p].req_out);
+                StreamOut::link(&mut self.rsp_out[p], &mut self.ports[p].rsp_out);
+            }
             if self._has_groups {
                 MulticastOut::join(
                     &mut self.ports[p].multicast[0],

@@ -18,6 +18,10 @@ pub const ALIGNING_WORDS: usize = MAX_PACKET_FLITS;
 /// The control words of a run. The first may close a packet, and so not count.
 pub const RUN_WORDS: usize = ALIGNING_WORDS + 1;
 
+/// What a credit's round trip takes besides the cable and FEC: the packet and its check, a turn
+/// among three long packets the other way, credit for a whole packet, and both ends' pipelines.
+pub const TURNAROUND_CYCLES: usize = 104;
+
 /// The words of a block with FEC.
 pub const BLOCK_WORDS: usize = 32;
 /// How many of those, at its end, are parity.

@@ -12,7 +12,7 @@ use flitforge_testbench::{Engine, benchmarks, perf};
 const PACKETS: usize = 4096;
 
 fn packets(criterion: &mut Criterion) {
-    let config = Config::from_preset("gen4", &[]).unwrap();
+    let config = Config::from_preset("gen4", &["tenants=0", "port_interface=stream"]).unwrap();
     let requests = benchmarks::requests(&config, PACKETS);
     let mut group = criterion.benchmark_group("gen4");
     group.throughput(Throughput::Elements(PACKETS as u64));

@@ -49,6 +49,10 @@ pub enum FailureKind {
     Mistranslated,
     /// One tenant could see, or was slowed by, something of another's.
     Leak,
+    /// A link sent a bad word, went down without cause, or misstated what it had or could take.
+    BrokenLink,
+    /// An error in a memory did harm that the chip neither marked nor reported.
+    SilentError,
     /// The design ended the simulation, or its logic did not settle.
     Stopped,
 }
@@ -75,6 +79,8 @@ impl fmt::Display for FailureKind {
             Self::WrongWalk => "wrong walk",
             Self::Mistranslated => "mistranslated request",
             Self::Leak => "leak between tenants",
+            Self::BrokenLink => "broken link",
+            Self::SilentError => "silent error",
             Self::Stopped => "stopped simulation",
         })
     }
@@ -115,6 +121,7 @@ impl Failure {
             Place::Output(stream) => (output_name(stream.class), Some(stream.port)),
             Place::Apb(port) => ("apb", port),
             Place::Axi(port) => ("axi", port),
+            Place::Link(port) => ("link", Some(port)),
             Place::Ready => ("ready", None),
             Place::Interrupt => ("irq", None),
             Place::Clock => ("clk", None),
@@ -150,6 +157,7 @@ pub(crate) enum Place {
     Output(Stream),
     Apb(Option<usize>),
     Axi(Option<usize>),
+    Link(usize),
     Ready,
     Interrupt,
     Clock,

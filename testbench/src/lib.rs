@@ -18,6 +18,7 @@
 mod bench;
 #[doc(hidden)]
 pub mod benchmarks;
+mod cable;
 mod collectives;
 pub mod cosim;
 mod engine;
@@ -38,6 +39,7 @@ mod tests;
 pub mod translation;
 mod verdict;
 
+pub use cable::{Cable, Wire};
 pub use engine::{Engine, SimulatorKind};
 pub use error::Error;
 pub use failure::{Failure, FailureKind};

@@ -40,6 +40,7 @@ pub(crate) struct Meter<'a> {
     report: &'a dyn Fn(&Progress),
     packets: Cell<u64>,
     cycles: Cell<u64>,
+    replays: Cell<u64>,
 }
 
 impl<'a> Meter<'a> {
@@ -51,7 +52,8 @@ impl<'a> Meter<'a> {
         deadline: Option<Instant>,
         report: &'a dyn Fn(&Progress),
     ) -> Self {
-        Self { stage, goal, deadline, report, packets: Cell::new(0), cycles: Cell::new(0) }
+        let (packets, cycles, replays) = Default::default();
+        Self { stage, goal, deadline, report, packets, cycles, replays }
     }
 
     pub fn packets(&self) -> u64 {
@@ -60,6 +62,14 @@ impl<'a> Meter<'a> {
 
     pub fn cycles(&self) -> u64 {
         self.cycles.get()
+    }
+
+    pub fn replays(&self) -> u64 {
+        self.replays.get()
+    }
+
+    pub fn count_replays(&self, replays: u64) {
+        self.replays.set(self.replays() + replays);
     }
 
     pub fn count_cycle(&self, packets: u64) -> Checked {

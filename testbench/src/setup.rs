@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use crate::{Engine, Error, SimulatorKind};
+use crate::{Cable, Engine, Error, SimulatorKind};
 
 /// How to simulate, whatever is simulated.
 #[derive(Clone, Debug)]
@@ -17,6 +17,8 @@ pub struct Setup {
     pub seed: u64,
     /// For the whole run, the build included. A run that reaches it is inconclusive.
     pub time_limit: Option<Duration>,
+    /// What is on every link. A test that steers by timing uses the default instead.
+    pub cable: Cable,
     /// A VCD file for the trace of the first test that fails, or else of the last that runs.
     pub waves: Option<PathBuf>,
     /// The command-line arguments that select the design, quoted for a shell. They go into replay
@@ -26,8 +28,8 @@ pub struct Setup {
 
 impl Default for Setup {
     fn default() -> Self {
-        let (engine, time_limit, waves, design_arguments) = Default::default();
-        Self { engine, seed: 1, time_limit, waves, design_arguments }
+        let (engine, time_limit, cable, waves, design_arguments) = Default::default();
+        Self { engine, seed: 1, time_limit, cable, waves, design_arguments }
     }
 }
 
@@ -44,7 +46,7 @@ impl Setup {
     pub(crate) fn replay(&self, command: &str, selection: &str, ran_on: SimulatorKind) -> String {
         let words = ["flitforge", command, self.design_arguments.trim(), selection];
         let mut line = Vec::from_iter(words.into_iter().filter(|word| !word.is_empty())).join(" ");
-        let _ = write!(line, " --sim {ran_on}");
+        let _ = write!(line, "{} --sim {ran_on}", self.cable.arguments());
         if let Engine::Verilog(folder) = &self.engine {
             let folder = folder.to_string_lossy();
             let _ = write!(line, " --verilog {}", shlex::try_quote(&folder).unwrap_or_default());

@@ -42,5 +42,11 @@ pub(crate) fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
                 #with_bits
             }
         }
+
+        impl From<Word> for #name {
+            fn from(word: Word) -> Self {
+                ::flitforge_hdl::Value::with_bits(Self::default(), word)
+            }
+        }
     })
 }

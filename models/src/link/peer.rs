@@ -22,7 +22,7 @@ pub struct Settings {
     pub timeout: u32,
     /// `LINK_TRIES`.
     pub tries: u32,
-    /// `LINK_MODE.fec`. A change starts the encoder and the decoder afresh.
+    /// `LINK_MODE.fec`. A change starts the encoder and the decoder afresh, and loses a word.
     pub fec: bool,
     /// Whether the port is cut off.
     pub cut_off: bool,
@@ -57,6 +57,7 @@ pub struct Peer {
     tries: u32,
     requests: u8,
     requests_heard: u8,
+    has_heard_up: bool,
     sender: Sender,
     receiver: Receiver,
     buffers: [Buffer; 2],
@@ -82,6 +83,7 @@ impl Peer {
             tries: 0,
             requests: 0,
             requests_heard: 0,
+            has_heard_up: false,
             sender: Sender::default(),
             receiver: Receiver::default(),
             buffers: Default::default(),
@@ -177,13 +179,14 @@ impl Peer {
             self.has_fec = self.settings.fec;
             self.encoder = Encoder::default();
             self.counts.corrections += std::mem::take(&mut self.decoder).corrections();
+            self.hear(None);
         }
     }
 
     fn count_cycle(&mut self) {
         if self.state != State::Up {
             self.cycles_down = self.cycles_down.saturating_add(1);
-        } else if self.unacknowledged() == 0 && self.receiver.is_aligned() {
+        } else if self.unacknowledged() == 0 && self.receiver.is_aligned() && self.has_heard_up {
             (self.timer, self.tries) = (0, 0);
         } else {
             self.timer += 1;
@@ -248,6 +251,7 @@ impl Peer {
             }
             (State::Up, State::Down) => self.is_leaving = true,
             (State::Up, State::Up) => {
+                self.has_heard_up = true;
                 // The acknowledgement comes first, so that the try that it asks for still counts.
                 for &topic in Topic::ALL {
                     self.heed(topic, control.value(topic));
@@ -280,6 +284,7 @@ impl Peer {
         self.state = State::Ready;
         (self.timer, self.tries) = (0, 0);
         (self.requests, self.requests_heard) = (0, 0);
+        self.has_heard_up = false;
         self.receiver.restart();
         self.buffers = Default::default();
     }

@@ -1,3 +1,4 @@
+use crate::ecc::{Health, Protected, Protection, Upset};
 use flitforge_hdl::prelude::*;
 
 use super::{RingPosition, count_width};
@@ -5,7 +6,7 @@ use super::{RingPosition, count_width};
 /// A first-in, first-out queue of any depth. A word is offered two cycles after its push, and stays
 /// until it is popped. From a depth of 3, one word can pass each cycle.
 #[derive(Default, LogicBlock, Simulate)]
-pub struct Fifo<T: Value> {
+pub struct Fifo<T: Value + From<Word>> {
     pub clock: Signal<In, ClockReset>,
     /// Must be low while `level` equals the depth.
     pub push: Signal<In, Bit>,
@@ -14,9 +15,13 @@ pub struct Fifo<T: Value> {
     /// Pops `head`, if it is valid.
     pub ready: Signal<In, Bit>,
     pub head: Signal<Out, T>,
+    /// `head` could not be corrected, and is zero.
+    pub failed: Signal<Out, Bit>,
     /// Pushes less pops, up to the last edge.
     pub level: Signal<Out, Word>,
-    words: Ram<T>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
+    words: Protected<T>,
     write_at: RingPosition,
     read_at: RingPosition,
     held: Reg<Word>,
@@ -27,22 +32,22 @@ pub struct Fifo<T: Value> {
 }
 
 impl Fifo<Word> {
-    pub fn of_words(depth: usize, width: usize) -> Self {
-        Self::shaped(depth, Word::zero(width))
+    pub fn of_words(depth: usize, width: usize, protection: Protection) -> Self {
+        Self::shaped(depth, Word::zero(width), protection)
     }
 }
 
-impl<T: Value> Fifo<T> {
-    pub fn new(depth: usize) -> Self {
-        Self::shaped(depth, T::default())
+impl<T: Value + From<Word>> Fifo<T> {
+    pub fn new(depth: usize, protection: Protection) -> Self {
+        Self::shaped(depth, T::default(), protection)
     }
 
-    fn shaped(depth: usize, shape: T) -> Self {
+    fn shaped(depth: usize, shape: T, protection: Protection) -> Self {
         Self {
             tail: signal_like(shape),
             head: signal_like(shape),
             level: word(count_width(depth)),
-            words: Ram::new(depth, shape),
+            words: Protected::new(depth, shape, protection),
             write_at: RingPosition::new(depth),
             read_at: RingPosition::new(depth),
             held: Reg::zeroed(count_width(depth)),
@@ -54,13 +59,17 @@ impl<T: Value> Fifo<T> {
 
 /// A first-in, first-out queue: a ring in a RAM, whose read register holds the head.
 #[exportable("{}x{}", self._depth, self.head.val().bits())]
-impl<T: Value> Logic for Fifo<T> {
+impl<T: Value + From<Word>> Logic for Fifo<T> {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, held, offering);
         clock!(self, clock, words, write_at, read_at);
+        self.words.upset.next = self.upset.val();
+        self.health.next = self.words.health.val();
         self.valid.next = self.offering.q.val();
         self.head.next = self.words.read_data.val();
+        self.words.in_use.next = self.offering.q.val();
+        self.failed.next = self.words.failed.val();
         self.level.next = self.held.q.val();
 
         self.words.write.next = self.push.val();

@@ -1,8 +1,11 @@
-//! Small blocks that know nothing of switching.
+//! Small blocks that several parts of the chip use.
 
 mod arbiter;
+mod body_length;
 mod bypass;
+mod cursor;
 mod fifo;
+mod flit_fifo;
 mod lowest;
 mod population;
 mod ring_position;
@@ -12,8 +15,11 @@ mod timer;
 mod transpose;
 
 pub use arbiter::Arbiter;
+pub use body_length::BodyLength;
 pub use bypass::Bypass;
+pub use cursor::Cursor;
 pub use fifo::Fifo;
+pub use flit_fifo::FlitFifo;
 pub use lowest::Lowest;
 pub use population::Population;
 pub use ring_position::RingPosition;

@@ -1,3 +1,4 @@
+use crate::ecc::{Health, Protection, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::MAX_PACKET_FLITS;
 
@@ -19,6 +20,8 @@ pub struct FreeList {
     /// Frees `returned`, which was kept.
     pub give: Signal<In, Bit>,
     pub returned: Signal<In, Word>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
     ring: Table<Word>,
     count: Reg<Word>,
     take_at: Reg<Word>,
@@ -31,13 +34,13 @@ pub struct FreeList {
 }
 
 impl FreeList {
-    pub fn new(slots: usize) -> Self {
+    pub fn new(slots: usize, protection: Protection) -> Self {
         let (width, count) = (Word::index_width(slots), count_width(slots));
         Self {
             free: word(count),
             slot: word(width),
             returned: word(width),
-            ring: Table::new(slots, Word::zero(width)),
+            ring: Table::new(slots, Word::zero(width), protection),
             count: Reg::new(Word::new(slots as u128, count)),
             take_at: Reg::zeroed(width),
             kept_at: Reg::zeroed(width),
@@ -56,6 +59,8 @@ impl Logic for FreeList {
     fn update(&mut self) {
         dff_setup!(self, clock, count, take_at, lapped, kept_at, kept_lapped, tentative);
         clock!(self, clock, ring, give_at);
+        self.ring.upset.next = self.upset.val();
+        self.health.next = self.ring.health.val();
         self.free.next = self.count.q.val();
         self.slot.next = self.take_at.q.val();
         if self.lapped.q.val() {
@@ -82,6 +87,7 @@ impl Logic for FreeList {
                 self.tentative.d.next = 0.into();
             }
         }
+        self.ring.in_use.next = self.take.val() & self.lapped.q.val();
         self.ring.read.next = true;
         self.ring.read_address.next = self.take_at.d.next;
 

@@ -1,4 +1,6 @@
+use crate::ecc::{FAILED, HALTED, Health, Protected, Upset};
 use flitforge_hdl::prelude::*;
+use flitforge_spec::registers::Memory;
 
 use super::PlaneSize;
 use super::enqueue::EnqueueIn;
@@ -18,6 +20,9 @@ struct StoredFlit {
 ///
 /// A packet that is started in cycle t is read from t + 1 on, a flit a cycle, and each flit is on
 /// `flit` a cycle after its read. The next can be started in the cycle of the last read.
+///
+/// A flit that cannot be corrected is zero and has `poison`. After such a pointer every flit is, and no
+/// packet is offered again: the pointer could have led to any other packet.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct InputBuffer {
     pub clock: Signal<In, ClockReset>,
@@ -35,9 +40,12 @@ pub struct InputBuffer {
     pub multicast: Vec<MulticastIn>,
     pub multicast_requests: Vec<MulticastRequests>,
 
-    flits: Ram<StoredFlit>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
+
+    flits: Protected<StoredFlit>,
     /// By slot: a pointer to the packet's next flit.
-    links: Ram<Word>,
+    links: Protected<Word>,
     slots: FreeList,
     queues: PacketQueues,
     multicast_queue: Vec<MulticastQueue>,
@@ -46,6 +54,9 @@ pub struct InputBuffer {
     last_written: Reg<Word>,
     starting: Reg<Bit>,
     continuing: Reg<Bit>,
+    has_flit: Reg<Bit>,
+    has_halted: Reg<Bit>,
+    halted: Signal<Local, Bit>,
     write: Signal<Local, Bit>,
     write_pointer: Signal<Local, Word>,
     read: Signal<Local, Bit>,
@@ -53,25 +64,34 @@ pub struct InputBuffer {
     read_slot: Signal<Local, Word>,
     _slot_width: usize,
     _multicast: usize,
+    _ports: usize,
+    _ecc: bool,
 }
 
 impl InputBuffer {
     pub fn new(size: PlaneSize) -> Self {
         let slot_width = Word::index_width(size.input_flits);
+        let pointers = size.protection(Memory::Queues);
         Self {
             enqueue: EnqueueIn::new(size),
             occupied: word(size.ports),
             start_queue: word(size.port_width()),
-            flits: Ram::new(size.input_flits, StoredFlit::default()),
-            links: Ram::new(size.input_flits, Word::zero(slot_width + 1)),
-            slots: FreeList::new(size.input_flits),
-            queues: PacketQueues::new(size.ports, size.input_flits),
+            flits: Protected::new(
+                size.input_flits,
+                StoredFlit::default(),
+                size.protection(Memory::Inputs),
+            ),
+            links: Protected::new(size.input_flits, Word::zero(slot_width + 1), pointers),
+            slots: FreeList::new(size.input_flits, pointers),
+            queues: PacketQueues::new(size.ports, size.input_flits, pointers),
             first_written: Reg::data(slot_width + 1),
             last_written: Reg::data(slot_width),
             multicast: many(size.multicast.into(), || MulticastIn::new(size.ports)),
             multicast_requests: many(size.multicast.into(), || MulticastRequests::new(size.ports)),
             multicast_queue: many(size.multicast.into(), || MulticastQueue::new(size)),
             _slot_width: slot_width,
+            _ports: size.ports,
+            _ecc: size.ecc,
             _multicast: size.multicast.into(),
             ..Self::default()
         }
@@ -85,7 +105,15 @@ impl Logic for InputBuffer {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, mid_packet, first_written, last_written, starting, continuing);
+        dff_setup!(self, clock, has_flit, has_halted);
         clock!(self, clock, flits, links, slots, queues);
+        self.flits.upset.next = self.upset.val();
+        self.links.upset.next = self.upset.val();
+        self.slots.upset.next = self.upset.val();
+        self.queues.upset.next = self.upset.val();
+        self.health.next =
+            self.links.health.val() | self.slots.health.val() | self.queues.health.val();
+        self.halted.next = self._ecc && self.has_halted.q.val();
 
         self.write.next = self.enqueue.valid.val() & !self.enqueue.discard.val();
         self.write_pointer.next = bit_cast_to(self.slots.slot.val(), self._slot_width + 1)
@@ -115,6 +143,9 @@ impl Logic for InputBuffer {
         }
 
         self.occupied.next = self.queues.occupied.val();
+        if self.halted.val() {
+            self.occupied.next = bit_cast_to(0, self._ports);
+        }
         self.queues.pop.next = self.start.val();
         self.queues.pop_queue.next = self.start_queue.val();
         self.starting.d.next = self.start.val();
@@ -131,7 +162,9 @@ impl Logic for InputBuffer {
             }
         }
         self.read_slot.next = bit_cast_to(self.read_pointer.val(), self._slot_width);
-        self.busy.next = self.read.val() & !self.read_pointer.val().get_bit(self._slot_width);
+        self.busy.next = self.read.val()
+            & !self.halted.val()
+            & !self.read_pointer.val().get_bit(self._slot_width);
         self.continuing.d.next = self.busy.val();
         self.flits.read.next = self.read.val();
         self.flits.read_address.next = self.read_slot.val();
@@ -140,7 +173,14 @@ impl Logic for InputBuffer {
         self.slots.give.next = self.read.val();
         self.slots.returned.next = self.read_slot.val();
         self.flit.next = self.flits.read_data.val().flit;
-        self.poison.next = self.flits.read_data.val().poison;
+        if self.halted.val() {
+            self.flit.next = 0.into();
+        }
+        self.has_flit.d.next = self.read.val();
+        self.flits.in_use.next = self.has_flit.q.val() & !self.halted.val();
+        self.links.in_use.next = self.continuing.q.val();
+        self.poison.next =
+            self.flits.read_data.val().poison | self.flits.failed.val() | self.halted.val();
 
         for m in 0..self._multicast {
             self.multicast_queue[m].clock.next = self.clock.val();
@@ -156,6 +196,15 @@ impl Logic for InputBuffer {
             self.slots.give.next = self.read.val() & !self.multicast_queue[m].keep.val();
             self.multicast_queue[m].flit.next = self.flit.val();
             self.flit.next = self.multicast_queue[m].stamped.val();
+            self.multicast_queue[m].halted.next = self.halted.val();
+            self.multicast_queue[m].upset.next = self.upset.val();
+            self.health.next = self.health.val() | self.multicast_queue[m].health.val();
+        }
+
+        self.has_halted.d.next = self.halted.val() | (self.health.val() & FAILED).any();
+        self.health.next = self.health.val() | self.flits.health.val();
+        if self.halted.val() {
+            self.health.next = HALTED.into();
         }
     }
 }

@@ -1,4 +1,6 @@
+use crate::ecc::{Health, Upset};
 use flitforge_hdl::prelude::*;
+use flitforge_spec::registers::Memory;
 
 use super::PlaneSize;
 use super::multicast_bundles::{MULTICAST_PACKETS, MulticastIn, MulticastRequests};
@@ -17,6 +19,8 @@ pub struct MulticastQueue {
     pub stored: Signal<In, Bit>,
     pub stored_pointer: Signal<In, Word>,
     pub busy: Signal<In, Bit>,
+    /// Nothing more may be started.
+    pub halted: Signal<In, Bit>,
     /// The buffer must read the packet at `pointer`, from this cycle on.
     pub starting: Signal<Out, Bit>,
     pub pointer: Signal<Out, Word>,
@@ -25,6 +29,8 @@ pub struct MulticastQueue {
     /// The flit that was read, and the same with the stamp if it is a copy's header.
     pub flit: Signal<In, Flit>,
     pub stamped: Signal<Out, Flit>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
 
     pointers: Fifo<Word>,
     masks: Fifo<Word>,
@@ -36,6 +42,7 @@ pub struct MulticastQueue {
     dropping: Reg<Bit>,
     stamping: Reg<Bit>,
     stamp: Reg<Stamp>,
+    has_packet: Signal<Local, Bit>,
     remaining: Signal<Local, Word>,
     finished: Signal<Local, Bit>,
     _ports: usize,
@@ -44,14 +51,15 @@ pub struct MulticastQueue {
 impl MulticastQueue {
     pub fn new(size: PlaneSize) -> Self {
         let pointer = Word::index_width(size.input_flits) + 1;
+        let protection = size.protection(Memory::Queues);
         Self {
             packets: MulticastIn::new(size.ports),
             scheduler: MulticastRequests::new(size.ports),
             stored_pointer: word(pointer),
             pointer: word(pointer),
-            pointers: Fifo::of_words(MULTICAST_PACKETS, pointer),
-            masks: Fifo::of_words(MULTICAST_PACKETS, size.ports),
-            stamps: Fifo::new(MULTICAST_PACKETS),
+            pointers: Fifo::of_words(MULTICAST_PACKETS, pointer, protection),
+            masks: Fifo::of_words(MULTICAST_PACKETS, size.ports, protection),
+            stamps: Fifo::new(MULTICAST_PACKETS, protection),
             sent: Reg::zeroed(size.ports),
             stamp: Reg::without_reset(Stamp::default()),
             _ports: size.ports,
@@ -67,6 +75,11 @@ impl Logic for MulticastQueue {
     fn update(&mut self) {
         dff_setup!(self, clock, sent, started, keeping, dropping, stamping, stamp);
         clock!(self, clock, pointers, masks, stamps);
+        self.pointers.upset.next = self.upset.val();
+        self.masks.upset.next = self.upset.val();
+        self.stamps.upset.next = self.upset.val();
+        self.health.next =
+            self.pointers.health.val() | self.masks.health.val() | self.stamps.health.val();
         self.pointers.push.next = self.stored.val() & self.packets.divert.val();
         self.pointers.tail.next = self.stored_pointer.val();
         self.packets.level.next = self.pointers.level.val();
@@ -76,11 +89,12 @@ impl Logic for MulticastQueue {
         self.stamps.tail.next = self.packets.stamp.val();
 
         self.remaining.next = bit_cast_to(0, self._ports);
-        if self.masks.valid.val() {
+        self.has_packet.next = self.masks.valid.val() & !self.halted.val();
+        if self.has_packet.val() {
             self.remaining.next = self.masks.head.val() & !self.sent.q.val();
         }
         self.scheduler.owed.next = self.remaining.val();
-        self.scheduler.withdrawn.next = self.masks.valid.val()
+        self.scheduler.withdrawn.next = self.has_packet.val()
             & !self.remaining.val().any()
             & !self.started.q.val()
             & !self.dropping.q.val();

@@ -1,8 +1,10 @@
+use crate::ecc::{Health, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::MAX_PACKET_FLITS;
+use flitforge_spec::registers::Memory;
 
 use super::PlaneSize;
-use crate::common::{Beat, Fifo, StreamOut, count_width};
+use crate::common::{Beat, FlitFifo, StreamOut, count_width};
 use crate::fields::Flit;
 
 /// One output of a plane. It follows the timing of the matched
@@ -22,6 +24,8 @@ pub struct OutputBuffer {
     pub flit: Signal<In, Flit>,
     pub poison: Signal<In, Bit>,
     pub out: StreamOut,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
 
     reading: Reg<Bit>,
     reading_input: Reg<Word>,
@@ -30,7 +34,7 @@ pub struct OutputBuffer {
     crossing_last: Reg<Bit>,
     arrived: Reg<Bit>,
     arrived_beat: Reg<Beat>,
-    fifo: Fifo<Beat>,
+    fifo: FlitFifo,
     /// The flits from the one being read to the one being offered.
     committed: Reg<Word>,
     continues: Signal<Local, Bit>,
@@ -47,7 +51,7 @@ impl OutputBuffer {
             crossing_input: Reg::data(size.port_width()),
             crossing_last: Reg::without_reset(false),
             arrived_beat: Reg::without_reset(Beat::default()),
-            fifo: Fifo::new(size.output_flits),
+            fifo: FlitFifo::new(size.output_flits, size.protection(Memory::Outputs)),
             committed: Reg::zeroed(count_width(size.output_flits)),
             _spare_flits: size.output_flits - MAX_PACKET_FLITS,
             ..Self::default()
@@ -63,6 +67,8 @@ impl Logic for OutputBuffer {
         dff_setup!(self, clock, reading, reading_input, crossing, crossing_input, crossing_last);
         dff_setup!(self, clock, arrived, arrived_beat, committed);
         clock!(self, clock, fifo);
+        self.fifo.upset.next = self.upset.val();
+        self.health.next = self.fifo.health.val();
 
         self.continues.next = self.reading.q.val()
             & self.busy_inputs.val().get_bit(self.reading_input.q.val().index());
@@ -71,8 +77,8 @@ impl Logic for OutputBuffer {
         if self.start.val() {
             self.reading_input.d.next = self.sender.val();
         }
-        self.committed.d.next = self.committed.q.val() + self.reading.d.next
-            - (self.fifo.valid.val() & self.out.tready.val());
+        self.committed.d.next =
+            self.committed.q.val() + self.reading.d.next - self.fifo.popped.val();
 
         self.crossing.d.next = self.reading.q.val();
         self.crossing_input.d.next = self.reading_input.q.val();
@@ -87,11 +93,6 @@ impl Logic for OutputBuffer {
         }
         self.fifo.push.next = self.arrived.q.val();
         self.fifo.tail.next = self.arrived_beat.q.val();
-
-        self.out.tvalid.next = self.fifo.valid.val();
-        self.fifo.ready.next = self.out.tready.val();
-        self.out.tdata.next = self.fifo.head.val().flit;
-        self.out.tlast.next = self.fifo.head.val().last;
-        self.out.tuser.next = self.fifo.head.val().poison;
+        StreamOut::link(&mut self.out, &mut self.fifo.out);
     }
 }

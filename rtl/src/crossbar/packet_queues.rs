@@ -1,3 +1,4 @@
+use crate::ecc::{Health, Protected, Protection, Upset};
 use flitforge_hdl::prelude::*;
 
 use crate::common::Table;
@@ -20,13 +21,15 @@ pub struct PacketQueues {
     pub pop_queue: Signal<In, Word>,
     /// The packet, in the cycle after its pop.
     pub popped: Signal<Out, Word>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
 
     /// By the slot of a packet: the packet behind it.
-    successors: Ram<Word>,
+    successors: Protected<Word>,
     tails_for_push: Table<Word>,
     tails_for_pop: Table<Word>,
     /// By queue: the packet that found it empty.
-    first_heads: Ram<Word>,
+    first_heads: Protected<Word>,
     /// By queue: the successor of the packet that was last popped.
     later_heads: Table<Word>,
     nonempty: Reg<Word>,
@@ -40,6 +43,7 @@ pub struct PacketQueues {
     popping_queue: Reg<Word>,
     popping_first: Reg<Bit>,
     advancing: Reg<Bit>,
+    has_successor: Reg<Bit>,
     advance_queue: Reg<Word>,
     popped_slot: Signal<Local, Word>,
     link_slot: Signal<Local, Word>,
@@ -48,7 +52,7 @@ pub struct PacketQueues {
 }
 
 impl PacketQueues {
-    pub fn new(queues: usize, slots: usize) -> Self {
+    pub fn new(queues: usize, slots: usize, protection: Protection) -> Self {
         let (queue, slot) = (Word::index_width(queues), Word::index_width(slots));
         let pointer = slot + 1;
         Self {
@@ -57,11 +61,11 @@ impl PacketQueues {
             occupied: word(queues),
             pop_queue: word(queue),
             popped: word(pointer),
-            successors: Ram::new(slots, Word::zero(pointer)),
-            tails_for_push: Table::new(queues, Word::zero(slot)),
-            tails_for_pop: Table::new(queues, Word::zero(slot)),
-            first_heads: Ram::new(queues, Word::zero(pointer)),
-            later_heads: Table::new(queues, Word::zero(pointer)),
+            successors: Protected::new(slots, Word::zero(pointer), protection),
+            tails_for_push: Table::new(queues, Word::zero(slot), protection),
+            tails_for_pop: Table::new(queues, Word::zero(slot), protection),
+            first_heads: Protected::new(queues, Word::zero(pointer), protection),
+            later_heads: Table::new(queues, Word::zero(pointer), protection),
             nonempty: Reg::zeroed(queues),
             unpopped: Reg::data(queues),
             link_queue: Reg::data(queue),
@@ -83,7 +87,18 @@ impl Logic for PacketQueues {
     fn update(&mut self) {
         dff_setup!(self, clock, nonempty, unpopped, linking, link_queue, link_packet);
         dff_setup!(self, clock, popping, popping_queue, popping_first, advancing, advance_queue);
+        dff_setup!(self, clock, has_successor);
         clock!(self, clock, successors, tails_for_push, tails_for_pop, first_heads, later_heads);
+        self.successors.upset.next = self.upset.val();
+        self.tails_for_push.upset.next = self.upset.val();
+        self.tails_for_pop.upset.next = self.upset.val();
+        self.first_heads.upset.next = self.upset.val();
+        self.later_heads.upset.next = self.upset.val();
+        self.health.next = self.successors.health.val()
+            | self.tails_for_push.health.val()
+            | self.tails_for_pop.health.val()
+            | self.first_heads.health.val()
+            | self.later_heads.health.val();
 
         // A pop's first cycle looks up both ends of the queue.
         self.first_heads.read.next = self.pop.val();
@@ -101,6 +116,9 @@ impl Logic for PacketQueues {
         }
 
         // Its second has the packet, sees whether that was the only one, and looks up the successor.
+        self.first_heads.in_use.next = self.popping.q.val() & self.popping_first.q.val();
+        self.tails_for_pop.in_use.next = self.popping.q.val();
+        self.later_heads.in_use.next = false;
         if self.popping_first.q.val() {
             self.popped.next = self.first_heads.read_data.val();
         } else if self.advancing.q.val()
@@ -109,10 +127,13 @@ impl Logic for PacketQueues {
             self.popped.next = self.successors.read_data.val();
         } else {
             self.popped.next = self.later_heads.read_data.val();
+            self.later_heads.in_use.next = self.popping.q.val();
         }
         self.popped_slot.next = bit_cast_to(self.popped.val(), self._slot_width);
         self.occupied.next = self.nonempty.q.val();
-        if self.popping.q.val() & (self.popped_slot.val() == self.tails_for_pop.read_data.val()) {
+        self.has_successor.d.next =
+            self.popping.q.val() & (self.popped_slot.val() != self.tails_for_pop.read_data.val());
+        if self.popping.q.val() & !self.has_successor.d.next {
             self.occupied.next =
                 self.nonempty.q.val().replace_bit(self.popping_queue.q.val().index(), false);
         }
@@ -122,6 +143,7 @@ impl Logic for PacketQueues {
         self.advance_queue.d.next = self.popping_queue.q.val();
 
         // Its third makes the successor the head.
+        self.successors.in_use.next = self.has_successor.q.val();
         self.later_heads.write.next = self.advancing.q.val();
         self.later_heads.write_address.next = self.advance_queue.q.val();
         self.later_heads.write_data.next = self.successors.read_data.val();
@@ -139,6 +161,7 @@ impl Logic for PacketQueues {
         self.starts_queue.next =
             self.linking.q.val() & !self.occupied.val().get_bit(self.link_queue.q.val().index());
         self.successors.write.next = self.linking.q.val() & !self.starts_queue.val();
+        self.tails_for_push.in_use.next = self.successors.write.next;
         self.successors.write_address.next = self.tails_for_push.read_data.val();
         self.successors.write_data.next = self.link_packet.q.val();
         self.first_heads.write.next = self.starts_queue.val();

@@ -1,6 +1,9 @@
+use crate::ecc::{Health, Protection, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use flitforge_spec::packet::Class;
+use flitforge_spec::registers::Memory;
 
 use super::enqueue::EnqueueIn;
 use super::input_buffer::InputBuffer;
@@ -16,6 +19,7 @@ pub struct PlaneSize {
     pub input_flits: usize,
     pub output_flits: usize,
     pub multicast: bool,
+    pub ecc: bool,
 }
 
 impl PlaneSize {
@@ -25,7 +29,12 @@ impl PlaneSize {
             input_flits: config.input_buffer_flits(class),
             output_flits: config.output_buffer_flits(),
             multicast: class == Class::Request && config.groups() > 0,
+            ecc: config.has(Feature::Ecc),
         }
+    }
+
+    pub fn protection(self, memory: Memory) -> Protection {
+        self.ecc.then_some(memory)
     }
 
     pub fn port_width(self) -> usize {
@@ -42,6 +51,9 @@ pub struct Plane {
     /// One for each input, if the plane has multicast.
     pub multicast: Vec<MulticastIn>,
     pub out: Vec<StreamOut>,
+    /// By port, for its input and its output.
+    pub upsets: Vec<Signal<In, Upset>>,
+    pub healths: Vec<Signal<Out, Health>>,
     inputs: Vec<InputBuffer>,
     scheduler: Scheduler,
     flits: Selector<Flit>,
@@ -59,6 +71,8 @@ impl Plane {
             enqueue: many(ports, || EnqueueIn::new(size)),
             multicast: many(if size.multicast { ports } else { 0 }, || MulticastIn::new(ports)),
             out: many(ports, StreamOut::default),
+            upsets: many(ports, Signal::default),
+            healths: many(ports, Signal::default),
             inputs: many(ports, || InputBuffer::new(size)),
             scheduler: Scheduler::new(ports, size.multicast),
             flits: Selector::new(ports, ports, Flit::default()),
@@ -80,6 +94,7 @@ impl Logic for Plane {
         self.busy_inputs.next = bit_cast_to(0, self._ports);
         for i in 0..self._ports {
             self.inputs[i].clock.next = self.clock.val();
+            self.inputs[i].upset.next = self.upsets[i].val();
             EnqueueIn::link(&mut self.enqueue[i], &mut self.inputs[i].enqueue);
             self.scheduler.inputs[i].occupied.next = self.inputs[i].occupied.val();
             self.scheduler.inputs[i].busy.next = self.inputs[i].busy.val();
@@ -99,6 +114,8 @@ impl Logic for Plane {
         }
         for o in 0..self._ports {
             self.outputs[o].clock.next = self.clock.val();
+            self.outputs[o].upset.next = self.upsets[o].val();
+            self.healths[o].next = self.inputs[o].health.val() | self.outputs[o].health.val();
             self.scheduler.outputs[o].free.next = self.outputs[o].free.val();
             self.outputs[o].start.next = self.scheduler.outputs[o].start.val();
             self.outputs[o].sender.next = self.scheduler.outputs[o].input.val();

@@ -1,3 +1,4 @@
+use crate::ecc::UPSET_BITS;
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::packet::Class;
@@ -21,7 +22,8 @@ pub struct Crossbar {
 
 impl Crossbar {
     pub fn new(config: &Config) -> Self {
-        let size = PlaneSize { multicast: false, ..PlaneSize::of(config, Class::Request) };
+        let size =
+            PlaneSize { multicast: false, ecc: false, ..PlaneSize::of(config, Class::Request) };
         Self {
             r#in: many(size.ports, StreamIn::default),
             in_tdest: many(size.ports, || word(size.port_width())),
@@ -43,6 +45,7 @@ impl Logic for Crossbar {
         clock!(self, clock, plane);
         for p in 0..self._ports {
             self.guards[p].clock.next = self.clock.val();
+            self.plane.upsets[p].next = bit_cast_to(0, UPSET_BITS).into();
             self.guards[p].tdest.next = self.in_tdest[p].val();
             StreamIn::link(&mut self.r#in[p], &mut self.guards[p].stream);
             EnqueueOut::join(&mut self.guards[p].enqueue, &mut self.plane.enqueue[p]);

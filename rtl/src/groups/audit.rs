@@ -1,3 +1,4 @@
+use crate::ecc::{Health, Protection, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::GROUP_SLOTS;
 
@@ -18,12 +19,14 @@ pub struct Audit {
     pub fault: Signal<Out, Fault>,
     /// No request is without its response.
     pub idle: Signal<Out, Bit>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
     headers: Fifo<Summary>,
 }
 
 impl Audit {
-    pub fn new() -> Self {
-        Self { headers: Fifo::new(MULTICAST_PACKETS + GROUP_SLOTS), ..Self::default() }
+    pub fn new(protection: Protection) -> Self {
+        Self { headers: Fifo::new(MULTICAST_PACKETS + GROUP_SLOTS, protection), ..Self::default() }
     }
 }
 
@@ -33,6 +36,8 @@ impl Logic for Audit {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, headers);
+        self.headers.upset.next = self.upset.val();
+        self.health.next = self.headers.health.val();
         self.headers.push.next = self.queued.val();
         self.headers.tail.next = self.header.val();
         self.headers.ready.next = self.responds.val();

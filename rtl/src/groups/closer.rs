@@ -1,3 +1,4 @@
+use crate::ecc::{Health, Protection, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::packet::GROUP_SLOTS;
@@ -36,6 +37,8 @@ pub struct Closer {
     pub released: Signal<Out, Bit>,
     pub released_reduction: Signal<Out, Bit>,
     pub released_lines: Signal<Out, MemberCount>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
 
     requests: Fifo<Request>,
     bookings: Fifo<Booking>,
@@ -60,15 +63,15 @@ pub struct Closer {
 }
 
 impl Closer {
-    pub fn new(config: &Config) -> Self {
+    pub fn new(config: &Config, protection: Protection) -> Self {
         let ports = config.ports();
         Self {
             opening: Opening::new(ports),
             answered: word(ports),
-            requests: Fifo::new(GROUP_SLOTS),
-            bookings: Fifo::new(GROUP_SLOTS),
-            members: Fifo::of_words(GROUP_SLOTS, ports),
-            verdicts: Fifo::new(GROUP_SLOTS),
+            requests: Fifo::new(GROUP_SLOTS, protection),
+            bookings: Fifo::new(GROUP_SLOTS, protection),
+            members: Fifo::of_words(GROUP_SLOTS, ports, protection),
+            verdicts: Fifo::new(GROUP_SLOTS, protection),
             unfolded: Reg::new(Word::ones(ports)),
             next_member: Lowest::new(ports),
             ranked_line: LineOffset::new(config.reduction_lines()),
@@ -85,6 +88,14 @@ impl Logic for Closer {
     fn update(&mut self) {
         dff_setup!(self, clock, current_era, unfolded, rank, beat, responded);
         clock!(self, clock, requests, bookings, members, verdicts);
+        self.requests.upset.next = self.upset.val();
+        self.bookings.upset.next = self.upset.val();
+        self.members.upset.next = self.upset.val();
+        self.verdicts.upset.next = self.upset.val();
+        self.health.next = self.requests.health.val()
+            | self.bookings.health.val()
+            | self.members.health.val()
+            | self.verdicts.health.val();
         self.requests.push.next = self.opening.valid.val();
         self.requests.tail.next = self.opening.request.val();
         self.bookings.push.next = self.opening.valid.val();
@@ -158,6 +169,7 @@ impl Logic for Closer {
         self.step.next.valid = self.responds.val()
             | (self.passing.val() & (self.beat.q.val() < self.requests.head.val().length));
         self.step.next.is_header = self.responds.val();
+        self.step.next.is_stored = !self.responds.val() & (self.answers_status.val() == OK);
         self.step.next.first = !self.rank.q.val().any();
         self.step.next.last = self.is_last.val();
         self.step.next.position = self.beat.q.val().get_bits::<4>(0);

@@ -1,3 +1,4 @@
+use crate::ecc::{Health, Protected, Protection, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
@@ -48,10 +49,12 @@ pub struct Collector {
     pub line: Signal<Out, Line>,
     pub position: Signal<Out, Position>,
     pub data: Signal<Out, Flit>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
 
     // A slot is written well before it waits, so a read on the same edge is never used.
-    expectations: Ram<Expectation>,
-    asked: Ram<Word>,
+    expectations: Protected<Expectation>,
+    asked: Protected<Word>,
     has_flit: Reg<Bit>,
     has_header: Reg<Bit>,
     current: Reg<Beat>,
@@ -67,14 +70,14 @@ pub struct Collector {
 }
 
 impl Collector {
-    pub fn new(config: &Config) -> Self {
+    pub fn new(config: &Config, protection: Protection) -> Self {
         let ports = config.ports();
         Self {
             opening: Opening::new(ports),
             answered: word(ports),
             member: word(Word::index_width(ports)),
-            expectations: Ram::new(GROUP_SLOTS, Expectation::default()),
-            asked: Ram::new(GROUP_SLOTS, Word::zero(ports)),
+            expectations: Protected::new(GROUP_SLOTS, Expectation::default(), protection),
+            asked: Protected::new(GROUP_SLOTS, Word::zero(ports), protection),
             current: Reg::without_reset(Beat::default()),
             answer_member: Reg::data(Word::index_width(ports)),
             rank: Population::new(ports),
@@ -97,6 +100,9 @@ impl Logic for Collector {
         dff_setup!(self, clock, has_flit, has_header, current, answer_member);
         dff_setup!(self, clock, wanted, answer_status, answer_line, next_position);
         clock!(self, clock, expectations, asked);
+        self.expectations.upset.next = self.upset.val();
+        self.asked.upset.next = self.upset.val();
+        self.health.next = self.expectations.health.val() | self.asked.health.val();
 
         self.expectations.write.next = self.opening.valid.val();
         self.expectations.write_address.next =
@@ -130,6 +136,8 @@ impl Logic for Collector {
         }
 
         // Its second judges it. The request may still time out before the answer's end.
+        self.expectations.in_use.next = self.has_header.q.val() & self.waits.val();
+        self.asked.in_use.next = self.expectations.in_use.next;
         self.member.next = self.answer_member.q.val();
         self.rank.bits.next =
             self.asked.read_data.val() & !(!bit_cast_to(0, self._ports) << self.member.val());

@@ -1,6 +1,8 @@
+use crate::ecc::{FAILED, HALTED, Health, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
+use flitforge_spec::registers::Memory;
 
 use super::audit::Audit;
 use super::closer::Closer;
@@ -19,6 +21,7 @@ use crate::fields::{Fault, Flit, HeaderFields, OK, PortNumber, Summary, cause};
 use crate::management::{Access, Reply, Seed};
 
 /// Serves the group requests that come in at one port: each gets exactly one response, in order.
+/// If one of its records cannot be corrected, it sends no further copy or response.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Engine {
     pub clock: Signal<In, ClockReset>,
@@ -38,12 +41,17 @@ pub struct Engine {
     pub multicast: MulticastOut,
     /// High once for each request of which no copy is sent.
     pub refused: Signal<Out, Bit>,
-    // These two count only in a chip with isolation:
+    /// High once at the end of each load-reduce.
+    pub reduced: Signal<Out, Bit>,
+    // These two count only in a chip with supervision:
     pub fault: Signal<Out, Fault>,
     /// Every request that was queued has had its response taken.
     pub idle: Signal<Out, Bit>,
     pub from_plane: StreamIn,
     pub rsp_out: StreamOut,
+
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
     settings: Settings,
     cycle: Reg<Cycle>,
     intake: Intake,
@@ -55,24 +63,30 @@ pub struct Engine {
     closer: Closer,
     folder: Folder,
     audit: Vec<Audit>,
-    _isolates: bool,
+    has_halted: Reg<Bit>,
+    halted: Signal<Local, Bit>,
+    _ecc: bool,
+    _audits: bool,
 }
 
 impl Engine {
     pub fn new(config: &Config) -> Self {
+        let ecc = config.has(Feature::Ecc);
+        let records = ecc.then_some(Memory::Records);
         Self {
             multicast: MulticastOut::new(config.ports()),
             settings: Settings::new(config),
-            intake: Intake::new(),
+            intake: Intake::new(records),
             opener: Opener::new(config),
             walker: Walker::new(config),
-            outlet: Outlet::new(),
-            collector: Collector::new(config),
-            tally: Tally::new(config.ports()),
-            closer: Closer::new(config),
+            outlet: Outlet::new(ecc.then_some(Memory::Outputs)),
+            collector: Collector::new(config, records),
+            tally: Tally::new(config.ports(), records),
+            closer: Closer::new(config, records),
             folder: Folder::new(config),
-            audit: many(config.has(Feature::Isolation).into(), Audit::new),
-            _isolates: config.has(Feature::Isolation),
+            audit: many(config.has(Feature::Supervision).into(), || Audit::new(records)),
+            _ecc: ecc,
+            _audits: config.has(Feature::Supervision),
             ..Self::default()
         }
     }
@@ -83,11 +97,20 @@ impl Engine {
 impl Logic for Engine {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, cycle);
+        dff_setup!(self, clock, cycle, has_halted);
         clock!(
             self, clock, settings, intake, opener, walker, outlet, collector, tally, closer, folder
         );
         self.cycle.d.next = self.cycle.q.val() + 1;
+        self.halted.next = self._ecc && self.has_halted.q.val();
+        self.intake.upset.next = self.upset.val();
+        self.collector.upset.next = self.upset.val();
+        self.tally.upset.next = self.upset.val();
+        self.closer.upset.next = self.upset.val();
+        self.health.next = self.intake.health.val()
+            | self.collector.health.val()
+            | self.tally.health.val()
+            | self.closer.health.val();
 
         self.settings.access.next = self.access.val();
         self.opener.access.next = self.access.val();
@@ -98,6 +121,7 @@ impl Logic for Engine {
         self.settings.timed_out.next = self.closer.timed_out.val();
         self.settings.stray.next = self.collector.stray.val();
         self.refused.next = self.closer.refused.val();
+        self.reduced.next = self.closer.released.val() & self.closer.released_reduction.val();
 
         self.intake.is_header.next = self.is_header.val();
         self.intake.flit.next = self.flit.val();
@@ -122,7 +146,7 @@ impl Logic for Engine {
         OpeningOut::join(&mut self.opener.opening, &mut self.closer.opening);
 
         self.multicast.divert.next = self.queued.val();
-        self.multicast.ticket.next = self.walker.done.val();
+        self.multicast.ticket.next = self.walker.done.val() & !self.halted.val();
         self.multicast.outputs.next = self.walker.outputs.val();
         self.multicast.stamp.next = self.walker.stamp.val();
 
@@ -130,7 +154,8 @@ impl Logic for Engine {
         StreamOut::link(&mut self.rsp_out, &mut self.outlet.out);
         self.outlet.reserve.next = self.closer.responds.val();
         self.outlet.header.next = self.closer.header.val();
-        self.outlet.result_valid.next = self.folder.result_valid.val();
+        self.outlet.result_valid.next = self.folder.result_valid.val() & !self.halted.val();
+        self.outlet.result_poison.next = self.folder.poison.val();
         self.outlet.result.next = self.folder.result.val();
 
         self.collector.valid.next = self.outlet.answer_valid.val();
@@ -165,8 +190,10 @@ impl Logic for Engine {
         self.folder.line.next = self.closer.line.val();
         self.folder.header.next = self.closer.header.val();
 
-        if self._isolates {
+        if self._audits {
             self.audit[0].clock.next = self.clock.val();
+            self.audit[0].upset.next = self.upset.val();
+            self.health.next = self.health.val() | self.audit[0].health.val();
             self.audit[0].queued.next = self.queued.val();
             self.audit[0].header.next = self.header.val();
             self.audit[0].responds.next = self.closer.responds.val();
@@ -179,5 +206,19 @@ impl Logic for Engine {
             self.fault.next.cause = cause::NONE.into();
             self.idle.next = false;
         }
+
+        self.has_halted.d.next = self.halted.val() | (self.health.val() & FAILED).any();
+        if self.halted.val() {
+            self.health.next = HALTED.into();
+        }
+        self.opener.upset.next = self.upset.val();
+        self.walker.upset.next = self.upset.val();
+        self.outlet.upset.next = self.upset.val();
+        self.folder.upset.next = self.upset.val();
+        self.health.next = self.health.val()
+            | self.opener.health.val()
+            | self.walker.health.val()
+            | self.outlet.health.val()
+            | self.folder.health.val();
     }
 }

@@ -1,9 +1,12 @@
+use crate::ecc::{Health, Protected, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use flitforge_spec::packet::LINE_FLITS;
+use flitforge_spec::registers::Memory;
 
 use super::records::{FoldStep, Line};
-use crate::alu::{Alu, Position};
+use crate::alu::{Alu, LATENCY, Position};
 use crate::fields::{Flit, OR, U64};
 
 const POSITION_BITS: usize = clog2(LINE_FLITS);
@@ -22,10 +25,17 @@ pub struct Folder {
     pub header: Signal<In, Flit>,
     pub result_valid: Signal<Out, Bit>,
     pub result: Signal<Out, Flit>,
-    answers: Ram<Flit>,
+    /// An operand since the last result could not be corrected, and counted as zero.
+    pub poison: Signal<Out, Bit>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
+    answers: Protected<Flit>,
     reading: Reg<FoldStep>,
     waiting_header: Reg<Flit>,
     alu: Alu,
+    /// The failed operands that are on their way through the ALU.
+    failures: Reg<Bits<LATENCY>>,
+    tainted: Reg<Bit>,
     _address_width: usize,
 }
 
@@ -33,7 +43,11 @@ impl Folder {
     pub fn new(config: &Config) -> Self {
         let flits = config.reduction_lines() * LINE_FLITS;
         Self {
-            answers: Ram::new(flits, Flit::default()),
+            answers: Protected::new(
+                flits,
+                Flit::default(),
+                config.has(Feature::Ecc).then_some(Memory::Answers),
+            ),
             waiting_header: Reg::without_reset(Flit::default()),
             alu: Alu::new(config.fp8()),
             _address_width: Word::index_width(flits),
@@ -47,8 +61,10 @@ impl Folder {
 impl Logic for Folder {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, reading, waiting_header);
+        dff_setup!(self, clock, reading, waiting_header, failures, tainted);
         clock!(self, clock, answers, alu);
+        self.answers.upset.next = self.upset.val();
+        self.health.next = self.answers.health.val();
         self.answers.write.next = self.store.val();
         self.answers.write_address.next = (bit_cast_to(self.store_line.val(), self._address_width)
             << POSITION_BITS)
@@ -80,5 +96,11 @@ impl Logic for Folder {
         }
         self.result_valid.next = self.alu.result_valid.val();
         self.result.next = self.alu.result.val();
+
+        self.answers.in_use.next = self.reading.q.val().valid & self.reading.q.val().is_stored;
+        self.failures.d.next =
+            (self.failures.q.val() << 1).replace_bit(0, self.answers.failed.val());
+        self.poison.next = self.tainted.q.val() | self.failures.q.val().get_bit(LATENCY - 1);
+        self.tainted.d.next = self.poison.val() & !self.result_valid.val();
     }
 }

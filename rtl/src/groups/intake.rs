@@ -1,3 +1,4 @@
+use crate::ecc::{Health, Protection, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::Class;
 
@@ -22,6 +23,8 @@ pub struct Intake {
     pub ready: Signal<In, Bit>,
     pub request: Signal<Out, Request>,
     pub addressing: Signal<Out, Addressing>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
     spray: SprayHash,
     last_request: Reg<Request>,
     last_addressing: Reg<Addressing>,
@@ -30,13 +33,13 @@ pub struct Intake {
 }
 
 impl Intake {
-    pub fn new() -> Self {
+    pub fn new(protection: Protection) -> Self {
         Self {
             spray: SprayHash::new(Class::Request),
             last_request: Reg::without_reset(Request::default()),
             last_addressing: Reg::without_reset(Addressing::default()),
-            requests: Fifo::new(MULTICAST_PACKETS),
-            addressings: Fifo::new(MULTICAST_PACKETS),
+            requests: Fifo::new(MULTICAST_PACKETS, protection),
+            addressings: Fifo::new(MULTICAST_PACKETS, protection),
             ..Self::default()
         }
     }
@@ -49,6 +52,9 @@ impl Logic for Intake {
     fn update(&mut self) {
         dff_setup!(self, clock, last_request, last_addressing);
         clock!(self, clock, requests, addressings);
+        self.requests.upset.next = self.upset.val();
+        self.addressings.upset.next = self.upset.val();
+        self.health.next = self.requests.health.val() | self.addressings.health.val();
         self.spray.header.next = self.flit.val();
         self.spray.seed.next = self.seed.val();
         if self.is_header.val() {

@@ -1,3 +1,4 @@
+use crate::ecc::{Health, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::packet::{DataType, GROUP_SLOTS, header};
@@ -41,6 +42,8 @@ pub struct Opener {
     pub released: Signal<In, Bit>,
     pub released_reduction: Signal<In, Bit>,
     pub released_lines: Signal<In, MemberCount>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
 
     groups: PortSetTable,
     population: Population,
@@ -91,6 +94,8 @@ impl Logic for Opener {
         dff_setup!(self, clock, step, members, for_switch, lines, sequence, first_line);
         dff_setup!(self, clock, free_lines, slots_held, reductions);
         clock!(self, clock, groups);
+        self.groups.upset.next = self.upset.val();
+        self.health.next = self.groups.health.val();
         self.groups.access.next = self.access.val();
         self.reply.next = self.groups.reply.val();
         self.groups.lookup.next = (self.step.q.val() == Step::Idle) & self.valid.val();

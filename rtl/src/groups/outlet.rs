@@ -1,8 +1,9 @@
+use crate::ecc::{Health, Protection, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::MAX_PACKET_FLITS;
 
 use crate::alu::LATENCY;
-use crate::common::{Beat, Fifo, StreamIn, StreamOut, count_width};
+use crate::common::{Beat, FlitFifo, StreamIn, StreamOut, count_width};
 use crate::fields::{Flit, HeaderFields, Length};
 
 /// One response can leave while the next is on its way through the ALU.
@@ -25,10 +26,13 @@ pub struct Outlet {
     pub header: Signal<In, Flit>,
     pub result_valid: Signal<In, Bit>,
     pub result: Signal<In, Flit>,
+    pub result_poison: Signal<In, Bit>,
     /// None of the engine's responses is still to leave.
     pub idle: Signal<Out, Bit>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
 
-    results: Fifo<Beat>,
+    results: FlitFifo,
     reserved: Reg<Word>,
     results_to_come: Reg<Length>,
     mid_packet: Reg<Bit>,
@@ -42,9 +46,9 @@ pub struct Outlet {
 }
 
 impl Outlet {
-    pub fn new() -> Self {
+    pub fn new(protection: Protection) -> Self {
         Self {
-            results: Fifo::new(DEPTH),
+            results: FlitFifo::new(DEPTH, protection),
             reserved: Reg::zeroed(count_width(DEPTH)),
             ..Self::default()
         }
@@ -67,6 +71,8 @@ impl Logic for Outlet {
             gave_result
         );
         clock!(self, clock, results);
+        self.results.upset.next = self.upset.val();
+        self.health.next = self.results.health.val();
 
         if self.result_valid.val() {
             self.results_to_come.d.next = self.result.val().get_value_length();
@@ -77,7 +83,7 @@ impl Logic for Outlet {
         self.results.push.next = self.result_valid.val();
         self.results.tail.next.flit = self.result.val();
         self.results.tail.next.last = !self.results_to_come.d.next.any();
-        self.results.tail.next.poison = false;
+        self.results.tail.next.poison = self.result_poison.val();
 
         self.is_answer.next = self.from_plane.tdata.val().get_value_stamped().any();
         if self.mid_packet.q.val() {
@@ -91,22 +97,22 @@ impl Logic for Outlet {
 
         self.other_valid.next = self.from_plane.tvalid.val() & !self.is_answer.val();
         self.gives_result.next =
-            self.results.valid.val() & !(self.gave_result.q.val() & self.other_valid.val());
+            self.results.out.tvalid.val() & !(self.gave_result.q.val() & self.other_valid.val());
         if self.locked.q.val() {
             self.gives_result.next = self.gave_result.q.val();
         }
         if self.gives_result.val() {
-            self.out.tvalid.next = self.results.valid.val();
-            self.out.tdata.next = self.results.head.val().flit;
-            self.out.tlast.next = self.results.head.val().last;
-            self.out.tuser.next = false;
+            self.out.tvalid.next = self.results.out.tvalid.val();
+            self.out.tdata.next = self.results.out.tdata.val();
+            self.out.tlast.next = self.results.out.tlast.val();
+            self.out.tuser.next = self.results.out.tuser.val();
         } else {
             self.out.tvalid.next = self.other_valid.val();
             self.out.tdata.next = self.from_plane.tdata.val();
             self.out.tlast.next = self.from_plane.tlast.val();
             self.out.tuser.next = self.from_plane.tuser.val();
         }
-        self.results.ready.next = self.gives_result.val() & self.out.tready.val();
+        self.results.out.tready.next = self.gives_result.val() & self.out.tready.val();
         self.from_plane.tready.next =
             self.is_answer.val() | (!self.gives_result.val() & self.out.tready.val());
         if self.out.tvalid.val() {
@@ -120,8 +126,7 @@ impl Logic for Outlet {
 
         self.idle.next = !self.reserved.q.val().any();
         self.has_room.next = self.reserved.q.val() <= DEPTH - MAX_PACKET_FLITS;
-        self.reserved.d.next =
-            self.reserved.q.val() - (self.results.valid.val() & self.results.ready.next);
+        self.reserved.d.next = self.reserved.q.val() - self.results.popped.val();
         if self.reserve.val() {
             self.reserved.d.next = self.reserved.d.next
                 + bit_cast_to(self.header.val().get_value_length(), count_width(DEPTH))

@@ -57,6 +57,8 @@ pub struct Booking {
 pub struct FoldStep {
     pub valid: Bit,
     pub is_header: Bit,
+    /// Its line was written. That of an answer with an error was not, and is junk.
+    pub is_stored: Bit,
     pub first: Bit,
     pub last: Bit,
     pub position: Position,

@@ -1,3 +1,4 @@
+use crate::ecc::{Health, Protection, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::{GROUP_SLOTS, header};
 
@@ -32,6 +33,8 @@ pub struct Tally {
     pub close: Signal<In, Bit>,
     /// The next slot becomes the oldest.
     pub advance: Signal<In, Bit>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
 
     for_answers: Table<Word>,
     for_oldest: Table<Word>,
@@ -39,6 +42,7 @@ pub struct Tally {
     /// The slots whose entry has been written since they were opened.
     has_entry: Reg<Bits<GROUP_SLOTS>>,
     viewed: Reg<Slot>,
+    looked_up: Reg<Bit>,
     oldest: Reg<Slot>,
     entry: Signal<Local, Word>,
     oldest_entry: Signal<Local, Word>,
@@ -47,8 +51,8 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn new(ports: usize) -> Self {
-        let table = || Table::new(GROUP_SLOTS, Word::zero(ports + STATUS_BITS));
+    pub fn new(ports: usize, protection: Protection) -> Self {
+        let table = || Table::new(GROUP_SLOTS, Word::zero(ports + STATUS_BITS), protection);
         Self {
             answered: word(ports),
             member: word(Word::index_width(ports)),
@@ -67,11 +71,15 @@ impl Tally {
 impl Logic for Tally {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, waiting, has_entry, viewed, oldest);
+        dff_setup!(self, clock, waiting, has_entry, viewed, looked_up, oldest);
         clock!(self, clock, for_answers, for_oldest);
+        self.for_answers.upset.next = self.upset.val();
+        self.for_oldest.upset.next = self.upset.val();
+        self.health.next = self.for_answers.health.val() | self.for_oldest.health.val();
 
         self.oldest_entry.next = bit_cast_to(0, self._ports + STATUS_BITS);
-        if self.has_entry.q.val().get_bit(self.oldest.q.val().index()) {
+        self.for_oldest.in_use.next = self.has_entry.q.val().get_bit(self.oldest.q.val().index());
+        if self.for_oldest.in_use.next {
             self.oldest_entry.next = self.for_oldest.read_data.val();
         }
         self.oldest_answered.next = bit_cast_to(self.oldest_entry.val(), self._ports);
@@ -93,7 +101,10 @@ impl Logic for Tally {
         }
         self.waits.next = self.waiting.d.next.get_bit(self.viewed.q.val().index());
         self.entry.next = bit_cast_to(0, self._ports + STATUS_BITS);
+        self.looked_up.d.next = self.lookup.val();
+        self.for_answers.in_use.next = false;
         if self.has_entry.q.val().get_bit(self.viewed.q.val().index()) {
+            self.for_answers.in_use.next = self.looked_up.q.val();
             self.entry.next = self.for_answers.read_data.val();
         }
         self.answered.next = bit_cast_to(self.entry.val(), self._ports);

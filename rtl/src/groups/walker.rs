@@ -1,3 +1,4 @@
+use crate::ecc::{Health, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
@@ -33,6 +34,8 @@ pub struct Walker {
     /// `ok` if it has members, and each has a link in its partition. Otherwise `outputs` is zero.
     pub status: Signal<Out, StatusCode>,
     pub outputs: Signal<Out, Word>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
 
     active: Reg<Bit>,
     remaining: Reg<Word>,
@@ -88,6 +91,8 @@ impl Logic for Walker {
         dff_setup!(self, clock, active, remaining, addressing, walking_stamp, picking);
         dff_setup!(self, clock, picking_stamp, picked, picked_stamp, links, lacks_link);
         clock!(self, clock, picker);
+        self.picker.upset.next = self.upset.val();
+        self.health.next = self.picker.health.val();
 
         // The port answers reads of the other tables from its own copies, so only `MEMBER` is read here.
         self.picker.access.next = self.access.val();
@@ -143,6 +148,8 @@ impl Logic for Walker {
         }
         if self._isolates {
             self.partitions[0].clock.next = self.clock.val();
+            self.partitions[0].upset.next = self.upset.val();
+            self.health.next = self.health.val() | self.partitions[0].health.val();
             self.partitions[0].access.next = self.picker.access.next;
             self.partitions[0].lookup.next = self.picking.q.val().valid;
             self.partitions[0].index.next = self.picking.q.val().tenant.into();

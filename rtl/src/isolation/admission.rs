@@ -1,3 +1,4 @@
+use crate::ecc::{Health, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
@@ -33,6 +34,8 @@ pub struct Admission {
     pub target_cause: Signal<Out, CauseCode>,
     pub tenant: Signal<Out, Tenant>,
     pub partition: Signal<Out, Word>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
 
     sources: TenantTable,
     destinations: TenantTable,
@@ -55,12 +58,22 @@ pub struct Admission {
 impl Admission {
     pub fn new(config: &Config, class: Class) -> Self {
         let tenants =
-            || ManagedTable::new(number::TENANT, config.endpoints(), header::SOURCE.width);
+            || ManagedTable::new(config, number::TENANT, config.endpoints(), header::SOURCE.width);
         let mut ranges = Vec::new();
         if class == Class::Request {
-            ranges.push(Ranges::new(number::RANGE_BASE, number::RANGE_LIMIT, config.endpoints()));
+            ranges.push(Ranges::new(
+                config,
+                number::RANGE_BASE,
+                number::RANGE_LIMIT,
+                config.endpoints(),
+            ));
             if config.has(Feature::Groups) {
-                ranges.push(Ranges::new(number::GROUP_BASE, number::GROUP_LIMIT, config.groups()));
+                ranges.push(Ranges::new(
+                    config,
+                    number::GROUP_BASE,
+                    number::GROUP_LIMIT,
+                    config.groups(),
+                ));
             }
         }
         Self {
@@ -95,6 +108,12 @@ impl Logic for Admission {
         dff_setup!(self, clock, comparing, compared, compared_identity, compared_for_group);
         dff_setup!(self, clock, is_open, has_tenant, found_tenant, found_cause);
         clock!(self, clock, sources, destinations, partitions);
+        self.sources.upset.next = self.upset.val();
+        self.destinations.upset.next = self.upset.val();
+        self.partitions.upset.next = self.upset.val();
+        self.health.next = self.sources.health.val()
+            | self.destinations.health.val()
+            | self.partitions.health.val();
         self.sources.access.next = self.access.val();
         self.destinations.access.next = self.access.val();
         self.destinations.access.next.read = false;
@@ -116,6 +135,8 @@ impl Logic for Admission {
         for r in 0..self._ranges {
             self.ranges[r].clock.next = self.clock.val();
             self.ranges[r].access.next = self.access.val();
+            self.ranges[r].upset.next = self.upset.val();
+            self.health.next = self.health.val() | self.ranges[r].health.val();
             self.reply.next = self.reply.val() | self.ranges[r].reply.val();
             self.ranges[r].lookup.next = self.lookup.val();
             self.ranges[r].frame.next = self.compared.q.val().get_value_address_frame();

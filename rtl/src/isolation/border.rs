@@ -1,3 +1,6 @@
+use crate::ecc::{Health, Upset};
+use crate::link::LinkProgress;
+use crate::telemetry::{Activity, Telemetry};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
@@ -7,7 +10,7 @@ use super::entrance::Entrance;
 use super::exit::Exit;
 use super::supervisor::Supervisor;
 use crate::common::{StreamIn, StreamOut};
-use crate::fields::{Fault, Identity, cause};
+use crate::fields::{Fault, Identity, Time, cause};
 use crate::management::{Access, PortState, Reply};
 use crate::port::Refusals;
 use crate::translation::{Translator, WalkerClient};
@@ -17,6 +20,7 @@ use crate::translation::{Translator, WalkerClient};
 #[join = "BorderSide"]
 pub struct IngressSide {
     pub identity: Signal<Out, Identity>,
+    pub now: Signal<Out, Time>,
     /// With a flit: it ends its packet, and makes it malformed.
     pub aborts: Signal<Out, Bit>,
     /// No packet may begin.
@@ -30,12 +34,13 @@ pub struct IngressSide {
 #[join = "IngressSide"]
 pub struct BorderSide {
     pub identity: Signal<In, Identity>,
+    pub now: Signal<In, Time>,
     pub aborts: Signal<In, Bit>,
     pub holds: Signal<In, Bit>,
     pub empty: Signal<Out, Bit>,
 }
 
-/// Stands between a port's four streams and its pins. It adds no cycle but the translator's.
+/// Stands between a port's four streams and its pins or its link. It adds no cycle but the translator's.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Border {
     pub clock: Signal<In, ClockReset>,
@@ -60,6 +65,17 @@ pub struct Border {
     /// The response plane has no flit for this port that is not taken.
     pub responses_move: Signal<In, Bit>,
     pub faults: Vec<Signal<In, Fault>>,
+    /// A load-reduce ends.
+    pub reduces: Signal<In, Bit>,
+    pub now: Signal<Out, Time>,
+    pub cut_off: Signal<Out, Bit>,
+    /// Zero without a link.
+    pub link: Signal<In, LinkProgress>,
+    pub starves: Signal<In, Bit>,
+    /// Of all the port's memories.
+    pub port_health: Signal<In, Health>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
 
     supervisor: Supervisor,
     req_entrance: Entrance,
@@ -68,23 +84,31 @@ pub struct Border {
     translator: Vec<Translator>,
     req_exit: Exit,
     rsp_exit: Exit,
+    telemetry: Vec<Telemetry>,
+    activity: Signal<Local, Activity>,
     _sources: usize,
+    _has_link: bool,
+    _counts: bool,
     _translates: bool,
 }
 
 impl Border {
     /// `sources` is how many of the port's other blocks report faults.
     pub fn new(config: &Config, sources: usize) -> Self {
-        let translates = config.has(Feature::Translation);
+        let (translates, counts) =
+            (config.has(Feature::Translation), config.has(Feature::Telemetry));
         Self {
             walker: many(translates.into(), WalkerClient::default),
             faults: many(sources, Signal::default),
             supervisor: Supervisor::new(config, sources + 1),
-            returns: Refusals::new(),
+            returns: Refusals::new(config),
             translator: many(translates.into(), || Translator::new(config)),
             req_exit: Exit::new(config, Class::Request),
             rsp_exit: Exit::new(config, Class::Response),
+            telemetry: many(counts.into(), Telemetry::new),
             _sources: sources,
+            _has_link: config.has(Feature::Links),
+            _counts: counts,
             _translates: translates,
             ..Self::default()
         }
@@ -100,12 +124,18 @@ impl Logic for Border {
         self.supervisor.access.next = self.access.val();
         self.reply.next = self.supervisor.reply.val();
         self.state.next = self.supervisor.state.val();
+        self.supervisor.link.next = self.link.val();
+        self.supervisor.health.next = self.port_health.val();
+        self.returns.upset.next = self.upset.val();
+        self.health.next = self.returns.health.val();
         self.supervisor.faults[0].next = self.req_exit.returned.val();
         for s in 0..self._sources {
             self.supervisor.faults[s + 1].next = self.faults[s].val();
         }
 
-        self.req_entrance.cut_off.next = self.supervisor.cut_off.val();
+        // A link cuts itself off, between packets, and those that it has accepted go on.
+        self.cut_off.next = self.supervisor.cut_off.val();
+        self.req_entrance.cut_off.next = !self._has_link && self.cut_off.val();
         StreamIn::link(&mut self.req_in, &mut self.req_entrance.pins);
         StreamOut::link(&mut self.req_inward, &mut self.req_entrance.inward);
         self.req_ingress.identity.next = self.supervisor.identity.val();
@@ -113,7 +143,7 @@ impl Logic for Border {
         self.req_ingress.holds.next = self.supervisor.holds_requests.val();
 
         // No answer comes between the flits of a packet, so `aborts` is never high with one.
-        self.rsp_entrance.cut_off.next = self.supervisor.cut_off.val();
+        self.rsp_entrance.cut_off.next = self.req_entrance.cut_off.next;
         StreamIn::link(&mut self.rsp_in, &mut self.rsp_entrance.pins);
         StreamOut::join(&mut self.rsp_entrance.inward, &mut self.returns.responses);
         StreamOut::link(&mut self.rsp_inward, &mut self.returns.merged);
@@ -121,14 +151,17 @@ impl Logic for Border {
         self.rsp_ingress.aborts.next = self.rsp_entrance.aborts.val();
         self.rsp_ingress.holds.next = self.supervisor.holds_responses.val();
 
-        self.req_exit.cut_off.next = self.supervisor.cut_off.val();
+        self.req_exit.cut_off.next = self.cut_off.val();
+        if self._has_link {
+            self.req_exit.cut_off.next = !self.link.val().is_up;
+        }
         StreamOut::link(&mut self.req_out, &mut self.req_exit.pins);
         self.req_exit.may_return.next = self.returns.has_room.val();
         self.returns.fault.next = self.req_exit.returned.val();
         self.returns.stamps.next = true;
         self.supervisor.undelivered_request.next = self.req_exit.undelivered.val();
 
-        self.rsp_exit.cut_off.next = self.supervisor.cut_off.val();
+        self.rsp_exit.cut_off.next = self.req_exit.cut_off.next;
         StreamIn::link(&mut self.rsp_outward, &mut self.rsp_exit.outward);
         StreamOut::link(&mut self.rsp_out, &mut self.rsp_exit.pins);
         self.rsp_exit.may_return.next = false;
@@ -147,11 +180,17 @@ impl Logic for Border {
         self.supervisor.progress.next.requests_gone =
             self.req_ingress.empty.val() & self.owes_nothing.val();
         self.supervisor.progress.next.responses_gone = self.rsp_ingress.empty.val();
+        self.supervisor.progress.next.link_requests_move =
+            !self.req_in.tvalid.val() | self.req_in.tready.val();
+        self.supervisor.progress.next.link_responses_move =
+            !self.rsp_in.tvalid.val() | self.rsp_in.tready.val();
         self.supervisor.progress.next.returns_move = !self.returns.is_stuck.val();
         self.supervisor.progress.next.responses_move = self.responses_move.val();
 
         if self._translates {
             self.translator[0].clock.next = self.clock.val();
+            self.translator[0].upset.next = self.upset.val();
+            self.health.next = self.health.val() | self.translator[0].health.val();
             self.translator[0].access.next = self.access.val();
             self.reply.next = self.reply.val() | self.translator[0].reply.val();
             WalkerClient::link(&mut self.walker[0], &mut self.translator[0].walker);
@@ -169,5 +208,38 @@ impl Logic for Border {
             self.supervisor.progress.next.requests_move =
                 !self.req_outward.tvalid.val() | self.req_outward.tready.val();
         }
+
+        self.now.next = 0.into();
+        if self._counts {
+            self.activity.next.flits_in = bits::<2>(0)
+                .replace_bit(0, self.req_in.tvalid.val() & self.req_in.tready.val())
+                .replace_bit(1, self.rsp_in.tvalid.val() & self.rsp_in.tready.val());
+            self.activity.next.flits_out = bits::<2>(0)
+                .replace_bit(0, self.req_out.tvalid.val() & self.req_out.tready.val())
+                .replace_bit(1, self.rsp_out.tvalid.val() & self.rsp_out.tready.val());
+            self.activity.next.packets_in = self.activity.val().flits_in
+                & bits::<2>(0)
+                    .replace_bit(0, self.req_in.tlast.val())
+                    .replace_bit(1, self.rsp_in.tlast.val());
+            self.activity.next.packets_out = self.activity.val().flits_out
+                & bits::<2>(0)
+                    .replace_bit(0, self.req_out.tlast.val())
+                    .replace_bit(1, self.rsp_out.tlast.val());
+            self.activity.next.stalls = (self.req_out.tvalid.val() & !self.req_out.tready.val())
+                | (self.rsp_out.tvalid.val() & !self.rsp_out.tready.val());
+            if self._has_link {
+                self.activity.next.stalls = self.starves.val();
+            }
+            self.activity.next.reduces = self.reduces.val();
+            self.activity.next.departs = self.req_exit.departs.val();
+            self.activity.next.arrival = self.req_exit.arrival.val();
+            self.telemetry[0].clock.next = self.clock.val();
+            self.telemetry[0].access.next = self.access.val();
+            self.telemetry[0].activity.next = self.activity.val();
+            self.reply.next = self.reply.val() | self.telemetry[0].reply.val();
+            self.now.next = self.telemetry[0].now.val();
+        }
+        self.req_ingress.now.next = self.now.val();
+        self.rsp_ingress.now.next = self.now.val();
     }
 }

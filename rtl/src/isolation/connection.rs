@@ -17,13 +17,14 @@ pub struct Stalls {
     pub excused: Bit,
 }
 
-/// Whether a port is cut off, by software or by a stall.
+/// Whether a port is cut off, by software, by a stall, or for good by an error that halts a part of it.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Connection {
     pub clock: Signal<In, ClockReset>,
     pub access: Signal<In, Access>,
     pub reply: Signal<Out, Reply>,
     pub stalls: Signal<In, Stalls>,
+    pub halted: Signal<In, Bit>,
     pub cut_off: Signal<Out, Bit>,
     /// A stall cuts the port off at the next edge.
     pub timed_out: Signal<Out, Bit>,
@@ -71,7 +72,7 @@ impl Logic for Connection {
             self.is_cut_off.d.next = self.access.val().data.get_value_cut_off().any()
                 | (self.is_cut_off.q.val() & !self.access.val().data.get_value_connect().any());
         }
-        if self.timed_out.val() {
+        if self.timed_out.val() | self.halted.val() {
             self.is_cut_off.d.next = true;
         }
         self.cut_off.next = self.is_cut_off.q.val();

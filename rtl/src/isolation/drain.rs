@@ -1,5 +1,7 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
+use flitforge_spec::packet::MAX_PACKET_FLITS;
 
 use crate::common::count_width;
 
@@ -13,6 +15,8 @@ pub struct Progress {
     pub requests_gone: Bit,
     pub responses_gone: Bit,
     // Whatever these queues hold moves on:
+    pub link_requests_move: Bit,
+    pub link_responses_move: Bit,
     pub requests_move: Bit,
     pub returns_move: Bit,
     pub responses_move: Bit,
@@ -21,6 +25,8 @@ pub struct Progress {
 #[derive(Clone, Copy, Debug, PartialEq, LogicState, Value)]
 enum Step {
     Idle,
+    LinkRequests,
+    LinkResponses,
     RequestsIn,
     RequestsOut,
     Returns,
@@ -42,17 +48,31 @@ pub struct Drain {
     step: Reg<Step>,
     moves: Reg<Word>,
     flushed: Signal<Local, Bit>,
+    on_link: Signal<Local, Bit>,
     _enough: usize,
+    /// 0 without a link.
+    _enough_on_link: usize,
+    _width: usize,
 }
 
 impl Drain {
     pub fn new(config: &Config) -> Self {
         let enough = config.output_buffer_flits() + SLACK_CYCLES;
-        Self { moves: Reg::zeroed(count_width(enough)), _enough: enough, ..Self::default() }
+        // A link that is cut off goes on accepting while it ends a packet.
+        let on_link = config.link_buffer_flits() + MAX_PACKET_FLITS + SLACK_CYCLES;
+        let on_link = if config.has(Feature::Links) { on_link } else { 0 };
+        let width = count_width(enough.max(on_link));
+        Self {
+            moves: Reg::zeroed(width),
+            _enough: enough,
+            _enough_on_link: on_link,
+            _width: width,
+            ..Self::default()
+        }
     }
 }
 
-/// Drains a port. An input serves its packets in any order, so it must be seen empty. An output is a
+/// Drains a port. An input serves its packets in any order, so it must be seen empty. An output or a link has a
 /// FIFO, so what it held is gone once it has moved more often than it has places.
 #[exportable]
 impl Logic for Drain {
@@ -63,7 +83,24 @@ impl Logic for Drain {
         self.holds_requests.next = self.step.q.val() == Step::RequestsIn;
         self.holds_responses.next = self.step.q.val() == Step::ResponsesIn;
         self.flushed.next = self.moves.q.val() == self._enough;
+        self.on_link.next =
+            (self.step.q.val() == Step::LinkRequests) | (self.step.q.val() == Step::LinkResponses);
+        if self.on_link.val() {
+            self.flushed.next = self.moves.q.val() == self._enough_on_link;
+        }
         match self.step.q.val() {
+            Step::LinkRequests => {
+                self.moves.d.next = self.moves.q.val() + self.progress.val().link_requests_move;
+                if self.flushed.val() {
+                    self.step.d.next = Step::LinkResponses;
+                }
+            }
+            Step::LinkResponses => {
+                self.moves.d.next = self.moves.q.val() + self.progress.val().link_responses_move;
+                if self.flushed.val() {
+                    self.step.d.next = Step::RequestsIn;
+                }
+            }
             Step::RequestsIn => {
                 if self.progress.val().requests_gone {
                     self.step.d.next = Step::RequestsOut;
@@ -96,9 +133,12 @@ impl Logic for Drain {
         }
         if self.start.val() {
             self.step.d.next = Step::RequestsIn;
+            if self._enough_on_link > 0 {
+                self.step.d.next = Step::LinkRequests;
+            }
         }
         if self.start.val() | self.flushed.val() {
-            self.moves.d.next = bit_cast_to(0, count_width(self._enough));
+            self.moves.d.next = bit_cast_to(0, self._width);
         }
     }
 }

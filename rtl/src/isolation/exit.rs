@@ -4,7 +4,7 @@ use flitforge_spec::config::Feature;
 use flitforge_spec::packet::Class;
 
 use crate::common::{StreamIn, StreamOut};
-use crate::fields::{Fault, InnerFields, cause};
+use crate::fields::{Fault, HeaderFields, InnerFields, Time, cause};
 use crate::translation::Translated;
 
 /// Passes an outgoing stream to the pins, within the cycle. It swallows what cannot be delivered,
@@ -21,6 +21,9 @@ pub struct Exit {
     pub returned: Signal<Out, Fault>,
     /// High with the last flit of each packet that did not leave whole.
     pub undelivered: Signal<Out, Bit>,
+    /// A header leaves, which came in at `arrival`.
+    pub departs: Signal<Out, Bit>,
+    pub arrival: Signal<Out, Time>,
     mid_packet: Reg<Bit>,
     /// The rest of this packet is swallowed, even if the port is connected again.
     dropping: Reg<Bit>,
@@ -52,7 +55,7 @@ impl Logic for Exit {
         self.returned.next.header = self.outward.tdata.val().get_value_summary();
         self.returned.next.cause = cause::NONE.into();
         if !self.mid_packet.q.val() {
-            self.pins.tdata.next.set_value_admitted_tenant(0.into());
+            self.pins.tdata.next.set_value_link(0.into());
         }
         if self._for_requests && !self.mid_packet.q.val() {
             if self._translates {
@@ -83,6 +86,8 @@ impl Logic for Exit {
         } else {
             self.returned.next.cause = cause::NONE.into();
         }
+        self.departs.next = self.moves.val() & !self.mid_packet.q.val() & !self.drops.val();
+        self.arrival.next = self.outward.tdata.val().get_value_arrival();
         self.dropping.d.next = self.mid_packet.d.next & self.drops.val();
         self.undelivered.next = self.moves.val() & self.outward.tlast.val() & self.drops.val();
     }

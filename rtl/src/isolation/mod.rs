@@ -17,6 +17,7 @@ mod drain;
 mod entrance;
 mod exit;
 mod fault_log;
+mod flush;
 mod needs;
 mod ranges;
 mod supervisor;

@@ -1,4 +1,6 @@
+use crate::ecc::{Health, Upset};
 use flitforge_hdl::prelude::*;
+use flitforge_spec::Config;
 use flitforge_spec::packet::header;
 use flitforge_spec::registers::fields::{ATOMIC, FRAME};
 
@@ -17,16 +19,18 @@ pub struct Ranges {
     pub frame: Signal<In, Bits<{ FRAME.width }>>,
     pub needs: Signal<In, Rights>,
     pub cause: Signal<Out, CauseCode>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
     bases: ManagedTable<{ FRAME.width }>,
     limits: ManagedTable<{ ATOMIC.offset + ATOMIC.width }>,
 }
 
 impl Ranges {
     /// The two registers are of [`number`](crate::management::number).
-    pub fn new(base: usize, limit: usize, entries: usize) -> Self {
+    pub fn new(config: &Config, base: usize, limit: usize, entries: usize) -> Self {
         Self {
-            bases: ManagedTable::new(base, entries, header::DESTINATION.width),
-            limits: ManagedTable::new(limit, entries, header::DESTINATION.width),
+            bases: ManagedTable::new(config, base, entries, header::DESTINATION.width),
+            limits: ManagedTable::new(config, limit, entries, header::DESTINATION.width),
             ..Self::default()
         }
     }
@@ -38,6 +42,9 @@ impl Logic for Ranges {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, bases, limits);
+        self.bases.upset.next = self.upset.val();
+        self.limits.upset.next = self.upset.val();
+        self.health.next = self.bases.health.val() | self.limits.health.val();
         self.bases.access.next = self.access.val();
         self.limits.access.next = self.access.val();
         self.reply.next = self.bases.reply.val() | self.limits.reply.val();
@@ -46,7 +53,9 @@ impl Logic for Ranges {
         self.limits.lookup.next = self.lookup.val();
         self.limits.index.next = self.index.val().into();
 
-        if (self.frame.val() < self.bases.entry.val())
+        // Zero denies in every other table, but as a base it would allow more.
+        if self.bases.failed.val()
+            | (self.frame.val() < self.bases.entry.val())
             | (self.frame.val() > self.limits.entry.val().get_value_frame())
         {
             self.cause.next = cause::RANGE.into();

@@ -1,5 +1,9 @@
+use super::flush::Flush;
+use crate::ecc::{FAILED, HALTED, Health};
+use crate::link::LinkProgress;
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 
 use super::connection::{Connection, Stalls};
 use super::drain::{Drain, Progress};
@@ -7,7 +11,10 @@ use super::fault_log::FaultLog;
 use crate::fields::{Fault, Identity, TableFields, cause};
 use crate::management::{Access, Counter, DONE, PortState, Reply, Setting, number};
 
-/// What software sees of a port's isolation, other than its tables, and the commands that it gives.
+/// A stall, a link that fails, and a word that cannot be corrected.
+const OWN_FAULTS: usize = 3;
+
+/// What software sees of a port's state and faults, and the commands that it gives.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Supervisor {
     pub clock: Signal<In, ClockReset>,
@@ -26,26 +33,39 @@ pub struct Supervisor {
     pub undelivered_response: Signal<In, Bit>,
     pub invalidating: Signal<In, Bit>,
     pub sweeping: Signal<In, Bit>,
+    // Zero in a chip without links, or without ECC:
+    pub link: Signal<In, LinkProgress>,
+    pub health: Signal<In, Health>,
 
-    identity_setting: Setting,
+    /// One, in a chip with isolation.
+    identity_setting: Vec<Setting>,
+    /// With links: for a drain, and for an invalidation.
+    flushes: Vec<Flush>,
     connection: Connection,
     drain: Drain,
     log: FaultLog,
     undelivered_requests: Counter,
     undelivered_responses: Counter,
-    stall: Signal<Local, Fault>,
+    own_fault: Signal<Local, Fault>,
+    identity_value: Signal<Local, Bits<32>>,
     _sources: usize,
+    _isolates: bool,
+    _has_link: bool,
 }
 
 impl Supervisor {
     /// `sources` is how many blocks report faults.
     pub fn new(config: &Config, sources: usize) -> Self {
+        let (isolates, has_link) = (config.has(Feature::Isolation), config.has(Feature::Links));
         Self {
             faults: many(sources, Signal::default),
-            identity_setting: Setting::new(config, number::IDENTITY),
+            identity_setting: many(isolates.into(), || Setting::new(config, number::IDENTITY)),
+            flushes: many(if has_link { 2 } else { 0 }, Flush::default),
+            _isolates: isolates,
+            _has_link: has_link,
             connection: Connection::new(config),
             drain: Drain::new(config),
-            log: FaultLog::new(config, sources + 1),
+            log: FaultLog::new(config, sources + OWN_FAULTS),
             undelivered_requests: Counter::new(number::UNDELIVERED_REQUESTS, 1),
             undelivered_responses: Counter::new(number::UNDELIVERED_RESPONSES, 1),
             _sources: sources,
@@ -59,15 +79,23 @@ impl Supervisor {
 impl Logic for Supervisor {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, identity_setting, connection, drain, log);
+        clock!(self, clock, connection, drain, log);
         clock!(self, clock, undelivered_requests, undelivered_responses);
-        self.identity_setting.access.next = self.access.val();
-        self.identity.next.endpoint = self.identity_setting.value.val().get_value_endpoint();
-        self.identity.next.open = self.identity_setting.value.val().get_value_open().any();
-        self.identity.next.is_trunk = self.identity_setting.value.val().get_value_trunk().any();
+        self.identity_value.next = 0.into();
+        self.reply.next = 0.into();
+        if self._isolates {
+            self.identity_setting[0].clock.next = self.clock.val();
+            self.identity_setting[0].access.next = self.access.val();
+            self.identity_value.next = self.identity_setting[0].value.val();
+            self.reply.next = self.identity_setting[0].reply.val();
+        }
+        self.identity.next.endpoint = self.identity_value.val().get_value_endpoint();
+        self.identity.next.open = self.identity_value.val().get_value_open().any();
+        self.identity.next.is_trunk = self.identity_value.val().get_value_trunk().any();
 
         self.connection.access.next = self.access.val();
         self.connection.stalls.next = self.stalls.val();
+        self.connection.halted.next = (self.health.val() & HALTED).any();
         self.cut_off.next = self.connection.cut_off.val();
 
         self.drain.start.next = self.access.val().write
@@ -78,14 +106,25 @@ impl Logic for Supervisor {
         self.holds_responses.next = self.drain.holds_responses.val();
 
         self.log.access.next = self.access.val();
-        self.stall.next.header = 0.into();
-        self.stall.next.cause = cause::NONE.into();
-        if self.connection.timed_out.val() {
-            self.stall.next.cause = cause::STALL.into();
+        self.own_fault.next.header = 0.into();
+        self.own_fault.next.cause = cause::NONE.into();
+        for f in 0..OWN_FAULTS {
+            self.log.faults[f].next = self.own_fault.val();
         }
-        self.log.faults[0].next = self.stall.val();
+        self.own_fault.next.cause = cause::STALL.into();
+        if self.connection.timed_out.val() {
+            self.log.faults[0].next = self.own_fault.val();
+        }
+        self.own_fault.next.cause = cause::LINK_DOWN.into();
+        if self.link.val().fails {
+            self.log.faults[1].next = self.own_fault.val();
+        }
+        self.own_fault.next.cause = cause::UNCORRECTABLE.into();
+        if (self.health.val() & FAILED).any() {
+            self.log.faults[2].next = self.own_fault.val();
+        }
         for s in 0..self._sources {
-            self.log.faults[s + 1].next = self.faults[s].val();
+            self.log.faults[s + OWN_FAULTS].next = self.faults[s].val();
         }
 
         self.undelivered_requests.access.next = self.access.val();
@@ -98,8 +137,18 @@ impl Logic for Supervisor {
         self.state.next.draining = self.drain.draining.val();
         self.state.next.invalidating = self.invalidating.val();
         self.state.next.sweeping = self.sweeping.val();
+        if self._has_link {
+            for f in 0..2 {
+                self.flushes[f].clock.next = self.clock.val();
+                self.flushes[f].progress.next = self.link.val();
+            }
+            self.flushes[0].busy.next = self.drain.draining.val();
+            self.state.next.draining = self.flushes[0].unfinished.val();
+            self.flushes[1].busy.next = self.invalidating.val();
+            self.state.next.invalidating = self.flushes[1].unfinished.val();
+        }
 
-        self.reply.next = self.identity_setting.reply.val()
+        self.reply.next = self.reply.val()
             | self.connection.reply.val()
             | self.log.reply.val()
             | self.undelivered_requests.reply.val()
@@ -107,8 +156,9 @@ impl Logic for Supervisor {
         if self.access.val().read & (self.access.val().register.index() == number::PORT_STATUS) {
             self.reply.next = DONE.into();
             self.reply.next.set_value_cut_off(self.cut_off.val().into());
-            self.reply.next.set_value_draining(self.drain.draining.val().into());
-            self.reply.next.set_value_invalidating(self.invalidating.val().into());
+            self.reply.next.set_value_draining(self.state.val().draining.into());
+            self.reply.next.set_value_invalidating(self.state.val().invalidating.into());
+            self.reply.next.set_value_link_up(self.link.val().is_up.into());
         }
     }
 }

@@ -17,7 +17,7 @@ pub struct ChipRegisters {
     pub ready: Signal<In, Bit>,
     /// High once for each refused access.
     pub refused: Signal<In, Bit>,
-    /// One for each port, in a chip with isolation.
+    /// One for each port, in a chip with supervision.
     pub ports: Vec<Signal<In, PortState>>,
     pub any_port: Signal<Out, PortState>,
     pub seed: Signal<Out, Seed>,
@@ -36,6 +36,7 @@ pub struct ChipRegisters {
     _constants: usize,
     _ports: usize,
     _isolates: bool,
+    _supervised: bool,
     _translates: bool,
 }
 
@@ -43,6 +44,7 @@ impl ChipRegisters {
     pub fn new(config: &Config) -> Self {
         let (isolates, translates) =
             (config.has(Feature::Isolation), config.has(Feature::Translation));
+        let supervised = config.has(Feature::Supervision);
         let is_constant = |register: &&Register| {
             register.scope == Scope::Chip && register.access == registers::Access::ReadOnly
         };
@@ -51,17 +53,18 @@ impl ChipRegisters {
                 .map(|register| Constant::new(register.reset.of(config).to_bits())),
         );
         Self {
-            ports: many(if isolates { config.ports() } else { 0 }, Signal::default),
+            ports: many(if supervised { config.ports() } else { 0 }, Signal::default),
             seed_low: Setting::new(config, number::HASH_SEED_LOW),
             seed_high: Setting::new(config, number::HASH_SEED_HIGH),
             lock: many(isolates.into(), || Setting::new(config, number::LOCK)),
             refusals: many(isolates.into(), || Counter::new(number::REFUSED_ACCESSES, 1)),
-            overview: many(isolates.into(), || Overview::new(config.ports())),
+            overview: many(supervised.into(), || Overview::new(config.ports())),
             walk_limit: many(translates.into(), || Setting::new(config, number::WALK_TIMEOUT)),
             _constants: constants.len(),
             constants,
             _ports: config.ports(),
             _isolates: isolates,
+            _supervised: supervised,
             _translates: translates,
             ..Self::default()
         }
@@ -80,6 +83,7 @@ impl Logic for ChipRegisters {
             | (bit_cast::<64, 32>(self.seed_high.value.val()) << 32);
         self.reply.next = self.seed_low.reply.val() | self.seed_high.reply.val();
 
+        self.locked.next = false;
         if self._isolates {
             self.lock[0].clock.next = self.clock.val();
             self.lock[0].access.next = self.access.val();
@@ -87,18 +91,18 @@ impl Logic for ChipRegisters {
             self.refusals[0].clock.next = self.clock.val();
             self.refusals[0].access.next = self.access.val();
             self.refusals[0].events[0].next = self.refused.val();
+            self.reply.next =
+                self.reply.val() | self.lock[0].reply.val() | self.refusals[0].reply.val();
+        }
+        if self._supervised {
             self.overview[0].clock.next = self.clock.val();
             self.overview[0].access.next = self.access.val();
             for p in 0..self._ports {
                 self.overview[0].ports[p].next = self.ports[p].val();
             }
             self.any_port.next = self.overview[0].any.val();
-            self.reply.next = self.reply.val()
-                | self.lock[0].reply.val()
-                | self.refusals[0].reply.val()
-                | self.overview[0].reply.val();
+            self.reply.next = self.reply.val() | self.overview[0].reply.val();
         } else {
-            self.locked.next = false;
             self.any_port.next.has_fault = false;
             self.any_port.next.interrupts = false;
             self.any_port.next.draining = false;

@@ -1,5 +1,9 @@
+use crate::ecc::{Health, Upset};
 use flitforge_hdl::prelude::*;
+use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use flitforge_spec::registers::ALL;
+use flitforge_spec::registers::Memory;
 
 use super::{Access, DONE, Reply};
 use crate::common::Table;
@@ -17,6 +21,10 @@ pub struct ManagedTable<const N: usize> {
     pub index: Signal<In, Word>,
     /// In the cycle after a lookup: the entry, or zero if the index is beyond the table.
     pub entry: Signal<Out, Bits<N>>,
+    /// That entry could not be corrected, and is zero.
+    pub failed: Signal<Out, Bit>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
     entries: Table<Bits<N>>,
     beyond: Reg<Bit>,
     read_done: Reg<Bit>,
@@ -28,10 +36,14 @@ pub struct ManagedTable<const N: usize> {
 
 impl<const N: usize> ManagedTable<N> {
     /// `register` is one of [`number`](super::number).
-    pub fn new(register: usize, depth: usize, index_width: usize) -> Self {
+    pub fn new(config: &Config, register: usize, depth: usize, index_width: usize) -> Self {
         Self {
             index: word(index_width),
-            entries: Table::new(depth, Bits::default()),
+            entries: Table::new(
+                depth,
+                Bits::default(),
+                config.has(Feature::Ecc).then_some(Memory::Tables),
+            ),
             _register: register,
             _fields: ALL[register].mask().into(),
             _depth: depth,
@@ -47,6 +59,8 @@ impl<const N: usize> Logic for ManagedTable<N> {
     fn update(&mut self) {
         dff_setup!(self, clock, beyond, read_done);
         clock!(self, clock, entries);
+        self.entries.upset.next = self.upset.val();
+        self.health.next = self.entries.health.val();
         self.selected.next = self.access.val().register.index() == self._register;
         self.entries.write.next = (self.access.val().write & self.selected.val())
             | (self.access.val().clear & (self.access.val().entry.index() < self._depth));
@@ -66,6 +80,8 @@ impl<const N: usize> Logic for ManagedTable<N> {
         if self.beyond.q.val() {
             self.entry.next = 0.into();
         }
+        self.entries.in_use.next = self.read_done.q.val() | !self.beyond.q.val();
+        self.failed.next = self.entries.failed.val();
         self.reply.next = 0.into();
         if self.read_done.q.val() {
             self.reply.next = bit_cast::<33, N>(self.entries.read_data.val()) | DONE;

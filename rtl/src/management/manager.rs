@@ -44,7 +44,7 @@ pub struct Manager {
     pub access: Signal<Out, Access>,
     /// The OR of the ports' replies.
     pub reply: Signal<In, Reply>,
-    /// One for each port, in a chip with isolation.
+    /// One for each port, in a chip with supervision.
     pub ports: Vec<Signal<In, PortState>>,
     pub irq: Signal<Out, Bit>,
     pub walk_timeout: Signal<Out, Bits<32>>,
@@ -65,7 +65,7 @@ pub struct Manager {
 
 impl Manager {
     pub fn new(config: &Config) -> Self {
-        let watched_ports = if config.has(Feature::Isolation) { config.ports() } else { 0 };
+        let watched_ports = if config.has(Feature::Supervision) { config.ports() } else { 0 };
         let longest_table = (config.endpoints().max(config.port_list_entries()))
             .max(config.groups().max(config.tenants()));
         Self {

@@ -1,6 +1,9 @@
+use crate::ecc::{Health, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use flitforge_spec::config::MAX_PORTS;
+use flitforge_spec::registers::Memory;
 use flitforge_spec::registers::{ALL, WORDS_PER_SET};
 
 use super::{Access, DONE, Reply};
@@ -19,6 +22,8 @@ pub struct PortSetTable {
     pub index: Signal<In, Word>,
     /// In the cycle after a lookup; none if the index is beyond the table.
     pub ports: Signal<Out, Word>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
     entries: Table<Word>,
     held: Reg<Word>,
     beyond: Reg<Bit>,
@@ -37,7 +42,11 @@ impl PortSetTable {
         Self {
             index: word(index_width),
             ports: word(config.ports()),
-            entries: Table::new(sets, Word::zero(config.ports())),
+            entries: Table::new(
+                sets,
+                Word::zero(config.ports()),
+                config.has(Feature::Ecc).then_some(Memory::Tables),
+            ),
             held: Reg::zeroed(config.ports()),
             _ports: config.ports(),
             _sets: sets,
@@ -54,6 +63,8 @@ impl Logic for PortSetTable {
     fn update(&mut self) {
         dff_setup!(self, clock, held, beyond, read_done);
         clock!(self, clock, entries);
+        self.entries.upset.next = self.upset.val();
+        self.health.next = self.entries.health.val();
         self.selected.next = self.access.val().register.index() == self._register;
         self.offset.next =
             bit_cast_to(self.access.val().entry.get_bits::<WORD_BITS>(0), clog2(MAX_PORTS)) << 5;
@@ -92,6 +103,7 @@ impl Logic for PortSetTable {
         if self.beyond.q.val() {
             self.ports.next = bit_cast_to(0, self._ports);
         }
+        self.entries.in_use.next = self.read_done.q.val() | !self.beyond.q.val();
         self.reply.next = 0.into();
         if self.read_done.q.val() {
             self.reply.next =

@@ -1,7 +1,8 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::{Class, LINE_FLITS, MAX_MASKED_FLITS, header};
 
-use crate::fields::{Flit, HeaderFields, LOAD_REDUCE, Length, NO_KIND, READ, RESPONSE};
+use crate::common::BodyLength;
+use crate::fields::{Flit, HeaderFields, InnerFields, Length, NO_KIND, RESPONSE};
 
 #[derive(Clone, Copy, Debug, PartialEq, LogicState, Value)]
 enum Expecting {
@@ -27,16 +28,22 @@ pub struct Framer {
     kind: Signal<Local, Bits<{ header::KIND.width }>>,
     length: Signal<Local, Length>,
     masked: Signal<Local, Bit>,
-    only_asks: Signal<Local, Bit>,
+    body: BodyLength,
     bad_header: Signal<Local, Bit>,
     /// How many flits should follow this one.
     following: Signal<Local, Length>,
     _for_requests: bool,
+    _checks_link: bool,
 }
 
 impl Framer {
-    pub fn new(class: Class) -> Self {
-        Self { _for_requests: class == Class::Request, ..Self::default() }
+    /// Behind a link, a header's `link` bits are the chip's own.
+    pub fn new(class: Class, is_behind_link: bool) -> Self {
+        Self {
+            _for_requests: class == Class::Request,
+            _checks_link: !is_behind_link,
+            ..Self::default()
+        }
     }
 }
 
@@ -49,10 +56,9 @@ impl Logic for Framer {
         self.kind.next = self.flit.val().get_value_kind();
         self.length.next = self.flit.val().get_value_length();
         self.masked.next = self.flit.val().get_value_masked().any();
-        self.only_asks.next =
-            self._for_requests & ((self.kind.val() == READ) | (self.kind.val() == LOAD_REDUCE));
+        self.body.header.next = self.flit.val().get_value_shape();
 
-        self.bad_header.next = self.flit.val().get_value_link().any();
+        self.bad_header.next = self._checks_link && self.flit.val().get_value_link().any();
         if self._for_requests {
             self.bad_header.next = self.bad_header.val()
                 | (self.kind.val() == NO_KIND)
@@ -61,7 +67,7 @@ impl Logic for Framer {
                     + bit_cast_to(self.length.val(), header::LENGTH.width + 1)
                     > LINE_FLITS)
                 | (self.masked.val()
-                    & (self.only_asks.val()
+                    & (self.body.only_asks.val()
                         | !self.length.val().any()
                         | (self.length.val().index() > MAX_MASKED_FLITS)));
         } else {
@@ -74,12 +80,8 @@ impl Logic for Framer {
         self.is_header.next = self.expecting.q.val() == Expecting::Header;
         if !self.is_header.val() {
             self.following.next = self.remaining.q.val();
-        } else if self.only_asks.val() {
-            self.following.next = 0.into();
-        } else if self.masked.val() {
-            self.following.next = self.length.val() + 1;
         } else {
-            self.following.next = self.length.val();
+            self.following.next = self.body.flits.val();
         }
         self.passes.next = self.valid.val() & (self.expecting.q.val() != Expecting::EndOfMalformed);
         self.malformed.next = (self.is_header.val() & self.bad_header.val())

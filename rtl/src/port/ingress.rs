@@ -1,3 +1,4 @@
+use crate::ecc::{Health, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
@@ -18,6 +19,7 @@ use crate::routing::{PortPicker, SprayHash};
 
 /// The most flits that have been taken and not yet judged.
 pub const STAGES: usize = 3;
+const DELAY: u64 = STAGES as u64;
 
 /// A flit in the pipeline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
@@ -39,7 +41,7 @@ pub struct Ingress {
     /// Flits may be taken.
     pub open: Signal<In, Bit>,
     pub stream: StreamIn,
-    /// One, in a chip with isolation.
+    /// One, in a chip with supervision.
     pub border: Vec<BorderSide>,
     pub number: Signal<In, PortNumber>,
     pub neighbour: Signal<In, Neighbour>,
@@ -56,6 +58,8 @@ pub struct Ingress {
     pub refused: Signal<Out, Bit>,
     /// High with the last flit of each group request that is queued.
     pub for_group: Signal<Out, Bit>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
 
     framer: Framer,
     spray: SprayHash,
@@ -82,6 +86,8 @@ pub struct Ingress {
     _for_requests: bool,
     _has_groups: bool,
     _isolates: bool,
+    _supervised: bool,
+    _stamps: bool,
     _ports: usize,
     _buffer_flits: usize,
 }
@@ -90,10 +96,12 @@ impl Ingress {
     pub fn new(config: &Config, class: Class) -> Self {
         let size = PlaneSize::of(config, class);
         let isolates = config.has(Feature::Isolation);
+        let (supervised, has_links) =
+            (config.has(Feature::Supervision), config.has(Feature::Links));
         Self {
-            border: many(isolates.into(), BorderSide::default),
+            border: many(supervised.into(), BorderSide::default),
             enqueue: EnqueueOut::new(size),
-            framer: Framer::new(class),
+            framer: Framer::new(class, has_links),
             spray: SprayHash::new(class),
             router: PortPicker::new(
                 config,
@@ -114,6 +122,8 @@ impl Ingress {
             _for_requests: class == Class::Request,
             _has_groups: config.has(Feature::Groups),
             _isolates: isolates,
+            _supervised: supervised,
+            _stamps: class == Class::Request && config.has(Feature::Telemetry) && !has_links,
             _ports: size.ports,
             _buffer_flits: size.input_flits,
             ..Self::default()
@@ -131,6 +141,8 @@ impl Logic for Ingress {
         dff_setup!(self, clock, framed_valid, framed, routed_valid, routed);
         dff_setup!(self, clock, packet_header, packet_cause, packet_output, packet_for_group);
         clock!(self, clock, framer, router);
+        self.router.upset.next = self.upset.val();
+        self.health.next = self.router.health.val();
 
         self.in_flight.next =
             bit_cast_to(self.taken_valid.q.val(), count_width(self._buffer_flits))
@@ -138,7 +150,7 @@ impl Logic for Ingress {
                 + self.routed_valid.q.val();
         self.stream.tready.next =
             self.open.val() & (self.enqueue.free.val() > self.in_flight.val());
-        if self._isolates {
+        if self._supervised {
             self.identity.next = self.border[0].identity.val();
             self.stream.tready.next =
                 self.stream.tready.val() & (self.mid_packet.q.val() | !self.border[0].holds.val());
@@ -149,7 +161,7 @@ impl Logic for Ingress {
             self.mid_packet.d.next = !self.stream.tlast.val();
             self.taken.d.next.last = self.stream.tlast.val();
             self.taken.d.next.poison = self.stream.tuser.val();
-            self.taken.d.next.malformed = self._isolates && self.border[0].aborts.val();
+            self.taken.d.next.malformed = self._supervised && self.border[0].aborts.val();
             // A header keeps the identity that gave it its source, whatever software writes meanwhile.
             if self._isolates && !self.mid_packet.q.val() {
                 self.taken_identity.d.next = self.identity.val();
@@ -193,6 +205,8 @@ impl Logic for Ingress {
         self.verdict.route.next = self.router.port.val();
         if self._isolates {
             self.admission[0].clock.next = self.clock.val();
+            self.admission[0].upset.next = self.upset.val();
+            self.health.next = self.health.val() | self.admission[0].health.val();
             self.admission[0].number.next = self.number.val();
             self.admission[0].access.next = self.tables.val();
             self.table_reply.next = self.table_reply.val() | self.admission[0].reply.val();
@@ -206,13 +220,18 @@ impl Logic for Ingress {
             if self.is_header.val() {
                 self.enqueue.flit.next.set_value_admitted_tenant(self.admission[0].tenant.val());
             }
-            self.border[0].empty.next = !self.mid_packet.q.val()
-                & !self.in_flight.val().any()
-                & (self.enqueue.free.val() == self._buffer_flits);
         } else {
             self.verdict.sender_cause.next = cause::NONE.into();
             self.verdict.target_cause.next = cause::NONE.into();
             self.verdict.partition.next = bit_cast_to(0, self._ports);
+        }
+        if self._supervised {
+            self.border[0].empty.next = !self.mid_packet.q.val()
+                & !self.in_flight.val().any()
+                & (self.enqueue.free.val() == self._buffer_flits);
+        }
+        if self._stamps && self.is_header.val() {
+            self.enqueue.flit.next.set_value_arrival(self.border[0].now.val() - DELAY);
         }
 
         if self.is_header.val() {

@@ -6,8 +6,11 @@ mod refusals;
 mod registers;
 mod verdict;
 
+pub use framer::Framer;
 pub use refusals::Refusals;
 
+use crate::ecc::{Health, Monitor, UPSET_BITS, Upset};
+use crate::link::{LinkSide, PROGRESS_BITS};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
@@ -23,7 +26,7 @@ use crate::isolation::{Border, IngressSide};
 use crate::management::{Access, PortState, Reply, Seed};
 use crate::translation::WalkerClient;
 
-/// All that one port has outside the crossbar planes.
+/// All that one port has outside the crossbar planes and its link.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Port {
     pub clock: Signal<In, ClockReset>,
@@ -41,12 +44,17 @@ pub struct Port {
     pub rsp_from_plane: StreamIn,
     pub req_out: StreamOut,
     pub rsp_out: StreamOut,
+    /// To and from its memories in the planes.
+    pub upset: Signal<Out, Upset>,
+    pub plane_health: Signal<In, Health>,
     // One of each, in a chip with that feature:
+    pub link: Vec<LinkSide>,
     pub multicast: Vec<MulticastOut>,
     pub state: Vec<Signal<Out, PortState>>,
     pub walker: Vec<WalkerClient>,
     engine: Vec<Engine>,
     border: Vec<Border>,
+    monitor: Vec<Monitor>,
     /// For the requests, without a border.
     bypass: Vec<Bypass>,
     requests: Ingress,
@@ -55,29 +63,42 @@ pub struct Port {
     registers: PortRegisters,
     neighbour: Signal<Local, Neighbour>,
     _has_groups: bool,
-    _isolates: bool,
+    health: Signal<Local, Health>,
+    _supervised: bool,
+    _has_link: bool,
+    _ecc: bool,
     _translates: bool,
 }
 
 impl Port {
     pub fn new(config: &Config) -> Self {
-        let [engines, borders, tlbs] = [Feature::Groups, Feature::Isolation, Feature::Translation]
-            .map(|feature| usize::from(config.has(feature)));
+        let [engines, borders, tlbs, links, monitors] = [
+            Feature::Groups,
+            Feature::Supervision,
+            Feature::Translation,
+            Feature::Links,
+            Feature::Ecc,
+        ]
+        .map(|feature| usize::from(config.has(feature)));
         Self {
             req_enqueue: EnqueueOut::new(PlaneSize::of(config, Class::Request)),
             rsp_enqueue: EnqueueOut::new(PlaneSize::of(config, Class::Response)),
             multicast: many(engines, || MulticastOut::new(config.ports())),
             state: many(borders, Signal::default),
             walker: many(tlbs, WalkerClient::default),
+            link: many(links, LinkSide::default),
+            monitor: many(monitors, Monitor::new),
             engine: many(engines, || Engine::new(config)),
             border: many(borders, || Border::new(config, Class::ALL.len() + engines)),
             bypass: many(1 - borders, Bypass::default),
             requests: Ingress::new(config, Class::Request),
-            refusals: Refusals::new(),
+            refusals: Refusals::new(config),
             responses: Ingress::new(config, Class::Response),
             registers: PortRegisters::new(1 + engines),
             _has_groups: engines > 0,
-            _isolates: borders > 0,
+            _supervised: borders > 0,
+            _has_link: links > 0,
+            _ecc: monitors > 0,
             _translates: tlbs > 0,
             ..Self::default()
         }
@@ -91,6 +112,17 @@ impl Logic for Port {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, requests, refusals, responses, registers);
+        self.upset.next = bit_cast_to(0, UPSET_BITS).into();
+        if self._ecc {
+            self.upset.next = self.monitor[0].upset.val();
+        }
+        self.requests.upset.next = self.upset.val();
+        self.refusals.upset.next = self.upset.val();
+        self.responses.upset.next = self.upset.val();
+        self.health.next = self.plane_health.val()
+            | self.requests.health.val()
+            | self.refusals.health.val()
+            | self.responses.health.val();
 
         EnqueueOut::link(&mut self.req_enqueue, &mut self.requests.enqueue);
         self.requests.open.next =
@@ -123,6 +155,8 @@ impl Logic for Port {
         self.neighbour.next.is_switch = false;
         if self._has_groups {
             self.engine[0].clock.next = self.clock.val();
+            self.engine[0].upset.next = self.upset.val();
+            self.health.next = self.health.val() | self.engine[0].health.val();
             self.engine[0].number.next = self.number.val();
             self.engine[0].seed.next = self.seed.val();
             self.engine[0].access.next = self.registers.own_access.val();
@@ -147,11 +181,17 @@ impl Logic for Port {
         self.responses.neighbour.next = self.neighbour.val();
         self.refusals.stamps.next = self.neighbour.val().valid & self.neighbour.val().is_switch;
 
-        if self._isolates {
+        if self._supervised {
             self.border[0].clock.next = self.clock.val();
             self.border[0].access.next = self.registers.own_access.val();
             self.registers.other_reply.next =
                 self.registers.other_reply.next | self.border[0].reply.val();
+            self.border[0].upset.next = self.upset.val();
+            self.health.next = self.health.val() | self.border[0].health.val();
+            self.border[0].reduces.next = self._has_groups && self.engine[0].reduced.val();
+            self.border[0].starves.next = self._has_link && self.link[0].starves.val();
+            self.border[0].port_health.next = 0.into();
+            self.border[0].link.next = bit_cast_to(0, PROGRESS_BITS).into();
             self.state[0].next = self.border[0].state.val();
             if self._translates {
                 WalkerClient::link(&mut self.walker[0], &mut self.border[0].walker[0]);
@@ -184,6 +224,25 @@ impl Logic for Port {
             StreamIn::link(&mut self.req_from_plane, &mut self.bypass[0].from);
             StreamOut::link(&mut self.req_out, &mut self.bypass[0].to);
             StreamOut::link(&mut self.rsp_out, &mut self.refusals.merged);
+        }
+
+        if self._has_link {
+            self.link[0].access.next = self.registers.own_access.val();
+            self.registers.other_reply.next =
+                self.registers.other_reply.next | self.link[0].reply.val();
+            self.link[0].cut_off.next = self.border[0].cut_off.val();
+            self.link[0].now.next = self.border[0].now.val();
+            self.border[0].link.next = self.link[0].progress.val();
+            self.link[0].upset.next = self.upset.val();
+            self.health.next = self.health.val() | self.link[0].health.val();
+        }
+        if self._ecc {
+            self.monitor[0].clock.next = self.clock.val();
+            self.monitor[0].access.next = self.registers.own_access.val();
+            self.registers.other_reply.next =
+                self.registers.other_reply.next | self.monitor[0].reply.val();
+            self.monitor[0].health.next = self.health.val();
+            self.border[0].port_health.next = self.monitor[0].reported.val();
         }
     }
 }

@@ -1,4 +1,8 @@
+use crate::ecc::{Health, Upset};
 use flitforge_hdl::prelude::*;
+use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
+use flitforge_spec::registers::Memory;
 
 use super::ingress::STAGES;
 use crate::common::{Fifo, StreamIn, StreamOut};
@@ -22,7 +26,7 @@ struct Refusal {
 }
 
 /// Answers refused or returned requests, in their order. The answers take turns with the packets of
-/// a stream of responses.
+/// a stream of responses. One that cannot be corrected is dropped.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Refusals {
     pub clock: Signal<In, ClockReset>,
@@ -37,6 +41,8 @@ pub struct Refusals {
     pub is_stuck: Signal<Out, Bit>,
     pub responses: StreamIn,
     pub merged: StreamOut,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
     waiting: Fifo<Refusal>,
     mid_packet: Reg<Bit>,
     has_priority: Reg<Bit>,
@@ -46,8 +52,11 @@ pub struct Refusals {
 }
 
 impl Refusals {
-    pub fn new() -> Self {
-        Self { waiting: Fifo::new(DEPTH), ..Self::default() }
+    pub fn new(config: &Config) -> Self {
+        Self {
+            waiting: Fifo::new(DEPTH, config.has(Feature::Ecc).then_some(Memory::Refusals)),
+            ..Self::default()
+        }
     }
 }
 
@@ -58,6 +67,8 @@ impl Logic for Refusals {
     fn update(&mut self) {
         dff_setup!(self, clock, mid_packet, has_priority);
         clock!(self, clock, waiting);
+        self.waiting.upset.next = self.upset.val();
+        self.health.next = self.waiting.health.val();
         self.cause.next = self.fault.val().cause;
         self.waiting.push.next = self.cause.val().any() & (self.cause.val() != cause::MALFORMED);
         self.waiting.tail.next.requester = self.fault.val().header.get_value_source();
@@ -84,12 +95,14 @@ impl Logic for Refusals {
         self.has_room.next = self.waiting.level.val() < DEPTH - STAGES;
 
         // `tready` may not wait for `tvalid`, so it falls whenever an answer has priority.
-        self.can_answer.next = self.waiting.valid.val() & !self.mid_packet.q.val();
+        self.can_answer.next =
+            self.waiting.valid.val() & !self.waiting.failed.val() & !self.mid_packet.q.val();
         self.responses.tready.next =
             self.merged.tready.val() & !(self.can_answer.val() & self.has_priority.q.val());
         self.is_refusal.next =
             self.can_answer.val() & (self.has_priority.q.val() | !self.responses.tvalid.val());
-        self.waiting.ready.next = self.is_refusal.val() & self.merged.tready.val();
+        self.waiting.ready.next =
+            self.waiting.failed.val() | (self.is_refusal.val() & self.merged.tready.val());
         self.is_stuck.next = self.waiting.valid.val() & !self.waiting.ready.next;
 
         self.merged.tvalid.next = self.is_refusal.val() | self.responses.tvalid.val();

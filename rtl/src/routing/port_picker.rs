@@ -1,3 +1,4 @@
+use crate::ecc::{Health, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::registers::ALL;
@@ -22,6 +23,8 @@ pub struct PortPicker {
     pub port: Signal<Out, Word>,
     pub access: Signal<In, Access>,
     pub reply: Signal<Out, Reply>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
     sets: ManagedTable<{ COUNT.offset + COUNT.width }>,
     port_list: ManagedTable<{ VALID.offset + VALID.width }>,
     picking: Reg<Bit>,
@@ -39,8 +42,13 @@ impl PortPicker {
             index: word(index_width),
             hash: word(HASH_BITS),
             port: word(Word::index_width(config.ports())),
-            sets: ManagedTable::new(register, sets, index_width),
-            port_list: ManagedTable::new(number::PORT_LIST, config.port_list_entries(), PICK_BITS),
+            sets: ManagedTable::new(config, register, sets, index_width),
+            port_list: ManagedTable::new(
+                config,
+                number::PORT_LIST,
+                config.port_list_entries(),
+                PICK_BITS,
+            ),
             picking_hash: Reg::data(HASH_BITS),
             has_ports: Reg::without_reset(false),
             _ports: config.ports(),
@@ -57,6 +65,9 @@ impl Logic for PortPicker {
     fn update(&mut self) {
         dff_setup!(self, clock, picking, picking_hash, has_ports);
         clock!(self, clock, sets, port_list);
+        self.sets.upset.next = self.upset.val();
+        self.port_list.upset.next = self.upset.val();
+        self.health.next = self.sets.health.val() | self.port_list.health.val();
 
         self.sets.lookup.next = self.lookup.val();
         self.sets.index.next = self.index.val();

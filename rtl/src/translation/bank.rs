@@ -1,6 +1,9 @@
+use crate::ecc::{Health, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use flitforge_spec::pages::PageSize;
+use flitforge_spec::registers::Memory;
 
 use super::records::{Invalidation, Key};
 use super::way::{Way, WayShape};
@@ -29,11 +32,14 @@ pub struct Bank {
     pub invalidate: Signal<In, Bit>,
     pub invalidation: Signal<In, Invalidation>,
     pub sweeping: Signal<Out, Bit>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
 
     ways: Vec<Way>,
     first_empty: Lowest,
     turn: RingPosition,
     victim: Reg<Word>,
+    probed: Reg<Bit>,
     /// The sweep reads a set, and erases in the one that it read before.
     scanning: Reg<Bit>,
     scan_at: RingPosition,
@@ -74,7 +80,7 @@ impl Bank {
             mapping: PAGE_BITS - within + RIGHT_BITS,
         };
         Self {
-            ways: many(ways, || Way::new(shape)),
+            ways: many(ways, || Way::new(shape, config.has(Feature::Ecc).then_some(Memory::Tlb))),
             first_empty: Lowest::new(ways),
             turn: RingPosition::new(ways),
             victim: Reg::data(Word::index_width(ways)),
@@ -98,7 +104,7 @@ impl Bank {
 impl Logic for Bank {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, victim, scanning, erasing, erase_at);
+        dff_setup!(self, clock, victim, probed, scanning, erasing, erase_at);
         clock!(self, clock, turn, scan_at);
         self.sweeping.next = self.scanning.q.val() | self.erasing.q.val();
         self.all_pages.next = self.invalidation.val().all_pages;
@@ -141,11 +147,16 @@ impl Logic for Bank {
                 self._mapping_width,
             ) << RIGHT_BITS);
         self.hit.next = false;
+        self.health.next = 0.into();
+        self.probed.d.next = self.probe.val();
         self.found.next = bit_cast_to(0, self._mapping_width);
         self.first_empty.bits.next = bit_cast_to(0, self._ways);
         for w in 0..self._ways {
             self.ways[w].clock.next = self.clock.val();
             self.ways[w].read.next = self.probe.val() | self.scanning.q.val();
+            self.ways[w].in_use.next = self.probed.q.val();
+            self.ways[w].upset.next = self.upset.val();
+            self.health.next = self.health.val() | self.ways[w].health.val();
             self.ways[w].read_set.next = self.read_set.val();
             self.ways[w].write_set.next = self.write_set.val();
             self.ways[w].tenant.next = self.tenant.val();

@@ -1,3 +1,4 @@
+use crate::ecc::{Health, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::pages::PageSize;
@@ -58,6 +59,8 @@ pub struct Tlb {
     pub result: LookupResult,
     pub invalidate: Invalidate,
     pub walker: WalkerClient,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
     /// In the order of [`PageSize::ALL`].
     banks: Vec<Bank>,
     walk: Walk,
@@ -171,6 +174,7 @@ impl Logic for Tlb {
         self.new_rights.next = self.walk.entry.val().rights;
         for b in 0..BANKS {
             self.banks[b].clock.next = self.clock.val();
+            self.banks[b].upset.next = self.upset.val();
             self.banks[b].probe.next = self.probes.val();
             self.banks[b].probed_page.next = self.probed_page.val();
             self.banks[b].key.next = self.key.q.val();
@@ -180,6 +184,7 @@ impl Logic for Tlb {
             self.banks[b].invalidate.next = self.invalidates.val();
             self.banks[b].invalidation.next = self.invalidation.q.val();
         }
+        self.health.next = self.banks[0].health.val() | self.banks[1].health.val();
         self.banks[0].fill.next = self.fills.val() & !self.walk.is_large.val();
         self.banks[1].fill.next = self.fills.val() & self.walk.is_large.val();
     }

@@ -1,3 +1,4 @@
+use crate::ecc::{Health, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 
@@ -24,6 +25,8 @@ pub struct Translator {
     /// `INVALIDATE` must not be written.
     pub sweeping: Signal<Out, Bit>,
     pub invalidating: Signal<Out, Bit>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
 
     enabled: Setting,
     directory: Setting,
@@ -70,6 +73,8 @@ impl Logic for Translator {
         dff_setup!(self, clock, offered_valid, offered, offered_asked);
         dff_setup!(self, clock, offered_translation, offered_is_old);
         clock!(self, clock, enabled, directory, misses, tlb);
+        self.tlb.upset.next = self.upset.val();
+        self.health.next = self.tlb.health.val();
         self.enabled.access.next = self.access.val();
         self.directory.access.next = self.access.val();
         self.misses.access.next = self.access.val();

@@ -1,3 +1,4 @@
+use crate::ecc::UPSET_BITS;
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 
@@ -32,6 +33,7 @@ impl Logic for TranslationUnit {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, tlb, walker);
+        self.tlb.upset.next = bit_cast_to(0, UPSET_BITS).into();
         self.tlb.directory.next = self.directory.val();
         Lookup::link(&mut self.lookup, &mut self.tlb.lookup);
         LookupResult::link(&mut self.result, &mut self.tlb.result);

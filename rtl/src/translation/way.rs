@@ -1,3 +1,4 @@
+use crate::ecc::{Health, Protected, Protection, Upset};
 use flitforge_hdl::prelude::*;
 
 /// The number of sets, and the bits in each part of an entry.
@@ -9,12 +10,15 @@ pub struct WayShape {
     pub mapping: usize,
 }
 
-/// One entry of each set. Its outputs are about the entry that was last read.
+/// One entry of each set. Its outputs are about the entry that was last read. One that cannot be
+/// corrected is not valid.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Way {
     pub clock: Signal<In, ClockReset>,
     pub read: Signal<In, Bit>,
     pub read_set: Signal<In, Word>,
+    /// The entry was read for a lookup. A sweep also reads those that were never written.
+    pub in_use: Signal<In, Bit>,
     /// What the entry is compared with, and what a fill stores.
     pub tenant: Signal<In, Word>,
     pub tag: Signal<In, Word>,
@@ -26,8 +30,10 @@ pub struct Way {
     pub erase: Signal<In, Bit>,
     pub write_set: Signal<In, Word>,
     pub mapping: Signal<In, Word>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
     /// From bit 0: valid, tenant, tag and mapping.
-    entries: Ram<Word>,
+    entries: Protected<Word>,
     _tenant: usize,
     _tag: usize,
     _mapping: usize,
@@ -35,7 +41,7 @@ pub struct Way {
 }
 
 impl Way {
-    pub fn new(shape: WayShape) -> Self {
+    pub fn new(shape: WayShape, protection: Protection) -> Self {
         let width = 1 + shape.tenant + shape.tag + shape.mapping;
         Self {
             read_set: word(Word::index_width(shape.sets)),
@@ -44,7 +50,7 @@ impl Way {
             found: word(shape.mapping),
             write_set: word(Word::index_width(shape.sets)),
             mapping: word(shape.mapping),
-            entries: Ram::new(shape.sets, Word::zero(width)),
+            entries: Protected::new(shape.sets, Word::zero(width), protection),
             _tenant: shape.tenant,
             _tag: shape.tag,
             _mapping: shape.mapping,
@@ -60,8 +66,11 @@ impl Logic for Way {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, entries);
+        self.entries.upset.next = self.upset.val();
+        self.health.next = self.entries.health.val();
         self.entries.read.next = self.read.val();
         self.entries.read_address.next = self.read_set.val();
+        self.entries.in_use.next = self.in_use.val();
         self.is_valid.next = self.entries.read_data.val().get_bit(0);
         self.has_tenant.next =
             bit_cast_to(self.entries.read_data.val() >> 1, self._tenant) == self.tenant.val();

@@ -126,17 +126,24 @@ impl Draft {
         }
         for (key, needed) in DEPENDENT_KEYS {
             let Setting { place, origin, .. } = &self.settings[key];
-            if count(needed) == 0 && *origin != Origin::Given {
-                let problem = format!("`{key}` has no effect while `{needed}` is 0; set that too");
+            let value = &self.settings[needed].value;
+            let is_off = value.as_integer() == Some(0) || value.as_str() == Some("stream");
+            if is_off && *origin != Origin::Given {
+                let problem =
+                    format!("`{key}` has no effect while `{needed}` is {value}; set that too");
                 return Err(ConfigError::new(place, problem));
             }
         }
         let (has_groups, has_tenants) = (count("groups") > 0, count("tenants") > 0);
         let has_tlb = has_tenants && count("tlb_ways") > 0;
+        let has_links = self.settings["port_interface"].value.as_str() == Some("link");
+        let flag = |key| self.settings[key].value.as_bool() == Some(true);
         Ok(Config {
             format: FORMAT,
             ports,
-            port_interface: PortInterface::Stream,
+            port_interface: if has_links { PortInterface::Link } else { PortInterface::Stream },
+            cable_delay: has_links.then(|| count("cable_delay")),
+            fec: has_links.then(|| flag("fec")),
             clock_ghz: self.settings["clock_ghz"].value.as_float().unwrap_or_default(),
             request_buffer_flits: count("request_buffer_flits"),
             response_buffer_flits: count("response_buffer_flits"),
@@ -145,11 +152,13 @@ impl Draft {
             port_list_entries: count("port_list_entries"),
             groups: count("groups"),
             reduction_room: has_groups.then(|| count("reduction_room")),
-            fp8: self.settings["fp8"].value.as_bool().filter(|_| has_groups),
+            fp8: has_groups.then(|| flag("fp8")),
             tenants: count("tenants"),
             tlb_ways: has_tenants.then(|| count("tlb_ways")),
             tlb_sets: has_tlb.then(|| count("tlb_sets")),
             tlb_large_sets: has_tlb.then(|| count("tlb_large_sets")),
+            ecc: flag("ecc"),
+            telemetry: flag("telemetry"),
         })
     }
 

@@ -9,6 +9,8 @@ use crate::packet::{MAX_ENDPOINTS, MAX_GROUPS, MAX_PACKET_FLITS};
 use crate::registers::fields::FIRST;
 
 const MAX_BUFFER_FLITS: usize = 1 << 16;
+/// Keeps a link's buffers within half the range of its counts.
+const MAX_CABLE_DELAY: usize = 900;
 
 pub(super) enum Allowed {
     Format,
@@ -20,10 +22,12 @@ pub(super) enum Allowed {
     OneOf(&'static [&'static str]),
 }
 
-pub(super) const KEYS: [(&str, Allowed); 16] = [
+pub(super) const KEYS: [(&str, Allowed); 20] = [
     ("format", Allowed::Format),
     ("ports", Allowed::Count(MIN_PORTS..=MAX_PORTS)),
-    ("port_interface", Allowed::OneOf(&["stream"])),
+    ("port_interface", Allowed::OneOf(&["stream", "link"])),
+    ("cable_delay", Allowed::Count(0..=MAX_CABLE_DELAY)),
+    ("fec", Allowed::Flag),
     ("clock_ghz", Allowed::Gigahertz),
     ("request_buffer_flits", Allowed::BufferFlits),
     ("response_buffer_flits", Allowed::BufferFlits),
@@ -37,14 +41,19 @@ pub(super) const KEYS: [(&str, Allowed); 16] = [
     ("tlb_ways", Allowed::Count(0..=8)),
     ("tlb_sets", Allowed::PowerOfTwoUpTo(1024)),
     ("tlb_large_sets", Allowed::PowerOfTwoUpTo(256)),
+    ("ecc", Allowed::Flag),
+    ("telemetry", Allowed::Flag),
 ];
 
 /// What the keys of a feature are where a preset or a stored configuration does not name them.
 pub(super) const FEATURES_OFF: &str = "groups = 0\nreduction_room = 4\nfp8 = false\n\
-                                       tenants = 0\ntlb_ways = 0\ntlb_sets = 64\ntlb_large_sets = 32";
+                                       tenants = 0\ntlb_ways = 0\ntlb_sets = 64\ntlb_large_sets = 32\n\
+                                       cable_delay = 100\nfec = false\necc = false\ntelemetry = false";
 
-/// Keys that count only while another is not 0, each with that other.
-pub(super) const DEPENDENT_KEYS: [(&str, &str); 7] = [
+/// Keys that count only while another is not 0 or "stream", each with that other.
+pub(super) const DEPENDENT_KEYS: [(&str, &str); 9] = [
+    ("cable_delay", "port_interface"),
+    ("fec", "port_interface"),
     ("reduction_room", "groups"),
     ("fp8", "groups"),
     ("tlb_ways", "tenants"),

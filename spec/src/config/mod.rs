@@ -17,6 +17,7 @@ pub use error::ConfigError;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::link;
 use crate::packet::Class;
 use crate::pages::PageSize;
 
@@ -51,6 +52,8 @@ pub fn preset_names() -> impl Iterator<Item = &'static str> {
 pub enum PortInterface {
     /// AXI4-Stream in and out, for each class.
     Stream,
+    /// One word a cycle each way, with CRC, replay and credits inside the words.
+    Link,
 }
 
 /// A part of the chip that a configuration may leave out.
@@ -59,10 +62,20 @@ pub enum PortInterface {
 pub enum Feature {
     /// Multicast and reduction.
     Groups,
-    /// Admission, cut-off, the fault log and the guard on management.
+    /// Admission, and the guard on management.
     Isolation,
     /// The TLBs and their walker. A chip that has them also has isolation.
     Translation,
+    /// A link layer at every port.
+    Links,
+    /// Forward error correction, which each link can turn on.
+    Fec,
+    /// An error-correcting code on the memories.
+    Ecc,
+    /// Counters of traffic, and a histogram of latency.
+    Telemetry,
+    /// Cut-off, draining, the fault log and the interrupt. Isolation, links, ECC and telemetry each bring it.
+    Supervision,
 }
 
 /// A complete and valid description of a chip. It serialises to the keys of a configuration file.
@@ -71,6 +84,10 @@ pub struct Config {
     format: u32,
     ports: usize,
     port_interface: PortInterface,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cable_delay: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fec: Option<bool>,
     clock_ghz: f64,
     request_buffer_flits: usize,
     response_buffer_flits: usize,
@@ -89,6 +106,8 @@ pub struct Config {
     tlb_sets: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tlb_large_sets: Option<usize>,
+    ecc: bool,
+    telemetry: bool,
 }
 
 impl Config {
@@ -106,6 +125,17 @@ impl Config {
     /// What a port looks like at the pins.
     pub fn port_interface(&self) -> PortInterface {
         self.port_interface
+    }
+
+    /// The longest cable on which a link keeps its full rate, in cycles each way; 0 on streams.
+    pub fn cable_delay(&self) -> usize {
+        self.cable_delay.unwrap_or(0)
+    }
+
+    /// Flits in a link's replay buffer, and in its buffer for each class; 0 on streams.
+    pub fn link_buffer_flits(&self) -> usize {
+        let decoders = if self.has(Feature::Fec) { 2 * link::BLOCK_WORDS } else { 0 };
+        self.cable_delay.map_or(0, |delay| 2 * delay + link::TURNAROUND_CYCLES + decoders)
     }
 
     /// The flit clock, which only converts cycles to bytes a second.
@@ -175,6 +205,16 @@ impl Config {
             Feature::Groups => self.groups > 0,
             Feature::Isolation => self.tenants > 0,
             Feature::Translation => self.tlb_ways() > 0,
+            Feature::Links => self.port_interface == PortInterface::Link,
+            Feature::Fec => self.fec == Some(true),
+            Feature::Ecc => self.ecc,
+            Feature::Telemetry => self.telemetry,
+            Feature::Supervision => {
+                self.has(Feature::Isolation)
+                    || self.has(Feature::Links)
+                    || self.ecc
+                    || self.telemetry
+            }
         }
     }
 }

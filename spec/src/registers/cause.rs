@@ -35,7 +35,11 @@ codes! {
         WalkTimeout = 14 "walk-timeout",
         /// The port's neighbour stalled for too long, and was cut off.
         Stall = 15 "stall",
-        /// The request was for a port that is cut off.
+        /// The request was for a port that is cut off, or whose link is not up.
         CutOff = 16 "cut-off",
+        /// The port's link went down, and not because the port was cut off.
+        LinkDown = 17 "link-down",
+        /// One of the port's memories gave a word that its code cannot correct.
+        Uncorrectable = 18 "uncorrectable",
     }
 }

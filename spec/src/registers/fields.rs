@@ -77,3 +77,32 @@ pub const PAGE: Field = Field::new("page", 8, 18);
 pub const ALL_PAGES: Field = Field::new("all_pages", 28, 1);
 /// In [`INVALIDATE`](super::INVALIDATE): every tenant matches.
 pub const ALL_TENANTS: Field = Field::new("all_tenants", 29, 1);
+
+/// In [`FEATURES`](super::FEATURES): the ports are links.
+pub const LINKS: Field = Field::new("links", 0, 1);
+/// In [`FEATURES`](super::FEATURES): those can use FEC.
+pub const HAS_FEC: Field = Field::new("fec", 1, 1);
+/// In [`FEATURES`](super::FEATURES): the memories have ECC.
+pub const ECC: Field = Field::new("ecc", 2, 1);
+/// In [`FEATURES`](super::FEATURES): the ports count their traffic.
+pub const TELEMETRY: Field = Field::new("telemetry", 3, 1);
+
+/// In [`PORT_STATUS`](super::PORT_STATUS): the port has a link, and that is up.
+pub const LINK_UP: Field = Field::new("link_up", 3, 1);
+/// In [`LINK_TIMEOUT`](super::LINK_TIMEOUT): the time-out.
+pub const CYCLES: Field = Field::new("cycles", 0, 16);
+/// In [`LINK_TRIES`](super::LINK_TRIES): the most tries.
+pub const TRIES: Field = Field::new("tries", 0, 8);
+/// In [`LINK_MODE`](super::LINK_MODE): the link uses FEC.
+pub const FEC: Field = Field::new("fec", 0, 1);
+
+/// In [`ECC_INJECT`](super::ECC_INJECT): a bit of the stored word to flip.
+pub const FIRST_BIT: Field = Field::new("first_bit", 0, 8);
+/// In [`ECC_INJECT`](super::ECC_INJECT): another, or the same for a single error.
+pub const SECOND_BIT: Field = Field::new("second_bit", 8, 8);
+/// In [`ECC_INJECT`](super::ECC_INJECT): how many writes pass unharmed first.
+pub const SKIP: Field = Field::new("skip", 16, 8);
+/// In [`ECC_INJECT`](super::ECC_INJECT): a [`Memory`](super::Memory), or 0 to call an injection off.
+pub const MEMORY: Field = Field::new("memory", 24, 4);
+/// In [`SNAPSHOT`](super::SNAPSHOT): takes one.
+pub const TAKE: Field = Field::new("take", 0, 1);

@@ -31,7 +31,8 @@ reads as zero and changes nothing if:
 
 The chip's registers answer straight after reset. An access to any other window waits for `ready`.
 A *command* reads as zero. A register with a mark exists only in a chip with that feature:
-G for [groups](sharp.md), I for [isolation](isolation.md) and T for [translation](translation.md).
+G for [groups](sharp.md), I for [isolation](isolation.md), T for [translation](translation.md), L for [links](link.md), F for
+[FEC](link.md#fec), E for [ECC](ecc.md), M for [telemetry](telemetry.md), and S for any of I, L, E and M.
 
 ## Chip
 
@@ -63,6 +64,11 @@ fn row(register: &Register) -> String {
         Feature::Groups => " (G)",
         Feature::Isolation => " (I)",
         Feature::Translation => " (T)",
+        Feature::Links => " (L)",
+        Feature::Fec => " (F)",
+        Feature::Ecc => " (E)",
+        Feature::Telemetry => " (M)",
+        Feature::Supervision => " (S)",
     }));
     let access = match register.access {
         Access::ReadOnly => "read",
@@ -95,6 +101,8 @@ fn quantity(quantity: Quantity) -> String {
         Quantity::Tenants => "`tenants`".to_owned(),
         Quantity::PartitionWords => format!("{WORDS_PER_SET} × `tenants`"),
         Quantity::TlbWays => "`tlb_ways`".to_owned(),
+        Quantity::Features => "by the configuration".to_owned(),
+        Quantity::LinkTimeout => "[by `cable_delay`](link.md#buffers)".to_owned(),
     }
 }
 

@@ -4,8 +4,10 @@ use super::Access::{ClearByOne, Command, ReadOnly, ReadWrite};
 use super::Guard::{Lockable, Open, Secure};
 use super::Quantity::{self, Fixed};
 use super::Scope::{Chip, Port};
-use super::{Register, WORDS_PER_SET, fields as f};
-use crate::config::Feature::{Groups, Isolation, Translation};
+use super::{LATENCY_BINS, Register, WORDS_PER_COUNT, WORDS_PER_SET, fields as f};
+use crate::config::Feature::{
+    Ecc, Fec, Groups, Isolation, Links, Supervision, Telemetry, Translation,
+};
 
 const PLAIN: Register = Register {
     name: "",
@@ -20,7 +22,9 @@ const PLAIN: Register = Register {
     about: "",
 };
 const COUNTER: Register = Register { scope: Port, ..PLAIN };
-const REPORT: Register = Register { scope: Port, needs: &[Isolation], guard: Secure, ..PLAIN };
+const COUNT: Register =
+    Register { needs: &[Telemetry], length: Fixed(WORDS_PER_COUNT as u32), ..COUNTER };
+const REPORT: Register = Register { scope: Port, needs: &[Supervision], guard: Secure, ..PLAIN };
 const SETTING: Register = Register { scope: Port, access: ReadWrite, guard: Secure, ..PLAIN };
 const PROTECTION: Register = Register { needs: &[Isolation], guard: Lockable, ..SETTING };
 
@@ -64,6 +68,8 @@ registers! {
     TENANTS: PLAIN { offset: 0x24, reset: Quantity::Tenants }
     /// How many entries each set of a TLB has; 0 if the chip has no translation.
     TLB_WAYS: PLAIN { offset: 0x28, reset: Quantity::TlbWays }
+    /// Which of these the chip has.
+    FEATURES: PLAIN { offset: 0x2c, reset: Quantity::Features, fields: &[f::LINKS, f::HAS_FEC, f::ECC, f::TELEMETRY] }
     /// Bits 31 to 0 of the routing hash's seed.
     HASH_SEED_LOW: SETTING { scope: Chip, offset: 0x30, reset: Fixed(0x7f4a_7c15) }
     /// Bits 63 to 32 of the routing hash's seed.
@@ -92,11 +98,21 @@ registers! {
     /// Answers that were stamped for this port and that no request waited for. Wraps.
     STRAY_ANSWERS: COUNTER { offset: 0x114, needs: &[Groups] }
     /// Requests for this port that were returned, or cut short by a cut-off. Wraps.
-    UNDELIVERED_REQUESTS: COUNTER { offset: 0x118, needs: &[Isolation] }
+    UNDELIVERED_REQUESTS: COUNTER { offset: 0x118, needs: &[Supervision] }
     /// Responses for this port that were dropped or cut short by a cut-off. Wraps.
-    UNDELIVERED_RESPONSES: COUNTER { offset: 0x11c, needs: &[Isolation] }
+    UNDELIVERED_RESPONSES: COUNTER { offset: 0x11c, needs: &[Supervision] }
     /// Walks that this port began: reads of its directory. Wraps.
     TLB_MISSES: COUNTER { offset: 0x120, needs: &[Translation] }
+    /// Errors that ended the alignment of the link's receiver: bad checkpoints and lost words. Wraps.
+    CRC_ERRORS: COUNTER { offset: 0x124, needs: &[Links] }
+    /// Times that the link's sender went back. Wraps.
+    REPLAYS: COUNTER { offset: 0x128, needs: &[Links] }
+    /// Words that the link's decoder changed. Wraps.
+    FEC_CORRECTIONS: COUNTER { offset: 0x12c, needs: &[Fec] }
+    /// Cycles in which a word from one of this port's memories was corrected. Wraps.
+    ECC_CORRECTIONS: COUNTER { offset: 0x130, needs: &[Ecc] }
+    /// Cycles in which one could not be. Wraps.
+    ECC_FAILURES: COUNTER { offset: 0x134, needs: &[Ecc] }
     /// The member that this port leads to, and whether that is a switch.
     NEIGHBOUR: PROTECTION { offset: 0x200, needs: &[Groups], fields: &[f::MEMBER, f::VALID, f::SWITCH] }
     /// The cycles that a group request from this port waits for its answers; 0 for no limit.
@@ -106,11 +122,11 @@ registers! {
     /// Whether the port is open, and which endpoint it faces unless it is a trunk.
     IDENTITY: PROTECTION { offset: 0x300, fields: &[f::ENDPOINT, f::OPEN, f::TRUNK] }
     /// The cycles that the neighbour may stall a stream before it is cut off; 0 for no limit.
-    STALL_TIMEOUT: SETTING { offset: 0x304, needs: &[Isolation], reset: Fixed(1 << 20) }
+    STALL_TIMEOUT: SETTING { offset: 0x304, needs: &[Supervision], reset: Fixed(1 << 20) }
     /// Cuts the port off, connects it again, or drains it.
     CONTROL: REPORT { offset: 0x308, access: Command, fields: &[f::CUT_OFF, f::CONNECT, f::DRAIN] }
-    /// Whether the port is cut off, and what it has still to finish.
-    PORT_STATUS: REPORT { offset: 0x30c, guard: Open, fields: &[f::CUT_OFF, f::DRAINING, f::INVALIDATING] }
+    /// Whether the port is cut off, what it has still to finish, and whether it has a link that is up.
+    PORT_STATUS: REPORT { offset: 0x30c, guard: Open, fields: &[f::CUT_OFF, f::DRAINING, f::INVALIDATING, f::LINK_UP] }
     /// The port's first fault since its log was last empty; zero while it is.
     FAULT: REPORT { offset: 0x310, fields: &[f::CAUSE, f::KIND, f::SOURCE, f::DESTINATION] }
     /// The low part of that fault's byte address.
@@ -120,7 +136,7 @@ registers! {
     /// Bit n is set by each fault of cause n. Clearing the bit of the logged cause empties the log.
     FAULT_CAUSES: REPORT { offset: 0x31c, access: ClearByOne, fields: &[f::CAUSES] }
     /// The bits of `FAULT_CAUSES` that raise the interrupt.
-    INTERRUPT_ENABLE: SETTING { offset: 0x320, needs: &[Isolation], fields: &[f::CAUSES] }
+    INTERRUPT_ENABLE: SETTING { offset: 0x320, needs: &[Supervision], fields: &[f::CAUSES] }
     /// Whether the requests that leave by this port are translated.
     TRANSLATION: PROTECTION { offset: 0x400, needs: &[Translation], fields: &[f::ENABLED] }
     /// The byte address of this port's page directory, divided by 4,096.
@@ -132,6 +148,35 @@ registers! {
         access: Command,
         fields: &[f::TENANT, f::PAGE, f::ALL_PAGES, f::ALL_TENANTS]
     }
+    /// The cycles that the link waits for an acknowledgement, and that it stays down. More than a round trip.
+    LINK_TIMEOUT: SETTING { offset: 0x500, needs: &[Links], reset: Quantity::LinkTimeout, fields: &[f::CYCLES] }
+    /// The tries in a row after which the link goes down.
+    LINK_TRIES: SETTING { offset: 0x504, needs: &[Links], reset: Fixed(32), fields: &[f::TRIES] }
+    /// Whether the link uses FEC.
+    LINK_MODE: SETTING { offset: 0x508, needs: &[Fec], fields: &[f::FEC] }
+    /// Flips one or two bits in a word that is about to be stored.
+    ECC_INJECT: PROTECTION {
+        offset: 0x600,
+        needs: &[Ecc],
+        access: Command,
+        fields: &[f::FIRST_BIT, f::SECOND_BIT, f::SKIP, f::MEMORY]
+    }
+    /// Copies the running counts, all on one edge, to the registers that follow.
+    SNAPSHOT: SETTING { offset: 0x700, needs: &[Telemetry], access: Command, fields: &[f::TAKE] }
+    /// Flits that had come in, in 48 bits with the low word first.
+    FLITS_IN: COUNT { offset: 0x710 }
+    /// Flits that had left. A replay does not count.
+    FLITS_OUT: COUNT { offset: 0x718 }
+    /// Packets that had come in, good or bad.
+    PACKETS_IN: COUNT { offset: 0x720 }
+    /// Packets that had left.
+    PACKETS_OUT: COUNT { offset: 0x728 }
+    /// Cycles in which an output had waited for the neighbour: for `tready`, or on a link for credit.
+    STALLS: COUNT { offset: 0x730 }
+    /// Load-reduces that came in here and had ended, with any status.
+    REDUCTIONS: COUNT { offset: 0x738, needs: &[Groups, Telemetry] }
+    /// Eight such counts of the requests that had left, by their cycles in the chip: below 16, below 32, and so on to 1,024 or more.
+    LATENCY: COUNT { offset: 0x740, length: Fixed((LATENCY_BINS * WORDS_PER_COUNT) as u32) }
     /// By destination ID: the `count` entries of `PORT_LIST` from `first` on lead there.
     ROUTE: SETTING { offset: 0x1000, length: Quantity::Endpoints, fields: &[f::FIRST, f::COUNT] }
     /// The output ports that routes choose from.

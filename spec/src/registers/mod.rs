@@ -6,12 +6,14 @@ mod export;
 pub mod fields;
 mod manual;
 mod map;
+mod memory;
 
 pub use bus::{BusError, RegisterBus};
 pub use cause::Cause;
 pub use export::exports;
 pub use manual::manual;
 pub use map::*;
+pub use memory::Memory;
 
 use crate::config::Feature;
 use crate::{Config, Field};
@@ -101,10 +103,23 @@ pub enum Quantity {
     PartitionWords,
     /// [`Config::tlb_ways`].
     TlbWays,
+    /// The bits of [`FEATURES`].
+    Features,
+    /// A little more than the round trip that [`Config::link_buffer_flits`] allows for.
+    LinkTimeout,
 }
 
 /// The entries that hold one set of ports or members, as in [`GROUP`] and [`PARTITION`].
 pub const WORDS_PER_SET: usize = crate::config::MAX_PORTS / 32;
+
+/// The entries that hold one count of a [`SNAPSHOT`], the low word first.
+pub const WORDS_PER_COUNT: usize = 2;
+/// The bits of such a count.
+pub const COUNT_BITS: usize = 48;
+/// The bins of [`LATENCY`]. Each ends at twice the latency of the one before, and the last never.
+pub const LATENCY_BINS: usize = 8;
+/// The lowest latency that is not in the first bin.
+pub const FIRST_BIN_END: u64 = 16;
 
 impl Quantity {
     /// The number in a chip of this configuration.
@@ -121,6 +136,17 @@ impl Quantity {
             Self::Tenants => config.tenants() as u32,
             Self::PartitionWords => (WORDS_PER_SET * config.tenants()) as u32,
             Self::TlbWays => config.tlb_ways() as u32,
+            Self::Features => {
+                use {Feature::*, fields as f};
+                let all = [
+                    (Links, f::LINKS),
+                    (Fec, f::HAS_FEC),
+                    (Ecc, f::ECC),
+                    (Telemetry, f::TELEMETRY),
+                ];
+                all.iter().filter(|each| config.has(each.0)).map(|each| each.1.mask() as u32).sum()
+            }
+            Self::LinkTimeout => config.link_buffer_flits() as u32 + 64,
         }
     }
 }

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use flitforge_spec::config::Feature;
+use flitforge_spec::registers::fields::{CUT_OFF, LINK_UP, TAKE};
 use flitforge_spec::registers::{
-    ADDRESS_BITS, BusError, CHIP_WINDOW, FIRST_PORT_WINDOW, INTERRUPTING_PORTS, RegisterBus,
-    STALL_TIMEOUT, STATUS, WINDOW, Window,
+    ADDRESS_BITS, BusError, CHIP_WINDOW, FIRST_PORT_WINDOW, INTERRUPTING_PORTS, PORT_STATUS,
+    RegisterBus, SNAPSHOT, STALL_TIMEOUT, STATUS, WINDOW, Window,
 };
 use rand::Rng;
 
@@ -71,9 +72,11 @@ impl<'a> Bench<'a> {
 
     /// Makes one access while the streams run on. `None` is a refusal that the model agrees with.
     pub fn access(&mut self, address: u32, access: Access) -> Checked<Option<u32>> {
+        self.deliveries.clear();
         let target = Target::at(self.config, address);
         let mut expected = self.predict(target.as_ref(), access)?;
-        let was_ready = self.is_ready();
+        let (was_ready, was_idle) =
+            (self.is_ready(), self.is_empty() && self.scoreboard.is_judging());
         let actual = self.transfer(address, access)?;
         self.scoreboard.end_write(self.cycle, self.oldest_partial_packet());
         self.end_control()?;
@@ -88,15 +91,13 @@ impl<'a> Bench<'a> {
         if reads_status && !was_ready && (!self.is_ready() || actual.data == 0) {
             expected.data = 0;
         }
-        match target.filter(|_| !expected.refused) {
-            Some(target) if reads => {
-                expected.data =
-                    self.scoreboard.reconcile(&target, expected.data, actual.data, self.cycle);
-                if *target.register == INTERRUPTING_PORTS {
-                    self.check_interrupt()?;
-                }
+        match (target.filter(|_| !expected.refused), access) {
+            (Some(target), Access::Read) => {
+                expected.data = self.reconcile(&target, expected.data, actual.data)?
             }
-            Some(target) if *target.register == STALL_TIMEOUT => self.read_stall_timeouts(),
+            (Some(target), Access::Write { value, .. }) => {
+                self.follow_write(&target, value, was_idle)
+            }
             _ => {}
         }
         if actual != expected {
@@ -104,9 +105,49 @@ impl<'a> Bench<'a> {
             return Err(self.fail(Register, self.place_of(address), expected, actual));
         }
         if self.random.random_ratio(1, 4) {
-            self.step()?;
+            self.step_within()?;
         }
         Ok((!actual.refused).then_some(actual.data))
+    }
+
+    /// Reads a register that the chip has.
+    pub fn value_of(&mut self, address: u32) -> Checked<u32> {
+        Ok(self.access(address, Access::Read)?.expect("the chip has the register"))
+    }
+
+    /// Whether the pin `irq` was high in the latest cycle.
+    pub fn interrupts(&self) -> bool {
+        self.pins.irq.is_some_and(|pin| self.get(pin) == 1)
+    }
+
+    /// What a read of `target` should give, with all that depends on time.
+    fn reconcile(&mut self, target: &Target, untimed: u32, actual: u32) -> Checked<u32> {
+        if !self.scoreboard.is_judging() {
+            return Ok(actual);
+        }
+        let counted =
+            self.read_link_counter(target, actual).or_else(|| self.telemetry.read(target, actual));
+        let mut due = counted
+            .unwrap_or_else(|| self.scoreboard.reconcile(target, untimed, actual, self.cycle));
+        if *target.register == PORT_STATUS {
+            let port = target.ports.trailing_zeros() as usize;
+            let is_up = self.read_link_up(port, LINK_UP.get(actual.into()) == 1);
+            due |= LINK_UP.set(CUT_OFF.set(0, self.is_cut_off(port).into()), is_up.into()) as u32;
+        } else if *target.register == INTERRUPTING_PORTS {
+            self.check_interrupt()?;
+        }
+        Ok(due)
+    }
+
+    /// A write that the chip has accepted has ended.
+    fn follow_write(&mut self, target: &Target, value: u32, was_idle: bool) {
+        match *target.register {
+            STALL_TIMEOUT => self.read_stall_timeouts(),
+            SNAPSHOT if TAKE.get(value.into()) == 1 => {
+                self.telemetry.take_snapshot(target.ports, was_idle)
+            }
+            _ => self.end_link_write(target, value),
+        }
     }
 
     fn predict(&mut self, target: Option<&Target>, access: Access) -> Checked<Answer> {
@@ -120,6 +161,7 @@ impl<'a> Bench<'a> {
                     self.scoreboard.begin_write(target, value, secure, is_idle, self.cycle)?;
                 if result.is_ok() {
                     self.begin_control(target, value);
+                    self.begin_link_write(target);
                 }
                 Ok(Answer::of(result.map(|()| 0)))
             }
@@ -143,12 +185,12 @@ impl<'a> Bench<'a> {
     fn transfer(&mut self, address: u32, access: Access) -> Checked<Answer> {
         let apb = self.pins.apb;
         self.drive_apb(true, address, access);
-        self.step()?;
+        self.step_within()?;
         self.set(apb.enable, true);
         let mut waited = 0;
         loop {
             self.quiet = 0;
-            self.step()?;
+            self.step_within()?;
             if self.get(apb.ready) == 1 {
                 break;
             }

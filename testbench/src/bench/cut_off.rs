@@ -1,5 +1,6 @@
 //! When a port must be cut off, which follows exactly from its pins, and what then holds there.
 
+use flitforge_spec::link::State;
 use flitforge_spec::packet::Class;
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
 use flitforge_spec::registers::{CONTROL, STALL_TIMEOUT};
@@ -19,6 +20,8 @@ pub(super) struct Connections {
     /// The ports that the write under way cuts off, and those that it connects, on one of its edges.
     closing: u128,
     opening: u128,
+    /// The links that must go down for a cut-off, and have not yet said that they have.
+    leaving: u128,
     /// By class: the inputs that are in mid-packet.
     begun: [u128; 2],
     /// Those of them whose packet has outgrown the longest.
@@ -35,6 +38,14 @@ struct Stalls {
 }
 
 impl Connections {
+    pub fn is_leaving(&self, port: usize) -> bool {
+        has_bit(self.leaving | self.closing, port)
+    }
+
+    pub fn has_left(&mut self, port: usize) {
+        self.leaving &= !(1 << port);
+    }
+
     pub fn is_closing(&self, port: usize) -> bool {
         has_bit(self.closing, port)
     }
@@ -57,8 +68,9 @@ impl Bench<'_> {
     }
 
     pub(super) fn end_control(&mut self) -> Checked {
-        for port in set_bits(std::mem::take(&mut self.connections.opening)) {
-            self.scoreboard.connect(port, self.cycle);
+        let opening = std::mem::take(&mut self.connections.opening);
+        if !self.has_links() {
+            set_bits(opening).for_each(|port| self.scoreboard.connect(port, self.cycle));
         }
         set_bits(self.connections.closing).try_for_each(|port| self.cut_off(port))
     }
@@ -67,14 +79,12 @@ impl Bench<'_> {
     pub(super) fn check_cut_off_ports(&self) -> Checked {
         for class in Class::ALL {
             let first = |pin| set_bits(self.get(pin) & self.connections.cut_off).next();
-            let (place, signal) = match (
-                first(self.pins.inputs[class as usize].ready),
-                first(self.pins.outputs[class as usize].valid),
-            ) {
-                (Some(port), _) => (Place::Input(Stream { class, port }), "tready"),
-                (_, Some(port)) => (Place::Output(Stream { class, port }), "tvalid"),
-                _ => continue,
-            };
+            let (place, signal) =
+                match (first(self.pins.input(class).ready), first(self.pins.output(class).valid)) {
+                    (Some(port), _) => (Place::Input(Stream { class, port }), "tready"),
+                    (_, Some(port)) => (Place::Output(Stream { class, port }), "tvalid"),
+                    _ => continue,
+                };
             let expected = format!("{signal}=0 while the port is cut off");
             return Err(self.fail(Handshake, place, expected, format!("{signal}=1")));
         }
@@ -85,8 +95,8 @@ impl Bench<'_> {
     pub(super) fn time_stalls(&mut self) -> Checked {
         let (mut stalled, mut blocked) = ([0; 4], [0; 2]);
         for class in Class::ALL {
+            let (input, output) = (self.pins.input(class), self.pins.output(class));
             let (sources, class) = (self.sources.class(class), class as usize);
-            let (input, output) = (self.pins.inputs[class], self.pins.outputs[class]);
             let [valid, ready, last] =
                 [input.valid, input.ready, input.last].map(|pin| self.get(pin));
             stalled[2 + class] = self.get(output.valid) & !self.get(output.ready);
@@ -114,7 +124,7 @@ impl Bench<'_> {
             }
         }
         set_bits(expired).try_for_each(|port| {
-            self.scoreboard.log_stall(port, self.cycle);
+            self.scoreboard.log_stall(port, self.cycle..=self.cycle);
             self.cut_off(port)
         })
     }
@@ -124,17 +134,32 @@ impl Bench<'_> {
         self.stall_timeouts = (0..self.ports()).map(limit).collect();
     }
 
+    /// On a link, no pin shows the cycle of a stall's time-out. This says that one is now due at `port`.
+    pub fn expect_stall(&mut self, port: usize) -> Checked {
+        self.scoreboard.log_stall(port, self.cycle..=u64::MAX);
+        self.cut_off(port)
+    }
+
     /// Ends what was under way on `port`'s streams, and resets its neighbour.
     pub(super) fn cut_off(&mut self, port: usize) -> Checked {
         let connections = &mut self.connections;
         connections.cut_off |= 1 << port;
         connections.closing &= !(1 << port);
+        if let Some(line) = self.lines.get(port) {
+            // The link's own words say when it stops.
+            connections.leaving |= u128::from(line.chip_state() != State::Down) << port;
+            for class in Class::ALL {
+                self.sources[Stream { class, port }].restart();
+            }
+            return Ok(());
+        }
         connections.begun = connections.begun.map(|begun| begun & !(1 << port));
         for stream in Class::ALL.map(|class| Stream { class, port }) {
             if let Some((header, began)) = self.sources[stream].restart() {
                 self.scoreboard.abort(stream, header, began);
             }
             if let Some(seen) = self.sinks[stream].restart() {
+                self.telemetry.count_header(stream, None);
                 self.scoreboard.cut_short(stream, &seen, self.cycle)?;
             }
         }

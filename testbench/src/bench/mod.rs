@@ -6,19 +6,22 @@
 mod apb;
 mod cut_off;
 mod cycle;
+mod links;
 mod pace;
 pub(crate) mod pins;
 mod reset;
 mod sink;
 mod source;
+mod streams;
 pub(crate) mod target;
+mod telemetry;
 mod tenants;
 mod waiting;
 
 use std::collections::VecDeque;
 use std::path::Path;
 
-use flitforge_models::{Packet, Switch};
+use flitforge_models::{Packet, Switch, link};
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 use flitforge_spec::packet::Class;
@@ -27,10 +30,12 @@ use rand::{Rng, SeedableRng};
 
 pub(crate) use self::apb::Access;
 use self::cut_off::Connections;
+use self::links::Line;
 pub(crate) use self::pace::Pace;
 use self::pins::{Pin, Pins};
 use self::sink::Sink;
 use self::source::Source;
+use self::telemetry::Telemetry;
 use crate::engine::Launch;
 use crate::failure::Place;
 use crate::progress::Meter;
@@ -40,12 +45,13 @@ use crate::sim::Simulator;
 use crate::stream::{PerStream, Stream};
 use crate::translation::PageMemory;
 use crate::verdict::{Checked, Stop};
-use crate::{Failure, FailureKind};
+use crate::{Cable, Failure, FailureKind};
 
 /// What it takes to power up chips for one test.
 pub(crate) struct Rig<'a> {
     pub config: &'a Config,
     pub launcher: &'a dyn Launch,
+    pub cable: Cable,
     pub waves: Option<&'a Path>,
     pub meter: &'a Meter<'a>,
 }
@@ -60,7 +66,7 @@ impl<'a> Rig<'a> {
         self.check_fresh(seed, |bench| bench.admit_everyone().and_then(|()| script(bench)))
     }
 
-    /// Runs `script` on a chip that has just been reset and is not yet ready. Then checks that
+    /// Runs `script` on a chip that has just been reset, once any links are up. Then checks that
     /// nothing is left in the chip, and that its counters and logs are the model's.
     pub fn check_fresh<T>(
         &'a self,
@@ -69,6 +75,7 @@ impl<'a> Rig<'a> {
     ) -> Checked<T> {
         self.meter.report()?;
         let mut bench = Bench::power_up(self, seed)?;
+        bench.bring_links_up()?;
         let result = script(&mut bench)?;
         bench.secure = true;
         bench.drain()?;
@@ -83,13 +90,22 @@ pub(crate) struct Bench<'a> {
     pub sources: PerStream<Source>,
     pub sinks: PerStream<Sink>,
     /// If a test puts a queue here, every copy of a group request joins it, with the port that it
-    /// left by. Unlike [`deliveries`](Self::deliveries), that outlasts a register access.
+    /// left by.
     pub copies: Option<VecDeque<(usize, Packet)>>,
     /// Behind the page-table port, if the chip has one.
     pub memory: Option<PageMemory>,
     /// Whether register accesses are.
     pub secure: bool,
+    /// By port, in a chip with links.
+    pub lines: Vec<Line>,
+    cable: Cable,
+    /// Sources wait for this, so that no packet finds a link that has never been up.
+    links_have_come_up: bool,
+    /// The last cycle in which a packet moved, or no link had work to do.
+    links_moved: u64,
     simulator: Box<dyn Simulator>,
+    deliveries: Vec<Delivery>,
+    telemetry: Telemetry,
     pins: Pins,
     scoreboard: Scoreboard,
     connections: Connections,
@@ -123,6 +139,12 @@ impl<'a> Bench<'a> {
             copies: None,
             memory: memory.transpose()?,
             secure: true,
+            lines: Vec::new(),
+            cable: rig.cable,
+            links_have_come_up: false,
+            links_moved: 0,
+            deliveries: Vec::new(),
+            telemetry: Telemetry::new(config),
             connections: Connections::default(),
             stall_timeouts: Vec::new(),
             admits_everyone: false,
@@ -137,7 +159,9 @@ impl<'a> Bench<'a> {
             quiet: 0,
         };
         bench.read_stall_timeouts();
+        bench.plug_in_links();
         bench.clock(true)?;
+        bench.plug_in_links();
         Ok(bench)
     }
 
@@ -167,12 +191,16 @@ impl<'a> Bench<'a> {
         self.meter.packets()
     }
 
-    /// The packets that left in the latest cycle.
+    /// The packets that the sinks got in the latest cycle, or during the latest register access.
     pub fn deliveries(&self) -> &[Delivery] {
-        self.scoreboard.deliveries()
+        &self.deliveries
     }
 
+    /// On a link it passes over a malformed packet that would not arrive as it is.
     pub fn send(&mut self, input: Stream, packet: Packet) {
+        if self.has_links() && !link::can_carry(input.class, &packet) {
+            return;
+        }
         let packet = if self.admits_everyone { self.with_known_source(packet) } else { packet };
         self.sources[input].send(packet);
     }
@@ -193,6 +221,12 @@ impl<'a> Bench<'a> {
         self.sinks.class_mut(class).iter_mut().for_each(|sink| sink.stalled = stalled);
     }
 
+    /// Until a reset, the scoreboard judges nothing: every packet that leaves is a delivery, and every
+    /// register may read anything. That is for errors whose effect only the test knows.
+    pub fn stop_judging(&mut self) {
+        self.scoreboard.stop_judging();
+    }
+
     /// A failure in the latest cycle.
     pub fn fail(
         &self,
@@ -206,6 +240,13 @@ impl<'a> Bench<'a> {
 
     /// Reads every counter, log and status. The chip must be drained.
     pub fn check_counters(&mut self) -> Checked {
+        self.with_hushed_cables(Self::read_counters)
+    }
+
+    fn read_counters(&mut self) -> Checked {
+        if self.config.has(Feature::Telemetry) {
+            self.write(registers::SNAPSHOT.address(Window::AllPorts, 0), 1)?;
+        }
         let counters = (registers::ALL.iter())
             .filter(|each| matches!(each.access, Permission::ReadOnly | Permission::ClearByOne))
             .filter(|each| each.scope == Scope::Port || !each.needs.is_empty());

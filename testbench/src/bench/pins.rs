@@ -18,12 +18,21 @@ const WORDS_PER_FLIT: usize = FLIT_BITS / 32;
 #[derive(Clone, Copy)]
 pub(crate) struct Pins {
     pub ready: Pin,
-    /// In a chip with isolation.
+    /// In a chip with supervision.
     pub irq: Option<Pin>,
-    /// By class.
-    pub inputs: [StreamPins; 2],
-    pub outputs: [StreamPins; 2],
+    /// The inputs and the outputs, each by class. A chip has these or else `links`.
+    streams: Option<[[StreamPins; 2]; 2]>,
+    pub links: Option<LinkPins>,
     pub apb: ApbPins,
+}
+
+/// The links of every port.
+#[derive(Clone, Copy)]
+pub(crate) struct LinkPins {
+    pub tx_valid: Pin,
+    pub tx_data: Pin,
+    pub rx_valid: Pin,
+    pub rx_data: Pin,
 }
 
 /// One AXI4-Stream interface of every port.
@@ -71,11 +80,24 @@ impl Pins {
         };
         let input = |class| stream(input_name(class), Input, Output);
         let output = |class| stream(output_name(class), Output, Input);
+        let streams = || {
+            let inputs = [input(Class::Request)?, input(Class::Response)?];
+            Ok::<_, Error>([inputs, [output(Class::Request)?, output(Class::Response)?]])
+        };
+        let links = || {
+            Ok::<_, Error>(LinkPins {
+                tx_valid: pin("link_tx_valid", Output, ports)?,
+                tx_data: pin("link_tx_data", Output, ports * FLIT_BITS)?,
+                rx_valid: pin("link_rx_valid", Input, ports)?,
+                rx_data: pin("link_rx_data", Input, ports * FLIT_BITS)?,
+            })
+        };
+        let has_links = config.has(Feature::Links);
         Ok(Self {
             ready: pin("ready", Output, 1)?,
-            irq: config.has(Feature::Isolation).then(|| pin("irq", Output, 1)).transpose()?,
-            inputs: [input(Class::Request)?, input(Class::Response)?],
-            outputs: [output(Class::Request)?, output(Class::Response)?],
+            irq: config.has(Feature::Supervision).then(|| pin("irq", Output, 1)).transpose()?,
+            streams: (!has_links).then(streams).transpose()?,
+            links: has_links.then(links).transpose()?,
             apb: ApbPins {
                 select: pin("apb_psel", Input, 1)?,
                 enable: pin("apb_penable", Input, 1)?,
@@ -89,6 +111,14 @@ impl Pins {
                 error: pin("apb_pslverr", Output, 1)?,
             },
         })
+    }
+
+    pub fn input(&self, class: Class) -> StreamPins {
+        self.streams.expect("the chip has streams")[0][class as usize]
+    }
+
+    pub fn output(&self, class: Class) -> StreamPins {
+        self.streams.expect("the chip has streams")[1][class as usize]
     }
 }
 

@@ -5,6 +5,7 @@ use flitforge_spec::registers::{GROUP, MEMBER, PARTITION, PORT_LIST, ROUTE};
 
 use super::Bench;
 use super::pins::set_bits;
+use super::telemetry::Telemetry;
 use crate::FailureKind::{Handshake, Hang};
 use crate::failure::Place;
 use crate::scoreboard::Scoreboard;
@@ -34,6 +35,8 @@ impl Bench<'_> {
         self.scoreboard = Scoreboard::new(self.config);
         (self.connections, self.admits_everyone) = Default::default();
         self.read_stall_timeouts();
+        self.telemetry = Telemetry::new(self.config);
+        self.plug_in_links();
         Ok(())
     }
 
@@ -63,15 +66,16 @@ impl Bench<'_> {
                 let actual = format!("ready=0, {waited} cycles after the reset");
                 Err(self.fail(Hang, Place::Ready, "ready=1 once the tables are cleared", actual))
             }
+            false if self.has_links() => Ok(()),
             false => Class::ALL.into_iter().try_for_each(|class| self.check_streams_closed(class)),
         }
     }
 
     fn check_streams_closed(&self, class: Class) -> Checked {
         let first = |pin| set_bits(self.get(pin)).next().map(|port| Stream { class, port });
-        if let Some(input) = first(self.pins.inputs[class as usize].ready) {
+        if let Some(input) = first(self.pins.input(class).ready) {
             Err(self.fail(Handshake, Place::Input(input), "tready=0 until ready", "tready=1"))
-        } else if let Some(output) = first(self.pins.outputs[class as usize].valid) {
+        } else if let Some(output) = first(self.pins.output(class).valid) {
             Err(self.fail(Handshake, Place::Output(output), "tvalid=0 until ready", "tvalid=1"))
         } else {
             Ok(())

@@ -58,10 +58,25 @@ impl Sink {
 
     /// `tready` for this cycle.
     pub(super) fn drive(&mut self, random: &mut Random) -> bool {
+        self.ready = self.has_rested(random)
+            && !self.stalled
+            && (self.pace != Pace::Wary || self.waiting.is_some());
+        self.ready
+    }
+
+    /// Behind a link that has a flit for it: whether it takes that in this cycle.
+    pub(super) fn is_ready_behind_link(&mut self, random: &mut Random) -> bool {
+        self.has_rested(random) && !self.stalled
+    }
+
+    pub(super) fn count_flit(&mut self) {
+        self.flits_taken += 1;
+    }
+
+    fn has_rested(&mut self, random: &mut Random) -> bool {
         let rested = self.pause == 0;
         self.pause = if rested { self.pace.pause(random) } else { self.pause - 1 };
-        self.ready = rested && !self.stalled && (self.pace != Pace::Wary || self.waiting.is_some());
-        self.ready
+        rested
     }
 
     /// Takes in what the chip drove in `cycle`, and returns the packet that it ends.

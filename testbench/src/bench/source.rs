@@ -60,6 +60,18 @@ impl Source {
         begun
     }
 
+    /// Behind a link: gives the next packet whole, and then pauses as it would have among its flits.
+    pub(super) fn hand_over(&mut self, is_wanted: bool, random: &mut Random) -> Option<Packet> {
+        if self.pause > 0 || !is_wanted {
+            self.pause = self.pause.saturating_sub(1);
+            return None;
+        }
+        let packet = self.queue.pop_front()?;
+        self.flits_taken += packet.flits() as u64;
+        self.pause = (0..packet.flits()).map(|_| self.pace.pause(random)).sum();
+        Some(packet)
+    }
+
     /// What to drive in this cycle.
     pub(super) fn drive(&mut self, random: &mut Random) -> Option<Beat> {
         if self.pause > 0 {

@@ -14,6 +14,7 @@ impl Bench<'_> {
     /// For tests that are not about isolation: makes every port an open trunk, and every endpoint
     /// tenant 0's. Until a reset, what is sent then gets a source within the table.
     pub fn admit_everyone(&mut self) -> Checked {
+        self.await_links()?;
         if !self.config.has(Feature::Isolation) {
             return Ok(());
         }

@@ -1,10 +1,11 @@
 //! Waits for the chip, and says what is stuck if it stops moving.
 
 use flitforge_models::Packet;
+use flitforge_models::link::Peer;
 use flitforge_spec::packet::{Class, Header, MAX_PACKET_FLITS};
 
 use super::{Bench, Pace};
-use crate::FailureKind::{Hang, Lost};
+use crate::FailureKind::{Capacity, Hang, Lost};
 use crate::failure::Place;
 use crate::stream::Stream;
 use crate::translation::PageMemory;
@@ -21,6 +22,14 @@ impl Bench<'_> {
             self.step()?;
         }
         Ok(())
+    }
+
+    /// Runs for `cycles`, in which the test holds the chip up on purpose.
+    pub fn hold_up(&mut self, cycles: u64) -> Checked {
+        (0..cycles).try_for_each(|_| {
+            self.quiet = 0;
+            self.step()
+        })
     }
 
     /// Runs until the chip has taken and given all that it will.
@@ -40,7 +49,14 @@ impl Bench<'_> {
     pub fn fill(&mut self, inputs: &[Stream], mut packet: impl FnMut(Stream) -> Packet) -> Checked {
         // A chip that loses packets never fills. The next drain names the loss.
         let room = Class::ALL.map(|class| self.config.input_buffer_flits(class));
-        let room = room[0] + room[1] + self.ports() * self.config.output_buffer_flits();
+        let on_links = self
+            .lines
+            .iter()
+            .map(|line| line.peer.settings.buffer_flits + self.config.link_buffer_flits());
+        let room = room[0]
+            + room[1]
+            + self.ports() * self.config.output_buffer_flits()
+            + on_links.sum::<usize>();
         let give_up = self.cycle + PATIENCE + 4 * room as u64;
         self.quiet = 0;
         while self.quiet < SETTLED && self.cycle < give_up {
@@ -52,10 +68,25 @@ impl Bench<'_> {
 
     /// Whether nothing of `class` waits to go in or to come out.
     pub fn is_clear_of(&self, class: Class) -> bool {
+        let is_clear = |stream: Stream| match self.has_links() {
+            true => self.link_is_clear_of(stream),
+            false => {
+                self.is_cut_off(stream.port)
+                    || (self.sources[stream].backlog() == 0 && !self.sinks[stream].is_busy())
+            }
+        };
         self.scoreboard.owed()[class as usize] == 0
-            && Stream::of_class(class, self.ports())
-                .filter(|stream| !self.is_cut_off(stream.port))
-                .all(|stream| self.sources[stream].backlog() == 0 && !self.sinks[stream].is_busy())
+            && Stream::of_class(class, self.ports()).all(is_clear)
+    }
+
+    /// Whether the chip has taken, and admitted or refused, all that was sent.
+    pub fn has_taken_all(&self) -> bool {
+        let peer_is_done = |peer: &Peer| {
+            peer.unacknowledged() == 0 && Class::ALL.iter().all(|&class| peer.backlog(class) == 0)
+        };
+        self.sources.iter().all(|(_, source)| source.backlog() == 0)
+            && self.lines.iter().all(|line| peer_is_done(&line.peer))
+            && self.oldest_partial_packet().is_none()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -68,7 +99,11 @@ impl Bench<'_> {
     }
 
     pub(super) fn oldest_partial_packet(&self) -> Option<u64> {
-        self.sources.iter().filter_map(|(_, source)| source.began()).min()
+        self.sources
+            .iter()
+            .filter_map(|(_, source)| source.began())
+            .chain(self.oldest_on_links())
+            .min()
     }
 
     pub(super) fn check_progress(&mut self) -> Checked {
@@ -81,7 +116,10 @@ impl Bench<'_> {
         if self.quiet == SETTLED {
             self.hidden_cycles = self.scoreboard.hidden_cycles(self.cycle);
         }
-        if self.is_empty() || self.scoreboard.may_be_waiting(self.cycle) {
+        if self.is_empty()
+            || !self.scoreboard.is_judging()
+            || self.scoreboard.may_be_waiting(self.cycle)
+        {
             self.quiet = SETTLED;
         } else if self.may_write_off() && self.scoreboard.write_off(None, self.cycle)? {
             self.quiet = 0;
@@ -97,7 +135,10 @@ impl Bench<'_> {
         self.hidden_cycles > 0
             && self.quiet >= SETTLED + self.hidden_cycles
             && self.quiet.is_multiple_of(SETTLED)
-            && self.sinks.iter().all(|(_, sink)| !sink.is_busy())
+            && self
+                .sinks
+                .iter()
+                .all(|(_, sink)| !sink.is_busy() && !(sink.stalled && self.has_links()))
             && self.oldest_partial_packet().is_none()
     }
 
@@ -146,7 +187,15 @@ impl Bench<'_> {
             (.., Some((input, packet))) => {
                 self.fail(Hang, Place::Input(input), format!("tready for {packet}"), actual)
             }
-            _ => self.fail(Hang, Place::Clock, "a flit to move", actual),
+            _ => match self.missing_credit() {
+                Some((Stream { class, port }, flits)) => self.fail(
+                    Capacity,
+                    Place::Link(port),
+                    format!("credit for {flits} more flits of {class}s"),
+                    actual,
+                ),
+                None => self.fail(Hang, Place::Clock, "a flit to move", actual),
+            },
         }
     }
 }

@@ -1,12 +1,13 @@
 //! Holds an endpoint to one flit a cycle each way, over both classes together.
 
 use flitforge_models::Packet;
+use flitforge_spec::config::Feature;
 use flitforge_spec::packet::Class;
 
 use crate::bench::Bench;
 use crate::stream::Stream;
 
-/// A port's four streams, used as the two wires of a link would allow.
+/// A port's four streams, used as the two wires of a link would allow, if it has no real one.
 pub(super) struct Link {
     port: usize,
     /// The cycle in which the latest packet to the switch has had a cycle for each of its flits.
@@ -36,6 +37,9 @@ impl Link {
     /// `tready` is chosen before `tvalid` is seen, so both classes may move in one cycle. Requests
     /// then wait for a cycle without a flit, and any *n* cycles bring at most *n* + 1 flits.
     pub fn limit_receiving(&mut self, bench: &mut Bench) {
+        if bench.config.has(Feature::Links) {
+            return;
+        }
         let received = flits_taken(bench, self.port);
         self.excess = (self.excess + received - self.flits_received).saturating_sub(1);
         self.flits_received = received;

@@ -23,7 +23,7 @@ fn with_rig(test: impl FnOnce(&Rig)) {
     let build = Build::new(config, &Setup { engine: Engine::Verilator, ..Setup::default() });
     let launcher = &*build.unwrap().launcher.unwrap();
     let meter = &Meter::new("collective", Goal::Unknown, None, &|_| {});
-    test(&Rig { config, launcher, waves: None, meter });
+    test(&Rig { config, launcher, cable: Default::default(), waves: None, meter });
 }
 
 fn add(data_type: DataType) -> Reduction {

@@ -14,7 +14,7 @@ use crate::bench::Rig;
 use crate::engine::Build;
 use crate::progress::{Goal, Meter};
 use crate::verdict::{Ending, Stop};
-use crate::{Error, Progress, Setup};
+use crate::{Cable, Error, Progress, Setup};
 
 const DEFAULT_PACKETS_PER_PORT: u64 = 2500;
 
@@ -61,12 +61,13 @@ pub(crate) fn run_on(
         return Err(Error::bad_option("packets", 0, "at least 1"));
     }
     let packets = options.packets.unwrap_or(DEFAULT_PACKETS_PER_PORT * config.ports() as u64);
+    setup.cable.check(config)?;
     let deadline = setup.begin()?;
     progress(&Progress::BUILDING);
     let Build { simulator, launcher } = build()?;
 
     let mut waves = setup.waves.as_deref();
-    let mut reports = Vec::new();
+    let (mut reports, mut replays) = (Vec::new(), 0);
     for (index, test) in selected.iter().enumerate() {
         let is_last = index + 1 == selected.len();
         let quota = test.quota(packets, is_last && options.packets.is_some());
@@ -75,7 +76,8 @@ pub(crate) fn run_on(
         let started = Instant::now();
         let stop = match launcher.as_deref() {
             Some(launcher) => {
-                let rig = Rig { config, launcher, waves, meter: &meter };
+                let cable = if test.takes_cable() { setup.cable } else { Cable::default() };
+                let rig = Rig { config, launcher, cable, waves, meter: &meter };
                 test.run(&rig, setup.seed, quota.unwrap_or(1)).err()
             }
             None => Some(Stop::TIME_UP),
@@ -87,9 +89,10 @@ pub(crate) fn run_on(
             // Each chip writes the file anew, so this keeps the failing trace.
             waves = None;
         }
+        replays += if test.takes_cable() { meter.replays() } else { 0 };
         reports.push(TestReport::new(test.name(), ending, &meter, started.elapsed()));
     }
-    Ok(Report::new(simulator, setup.seed, reports))
+    Ok(Report::new(simulator, setup.seed, replays, reports))
 }
 
 fn select(config: &Config, filter: &str) -> Result<Vec<&'static Test>, Error> {

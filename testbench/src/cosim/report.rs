@@ -21,7 +21,8 @@ pub struct Report {
     pub packets: u64,
     /// Clock cycles simulated.
     pub cycles: u64,
-    /// Link-level replays. Streams have none.
+    /// How often either end of a link went back to send again, in the tests that
+    /// [take the cable](super::Test::takes_cable) of the options.
     pub replays: u64,
     /// What ran the chip.
     pub simulator: SimulatorKind,
@@ -43,6 +44,8 @@ pub struct TestReport {
     pub packets: u64,
     /// The cycles that it simulated.
     pub cycles: u64,
+    /// The replays on its links.
+    pub replays: u64,
     /// The time that it took.
     pub seconds: f64,
     /// What failed, if it did.
@@ -55,19 +58,24 @@ impl TestReport {
     pub(super) fn new(name: &'static str, ending: Ending, meter: &Meter, took: Duration) -> Self {
         let Ending { verdict, failure, reason } = ending;
         let (packets, cycles, seconds) = (meter.packets(), meter.cycles(), took.as_secs_f64());
-        Self { name, verdict, packets, cycles, seconds, failure, reason }
+        Self { name, verdict, packets, cycles, replays: meter.replays(), seconds, failure, reason }
     }
 }
 
 impl Report {
-    pub(super) fn new(simulator: SimulatorKind, seed: u64, tests: Vec<TestReport>) -> Self {
+    pub(super) fn new(
+        simulator: SimulatorKind,
+        seed: u64,
+        replays: u64,
+        tests: Vec<TestReport>,
+    ) -> Self {
         let verdict = tests.iter().map(|test| test.verdict).max().unwrap_or(Verdict::Inconclusive);
         Self {
             passed: verdict == Verdict::Passed,
             verdict,
             packets: tests.iter().map(|test| test.packets).sum(),
             cycles: tests.iter().map(|test| test.cycles).sum(),
-            replays: 0,
+            replays,
             simulator,
             seed,
             tests,
@@ -89,6 +97,10 @@ impl fmt::Display for Report {
         let Self { verdict, packets, cycles, simulator, seed, tests, .. } = self;
         let passed = tests.iter().filter(|test| test.verdict == Verdict::Passed).count();
         write!(f, "\n{verdict}: {passed} of {} tests passed; ", tests.len())?;
-        write!(f, "{packets} packets in {cycles} cycles; simulator {simulator}, seed {seed}")
+        write!(f, "{packets} packets in {cycles} cycles")?;
+        if self.replays > 0 {
+            write!(f, ", with {} replays", self.replays)?;
+        }
+        write!(f, "; simulator {simulator}, seed {seed}")
     }
 }

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use flitforge_models::Packet;
+use flitforge_spec::config::Feature;
 use flitforge_spec::packet::{Class, FLIT_BYTES, Kind};
 use hdrhistogram::Histogram;
 
@@ -40,7 +41,7 @@ pub(super) struct Tally {
 pub(super) fn run(bench: &mut Bench, random: &mut Random, plan: &Plan) -> Checked<Option<Figures>> {
     let ports = bench.ports();
     let deployment = Deployment::program(bench)?;
-    let min_latency_cycles = idle_latency(bench, random, &deployment)?;
+    let min_latency_cycles = idle_latency(bench, random, &deployment)? + plan.decoding_cycles;
     let mut workload: Box<dyn Workload> = match plan.traffic.collective() {
         Some(algorithm) => {
             Box::new(PacedCollective::new(bench, random, &deployment, plan, algorithm)?)
@@ -56,7 +57,7 @@ pub(super) fn run(bench: &mut Bench, random: &mut Random, plan: &Plan) -> Checke
         workload.step(bench, random)?;
         for request in bench.deliveries().iter().filter(|each| each.output.class == Class::Request)
         {
-            latencies.record(request.latency).expect("it grows to fit");
+            latencies.record(request.latency + plan.decoding_cycles).expect("it grows to fit");
             requests_from[request.input.port] += 1;
         }
     }
@@ -67,14 +68,17 @@ pub(super) fn run(bench: &mut Bench, random: &mut Random, plan: &Plan) -> Checke
     let per_cycle = |flits: f64| flits / plan.cycles as f64;
     let [requests, responses] =
         [0, 1].map(|class| after.delivered[class] - before.delivered[class]);
-    let throughput = per_cycle(requests.max(responses));
+    let on_links = bench.config.has(Feature::Links);
+    let throughput =
+        per_cycle(if on_links { requests + responses } else { requests.max(responses) });
+    let requests = per_cycle(requests);
     let offered = if plan.load == 1.0 { 1.0 } else { per_cycle(after.offered - before.offered) };
     let data_share = (plan.packet_flits - 1) as f64 / plan.counted_flits() as f64;
     let shares = requests_from.iter().map(|&count| count as f64 / latencies.len() as f64);
     Ok((!latencies.is_empty() && throughput > 0.0).then(|| Figures {
         offered,
         throughput,
-        payload_gb_s: throughput * data_share * FLIT_BYTES as f64 * bench.config.clock_ghz(),
+        payload_gb_s: requests * data_share * FLIT_BYTES as f64 * bench.config.clock_ghz(),
         min_latency_cycles,
         latency_cycles: Latency {
             mean: latencies.mean(),

@@ -7,6 +7,7 @@ mod traffic;
 mod writes;
 
 use flitforge_spec::Config;
+use flitforge_spec::link::BLOCK_WORDS;
 use flitforge_spec::packet::{Class, FLIT_BYTES, LINE_FLITS};
 use rand::Rng;
 
@@ -59,6 +60,8 @@ struct Plan {
     load: f64,
     warmup: u64,
     cycles: u64,
+    /// What a packet spends in the chip's FEC decoder, before the bench takes it as come in.
+    decoding_cycles: u64,
 }
 
 impl Plan {
@@ -95,9 +98,10 @@ impl Plan {
             Traffic::Hotspot => ((ports + 1) * buffer, HOTSPOT_ROUNDS * round),
             _ => (COLLECTIVE_ROUNDS * round, COLLECTIVE_ROUNDS * round),
         };
-        let warmup = warmup.unwrap_or(1000 + settling);
+        let warmup = warmup.unwrap_or(1000 + settling + 4 * options.setup.cable.delay as u64);
         let cycles = cycles.unwrap_or(DEFAULT_CYCLES.max(least_cycles));
-        Ok(Self { traffic, packet_flits, load, warmup, cycles })
+        let decoding_cycles = if options.setup.cable.fec { BLOCK_WORDS as u64 } else { 0 };
+        Ok(Self { traffic, packet_flits, load, warmup, cycles, decoding_cycles })
     }
 
     /// The flits of a packet that count as throughput.
@@ -127,6 +131,7 @@ pub(crate) fn run_on(
     build: impl FnOnce() -> Result<Build, Error>,
 ) -> Result<Report, Error> {
     let (setup, plan) = (&options.setup, Plan::new(config, options)?);
+    setup.cable.check(config)?;
     let deadline = setup.begin()?;
     progress(&Progress::BUILDING);
     let Build { simulator, launcher } = build()?;
@@ -135,7 +140,13 @@ pub(crate) fn run_on(
     let meter = Meter::new("measuring", goal, deadline, progress);
     let random = &mut seeded(setup.seed, "perf");
     let measured = launcher.as_deref().ok_or(Stop::TIME_UP).and_then(|launcher| {
-        let rig = Rig { config, launcher, waves: setup.waves.as_deref(), meter: &meter };
+        let rig = Rig {
+            config,
+            launcher,
+            cable: setup.cable,
+            waves: setup.waves.as_deref(),
+            meter: &meter,
+        };
         rig.check(random.random(), |bench| measure::run(bench, random, &plan))?
             .ok_or(Stop::Inconclusive("no packet left in the measured cycles"))
     });

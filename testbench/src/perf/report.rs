@@ -28,6 +28,8 @@ pub struct Report {
     pub packets: u64,
     /// Clock cycles in the whole run.
     pub cycles: u64,
+    /// How often either end of a link went back to send again, in the whole run.
+    pub replays: u64,
     /// What ran the chip.
     pub simulator: SimulatorKind,
     /// The seed that was used.
@@ -44,7 +46,8 @@ pub struct Report {
 pub struct Figures {
     /// What the sources had to send, in the units of `throughput`.
     pub offered: f64,
-    /// Flits of the busier class that left, ÷ port-cycles. For a broadcast, the flits that reached
+    /// Flits that left, ÷ port-cycles: on streams, those of the busier class alone.
+    /// For a broadcast, the flits that reached
     /// each member in a cycle; for the other collectives, the flits of the buffer done in a cycle.
     pub throughput: f64,
     /// The data in them, as GB/s a port at the configuration's clock.
@@ -94,6 +97,7 @@ impl Report {
             figures,
             packets: meter.packets(),
             cycles: meter.cycles(),
+            replays: meter.replays(),
             simulator,
             seed: options.setup.seed,
             failure,

@@ -1,6 +1,6 @@
 //! The model's counters and the fault logs, with what the pins leave open about them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use flitforge_models::{Outcome, Packet, Switch, logged, returned};
@@ -23,7 +23,8 @@ pub(super) struct Books {
     pub logs: FaultLogs,
     /// By address: a counter, its port, and how much more than the model it may have counted.
     doubts: HashMap<u32, (Register, usize, u32)>,
-    isolates: bool,
+    open: HashSet<u32>,
+    has_logs: bool,
 }
 
 /// One thing that may have become of a returned request.
@@ -39,14 +40,15 @@ pub(super) struct Fate {
 
 impl Books {
     pub fn new(config: &Config, model: Switch) -> Self {
-        let isolates = config.has(Feature::Isolation);
+        let has_logs = config.has(Feature::Supervision);
         Self {
             model,
-            rerouting: Rerouting::default(),
+            rerouting: Rerouting::new(config),
             exits: Exits::new(config),
-            logs: FaultLogs::new(if isolates { config.ports() } else { 0 }),
+            logs: FaultLogs::new(if has_logs { config.ports() } else { 0 }),
             doubts: HashMap::new(),
-            isolates,
+            open: HashSet::new(),
+            has_logs,
         }
     }
 
@@ -60,9 +62,17 @@ impl Books {
         }
     }
 
+    /// From now on, `counter` may read anything.
+    pub fn leave_open(&mut self, port: usize, counter: &Register) {
+        self.open.insert(counter.address(Window::Port(port as u8), 0));
+    }
+
     /// If doubts explain that the register at `address` exceeds the model's by `excess`, counts
     /// that much and says so. Either way they are settled.
     pub fn explain_excess(&mut self, address: u32, excess: u32) -> bool {
+        if self.open.contains(&address) {
+            return true;
+        }
         let Some((counter, port, most)) = self.doubts.remove(&address) else { return false };
         if excess <= most {
             (0..excess).for_each(|_| self.model.count(port, &counter));
@@ -78,7 +88,7 @@ impl Books {
         span: RangeInclusive<u64>,
         is_sure: bool,
     ) {
-        if self.isolates {
+        if self.has_logs {
             let entries = faults.into_iter().map(|(cause, header)| logged(cause, header));
             self.logs.report(port, entries, span, is_sure);
         }

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use flitforge_spec::packet::Class;
 use flitforge_spec::registers::Cause;
 
@@ -12,13 +13,15 @@ use crate::translation::Oracle;
 
 pub(super) struct Exits {
     pub oracle: Oracle,
-    /// By port: the cycles of its latest cut-off.
+    /// By port: the cycles of its latest cut-off, or in which its link was not up.
     cut_offs: Vec<Option<RangeInclusive<u64>>>,
 }
 
 impl Exits {
     pub fn new(config: &Config) -> Self {
-        Self { oracle: Oracle::new(config), cut_offs: vec![None; config.ports()] }
+        // A link is down after reset.
+        let at_first = config.has(Feature::Links).then_some(0..=u64::MAX);
+        Self { oracle: Oracle::new(config), cut_offs: vec![at_first; config.ports()] }
     }
 
     /// `port` is cut off from some cycle on that is no later than `cycle`.
@@ -28,10 +31,6 @@ impl Exits {
 
     pub fn connect(&mut self, port: usize, cycle: u64) {
         self.cut_offs[port] = self.cut_offs[port].as_ref().map(|span| *span.start()..=cycle);
-    }
-
-    pub fn is_cut_off(&self, port: usize) -> bool {
-        self.was_cut_off(port, u64::MAX)
     }
 
     pub fn was_cut_off(&self, port: usize, since: u64) -> bool {

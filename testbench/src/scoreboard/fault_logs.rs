@@ -28,6 +28,8 @@ struct Log {
     candidates: Vec<(u64, Entry)>,
     /// The cycle by which the log surely holds a fault.
     full_by: Option<u64>,
+    /// When the first packet began that is sure to give a fault, in a cycle that is not yet known.
+    awaited: Option<u64>,
 }
 
 fn cause_bit(entry: &Entry) -> u32 {
@@ -55,12 +57,23 @@ impl FaultLogs {
             }
         }
         log.possible_causes |= causes;
+        if is_sure && *span.end() == u64::MAX {
+            log.awaited.get_or_insert(*span.start());
+        }
         if is_sure && !log.sure_causes.contains(&causes) {
             log.sure_causes.push(causes);
         }
         if is_sure && log.full_by.is_none_or(|full| *span.end() < full) {
             log.full_by = Some(*span.end());
             log.candidates.retain(|(earliest, _)| earliest <= span.end());
+        }
+    }
+
+    /// The packets from `port` that began before `unjudged` have had their faults by `cycle`.
+    pub fn close(&mut self, port: usize, unjudged: Option<u64>, cycle: u64) {
+        let log = &mut self.ports[port];
+        if log.awaited.take_if(|began| unjudged.is_none_or(|oldest| *began < oldest)).is_some() {
+            log.full_by = log.full_by.map(|full| full.min(cycle));
         }
     }
 

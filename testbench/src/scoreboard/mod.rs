@@ -15,9 +15,11 @@ mod tests;
 mod translated;
 mod undelivered;
 
+use std::ops::RangeInclusive;
+
 use flitforge_models::{Outcome, Packet, Switch, is_group_request};
 use flitforge_spec::Config;
-use flitforge_spec::packet::{Class, Header};
+use flitforge_spec::packet::{Class, Header, MAX_PACKET_FLITS};
 use flitforge_spec::registers::{Cause, MALFORMED_REQUESTS, MALFORMED_RESPONSES};
 
 use self::books::Books;
@@ -44,8 +46,10 @@ pub(crate) struct Scoreboard {
     overtaking: Option<Overtaking>,
     /// Unicast packets in the chip, by the class in which they will leave.
     owed: [usize; 2],
+    /// What the packet that is leaving has settled.
     deliveries: Vec<Delivery>,
-    dropped: u64,
+    settled: u64,
+    is_judging: bool,
 }
 
 impl Scoreboard {
@@ -65,7 +69,8 @@ impl Scoreboard {
             overtaking: None,
             owed: [0; 2],
             deliveries: Vec::new(),
-            dropped: 0,
+            settled: 0,
+            is_judging: true,
         }
     }
 
@@ -113,9 +118,13 @@ impl Scoreboard {
         queued.chain(self.books.rerouting.in_flight())
     }
 
-    pub fn begin_cycle(&mut self) {
-        self.deliveries.clear();
-        self.dropped = 0;
+    pub fn is_judging(&self) -> bool {
+        self.is_judging
+    }
+
+    /// The chip must be empty.
+    pub fn stop_judging(&mut self) {
+        self.is_judging = false;
     }
 
     /// `calm` is whether the chip offered no response in `cycle`. Returns whether it may have been
@@ -124,18 +133,22 @@ impl Scoreboard {
         self.groups.end_cycle(&self.books.exits, cycle, calm)
     }
 
-    /// The packets that have left in this cycle.
-    pub fn deliveries(&self) -> &[Delivery] {
-        &self.deliveries
+    /// How many packets have met their fate since the last call.
+    pub fn take_settled(&mut self) -> u64 {
+        std::mem::take(&mut self.settled)
     }
 
-    /// How many packets have met their fate in this cycle.
-    pub fn settled(&self) -> u64 {
-        self.deliveries.len() as u64 + self.dropped
+    /// On a link, a packet may wait to be judged. Those from `port` that began before `oldest` have been.
+    pub fn note_unjudged(&mut self, port: usize, oldest: Option<u64>, cycle: u64) {
+        self.books.rerouting.note_unjudged(port, oldest);
+        self.books.logs.close(port, oldest, cycle + JUDGED_WITHIN);
     }
 
-    /// The chip has taken the last flit of a packet.
-    pub fn enter(&mut self, mut expected: Expected) -> Checked {
+    /// The chip has taken the last flit of a packet. Says whether that is a group request that it serves.
+    pub fn enter(&mut self, mut expected: Expected) -> Checked<bool> {
+        if !self.is_judging {
+            return Ok(false);
+        }
         let (Expected { input, began, entered, .. }, books) = (&expected, &mut self.books);
         let (input, began, entered) = (*input, *began, *entered);
         let header = books.model.identify(input.port, expected.packet.header());
@@ -151,13 +164,15 @@ impl Scoreboard {
         if !matches!(outcome, Outcome::Forward(_))
             && let Some(cause) = books.model.cause(input.port, input.class, &expected.packet)
         {
-            books.log(input.port, [(cause, header)], began..=entered + JUDGED_WITHIN, true);
+            let judged =
+                if books.rerouting.has_links() { u64::MAX } else { entered + JUDGED_WITHIN };
+            books.log(input.port, [(cause, header)], began..=judged, true);
         }
         let output = match outcome {
             Outcome::Forward(port) => input.at(port),
             Outcome::Serve => {
                 let models = books.rerouting.earlier_models(began).chain([&books.model]);
-                return self.groups.request(expected, models);
+                return self.groups.request(expected, models).map(|()| true);
             }
             Outcome::Refuse(refusal) => {
                 self.history.stopped(header, input, entered, outcome);
@@ -166,11 +181,11 @@ impl Scoreboard {
             }
             _ => {
                 self.history.stopped(header, input, entered, outcome);
-                self.dropped += 1;
+                self.settled += 1;
                 if let Outcome::Answer(member) = outcome {
                     self.groups.answer(&mut books.model, member, &expected)?;
                 }
-                return Ok(());
+                return Ok(false);
             }
         };
         self.owed[output.class as usize] += 1;
@@ -179,7 +194,7 @@ impl Scoreboard {
         } else {
             books.rerouting.hold(expected, earlier_outputs, output.port);
         }
-        Ok(())
+        Ok(false)
     }
 
     /// A cut-off has ended the packet with this `header` that was coming in.
@@ -191,20 +206,32 @@ impl Scoreboard {
         self.books.log(input.port, [(Cause::Malformed, header)], began..=u64::MAX, true);
     }
 
-    pub fn log_stall(&mut self, port: usize, cycle: u64) {
-        self.books.log(port, [(Cause::Stall, Header(0))], cycle..=cycle, true);
+    pub fn log_stall(&mut self, port: usize, span: RangeInclusive<u64>) {
+        self.books.log(port, [(Cause::Stall, Header(0))], span, true);
     }
 
-    /// The last flit of a packet has left by `output` in `cycle`.
-    pub fn leave(&mut self, output: Stream, seen: &Seen, cycle: u64) -> Checked {
-        let (header, delivered) = (self.as_sent(output, seen, cycle)?, self.deliveries.len());
-        self.match_departure(output, &Seen { header, ..*seen }, cycle)?;
-        if let Some(own) = self.deliveries[delivered..].iter_mut().rfind(|each| each.sent == header)
-        {
-            own.packet = std::mem::replace(&mut own.packet, Packet::new(header, Vec::new()))
-                .with_header(seen.header);
+    /// `port`'s link has said in `cycle` that it is down. It may have had a packet to end first.
+    pub fn log_outage(&mut self, port: usize, cycle: u64, is_sure: bool) {
+        let span = cycle.saturating_sub(2 * MAX_PACKET_FLITS as u64)..=cycle;
+        self.books.log(port, [(Cause::LinkDown, Header(0))], span, is_sure);
+    }
+
+    /// The last flit of a packet has left by `output` in `cycle`. Returns the packets that are now known
+    /// to have left: that one, unless it has twins.
+    pub fn leave(&mut self, output: Stream, seen: &Seen, cycle: u64) -> Checked<Vec<Delivery>> {
+        if self.is_judging {
+            let header = self.as_sent(output, seen, cycle)?;
+            self.match_departure(output, &Seen { header, ..*seen }, cycle)?;
+            if let Some(own) = self.deliveries.iter_mut().rfind(|each| each.sent == header) {
+                own.packet = std::mem::replace(&mut own.packet, Packet::new(header, Vec::new()))
+                    .with_header(seen.header);
+            }
+        } else {
+            let origin = Expected::new(seen.to_packet(), output, seen.offered, seen.offered);
+            self.deliveries.push(Delivery::of(seen, &origin, output));
         }
-        Ok(())
+        self.settled += self.deliveries.len() as u64;
+        Ok(std::mem::take(&mut self.deliveries))
     }
 
     fn match_departure(&mut self, output: Stream, seen: &Seen, cycle: u64) -> Checked {
@@ -218,7 +245,9 @@ impl Scoreboard {
         match self.outputs[output].take(seen) {
             Match::One(expected) => self.deliver(output, expected, seen, cycle),
             Match::Ambiguous(settled) => {
-                settled.into_iter().try_for_each(|each| self.deliver(output, each, seen, cycle))
+                settled.into_iter().try_for_each(|each| self.deliver(output, each, seen, cycle))?;
+                self.deliveries.iter_mut().for_each(|each| each.is_certain = false);
+                Ok(())
             }
             Match::Undecidable => {
                 Err(Stop::Inconclusive("too many identical packets to tell apart"))
@@ -280,7 +309,7 @@ impl Scoreboard {
         self.owed[output.class as usize] -= 1;
         self.history.left(packet.header(), output, cycle);
         let (sent, latency) = (packet.header(), seen.offered - began);
-        self.deliveries.push(Delivery { packet, sent, input, output, latency });
+        self.deliveries.push(Delivery { packet, sent, input, output, latency, is_certain: true });
         Ok(())
     }
 }

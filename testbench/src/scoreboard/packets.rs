@@ -88,11 +88,20 @@ pub(crate) struct Delivery {
     pub output: Stream,
     /// Cycles from the edge that took its header to the first on which that could be taken again.
     pub latency: u64,
+    /// No other packet had the same bits, so this is the very one that has just left.
+    pub is_certain: bool,
 }
 
 impl Delivery {
     pub(super) fn of(seen: &Seen, origin: &Expected, output: Stream) -> Self {
         let (input, latency) = (origin.input, seen.offered - origin.began);
-        Self { packet: seen.to_packet(), sent: seen.header, input, output, latency }
+        Self {
+            packet: seen.to_packet(),
+            sent: seen.header,
+            input,
+            output,
+            latency,
+            is_certain: true,
+        }
     }
 }

@@ -1,9 +1,10 @@
 //! Register accesses. The model answers them, but for the bits that depend on time.
 
-use flitforge_spec::registers::fields::{CUT_OFF, DRAIN, DRAINING};
+use flitforge_spec::registers::fields::{DRAIN, DRAINING};
 use flitforge_spec::registers::{
-    Access, BusError, CONTROL, FAULT, FAULT_ADDRESS_HIGH, FAULT_ADDRESS_LOW, FAULT_CAUSES,
-    FIRST_FAULT, INTERRUPT_ENABLE, INTERRUPTING_PORTS, PORT_STATUS, Register, STATUS, Window,
+    Access, BusError, CONTROL, ECC_CORRECTIONS, ECC_INJECT, FAULT, FAULT_ADDRESS_HIGH,
+    FAULT_ADDRESS_LOW, FAULT_CAUSES, FIRST_FAULT, INTERRUPT_ENABLE, INTERRUPTING_PORTS,
+    PORT_STATUS, Register, STATUS, Window,
 };
 
 use super::Scoreboard;
@@ -41,10 +42,7 @@ impl Scoreboard {
                     self.interrupting().map(|set| (set >> (32 * target.index)) as u32);
                 actual & may | must
             }
-            PORT_STATUS => {
-                let cut_off = CUT_OFF.set(0, books.exits.is_cut_off(port).into()) as u32;
-                expected | cut_off | self.read_draining(target.ports, actual)
-            }
+            PORT_STATUS => expected | self.read_draining(target.ports, actual),
             STATUS => expected | self.read_draining(u128::MAX, actual),
             _ => expected,
         }
@@ -88,6 +86,9 @@ impl Scoreboard {
             set_bits(target.ports).try_for_each(|port| books.logs.clear(port, value))?;
         } else if *target.register == CONTROL && DRAIN.get(value.into()) == 1 {
             self.draining |= target.ports;
+        } else if *target.register == ECC_INJECT {
+            // Only the chip knows how often it reads the word.
+            set_bits(target.ports).for_each(|port| books.leave_open(port, &ECC_CORRECTIONS));
         } else if is_setting {
             self.groups.note_write(target, &books.model)?;
         }

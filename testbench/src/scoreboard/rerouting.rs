@@ -4,6 +4,8 @@
 //! one, so it may leave by any output that the tables have given it since.
 
 use flitforge_models::{Outcome, Switch};
+use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 
 use super::output::Output;
 use super::{Expected, Seen};
@@ -16,8 +18,9 @@ const UNDECIDABLE: Stop =
 /// The cycles after its header within which a packet is admitted or refused.
 pub(super) const JUDGED_WITHIN: u64 = 3;
 
-#[derive(Default)]
 pub(super) struct Rerouting {
+    /// By port, in a chip with links: when the oldest packet began that may still wait in its link.
+    unjudged: Vec<Option<u64>>,
     superseded: Vec<Superseded>,
     undecided: Vec<Undecided>,
 }
@@ -34,6 +37,19 @@ struct Undecided {
 }
 
 impl Rerouting {
+    pub fn new(config: &Config) -> Self {
+        let links = if config.has(Feature::Links) { config.ports() } else { 0 };
+        Self { unjudged: vec![None; links], superseded: Vec::new(), undecided: Vec::new() }
+    }
+
+    pub fn has_links(&self) -> bool {
+        !self.unjudged.is_empty()
+    }
+
+    pub fn note_unjudged(&mut self, port: usize, oldest: Option<u64>) {
+        self.unjudged[port] = oldest;
+    }
+
     pub fn in_flight(&self) -> impl Iterator<Item = (Stream, &Expected)> {
         (self.undecided.iter())
             .map(|each| (each.expected.input.at(each.outputs[0]), &each.expected))
@@ -90,9 +106,14 @@ impl Rerouting {
         queues: &mut PerStream<Output>,
         cycle: u64,
     ) -> Checked {
+        let unjudged = self.unjudged.clone();
+        let is_judged = |packet: &Expected| match unjudged.get(packet.input.port) {
+            Some(oldest) => oldest.is_none_or(|oldest| packet.began < oldest),
+            None => packet.began + JUDGED_WITHIN <= cycle,
+        };
         self.superseded.push(Superseded { model: before, until: u64::MAX });
         for Undecided { expected, outputs } in &mut self.undecided {
-            let port = output_of(after, expected, cycle)?.unwrap_or(outputs[0]);
+            let port = output_of(after, expected, is_judged(expected))?.unwrap_or(outputs[0]);
             if !outputs.contains(&port) {
                 outputs.push(port);
             }
@@ -101,7 +122,11 @@ impl Rerouting {
         for stream in streams {
             for expected in queues[stream].take_all().ok_or(UNDECIDABLE)? {
                 let is_refusal = expected.input.class != stream.class;
-                let port = if is_refusal { None } else { output_of(after, &expected, cycle)? };
+                let port = if is_refusal {
+                    None
+                } else {
+                    output_of(after, &expected, is_judged(&expected))?
+                };
                 let port = port.unwrap_or(stream.port);
                 if port == stream.port {
                     queues[stream].push(expected);
@@ -125,11 +150,11 @@ fn decide(model: &Switch, Expected { input, packet, .. }: &Expected) -> Outcome 
     model.decide(input.port, input.class, packet)
 }
 
-/// `None` if `model` would refuse it, but has come too late for that in `cycle`.
-fn output_of(model: &Switch, expected: &Expected, cycle: u64) -> Checked<Option<usize>> {
+/// `None` if `model` would refuse it, but comes too late for that.
+fn output_of(model: &Switch, expected: &Expected, is_judged: bool) -> Checked<Option<usize>> {
     match decide(model, expected) {
         Outcome::Forward(port) => Ok(Some(port)),
-        _ if expected.began + JUDGED_WITHIN <= cycle => Ok(None),
+        _ if is_judged => Ok(None),
         _ => Err(UNDECIDABLE),
     }
 }

@@ -14,7 +14,7 @@ struct Script {
 }
 
 fn config() -> Config {
-    Config::from_preset("gen1", &["tenants=0"]).unwrap()
+    Config::from_preset("gen1", &["tenants=0", "port_interface=stream"]).unwrap()
 }
 
 fn read(tag: u64) -> Header {
@@ -47,7 +47,7 @@ impl Script {
                 offered: self.cycle,
                 taken: self.cycle,
             };
-            self.board.leave(Stream::request(port), &seen, self.cycle)
+            self.board.leave(Stream::request(port), &seen, self.cycle).map(drop)
         })
     }
 

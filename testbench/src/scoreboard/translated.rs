@@ -16,6 +16,9 @@ use crate::verdict::Checked;
 impl Scoreboard {
     /// Checks one cycle of the page-table port.
     pub fn watch_walker(&mut self, traffic: &Traffic, cycle: u64) -> Checked {
+        if !self.is_judging {
+            return Ok(());
+        }
         let Self { books, outputs, groups, .. } = self;
         let due = |port| {
             let unicast = outputs[Stream::request(port)].lanes().flatten();

@@ -49,13 +49,11 @@ impl Scoreboard {
             return self.reject(output, seen, cycle);
         };
         self.books.count(output.port, &counter, true);
-        let delivered = self.deliveries.len();
         self.leave(
             output,
             &Seen { body: whole.body(), poisoned: whole.is_poisoned(), ..*seen },
             cycle,
         )?;
-        self.deliveries.truncate(delivered);
         Ok(())
     }
 
@@ -147,7 +145,7 @@ impl Scoreboard {
                 self.books.record_return(port, &fates, request.entered..=cycle, true);
                 self.books.record_dropped_answer(&fates);
                 self.owed[Class::Response as usize] -= 1;
-                self.dropped += 1;
+                self.settled += 1;
             }
         }
         let for_groups = self.groups.write_off(&mut self.books, drained, cycle)?;
@@ -177,7 +175,7 @@ impl Scoreboard {
                 self.returns.push(Return { port: output.port, request });
             } else {
                 self.books.count(output.port, &UNDELIVERED_RESPONSES, true);
-                self.dropped += 1;
+                self.settled += 1;
             }
         }
     }

@@ -1,6 +1,7 @@
 //! What tests send, and the tables that it needs.
 
 mod addressing;
+mod chatter;
 mod endpoint;
 pub(crate) mod group_packets;
 mod job;
@@ -10,6 +11,7 @@ pub(crate) mod packets;
 mod tenancy;
 
 pub(crate) use addressing::{Addressing, route};
+pub(crate) use chatter::Chatter;
 pub(crate) use endpoint::Endpoint;
 pub(crate) use job::{Allocation, Job, Phase};
 pub(crate) use membership::{Groups, Membership, link_member, set_group};

@@ -5,7 +5,7 @@
 
 use flitforge_models::{Packet, body_flits};
 use flitforge_spec::packet::header::{
-    DESTINATION, KIND, LENGTH, LINE_OFFSET, LINK, MASKED, STAMPED,
+    DESTINATION, KIND, LENGTH, LINE_OFFSET, LINK, MASKED, SOURCE, STAMPED,
 };
 use flitforge_spec::packet::{Class, Header, Kind, LINE_FLITS, MAX_MASKED_FLITS};
 use rand::Rng;
@@ -83,4 +83,10 @@ pub fn announced_by(random: &mut Random, header: Header) -> Packet {
 
 pub fn with_body(random: &mut Random, header: Header, flits: usize) -> Packet {
     Packet::new(header, (0..flits).map(|_| random.random()).collect())
+}
+
+/// `packet` with `id` as its source, so that an answer to it has a route.
+pub fn sent_by(id: usize, packet: Packet) -> Packet {
+    let header = packet.header().with(SOURCE, id as u64);
+    packet.with_header(header)
 }

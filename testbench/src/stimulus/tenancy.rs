@@ -110,6 +110,23 @@ impl AddressSpaces {
         }
     }
 
+    /// `request` as it leaves by `port`, whose page is mapped first if need be.
+    pub fn translate(
+        &self,
+        bench: &mut Bench,
+        random: &mut Random,
+        tenant: u8,
+        port: usize,
+        request: Header,
+    ) -> Header {
+        self.cover(bench, random, tenant, 1 << port, request);
+        let Some(directory) = self.directories[port] else { return request };
+        let address = request.get(ADDRESS) * FLIT_BYTES as u64;
+        let page = bench.memory().tables.walk(directory, tenant, address);
+        let physical = page.and_then(|page| page.translate(address, Rights::default()));
+        request.with(ADDRESS, physical.expect("it has just been mapped") / FLIT_BYTES as u64)
+    }
+
     /// Maps the page of `address` at `port` to a random one, whatever it was mapped to.
     pub fn map(
         &self,

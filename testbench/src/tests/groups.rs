@@ -151,7 +151,7 @@ fn a_time_out_after_good_answers_is_named() {
             is_deaf = wires.get(wires.pins.apb.write_data) == 160;
         }
         if is_deaf {
-            wires.set(wires.pins.inputs[Class::Response as usize].valid, 0);
+            wires.set(wires.pins.input(Class::Response).valid, 0);
         }
     });
     assert_named((WrongTimeout, "every member answered in time"), "silent-member", deafening);

@@ -20,7 +20,7 @@ use crate::engine::{Build, Launch};
 use crate::sim::Simulator;
 use crate::{Engine, Error, Failure, Verdict};
 
-/// Small, so that reset and filling take few cycles. Without isolation its idle outputs may show anything.
+/// Small, so that reset and filling take few cycles. With streams alone, its idle outputs may show anything.
 fn small_chip() -> Config {
     small_chip_with(["groups=0", "tenants=0"])
 }
@@ -35,8 +35,9 @@ fn small_chip_with_tenants() -> Config {
 
 fn small_chip_with(features: [&str; 2]) -> Config {
     let buffers = ["request_buffer_flits=64", "response_buffer_flits=64"];
+    let plain = ["port_interface=stream", "ecc=false", "telemetry=false"];
     let sizes = ["ports=3", "endpoints=64", "port_list_entries=8"];
-    Config::from_preset("mini", &[&sizes[..], &buffers, &features].concat()).unwrap()
+    Config::from_preset("mini", &[&sizes[..], &buffers, &plain, &features].concat()).unwrap()
 }
 
 fn options(filter: &str) -> Options {

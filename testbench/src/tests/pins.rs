@@ -1,5 +1,6 @@
 //! Sabotage of single pins.
 
+use flitforge_spec::packet::Class;
 use flitforge_spec::registers::{MALFORMED_RESPONSES, STATUS, Window};
 
 use super::failure;
@@ -21,7 +22,7 @@ fn assert_named(
 fn while_held(change: fn(&mut Wires)) -> impl Sabotage + Clone {
     let mut held = false;
     OnOutputs(move |wires: &mut Wires| {
-        let pins = wires.pins.outputs[1];
+        let pins = wires.pins.output(Class::Response);
         if held {
             change(wires);
         }
@@ -29,17 +30,17 @@ fn while_held(change: fn(&mut Wires)) -> impl Sabotage + Clone {
     })
 }
 
-/// Cuts the streams of `class` (0 or 1) into the chip while `blocked`, as a low `tready` would.
-fn blocking_inputs(class: usize, blocked: fn(&Wires) -> bool) -> impl Sabotage + Clone {
+/// Cuts the streams of `class` into the chip while `blocked`, as a low `tready` would.
+fn blocking_inputs(class: Class, blocked: fn(&Wires) -> bool) -> impl Sabotage + Clone {
     (
         OnInputs(move |wires: &mut Wires| {
             if blocked(wires) {
-                wires.set(wires.pins.inputs[class].valid, 0);
+                wires.set(wires.pins.input(class).valid, 0);
             }
         }),
         OnOutputs(move |wires: &mut Wires| {
             if blocked(wires) {
-                wires.set(wires.pins.inputs[class].ready, 0);
+                wires.set(wires.pins.input(class).ready, 0);
             }
         }),
     )
@@ -48,9 +49,14 @@ fn blocking_inputs(class: usize, blocked: fn(&Wires) -> bool) -> impl Sabotage +
 #[test]
 fn a_held_flit_must_stay() {
     let changes: [fn(&mut Wires); 3] = [
-        |wires| wires.set_bit(wires.pins.outputs[1].valid, 1, false),
-        |wires| wires.values[wires.pins.outputs[1].data][7] ^= 1,
-        |wires| wires.set(wires.pins.outputs[1].last, wires.get(wires.pins.outputs[1].last) ^ 2),
+        |wires| wires.set_bit(wires.pins.output(Class::Response).valid, 1, false),
+        |wires| wires.values[wires.pins.output(Class::Response).data][7] ^= 1,
+        |wires| {
+            wires.set(
+                wires.pins.output(Class::Response).last,
+                wires.get(wires.pins.output(Class::Response).last) ^ 2,
+            )
+        },
     ];
     for change in changes {
         let named = (Handshake, "rsp_out", "held until it is taken");
@@ -61,7 +67,7 @@ fn a_held_flit_must_stay() {
 #[test]
 fn tuser_must_be_low_before_the_last_flit() {
     let early = OnOutputs(|wires: &mut Wires| {
-        let pins = wires.pins.outputs[0];
+        let pins = wires.pins.output(Class::Request);
         wires.set(pins.user, wires.get(pins.user) | !wires.get(pins.last) & 0b111);
     });
     assert_named((Handshake, "req_out", "tuser=0 before"), "poison", early);
@@ -71,7 +77,7 @@ fn tuser_must_be_low_before_the_last_flit() {
 fn a_chip_that_heeds_junk_on_its_inputs_fails() {
     let mut marked = 0;
     let sticky_poison = OnInputs(move |wires: &mut Wires| {
-        let pins = wires.pins.inputs[0];
+        let pins = wires.pins.input(Class::Request);
         let (valid, last) = (wires.get(pins.valid), wires.get(pins.last));
         marked |= valid & !last & wires.get(pins.user);
         wires.set(pins.user, wires.get(pins.user) | marked);
@@ -80,7 +86,7 @@ fn a_chip_that_heeds_junk_on_its_inputs_fails() {
     assert_named((Altered, "req_out", "poisoned"), "poison", sticky_poison);
 
     let ignoring_tvalid = OnInputs(|wires: &mut Wires| {
-        let pins = wires.pins.inputs[0];
+        let pins = wires.pins.input(Class::Request);
         wires.set(pins.valid, wires.get(pins.valid) | wires.get(pins.last));
     });
     assert_named((Altered, "req_out", "; flit"), "poison", ignoring_tvalid);
@@ -90,7 +96,7 @@ fn a_chip_that_heeds_junk_on_its_inputs_fails() {
 fn tvalid_must_not_wait_for_tready() {
     let mut offering = 0;
     let shy = OnOutputs(move |wires: &mut Wires| {
-        let pins = wires.pins.outputs[0];
+        let pins = wires.pins.output(Class::Request);
         offering = wires.get(pins.valid) & (offering | wires.get(pins.ready));
         wires.set(pins.valid, offering);
     });
@@ -99,41 +105,55 @@ fn tvalid_must_not_wait_for_tready() {
 
 #[test]
 fn an_input_that_stops_taking_flits_is_a_hang() {
-    let deaf = blocking_inputs(0, |wires| wires.cycle > 300);
+    let deaf = blocking_inputs(Class::Request, |wires| wires.cycle > 300);
     assert_named((Hang, "req_in", "no flit has moved"), "random-traffic", deaf);
 }
 
 #[test]
 fn responses_that_wait_for_requests_are_a_hang() {
-    let coupled = blocking_inputs(1, |wires| wires.get(wires.pins.outputs[0].ready) == 0);
+    let coupled = blocking_inputs(Class::Response, |wires| {
+        wires.get(wires.pins.output(Class::Request).ready) == 0
+    });
     assert_named((Hang, "rsp_in", "stalls 3 of the outputs"), "class-independence", coupled);
 }
 
 #[test]
 fn a_stalled_output_that_holds_up_others_is_a_hang() {
     // While one output is not ready, no other moves.
-    let coupled = |wires: &Wires| wires.get(wires.pins.outputs[0].ready) != 0b111;
-    assert_named((Hang, "req_in", "stalls 2 of"), "stalled-output", blocking_inputs(0, coupled));
+    let coupled = |wires: &Wires| wires.get(wires.pins.output(Class::Request).ready) != 0b111;
+    assert_named(
+        (Hang, "req_in", "stalls 2 of"),
+        "stalled-output",
+        blocking_inputs(Class::Request, coupled),
+    );
 }
 
 #[test]
 fn an_input_that_holds_too_little_is_named() {
-    let unbuffered = blocking_inputs(0, |wires| wires.get(wires.pins.outputs[0].ready) == 0);
+    let unbuffered = blocking_inputs(Class::Request, |wires| {
+        wires.get(wires.pins.output(Class::Request).ready) == 0
+    });
     assert_named((Capacity, "req_in", "room for 64 flits"), "full-buffers", unbuffered);
 }
 
 #[test]
 fn an_input_that_misses_its_turn_is_named() {
     // No input gets its packets in while the output is stalled, so the first ones come unevenly.
-    let unready = blocking_inputs(0, |wires| wires.get(wires.pins.outputs[0].ready) != 0b111);
+    let unready = blocking_inputs(Class::Request, |wires| {
+        wires.get(wires.pins.output(Class::Request).ready) != 0b111
+    });
     assert_named((Starved, "req_out", "again"), "turns", unready);
 }
 
 #[test]
 fn streams_must_be_closed_until_ready() {
-    let eager = OnOutputs(|wires: &mut Wires| wires.set_bit(wires.pins.inputs[1].ready, 2, true));
+    let eager = OnOutputs(|wires: &mut Wires| {
+        wires.set_bit(wires.pins.input(Class::Response).ready, 2, true)
+    });
     assert_named((Handshake, "rsp_in", "port 2"), "poison", eager);
-    let early = OnOutputs(|wires: &mut Wires| wires.set_bit(wires.pins.outputs[0].valid, 1, true));
+    let early = OnOutputs(|wires: &mut Wires| {
+        wires.set_bit(wires.pins.output(Class::Request).valid, 1, true)
+    });
     assert_named((Handshake, "req_out", "tvalid=0 until ready"), "poison", early);
 }
 

@@ -42,11 +42,11 @@ pub fn once(
 
 impl<F: FnMut(usize, usize, Flits) -> Vec<(usize, Flits)>> Sabotage for Relay<F> {
     fn before(&mut self, wires: &mut Wires) {
-        wires.set(wires.pins.outputs[self.class as usize].ready, 0b111);
+        wires.set(wires.pins.output(self.class).ready, 0b111);
     }
 
     fn after(&mut self, wires: &mut Wires) {
-        let pins = wires.pins.outputs[self.class as usize];
+        let pins = wires.pins.output(self.class);
         if wires.reset {
             (self.arriving, self.leaving) = Default::default();
             return;

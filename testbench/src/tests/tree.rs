@@ -109,7 +109,13 @@ fn a_tree_of_switches_reduces_with_a_rounding_at_each() {
     let (config, setup) = (small_chip_with_tenants(), options("").setup);
     let launcher = Build::new(&config, &setup).unwrap().launcher.unwrap();
     let meter = Meter::new("tree", Goal::Unknown, setup.begin().unwrap(), &|_| {});
-    let rig = Rig { config: &config, launcher: &*launcher, waves: None, meter: &meter };
+    let rig = Rig {
+        config: &config,
+        launcher: &*launcher,
+        cable: setup.cable,
+        waves: None,
+        meter: &meter,
+    };
     let random = &mut seeded(1, "tree");
     let result = rig.check(1, |a| {
         rig.check(2, |b| rig.check(3, |c| reduce_from_every_endpoint([a, b, c], random)))

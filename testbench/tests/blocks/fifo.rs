@@ -10,7 +10,7 @@ use crate::support::{on_both_simulators, random};
 fn the_fifo_keeps_order_and_level_at_any_depth() {
     for depth in [1, 2, 3, 5, 16] {
         on_both_simulators(
-            || Fifo::<Bits<16>>::new(depth),
+            || Fifo::<Bits<16>>::new(depth, None),
             |dut| {
                 let (mut random, mut held) = (random(), VecDeque::new());
                 let (mut popped, mut was_full) = (0, false);

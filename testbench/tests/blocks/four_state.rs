@@ -103,7 +103,11 @@ endmodule
 
 #[test]
 fn packets_pass_under_icarus() {
-    let config = Config::from_preset("mini", &["ports=2", "tenants=4", "tlb_ways=2"]).unwrap();
+    let config = Config::from_preset(
+        "mini",
+        &["ports=2", "tenants=4", "tlb_ways=2", "port_interface=stream"],
+    )
+    .unwrap();
     let printed = run_in_icarus(&generate(&config, Block::Switch, "sw_").unwrap(), BENCH);
     let expected = [
         "walk 3000",

@@ -2,8 +2,10 @@
 
 mod arbiter;
 mod crossbar;
+mod ecc;
 mod fifo;
 mod four_state;
+mod link;
 mod native;
 mod scheduler;
 #[path = "../support/mod.rs"]

@@ -7,7 +7,7 @@ use crate::support::{on_both_simulators, random};
 #[test]
 fn a_read_sees_the_write_of_its_own_edge_and_is_held() {
     on_both_simulators(
-        || Table::new(3, Word::zero(16)),
+        || Table::new(3, Word::zero(16), None),
         |dut| {
             let (mut random, mut words, mut expected) = (random(), [None; 3], None);
             let mut checked = 0;

@@ -3,6 +3,7 @@
 // Each test program uses its own part of this.
 #![allow(dead_code)]
 
+use std::ops::Range;
 use std::process::Command;
 
 use bitvec::prelude::*;
@@ -36,7 +37,7 @@ impl Dut {
         Self(Box::new(model.start(seed(), None).unwrap()))
     }
 
-    fn port(&self, name: &str) -> usize {
+    pub fn port(&self, name: &str) -> usize {
         self.0
             .ports()
             .iter()
@@ -54,13 +55,20 @@ impl Dut {
 
     /// One element of a packed port whose elements have `width` bits.
     pub fn element(&self, name: &str, index: usize, width: usize) -> u128 {
-        self.0.value(self.port(name)).view_bits::<Lsb0>()[index * width..][..width].load_le()
+        self.bits(name, index * width..(index + 1) * width)
+    }
+
+    pub fn bits(&self, name: &str, bits: Range<usize>) -> u128 {
+        self.0.value(self.port(name)).view_bits::<Lsb0>()[bits].load_le()
     }
 
     pub fn set_element(&mut self, name: &str, index: usize, width: usize, value: impl Into<u128>) {
+        self.set_bits(name, index * width..(index + 1) * width, value);
+    }
+
+    pub fn set_bits(&mut self, name: &str, bits: Range<usize>, value: impl Into<u128>) {
         let port = self.port(name);
-        self.0.value_mut(port).view_bits_mut::<Lsb0>()[index * width..][..width]
-            .store_le(value.into());
+        self.0.value_mut(port).view_bits_mut::<Lsb0>()[bits].store_le(value.into());
     }
 
     pub fn step(&mut self) {

@@ -4,8 +4,8 @@ use super::{causes, registers};
 use crate::config::Feature;
 use crate::pages::{self, PageSize, entry};
 use crate::registers::{
-    ALL_PORTS_WINDOW, Access, CHIP_WINDOW, FIRST_PORT_WINDOW, Guard, Quantity, Register, Scope,
-    WINDOW,
+    ALL_PORTS_WINDOW, Access, CHIP_WINDOW, FIRST_PORT_WINDOW, Guard, Memory, Quantity, Register,
+    Scope, WINDOW,
 };
 use crate::{Config, Field};
 
@@ -16,9 +16,17 @@ pub(super) fn render(config: &Config, prefix: &str) -> String {
         header.comment(&format!("The registers in {title} follow."));
         registers(config, scope).for_each(|register| header.register(register, config));
     }
-    if config.has(Feature::Isolation) {
+    if config.has(Feature::Ecc) {
+        header.comment("The codes in ECC_INJECT's memory.");
+        Memory::ALL
+            .iter()
+            .for_each(|memory| header.define(&format!("MEMORY_{memory}"), memory.code()));
+    }
+    if config.has(Feature::Supervision) {
         header.comment("The codes in FAULT's cause. Each is also a bit's number in FAULT_CAUSES.");
         causes(config).for_each(|(name, code)| header.define(&format!("CAUSE_{name}"), code));
+    }
+    if config.has(Feature::Isolation) {
         header.comment("The unit of a frame, in a range or a page table.");
         header.define("FRAME_BYTES", pages::FRAME_BYTES);
     }

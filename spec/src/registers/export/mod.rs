@@ -24,10 +24,13 @@ fn registers(config: &Config, scope: Scope) -> impl Iterator<Item = &'static Reg
 
 /// The causes that this chip can log, each with its name as an identifier.
 fn causes(config: &Config) -> impl Iterator<Item = (String, u64)> {
-    use Cause::{BadEntry, PagePermission, Unmapped, WalkError, WalkTimeout};
+    use Cause::*;
     let needs = |cause| match cause {
         Unmapped | PagePermission | BadEntry | WalkError | WalkTimeout => Feature::Translation,
-        _ => Feature::Isolation,
+        Closed | Source | Destination | Range | Permission | Partition => Feature::Isolation,
+        LinkDown => Feature::Links,
+        Uncorrectable => Feature::Ecc,
+        Malformed | Unsupported | NoRoute | Stall | CutOff => Feature::Supervision,
     };
     let present = Cause::ALL.iter().filter(move |&&cause| config.has(needs(cause)));
     present.map(|cause| (cause.to_string().replace('-', "_"), cause.code()))

@@ -59,7 +59,8 @@ fn fill_every_input(
 
     for input in bench.streams() {
         let taken = bench.sources[input].flits_taken() - before[input];
-        let buffer = bench.config.input_buffer_flits(input.class);
+        let buffer =
+            bench.config.input_buffer_flits(input.class) + bench.config.link_buffer_flits();
         // An input may refuse to begin a packet unless the longest would fit.
         if taken as usize + MAX_PACKET_FLITS <= buffer {
             let expected = format!("room for {buffer} flits while the outputs are stalled");

@@ -13,6 +13,17 @@ use crate::verdict::Checked;
 const CYCLES_PER_PHASE: u64 = 400;
 
 pub fn run(bench: &mut Bench, random: &mut Random, packets: u64) -> Checked {
+    run_with(bench, random, packets, |bench, _, _| bench.step())
+}
+
+/// Goes on until the test has checked `packets`, with `step` in the place of each cycle. That may
+/// make one register access instead.
+pub fn run_with(
+    bench: &mut Bench,
+    random: &mut Random,
+    packets: u64,
+    mut step: impl FnMut(&mut Bench, &mut Random, &Addressing) -> Checked,
+) -> Checked {
     let tenant = random.random_range(0..bench.config.tenants().max(1)) as u8;
     let (ports, addressing) = (bench.every_port(), &Addressing::program(bench, random)?);
     program_tenancy(bench, addressing, tenant, ports, 0)?;
@@ -38,7 +49,7 @@ pub fn run(bench: &mut Bench, random: &mut Random, packets: u64) -> Checked {
                 job.request(bench, &phase);
             }
             job.respond(bench);
-            bench.step()?;
+            step(bench, random, addressing)?;
             job.receive(bench, phase.longest_delay)?;
         }
     }

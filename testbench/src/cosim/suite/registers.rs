@@ -4,13 +4,15 @@
 use std::collections::BTreeSet;
 
 use flitforge_spec::config::MAX_PORTS;
+use flitforge_spec::registers::fields::{FIRST_BIT, LOCKED, SECOND_BIT};
 use flitforge_spec::registers::{
-    ADDRESS_BITS, ALL, GROUP, HASH_SEED_HIGH, ID, LOCK, PARTITION, PORT_LIST, ROUTE, Register,
-    STATUS, Scope, WORDS_PER_SET, Window,
+    ADDRESS_BITS, ALL, ECC_INJECT, GROUP, HASH_SEED_HIGH, ID, LOCK, PARTITION, PORT_LIST, ROUTE,
+    Register, STATUS, Scope, WORDS_PER_SET, Window,
 };
 use rand::Rng;
 
 use crate::FailureKind::Hang;
+use crate::bench::target::Target;
 use crate::bench::{Access, Bench};
 use crate::failure::Place;
 use crate::random::Random;
@@ -24,6 +26,7 @@ pub fn walk(bench: &mut Bench, random: &mut Random) -> Checked {
     access_before_ready(bench, random)?;
     let addresses = sample_addresses(bench, random);
     addresses.iter().try_for_each(|&address| bench.read(address))?;
+    bench.await_links()?;
     make_counters_differ(bench, random)?;
 
     // A register that this chip lacks must refuse these.
@@ -45,14 +48,23 @@ pub fn walk(bench: &mut Bench, random: &mut Random) -> Checked {
     addresses.iter().try_for_each(|&address| bench.read(address))
 }
 
-/// Never sets the lock, which would have most later writes refused. The guard's test does that.
-fn write(bench: &mut Bench, address: u32, value: u32) -> Checked {
-    let is_lock = address == LOCK.address(Window::Chip, 0);
-    bench.write(address, if is_lock { value & !LOCK.mask() } else { value })
+/// Never sets the lock, which would have most later writes refused, or asks for a double error.
+pub(super) fn write(bench: &mut Bench, address: u32, value: u32) -> Checked {
+    let value = u128::from(value);
+    let harmless = match Target::at(bench.config, address).map(|target| *target.register) {
+        Some(LOCK) => LOCKED.set(value, 0),
+        Some(ECC_INJECT) => SECOND_BIT.set(value, FIRST_BIT.get(value)),
+        _ => value,
+    };
+    bench.write(address, harmless as u32)
 }
 
 fn access_before_ready(bench: &mut Bench, random: &mut Random) -> Checked {
     let config = bench.config;
+    if bench.has_links() {
+        // They took longer to come up than the tables did to clear.
+        bench.reset(1)?;
+    }
     bench.read(STATUS.address(Window::Chip, 0))?;
     if bench.is_ready() && config.endpoints().max(config.port_list_entries()) >= LONG_TABLE {
         let expected = "STATUS to answer while the tables are cleared";

@@ -25,7 +25,11 @@ struct Script {
 }
 
 fn config() -> Config {
-    Config::from_preset("mini", &["groups=1", "reduction_room=1", "tenants=0"]).unwrap()
+    Config::from_preset(
+        "mini",
+        &["groups=1", "reduction_room=1", "tenants=0", "port_interface=stream"],
+    )
+    .unwrap()
 }
 
 impl Script {
@@ -57,7 +61,7 @@ impl Script {
     fn leave(&mut self, output: Stream, header: Header) -> Checked {
         let seen =
             Seen { header, body: &[], poisoned: false, offered: self.cycle, taken: self.cycle };
-        self.board.leave(output, &seen, self.cycle).map(|()| self.wait(1))
+        self.board.leave(output, &seen, self.cycle).map(|_| self.wait(1))
     }
 
     fn ask(&mut self, number: u64) {

@@ -1,19 +1,15 @@
 //! A neighbour that stops is cut off. The bench knows the very cycle, so these tests only steer.
 
-use std::collections::VecDeque;
-
-use flitforge_models::Packet;
-use flitforge_spec::packet::header::{SOURCE, TAG};
 use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
+use flitforge_spec::registers::STALL_TIMEOUT;
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
-use flitforge_spec::registers::{GROUP_TIMEOUT, STALL_TIMEOUT, Window};
 use rand::Rng;
 
 use super::{control, set};
 use crate::bench::{Bench, Pace};
 use crate::cosim::suite::blocking::check_capacity;
 use crate::random::Random;
-use crate::stimulus::{Addressing, Groups, Membership, group_packets, packets};
+use crate::stimulus::{Addressing, Chatter, packets};
 use crate::stream::Stream;
 use crate::verdict::{Checked, Stop};
 
@@ -56,7 +52,7 @@ fn stall(
     cycles: u64,
 ) -> Checked {
     let id = addressing.id(stream.port);
-    let packet = sent_by(id, packets::sized(random, stream.class, id, MAX_PACKET_FLITS));
+    let packet = packets::sent_by(id, packets::sized(random, stream.class, id, MAX_PACKET_FLITS));
     bench.send(stream, packet);
     let flits = random.random_range(1..MAX_PACKET_FLITS);
     if is_input {
@@ -106,7 +102,7 @@ fn excuse(bench: &mut Bench, random: &mut Random, addressing: &Addressing) -> Ch
     for _ in 0..8 {
         bench.send(
             Stream::request(other),
-            sent_by(others_id, packets::unicast(random, Class::Request, id)),
+            packets::sent_by(others_id, packets::unicast(random, Class::Request, id)),
         );
     }
     bench.run(4 * CROSSING)?;
@@ -122,28 +118,20 @@ fn excuse(bench: &mut Bench, random: &mut Random, addressing: &Addressing) -> Ch
 
 /// Software cuts ports off and connects them again, in the middle of all kinds of traffic.
 pub fn disconnections(bench: &mut Bench, random: &mut Random) -> Checked {
-    let addressing = Addressing::program(bench, random)?;
-    let mut groups = None;
-    if bench.config.groups() > 0 {
-        let membership = Membership::program(bench, random, &addressing)?;
-        groups = Some(Groups::program(bench, random, &membership)?);
-        bench.write(GROUP_TIMEOUT.address(Window::AllPorts, 0), 5 * CROSSING as u32)?;
-        bench.copies = Some(Default::default());
-    }
-    let mut tag = 0;
+    let mut chatter = Chatter::program(bench, random)?;
+    bench.hasten_links(16)?;
     for round in 0..DISCONNECTIONS {
         let port = random.random_range(0..bench.ports());
         for command in [CUT_OFF, CONNECT] {
             for _ in 0..random.random_range(0..CROSSING) {
-                keep_busy(bench, random, &addressing, groups.as_ref(), &mut tag);
-                bench.step()?;
+                chatter.step(bench, random)?;
             }
             control(bench, port, command)?;
         }
+        bench.await_links()?;
         if round % 25 == 24 {
-            bench.drain()?;
+            chatter.finish(bench)?;
             bench.check_counters()?;
-            bench.copies.iter_mut().for_each(VecDeque::clear);
             for stream in bench.streams() {
                 let pace = if random.random() { Pace::Brisk } else { Pace::Full };
                 (bench.sources[stream].pace, bench.sinks[stream].pace) =
@@ -151,44 +139,5 @@ pub fn disconnections(bench: &mut Bench, random: &mut Random) -> Checked {
             }
         }
     }
-    check_capacity(bench, random, &addressing)
-}
-
-/// Answers copies, and begins a packet on an idle input now and then.
-fn keep_busy(
-    bench: &mut Bench,
-    random: &mut Random,
-    addressing: &Addressing,
-    groups: Option<&Groups>,
-    tag: &mut u64,
-) {
-    while let Some((port, copy)) = bench.copies.as_mut().and_then(VecDeque::pop_front) {
-        if !bench.is_cut_off(port) {
-            bench.send(Stream::response(port), group_packets::good_answer(random, copy.header()));
-        }
-    }
-    for input in bench.streams() {
-        if bench.sources[input].backlog() > 0 || !random.random_ratio(1, 8) {
-            continue;
-        }
-        let is_for_group =
-            input.class == Class::Request && random.random_ratio(1, 2 * bench.ports() as u32);
-        let packet = match groups.filter(|_| is_for_group).map(|groups| groups.any(random)) {
-            Some(group) => group_packets::any(random, group),
-            None => {
-                let destination = addressing.any_id(random);
-                packets::unicast(random, input.class, destination)
-            }
-        };
-        // Tags that run on keep apart the answers, which carry little else.
-        *tag += 1;
-        let header = packet.header().with(TAG, *tag);
-        bench.send(input, sent_by(addressing.id(input.port), packet.with_header(header)));
-    }
-}
-
-/// With this source, the answer to a returned request has a route.
-fn sent_by(id: usize, packet: Packet) -> Packet {
-    let header = packet.header().with(SOURCE, id as u64);
-    packet.with_header(header)
+    check_capacity(bench, random, &chatter.addressing)
 }

@@ -3,15 +3,16 @@
 use flitforge_models::{Packet, Rights, evict_tenant, program_route};
 use flitforge_spec::packet::header::{ADDRESS, LINE, SOURCE, TAG};
 use flitforge_spec::packet::{Class, FLIT_BYTES, Kind, MAX_PACKET_FLITS};
-use flitforge_spec::registers::fields::{CONNECT, CUT_OFF, DRAIN, DRAINING};
-use flitforge_spec::registers::{GROUP_TIMEOUT, PORT_STATUS, Window};
+use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
+use flitforge_spec::registers::{GROUP_TIMEOUT, Window};
 use rand::Rng;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
+use super::drain::most_polls;
 use super::{control, some_of, two_tenants};
-use crate::FailureKind::{Hang, Leak, Register};
+use crate::FailureKind::Leak;
 use crate::bench::pins::set_bits;
-use crate::bench::{Access, Bench, Pace};
+use crate::bench::{Bench, Pace};
 use crate::failure::Place;
 use crate::random::Random;
 use crate::stimulus::{
@@ -23,74 +24,6 @@ use crate::verdict::Checked;
 
 const EVICTIONS: usize = 3;
 const GROUP_TIMEOUT_CYCLES: u32 = 150;
-/// Far longer than the drain of an empty port.
-const HELD_CYCLES: u64 = 200;
-
-/// A drain lasts for as long as the port holds something, wherever that is.
-pub fn waits(bench: &mut Bench, random: &mut Random) -> Checked {
-    let addressing = Addressing::program(bench, random)?;
-    let (from, to) = (0, bench.ports() - 1);
-    for class in Class::ALL {
-        for (drained, flits) in [(to, 1), (from, bench.config.output_buffer_flits() + 4)] {
-            bench.sinks[Stream { class, port: to }].stalled = true;
-            for _ in 0..flits {
-                let packet = packets::sized(random, class, addressing.id(to), 1);
-                bench.send(Stream { class, port: from }, packet);
-            }
-            expect_held(bench, drained)?;
-        }
-    }
-    // A refusal that the neighbour does not take.
-    bench.sinks[Stream::response(from)].stalled = true;
-    let nowhere = addressing.unrouted_id(random);
-    bench.send(Stream::request(from), packets::unicast(random, Class::Request, nowhere));
-    expect_held(bench, from)?;
-
-    if bench.config.groups() > 0 {
-        let membership = Membership::program(bench, random, &addressing)?;
-        set_group(bench, 0, 1 << membership.member_at(to))?;
-        let patience = 2 * (HELD_CYCLES as usize + 3 * bench.config.output_buffer_flits());
-        bench.write(GROUP_TIMEOUT.address(Window::AllPorts, 0), patience as u32)?;
-        bench.send(Stream::request(from), group_packets::any(random, 0));
-        expect_held(bench, from)?;
-    }
-    Ok(())
-}
-
-/// `port` holds something, and will until the outputs open or time runs out.
-fn expect_held(bench: &mut Bench, port: usize) -> Checked {
-    bench.settle()?;
-    control(bench, port, DRAIN)?;
-    bench.run(HELD_CYCLES)?;
-    let place = Place::Apb(Some(port));
-    if !is_draining(bench, port)? {
-        return Err(bench.fail(
-            Register,
-            place,
-            "draining=1 while the port holds a packet",
-            "draining=0",
-        ));
-    }
-    bench.drain()?;
-    for _ in 0..most_polls(bench) {
-        if !is_draining(bench, port)? {
-            return Ok(());
-        }
-    }
-    Err(bench.fail(Hang, place, "draining=0 in an empty chip", "draining=1"))
-}
-
-fn is_draining(bench: &mut Bench, port: usize) -> Checked<bool> {
-    let status = bench.access(PORT_STATUS.address(Window::Port(port as u8), 0), Access::Read)?;
-    Ok(status.is_some_and(|status| DRAINING.get(status.into()) == 1))
-}
-
-/// Enough for every buffer to empty through one output.
-fn most_polls(bench: &Bench) -> usize {
-    let inputs: usize = Class::ALL.map(|class| bench.config.input_buffer_flits(class)).iter().sum();
-    bench.ports() * (inputs + 3 * bench.config.output_buffer_flits())
-        + 100 * GROUP_TIMEOUT_CYCLES as usize
-}
 
 /// A tenant with its ports, and an endpoint beyond the trunk if there is one.
 struct Side {
@@ -127,6 +60,7 @@ pub fn reassignment(bench: &mut Bench, random: &mut Random) -> Checked {
                 .for_each(|class| bench.sinks[Stream { class, port }].stalled = false);
             control(bench, port, CONNECT)?;
         }
+        bench.await_links()?;
         scene.send(bench, random, true, 8);
         bench.drain()?;
     }
@@ -210,7 +144,7 @@ impl Scene {
     /// Leaves the old tenant's packets in every kind of place: its endpoints stall, some in
     /// mid-packet, and the trunk is slow.
     fn entangle(&mut self, bench: &mut Bench, random: &mut Random) -> Checked {
-        self.send(bench, random, true, 40);
+        self.send(bench, random, true, 40 + bench.room_beyond_output() / 8);
         bench.run(60)?;
         for port in set_bits(self.leaving.access_ports) {
             for stream in Class::ALL.map(|class| Stream { class, port }) {
@@ -222,7 +156,7 @@ impl Scene {
                 .into_iter()
                 .for_each(|class| bench.sinks[Stream { class, port }].pace = Pace::Slow);
         }
-        bench.run(700)
+        bench.run(700 + 4 * bench.room_beyond_output() as u64)
     }
 
     fn evict(&mut self, bench: &mut Bench, random: &mut Random) -> Checked {
@@ -230,9 +164,7 @@ impl Scene {
         let (tenant, access_ports) = (*tenant, *access_ports);
         // No pin would show whether a header that came in with the partition's change saw it.
         set_bits(access_ports).try_for_each(|port| control(bench, port, CUT_OFF))?;
-        bench.run_until(|bench| {
-            bench.streams().all(|stream| bench.sources[stream].backlog() == 0)
-        })?;
+        bench.run_until(Bench::has_taken_all)?;
         bench.run(4)?;
 
         self.send(bench, random, false, 40);

@@ -4,6 +4,7 @@ use flitforge_spec::registers::{ALL, LOCK, PORT_STATUS, Scope, Window};
 use rand::Rng;
 
 use crate::bench::Bench;
+use crate::cosim::suite::registers;
 use crate::random::Random;
 use crate::stimulus::packets;
 use crate::verdict::Checked;
@@ -46,7 +47,11 @@ fn try_everything(bench: &mut Bench, random: &mut Random) -> Checked {
         for secure in [false, true] {
             for &window in &windows {
                 bench.secure = secure;
-                bench.write(register.address(window, index), random.random::<u32>() | 1)?;
+                registers::write(
+                    bench,
+                    register.address(window, index),
+                    random.random::<u32>() | 1,
+                )?;
                 bench.read(register.address(windows[0], index))?;
                 bench.secure = true;
                 bench.read(register.address(windows[0], index))?;

@@ -3,6 +3,7 @@
 pub mod admission;
 mod attacker;
 pub mod cut_off;
+pub mod drain;
 pub mod eviction;
 pub mod guard;
 pub mod isolation;
@@ -19,22 +20,22 @@ use crate::bench::pins::set_bits;
 use crate::random::Random;
 use crate::verdict::Checked;
 
-fn set(bench: &mut Bench, port: usize, register: Register, value: u32) -> Checked {
+pub fn set(bench: &mut Bench, port: usize, register: Register, value: u32) -> Checked {
     bench.write(register.address(Window::Port(port as u8), 0), value)
 }
 
 /// `command` is a field of `CONTROL`.
-fn control(bench: &mut Bench, port: usize, command: Field) -> Checked {
+pub fn control(bench: &mut Bench, port: usize, command: Field) -> Checked {
     set(bench, port, CONTROL, command.mask() as u32)
 }
 
-fn two_tenants(bench: &Bench, random: &mut Random) -> [u8; 2] {
+pub fn two_tenants(bench: &Bench, random: &mut Random) -> [u8; 2] {
     let tenants = index::sample(random, bench.config.tenants(), 2);
     [0, 1].map(|at| tenants.index(at) as u8)
 }
 
 /// At least one of two or more `ports`, and not all.
-fn some_of(ports: u128, random: &mut Random) -> u128 {
+pub fn some_of(ports: u128, random: &mut Random) -> u128 {
     let count = random.random_range(1..ports.count_ones() as usize);
     set_bits(ports).choose_multiple(random, count).into_iter().fold(0, |set, port| set | 1 << port)
 }

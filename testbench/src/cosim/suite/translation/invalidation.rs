@@ -33,7 +33,9 @@ pub fn at_any_moment(bench: &mut Bench, random: &mut Random) -> Checked {
     for (port, size) in [(0, PageSize::Small), (last, PageSize::Large)] {
         for reach in REACHES {
             at_every_cycle_of_a_miss(bench, random, &mut spaces, (port, size), reach)?;
-            behind_a_stalled_output(bench, random, &mut spaces, (port, size), reach)?;
+            if !bench.has_links() {
+                behind_a_stalled_output(bench, random, &mut spaces, (port, size), reach)?;
+            }
             while_memory_is_silent(bench, random, &mut spaces, (port, size), reach)?;
         }
     }

@@ -7,7 +7,7 @@ pub mod misses;
 pub mod requests;
 mod spaces;
 
-use flitforge_spec::registers::{BusError, Register, Window};
+use flitforge_spec::registers::{Register, Window};
 
 use self::spaces::{Spaces, Spot};
 use crate::FailureKind::{self, Hang};
@@ -16,12 +16,7 @@ use crate::failure::Place;
 use crate::verdict::Checked;
 
 fn read(bench: &mut Bench, register: Register, window: Window) -> Checked<u32> {
-    let mut value = 0;
-    bench.program(|bus| {
-        value = bus.read(register.address(window, 0))?;
-        Ok::<_, BusError>(())
-    })?;
-    Ok(value)
+    bench.value_of(register.address(window, 0))
 }
 
 /// Requires a value that the test knows, where the scoreboard may allow several.

@@ -1,0 +1,53 @@
+use flitforge_hdl::prelude::*;
+
+/// The check bits of an extended Hamming code, within the cycle.
+///
+/// Each data bit has a place that is not a power of two, from 3 on. It counts in the check bits that
+/// spell its place, and in the top one if that makes their number odd.
+#[derive(Default, LogicBlock, Simulate)]
+pub struct CheckBits {
+    pub data: Signal<In, Word>,
+    pub checks: Signal<Out, Word>,
+    /// For each check bit, the data bits that count in it.
+    covered: Vec<Constant<Word>>,
+    _width: usize,
+    _checks: usize,
+}
+
+/// How many check bits `width` bits of data need.
+pub fn check_width(width: usize) -> usize {
+    1 + (2..).find(|&bits| 1 << bits > width + bits).expect("powers outgrow sums")
+}
+
+impl CheckBits {
+    pub fn new(width: usize) -> Self {
+        let checks = check_width(width);
+        let column = |place: usize| {
+            place | usize::from(place.count_ones().is_multiple_of(2)) << (checks - 1)
+        };
+        let covered = |check: usize| {
+            let columns = (3..).filter(|place: &usize| !place.is_power_of_two()).map(column);
+            Word::from_bits(columns.take(width).map(|column| column >> check & 1 == 1))
+        };
+        Self {
+            data: word(width),
+            checks: word(checks),
+            covered: (0..checks).map(covered).map(Constant::new).collect(),
+            _width: width,
+            _checks: checks,
+        }
+    }
+}
+
+/// The check bits of a code that corrects one error and detects two.
+#[exportable("{}", self._width)]
+impl Logic for CheckBits {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.checks.next = bit_cast_to(0, self._checks);
+        for c in 0..self._checks {
+            self.checks.next =
+                self.checks.val().replace_bit(c, (self.data.val() & self.covered[c].val()).xor());
+        }
+    }
+}

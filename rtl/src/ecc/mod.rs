@@ -1,0 +1,40 @@
+//! Protection of the memories, as `docs/ecc.md` describes it.
+//!
+//! Every block that holds a memory passes its port's [`Upset`] down and the memory's [`Health`] up.
+//! In a chip without ECC both are constant zero.
+
+mod check_bits;
+mod corrector;
+mod monitor;
+mod protected;
+mod salvage;
+
+pub use monitor::Monitor;
+pub use protected::{Protected, Protection};
+pub use salvage::{Salvage, Slot};
+
+use flitforge_hdl::prelude::*;
+use flitforge_spec::registers::fields::{FIRST_BIT, MEMORY};
+
+/// An error that software wants in a word that is about to be stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Upset {
+    pub first_bit: Bits<{ FIRST_BIT.width }>,
+    pub second_bit: Bits<{ FIRST_BIT.width }>,
+    /// Zero for none.
+    pub memory: Bits<{ MEMORY.width }>,
+    /// A write in this cycle is the one.
+    pub is_due: Bit,
+}
+
+pub const UPSET_BITS: usize = Upset::BITS;
+
+/// What some memories have to report in this cycle. Reports merge by OR.
+pub type Health = Bits<4>;
+
+pub const CORRECTED: u64 = 1;
+pub const FAILED: u64 = 2;
+/// The memory that the [`Upset`] names is being written.
+pub const WRITTEN: u64 = 4;
+/// A block has stopped for good, since it cannot trust its own state.
+pub const HALTED: u64 = 8;

@@ -1,0 +1,114 @@
+use flitforge_hdl::prelude::*;
+use flitforge_spec::registers::Memory;
+use flitforge_spec::registers::fields::FIRST_BIT;
+
+use super::check_bits::{CheckBits, check_width};
+use super::corrector::Corrector;
+use super::{CORRECTED, FAILED, Health, Upset, WRITTEN};
+
+/// What a RAM counts as, if it is to have ECC.
+pub type Protection = Option<Memory>;
+
+/// A [`Ram`] that may have ECC, which adds no cycle. A word that cannot be corrected reads as zero.
+#[derive(Default, LogicBlock, Simulate)]
+pub struct Protected<T: Value + From<Word>> {
+    pub clock: Signal<In, ClockReset>,
+    pub write: Signal<In, Bit>,
+    pub write_address: Signal<In, Word>,
+    pub write_data: Signal<In, T>,
+    pub read: Signal<In, Bit>,
+    pub read_address: Signal<In, Word>,
+    pub read_data: Signal<Out, T>,
+    /// `read_data` counts in this cycle. A word that was never written is junk, and not an error.
+    pub in_use: Signal<In, Bit>,
+    /// With `in_use`: what became of `read_data`.
+    pub corrected: Signal<Out, Bit>,
+    pub failed: Signal<Out, Bit>,
+    pub upset: Signal<In, Upset>,
+    /// Reports each read once.
+    pub health: Signal<Out, Health>,
+    words: Ram<Word>,
+    // One of each, with ECC:
+    encoder: Vec<CheckBits>,
+    corrector: Vec<Corrector>,
+    unreported: Vec<Reg<Bit>>,
+    bits: Signal<Local, Word>,
+    checks: Signal<Local, Word>,
+    _depth: usize,
+    _width: usize,
+    _stored: usize,
+    _memory: u64,
+}
+
+impl<T: Value + From<Word>> Protected<T> {
+    pub fn new(depth: usize, shape: T, protection: Protection) -> Self {
+        let (width, coded) = (shape.bits(), usize::from(protection.is_some()));
+        let stored = width + coded * check_width(width);
+        Self {
+            write_address: word(Word::index_width(depth)),
+            write_data: signal_like(shape),
+            read_address: word(Word::index_width(depth)),
+            read_data: signal_like(shape),
+            words: Ram::new(depth, Word::zero(stored)),
+            encoder: many(coded, || CheckBits::new(width)),
+            corrector: many(coded, || Corrector::new(width)),
+            unreported: many(coded, Reg::default),
+            _depth: depth,
+            _width: width,
+            _stored: stored,
+            _memory: protection.map_or(0, Memory::code),
+            ..Self::default()
+        }
+    }
+}
+
+/// A RAM, with a code that corrects one error and detects two if the chip has ECC.
+#[exportable("{}x{}", self._depth, self._width)]
+impl<T: Value + From<Word>> Logic for Protected<T> {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, words);
+        self.words.write.next = self.write.val();
+        self.words.write_address.next = self.write_address.val();
+        self.words.read.next = self.read.val();
+        self.words.read_address.next = self.read_address.val();
+        self.bits.next = bit_cast_to(self.write_data.val(), self._stored);
+        self.health.next = 0.into();
+
+        if self._memory == 0 {
+            self.read_data.next = self.words.read_data.val().into();
+            self.corrected.next = false;
+            self.failed.next = false;
+        } else {
+            self.encoder[0].data.next = bit_cast_to(self.bits.val(), self._width);
+            self.checks.next = self.encoder[0].checks.val();
+            self.bits.next =
+                self.bits.val() | (bit_cast_to(self.checks.val(), self._stored) << self._width);
+            if self.write.val() & (self.upset.val().memory == self._memory) {
+                self.health.next = WRITTEN.into();
+                if self.upset.val().is_due {
+                    self.bits.next = self.bits.val()
+                        ^ ((bit_cast_to(1, self._stored)
+                            << bit_cast_to(self.upset.val().first_bit, FIRST_BIT.width))
+                            | (bit_cast_to(1, self._stored)
+                                << bit_cast_to(self.upset.val().second_bit, FIRST_BIT.width)));
+                }
+            }
+
+            self.corrector[0].stored.next = self.words.read_data.val();
+            self.read_data.next = self.corrector[0].data.val().into();
+            self.corrected.next = self.in_use.val() & self.corrector[0].corrected.val();
+            self.failed.next = self.in_use.val() & self.corrector[0].failed.val();
+            self.unreported[0].clock.next = self.clock.val();
+            self.unreported[0].d.next =
+                self.read.val() | (self.unreported[0].q.val() & !self.in_use.val());
+            if self.unreported[0].q.val() & self.corrected.val() {
+                self.health.next = self.health.val() | CORRECTED;
+            }
+            if self.unreported[0].q.val() & self.failed.val() {
+                self.health.next = self.health.val() | FAILED;
+            }
+        }
+        self.words.write_data.next = self.bits.val();
+    }
+}

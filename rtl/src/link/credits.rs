@@ -1,0 +1,38 @@
+use flitforge_hdl::prelude::*;
+use flitforge_spec::packet::MAX_PACKET_FLITS;
+
+use super::records::{BEHIND, Count};
+
+/// The room that the neighbour has for one class.
+#[derive(Default, LogicBlock, Simulate)]
+pub struct Credits {
+    pub clock: Signal<In, ClockReset>,
+    /// Forgets all credit.
+    pub restart: Signal<In, Bit>,
+    pub heard: Signal<In, Bit>,
+    pub heard_limit: Signal<In, Count>,
+    /// A flit is sent for the first time.
+    pub spend: Signal<In, Bit>,
+    /// The longest packet would fit. Asking for no less keeps a header's length off this path.
+    pub enough: Signal<Out, Bit>,
+    limit: Reg<Count>,
+    spent: Reg<Count>,
+}
+
+/// Credit, as the difference of two totals.
+#[exportable]
+impl Logic for Credits {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, limit, spent);
+        self.enough.next = (self.limit.q.val() - self.spent.q.val()).index() >= MAX_PACKET_FLITS;
+        if self.heard.val() & !(self.heard_limit.val() - self.limit.q.val()).get_bit(BEHIND) {
+            self.limit.d.next = self.heard_limit.val();
+        }
+        self.spent.d.next = self.spent.q.val() + self.spend.val();
+        if self.restart.val() {
+            self.limit.d.next = 0.into();
+            self.spent.d.next = 0.into();
+        }
+    }
+}

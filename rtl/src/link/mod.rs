@@ -1,0 +1,29 @@
+//! The link layer, as `docs/link.md` describes it.
+//!
+//! ```text
+//! req, rsp ─► sender ──► sealer ─► encoder ─► tx
+//!   ▲          │  ▲
+//! credits     replay ◄─ lifecycle
+//!   ▲           ▲          ▲
+//!   └───────────┴─ news ───┴─ receiver ◄─ decoder ◄─ rx
+//! req, rsp ◄─ packet buffers ◄───┘
+//! ```
+
+mod crc;
+mod credits;
+mod fec;
+mod layer;
+mod lifecycle;
+mod managed;
+mod outbox;
+mod packet_buffer;
+mod receiver;
+mod records;
+mod replay;
+mod sealer;
+mod sender;
+mod standalone;
+
+pub use managed::{LinkSide, ManagedLink};
+pub use records::{BEHIND, Count, LinkPins, LinkProgress, PROGRESS_BITS};
+pub use standalone::Link;

@@ -1,0 +1,75 @@
+//! What the link's blocks pass to each other.
+
+use flitforge_hdl::prelude::*;
+use flitforge_spec::link::{COUNT_BITS, State, Topic, control};
+use flitforge_spec::packet::header::LINK;
+use flitforge_spec::registers::fields::{CYCLES, TRIES};
+
+use crate::fields::Flit;
+
+/// A position or a limit. One is ahead of another if their difference lacks the bit [`BEHIND`].
+pub type Count = Bits<COUNT_BITS>;
+pub const BEHIND: usize = COUNT_BITS - 1;
+pub type StateCode = Bits<{ control::STATE.width }>;
+pub type Requests = Bits<{ control::REQUESTS.width }>;
+pub type LinkBits = Bits<{ LINK.width }>;
+pub type Cycles = Bits<{ CYCLES.width }>;
+pub type Tries = Bits<{ TRIES.width }>;
+
+pub const DOWN: u64 = State::Down.code();
+pub const READY: u64 = State::Ready.code();
+pub const UP: u64 = State::Up.code();
+pub const ACKNOWLEDGED: u64 = Topic::Acknowledged.code();
+pub const REQUEST_LIMIT: u64 = Topic::RequestLimit.code();
+pub const RESPONSE_LIMIT: u64 = Topic::ResponseLimit.code();
+
+/// The wires to and from the PHY.
+#[derive(Default, LogicInterface, Pins)]
+pub struct LinkPins {
+    pub tx_valid: Signal<Out, Bit>,
+    pub tx_data: Signal<Out, Flit>,
+    pub rx_valid: Signal<In, Bit>,
+    pub rx_data: Signal<In, Flit>,
+}
+
+/// What one end tells the other about its receiving side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Report {
+    pub state: StateCode,
+    pub requests: Requests,
+    pub acknowledged: Count,
+    pub request_limit: Count,
+    pub response_limit: Count,
+}
+
+/// Which parts of the neighbour's [`Report`] have just come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Heard {
+    /// Its `state` and `requests`.
+    pub control: Bit,
+    pub acknowledged: Bit,
+    pub request_limit: Bit,
+    pub response_limit: Bit,
+}
+
+/// How far a link has come with what it was given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct LinkProgress {
+    pub sent: Count,
+    pub acknowledged: Count,
+    pub is_up: Bit,
+    /// It is down, and the cable holds none of its packets.
+    pub is_quiet: Bit,
+    /// It has just found that it must go down, though its port is not cut off.
+    pub fails: Bit,
+}
+
+pub const PROGRESS_BITS: usize = LinkProgress::BITS;
+
+/// What a link counts, each for one cycle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Events {
+    pub crc_error: Bit,
+    pub replay: Bit,
+    pub fec_correction: Bit,
+}

@@ -1,0 +1,56 @@
+use flitforge_hdl::prelude::*;
+
+use super::crc::{Crc, ONES, Remainder};
+use super::records::DOWN;
+use crate::fields::{CheckpointFields, ControlFields, Flit};
+
+/// Holds a word for one cycle that is no pause, and fills in the CRC if it is a checkpoint.
+#[derive(Default, LogicBlock, Simulate)]
+pub struct Sealer {
+    pub clock: Signal<In, ClockReset>,
+    pub pause: Signal<In, Bit>,
+    pub plain: Signal<In, Flit>,
+    pub is_checkpoint: Signal<In, Bit>,
+    pub sealed: Signal<Out, Flit>,
+    crc: Crc,
+    held: Reg<Flit>,
+    holds_checkpoint: Reg<Bit>,
+    remainder: Reg<Remainder>,
+}
+
+impl Sealer {
+    pub fn new() -> Self {
+        let mut first = Flit::default();
+        first.set_value_state(DOWN.into());
+        Self {
+            crc: Crc::new(),
+            held: Reg::new(first),
+            holds_checkpoint: Reg::new(true),
+            remainder: Reg::new(ONES.into()),
+            ..Self::default()
+        }
+    }
+}
+
+/// Gives each checkpoint its CRC.
+#[exportable]
+impl Logic for Sealer {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, held, holds_checkpoint, remainder);
+        self.crc.earlier.next = self.remainder.q.val();
+        self.crc.data.next = self.held.q.val();
+        self.sealed.next = self.held.q.val();
+        if self.holds_checkpoint.q.val() {
+            self.sealed.next.set_value_crc(!self.crc.later.val());
+        }
+        if !self.pause.val() {
+            self.held.d.next = self.plain.val();
+            self.holds_checkpoint.d.next = self.is_checkpoint.val();
+            self.remainder.d.next = self.crc.later.val();
+            if self.holds_checkpoint.q.val() {
+                self.remainder.d.next = ONES.into();
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Reads the words that the chip sends, at its pins, before any cable can harm them.
+
+use flitforge_models::Packet;
+use flitforge_models::link::{Checkpoint, Decoder, Receiver, Word};
+use flitforge_spec::link::State;
+use flitforge_spec::packet::Class;
+
+use super::{distance, is_ahead};
+
+pub(super) struct Outbound {
+    receiver: Receiver,
+    /// Only finds the parity words. Its corrections would come a block late.
+    decoder: Option<Decoder>,
+    /// Its words mean nothing yet, after a reset or a change of FEC.
+    is_settling: bool,
+    pub state: State,
+    /// When the header of the packet under way came, and the position of the next flit.
+    began: u64,
+    position: u16,
+    /// By class: the flits of new packets since the link came up.
+    pub sent: [u16; 2],
+    pub replays: u64,
+}
+
+/// What one word has shown.
+#[derive(Default)]
+pub(super) struct Shown {
+    /// A packet has ended for the first time. With it, the cycle of its header.
+    pub packet: Option<(Packet, u64)>,
+    pub checkpoint: Option<Checkpoint>,
+    pub is_bad: bool,
+    /// The chip has gone from down to ready.
+    pub restarts: bool,
+}
+
+impl Outbound {
+    pub fn new() -> Self {
+        let (receiver, decoder, began, position, sent, replays) = Default::default();
+        Self {
+            receiver,
+            decoder,
+            is_settling: true,
+            state: State::Down,
+            began,
+            position,
+            sent,
+            replays,
+        }
+    }
+
+    pub fn set_fec(&mut self, is_on: bool) {
+        (self.decoder, self.is_settling) = (is_on.then(Decoder::default), true);
+        self.receiver.step(None, true);
+    }
+
+    /// Says that a change of FEC is about to begin.
+    pub fn unsettle(&mut self) {
+        self.is_settling = true;
+    }
+
+    pub fn is_settled(&self) -> bool {
+        !self.is_settling
+    }
+
+    /// The position after all that has been sent.
+    pub fn sent_in_all(&self) -> u16 {
+        self.receiver.acknowledged()
+    }
+
+    pub fn watch(&mut self, word: Word, cycle: u64) -> Shown {
+        let is_data = self.decoder.as_mut().map_or(Some(true), |decoder| {
+            let is_data = decoder.next_is_data();
+            decoder.step(word);
+            is_data
+        });
+        if is_data != Some(true) {
+            return Shown { is_bad: is_data.is_none() && !self.is_settling, ..Shown::default() };
+        }
+        let was_aligned = self.receiver.is_aligned();
+        let heard = self.receiver.step(word, true);
+        self.is_settling &= was_aligned || !self.receiver.is_aligned();
+        let mut shown = Shown {
+            packet: heard.accepted.map(|packet| (packet, self.began)),
+            checkpoint: heard.checkpoint,
+            is_bad: heard.error && !self.is_settling,
+            restarts: false,
+        };
+        if let Some((packet, _)) = &shown.packet {
+            let sent = &mut self.sent[super::class_of(packet.header()) as usize];
+            *sent = distance(0, *sent + packet.flits() as u16);
+        }
+        match heard.checkpoint {
+            Some(Checkpoint::Header { position, .. }) => {
+                (self.began, self.position) = (cycle, distance(0, position + 1))
+            }
+            Some(Checkpoint::Control(control)) => {
+                shown.restarts = self.state == State::Down && control.state != State::Down;
+                self.replays +=
+                    u64::from(!shown.restarts && is_ahead(self.position, control.position));
+                (self.state, self.position) = (control.state, control.position);
+            }
+            None if was_aligned && !heard.error => self.position = distance(0, self.position + 1),
+            None => {}
+        }
+        if shown.restarts {
+            self.receiver.restart();
+            self.sent = [0; Class::ALL.len()];
+        }
+        shown
+    }
+}

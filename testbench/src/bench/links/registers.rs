@@ -1,0 +1,116 @@
+//! The registers of a link, which follow from its pins.
+
+use flitforge_spec::link::State;
+use flitforge_spec::registers::fields::{CUT_OFF, FEC};
+use flitforge_spec::registers::{
+    CONTROL, CRC_ERRORS, FEC_CORRECTIONS, LINK_MODE, LINK_TIMEOUT, LINK_TRIES, REPLAYS, Window,
+    fields,
+};
+
+use super::settings_for;
+use crate::bench::Bench;
+use crate::bench::pins::set_bits;
+use crate::bench::target::Target;
+use crate::verdict::Checked;
+
+impl Bench<'_> {
+    /// Sets the chip up for its cables, and waits for the links.
+    pub(in crate::bench) fn bring_links_up(&mut self) -> Checked {
+        let timeout = settings_for(self.config, &self.cable).timeout;
+        if self.has_links() && timeout != LINK_TIMEOUT.reset.of(self.config) {
+            self.write(LINK_TIMEOUT.address(Window::AllPorts, 0), timeout)?;
+        }
+        if self.cable.fec {
+            self.set_fec(Window::AllPorts, true)?;
+        }
+        self.await_links()?;
+        self.lines.iter_mut().for_each(|line| line.may_fail = false);
+        Ok(())
+    }
+
+    /// Has both ends of every link give up sooner, and come back as soon as a cable without delay allows.
+    pub fn hasten_links(&mut self, tries: u32) -> Checked {
+        const TIMEOUT: u32 = 168;
+        if self.has_links() {
+            self.write(LINK_TIMEOUT.address(Window::AllPorts, 0), TIMEOUT)?;
+            self.write(LINK_TRIES.address(Window::AllPorts, 0), tries)?;
+        }
+        for line in &mut self.lines {
+            (line.peer.settings.timeout, line.peer.settings.tries, line.may_fail) =
+                (TIMEOUT, tries, false);
+        }
+        Ok(())
+    }
+
+    /// Changes FEC at both ends of the links that `window` reaches, as the manual advises.
+    fn set_fec(&mut self, window: Window, is_on: bool) -> Checked {
+        self.write(CONTROL.address(window, 0), CUT_OFF.mask() as u32)?;
+        self.write(LINK_MODE.address(window, 0), is_on.into())?;
+        self.write(CONTROL.address(window, 0), fields::CONNECT.mask() as u32)?;
+        self.await_links()?;
+        self.check_counters()
+    }
+
+    /// The chip accepts this write, which is about to begin.
+    pub(in crate::bench) fn begin_link_write(&mut self, target: &Target) {
+        if [LINK_TIMEOUT, LINK_TRIES, LINK_MODE].contains(target.register) {
+            for port in set_bits(target.ports) {
+                self.lines[port].may_fail = true;
+                if *target.register == LINK_MODE {
+                    self.lines[port].outbound.unsettle();
+                }
+            }
+        }
+    }
+
+    pub(in crate::bench) fn end_link_write(&mut self, target: &Target, value: u32) {
+        for port in set_bits(target.ports).filter(|_| *target.register == LINK_MODE) {
+            // The chip has changed a cycle or two sooner, and its decoder searches from there.
+            self.lines[port].offsets = [None; 3];
+            self.lines[port].set_fec(FEC.get(value.into()) == 1);
+        }
+    }
+
+    /// What `target` should read, if it is a link's counter. No error may be on its way.
+    pub(in crate::bench) fn read_link_counter(
+        &mut self,
+        target: &Target,
+        actual: u32,
+    ) -> Option<u32> {
+        let at = [CRC_ERRORS, REPLAYS, FEC_CORRECTIONS]
+            .iter()
+            .position(|each| each == target.register)?;
+        let line = &mut self.lines[target.ports.trailing_zeros() as usize];
+        let corrections = line.inbound.decoder.as_ref().map_or(0, |decoder| decoder.corrections());
+        let counted = [line.inbound.errors, line.outbound.replays, corrections][at] as u32;
+        Some(counted.wrapping_add(*line.offsets[at].get_or_insert(actual.wrapping_sub(counted))))
+    }
+
+    /// Whether `PORT_STATUS` should say that the link is up: `actual`, if it may be changing.
+    pub(in crate::bench) fn read_link_up(&self, port: usize, actual: bool) -> bool {
+        let Some(line) = self.lines.get(port) else { return false };
+        match line.chip_state() {
+            _ if !line.outbound.is_settled() => actual,
+            State::Up => actual || !(line.may_fail || self.connections.is_leaving(port)),
+            _ => actual && self.may_come_up(port),
+        }
+    }
+
+    /// Runs `action` while the cables make no errors, and none is still on its way.
+    pub fn with_hushed_cables(&mut self, action: impl FnOnce(&mut Self) -> Checked) -> Checked {
+        if !self.cable.is_noisy() {
+            return action(self);
+        }
+        self.hush_cables(true);
+        self.run(2 * self.cable.delay as u64 + 256)?;
+        action(self)?;
+        self.hush_cables(false);
+        Ok(())
+    }
+
+    fn hush_cables(&mut self, is_hushed: bool) {
+        for line in &mut self.lines {
+            (line.to_chip.is_hushed, line.from_chip.is_hushed) = (is_hushed, is_hushed);
+        }
+    }
+}

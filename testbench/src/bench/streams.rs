@@ -1,0 +1,151 @@
+//! The part of a cycle that concerns a chip's streams.
+
+use flitforge_spec::config::Feature;
+use flitforge_spec::packet::{Class, Flit};
+use rand::Rng;
+
+use super::Bench;
+use super::pins::{Beat, StreamPins, has_bit, load_flit, set_bits, store_flit};
+use super::telemetry::Count;
+use crate::failure::Place;
+use crate::scoreboard::Expected;
+use crate::stream::Stream;
+use crate::verdict::Checked;
+use crate::{Failure, FailureKind};
+
+impl Bench<'_> {
+    pub(super) fn drive_streams(&mut self) {
+        for class in Class::ALL {
+            self.drive_inputs(class);
+            self.drive_outputs(class);
+        }
+    }
+
+    pub(super) fn sample_streams(&mut self) -> Checked {
+        self.check_cut_off_ports()?;
+        for class in Class::ALL {
+            self.sample_inputs(class)?;
+            self.sample_outputs(class)?;
+        }
+        let waiting = |pins: StreamPins| self.get(pins.valid) & !self.get(pins.ready);
+        let stalled =
+            waiting(self.pins.output(Class::Request)) | waiting(self.pins.output(Class::Response));
+        set_bits(stalled).for_each(|port| self.telemetry.count(port, Count::Stalls));
+        if self.config.has(Feature::Supervision) {
+            Class::ALL.into_iter().try_for_each(|class| self.check_idle_outputs(class))?;
+            self.time_stalls()?;
+        }
+        Ok(())
+    }
+
+    fn drive_inputs(&mut self, class: Class) {
+        let pins = self.pins.input(class);
+        let mut junk: Flit = self.random.random();
+        let (mut valid, mut last, mut user) = (0u128, 0, 0);
+        let data = self.simulator.value_mut(pins.data);
+        for (port, source) in self.sources.class_mut(class).iter_mut().enumerate() {
+            if let Some(beat) = source.drive(&mut self.random) {
+                store_flit(data, port, beat.data);
+                let bit = 1 << port;
+                valid |= bit;
+                last |= if beat.last { bit } else { 0 };
+                user |= if beat.user { bit } else { 0 };
+            } else {
+                junk = junk.rotate_left(1);
+                store_flit(data, port, junk);
+            }
+        }
+        let idle = !valid & u128::MAX >> (u128::BITS as usize - self.ports());
+        self.set(pins.valid, valid);
+        self.set(pins.last, last | idle & junk);
+        self.set(pins.user, user | idle & junk.swap_bytes());
+    }
+
+    fn drive_outputs(&mut self, class: Class) {
+        let sinks = self.sinks.class_mut(class).iter_mut().enumerate();
+        let ready = sinks.fold(0, |ready, (port, sink)| {
+            ready | u128::from(sink.drive(&mut self.random)) << port
+        });
+        self.set(self.pins.output(class).ready, ready);
+    }
+
+    fn sample_inputs(&mut self, class: Class) -> Checked {
+        let pins = self.pins.input(class);
+        let taken = self.get(pins.valid) & self.get(pins.ready);
+        if taken != 0 {
+            self.quiet = 0;
+        }
+        for input in set_bits(taken).map(|port| Stream { class, port }) {
+            self.telemetry.count(input.port, Count::FlitsIn);
+            if let Some((packet, began)) = self.sources[input].taken(self.cycle, &mut self.random) {
+                self.enter(Expected::new(packet, input, began, self.cycle))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// In a chip with supervision, an output that offers nothing shows nothing.
+    fn check_idle_outputs(&self, class: Class) -> Checked {
+        let pins = self.pins.output(class);
+        let [valid, last, user] = [pins.valid, pins.last, pins.user].map(|pin| self.get(pin));
+        let data = self.simulator.value(pins.data);
+        let shown = |port| Beat {
+            data: load_flit(data, port),
+            last: has_bit(last, port),
+            user: has_bit(user, port),
+        };
+        let mut idle = (0..self.ports()).filter(|&port| !has_bit(valid, port));
+        match idle.find(|&port| shown(port) != Beat::default()) {
+            Some(port) => {
+                let place = Place::Output(Stream { class, port });
+                Err(self.fail(FailureKind::Leak, place, "zeros while tvalid=0", shown(port)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn sample_outputs(&mut self, class: Class) -> Checked {
+        let pins = self.pins.output(class);
+        let [valid, ready, last, user] =
+            [pins.valid, pins.ready, pins.last, pins.user].map(|pin| self.get(pin));
+        if valid & ready != 0 {
+            self.quiet = 0;
+        }
+        set_bits(valid & ready).for_each(|port| self.telemetry.count(port, Count::FlitsOut));
+        for port in 0..self.ports() {
+            // The first sign that the write under way has cut the port off.
+            if self.connections.is_closing(port)
+                && !has_bit(valid, port)
+                && self.sinks[Stream { class, port }].is_owed_a_flit()
+            {
+                self.cut_off(port)?;
+            }
+        }
+        let data = self.simulator.value(pins.data);
+        for (port, sink) in self.sinks.class_mut(class).iter_mut().enumerate() {
+            if !has_bit(valid, port) && !sink.is_busy() {
+                continue;
+            }
+            let output = Stream { class, port };
+            let beat = has_bit(valid, port).then(|| Beat {
+                data: load_flit(data, port),
+                last: has_bit(last, port),
+                user: has_bit(user, port),
+            });
+            if !self.scoreboard.is_judging() && beat.is_none() {
+                // An error that halts a port cuts it off, in a cycle that no pin foretells.
+                sink.restart();
+            }
+            let seen = sink.sample(beat, self.cycle).map_err(|broken| {
+                let (kind, place) = (FailureKind::Handshake, Place::Output(output));
+                Failure::new(kind, self.cycle, place, broken.expected, broken.actual)
+            })?;
+            if let Some(seen) = seen {
+                let deliveries = self.scoreboard.leave(output, &seen, self.cycle)?;
+                self.telemetry.count_departure(output, &seen, &deliveries);
+                self.deliveries.extend(deliveries);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,14 @@
+//! The tests of a chip with links. The bench checks every word at the pins, so these mostly steer.
+
+pub mod framing;
+pub mod noise;
+pub mod outages;
+
+use flitforge_spec::registers::{Register, Window};
+
+use crate::bench::Bench;
+use crate::verdict::Checked;
+
+fn value_at(bench: &mut Bench, port: usize, register: Register) -> Checked<u32> {
+    bench.value_of(register.address(Window::Port(port as u8), 0))
+}

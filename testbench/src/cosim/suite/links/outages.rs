@@ -1,0 +1,225 @@
+//! Links that fail, stall or lag, beside others that do not.
+
+use flitforge_models::{Packet, Reduction};
+use flitforge_spec::config::Feature;
+use flitforge_spec::link::State;
+use flitforge_spec::packet::{Class, DataType, Flit, LINE_FLITS, MAX_PACKET_FLITS, Operation};
+use flitforge_spec::pages::PageSize;
+use flitforge_spec::registers::fields::{
+    ALL_PAGES, ALL_TENANTS, CONNECT, DRAIN, DRAINING, INVALIDATING,
+};
+use flitforge_spec::registers::{
+    CONTROL, INTERRUPT_ENABLE, INVALIDATE, LINK_TRIES, PORT_STATUS, REPLAYS, SNAPSHOT,
+    STALL_TIMEOUT, STALLS,
+};
+use rand::Rng;
+
+use super::value_at;
+use crate::FailureKind::{BrokenLink, Register, Starved};
+use crate::bench::Bench;
+use crate::cosim::suite::tenants::drain::longest_idle_drain;
+use crate::cosim::suite::tenants::{control, set};
+use crate::failure::Place;
+use crate::random::Random;
+use crate::stimulus::{Addressing, Chatter, group_packets, packets};
+use crate::stream::Stream;
+use crate::verdict::Checked;
+
+/// A flit that the cable never lets through.
+const CURSED: Flit = 0xbad;
+const PULLS: usize = 6;
+
+pub fn hopeless_packet(bench: &mut Bench, random: &mut Random) -> Checked {
+    let mut chatter = Chatter::program(bench, random)?;
+    let (port, tries) = (random.random_range(0..bench.ports()), LINK_TRIES.reset.of(bench.config));
+    let (id, other) = (chatter.addressing.id(port), (port + 1) % bench.ports());
+    set(bench, port, INTERRUPT_ENABLE, u32::MAX)?;
+    for is_outward in [true, false] {
+        let line = &mut bench.lines[port];
+        let tamper = if is_outward { &mut line.tamper_from_chip } else { &mut line.tamper_to_chip };
+        *tamper = Some(Box::new(|word| Some(if word == CURSED { !word } else { word })));
+        line.may_fail = true;
+        let header = packets::sized(random, Class::Request, id, 2).header();
+        chatter.send(bench, Stream::request(port), Packet::new(header, vec![CURSED]));
+        others_go_on(bench, random, &mut chatter, port, other)?;
+
+        (bench.lines[port].tamper_from_chip, bench.lines[port].tamper_to_chip) = (None, None);
+        bench.await_links()?;
+        chatter.finish(bench)?;
+        // In the second round it is the peer that tries, so the count stays.
+        let replays = value_at(bench, port, REPLAYS)?;
+        if replays != tries {
+            return Err(bench.fail(
+                BrokenLink,
+                Place::Link(port),
+                format!("{tries} replays"),
+                replays,
+            ));
+        }
+        bench.check_counters()?;
+    }
+    Ok(())
+}
+
+/// Runs until the chip has taken `port`'s link down. `other` sends to itself, and must keep getting that.
+fn others_go_on(
+    bench: &mut Bench,
+    random: &mut Random,
+    chatter: &mut Chatter,
+    port: usize,
+    other: usize,
+) -> Checked {
+    const LONGEST_GAP: u64 = 100;
+    let (input, id) = (Stream::request(other), chatter.addressing.id(other));
+    let (start, mut latest) = (bench.cycle(), bench.cycle());
+    let settings = &bench.lines[port].peer.settings;
+    let limit = u64::from(settings.timeout) * u64::from(settings.tries + 3);
+    while bench.lines[port].chip_state() == State::Up {
+        if bench.cycle() - start > limit {
+            return Err(bench.fail(
+                BrokenLink,
+                Place::Link(port),
+                "the link to go down",
+                format!("state=up after {limit} cycles"),
+            ));
+        } else if bench.cycle() - latest > LONGEST_GAP {
+            let actual = format!("none for {LONGEST_GAP} cycles");
+            return Err(bench.fail(
+                Starved,
+                Place::Output(input),
+                format!("packets, though link {port} fails"),
+                actual,
+            ));
+        } else if bench.cycle().is_multiple_of(16) {
+            chatter.send(bench, input, packets::sized(random, input.class, id, 2));
+        }
+        bench.step()?;
+        if bench.deliveries().iter().any(|each| each.output == input) {
+            latest = bench.cycle();
+        }
+    }
+    Ok(())
+}
+
+/// The cable is pulled both ways or one way, in traffic, and with a load-reduce of all ports under way.
+pub fn pulled_cable(bench: &mut Bench, random: &mut Random) -> Checked {
+    let mut chatter = Chatter::program(bench, random)?;
+    bench.hasten_links(2)?;
+    for pull in 0..PULLS {
+        let port = random.random_range(0..bench.ports());
+        let other = (port + 1) % bench.ports();
+        (0..100).try_for_each(|_| chatter.step(bench, random))?;
+        if let Some(group) = chatter.groups.as_ref().map(|groups| groups.whole_chip()) {
+            let sum = Reduction::new(Operation::Add, DataType::F32).expect("floats add");
+            for home in [port, other] {
+                chatter.send(
+                    bench,
+                    Stream::request(home),
+                    group_packets::load_reduce(random, sum, group, LINE_FLITS),
+                );
+            }
+        }
+        (0..random.random_range(20..70)).try_for_each(|_| chatter.step(bench, random))?;
+
+        let line = &mut bench.lines[port];
+        line.pull(true);
+        (line.to_chip.is_pulled, line.from_chip.is_pulled) = (pull % 3 != 1, pull % 3 != 2);
+        others_go_on(bench, random, &mut chatter, port, other)?;
+        // What is sent to it now is returned or dropped, and holds nothing up.
+        (0..300).try_for_each(|_| chatter.step(bench, random))?;
+        bench.lines[port].pull(false);
+        bench.await_links()?;
+        bench.lines[port].may_fail = false;
+        (0..100).try_for_each(|_| chatter.step(bench, random))?;
+        chatter.finish(bench)?;
+    }
+    Ok(())
+}
+
+pub fn withheld_credit(bench: &mut Bench, random: &mut Random) -> Checked {
+    const LIMIT: u64 = 600;
+    const MARGIN: u64 = 40;
+    let addressing = Addressing::program(bench, random)?;
+    for class in Class::ALL {
+        let output = Stream { class, port: random.random_range(0..bench.ports()) };
+        let (port, input) = (output.port, output.at((output.port + 1) % bench.ports()));
+        set(bench, port, STALL_TIMEOUT, LIMIT as u32)?;
+        bench.sinks[output].stalled = true;
+        let (fitting, first) = (
+            bench.room_beyond_output() / MAX_PACKET_FLITS,
+            bench.lines[port].peer.packets_accepted(),
+        );
+        for _ in 0..fitting + 2 {
+            let packet = packets::sized(random, class, addressing.id(port), MAX_PACKET_FLITS);
+            bench.send(input, packets::sent_by(addressing.id(input.port), packet));
+        }
+        bench.run_until(|bench| {
+            bench.lines[port].peer.packets_accepted() == first + fitting as u64
+        })?;
+        // Until then, an outage is a failure.
+        bench.run(LIMIT - MARGIN)?;
+        bench.expect_stall(port)?;
+        bench.run(2 * MARGIN)?;
+        if bench.lines[port].chip_state() != State::Down {
+            return Err(bench.fail(
+                BrokenLink,
+                Place::Link(port),
+                format!("a cut-off after {LIMIT} cycles"),
+                "state=up",
+            ));
+        }
+        if bench.config.has(Feature::Telemetry) {
+            bench.drain()?;
+            set(bench, port, SNAPSHOT, 1)?;
+            let stalls = u64::from(value_at(bench, port, STALLS)?);
+            if stalls < LIMIT {
+                return Err(bench.fail(
+                    Register,
+                    Place::Apb(Some(port)),
+                    format!("at least {LIMIT} in STALLS"),
+                    stalls,
+                ));
+            }
+        }
+        control(bench, port, CONNECT)?;
+        bench.await_links()?;
+        bench.drain()?;
+    }
+    Ok(())
+}
+
+/// A packet has left the chip and not arrived, so a replay would still deliver it.
+pub fn flush(bench: &mut Bench, random: &mut Random) -> Checked {
+    let port = random.random_range(0..bench.ports());
+    let id = Addressing::program(bench, random)?.id(port);
+    let mut commands = vec![(CONTROL, DRAIN.mask(), DRAINING)];
+    if bench.config.has(Feature::Translation) {
+        commands.push((INVALIDATE, ALL_PAGES.mask() | ALL_TENANTS.mask(), INVALIDATING));
+    }
+    let wait = longest_idle_drain(bench) + bench.config.tlb_sets(PageSize::Small) as u64 + 256;
+    for (register, command, busy) in commands {
+        bench.lines[port].from_chip.is_pulled = true;
+        bench.send(Stream::request(port), packets::sized(random, Class::Request, id, 3));
+        bench.run(40)?;
+        set(bench, port, register, command as u32)?;
+        for is_held in [true, false] {
+            bench.run(wait)?;
+            let is_busy = busy.get(value_at(bench, port, PORT_STATUS)?.into()) == 1;
+            if is_busy != is_held {
+                let expected =
+                    format!("{}=1 for just as long as a packet is not acknowledged", busy.name);
+                return Err(bench.fail(
+                    Register,
+                    Place::Apb(Some(port)),
+                    expected,
+                    u8::from(is_busy),
+                ));
+            }
+            bench.lines[port].from_chip.is_pulled = false;
+            if is_held {
+                bench.drain()?;
+            }
+        }
+    }
+    Ok(())
+}

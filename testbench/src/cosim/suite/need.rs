@@ -1,0 +1,53 @@
+//! What a test needs of a chip.
+
+use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    Groups,
+    NoGroups,
+    Isolation,
+    TwoTenants,
+    Translation,
+    Supervision,
+    Streams,
+    Links,
+    Fec,
+    Ecc,
+    Telemetry,
+    /// It steers by timing, or lays its own cable, so it does not use the one that the user asks for.
+    PlainCable,
+}
+
+impl Need {
+    /// What a chip must be like, unless one of this configuration is.
+    pub fn unmet_by(self, config: &Config) -> Option<&'static str> {
+        let has = |feature| config.has(feature);
+        let (is_met, chip) = match self {
+            Self::Groups => {
+                (has(Feature::Groups), "a chip with groups, and this one has `groups = 0`")
+            }
+            Self::NoGroups => {
+                (!has(Feature::Groups), "a chip without groups, that is `groups = 0`")
+            }
+            Self::Isolation => {
+                (has(Feature::Isolation), "a chip with isolation, and this one has `tenants = 0`")
+            }
+            Self::TwoTenants => (config.tenants() >= 2, "a chip with 2 or more `tenants`"),
+            Self::Translation => {
+                (has(Feature::Translation), "a chip with a TLB, and this one has none")
+            }
+            Self::Supervision => {
+                (has(Feature::Supervision), "a chip with `tenants`, links, `ecc` or `telemetry`")
+            }
+            Self::Streams => (!has(Feature::Links), "a chip with `port_interface = \"stream\"`"),
+            Self::Links => (has(Feature::Links), "a chip with `port_interface = \"link\"`"),
+            Self::Fec => (has(Feature::Fec), "a chip with links and `fec = true`"),
+            Self::Ecc => (has(Feature::Ecc), "a chip with `ecc = true`"),
+            Self::Telemetry => (has(Feature::Telemetry), "a chip with `telemetry = true`"),
+            Self::PlainCable => return None,
+        };
+        (!is_met).then_some(chip)
+    }
+}

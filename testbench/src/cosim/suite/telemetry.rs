@@ -1,0 +1,73 @@
+//! Snapshots. The bench holds each count that is read against its own, so this mostly has to read.
+
+use flitforge_spec::packet::Class;
+use flitforge_spec::registers::{
+    FIRST_BIN_END, FLITS_IN, FLITS_OUT, LATENCY, LATENCY_BINS, PACKETS_IN, PACKETS_OUT, SNAPSHOT,
+    WORDS_PER_COUNT, Window,
+};
+use rand::Rng;
+
+use crate::FailureKind::Register;
+use crate::bench::Bench;
+use crate::failure::Place;
+use crate::random::Random;
+use crate::stimulus::{Addressing, packets};
+use crate::stream::Stream;
+use crate::verdict::Checked;
+
+pub fn snapshots(bench: &mut Bench, random: &mut Random) -> Checked {
+    let port = random.random_range(0..bench.ports());
+    let id = Addressing::program(bench, random)?.id(port);
+    under_traffic(bench, random, port, id)?;
+    every_bin(bench, random, port, id)
+}
+
+/// With lone headers, flits equal packets on every edge, and on no two different ones.
+fn under_traffic(bench: &mut Bench, random: &mut Random, port: usize, id: usize) -> Checked {
+    let window = Window::Port(port as u8);
+    for class in Class::ALL.into_iter().cycle().take(800) {
+        bench.send(Stream { class, port }, packets::sized(random, class, id, 1));
+    }
+    let mut last = 0;
+    for reach in [window, Window::AllPorts, window] {
+        bench.run(30)?;
+        bench.write(SNAPSHOT.address(reach, 0), 1)?;
+        for (flits, packets) in
+            [(FLITS_IN, PACKETS_IN), (FLITS_OUT, PACKETS_OUT), (FLITS_IN, PACKETS_IN)]
+        {
+            let (count, twin) = (
+                bench.value_of(flits.address(window, 0))?,
+                bench.value_of(packets.address(window, 0))?,
+            );
+            if count != twin || count <= last {
+                let expected =
+                    format!("{} and {} to be equal, and above {last}", flits.name, packets.name);
+                return Err(bench.fail(
+                    Register,
+                    Place::Apb(Some(port)),
+                    expected,
+                    format!("{count} and {twin}"),
+                ));
+            }
+        }
+        last = bench.value_of(FLITS_OUT.address(window, 0))?;
+    }
+    bench.drain()
+}
+
+/// An output stalls for longer and longer, and then lets a row of lone headers go.
+fn every_bin(bench: &mut Bench, random: &mut Random, port: usize, id: usize) -> Checked {
+    let stream = Stream::request(port);
+    for bin in 0..LATENCY_BINS {
+        bench.sinks[stream].stalled = true;
+        for _ in 0..bench.room_beyond_output() + 8 {
+            bench.send(stream, packets::sized(random, stream.class, id, 1));
+        }
+        bench.hold_up(bench.room_beyond_output() as u64 + (FIRST_BIN_END << bin) - 4)?;
+        bench.drain()?;
+    }
+    bench.write(SNAPSHOT.address(Window::AllPorts, 0), 1)?;
+    (0..LATENCY_BINS).try_for_each(|bin| {
+        bench.read(LATENCY.address(Window::Port(port as u8), bin * WORDS_PER_COUNT))
+    })
+}
