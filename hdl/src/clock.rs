@@ -12,16 +12,34 @@ use crate::Word;
 pub struct ClockReset {
     clk: bool,
     rst: bool,
+    /// Tells one rising edge from the next when the fall between them is left out.
+    is_odd: bool,
 }
 
 impl ClockReset {
     /// The two levels, for a simulator to drive.
     pub fn new(clk: bool, rst: bool) -> Self {
-        Self { clk, rst }
+        Self { clk, rst, is_odd: false }
+    }
+
+    /// The same clock, with this level of the reset.
+    #[must_use]
+    pub fn with_reset(self, rst: bool) -> Self {
+        Self { rst, ..self }
+    }
+
+    /// Just after the next rising edge. Nothing happens on a fall, so a simulator can skip it.
+    #[must_use]
+    pub fn after_edge(self) -> Self {
+        Self { clk: true, is_odd: !self.is_odd, ..self }
     }
 
     pub(crate) fn to_bits(self) -> Word {
-        Word::new(u128::from(self.rst) << 1 | u128::from(self.clk), 2)
+        Word::from_bits([self.clk, self.rst, self.is_odd])
+    }
+
+    pub(crate) fn from_bits(word: Word) -> Self {
+        Self { clk: word.get_bit(0), rst: word.get_bit(1), is_odd: word.get_bit(2) }
     }
 
     pub(crate) fn resets(self) -> bool {
@@ -32,13 +50,14 @@ impl ClockReset {
 /// Finds rising edges for a primitive's native twin.
 #[derive(Default)]
 pub(crate) struct Edge {
-    was_high: bool,
+    last: ClockReset,
 }
 
 impl Edge {
     #[inline]
     pub(crate) fn rose(&mut self, clock: ClockReset) -> bool {
-        !std::mem::replace(&mut self.was_high, clock.clk) && clock.clk
+        let last = std::mem::replace(&mut self.last, clock);
+        clock.clk && (!last.clk || last.is_odd != clock.is_odd)
     }
 }
 
@@ -62,6 +81,6 @@ impl Synth for ClockReset {
     }
 
     fn verilog(self) -> VerilogLiteral {
-        self.to_bits().verilog()
+        self.to_bits().resized(Self::BITS).verilog()
     }
 }

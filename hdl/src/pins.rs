@@ -31,7 +31,7 @@ impl<D: Direction, T: Value> Pin for Signal<D, T> {
 
 impl Pin for Signal<In, ClockReset> {
     fn drive(&mut self, word: Word) {
-        self.next = ClockReset::new(word.get_bit(0), word.get_bit(1));
+        self.next = ClockReset::from_bits(word);
     }
 
     fn sample(&self) -> Word {

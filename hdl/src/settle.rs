@@ -22,11 +22,14 @@ pub trait Settle {
         false
     }
 
-    /// Gives outputs and local signals their next values, which only a trace tells apart.
+    /// Gives output signals their next values, and says whether any changed.
     #[inline]
-    fn give_outputs(&mut self) {}
+    fn give_outputs(&mut self) -> bool {
+        false
+    }
 
-    /// Runs blocks whose inputs have changed, or all with `force`, and says whether any ran.
+    /// Runs blocks whose inputs have changed, or all with `force`. Says whether a port of one has
+    /// changed, other than its clock, so that the block around them must run again.
     #[inline]
     fn settle(&mut self, _force: bool) -> Result<bool, Unsettled> {
         Ok(false)
@@ -57,17 +60,14 @@ impl<T: Synth> Settle for Signal<In, T> {
 
 impl<T: Synth> Settle for Signal<Out, T> {
     #[inline]
-    fn give_outputs(&mut self) {
+    fn give_outputs(&mut self) -> bool {
         self.update_all();
+        self.changed
     }
 }
 
-impl<T: Synth> Settle for Signal<Local, T> {
-    #[inline]
-    fn give_outputs(&mut self) {
-        self.update_all();
-    }
-}
+/// A block reads its locals' `next`. A probe does not, and needs `Block::update_all` first.
+impl<T: Synth> Settle for Signal<Local, T> {}
 
 impl<T: Synth> Settle for Constant<T> {}
 
@@ -78,8 +78,8 @@ impl<S: Settle> Settle for Vec<S> {
     }
 
     #[inline]
-    fn give_outputs(&mut self) {
-        self.iter_mut().for_each(S::give_outputs);
+    fn give_outputs(&mut self) -> bool {
+        self.iter_mut().fold(false, |changed, element| changed | element.give_outputs())
     }
 
     #[inline]

@@ -62,12 +62,30 @@ impl<const N: usize> Value for Bits<N> {
     }
 
     // Long `Bits` hold a byte per bit, so it pays to touch only those that are wanted.
+    #[inline]
     fn bits_at(self, offset: usize, width: usize) -> Word {
-        let mut bytes = [0; Word::MAX_WIDTH / 8];
-        for at in 0..width.min(N.saturating_sub(offset)) {
-            bytes[at / 8] |= u8::from(self.get_bit(offset + at)) << (at % 8);
+        if let Self::Short(_) = self {
+            return Word::new(self.to_u64().checked_shr(offset as u32).unwrap_or(0).into(), width);
         }
-        Word::truncating(U256::from_le_bytes(bytes), width)
+        let mut limbs = [0; Word::MAX_WIDTH / 64];
+        let end = N.min(offset + width);
+        for (limb, start) in limbs.iter_mut().zip((offset..end).step_by(64)) {
+            let bits = (start..end.min(start + 64)).rev();
+            *limb = bits.fold(0, |above, at| above << 1 | u64::from(self.get_bit(at)));
+        }
+        let [low, high] = [0, 2].map(|at| u128::from(limbs[at + 1]) << 64 | u128::from(limbs[at]));
+        Word::truncating(U256::from_words(high, low), width)
+    }
+
+    fn with_bits_at(self, offset: usize, part: Word) -> Self {
+        if let Self::Short(_) = self {
+            return self.with_bits(self.to_word().with_bits_at(offset, part));
+        }
+        let mut bits: [bool; N] = std::array::from_fn(|at| self.get_bit(at));
+        for (at, bit) in bits.iter_mut().skip(offset).take(part.width()).enumerate() {
+            *bit = part.get_bit(at);
+        }
+        Self::Long(bits.into())
     }
 }
 

@@ -94,7 +94,7 @@ fn a_setting_without_effect_is_refused() {
 
 #[test]
 fn a_stored_configuration_of_format_1_opens() {
-    let stored = r#"{"format":1,"ports":5,"port_interface":"stream","clock_ghz":3.125,"request_buffer_flits":40,"response_buffer_flits":50,"output_buffer_flits":17,"endpoints":9,"port_list_entries":11,"groups":3,"reduction_room":2,"fp8":true,"tenants":6,"tlb_ways":3,"tlb_sets":4,"tlb_large_sets":1}"#;
+    let stored = r#"{"format":1,"ports":5,"port_interface":"link","cable_delay":7,"fec":true,"clock_ghz":3.125,"request_buffer_flits":40,"response_buffer_flits":50,"output_buffer_flits":17,"endpoints":9,"port_list_entries":11,"groups":3,"reduction_room":2,"fp8":true,"tenants":6,"tlb_ways":3,"tlb_sets":4,"tlb_large_sets":1,"ecc":true,"telemetry":false}"#;
     let config: Config = serde_json::from_str(stored).unwrap();
     assert_eq!(serde_json::to_string(&config).unwrap(), stored);
     assert_eq!(Draft::from_config(&config).finish().unwrap(), config);

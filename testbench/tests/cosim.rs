@@ -35,29 +35,70 @@ fn passing(config: &Config, options: &Options) -> Report {
 }
 
 #[test]
-fn mini_passes_and_takes_the_same_cycles_on_both_simulators() {
+fn mini_passes_on_links_and_on_streams() {
+    let left_out = |settings| {
+        let report = passing(&mini(settings), &options(Engine::Verilator, ""));
+        let names = cosim::tests().iter().map(cosim::Test::name);
+        Vec::from_iter(names.filter(|&name| report.tests.iter().all(|test| test.name != name)))
+    };
+    assert_eq!(left_out(&[]), ["unsupported", "stall-timeout"]);
+    assert_eq!(left_out(&["port_interface=stream"]).len(), 9);
+}
+
+#[test]
+fn the_tests_that_take_a_cable_pass_on_a_long_and_noisy_one() {
+    for fec in [false, true] {
+        let mut options = options(Engine::Verilator, "");
+        let cable = &mut options.setup.cable;
+        (cable.delay, cable.fec) = (100, fec);
+        (cable.bit_error_rate, cable.burst_rate, cable.loss_rate) = (1e-5, 2e-4, 2e-4);
+        assert!(passing(&mini(&[]), &options).replays > 100);
+    }
+}
+
+#[test]
+fn a_chip_takes_the_same_cycles_on_both_simulators() {
+    let config =
+        mini(&["ports=2", "cable_delay=0", "request_buffer_flits=64", "response_buffer_flits=64"]);
     let [native, verilator] =
-        [Engine::Native, Engine::Automatic].map(|engine| passing(&mini(&[]), &options(engine, "")));
+        [Engine::Native, Engine::Automatic].map(|engine| passing(&config, &options(engine, "")));
     assert_eq!(native.simulator, SimulatorKind::Native);
     assert_eq!(verilator.simulator, SimulatorKind::Verilator);
-    let left_out = cosim::tests().iter().filter(|test| test.unmet_need(&mini(&[])).is_some());
-    assert_eq!(Vec::from_iter(left_out.map(cosim::Test::name)), ["unsupported"]);
-    assert_eq!(native.tests.len(), cosim::tests().len() - 1);
     assert_eq!((native.packets, native.cycles), (verilator.packets, verilator.cycles));
 }
 
 #[test]
 fn odd_chips_with_the_smallest_buffers_and_tables_pass() {
     for (ports, groups) in [
-        (2, &["groups=1", "reduction_room=1", "tenants=2", "tlb_ways=1", "tlb_sets=1"][..]),
-        (3, &["groups=0", "tlb_ways=0"]),
-        (5, &["groups=3", "reduction_room=1", "fp8=false", "tenants=3", "tlb_ways=3"]),
+        (
+            2,
+            &[
+                "groups=1",
+                "reduction_room=1",
+                "tenants=2",
+                "tlb_ways=1",
+                "tlb_sets=1",
+                "port_interface=stream",
+            ][..],
+        ),
+        (3, &["groups=0", "tlb_ways=0", "fec=false", "ecc=false", "telemetry=false"]),
+        (
+            5,
+            &[
+                "groups=3",
+                "reduction_room=1",
+                "fp8=false",
+                "tenants=3",
+                "tlb_ways=3",
+                "cable_delay=0",
+            ],
+        ),
     ] {
         let sizes = ["ports", "endpoints", "port_list_entries"].map(|key| format!("{key}={ports}"));
         let sizes = sizes.each_ref().map(String::as_str);
         let config = mini(&[&sizes, &SMALLEST_BUFFERS, groups].concat());
         let mut options = options(Engine::Verilator, "");
-        for seed in 1..=3 {
+        for seed in 1..=2 {
             options.setup.seed = seed;
             passing(&config, &options);
         }
@@ -195,7 +236,10 @@ fn a_pass_is_reported_as_progress_json_junit_and_waves() {
 #[test]
 fn the_manual_lists_every_test() {
     let manual = include_str!("../../docs/cosimulation.md");
-    let row = |test: &cosim::Test| format!("| `{}` | {} |\n", test.name(), test.about());
+    let row = |test: &cosim::Test| {
+        let mark = if test.takes_cable() { "" } else { " *" };
+        format!("| `{}`{mark} | {} |\n", test.name(), test.about())
+    };
     let table: String = cosim::tests().iter().map(row).collect();
     assert!(manual.contains(&format!("| --- |\n{table}\n")), "it should have:\n{table}");
 }

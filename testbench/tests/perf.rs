@@ -4,11 +4,17 @@ use flitforge_spec::Config;
 use flitforge_testbench::perf::{self, Figures, Options, Report, Traffic};
 use flitforge_testbench::{Engine, Error, Verdict};
 
+const STREAMS: &str = "port_interface=stream";
+
 fn run(change: impl FnOnce(&mut Options)) -> Result<Report, Error> {
+    run_on(STREAMS, change)
+}
+
+fn run_on(interface: &str, change: impl FnOnce(&mut Options)) -> Result<Report, Error> {
     let mut options = Options::default();
     options.setup.engine = Engine::Verilator;
     change(&mut options);
-    perf::run(&Config::from_preset("mini", &[]).unwrap(), &options, |_| {})
+    perf::run(&Config::from_preset("mini", &[interface]).unwrap(), &options, |_| {})
 }
 
 fn measure(traffic: Traffic, bytes: usize, load: f64) -> Figures {
@@ -49,6 +55,37 @@ fn a_hotspot_is_shared_equally() {
     assert!((0.245..=0.25).contains(&figures.throughput), "{figures}");
     let shares = figures.shares.unwrap();
     assert!(shares.len() == 4 && shares.iter().all(|share| (share - 0.25).abs() < 0.005));
+}
+
+fn on_links(change: impl FnOnce(&mut Options)) -> Report {
+    let report = run_on("port_interface=link", change).unwrap();
+    assert!(report.passed, "{report}");
+    report
+}
+
+#[test]
+fn on_links_a_permutation_fills_the_longest_cable() {
+    for (bytes, payload_gb_s) in [(0, 0.0), (256, 25.0 * 16.0 / 18.0)] {
+        let report = on_links(|options| {
+            (options.traffic, options.bytes) = (Traffic::Permutation, bytes);
+            options.setup.cable.delay = 100;
+        });
+        let figures = report.figures.unwrap();
+        assert!((figures.throughput - 1.0).abs() < 0.001, "{figures}");
+        assert!((figures.payload_gb_s - payload_gb_s).abs() < 0.05, "{figures}");
+        assert!(figures.min_latency_cycles <= 24 && report.replays == 0, "{figures}");
+    }
+}
+
+#[test]
+fn on_noisy_links_what_is_offered_is_delivered() {
+    let report = on_links(|options| {
+        (options.bytes, options.load) = (64, 0.4);
+        options.setup.cable.bit_error_rate = 1e-5;
+    });
+    let figures = report.figures.unwrap();
+    assert!((figures.offered - 0.4).abs() < 0.02 && report.replays > 0, "{figures}");
+    assert!((figures.throughput - figures.offered).abs() < 0.002, "{figures}");
 }
 
 #[test]
@@ -153,7 +190,7 @@ fn translation_that_hits_costs_no_throughput_and_at_most_3_cycles() {
         (Traffic::Uniform, 256),
         (Traffic::AllReduce, 256),
     ] {
-        let [with, without] = [&[][..], &["tlb_ways=0"]].map(|keys| {
+        let [with, without] = [&[STREAMS][..], &[STREAMS, "tlb_ways=0"]].map(|keys| {
             let mut options = Options::default();
             (options.setup.engine, options.traffic) = (Engine::Verilator, traffic);
             options.bytes = bytes;

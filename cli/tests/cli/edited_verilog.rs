@@ -7,8 +7,10 @@ use tempfile::{TempDir, tempdir};
 
 use crate::flitforge;
 
+const BARE: &str = "--set groups=0 --set tenants=0 --set ecc=false --set telemetry=false";
+
 fn edited(file_name: &str, old: &str, new: &str) -> TempDir {
-    edited_chip("--set groups=0 --set tenants=0", file_name, old, new)
+    edited_chip(&format!("{BARE} --set port_interface=stream"), file_name, old, new)
 }
 
 /// A three-port chip in the folder `my copy`, with `old` replaced in each file whose name starts so.
@@ -116,8 +118,8 @@ fn a_missing_reset_is_caught() {
 fn a_withdrawn_flit_is_caught() {
     let work = edited(
         "sw_output_buffer",
-        "out_tvalid = fifo_valid",
-        "out_tvalid = fifo_valid & (out_tready | !arrived)",
+        "out_tvalid = fifo_out_tvalid",
+        "out_tvalid = fifo_out_tvalid & (out_tready | !arrived)",
     );
     assert_caught(&work, &["handshake"]);
 }

@@ -40,10 +40,17 @@ fn assert_accepted(design: &str) {
 fn the_tools_accept_small_chips() {
     let smallest = "--set request_buffer_flits=17 --set response_buffer_flits=17 \
         --set output_buffer_flits=17 --set endpoints=2 --set port_list_entries=2 \
-        --set groups=1 --set reduction_room=1";
+        --set groups=1 --set reduction_room=1 --set cable_delay=0";
+    let bare = "--set port_interface=stream --set tenants=0 --set ecc=false --set telemetry=false";
     let odd = "--set request_buffer_flits=65536 --set response_buffer_flits=100 --set endpoints=33 --set groups=1024";
-    for design in ["", "--ports 2", "--ports 3", "--ports 5", &format!("--ports 2 {smallest}"), odd]
-    {
+    for design in [
+        "",
+        bare,
+        "--ports 3 --set port_interface=stream",
+        "--ports 5",
+        &format!("--ports 2 {smallest}"),
+        odd,
+    ] {
         assert_accepted(design);
     }
 }
@@ -54,9 +61,17 @@ fn the_tools_accept_the_blocks() {
         assert_accepted(&format!("--block arbiter --ports {ports}"));
         assert_accepted(&format!("--block crossbar --ports {ports} --prefix ''"));
     }
-    for block in
-        ["alu", "alu --set fp8=false", "fp-add-f16", "fp-add-bf16", "fp-add-f32", "fp-add-f64"]
-    {
+    for block in [
+        "tlb",
+        "link",
+        "link --preset gen1 --set ecc=false",
+        "alu",
+        "alu --set fp8=false",
+        "fp-add-f16",
+        "fp-add-bf16",
+        "fp-add-f32",
+        "fp-add-f64",
+    ] {
         assert_accepted(&format!("--block {block}"));
     }
 }
@@ -84,6 +99,10 @@ fn a_feature_that_is_off_leaves_no_module() {
     for (setting, words) in [
         ("groups=0", &["engine", "alu", "multicast", "turns"][..]),
         ("fp8=false", &["e4m3", "e5m2"]),
+        ("port_interface=stream", &["link", "crc", "fec_", "flush"]),
+        ("fec=false", &["fec_"]),
+        ("ecc=false", &["check_bits", "corrector", "monitor"]),
+        ("telemetry=false", &["telemetry"]),
     ] {
         for word in words {
             assert!(mentions("", word) && !mentions(&format!("--set {setting}"), word), "{word}");
@@ -101,7 +120,7 @@ fn the_manifest_describes_the_chip_and_reproduces_it() {
     let manifest: serde_json::Value = serde_json::from_str(&files["manifest.json"]).unwrap();
     assert_eq!((&manifest["top"], &report["top"]), (&"my_switch".into(), &"my_switch".into()));
     assert_eq!(manifest["config"]["ports"], 3);
-    let flit_buffers = serde_json::json!({"module": "my_ram_1024x129", "depth": 1024, "width": 129, "instances": 6});
+    let flit_buffers = serde_json::json!({"module": "my_ram_1024x138", "depth": 1024, "width": 138, "instances": 6});
     assert!(manifest["memories"].as_array().unwrap().contains(&flit_buffers));
 
     let keys = manifest["config"]

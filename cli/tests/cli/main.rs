@@ -8,6 +8,7 @@ mod layering;
 mod reduce;
 mod register_maps;
 mod simulate;
+mod upsets;
 
 use std::path::Path;
 use std::process::Command;

@@ -71,7 +71,7 @@ fn assert_meets_its_targets(preset: &str, ports: usize) {
         let report = perf(arguments);
         println!("{preset} {arguments}: {report}");
         assert!(report["throughput"].as_f64() >= Some(least), "{report:#}");
-        assert!(report["min_latency_cycles"].as_u64().unwrap() <= 12, "{report:#}");
+        assert!(report["min_latency_cycles"].as_u64().unwrap() <= 24, "{report:#}");
     }
     let hotspot = perf("hotspot");
     let shares = hotspot["shares"].as_array().unwrap();

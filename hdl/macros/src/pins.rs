@@ -13,8 +13,8 @@ pub(crate) fn expand_bundle(item: &ItemStruct) -> TokenStream {
                 false #(| self.#fields.take_inputs())*
             }
 
-            fn give_outputs(&mut self) {
-                #(self.#fields.give_outputs();)*
+            fn give_outputs(&mut self) -> bool {
+                false #(| self.#fields.give_outputs())*
             }
         },
     )
@@ -22,20 +22,21 @@ pub(crate) fn expand_bundle(item: &ItemStruct) -> TokenStream {
 
 pub(crate) fn expand_block(item: &ItemStruct) -> TokenStream {
     let fields = hardware(item);
+    let (clocks, others): (Vec<&Ident>, Vec<_>) = fields.iter().partition(|&&name| name == "clock");
     // Every part gets a clock edge before any part's new outputs are passed on.
     expand(
         item,
         &quote! {
             fn settle(&mut self, force: bool) -> Result<bool, ::flitforge_hdl::Unsettled> {
-                if !(force #(| self.#fields.take_inputs())*) {
+                let has_news = force #(| self.#others.take_inputs())*;
+                if !(has_news #(| self.#clocks.take_inputs())*) {
                     return Ok(false);
                 }
                 ::flitforge_hdl::until_settled(|is_first| {
                     Logic::update(self);
                     Ok(false #(| self.#fields.settle(force && is_first)?)*)
                 })?;
-                #(self.#fields.give_outputs();)*
-                Ok(true)
+                Ok(has_news #(| self.#fields.give_outputs())*)
             }
         },
     )

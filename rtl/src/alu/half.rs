@@ -1,10 +1,12 @@
 use flitforge_hdl::prelude::*;
-use flitforge_spec::packet::{DataType, LINE_FLITS};
+use flitforge_spec::packet::DataType;
 
 use super::Format;
 use super::control::Control;
 use super::elementwise::Elementwise;
 use super::float::{Converter, PipelinedAdder};
+use super::totals::Totals;
+use crate::ecc::{Health, Protection, Upset};
 use crate::fields::{ADD, F16, F64};
 
 pub const HALF_BITS: usize = 64;
@@ -21,9 +23,11 @@ pub struct Half {
     pub rounding: Signal<In, Control>,
     pub storing: Signal<In, Control>,
     pub result: Signal<Out, Word>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
 
     converters: Vec<Converter>,
-    totals: Ram<Word>,
+    totals: Totals,
     widened: Reg<Word>,
     adders: Vec<PipelinedAdder>,
     double_adder: PipelinedAdder,
@@ -41,7 +45,7 @@ pub struct Half {
 }
 
 impl Half {
-    pub fn new(fp8: bool) -> Self {
+    pub fn new(fp8: bool, protection: Protection) -> Self {
         let narrow = [DataType::F16, DataType::Bf16, DataType::E4m3, DataType::E5m2];
         let narrow = &narrow[..if fp8 { 4 } else { 2 }];
         let lanes = HALF_BITS / narrow[narrow.len() - 1].bits();
@@ -50,7 +54,7 @@ impl Half {
             operand: word(HALF_BITS),
             result: word(HALF_BITS),
             converters: formats.map(|format| Converter::new(format, HALF_BITS, lanes)).collect(),
-            totals: Ram::new(LINE_FLITS, Word::zero(lanes * LANE_BITS)),
+            totals: Totals::new(lanes * LANE_BITS, protection),
             widened: Reg::data(lanes * LANE_BITS),
             adders: many(lanes, || PipelinedAdder::new(Format::F32)),
             double_adder: PipelinedAdder::new(Format::F64),
@@ -78,8 +82,9 @@ impl Logic for Half {
         dff_setup!(self, clock, widened, combined, combined_later, total, narrowed);
         clock!(self, clock, totals, double_adder);
 
-        self.totals.read.next = self.entering.val().valid & !self.entering.val().first;
-        self.totals.read_address.next = self.entering.val().position.into();
+        self.totals.upset.next = self.upset.val();
+        self.health.next = self.totals.health.val();
+        self.totals.entering.next = self.entering.val();
         for c in 0..self._converters {
             self.converters[c].narrow_in.next = self.operand.val();
             self.converters[c].wide_in.next = self.total.q.val();
@@ -99,7 +104,7 @@ impl Logic for Half {
         for lane in 0..self._lanes {
             self.adders[lane].clock.next = self.clock.val();
             self.adders[lane].a.next =
-                self.totals.read_data.val().get_bits::<LANE_BITS>(lane * LANE_BITS).into();
+                self.totals.earlier.val().get_bits::<LANE_BITS>(lane * LANE_BITS).into();
             self.adders[lane].b.next =
                 self.widened.q.val().get_bits::<LANE_BITS>(lane * LANE_BITS).into();
             // Only −0 leaves every number as it is.
@@ -110,7 +115,7 @@ impl Logic for Half {
             self.sums.next = self.sums.val()
                 | (bit_cast_to(self.sum.val(), self._lanes * LANE_BITS) << (lane * LANE_BITS));
         }
-        self.double_adder.a.next = bit_cast_to(self.totals.read_data.val(), HALF_BITS);
+        self.double_adder.a.next = bit_cast_to(self.totals.earlier.val(), HALF_BITS);
         self.double_adder.b.next = bit_cast_to(self.widened.q.val(), HALF_BITS);
         if self.aligning.val().first {
             self.double_adder.a.next = bit_cast_to(Format::F64.negative_zero, HALF_BITS);
@@ -118,7 +123,7 @@ impl Logic for Half {
         self.elementwise.operation.next = self.aligning.val().operation;
         self.elementwise.data_type.next = self.aligning.val().data_type;
         self.elementwise.first.next = self.aligning.val().first;
-        self.elementwise.total.next = bit_cast_to(self.totals.read_data.val(), HALF_BITS);
+        self.elementwise.total.next = bit_cast_to(self.totals.earlier.val(), HALF_BITS);
         self.elementwise.operand.next = bit_cast_to(self.widened.q.val(), HALF_BITS);
         self.combined.d.next = self.elementwise.result.val();
         self.combined_later.d.next = self.combined.q.val();
@@ -135,9 +140,8 @@ impl Logic for Half {
             }
         }
 
-        self.totals.write.next = self.storing.val().valid & !self.storing.val().last;
-        self.totals.write_address.next = self.storing.val().position.into();
-        self.totals.write_data.next = self.total.q.val();
+        self.totals.storing.next = self.storing.val();
+        self.totals.later.next = self.total.q.val();
         if self.storing.val().valid & self.storing.val().last {
             self.narrowed.d.next = bit_cast_to(self.total.q.val(), HALF_BITS);
             for c in 0..self._converters {

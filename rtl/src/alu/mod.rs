@@ -13,6 +13,7 @@ mod control;
 mod elementwise;
 mod float;
 mod half;
+mod totals;
 
 pub use control::{DataTypeCode, OperationCode, Position};
 pub use float::{FloatAdder, Format};
@@ -22,6 +23,7 @@ use flitforge_spec::packet::FLIT_BITS;
 
 use self::control::Control;
 use self::half::{HALF_BITS, Half};
+use crate::ecc::{Health, Protection, UPSET_BITS, Upset};
 use crate::fields::Flit;
 
 /// The cycles from an operand to its result, and to the next operand for the same position.
@@ -43,6 +45,9 @@ pub struct Alu {
     pub last: Signal<In, Bit>,
     pub result_valid: Signal<Out, Bit>,
     pub result: Signal<Out, Flit>,
+    // One of each, if the totals have ECC. `FAILED` is about the last cycle's operand.
+    pub upset: Vec<Signal<In, Upset>>,
+    pub health: Vec<Signal<Out, Health>>,
     low: Half,
     high: Half,
     entering: Signal<Local, Control>,
@@ -51,11 +56,24 @@ pub struct Alu {
     rounding: Reg<Control>,
     storing: Reg<Control>,
     done: Reg<Bit>,
+    _ecc: bool,
 }
 
 impl Alu {
     pub fn new(fp8: bool) -> Self {
-        Self { low: Half::new(fp8), high: Half::new(fp8), ..Self::default() }
+        Self::with_protection(fp8, None)
+    }
+
+    pub fn with_protection(fp8: bool, protection: Protection) -> Self {
+        let ecc = protection.is_some();
+        Self {
+            upset: many(ecc.into(), Signal::default),
+            health: many(ecc.into(), Signal::default),
+            low: Half::new(fp8, protection),
+            high: Half::new(fp8, protection),
+            _ecc: ecc,
+            ..Self::default()
+        }
     }
 }
 
@@ -88,6 +106,13 @@ impl Logic for Alu {
         self.high.aligning.next = self.aligning.q.val();
         self.high.rounding.next = self.rounding.q.val();
         self.high.storing.next = self.storing.q.val();
+
+        self.low.upset.next = bit_cast_to(0, UPSET_BITS).into();
+        if self._ecc {
+            self.low.upset.next = self.upset[0].val();
+            self.health[0].next = self.low.health.val() | self.high.health.val();
+        }
+        self.high.upset.next = self.low.upset.next;
 
         self.result_valid.next = self.done.q.val();
         self.result.next = (bit_cast_to(self.low.result.val(), FLIT_BITS)

@@ -8,6 +8,7 @@ use super::free_list::FreeList;
 use super::multicast_bundles::{MulticastIn, MulticastRequests};
 use super::multicast_queue::MulticastQueue;
 use super::packet_queues::PacketQueues;
+use crate::common::count_width;
 use crate::fields::Flit;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
@@ -22,7 +23,8 @@ struct StoredFlit {
 /// `flit` a cycle after its read. The next can be started in the cycle of the last read.
 ///
 /// A flit that cannot be corrected is zero and has `poison`. After such a pointer every flit is, and no
-/// packet is offered again: the pointer could have led to any other packet.
+/// packet is offered again: the pointer could have led to any other packet. The input then seems
+/// empty and swallows what comes, so that nothing waits for it.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct InputBuffer {
     pub clock: Signal<In, ClockReset>,
@@ -62,6 +64,7 @@ pub struct InputBuffer {
     read: Signal<Local, Bit>,
     read_pointer: Signal<Local, Word>,
     read_slot: Signal<Local, Word>,
+    _flits: usize,
     _slot_width: usize,
     _multicast: usize,
     _ports: usize,
@@ -89,6 +92,7 @@ impl InputBuffer {
             multicast: many(size.multicast.into(), || MulticastIn::new(size.ports)),
             multicast_requests: many(size.multicast.into(), || MulticastRequests::new(size.ports)),
             multicast_queue: many(size.multicast.into(), || MulticastQueue::new(size)),
+            _flits: size.input_flits,
             _slot_width: slot_width,
             _ports: size.ports,
             _ecc: size.ecc,
@@ -119,6 +123,9 @@ impl Logic for InputBuffer {
         self.write_pointer.next = bit_cast_to(self.slots.slot.val(), self._slot_width + 1)
             .replace_bit(self._slot_width, self.enqueue.last.val());
         self.enqueue.free.next = self.slots.free.val();
+        if self.halted.val() {
+            self.enqueue.free.next = bit_cast_to(self._flits, count_width(self._flits));
+        }
         self.slots.take.next = self.write.val();
         self.slots.keep.next = self.enqueue.last.val();
         self.slots.undo.next = self.enqueue.valid.val() & self.enqueue.discard.val();
@@ -202,6 +209,9 @@ impl Logic for InputBuffer {
         }
 
         self.has_halted.d.next = self.halted.val() | (self.health.val() & FAILED).any();
+        for m in 0..self._multicast {
+            self.has_halted.d.next = self.has_halted.d.next | self.multicast[m].halted.val();
+        }
         self.health.next = self.health.val() | self.flits.health.val();
         if self.halted.val() {
             self.health.next = HALTED.into();

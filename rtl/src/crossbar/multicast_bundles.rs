@@ -20,6 +20,8 @@ pub struct MulticastIn {
     pub ticket: Signal<In, Bit>,
     pub outputs: Signal<In, Word>,
     pub stamp: Signal<In, Stamp>,
+    /// No ticket will come again, so the input halts too.
+    pub halted: Signal<In, Bit>,
 }
 
 /// The other end of [`MulticastIn`].
@@ -31,6 +33,7 @@ pub struct MulticastOut {
     pub ticket: Signal<Out, Bit>,
     pub outputs: Signal<Out, Word>,
     pub stamp: Signal<Out, Stamp>,
+    pub halted: Signal<Out, Bit>,
 }
 
 impl MulticastIn {

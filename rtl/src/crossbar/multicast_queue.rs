@@ -4,7 +4,7 @@ use flitforge_spec::registers::Memory;
 
 use super::PlaneSize;
 use super::multicast_bundles::{MULTICAST_PACKETS, MulticastIn, MulticastRequests};
-use crate::common::Fifo;
+use crate::common::{Fifo, count_width};
 use crate::fields::{Flit, HeaderFields, Stamp};
 
 /// Has an [`InputBuffer`](super::input_buffer::InputBuffer) read its first multicast packet for
@@ -19,7 +19,7 @@ pub struct MulticastQueue {
     pub stored: Signal<In, Bit>,
     pub stored_pointer: Signal<In, Word>,
     pub busy: Signal<In, Bit>,
-    /// Nothing more may be started.
+    /// Nothing more may be started, and the queue never fills.
     pub halted: Signal<In, Bit>,
     /// The buffer must read the packet at `pointer`, from this cycle on.
     pub starting: Signal<Out, Bit>,
@@ -83,6 +83,9 @@ impl Logic for MulticastQueue {
         self.pointers.push.next = self.stored.val() & self.packets.divert.val();
         self.pointers.tail.next = self.stored_pointer.val();
         self.packets.level.next = self.pointers.level.val();
+        if self.halted.val() {
+            self.packets.level.next = bit_cast_to(0, count_width(MULTICAST_PACKETS));
+        }
         self.masks.push.next = self.packets.ticket.val();
         self.masks.tail.next = self.packets.outputs.val();
         self.stamps.push.next = self.packets.ticket.val();

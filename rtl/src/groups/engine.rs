@@ -147,6 +147,7 @@ impl Logic for Engine {
 
         self.multicast.divert.next = self.queued.val();
         self.multicast.ticket.next = self.walker.done.val() & !self.halted.val();
+        self.multicast.halted.next = self.halted.val();
         self.multicast.outputs.next = self.walker.outputs.val();
         self.multicast.stamp.next = self.walker.stamp.val();
 
@@ -200,7 +201,8 @@ impl Logic for Engine {
             self.audit[0].refused.next = self.closer.refused.val();
             self.audit[0].status.next = self.closer.header.val().get_value_status();
             self.fault.next = self.audit[0].fault.val();
-            self.idle.next = self.audit[0].idle.val() & self.outlet.idle.val();
+            self.idle.next =
+                self.halted.val() | (self.audit[0].idle.val() & self.outlet.idle.val());
         } else {
             self.fault.next.header = 0.into();
             self.fault.next.cause = cause::NONE.into();

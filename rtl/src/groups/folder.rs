@@ -1,4 +1,4 @@
-use crate::ecc::{Health, Protected, Upset};
+use crate::ecc::{FAILED, Health, Protected, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
@@ -25,7 +25,7 @@ pub struct Folder {
     pub header: Signal<In, Flit>,
     pub result_valid: Signal<Out, Bit>,
     pub result: Signal<Out, Flit>,
-    /// An operand since the last result could not be corrected, and counted as zero.
+    /// An operand or a total since the last result could not be corrected, and counted as zero.
     pub poison: Signal<Out, Bit>,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
@@ -36,20 +36,19 @@ pub struct Folder {
     /// The failed operands that are on their way through the ALU.
     failures: Reg<Bits<LATENCY>>,
     tainted: Reg<Bit>,
+    _ecc: bool,
     _address_width: usize,
 }
 
 impl Folder {
     pub fn new(config: &Config) -> Self {
         let flits = config.reduction_lines() * LINE_FLITS;
+        let protection = config.has(Feature::Ecc).then_some(Memory::Answers);
         Self {
-            answers: Protected::new(
-                flits,
-                Flit::default(),
-                config.has(Feature::Ecc).then_some(Memory::Answers),
-            ),
+            answers: Protected::new(flits, Flit::default(), protection),
             waiting_header: Reg::without_reset(Flit::default()),
-            alu: Alu::new(config.fp8()),
+            alu: Alu::with_protection(config.fp8(), protection),
+            _ecc: protection.is_some(),
             _address_width: Word::index_width(flits),
             ..Self::default()
         }
@@ -93,6 +92,9 @@ impl Logic for Folder {
         self.alu.operand.next = self.answers.read_data.val();
         if self.reading.q.val().is_header {
             self.alu.operand.next = self.waiting_header.q.val();
+        } else if self._ecc && !self.reading.q.val().is_stored {
+            // In a four-state simulation, junk in a total would make the counts of errors unknown.
+            self.alu.operand.next = 0.into();
         }
         self.result_valid.next = self.alu.result_valid.val();
         self.result.next = self.alu.result.val();
@@ -100,6 +102,13 @@ impl Logic for Folder {
         self.answers.in_use.next = self.reading.q.val().valid & self.reading.q.val().is_stored;
         self.failures.d.next =
             (self.failures.q.val() << 1).replace_bit(0, self.answers.failed.val());
+        if self._ecc {
+            self.alu.upset[0].next = self.upset.val();
+            self.health.next = self.health.val() | self.alu.health[0].val();
+            if (self.alu.health[0].val() & FAILED).any() {
+                self.failures.d.next = self.failures.d.next.replace_bit(1, true);
+            }
+        }
         self.poison.next = self.tainted.q.val() | self.failures.q.val().get_bit(LATENCY - 1);
         self.tainted.d.next = self.poison.val() & !self.result_valid.val();
     }

@@ -39,7 +39,7 @@ pub struct Tally {
     for_answers: Table<Word>,
     for_oldest: Table<Word>,
     waiting: Reg<Bits<GROUP_SLOTS>>,
-    /// The slots whose entry has been written since they were opened.
+    /// The slots in use whose entry has been written.
     has_entry: Reg<Bits<GROUP_SLOTS>>,
     viewed: Reg<Slot>,
     looked_up: Reg<Bit>,
@@ -65,7 +65,7 @@ impl Tally {
     }
 }
 
-/// Who has answered each request, and with what. Only answers write the RAMs; opening a slot just
+/// Who has answered each request, and with what. Only answers write the RAMs; freeing a slot just
 /// marks its entry as stale.
 #[exportable]
 impl Logic for Tally {
@@ -90,8 +90,12 @@ impl Logic for Tally {
         }
         if self.advance.val() {
             self.oldest.d.next = self.oldest.q.val() + 1;
+            self.has_entry.d.next =
+                self.has_entry.q.val().replace_bit(self.oldest.q.val().index(), false);
         }
-        self.for_oldest.read.next = true;
+        // Each read counts an error anew, so it reads only what has changed.
+        self.for_oldest.read.next =
+            self.advance.val() | (self.record.val() & (self.viewed.q.val() == self.oldest.q.val()));
         self.for_oldest.read_address.next = self.oldest.d.next.into();
 
         self.for_answers.read.next = self.lookup.val();
@@ -125,13 +129,11 @@ impl Logic for Tally {
         self.for_oldest.write_data.next = self.for_answers.write_data.next;
         if self.record.val() {
             self.has_entry.d.next =
-                self.has_entry.q.val().replace_bit(self.viewed.q.val().index(), true);
+                self.has_entry.d.next.replace_bit(self.viewed.q.val().index(), true);
         }
         if self.open.val() {
             self.waiting.d.next =
                 self.waiting.d.next.replace_bit(self.opened_slot.val().index(), true);
-            self.has_entry.d.next =
-                self.has_entry.d.next.replace_bit(self.opened_slot.val().index(), false);
         }
     }
 }

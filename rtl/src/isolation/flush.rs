@@ -26,7 +26,7 @@ impl Logic for Flush {
             & !self.progress.val().is_quiet
             & (self.progress.val().acknowledged - self.mark.q.val()).get_bit(BEHIND);
         if self.was_busy.q.val() {
-            self.waiting.d.next = true;
+            self.waiting.d.next = !self.progress.val().is_quiet;
             self.mark.d.next = self.progress.val().sent;
         }
         self.unfinished.next = self.busy.val() | self.was_busy.q.val() | self.waiting.q.val();

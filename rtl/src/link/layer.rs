@@ -229,9 +229,12 @@ impl Logic for LinkLayer {
         self.progress.next.is_up = self.is_up.val();
         self.progress.next.is_quiet = self.lifecycle.is_quiet.val();
         self.progress.next.fails = self.lifecycle.fails.val();
-        self.starves.next = self.sender.between_packets.val()
-            & ((self.req_to_send.tvalid.val() & !self.credits[0].enough.val())
-                | (self.rsp_to_send.tvalid.val() & !self.credits[1].enough.val()));
+        self.starves.next = (self.req_to_send.tvalid.val()
+            & !self.credits[0].enough.val()
+            & !self.sender.continues_request.val())
+            | (self.rsp_to_send.tvalid.val()
+                & !self.credits[1].enough.val()
+                & !self.sender.continues_response.val());
         self.events.next.crc_error = self.receiver.error.val();
         self.events.next.replay = self.replay.goes_back.val();
     }

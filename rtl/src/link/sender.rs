@@ -29,6 +29,9 @@ pub struct Sender {
     pub retry: Signal<In, Bit>,
     /// `chosen` is a checkpoint.
     pub between_packets: Signal<Out, Bit>,
+    /// The flit on offer there is the rest of a packet, and has had its credit.
+    pub continues_request: Signal<Out, Bit>,
+    pub continues_response: Signal<Out, Bit>,
     /// What should be an old header is not: memory has failed, or the neighbour has lied.
     pub is_lost: Signal<Out, Bit>,
 
@@ -74,6 +77,10 @@ impl Logic for Sender {
         self.may_begin.next = self.may_send.val() & !self.run.q.val().any();
         self.has_request.next = self.requests.tvalid.val() & self.may_request.val();
         self.has_response.next = self.responses.tvalid.val() & self.may_respond.val();
+        self.continues_request.next =
+            !self.between_packets.val() & !self.has_old.val() & !self.responded.q.val();
+        self.continues_response.next =
+            !self.between_packets.val() & !self.has_old.val() & self.responded.q.val();
         self.is_lost.next =
             self.between_packets.val() & self.has_old.val() & !self.old.val().is_header;
         if self.between_packets.val() {

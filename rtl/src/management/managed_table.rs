@@ -68,7 +68,10 @@ impl<const N: usize> Logic for ManagedTable<N> {
             bit_cast_to(self.access.val().entry, Word::index_width(self._depth));
         self.entries.write_data.next = self.access.val().data.get_bits::<N>(0) & self._fields;
 
-        self.read_done.d.next = self.access.val().read & self.selected.val() & !self.lookup.val();
+        self.read_done.d.next = self.access.val().read
+            & self.selected.val()
+            & !self.lookup.val()
+            & !self.read_done.q.val();
         self.entries.read.next = self.lookup.val() | self.read_done.d.next;
         self.entries.read_address.next = self.entries.write_address.next;
         if self.lookup.val() {

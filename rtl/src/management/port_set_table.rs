@@ -92,7 +92,10 @@ impl Logic for PortSetTable {
                 bit_cast_to(self.access.val().entry, Word::index_width(self._sets));
         }
 
-        self.read_done.d.next = self.access.val().read & self.selected.val() & !self.lookup.val();
+        self.read_done.d.next = self.access.val().read
+            & self.selected.val()
+            & !self.lookup.val()
+            & !self.read_done.q.val();
         self.entries.read.next = self.lookup.val() | self.read_done.d.next;
         if self.lookup.val() {
             self.entries.read_address.next =

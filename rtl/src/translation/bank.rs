@@ -163,10 +163,12 @@ impl Logic for Bank {
             self.ways[w].tag.next = self.tag.val();
             self.ways[w].mapping.next = self.mapping.val();
             self.ways[w].fill.next = self.fill.val() & (self.victim.q.val() == w);
+            // An entry that is not valid may be one that cannot be corrected.
             self.ways[w].erase.next = self.erasing.q.val()
-                & (self.all_tenants.val()
-                    | (self.names_tenant.val() & self.ways[w].has_tenant.val()))
-                & (self.all_pages.val() | self.ways[w].has_tag.val());
+                & (!self.ways[w].is_valid.val()
+                    | ((self.all_tenants.val()
+                        | (self.names_tenant.val() & self.ways[w].has_tenant.val()))
+                        & (self.all_pages.val() | self.ways[w].has_tag.val())));
             if self.ways[w].is_valid.val()
                 & self.ways[w].has_tenant.val()
                 & self.ways[w].has_tag.val()

@@ -19,7 +19,7 @@ codes! {
         Tables = 6 "tables",
         /// Its TLB.
         Tlb = 7 "tlb",
-        /// The answers to its load-reduces.
+        /// The answers to its load-reduces, and their running totals.
         Answers = 8 "answers",
         /// What it notes about its group requests.
         Records = 9 "records",

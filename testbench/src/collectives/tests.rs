@@ -19,7 +19,11 @@ use crate::{Engine, FailureKind, Setup};
 const MEMBERS: usize = 8;
 
 fn with_rig(test: impl FnOnce(&Rig)) {
-    let config = &Config::from_preset("mini", &["ports=8"]).unwrap();
+    with_rig_on("port_interface=link", test);
+}
+
+fn with_rig_on(interface: &str, test: impl FnOnce(&Rig)) {
+    let config = &Config::from_preset("mini", &["ports=8", interface]).unwrap();
     let build = Build::new(config, &Setup { engine: Engine::Verilator, ..Setup::default() });
     let launcher = &*build.unwrap().launcher.unwrap();
     let meter = &Meter::new("collective", Goal::Unknown, None, &|_| {});
@@ -136,14 +140,14 @@ fn a_member_that_the_group_leaves_out_is_noticed() {
 }
 
 #[test]
-fn a_member_moves_one_flit_a_cycle_each_way() {
+fn on_streams_too_a_member_moves_one_flit_a_cycle_each_way() {
     let flits_moved = |bench: &Bench| {
         let streams = Class::ALL.map(|class| Stream { class, port: 3 });
         let sent = streams.iter().map(|&input| bench.sources[input].flits_taken());
         let received = streams.iter().map(|&output| bench.sinks[output].flits_taken());
         [sent.sum::<u64>(), received.sum()]
     };
-    with_rig(|rig| {
+    with_rig_on("port_interface=stream", |rig| {
         let run = rig.check(1, |bench| {
             let random = &mut seeded(1, "timing");
             let mut collective = begin(bench, Algorithm::AllReduce, DataType::F32)?;

@@ -39,6 +39,11 @@ impl<'a> Writes<'a> {
         Self { plan, deployment, targets, waiting: vec![0; ports], offered_packets: 0 }
     }
 
+    /// What one write adds to the throughput. On a link, that includes its acknowledgement.
+    fn counted_flits(&self, bench: &Bench) -> usize {
+        self.plan.packet_flits + usize::from(bench.has_links())
+    }
+
     fn write(&self, port: usize, random: &mut Random) -> Packet {
         let target = match &self.targets {
             Some(targets) => targets[port],
@@ -60,7 +65,7 @@ impl<'a> Writes<'a> {
 
 impl Workload for Writes<'_> {
     fn step(&mut self, bench: &mut Bench, random: &mut Random) -> Checked {
-        let (saturated, flits) = (self.plan.load == 1.0, self.plan.packet_flits);
+        let (saturated, flits) = (self.plan.load == 1.0, self.counted_flits(bench));
         for port in 0..self.waiting.len() {
             if !saturated && random.random_bool(self.plan.load / flits as f64) {
                 self.waiting[port] += 1;
@@ -93,7 +98,7 @@ impl Workload for Writes<'_> {
             let outputs = Stream::of_class(class, ports);
             per_port(outputs.map(|output| bench.sinks[output].flits_taken()).sum())
         });
-        let flits = self.plan.packet_flits as u64;
+        let flits = self.counted_flits(bench) as u64;
         Tally { offered: per_port(self.offered_packets * flits), delivered }
     }
 }

@@ -14,6 +14,9 @@ use crate::Run;
 const C: [&str; 3] = ["-x", "c", "-std=c99"];
 const CXX: [&str; 3] = ["-x", "c++", "-std=c++11"];
 
+/// As `docs/ecc.md` has them.
+const MEMORIES: &str = "inputs queues outputs received replay tables tlb answers records refusals";
+
 /// As `docs/translation.md` has them.
 const ENTRY: [(&str, u64, u64); 7] = [
     ("valid", 0, 0x1),
@@ -51,6 +54,9 @@ fn macros(prefix: &str, config: &Config) -> Vec<(String, u64)> {
         }
     }
     causes_of(config).for_each(|(name, code)| add(&format!("cause_{name}"), code));
+    for (code, memory) in (1..).zip(MEMORIES.split(' ')).filter(|_| config.has(Feature::Ecc)) {
+        add(&format!("memory_{memory}"), code);
+    }
     if config.has(Feature::Isolation) {
         add("frame_bytes", 4096);
     }

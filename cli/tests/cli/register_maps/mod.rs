@@ -14,10 +14,11 @@ use tempfile::{TempDir, tempdir};
 
 use crate::flitforge;
 
+const BARE: &str = "port_interface=stream ecc=false telemetry=false";
 const TLB: &str = "tlb_ways=2 tlb_sets=8 tlb_large_sets=2";
 
-/// A prefix and a chip: with everything, the largest, without a TLB, and with nothing.
-fn chips() -> [(&'static str, Config); 4] {
+/// A prefix and a chip: with everything, the largest, without a TLB, without tenants, and with nothing.
+fn chips() -> [(&'static str, Config); 5] {
     let config = |preset, keys: &str| {
         Config::from_preset(preset, &Vec::from_iter(keys.split_whitespace())).unwrap()
     };
@@ -25,7 +26,8 @@ fn chips() -> [(&'static str, Config); 4] {
         ("sw_", config("mini", &format!("tenants=8 {TLB}"))),
         ("Big", config("gen4", &format!("ports=128 groups=1024 tenants=256 {TLB}"))),
         ("gen1_", config("gen1", "ports=3 tenants=1")),
-        ("", config("gen1", "ports=2 endpoints=5 tenants=0")),
+        ("open_", config("gen1", "ports=2 tenants=0")),
+        ("", config("gen1", &format!("ports=2 endpoints=5 tenants=0 {BARE}"))),
     ]
 }
 
@@ -45,7 +47,10 @@ fn registers_of(config: &Config) -> impl Iterator<Item = &'static Register> {
 fn causes_of(config: &Config) -> impl Iterator<Item = (String, u64)> {
     let is_logged = |cause: &&Cause| match cause.code() {
         10..=14 => config.has(Feature::Translation),
-        _ => config.has(Feature::Isolation),
+        2 | 3 | 5..=7 | 9 => config.has(Feature::Isolation),
+        17 => config.has(Feature::Links),
+        18 => config.has(Feature::Ecc),
+        _ => config.has(Feature::Supervision),
     };
     let named = |cause: &Cause| (cause.to_string().replace('-', "_"), cause.code());
     Cause::ALL.iter().filter(is_logged).map(named)

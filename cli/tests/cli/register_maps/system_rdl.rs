@@ -29,8 +29,7 @@ for prefix in sys.argv[1:]:
 ";
 
 /// The chip's registers that hardware never changes.
-const CONSTANTS: &str =
-    "ID VERSION PORTS ENDPOINTS PORT_LIST_ENTRIES GROUPS REDUCTION_LINES FP8 TENANTS TLB_WAYS";
+const CONSTANTS: &str = "ID VERSION PORTS ENDPOINTS PORT_LIST_ENTRIES GROUPS REDUCTION_LINES FP8 TENANTS TLB_WAYS FEATURES";
 
 fn line(
     prefix: &str,

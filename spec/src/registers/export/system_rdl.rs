@@ -48,25 +48,26 @@ struct Map<'a> {
 impl Map<'_> {
     fn definitions(&self) -> String {
         let Self { config, prefix } = *self;
-        if !config.has(Feature::Isolation) {
-            return String::new();
-        }
-        let causes =
-            String::from_iter(causes(config).map(|(name, code)| format!("    {name} = {code};\n")));
-        format!(
-            r#"
+        let mut text = String::new();
+        if config.has(Feature::Isolation) {
+            text += &format!(
+                r#"
 // "open" takes any access, and "secure" only one with PPROT[1] low. "lockable" is secure, and
 // takes no write once LOCK is set.
 property {prefix}guard {{
     type = string;
     component = reg;
 }};
-
-enum {prefix}cause {{
-    none = 0;
-{causes}}};
 "#
-        )
+            );
+        }
+        if config.has(Feature::Supervision) {
+            let causes = String::from_iter(
+                causes(config).map(|(name, code)| format!("    {name} = {code};\n")),
+            );
+            text += &format!("\nenum {prefix}cause {{\n    none = 0;\n{causes}}};\n");
+        }
+        text
     }
 
     fn registers<'r>(
@@ -105,7 +106,8 @@ enum {prefix}cause {{
 
     fn field(&self, register: &Register, field: Field, is_readable: bool) -> String {
         // A whole read-only word that does not start at zero counts nothing: it describes the chip.
-        let is_constant = field == VALUE && register.reset != Quantity::Fixed(0);
+        let is_constant = (field == VALUE && register.reset != Quantity::Fixed(0))
+            || register.reset == Quantity::Features;
         let access = match (register.access, is_readable) {
             (Access::ReadOnly, _) if is_constant => "sw = r; hw = na;",
             (Access::ReadOnly, _) => "sw = r; hw = w;",

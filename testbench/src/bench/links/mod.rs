@@ -153,8 +153,9 @@ impl Bench<'_> {
             let line = &mut self.lines[port];
             self.meter.count_replays(line.replays().saturating_sub(replays));
             self.scoreboard.note_unjudged(port, line.oldest_unjudged(), self.cycle);
-            // The chip knows of its own packets sooner than the pins show them, and of credit later.
-            if Class::ALL.into_iter().any(|class| line.may_starve(class, 2 * MAX_PACKET_FLITS)) {
+            // The chip knows of its own packets and state sooner than the pins show them, and of credit later.
+            let lacks_credit = |class| line.may_starve(class, 2 * MAX_PACKET_FLITS);
+            if line.chip_state() == State::Ready || Class::ALL.into_iter().any(lacks_credit) {
                 line.last_starved = self.cycle;
             }
             if self.cycle <= line.last_starved + CREDIT_LAG {

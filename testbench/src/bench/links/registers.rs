@@ -1,6 +1,7 @@
 //! The registers of a link, which follow from its pins.
 
 use flitforge_spec::link::State;
+use flitforge_spec::packet::MAX_PACKET_FLITS;
 use flitforge_spec::registers::fields::{CUT_OFF, FEC};
 use flitforge_spec::registers::{
     CONTROL, CRC_ERRORS, FEC_CORRECTIONS, LINK_MODE, LINK_TIMEOUT, LINK_TRIES, REPLAYS, Window,
@@ -45,6 +46,8 @@ impl Bench<'_> {
     /// Changes FEC at both ends of the links that `window` reaches, as the manual advises.
     fn set_fec(&mut self, window: Window, is_on: bool) -> Checked {
         self.write(CONTROL.address(window, 0), CUT_OFF.mask() as u32)?;
+        // A peer restarts when it sees the cut-off, which would move its blocks under a locked decoder.
+        (0..2 * MAX_PACKET_FLITS).try_for_each(|_| self.step_within())?;
         self.write(LINK_MODE.address(window, 0), is_on.into())?;
         self.write(CONTROL.address(window, 0), fields::CONNECT.mask() as u32)?;
         self.await_links()?;

@@ -15,6 +15,8 @@ use crate::stimulus::{Addressing, packets};
 use crate::stream::Stream;
 use crate::verdict::Checked;
 
+const ROW: u64 = 8;
+
 pub fn snapshots(bench: &mut Bench, random: &mut Random) -> Checked {
     let port = random.random_range(0..bench.ports());
     let id = Addressing::program(bench, random)?.id(port);
@@ -55,15 +57,21 @@ fn under_traffic(bench: &mut Bench, random: &mut Random, port: usize, id: usize)
     bench.drain()
 }
 
-/// An output stalls for longer and longer, and then lets a row of lone headers go.
+/// An output stalls for longer and longer. Lone headers that came in every other cycle then leave in a
+/// row, so their latencies count down past the end of a bin.
 fn every_bin(bench: &mut Bench, random: &mut Random, port: usize, id: usize) -> Checked {
     let stream = Stream::request(port);
     for bin in 0..LATENCY_BINS {
         bench.sinks[stream].stalled = true;
-        for _ in 0..bench.room_beyond_output() + 8 {
+        for _ in 0..bench.room_beyond_output() {
             bench.send(stream, packets::sized(random, stream.class, id, 1));
         }
-        bench.hold_up(bench.room_beyond_output() as u64 + (FIRST_BIN_END << bin) - 4)?;
+        bench.settle()?;
+        for _ in 0..ROW {
+            bench.send(stream, packets::sized(random, stream.class, id, 1));
+            bench.hold_up(2)?;
+        }
+        bench.hold_up((FIRST_BIN_END << bin) + ROW / 2 - 2 * ROW)?;
         bench.drain()?;
     }
     bench.write(SNAPSHOT.address(Window::AllPorts, 0), 1)?;

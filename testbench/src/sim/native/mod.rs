@@ -14,6 +14,7 @@ use super::{SimError, Simulator};
 pub struct Native<B> {
     socket: Socket<B>,
     values: Vec<Vec<u32>>,
+    clock: ClockReset,
     trace: Option<Trace>,
 }
 
@@ -28,10 +29,11 @@ impl<B: Block + Pins> Native<B> {
         let socket = Socket::new(power_up(seed, build));
         let values = socket.ports().iter().map(|port| vec![0; port.width.div_ceil(32)]).collect();
         let trace = waves.map(Trace::create).transpose()?;
-        Ok(Self { socket, values, trace })
+        Ok(Self { socket, values, clock: ClockReset::default(), trace })
     }
 
     fn settle(&mut self, clock: ClockReset) -> Result<(), SimError> {
+        self.clock = clock;
         self.socket.drive(clock, &self.values);
         self.socket.settle().map_err(|error| SimError::Stopped(error.to_string()))?;
         self.trace.as_mut().map_or(Ok(()), |trace| trace.record(self.socket.block()))
@@ -52,8 +54,12 @@ impl<B: Block + Pins> Simulator for Native<B> {
     }
 
     fn step(&mut self, reset: bool) -> Result<(), SimError> {
-        self.settle(ClockReset::new(false, reset))?;
+        // A fall of the clock would run every block for nothing, unless it is to be seen.
+        self.settle(match self.trace {
+            Some(_) => ClockReset::new(false, reset),
+            None => self.clock.with_reset(reset),
+        })?;
         self.socket.sample(&mut self.values);
-        self.settle(ClockReset::new(true, reset))
+        self.settle(self.clock.after_edge())
     }
 }

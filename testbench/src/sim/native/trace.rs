@@ -27,7 +27,8 @@ impl Trace {
     }
 
     /// The block must have settled: only then does each local `Word` have its width.
-    pub fn record(&mut self, block: &dyn Block) -> Result<(), SimError> {
+    pub fn record(&mut self, block: &mut dyn Block) -> Result<(), SimError> {
+        block.update_all();
         if self.time == 0 {
             self.write_header(block).map_err(EdaError::at(&self.path))?;
         }

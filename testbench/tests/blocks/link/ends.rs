@@ -80,6 +80,16 @@ impl Rtl {
         Self::of(Dut::verilated(&generate(config, Block::Link, "sw_").unwrap()), config, fec)
     }
 
+    /// With `old` replaced in the Verilog of `module`.
+    pub fn edited(config: &Config, fec: bool, [module, old, new]: [&str; 3]) -> Self {
+        let mut design = generate(config, Block::Link, "sw_").unwrap();
+        let file =
+            design.files.iter_mut().find(|file| file.name == format!("sw_{module}.v")).unwrap();
+        assert!(file.text.contains(old), "no `{old}` in {module}");
+        file.text = file.text.replace(old, new);
+        Self::of(Dut::verilated(&design), config, fec)
+    }
+
     pub fn native(config: &Config, fec: bool) -> Self {
         Self::of(Dut::native(|| Link::new(config)), config, fec)
     }

@@ -93,3 +93,23 @@ fn the_rust_works_against_its_own_verilog() {
         );
     }
 }
+
+fn exchange_with_edit(cable: &Cable, edit: [&str; 3]) {
+    let peer = Peer::new(settings(&config(), cable.fec));
+    exchange(Pair::new(Rtl::edited(&config(), cable.fec, edit), peer, cable), 20_000);
+}
+
+#[test]
+fn the_crc_catches_upsets_in_the_ram_that_has_no_ecc() {
+    let upset =
+        "read_data <= words[read_address] ^ ($urandom % 200 == 0 ? 1 << $urandom % 128 : 0)";
+    let edit = ["ram_32x128", "read_data <= words[read_address]", upset];
+    exchange_with_edit(&cable(10, [0.0; 3], true), edit);
+}
+
+#[test]
+#[should_panic(expected = "from side 1")]
+fn a_link_that_ignores_the_crc_fails_these_tests() {
+    let edit = ["receiver", "data[127:104] == ~crc_later", "1'b1"];
+    exchange_with_edit(&cable(10, [1e-5, 0.0, 0.0], false), edit);
+}

@@ -8,13 +8,14 @@ use flitforge_spec::config::Feature;
 use flitforge_spec::packet::header::{LINE, STATUS, TAG};
 use flitforge_spec::packet::{Class, DataType, Flit, Header, Operation, Status};
 use flitforge_spec::pages::{ADDRESS_BITS, FRAME_BYTES};
+use flitforge_spec::registers::fields::CUT_OFF;
 use flitforge_spec::registers::{
-    Cause, ECC_FAILURES, GROUP_TIMEOUT, INTERRUPT_ENABLE, Memory, Window,
+    Cause, ECC_FAILURES, GROUP_TIMEOUT, INTERRUPT_ENABLE, Memory, PORT_STATUS, Window,
 };
 use rand::seq::{IndexedRandom, index};
 use rand::{Rng, SeedableRng};
 
-use super::{inject, memories, rewrite_entry};
+use super::{halt, inject, memories, rewrite_entry};
 use crate::FailureKind::SilentError;
 use crate::bench::Bench;
 use crate::bench::pins::set_bits;
@@ -165,6 +166,10 @@ impl Trial {
                 format!("irq=1 for a double error in `{memory}`"),
                 actual,
             ));
+        }
+        let status = bench.value_of(PORT_STATUS.address(Window::Port(port as u8), 0))?;
+        if let (1, Some(&other)) = (CUT_OFF.get(status.into()), self.ports.get(1)) {
+            halt::is_harmless(bench, random, &self.addressing, [port, other])?;
         }
         Ok(has_failed)
     }

@@ -1,6 +1,7 @@
 //! The tests of a chip with ECC, which inject their errors through its registers.
 
 pub mod damage;
+mod halt;
 pub mod upsets;
 
 use flitforge_spec::Config;

@@ -1,6 +1,7 @@
 //! Words that are well formed, and still must not mislead the chip.
 
 use std::cell::Cell;
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use flitforge_models::Packet;
@@ -22,6 +23,8 @@ const RANGE: u16 = 1 << COUNT_BITS;
 const WRAPS: usize = 2;
 /// The flits before and after a wrap among which things go wrong.
 const NEAR_WRAP: u16 = 100;
+/// Stale values come from this many words back, at most.
+const OLDEST_WORD: usize = 1000;
 
 /// One port sends to itself, so the positions of both directions wrap at about the same time.
 pub fn wrap(bench: &mut Bench, random: &mut Random) -> Checked {
@@ -38,13 +41,17 @@ pub fn wrap(bench: &mut Bench, random: &mut Random) -> Checked {
     let (mut inward, mut outward, mut ages) =
         (corrupter(random), corrupter(random), Random::from_rng(random));
     bench.lines[port].tamper_from_chip = Some(Box::new(move |word| Some(outward(word))));
+    let mut history = VecDeque::new();
     bench.lines[port].tamper_to_chip = Some(Box::new(move |word| {
         let is_lone_control = KIND.get(word) == 0 && sealed(&[], word) == word;
+        history.push_front(is_lone_control.then_some(word));
+        history.truncate(OLDEST_WORD);
         if !is_lone_control || ages.random() {
             return Some(inward(word));
         }
         let aged = |word, field: Field| {
-            field.set(word, field.get(word).wrapping_sub(ages.random_range(1..1000)))
+            let old = history.range(ages.random_range(0..history.len())..).flatten().next();
+            field.set(word, field.get(*old.unwrap_or(&word)))
         };
         Some(inward(sealed(
             &[],

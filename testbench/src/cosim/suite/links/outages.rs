@@ -156,6 +156,12 @@ pub fn withheld_credit(bench: &mut Bench, random: &mut Random) -> Checked {
         bench.run_until(|bench| {
             bench.lines[port].peer.packets_accepted() == first + fitting as u64
         })?;
+        // The other class flows meanwhile, and must not hide the wait.
+        let other = Stream { class: Class::ALL[1 - class as usize], ..input };
+        for _ in 0..LIMIT as usize / 2 / MAX_PACKET_FLITS {
+            let packet = packets::sized(random, other.class, addressing.id(port), MAX_PACKET_FLITS);
+            bench.send(other, packets::sent_by(addressing.id(other.port), packet));
+        }
         // Until then, an outage is a failure.
         bench.run(LIMIT - MARGIN)?;
         bench.expect_stall(port)?;

@@ -1,17 +1,9 @@
-//! Each co-simulation test fails on Verilog that has the kind of fault that it is there to find.
-//!
-//! All faults are in one build, and a file says at power-up which of them is on.
+//! Faults of a chip with streams, whose pins show every cycle.
 
-use std::fs;
-
-use crate::edited_verilog::{edit_files, generated_chip};
-use crate::flitforge;
-
-/// The module, an expression in it, what that becomes, and the test that shows it.
-type Fault = [&'static str; 4];
+use super::Fault;
 
 #[rustfmt::skip]
-const IN_GROUPS: &[Fault] = &[
+pub const IN_GROUPS: &[Fault] = &[
     // A pass too short for the ALU to have the total.
     ["closer", "beat >= 5'd4", "beat >= 5'd3", "load-reduce"],
     // A time-out reported as good.
@@ -27,7 +19,7 @@ const IN_GROUPS: &[Fault] = &[
 ];
 
 #[rustfmt::skip]
-const IN_ISOLATION: &[Fault] = &[
+pub const IN_ISOLATION: &[Fault] = &[
     // An endpoint's own word for who it is.
     ["ingress_requests", "!border_identity[11]", "1'b0", "isolation"],
     ["ingress_responses", "!border_identity[11]", "1'b0", "isolation"],
@@ -41,26 +33,26 @@ const IN_ISOLATION: &[Fault] = &[
     ["ranges_ranges_0", "frame < bases_entry", "frame <= bases_entry", "admission"],
     ["ranges_ranges_1", "limits_entry[30:28]", "3'd7", "admission"],
     // A table that keeps its power-up contents.
-    ["managed_table_range_limit", "access[60]", "1'b0", "fresh-chip"],
+    ["managed_table_range_limit", "access[61]", "1'b0", "fresh-chip"],
     ["managed_table_range_limit", "31'h77ffffff", "31'h7fffffff", "registers"],
     ["manager", "!apb_pprot[1]", "!apb_pprot[1] | apb_pprot[0]", "guard"],
     ["chip_registers", "|lock_0_value", "1'b0", "guard"],
     // A log that keeps the last fault, and an interrupt without its mask.
     ["fault_log", "!has_fault", "1'b1", "fault-log"],
-    ["fault_log", "enabled_value[16:0]", "17'h1ffff", "fault-log"],
+    ["fault_log", "enabled_value[18:0]", "19'h7ffff", "fault-log"],
     ["timer", "count_term >= limit", "count_term > limit", "stall-timeout"],
     ["entrance", "overlong | !pins_tvalid", "!pins_tvalid", "stall-timeout"],
     // A packet that a cut-off has broken stays open.
     ["entrance", "cut_off & aborts_term", "1'b0", "cut-off"],
     // A drain that does not wait for an input, or for an output.
     ["drain", "progress[0]", "1'b1", "drain"],
-    ["drain", "progress[4]", "1'b1", "drain"],
+    ["drain", "progress[6]", "1'b1", "drain"],
     ["drain", "progress[1]", "1'b1", "drain"],
-    ["drain", "progress[2]", "1'b1", "drain"],
+    ["drain", "progress[4]", "1'b1", "drain"],
 ];
 
 #[rustfmt::skip]
-const IN_TRANSLATION: &[Fault] = &[
+pub const IN_TRANSLATION: &[Fault] = &[
     // Another tenant's entry hits.
     ["way_banks_0", "entries_read_data[3:1] == tenant", "1'b1", "translation"],
     ["way_banks_1", "entries_read_data[3:1] == tenant", "1'b1", "invalidation"],
@@ -70,12 +62,12 @@ const IN_TRANSLATION: &[Fault] = &[
     // Completion, while a header with the old mapping is on offer.
     ["translator", "awaits_sweep | offered_is_old", "awaits_sweep", "invalidation"],
     // The next tenant inherits its predecessor's pages.
-    ["translator", "access[49:44] == 6'd41", "1'b0", "eviction"],
+    ["translator", "access[50:44] == 7'd47", "1'b0", "eviction"],
 ];
 
 /// These give no wrong packet, so only the checks for leaks can find them.
 #[rustfmt::skip]
-const LEAKS: &[Fault] = &[
+pub const LEAKS: &[Fault] = &[
     // Ports that slow each other down.
     ["plane_requests", "{inputs_2_occupied, inputs_1_occupied, inputs_0_occupied}", "&(out_tvalid & out_tready) ? 9'd0 : {inputs_2_occupied, inputs_1_occupied, inputs_0_occupied}", "isolation"],
     // An idle output that shows what it drops.
@@ -84,40 +76,10 @@ const LEAKS: &[Fault] = &[
     ["drain", "step != 3'd0", "1'b0", "eviction"],
 ];
 
-const SELECTOR: &str = r#"
-    integer chosen, fault_file;
-    initial begin
-        fault_file = $fopen("fault", "r");
-        if ($fscanf(fault_file, "%d", chosen) != 1) $finish;
-        $fclose(fault_file);
-    end"#;
-
-#[test]
-fn every_fault_is_caught() {
-    let faults = [IN_GROUPS, IN_ISOLATION, IN_TRANSLATION, LEAKS].concat();
-    let work = generated_chip("--set fp8=false");
-    for (number, [module, old, new, ..]) in faults.iter().enumerate() {
-        edit_files(&work, &format!("sw_{module}.v"), |text| {
-            assert!(text.contains(old), "no `{old}` in {module}");
-            let text = text.replace(old, &format!("(chosen == {number} ? ({new}) : ({old}))"));
-            match text.contains("fault_file") {
-                true => text,
-                false => text.replacen("\n);", &format!("\n);{SELECTOR}"), 1),
-            }
-        });
-    }
-    let run = |fault: usize, options: &str| {
-        fs::write(work.path().join("fault"), fault.to_string()).unwrap();
-        flitforge(&work, &format!("cosim --verilog 'my copy' --json {options}"))
-    };
-    run(faults.len(), "").expect(0);
-
-    let missed = faults.iter().enumerate().filter_map(|(number, fault @ [.., test])| {
-        let report = run(number, &format!("--test {test}")).json();
-        let found = &report["tests"][0]["failure"]["kind"];
-        let is_caught =
-            report["verdict"] == "failed" && (found == "leak" || !LEAKS.contains(fault));
-        (!is_caught).then(|| format!("{fault:?}: {} as {found}", report["verdict"]))
-    });
-    assert_eq!(Vec::from_iter(missed).join("\n"), "");
-}
+#[rustfmt::skip]
+pub const IN_TELEMETRY: &[Fault] = &[
+    // A snapshot that goes on counting.
+    ["count", "(snapshot)", "1'b1", "snapshot"],
+    ["count", "{46'd0, events}", "{47'd0, |events}", "random-traffic"],
+    ["telemetry", "seen[42:11] >= 32'd64", "seen[42:11] > 32'd64", "snapshot"],
+];

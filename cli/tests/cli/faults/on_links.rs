@@ -1,0 +1,52 @@
+//! Faults of a chip with links.
+
+use super::Fault;
+
+#[rustfmt::skip]
+pub const IN_LINKS: &[Fault] = &[
+    ["receiver", "data[127:104] == ~crc_later", "1'b1", "link-errors"],
+    // A repeat that is accepted again.
+    ["receiver", "position == needed_term", "1'b1", "link-errors"],
+    // Alignment on as few control words as a packet's data can imitate.
+    ["receiver", "streak == 5'd16", "streak == 5'd15", "false-control"],
+    ["receiver", "is_checkpoint & data[103]", "1'b0", "poison"],
+    // A stale credit or acknowledgement that is believed.
+    ["credits", "!limit_term[11]", "1'b1", "sequence-wrap"],
+    ["replay", "kept >= gain", "1'b1", "sequence-wrap"],
+    // A packet that is sent without credit for its last flit.
+    ["credits", "(limit - spent) >= 12'd17", "(limit - spent) >= 12'd16", "full-buffers"],
+    // Credit that is lost when it meets an error, or that a replay uses up.
+    ["link_layer", "{11'd0, buffers_0_popped}", "{11'd0, buffers_0_popped & !receiver_error}", "link-errors"],
+    ["link_layer", "(sender_requests_tready)", "sender_requests_tready | replay_goes_back", "link-errors"],
+    ["lifecycle", "falling_term_2 >= most_tries", "falling_term_2 > most_tries", "failing-link"],
+    // No time-out, so a silent neighbour is never found.
+    ["lifecycle", "expired & !is_well", "1'b0", "pulled-cable"],
+    // A drain that does not wait for the neighbour, or for the link's buffers.
+    ["flush", "waiting_term[11]", "1'b0", "unacknowledged"],
+    ["drain", "progress[2]", "1'b1", "drain"],
+    ["drain", "progress[3]", "1'b1", "drain"],
+    ["fec_decoder", "delay_read_data ^ correction", "delay_read_data", "fec"],
+    // Counters that miss events.
+    ["fec_decoder", "locked & !pause_term & (|correction)", "1'b0", "fec"],
+    ["replay", "rewind & (|lead) & !lead[11]", "rewind", "link-errors"],
+    ["link_layer", "!sender_continues_request", "sender_between_packets", "withheld-credit"],
+];
+
+#[rustfmt::skip]
+pub const IN_ECC: &[Fault] = &[
+    ["corrector_130", "flips[129:0]", "130'd0", "upsets"],
+    ["corrector_11", "flips[10:0]", "11'd0", "upsets"],
+    ["monitor", "|(gathered & 4'd1)", "1'b0", "upsets"],
+    // A flit, an answer or a total that is wrong, and not marked.
+    ["input_buffer_requests", "flits_read_data[128] | flits_failed", "flits_read_data[128]", "double-errors --packets 100000"],
+    ["salvage", "!passes | failed", "!passes", "double-errors"],
+    ["sender", "slot[128] | old_failed", "slot[128]", "double-errors --packets 100000"],
+    ["folder", "tainted | failures[4]", "1'b0", "double-errors"],
+    ["folder", "|(alu_health & 4'd2)", "1'b0", "double-errors --packets 100000"],
+    // A base that reads as zero, and so opens a range.
+    ["ranges_ranges_0", "bases_failed | (frame < bases_entry)", "frame < bases_entry", "double-errors --packets 100000"],
+    // An input that follows a bad pointer; one that has halted, and fills up.
+    ["input_buffer_requests", "|(has_halted_term & 4'd2)", "1'b0", "double-errors --packets 100000"],
+    ["input_buffer_responses", "has_halted ? 11'h400 : slots_free", "slots_free", "double-errors --packets 100000"],
+    ["supervisor", "|(health & 4'd2)", "1'b0", "double-errors"],
+];
