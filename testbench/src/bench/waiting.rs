@@ -57,9 +57,12 @@ impl Bench<'_> {
             + room[1]
             + self.ports() * self.config.output_buffer_flits()
             + on_links.sum::<usize>();
-        let give_up = self.cycle + PATIENCE + 4 * room as u64;
+        let taken = |bench: &Self| {
+            inputs.iter().map(|&input| bench.sources[input].flits_taken()).sum::<u64>()
+        };
+        let give_up = taken(self) + (2 * room * inputs.len()) as u64;
         self.quiet = 0;
-        while self.quiet < SETTLED && self.cycle < give_up {
+        while self.quiet < SETTLED && taken(self) < give_up {
             inputs.iter().for_each(|&input| self.top_up(input, || packet(input)));
             self.step()?;
         }

@@ -14,10 +14,10 @@ pub const IN_LINKS: &[Fault] = &[
     ["credits", "!limit_term[11]", "1'b1", "sequence-wrap"],
     ["replay", "kept >= gain", "1'b1", "sequence-wrap"],
     // A packet that is sent without credit for its last flit.
-    ["credits", "(limit - spent) >= 12'd17", "(limit - spent) >= 12'd16", "full-buffers"],
-    // Credit that is lost when it meets an error, or that a replay uses up.
+    ["credits", "(limit - spent) >= 12'd17", "(limit - spent) >= 12'd16", "withheld-credit"],
+    // Credit that is lost when it meets an error, or when it comes as a flit goes.
     ["link_layer", "{11'd0, buffers_0_popped}", "{11'd0, buffers_0_popped & !receiver_error}", "link-errors"],
-    ["link_layer", "(sender_requests_tready)", "sender_requests_tready | replay_goes_back", "link-errors"],
+    ["credits", "{11'd0, spend}", "{10'd0, spend & heard, spend & !heard}", "random-traffic"],
     ["lifecycle", "falling_term_2 >= most_tries", "falling_term_2 > most_tries", "failing-link"],
     // No time-out, so a silent neighbour is never found.
     ["lifecycle", "expired & !is_well", "1'b0", "pulled-cable"],

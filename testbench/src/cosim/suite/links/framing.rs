@@ -20,7 +20,8 @@ use crate::stream::Stream;
 use crate::verdict::Checked;
 
 const RANGE: u16 = 1 << COUNT_BITS;
-const WRAPS: usize = 2;
+const STALL_CYCLES: u64 = 512;
+const WRAPS: usize = 3;
 /// The flits before and after a wrap among which things go wrong.
 const NEAR_WRAP: u16 = 100;
 /// Stale values come from this many words back, at most.
@@ -46,7 +47,7 @@ pub fn wrap(bench: &mut Bench, random: &mut Random) -> Checked {
         let is_lone_control = KIND.get(word) == 0 && sealed(&[], word) == word;
         history.push_front(is_lone_control.then_some(word));
         history.truncate(OLDEST_WORD);
-        if !is_lone_control || ages.random() {
+        if !is_lone_control || ages.random_ratio(1, 4) {
             return Some(inward(word));
         }
         let aged = |word, field: Field| {
@@ -69,6 +70,9 @@ pub fn wrap(bench: &mut Bench, random: &mut Random) -> Checked {
         {
             bench.top_up(Stream { class, port }, || packets::unicast(random, class, id));
         }
+        // A stale credit does harm only once the neighbour's buffer is full.
+        let is_stalled = bench.cycle() % (4 * STALL_CYCLES) < STALL_CYCLES;
+        Class::ALL.into_iter().for_each(|class| bench.stall_outputs(class, is_stalled));
         bench.step()?;
     }
     Ok(())

@@ -1,5 +1,7 @@
 //! Links that fail, stall or lag, beside others that do not.
 
+use std::iter::repeat_n;
+
 use flitforge_models::{Packet, Reduction};
 use flitforge_spec::config::Feature;
 use flitforge_spec::link::State;
@@ -72,6 +74,8 @@ fn others_go_on(
     const LONGEST_GAP: u64 = 100;
     let (input, id) = (Stream::request(other), chatter.addressing.id(other));
     let (start, mut latest) = (bench.cycle(), bench.cycle());
+    // A small input fills with the packets that wait for the failing link.
+    let has_room = bench.config.input_buffer_flits(input.class) >= 16 * MAX_PACKET_FLITS;
     let settings = &bench.lines[port].peer.settings;
     let limit = u64::from(settings.timeout) * u64::from(settings.tries + 3);
     while bench.lines[port].chip_state() == State::Up {
@@ -82,7 +86,7 @@ fn others_go_on(
                 "the link to go down",
                 format!("state=up after {limit} cycles"),
             ));
-        } else if bench.cycle() - latest > LONGEST_GAP {
+        } else if has_room && bench.cycle() - latest > LONGEST_GAP {
             let actual = format!("none for {LONGEST_GAP} cycles");
             return Err(bench.fail(
                 Starved,
@@ -145,17 +149,15 @@ pub fn withheld_credit(bench: &mut Bench, random: &mut Random) -> Checked {
         let (port, input) = (output.port, output.at((output.port + 1) % bench.ports()));
         set(bench, port, STALL_TIMEOUT, LIMIT as u32)?;
         bench.sinks[output].stalled = true;
-        let (fitting, first) = (
-            bench.room_beyond_output() / MAX_PACKET_FLITS,
-            bench.lines[port].peer.packets_accepted(),
-        );
-        for _ in 0..fitting + 2 {
-            let packet = packets::sized(random, class, addressing.id(port), MAX_PACKET_FLITS);
+        // Lone headers first, so that the credit runs out one flit short of a packet.
+        let room = bench.room_beyond_output() - (MAX_PACKET_FLITS - 1);
+        let (headers, fitting) = (room % MAX_PACKET_FLITS, room / MAX_PACKET_FLITS);
+        let last = bench.lines[port].peer.packets_accepted() + (headers + fitting) as u64;
+        for flits in repeat_n(1, headers).chain(repeat_n(MAX_PACKET_FLITS, fitting + 2)) {
+            let packet = packets::sized(random, class, addressing.id(port), flits);
             bench.send(input, packets::sent_by(addressing.id(input.port), packet));
         }
-        bench.run_until(|bench| {
-            bench.lines[port].peer.packets_accepted() == first + fitting as u64
-        })?;
+        bench.run_until(|bench| bench.lines[port].peer.packets_accepted() == last)?;
         // The other class flows meanwhile, and must not hide the wait.
         let other = Stream { class: Class::ALL[1 - class as usize], ..input };
         for _ in 0..LIMIT as usize / 2 / MAX_PACKET_FLITS {

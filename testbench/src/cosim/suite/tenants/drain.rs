@@ -6,7 +6,7 @@ use flitforge_spec::registers::{GROUP_TIMEOUT, PORT_STATUS, Window};
 
 use super::control;
 use crate::FailureKind::{Hang, Register};
-use crate::bench::{Bench, Pace};
+use crate::bench::Bench;
 use crate::failure::Place;
 use crate::random::Random;
 use crate::stimulus::{Addressing, Membership, group_packets, packets, set_group};
@@ -82,10 +82,9 @@ fn empties_the_link(
     bench.fill(&[input], |_| packets::sized(random, input.class, id, 8))?;
     let start = bench.cycle();
     control(bench, input.port, DRAIN)?;
-    let sink = &mut bench.sinks[input.at(to)];
-    (sink.stalled, sink.pace) = (false, Pace::Slow);
+    bench.hold_up(longest_idle_drain(bench))?;
+    bench.sinks[input.at(to)].stalled = false;
     await_end(bench, input.port)?;
-    bench.sinks[input.at(to)].pace = Pace::Full;
     if bench.lines[input.port].oldest_unjudged().is_some_and(|began| began < start) {
         let expected = "draining=1 while a packet from before the drain is left";
         return Err(bench.fail(Register, Place::Apb(Some(input.port)), expected, "draining=0"));
