@@ -141,7 +141,7 @@ impl Bench<'_> {
             && self
                 .sinks
                 .iter()
-                .all(|(_, sink)| !sink.is_busy() && !(sink.stalled && self.has_links()))
+                .all(|(_, sink)| !(sink.is_busy() || (sink.stalled && self.has_links())))
             && self.oldest_partial_packet().is_none()
     }
 

@@ -13,6 +13,7 @@ mod rerouting;
 #[cfg(test)]
 mod tests;
 mod translated;
+mod twins;
 mod undelivered;
 
 use std::ops::RangeInclusive;
@@ -28,6 +29,7 @@ use self::groups::Groups;
 use self::output::{Match, Output};
 pub(crate) use self::packets::{Delivery, Expected, Seen};
 use self::rerouting::JUDGED_WITHIN;
+use self::twins::Twin;
 use self::undelivered::Return;
 use crate::failure::Place;
 use crate::stream::{PerStream, Stream};
@@ -40,6 +42,8 @@ pub(crate) struct Scoreboard {
     outputs: PerStream<Output>,
     groups: Groups,
     returns: Vec<Return>,
+    /// By port.
+    twins: Vec<Option<Twin>>,
     /// The ports whose drain has begun, and has not been seen to end.
     draining: u128,
     history: History,
@@ -64,6 +68,7 @@ impl Scoreboard {
             books: Books::new(config, model),
             outputs: PerStream::new(config.ports(), |stream| Output::new(stream, config.ports())),
             returns: Vec::new(),
+            twins: (0..config.ports()).map(|_| None).collect(),
             draining: 0,
             history: History::new(config.ports()),
             overtaking: None,
@@ -261,6 +266,7 @@ impl Scoreboard {
                     if self.take_return(output, seen, cycle) {
                         return Ok(());
                     }
+                    self.reconsider_twin(output, seen, cycle)?;
                     let response = self.groups.response(&mut self.books, output, seen, cycle)?;
                     self.deliver_for_group(response, output, seen, cycle)
                 }
@@ -304,6 +310,9 @@ impl Scoreboard {
             let actual = format!("it left after a packet that came in there at cycle {later}");
             let place = Place::Output(output);
             return Err(Failure::new(FailureKind::Reordered, cycle, place, expected, actual).into());
+        }
+        if output.class == Class::Response {
+            self.note_twin(output, &expected, seen);
         }
         let Expected { packet, input, began, .. } = expected;
         self.owed[output.class as usize] -= 1;

@@ -75,6 +75,13 @@ impl Output {
         self.lanes.push(self.lane_of(&expected), expected);
     }
 
+    /// `expected` has not left after all, and is the first of its lane again.
+    pub fn put_back(&mut self, expected: Expected) {
+        let lane = self.lane_of(&expected);
+        let later = Vec::from_iter(iter::from_fn(|| self.lanes.pop(lane)));
+        iter::once(expected).chain(later).for_each(|each| self.lanes.push(lane, each));
+    }
+
     /// Empties the lanes, unless it is in doubt what they hold.
     pub fn take_all(&mut self) -> Option<Vec<Expected>> {
         self.readings.is_empty().then(|| {

@@ -6,8 +6,9 @@
 
 use std::collections::VecDeque;
 
-use flitforge_models::{Stamp, Switch};
+use flitforge_models::{Packet, Stamp, Switch};
 use flitforge_spec::Config;
+use flitforge_spec::packet::header::TAG;
 use flitforge_spec::packet::{GROUP_SLOTS, LINE_FLITS};
 use flitforge_spec::registers::{GROUP_TIMEOUT, REDUCTION_LIMIT, Register, Window};
 
@@ -249,6 +250,18 @@ impl Home {
         (self.responded, self.latest_response) = (self.responded + 1, cycle);
         self.retire(&books.exits, cycle)?;
         Ok(Some(delivery))
+    }
+
+    pub fn responds_next(&self, response: &Packet) -> bool {
+        self.requests.get(self.responded).is_some_and(|next| {
+            next.asked.packet.header().get(TAG) == response.header().get(TAG)
+                && next.services.iter().any(|each| each.response().as_ref() == Some(response))
+        })
+    }
+
+    pub fn responds_later(&self, seen: &Seen) -> bool {
+        let mut open = self.requests.range(self.responded..);
+        open.position(|request| request.is_named_by(seen)).is_some_and(|ahead| ahead > 0)
     }
 
     /// Says whether `seen`, which a cut-off has ended, was the start of a response that is due.

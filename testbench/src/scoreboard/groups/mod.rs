@@ -10,7 +10,7 @@ mod stamps;
 mod tests;
 mod transit;
 
-use flitforge_models::{Stamp, Switch};
+use flitforge_models::{Packet, Stamp, Switch};
 use flitforge_spec::Config;
 use flitforge_spec::packet::{Header, LINE_FLITS, MAX_PACKET_FLITS};
 use flitforge_spec::registers::{GROUP_TIMEOUT, NEIGHBOUR, REDUCTION_LIMIT};
@@ -103,6 +103,16 @@ impl Groups {
             Some(home) => home.take_response(books, &mut self.transit, seen, cycle),
             None => Ok(None),
         }
+    }
+
+    /// Whether `port`'s home may send `response` as its next.
+    pub fn responds_next(&self, port: usize, response: &Packet) -> bool {
+        self.homes.get(port).is_some_and(|home| home.responds_next(response))
+    }
+
+    /// Whether `seen` is for a request that waits at `port`'s home behind another.
+    pub fn responds_later(&self, port: usize, seen: &Seen) -> bool {
+        self.homes.get(port).is_some_and(|home| home.responds_later(seen))
     }
 
     /// Ends `cycle`. It was `calm` if the chip offered no response at any port. Returns whether the

@@ -186,3 +186,17 @@ fn a_group_that_changes_gives_the_old_members_or_the_new() {
     let passing = |is_older| Vec::from_iter((0..16).filter(|&members| serves(is_older, members)));
     assert_eq!([passing(true), passing(false)], [vec![0b0011, 0b0110], vec![0b0110]]);
 }
+
+#[test]
+fn a_refusal_and_a_response_with_the_same_bits_may_leave_in_either_order() {
+    let departures = |tags: &[u64]| {
+        let mut script = Script::new(Kind::MulticastWrite, 0);
+        [5, 6].into_iter().for_each(|tag| script.ask(tag));
+        let unroutable = Header::new(Kind::Read).with(TAG, 5);
+        script.enter(Stream::request(0), Packet::new(unroutable, vec![]));
+        kind(tags.iter().try_for_each(|&tag| script.respond(tag, Status::NoRoute)))
+    };
+    assert_eq!([departures(&[5, 5, 6]), departures(&[5, 6, 5])], [None; 2]);
+    assert_eq!(departures(&[6]), Some(Reordered));
+    assert!(departures(&[5, 6, 5, 5]).is_some());
+}
