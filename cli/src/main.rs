@@ -5,8 +5,10 @@ mod design;
 mod generate;
 mod output;
 mod perf;
+mod prove;
 mod reduce;
 mod simulation;
+mod time_limit;
 
 use std::process::ExitCode;
 
@@ -40,6 +42,8 @@ enum Command {
     Perf(perf::Arguments),
     /// Fold lines of hex operands, in the golden model or in the RTL
     Reduce(reduce::Arguments),
+    /// Prove named properties of the generated Verilog
+    Prove(prove::Arguments),
     /// Show which tools were found, and how to get the rest
     Doctor,
 }
@@ -61,6 +65,7 @@ fn main() -> ExitCode {
         Command::Cosim(arguments) => cosim::run(&arguments, output),
         Command::Perf(arguments) => perf::run(&arguments, output),
         Command::Reduce(arguments) => reduce::run(&arguments, output),
+        Command::Prove(arguments) => prove::run(&arguments, output),
         Command::Doctor => doctor(output),
     };
     outcome.unwrap_or_else(|error| output.fail(error)).into()

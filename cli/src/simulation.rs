@@ -12,6 +12,7 @@ use serde_json::json;
 
 use crate::design::Design;
 use crate::output::{Outcome, Output, Status};
+use crate::time_limit::seconds;
 
 /// How long after its time limit a run may take to stop by itself.
 const GRACE: Duration = Duration::from_secs(10);
@@ -58,11 +59,6 @@ pub struct Simulation {
     fec: bool,
     #[command(flatten)]
     design: Design,
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.ok_or("expected a number of seconds, 0 or more")
 }
 
 impl Simulation {

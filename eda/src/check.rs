@@ -42,21 +42,9 @@ impl Check {
             Self::YosysStructure => {
                 let script = format!("hierarchy -check -top {top}; proc; check -assert");
                 let job = toolbox.find(Tool::Yosys)?.job();
-                sources.give_files_to(job.args(["-q", "-f", &frontend(sources)?, "-p", &script]))
+                sources.give_to_yosys(job.args(["-q", "-p", &script]), &[])?
             }
         };
         job.run(deadline).map(drop)
     }
-}
-
-/// Yosys takes its reader's flags as one argument, which it splits at spaces.
-fn frontend(sources: &Sources) -> Result<String, EdaError> {
-    let mut frontend = String::from("verilog");
-    for flag in sources.preprocessor_flags().iter().map(|flag| flag.to_string_lossy()) {
-        if flag.contains(char::is_whitespace) {
-            return Err(EdaError::BadInput(format!("Yosys cannot take the space in `{flag}`")));
-        }
-        frontend.extend([" ", &flag]);
-    }
-    Ok(frontend)
 }

@@ -21,7 +21,18 @@ impl Deadline {
         Self { end: Instant::now().checked_add(limit), limit }
     }
 
-    pub(crate) fn remaining(self) -> Duration {
+    /// `limit` from now, or this if it comes sooner.
+    pub fn within(self, limit: Duration) -> Self {
+        if limit < self.remaining() { Self::after(limit) } else { self }
+    }
+
+    /// Whether the time is up.
+    pub fn has_passed(self) -> bool {
+        self.remaining().is_zero()
+    }
+
+    /// The time that is left.
+    pub fn remaining(self) -> Duration {
         self.end.map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()))
     }
 

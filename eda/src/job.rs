@@ -2,9 +2,9 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::{env, thread};
 
@@ -86,6 +86,34 @@ impl Job {
             return Err(EdaError::Failed { tool: self.tool, message });
         }
         Ok(text)
+    }
+
+    /// Starts the tool, to talk to it. Its standard error is ours.
+    pub fn start(mut self) -> Result<Dialogue, EdaError> {
+        let program = PathBuf::from(self.command.get_program());
+        let group = ProcessGroup::new().map_err(EdaError::at(&program))?;
+        let command = self.command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = group.spawn(command).map_err(EdaError::at(&program))?;
+        let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        Ok(Dialogue { input, output: BufReader::new(output), group: Some(group), child })
+    }
+}
+
+/// A running tool, which is killed when this value is dropped.
+#[derive(Debug)]
+pub struct Dialogue {
+    /// Its standard input.
+    pub input: ChildStdin,
+    /// Its standard output.
+    pub output: BufReader<ChildStdout>,
+    group: Option<ProcessGroup>,
+    child: Child,
+}
+
+impl Drop for Dialogue {
+    fn drop(&mut self) {
+        drop(self.group.take());
+        let _ = self.child.wait();
     }
 }
 

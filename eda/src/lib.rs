@@ -1,4 +1,4 @@
-//! Finds and runs Verilator, Yosys and Icarus Verilog, and caches what they build.
+//! Finds and runs Verilator, Yosys, Icarus Verilog and the solvers, and caches what they build.
 //!
 //! ```
 //! use flitforge_eda::{Check, Deadline, Sources, Toolbox};
@@ -25,9 +25,9 @@ pub use cache::{Cache, CacheEntry, CacheKey};
 pub use check::Check;
 pub use deadline::Deadline;
 pub use error::EdaError;
-pub use job::Job;
+pub use job::{Dialogue, Job};
 pub use program::Program;
-pub use sources::Sources;
+pub use sources::{Sources, temporary_folder};
 pub use survey::{Finding, Survey};
 pub use tool::Tool;
 pub use toolbox::Toolbox;

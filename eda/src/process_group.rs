@@ -8,6 +8,7 @@ use std::process::{Child, Command, Stdio};
 ///
 /// The group's leader is a shell that waits for its input to close and then kills the group. The
 /// kernel closes that pipe however we end, so Ctrl-C and SIGKILL need no signal handler.
+#[derive(Debug)]
 pub(crate) struct ProcessGroup {
     leader: Child,
 }

@@ -56,6 +56,11 @@ impl Program {
         format!("{} at {}", self.banner, self.path.display())
     }
 
+    /// Prepares a run of the program `name` that is installed beside it, as `vvp` is with Icarus.
+    pub fn companion(&self, name: &str) -> Job {
+        Job::new(self.tool, command(&self.path.with_file_name(name)))
+    }
+
     /// Prepares a run.
     pub fn job(&self) -> Job {
         Job::new(self.tool, command(&self.path))

@@ -27,21 +27,32 @@ impl Sources {
         folder: impl AsRef<Path>,
         files: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<Self, EdaError> {
-        if !is_identifier(top) {
-            return Err(EdaError::BadInput(format!("`{top}` is not a Verilog module name")));
-        }
+        Self::without_top(folder, files)?.with_top(top)
+    }
+
+    /// As [`from_files`](Self::from_files), where the top module is still to be found.
+    pub fn without_top(
+        folder: impl AsRef<Path>,
+        files: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<Self, EdaError> {
         let folder = path::absolute(&folder).map_err(EdaError::at(&folder))?;
         // The leading `./` keeps a name such as `-x.v` from being read as an option.
         let files: Vec<_> = files.into_iter().map(|file| Path::new(".").join(file)).collect();
         if files.is_empty() {
-            return Err(EdaError::BadInput(format!("no Verilog file was given for `{top}`")));
+            return Err(EdaError::BadInput("no Verilog file was given".into()));
         }
         for file in &files {
             let path: PathBuf = folder.join(file).components().collect();
             fs::File::open(&path).map_err(EdaError::at(&path))?;
         }
-        let top = top.to_owned();
-        Ok(Self { top, folder, files, preprocessor_flags: Vec::new(), _temporary: None })
+        let (top, preprocessor_flags) = Default::default();
+        Ok(Self { top, folder, files, preprocessor_flags, _temporary: None })
+    }
+
+    /// The same files, with this top module.
+    pub fn with_top(self, top: &str) -> Result<Self, EdaError> {
+        check_module_name(top)?;
+        Ok(Self { top: top.to_owned(), ..self })
     }
 
     /// Pairs of a file name and its text.
@@ -81,7 +92,7 @@ impl Sources {
         Ok(())
     }
 
-    /// The name of the top module.
+    /// The name of the top module, or nothing if none was given.
     pub fn top(&self) -> &str {
         &self.top
     }
@@ -93,20 +104,40 @@ impl Sources {
     }
 
     /// Appends the arguments that Verilator and Icarus both understand.
-    pub(crate) fn give_to(&self, job: Job) -> Job {
+    pub fn give_to(&self, job: Job) -> Job {
         self.give_files_to(job.args(&self.preprocessor_flags))
     }
 
-    pub(crate) fn give_files_to(&self, job: Job) -> Job {
-        job.in_folder(&self.folder).args(&self.files)
+    /// Has Yosys read them first, with these flags for `read_verilog`. One `.sv` file makes all of
+    /// them SystemVerilog.
+    pub fn give_to_yosys(&self, job: Job, flags: &[&str]) -> Result<Job, EdaError> {
+        let is_system_verilog =
+            |file: &PathBuf| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("sv"));
+        let mut words = vec!["verilog".into()];
+        words.extend(self.files.iter().any(is_system_verilog).then_some("-sv".into()));
+        words.extend(flags.iter().map(|&flag| flag.into()));
+        words.extend(self.preprocessor_flags.iter().map(|flag| flag.to_string_lossy()));
+        // Yosys takes its reader's flags as one argument, which it splits at spaces.
+        if let Some(flag) = words.iter().find(|flag| flag.contains(char::is_whitespace)) {
+            return Err(EdaError::BadInput(format!("Yosys cannot take the space in `{flag}`")));
+        }
+        Ok(self.give_files_to(job.args(["-f", &words.join(" ")])))
     }
 
-    pub(crate) fn preprocessor_flags(&self) -> &[OsString] {
-        &self.preprocessor_flags
+    fn give_files_to(&self, job: Job) -> Job {
+        job.in_folder(&self.folder).args(&self.files)
     }
 }
 
-pub(crate) fn temporary_folder() -> Result<TempDir, EdaError> {
+fn check_module_name(name: &str) -> Result<(), EdaError> {
+    match is_identifier(name) {
+        true => Ok(()),
+        false => Err(EdaError::BadInput(format!("`{name}` is not a Verilog module name"))),
+    }
+}
+
+/// A folder for a tool's files, which goes with the value.
+pub fn temporary_folder() -> Result<TempDir, EdaError> {
     TempDir::with_prefix("flitforge-").map_err(EdaError::at(std::env::temp_dir()))
 }
 

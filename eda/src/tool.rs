@@ -19,6 +19,10 @@ pub enum Tool {
     Make,
     /// GCC or Clang, for C++.
     Cxx,
+    /// ABC, which comes with Yosys.
+    Abc,
+    /// The SMT solver Bitwuzla.
+    Bitwuzla,
 }
 
 pub(crate) struct Facts {
@@ -28,12 +32,20 @@ pub(crate) struct Facts {
     pub version_flag: &'static str,
     pub least_version: &'static str,
     pub purpose: &'static str,
-    pub debian_package: &'static str,
+    pub debian_package: Option<&'static str>,
 }
 
 impl Tool {
     /// Every tool.
-    pub const ALL: &[Self] = &[Self::Verilator, Self::Yosys, Self::Icarus, Self::Make, Self::Cxx];
+    pub const ALL: &[Self] = &[
+        Self::Verilator,
+        Self::Yosys,
+        Self::Icarus,
+        Self::Make,
+        Self::Cxx,
+        Self::Abc,
+        Self::Bitwuzla,
+    ];
 
     pub(crate) fn facts(self) -> Facts {
         match self {
@@ -43,23 +55,23 @@ impl Tool {
                 version_flag: "--version",
                 least_version: "5.006",
                 purpose: "simulates and lints Verilog",
-                debian_package: "verilator",
+                debian_package: Some("verilator"),
             },
             Self::Yosys => Facts {
                 name: "Yosys",
                 programs: &["yosys"],
                 version_flag: "-V",
                 least_version: "0.23",
-                purpose: "checks Verilog for loops and for missing or conflicting drivers",
-                debian_package: "yosys",
+                purpose: "reads Verilog for the formal checks, and synthesises it",
+                debian_package: Some("yosys"),
             },
             Self::Icarus => Facts {
                 name: "Icarus Verilog",
                 programs: &["iverilog"],
                 version_flag: "-V",
                 least_version: "11.0",
-                purpose: "checks that Verilog keeps to the 2005 standard",
-                debian_package: "iverilog",
+                purpose: "simulates with unknown values, and holds Verilog to the 2005 standard",
+                debian_package: Some("iverilog"),
             },
             Self::Make => Facts {
                 name: "GNU make",
@@ -67,7 +79,7 @@ impl Tool {
                 version_flag: "--version",
                 least_version: "3.81",
                 purpose: "compiles Verilator's output on all cores",
-                debian_package: "make",
+                debian_package: Some("make"),
             },
             Self::Cxx => Facts {
                 name: "the C++ compiler",
@@ -82,16 +94,34 @@ impl Tool {
                 version_flag: "--version",
                 least_version: "8.0",
                 purpose: "compiles Verilator's output",
-                debian_package: "g++",
+                debian_package: Some("g++"),
+            },
+            Self::Abc => Facts {
+                name: "ABC",
+                programs: &["yosys-abc", "berkeley-abc", "abc"],
+                version_flag: "-qversion",
+                least_version: "1.01",
+                purpose: "proves equivalence and properties",
+                debian_package: Some("yosys"),
+            },
+            Self::Bitwuzla => Facts {
+                name: "Bitwuzla",
+                programs: &["bitwuzla"],
+                version_flag: "--version",
+                least_version: "0.9.1",
+                purpose: "proves the arithmetic equal to SMT-LIB's",
+                debian_package: None,
             },
         }
     }
 
     pub(crate) fn remedy(self) -> String {
         let Facts { least_version, debian_package, .. } = self.facts();
+        let package =
+            debian_package.map(|name| format!(" (`apt install {name}`)")).unwrap_or_default();
         format!(
-            "run `scripts/setup`, or install version {least_version} or later \
-             (`apt install {debian_package}`) on PATH or in the folder named by FLITFORGE_TOOLS"
+            "run `scripts/setup`, or install version {least_version} or later{package} \
+             on PATH or in the folder named by FLITFORGE_TOOLS"
         )
     }
 }

@@ -85,7 +85,7 @@ impl Cache {
             if let Some(_lock) = slot.try_lock_exclusive()?.filter(|_| !slot.finished.exists()) {
                 slot.fill(&mut build)?;
                 grown = true;
-            } else if deadline.remaining().is_zero() {
+            } else if deadline.has_passed() {
                 return Err(deadline.missed_by("another run's build of the same sources").into());
             } else {
                 thread::sleep(LOCK_POLL_INTERVAL);

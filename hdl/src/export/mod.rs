@@ -25,12 +25,16 @@ pub fn export(block: &dyn Block, prefix: &str) -> Result<Design, ExportError> {
         unreachable!("the scan ends with the top block, and refuses a primitive there");
     };
 
+    let name_of = |shape| {
+        let id = definitions.iter().position(|each| *each == Definition::Selector(shape))?;
+        Some(names[id].as_str())
+    };
     let files = definitions.iter().zip(&names).map(|(definition, name)| VerilogFile {
         name: format!("{name}.v"),
         text: match definition {
             Definition::Logic(module) => verilog::print(module, name, &definitions, &names),
             Definition::Ram(shape) => shape.verilog(name),
-            Definition::Selector(shape) => shape.verilog(name),
+            Definition::Selector(shape) => shape.verilog(name, shape.part().and_then(name_of)),
         },
     });
     let port_nets = top.nets.iter().filter(|net| net.role.is_port());

@@ -79,6 +79,9 @@ impl Scan {
             Primitive::Reg { reset } => return Ok(PartKind::Register { reset }),
             Primitive::Ram(shape) if shape.depth > 0 => Definition::Ram(shape),
             Primitive::Selector(shape) if shape.entries > 0 && shape.readers > 0 => {
+                if let Some(part) = shape.part() {
+                    self.library.add(Definition::Selector(part)).expect("it has no loop");
+                }
                 Definition::Selector(shape)
             }
             _ => return Err("it is empty".into()),

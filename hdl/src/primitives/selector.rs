@@ -4,7 +4,6 @@ use rust_hdl::core::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Primitive;
-use crate::export::range;
 use crate::netlist::Paths;
 use crate::{Simulate, Value, Word, many, signal_like, word};
 
@@ -71,35 +70,51 @@ impl SelectorShape {
         (0..readers).flat_map(paths).collect()
     }
 
-    pub(crate) fn verilog(self, module: &str) -> String {
+    /// The selector of which this has one for each reader, so that synthesis maps it only once.
+    pub(crate) fn part(self) -> Option<Self> {
+        (self.readers > 1).then_some(Self { readers: 1, ..self })
+    }
+
+    /// `part` is the name of its [`part`](Self::part).
+    pub(crate) fn verilog(self, module: &str, part: Option<&str>) -> String {
         let Self { entries, readers, width } = self;
         let bits = Word::index_width(entries);
-        let bus = |width: usize| format!("[{}:0]", width - 1);
-        let mut pick = format!("entries[choice * {width} +: {width}]");
+        let mut pick = format!("entries[index * {width} +: {width}]");
         if entries < 1 << bits {
-            pick = format!("choice < {bits}'d{entries} ? {pick} : {width}'d0");
+            pick = format!("index < {bits}'d{entries} ? {pick} : {width}'d0");
         }
-        format!(
-            "\
-// Each of {readers} readers picks one of {entries} entries, or gets zero if its index is beyond them.
-module {module} (
-    input wire {all_entries} entries,
-    input wire {all_indices} index,
-    output wire {all_selected} selected
-);
-    genvar reader;
+        let (who, body) = match part {
+            None => ("Picks".to_owned(), format!("assign selected = {pick};")),
+            Some(part) => (
+                format!("Each of {readers} readers picks"),
+                format!(
+                    "\
+genvar reader;
     generate
         for (reader = 0; reader < {readers}; reader = reader + 1) begin : readers
-            wire {choice}choice = index[reader * {bits} +: {bits}];
-            assign selected[reader * {width} +: {width}] = {pick};
+            {part} u_pick (
+                .entries(entries),
+                .index(index[reader * {bits} +: {bits}]),
+                .selected(selected[reader * {width} +: {width}])
+            );
         end
-    endgenerate
+    endgenerate"
+                ),
+            ),
+        };
+        let [all_entries, all_indices, all_selected] =
+            [entries * width, readers * bits, readers * width].map(|bits| bits - 1);
+        format!(
+            "\
+// {who} one of {entries} entries, or zero if the index is beyond them.
+module {module} (
+    input wire [{all_entries}:0] entries,
+    input wire [{all_indices}:0] index,
+    output wire [{all_selected}:0] selected
+);
+    {body}
 endmodule
-",
-            all_entries = bus(entries * width),
-            all_indices = bus(readers * bits),
-            all_selected = bus(readers * width),
-            choice = range(bits),
+"
         )
     }
 }

@@ -74,8 +74,10 @@ pub struct LinkLayer {
 
 impl LinkLayer {
     pub fn new(config: &Config) -> Self {
-        let (depth, ecc, has_fec) =
-            (config.link_buffer_flits(), config.has(Feature::Ecc), config.has(Feature::Fec));
+        Self::sized(config.link_buffer_flits(), config.has(Feature::Ecc), config.has(Feature::Fec))
+    }
+
+    pub fn sized(depth: usize, ecc: bool, has_fec: bool) -> Self {
         Self {
             lifecycle: Lifecycle::new(),
             sender: Sender::new(),

@@ -24,6 +24,7 @@ mod sealer;
 mod sender;
 mod standalone;
 
+pub use layer::LinkLayer;
 pub use managed::{LinkSide, ManagedLink};
 pub use records::{BEHIND, Count, LinkPins, LinkProgress, PROGRESS_BITS};
 pub use standalone::Link;

@@ -90,7 +90,7 @@ fn check(folder: &Path) -> Result<(), String> {
             }
         }
     }
-    let python = Path::new(env!("CARGO_MANIFEST_DIR")).join("../.tools/systemrdl/bin/python");
+    let python = Path::new(env!("CARGO_MANIFEST_DIR")).join("../.tools/python/bin/python");
     assert!(python.exists(), "systemrdl-compiler is missing: run scripts/setup");
     let mut command = Command::new(python);
     command.current_dir(folder).args(["-c", PRINT_FIELDS]).args(chips().map(|(prefix, _)| prefix));

@@ -1,0 +1,15 @@
+//! Shows that the flitforge switch is right, and that its tests would notice if it were not.
+//!
+//! `docs/verification.md` is the overview.
+
+mod error;
+mod logic;
+mod netlist;
+pub mod prove;
+mod solve;
+mod waves;
+
+pub use error::Error;
+
+/// Stands before the name of every module that is generated here.
+const PREFIX: &str = "sw_";

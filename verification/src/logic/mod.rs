@@ -1,0 +1,11 @@
+//! Logic as single bits: what every formal question is turned into.
+
+mod graph;
+mod machine;
+mod ternary;
+mod words;
+
+pub(crate) use graph::{Algebra, Graph, Lanes, Lit, Node, Values};
+pub(crate) use machine::{Latch, Machine, Run, Trace};
+pub(crate) use ternary::{Ternary, Trit};
+pub(crate) use words::pairwise;

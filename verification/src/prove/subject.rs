@@ -1,0 +1,67 @@
+//! Generates the Verilog that a proof is about.
+
+use flitforge_hdl::{Design, export};
+use flitforge_rtl::Block;
+use flitforge_rtl::crossbar::{Plane, PlaneSize, Scheduler};
+use flitforge_rtl::link::LinkLayer;
+use flitforge_spec::Config;
+use flitforge_spec::packet::MAX_PACKET_FLITS;
+
+use super::catalogue::Edit;
+use crate::{Error, PREFIX};
+
+/// A block of `generate`, with `settings` on top of `mini`, or else a part from inside the chip.
+/// Those can have less memory than a chip may, from the same generator.
+pub fn generate(subject: &str, settings: &[String]) -> Result<Design, Error> {
+    let number = |key: &str, least: usize| {
+        let text = settings.iter().find_map(|each| each.strip_prefix(key)?.strip_prefix('='));
+        let value =
+            text.and_then(|text| text.parse().ok()).filter(|value| (least..=128).contains(value));
+        value.ok_or_else(|| {
+            Error::BadInput(format!("`{subject}` needs `{key}`, from {least} to 128"))
+        })
+    };
+    Ok(match subject {
+        "scheduler" => export(&Scheduler::new(number("ports", 2)?, true), PREFIX)?,
+        "plane" => {
+            let size = PlaneSize {
+                ports: number("ports", 2)?,
+                input_flits: number("input_flits", 2)?,
+                output_flits: number("output_flits", MAX_PACKET_FLITS)?,
+                multicast: true,
+                ecc: false,
+            };
+            export(&Plane::new(size), PREFIX)?
+        }
+        "link-layer" => {
+            export(&LinkLayer::sized(number("depth", MAX_PACKET_FLITS)?, false, false), PREFIX)?
+        }
+        _ => {
+            let block = Block::ALL.iter().find(|block| block.name() == subject);
+            let block =
+                block.ok_or_else(|| Error::BadInput(format!("there is no subject `{subject}`")))?;
+            let config =
+                Config::from_preset("mini", &Vec::from_iter(settings.iter().map(String::as_str)))?;
+            flitforge_rtl::generate(&config, *block, PREFIX)?
+        }
+    })
+}
+
+/// `design` with the fault. Line breaks in the Verilog count as spaces.
+pub fn mutated(design: &Design, Edit { module, old, new }: &Edit) -> Result<Design, Error> {
+    let mut design = design.clone();
+    let file = design.files.iter_mut().find(|file| file.name == format!("{module}.v"));
+    let file =
+        file.ok_or_else(|| Error::BadInput(format!("a mutant's `{module}` does not exist")))?;
+    let code = file.text.lines().filter(|line| !line.trim_start().starts_with("//"));
+    let text = Vec::from_iter(code.flat_map(str::split_whitespace)).join(" ");
+    match text.matches(old.as_str()).count() {
+        1 => file.text = text.replace(old, new),
+        times => {
+            return Err(Error::BadInput(format!(
+                "a mutant's `{old}` is in `{module}` {times} times"
+            )));
+        }
+    }
+    Ok(design)
+}

@@ -1,0 +1,18 @@
+//! Asks whether a machine can reach a goal.
+
+mod abc;
+mod aiger;
+mod simulate;
+
+pub(crate) use abc::{Abc, Engine};
+pub(crate) use simulate::simulate;
+
+use crate::logic::Trace;
+
+pub(crate) enum Answer {
+    /// In no cycle of any run.
+    Never,
+    /// In the last cycle of this trace, as a replay has shown.
+    Reached(Trace),
+    Unknown,
+}

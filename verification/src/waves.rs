@@ -1,0 +1,120 @@
+//! A trace as a VCD file.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use flitforge_eda::EdaError;
+use vcd::{TimescaleUnit, Value};
+
+use crate::Error;
+use crate::logic::{Machine, Trace, Trit};
+
+const CYCLE_NS: u64 = 10;
+
+/// Named words, cycle by cycle.
+#[derive(Clone, Debug, Default)]
+pub struct Waves {
+    signals: Vec<Signal>,
+    cycles: usize,
+    /// The signals that rise at the end of each cycle.
+    clocks: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+struct Signal {
+    /// Scopes and name, joined by dots.
+    path: String,
+    /// By cycle, with the highest bit first.
+    values: Vec<Vec<Value>>,
+}
+
+impl Waves {
+    pub(crate) fn of(machine: &Machine, trace: &Trace, signals: &[(String, Vec<Trit>)]) -> Self {
+        let bits = signals.iter().flat_map(|(_, word)| word.iter().rev());
+        let watched = Vec::from_iter(bits.flat_map(|bit| [bit.unknown, bit.value]));
+        let mut cycles =
+            Vec::from_iter(machine.replay(trace, &watched).into_iter().map(Vec::into_iter));
+        let signal = |(path, word): &(String, Vec<Trit>)| {
+            let values = cycles.iter_mut().map(|cycle| {
+                let bit = |_| match (cycle.next(), cycle.next()) {
+                    (Some(false), Some(value)) => Value::from(value),
+                    _ => Value::X,
+                };
+                word.iter().map(bit).collect()
+            });
+            Signal { path: path.clone(), values: values.collect() }
+        };
+        let signals = signals.iter().filter(|(_, word)| !word.is_empty()).map(signal).collect();
+        Self { signals, cycles: trace.inputs.len(), clocks: Vec::new() }
+    }
+
+    pub(crate) fn clocked_by(self, clocks: Vec<String>) -> Self {
+        Self { clocks, ..self }
+    }
+
+    /// As a Verilog number.
+    pub(crate) fn value(&self, path: &str, cycle: usize) -> Option<String> {
+        let bits = self.signals.iter().find(|signal| signal.path == path)?.values.get(cycle)?;
+        let digit = |nibble: &[Value]| match nibble.contains(&Value::X) {
+            true => 'x',
+            false => {
+                let number =
+                    nibble.iter().fold(0, |sum, &bit| 2 * sum + u32::from(bit == Value::V1));
+                char::from_digit(number, 16).expect("a nibble is below 16")
+            }
+        };
+        Some(format!("{}'h{}", bits.len(), String::from_iter(bits.rchunks(4).rev().map(digit))))
+    }
+
+    /// Writes them to `path`, or else to a new file in the temporary folder.
+    pub(crate) fn save(&self, path: Option<&Path>) -> Result<PathBuf, Error> {
+        let (file, path) = match path {
+            Some(path) => (File::create(path).map_err(EdaError::at(path))?, path.to_owned()),
+            None => (tempfile::Builder::new().prefix("flitforge-").suffix(".vcd").tempfile())
+                .and_then(|file| Ok(file.keep()?))
+                .map_err(EdaError::at(std::env::temp_dir()))?,
+        };
+        let mut file = BufWriter::new(file);
+        self.write(&mut file).and_then(|()| file.flush()).map_err(EdaError::at(&path))?;
+        Ok(path)
+    }
+
+    fn write(&self, file: &mut impl Write) -> io::Result<()> {
+        let mut writer = vcd::Writer::new(file);
+        writer.timescale(1, TimescaleUnit::NS)?;
+        let mut signals = Vec::from_iter(&self.signals);
+        signals.sort_by_key(|signal| Vec::from_iter(signal.path.split('.')));
+        let (mut open, mut codes) = (Vec::new(), Vec::new());
+        for Signal { path, values } in &signals {
+            let mut scopes = Vec::from_iter(path.split('.'));
+            let name = scopes.pop().unwrap_or_default();
+            while !scopes.starts_with(&open) {
+                open.pop();
+                writer.upscope()?;
+            }
+            scopes[open.len()..].iter().try_for_each(|scope| writer.add_module(scope))?;
+            open = scopes;
+            codes.push(writer.add_wire(values[0].len() as u32, name)?);
+        }
+        open.iter().try_for_each(|_| writer.upscope())?;
+        writer.enddefinitions()?;
+
+        let clocks = Vec::from_iter(
+            (0..signals.len()).filter(|&at| self.clocks.contains(&signals[at].path)),
+        );
+        for cycle in 0..self.cycles {
+            writer.timestamp(cycle as u64 * CYCLE_NS)?;
+            for (index, Signal { values, .. }) in signals.iter().enumerate() {
+                if clocks.contains(&index) {
+                    writer.change_vector(codes[index], &[Value::from(cycle > 0)])?;
+                } else if cycle == 0 || values[cycle] != values[cycle - 1] {
+                    writer.change_vector(codes[index], &values[cycle])?;
+                }
+            }
+            writer.timestamp(cycle as u64 * CYCLE_NS + CYCLE_NS / 2)?;
+            clocks.iter().try_for_each(|&at| writer.change_vector(codes[at], &[Value::V0]))?;
+        }
+        writer.timestamp(self.cycles as u64 * CYCLE_NS)
+    }
+}
