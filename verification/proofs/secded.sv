@@ -1,0 +1,56 @@
+// The code that protects the memories: any data is encoded, stored with up to two bits flipped,
+// and decoded. Nothing is assumed. The memories themselves, and what a block does about a word
+// that has failed, are left out.
+`default_nettype none
+
+// Each width has an encoder and a decoder of its own, with the width in their names.
+`define WORD(W) \
+    if (1) begin : width_``W \
+        localparam CHECKS = $clog2(W + $clog2(W) + 1) + 1; \
+        wire [W-1:0] written = data[W-1:0], read; \
+        wire [CHECKS-1:0] checks; \
+        wire [W+CHECKS-1:0] flips; \
+        wire corrected, failed; \
+        sw_check_bits_``W encoder (.data(written), .checks); \
+        sw_corrector_``W decoder (.stored({checks, written} ^ flips), .data(read), .*); \
+        errors_in_word #(W, W + CHECKS) errors (.*); \
+    end
+
+module harness (
+    input wire [129:0] data,
+    // The places of the flipped bits, which may be equal or beyond the word. With constants here
+    // the data cancels out of the syndrome, which a SAT solver is very slow to see.
+    (* split *) input wire [`PLACE_BITS-1:0] first,
+    (* split *) input wire [`PLACE_BITS-1:0] second
+);
+`ifdef NARROW
+    `WORD(4) `WORD(8) `WORD(9) `WORD(10) `WORD(11) `WORD(18) `WORD(20) `WORD(24)
+    `WORD(27) `WORD(30) `WORD(31) `WORD(36) `WORD(40) `WORD(43) `WORD(44) `WORD(56)
+`elsif WIDE
+    `WORD(82) `WORD(128) `WORD(129) `WORD(130)
+`elsif ONLY_IN_GEN4
+    `WORD(41) `WORD(72) `WORD(76)
+`endif
+endmodule
+
+module errors_in_word #(parameter WIDTH = 1, STORED = 1) (
+    input wire [`PLACE_BITS-1:0] first, second,
+    output wire [STORED-1:0] flips,
+    input wire [WIDTH-1:0] written, read,
+    input wire corrected, failed
+);
+    assign flips = 1 << first | 1 << second;
+    wire [1:0] errors = (first < STORED) + (second < STORED && second != first);
+
+    always @* begin
+        // The places reach every bit, and one beyond.
+        assert (STORED < 1 << `PLACE_BITS);
+        if (errors == 0) clean_word_passes: assert (read == written && !corrected && !failed);
+        if (errors == 1) one_error_corrected: assert (read == written && corrected && !failed);
+        if (errors == 2) two_errors_detected: assert (read == 0 && !corrected && failed);
+
+        no_error: cover (errors == 0 && read != 0);
+        one_error: cover (errors == 1 && first < WIDTH);
+        two_errors: cover (errors == 2 && written != 0);
+    end
+endmodule
