@@ -1,0 +1,100 @@
+// The two streams that leave a port keep the contract of a sender, unless the port is cut off.
+// The neighbour, software, the walker and all that comes in are free, and so are injected errors.
+//
+// Assumed: the planes' streams into the port keep the same contract. With ECC, also that the queue
+// of group responses has no gap within a packet.
+// Left out: what the flits say, and that `tvalid` never waits for `tready`.
+`default_nettype none
+
+module harness (
+    input wire clk,
+    input wire again,
+    // By class.
+    input wire [1:0] plane_pauses, neighbour_stalls,
+    input wire [1:0][129:0] any_flit
+);
+    wire rst, started;
+    power_up power_up (.*);
+
+    wire [1:0] plane_valid, plane_ready, in_ready, out_valid;
+    wire [1:0] out_ready = ~neighbour_stalls;
+    wire [129:0] plane_flit[2], out_flit[2];
+`define STREAM(NAME, VALID, READY, FLIT) \
+    .NAME``_tvalid(VALID), .NAME``_tready(READY), \
+    .NAME``_tdata(FLIT[127:0]), .NAME``_tlast(FLIT[128]), .NAME``_tuser(FLIT[129])
+
+    // An input that is not named here is free.
+    sw_port dut (
+        .clk, .rst, .req_in_tready(in_ready[0]), .rsp_in_tready(in_ready[1]),
+        `STREAM(req_from_plane, plane_valid[0], plane_ready[0], plane_flit[0]),
+        `STREAM(rsp_from_plane, plane_valid[1], plane_ready[1], plane_flit[1]),
+        `STREAM(req_out, out_valid[0], out_ready[0], out_flit[0]),
+        `STREAM(rsp_out, out_valid[1], out_ready[1], out_flit[1]));
+
+`ifdef UNSUPERVISED
+    localparam IS_SUPERVISED = 0;
+    wire is_cut_off = 0;
+`else
+    localparam IS_SUPERVISED = 1;
+    // As `PORT_STATUS` shows it.
+    (* probe = "dut.u_border_0.u_supervisor.cut_off" *) wire is_cut_off;
+`endif
+
+`ifdef WITH_ECC
+    (* probes = "dut.u_refusals.u_waiting" *) steady_head #(36) of_refusals (.*);
+    (* probes = "dut.u_engine_0.u_outlet.u_results.u_slots_0" *) steady_head #(130) of_results (.*);
+
+    (* probe = "dut.u_engine_0.u_outlet.u_results.u_salvage_0.valid" *) wire has_result;
+    (* probe = "dut.u_engine_0.u_outlet.u_results.u_salvage_0.failed" *) wire result_failed;
+    (* probe = "dut.u_engine_0.u_outlet.u_results.u_salvage_0.head" *) wire [129:0] result;
+    wire is_header = result[129];
+    reg had_result;
+    always @(posedge clk) had_result <= has_result;
+    always @* if (started && has_result && !had_result) assume (is_header || result_failed);
+`endif
+
+    for (genvar each = 0; each < 2; each++) begin : stream
+        reg plane_waits;
+        reg [129:0] last_from_plane, last_out;
+        assign plane_valid[each] = plane_waits || !plane_pauses[each];
+        assign plane_flit[each] = plane_waits ? last_from_plane : any_flit[each];
+        always @(posedge clk) begin
+            plane_waits <= !rst && plane_valid[each] && !plane_ready[each];
+            {last_from_plane, last_out} <= {plane_flit[each], out_flit[each]};
+        end
+
+        // To the contract, a cut-off looks as if the flit on offer were taken.
+        wire [129:0] flit = is_cut_off ? last_out : out_flit[each];
+        stream_contract contract (
+            .clk, .rst, .tvalid(out_valid[each] || is_cut_off),
+            .tready(out_ready[each] || is_cut_off),
+            .tdata(flit[127:0]), .tlast(flit[128]), .tuser(flit[129]));
+    end
+
+    reg [1:0] was_stalled;
+    always @(posedge clk) was_stalled <= rst ? 0 : out_valid & ~out_ready;
+    wire shows_stale_data =
+        (!out_valid[0] && out_flit[0] != 0) || (!out_valid[1] && out_flit[1] != 0);
+
+    always @* if (started) begin
+        silent_when_cut_off: assert (!is_cut_off || (out_valid == 0 && in_ready == 0));
+        zero_when_idle: assert (!IS_SUPERVISED || !shows_stale_data);
+
+        both_taken_after_stall: cover (&(was_stalled & out_valid & out_ready));
+        withdrawn: cover (!IS_SUPERVISED || (is_cut_off && was_stalled != 0));
+    end
+endmodule
+
+// A FIFO's head, after its correction, stays until the next fetch. A solver sees this at once only
+// when it is asked nothing else.
+module steady_head #(parameter WIDTH = 1) (
+    input wire clk
+);
+    (* probe = "u_words.read" *) wire fetches;
+    (* probe = "u_words.u_corrector_0.data" *) wire [WIDTH-1:0] head;
+    (* probe = "u_words.u_corrector_0.failed" *) wire failed;
+    reg stays = 0;
+    reg [WIDTH:0] earlier;
+    always @(posedge clk) {stays, earlier} <= {!fetches, failed, head};
+    always @* if (stays) assert ({failed, head} == earlier);
+endmodule
