@@ -20,6 +20,9 @@ pub struct Arguments {
     /// Write a JUnit report
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Report functional coverage, and under Verilator line and toggle coverage
+    #[arg(long)]
+    coverage: bool,
     #[command(flatten)]
     simulation: Simulation,
 }
@@ -39,6 +42,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     let config;
     (config, options.setup) = arguments.simulation.prepare(output)?;
     options.filter.clone_from(&arguments.test);
+    options.setup.coverage = arguments.coverage;
     options.packets = arguments.packets;
 
     // Emptied first, so that a bad path costs no run, and a run that dies leaves no earlier pass.

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use flitforge_rtl::Block;
 use flitforge_spec::Config;
 use flitforge_spec::config::{ConfigError, Draft, preset_names};
 
@@ -57,5 +59,31 @@ impl Design {
 
     fn settings(&self) -> impl Iterator<Item = String> {
         self.ports.iter().map(|ports| format!("ports={ports}")).chain(self.set.iter().cloned())
+    }
+}
+
+/// The chip, or one block of it.
+#[derive(clap::Args)]
+pub struct BlockDesign {
+    /// What the top module is
+    #[arg(long, default_value = Block::Switch.name(), value_parser = block_parser())]
+    block: Block,
+    #[command(flatten)]
+    design: Design,
+}
+
+fn block_parser() -> impl TypedValueParser<Value = Block> {
+    PossibleValuesParser::new(Block::ALL.iter().map(|block| block.name())).try_map(|name| {
+        Block::ALL.iter().copied().find(|block| block.name() == name).ok_or("unknown")
+    })
+}
+
+impl BlockDesign {
+    pub fn finish(&self) -> Result<(Config, Block), ConfigError> {
+        let mut draft = self.design.draft(None)?;
+        if let Some(keys) = self.block.keys() {
+            draft = draft.only(keys, &format!("the block `{}`", self.block.name()))?;
+        }
+        Ok((draft.finish()?, self.block))
     }
 }

@@ -3,13 +3,12 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flitforge_hdl::{Memory, folder};
 use flitforge_rtl::Block;
 use flitforge_spec::registers;
 use serde::Serialize;
 
-use crate::design::Design;
+use crate::design::BlockDesign;
 use crate::output::{Outcome, Output, Status};
 
 #[derive(clap::Args)]
@@ -21,20 +20,11 @@ pub struct Arguments {
     /// The folder to write. Only files that flitforge wrote there are replaced or removed
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// What the top module is
-    #[arg(long, default_value = Block::Switch.name(), value_parser = block_parser())]
-    block: Block,
     /// Stands before the name of every module, and of the register maps
     #[arg(long, default_value = "sw_")]
     prefix: String,
     #[command(flatten)]
-    design: Design,
-}
-
-fn block_parser() -> impl TypedValueParser<Value = Block> {
-    PossibleValuesParser::new(Block::ALL.iter().map(|block| block.name())).try_map(|name| {
-        Block::ALL.iter().copied().find(|block| block.name() == name).ok_or("unknown")
-    })
+    design: BlockDesign,
 }
 
 #[derive(Serialize)]
@@ -62,13 +52,9 @@ impl fmt::Display for Report {
     }
 }
 
-pub fn run(Arguments { out, block, prefix, design }: &Arguments, output: Output) -> Outcome {
-    let mut draft = design.draft(None)?;
-    if let Some(keys) = block.keys() {
-        draft = draft.only(keys, &format!("the block `{}`", block.name()))?;
-    }
-    let config = draft.finish()?;
-    let design = flitforge_rtl::generate(&config, *block, prefix)?;
+pub fn run(Arguments { out, prefix, design }: &Arguments, output: Output) -> Outcome {
+    let (config, block) = design.finish()?;
+    let design = flitforge_rtl::generate(&config, block, prefix)?;
     let maps = match block {
         Block::Switch => registers::exports(&config, prefix).to_vec(),
         _ => Vec::new(),

@@ -2,12 +2,15 @@
 
 mod cosim;
 mod design;
+mod equiv;
 mod generate;
+mod mutate;
 mod output;
 mod perf;
 mod prove;
 mod reduce;
 mod simulation;
+mod synth;
 mod time_limit;
 
 use std::process::ExitCode;
@@ -42,8 +45,14 @@ enum Command {
     Perf(perf::Arguments),
     /// Fold lines of hex operands, in the golden model or in the RTL
     Reduce(reduce::Arguments),
+    /// Prove two designs equivalent, or show how they differ
+    Equiv(equiv::Arguments),
     /// Prove named properties of the generated Verilog
     Prove(prove::Arguments),
+    /// Measure how many seeded faults the co-simulation tests find
+    Mutate(mutate::Arguments),
+    /// Synthesise to gates, and report size and depth
+    Synth(synth::Arguments),
     /// Show which tools were found, and how to get the rest
     Doctor,
 }
@@ -65,7 +74,10 @@ fn main() -> ExitCode {
         Command::Cosim(arguments) => cosim::run(&arguments, output),
         Command::Perf(arguments) => perf::run(&arguments, output),
         Command::Reduce(arguments) => reduce::run(&arguments, output),
+        Command::Equiv(arguments) => equiv::run(&arguments, output),
         Command::Prove(arguments) => prove::run(&arguments, output),
+        Command::Mutate(arguments) => mutate::run(&arguments, output),
+        Command::Synth(arguments) => synth::run(&arguments, output),
         Command::Doctor => doctor(output),
     };
     outcome.unwrap_or_else(|error| output.fail(error)).into()

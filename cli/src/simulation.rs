@@ -21,12 +21,13 @@ const GRACE: Duration = Duration::from_secs(10);
 enum Simulator {
     Verilator,
     Native,
+    Icarus,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Simulation")]
 pub struct Simulation {
-    /// By default Verilator if it is installed, and else the native one, which runs the Rust and is slow
+    /// By default Verilator if it is installed, and else the native one, which runs the Rust and is slow. Icarus is slower still, and fails on an X at a valid output
     #[arg(long)]
     sim: Option<Simulator>,
     /// Simulate this Verilog: a generated folder, an edited copy or a netlist. Its manifest gives
@@ -68,6 +69,7 @@ impl Simulation {
             (Some(Simulator::Native), Some(_)) => {
                 return Err("--verilog needs Verilator; the native simulator runs only Rust".into());
             }
+            (Some(Simulator::Icarus), folder) => Engine::Icarus(folder.clone()),
             (_, Some(path)) => Engine::Verilog(path.clone()),
             (Some(Simulator::Native), _) => Engine::Native,
             (Some(Simulator::Verilator), _) => Engine::Verilator,

@@ -51,6 +51,11 @@ impl Program {
         &self.version
     }
 
+    /// Whether it is `version` or later.
+    pub fn is_at_least(&self, version: &str) -> bool {
+        numbers(&self.version) >= numbers(version)
+    }
+
     /// Text that tells this build of the tool from any other, for a [`CacheKey`](crate::CacheKey).
     pub fn identity(&self) -> String {
         format!("{} at {}", self.banner, self.path.display())

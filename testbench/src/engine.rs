@@ -9,7 +9,10 @@ use flitforge_rtl::{Block, Switch};
 use flitforge_spec::Config;
 use serde::Serialize;
 
-use crate::sim::{BuildOptions, Native, SimError, Simulator, VerilatorModel};
+use crate::sim::{
+    BuildOptions, CodePoints, IcarusModel, Native, SimError, Simulator, VerilatorModel,
+    design_sources, folder_sources,
+};
 use crate::{Error, Setup};
 
 /// The prefix of the top module in a folder that has no manifest to name it.
@@ -28,6 +31,17 @@ pub enum Engine {
     Verilator,
     /// Verilator, on the Verilog in this folder.
     Verilog(PathBuf),
+    /// Icarus, which has unknown values and is very slow: on the Verilog in this folder, or on fresh.
+    Icarus(Option<PathBuf>),
+}
+
+impl Engine {
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        match self {
+            Self::Verilog(folder) | Self::Icarus(Some(folder)) => Some(folder),
+            _ => None,
+        }
+    }
 }
 
 /// What did simulate the chip.
@@ -39,6 +53,8 @@ pub enum SimulatorKind {
     Native,
     /// Verilator.
     Verilator,
+    /// Icarus Verilog.
+    Icarus,
 }
 
 impl fmt::Display for SimulatorKind {
@@ -46,13 +62,20 @@ impl fmt::Display for SimulatorKind {
         f.pad(match self {
             Self::Native => "native",
             Self::Verilator => "verilator",
+            Self::Icarus => "icarus",
         })
     }
 }
 
 /// Powers up any number of copies of one chip.
-pub(crate) trait Launch {
+pub trait Launch {
+    /// Powers up one.
     fn launch(&self, seed: u64, waves: Option<&Path>) -> Result<Box<dyn Simulator>, Error>;
+
+    /// The code coverage of those that have ended, if it is measured.
+    fn code_points(&self) -> Option<CodePoints> {
+        None
+    }
 }
 
 struct NativeChip(Config);
@@ -66,6 +89,19 @@ impl Launch for NativeChip {
 impl Launch for VerilatorModel {
     fn launch(&self, seed: u64, waves: Option<&Path>) -> Result<Box<dyn Simulator>, Error> {
         Ok(Box::new(self.start(seed, waves)?))
+    }
+
+    fn code_points(&self) -> Option<CodePoints> {
+        self.code_points()
+    }
+}
+
+impl Launch for IcarusModel {
+    fn launch(&self, _: u64, waves: Option<&Path>) -> Result<Box<dyn Simulator>, Error> {
+        match waves {
+            Some(path) => Err(Error::bad_option("waves", path.display(), "left out under Icarus")),
+            None => Ok(Box::new(self.start()?)),
+        }
     }
 }
 
@@ -85,12 +121,13 @@ impl Build {
 
     pub fn with_tools(config: &Config, setup: &Setup, toolbox: Toolbox) -> Result<Self, Error> {
         let deadline = setup.time_limit.map_or(Deadline::NEVER, Deadline::after);
-        let folder = match &setup.engine {
-            Engine::Verilog(path) => Some(read_folder(path, config)?),
-            _ => None,
+        let folder = setup.engine.folder().map(|path| read_folder(path, config)).transpose()?;
+        let (simulator, tool) = match setup.engine {
+            Engine::Icarus(_) => (SimulatorKind::Icarus, Tool::Icarus),
+            _ => (SimulatorKind::Verilator, Tool::Verilator),
         };
         // A Verilator that is there but unusable stays an error: its user expects it to run.
-        match toolbox.find(Tool::Verilator) {
+        match toolbox.find(tool) {
             Err(EdaError::Missing(_)) if setup.engine == Engine::Automatic => {
                 return Ok(Self::native(config));
             }
@@ -98,18 +135,31 @@ impl Build {
         };
 
         let design = flitforge_rtl::generate(config, Block::Switch, PREFIX)?;
-        let cache = Cache::from_env().map_err(SimError::from)?;
-        let options =
-            BuildOptions::new(toolbox, cache).deadline(deadline).traced(setup.waves.is_some());
-        let model = match &folder {
-            Some(folder) => VerilatorModel::of_folder(folder, &design, &options),
-            None => VerilatorModel::of_design(&design, &options),
+        let compile = || -> Result<Box<dyn Launch>, SimError> {
+            if simulator == SimulatorKind::Icarus {
+                let sources = match &folder {
+                    Some(folder) => folder_sources(folder, Some(&design.top))?,
+                    None => design_sources(&design)?,
+                };
+                return Ok(Box::new(IcarusModel::build(
+                    &sources,
+                    &design.ports,
+                    &toolbox,
+                    deadline,
+                )?));
+            }
+            let options = BuildOptions::new(toolbox, Cache::from_env()?).deadline(deadline);
+            let options = options.traced(setup.waves.is_some()).covered(setup.coverage);
+            Ok(Box::new(match &folder {
+                Some(folder) => VerilatorModel::of_folder(folder, &design, &options)?,
+                None => VerilatorModel::of_design(&design, &options)?,
+            }))
         };
-        let launcher: Option<Box<dyn Launch>> = match model {
+        let launcher = match compile() {
             Err(SimError::Tool(EdaError::TimedOut { .. })) => None,
-            model => Some(Box::new(model?)),
+            launcher => Some(launcher?),
         };
-        Ok(Self { simulator: SimulatorKind::Verilator, launcher })
+        Ok(Self { simulator, launcher })
     }
 
     fn native(config: &Config) -> Self {

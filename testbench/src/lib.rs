@@ -21,6 +21,7 @@ pub mod benchmarks;
 mod cable;
 mod collectives;
 pub mod cosim;
+mod coverage;
 mod engine;
 mod error;
 mod failure;
@@ -40,6 +41,11 @@ pub mod translation;
 mod verdict;
 
 pub use cable::{Cable, Wire};
+#[doc(hidden)]
+pub use coverage::cover_groups;
+pub use coverage::{Coverage, Tally};
+#[doc(hidden)]
+pub use engine::Launch;
 pub use engine::{Engine, SimulatorKind};
 pub use error::Error;
 pub use failure::{Failure, FailureKind};

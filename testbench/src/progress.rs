@@ -1,8 +1,9 @@
 //! Counts the work done, tells the caller, and enforces the time limit.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::time::Instant;
 
+use crate::coverage::{Event, Events};
 use crate::verdict::{Checked, Stop};
 
 /// How far a run has come.
@@ -41,6 +42,7 @@ pub(crate) struct Meter<'a> {
     packets: Cell<u64>,
     cycles: Cell<u64>,
     replays: Cell<u64>,
+    events: RefCell<Events>,
 }
 
 impl<'a> Meter<'a> {
@@ -52,8 +54,8 @@ impl<'a> Meter<'a> {
         deadline: Option<Instant>,
         report: &'a dyn Fn(&Progress),
     ) -> Self {
-        let (packets, cycles, replays) = Default::default();
-        Self { stage, goal, deadline, report, packets, cycles, replays }
+        let (packets, cycles, replays, events) = Default::default();
+        Self { stage, goal, deadline, report, packets, cycles, replays, events }
     }
 
     pub fn packets(&self) -> u64 {
@@ -66,6 +68,14 @@ impl<'a> Meter<'a> {
 
     pub fn replays(&self) -> u64 {
         self.replays.get()
+    }
+
+    pub fn cover(&self, events: impl IntoIterator<Item = Event>) {
+        self.events.borrow_mut().extend(events);
+    }
+
+    pub fn take_events(&self) -> Events {
+        self.events.take()
     }
 
     pub fn count_replays(&self, replays: u64) {

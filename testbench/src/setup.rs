@@ -21,6 +21,8 @@ pub struct Setup {
     pub cable: Cable,
     /// A VCD file for the trace of the first test that fails, or else of the last that runs.
     pub waves: Option<PathBuf>,
+    /// Whether `cosim` reports its coverage. Under Verilator that takes a slower build.
+    pub coverage: bool,
     /// The command-line arguments that select the design, quoted for a shell. They go into replay
     /// commands as they are.
     pub design_arguments: String,
@@ -28,8 +30,8 @@ pub struct Setup {
 
 impl Default for Setup {
     fn default() -> Self {
-        let (engine, time_limit, cable, waves, design_arguments) = Default::default();
-        Self { engine, seed: 1, time_limit, cable, waves, design_arguments }
+        let (engine, time_limit, cable, waves, coverage, design_arguments) = Default::default();
+        Self { engine, seed: 1, time_limit, cable, waves, coverage, design_arguments }
     }
 }
 
@@ -47,7 +49,7 @@ impl Setup {
         let words = ["flitforge", command, self.design_arguments.trim(), selection];
         let mut line = Vec::from_iter(words.into_iter().filter(|word| !word.is_empty())).join(" ");
         let _ = write!(line, "{} --sim {ran_on}", self.cable.arguments());
-        if let Engine::Verilog(folder) = &self.engine {
+        if let Some(folder) = self.engine.folder() {
             let folder = folder.to_string_lossy();
             let _ = write!(line, " --verilog {}", shlex::try_quote(&folder).unwrap_or_default());
         }

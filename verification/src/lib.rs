@@ -2,11 +2,14 @@
 //!
 //! `docs/verification.md` is the overview.
 
+pub mod equiv;
 mod error;
 mod logic;
+pub mod mutate;
 mod netlist;
 pub mod prove;
 mod solve;
+pub mod synth;
 mod waves;
 
 pub use error::Error;

@@ -16,7 +16,7 @@ mod half;
 mod totals;
 
 pub use control::{DataTypeCode, OperationCode, Position};
-pub use float::{FloatAdder, Format};
+pub use float::{FloatAdder, Format, PipelinedAdder};
 
 use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::FLIT_BITS;

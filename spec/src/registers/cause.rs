@@ -1,6 +1,7 @@
 //! What the fault log can report.
 
 use crate::codes::codes;
+use crate::config::Feature;
 
 codes! {
     /// Why a packet was dropped or refused, or a port cut off. Code 0 stands for no fault.
@@ -41,5 +42,19 @@ codes! {
         LinkDown = 17 "link-down",
         /// One of the port's memories gave a word that its code cannot correct.
         Uncorrectable = 18 "uncorrectable",
+    }
+}
+
+impl Cause {
+    /// What a chip must have to log it.
+    pub fn needs(self) -> Feature {
+        use Cause::*;
+        match self {
+            Unmapped | PagePermission | BadEntry | WalkError | WalkTimeout => Feature::Translation,
+            Closed | Source | Destination | Range | Permission | Partition => Feature::Isolation,
+            LinkDown => Feature::Links,
+            Uncorrectable => Feature::Ecc,
+            Malformed | Unsupported | NoRoute | Stall | CutOff => Feature::Supervision,
+        }
     }
 }

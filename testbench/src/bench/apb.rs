@@ -14,6 +14,7 @@ use super::Bench;
 use super::target::Target;
 use super::waiting::PATIENCE;
 use crate::FailureKind::{Handshake, Hang, Register};
+use crate::coverage::Event;
 use crate::failure::Place;
 use crate::verdict::{Checked, Stop};
 
@@ -91,11 +92,16 @@ impl<'a> Bench<'a> {
         if reads_status && !was_ready && (!self.is_ready() || actual.data == 0) {
             expected.data = 0;
         }
-        match (target.filter(|_| !expected.refused), access) {
+        match (target, access) {
+            (Some(target), _) if expected.refused => {
+                self.meter.cover([Event::Refused(target.register.name)])
+            }
             (Some(target), Access::Read) => {
+                self.meter.cover(Event::of_read(target.register, target.index, actual.data));
                 expected.data = self.reconcile(&target, expected.data, actual.data)?
             }
             (Some(target), Access::Write { value, .. }) => {
+                self.meter.cover(Event::of_write(target.register, value));
                 self.follow_write(&target, value, was_idle)
             }
             _ => {}

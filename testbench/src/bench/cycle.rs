@@ -1,10 +1,11 @@
 //! One checked clock cycle.
 
-use flitforge_models::is_group_request;
+use flitforge_models::{Reduction, is_group_request};
 use flitforge_spec::packet::{Class, Kind};
 
 use super::Bench;
 use super::telemetry::Count;
+use crate::coverage::Event;
 use crate::failure::Place;
 use crate::scoreboard::Expected;
 use crate::sim::SimError;
@@ -56,6 +57,9 @@ impl Bench<'_> {
                 .filter(|each| is_group_request(each.packet.header()));
             copies.extend(new.map(|copy| (copy.output.port, copy.packet.clone())));
         }
+        if self.scoreboard.is_judging() {
+            self.meter.cover(self.deliveries[delivered..].iter().flat_map(Event::of_delivery));
+        }
         if self.scoreboard.end_cycle(self.cycle, calm) {
             self.quiet = 0;
         }
@@ -79,10 +83,11 @@ impl Bench<'_> {
 
     /// The chip has taken all of a packet.
     pub(super) fn enter(&mut self, expected: Expected) -> Checked {
-        let (port, kind) = (expected.input.port, expected.packet.header().kind());
+        let (port, header) = (expected.input.port, expected.packet.header());
         self.telemetry.count(port, Count::PacketsIn);
         let is_served = self.scoreboard.enter(expected)?;
-        if is_served && kind == Some(Kind::LoadReduce) {
+        if is_served && header.kind() == Some(Kind::LoadReduce) {
+            self.meter.cover(Reduction::of(header).map(Event::of_reduction));
             self.telemetry.count(port, Count::Reductions);
         }
         Ok(())

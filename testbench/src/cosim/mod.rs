@@ -11,10 +11,11 @@ use flitforge_spec::Config;
 pub use self::report::{Report, TestReport};
 pub use self::suite::Test;
 use crate::bench::Rig;
-use crate::engine::Build;
+use crate::coverage::Events;
+use crate::engine::{Build, Launch};
 use crate::progress::{Goal, Meter};
 use crate::verdict::{Ending, Stop};
-use crate::{Cable, Error, Progress, Setup};
+use crate::{Cable, Coverage, Error, Progress, Setup};
 
 const DEFAULT_PACKETS_PER_PORT: u64 = 2500;
 
@@ -67,7 +68,7 @@ pub(crate) fn run_on(
     let Build { simulator, launcher } = build()?;
 
     let mut waves = setup.waves.as_deref();
-    let (mut reports, mut replays) = (Vec::new(), 0);
+    let (mut reports, mut replays, mut events) = (Vec::new(), 0, Events::default());
     for (index, test) in selected.iter().enumerate() {
         let is_last = index + 1 == selected.len();
         let quota = test.quota(packets, is_last && options.packets.is_some());
@@ -91,11 +92,33 @@ pub(crate) fn run_on(
         }
         replays += if test.takes_cable() { meter.replays() } else { 0 };
         reports.push(TestReport::new(test.name(), ending, &meter, started.elapsed()));
+        events.extend(meter.take_events());
     }
-    Ok(Report::new(simulator, setup.seed, replays, reports))
+    let code = launcher.and_then(|launcher| launcher.code_points());
+    let coverage = setup.coverage.then(|| Coverage::new(config, &events, code.as_ref()));
+    Ok(Report { coverage, ..Report::new(simulator, setup.seed, replays, reports) })
 }
 
-fn select(config: &Config, filter: &str) -> Result<Vec<&'static Test>, Error> {
+/// Runs one test, as [`run`] does by default, on chips that the caller powers up.
+#[doc(hidden)]
+pub fn run_test(
+    config: &Config,
+    test: &Test,
+    seed: u64,
+    launcher: &dyn Launch,
+    deadline: Option<Instant>,
+) -> Result<TestReport, Error> {
+    let (meter, started) =
+        (&Meter::new(test.name(), Goal::Unknown, deadline, &|_| {}), Instant::now());
+    let rig = Rig { config, launcher, cable: Cable::default(), waves: None, meter };
+    let quota = test.quota(DEFAULT_PACKETS_PER_PORT * config.ports() as u64, false);
+    let ending = Ending::of(test.run(&rig, seed, quota.unwrap_or(1)).err(), String::new())?;
+    Ok(TestReport::new(test.name(), ending, meter, started.elapsed()))
+}
+
+/// The tests for this chip whose names contain `filter`.
+#[doc(hidden)]
+pub fn select(config: &Config, filter: &str) -> Result<Vec<&'static Test>, Error> {
     let named = || tests().iter().filter(|test| test.name().contains(filter));
     let selected = Vec::from_iter(named().filter(|test| test.unmet_need(config).is_none()));
     if !selected.is_empty() {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::progress::Meter;
 use crate::verdict::Ending;
-use crate::{Failure, SimulatorKind, Verdict};
+use crate::{Coverage, Failure, SimulatorKind, Verdict};
 
 /// The result of a run. It serialises to the JSON of `cosim`, and its `Display` is for people.
 #[derive(Clone, Debug, Serialize)]
@@ -30,6 +30,9 @@ pub struct Report {
     pub seed: u64,
     /// Each selected test.
     pub tests: Vec<TestReport>,
+    /// If it was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Coverage>,
 }
 
 /// The result of one test.
@@ -79,6 +82,7 @@ impl Report {
             simulator,
             seed,
             tests,
+            coverage: None,
         }
     }
 }
@@ -94,6 +98,7 @@ impl fmt::Display for Report {
                 writeln!(f, "\n{}: {failure}", test.name)?;
             }
         }
+        self.coverage.iter().try_for_each(|coverage| write!(f, "\n{coverage}"))?;
         let Self { verdict, packets, cycles, simulator, seed, tests, .. } = self;
         let passed = tests.iter().filter(|test| test.verdict == Verdict::Passed).count();
         write!(f, "\n{verdict}: {passed} of {} tests passed; ", tests.len())?;

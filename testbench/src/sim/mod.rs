@@ -1,11 +1,17 @@
-//! One interface over rust-hdl's native simulator and Verilator.
+//! One interface over rust-hdl's native simulator, Verilator and Icarus.
 
+mod icarus;
 mod native;
+mod sources;
 mod verilator;
 
 use flitforge_eda::EdaError;
 use flitforge_hdl::Port;
+pub(crate) use icarus::IcarusModel;
 pub use native::Native;
+#[doc(hidden)]
+pub use sources::{design_sources, folder_sources};
+pub(crate) use verilator::CodePoints;
 pub use verilator::{BuildOptions, VerilatorModel, VerilatorSimulator};
 
 /// A running design, seen at the ports of its top module.

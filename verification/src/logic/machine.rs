@@ -104,10 +104,6 @@ impl<'a, V: Copy + Default + std::ops::Not<Output = V>> Run<'a, V> {
         Self { machine, state, values }
     }
 
-    pub fn from_state(machine: &'a Machine, state: Vec<V>) -> Self {
-        Self { machine, state, values: machine.graph.values() }
-    }
-
     /// The values during the next cycle.
     pub fn cycle(&mut self, algebra: &mut impl Algebra<Value = V>, inputs: &[V]) -> &Values<V> {
         let Machine { graph, latches, .. } = self.machine;

@@ -8,4 +8,3 @@ mod words;
 pub(crate) use graph::{Algebra, Graph, Lanes, Lit, Node, Values};
 pub(crate) use machine::{Latch, Machine, Run, Trace};
 pub(crate) use ternary::{Ternary, Trit};
-pub(crate) use words::pairwise;

@@ -3,7 +3,7 @@
 use super::{Algebra, Graph, Lit};
 
 /// Folds `items` as a balanced tree. `None` if there are none.
-pub fn pairwise<T: Copy>(items: &[T], mut join: impl FnMut(T, T) -> T) -> Option<T> {
+fn pairwise<T: Copy>(items: &[T], mut join: impl FnMut(T, T) -> T) -> Option<T> {
     let mut level = items.to_vec();
     while level.len() > 1 {
         let pairs = level.chunks(2).map(|pair| pair.iter().copied().reduce(&mut join));

@@ -1,5 +1,7 @@
 //! Lays out the cells of a module and of its parts, with a variable for each bit of a wire.
 
+use std::iter::successors;
+
 use rustc_hash::FxHashMap;
 
 use super::cells::{self, Operands, Unknown};
@@ -8,6 +10,9 @@ use super::{
     Cell, Check, CheckKind, Circuit, Direction, Module, Netlist, Obstacle, Register, memory,
 };
 use crate::logic::Lit;
+
+/// No library cell has more between a register and its pin.
+const MOST_BUFFERS: usize = 8;
 
 /// The instances and memories that stay closed, by their paths. Each has a label, which stands
 /// before the names of its ports among the circuit's inputs and outputs.
@@ -66,7 +71,7 @@ impl<'a> Draft<'a> {
         self.scopes.push(Scope { path, probed, module, wires });
 
         let mut flip_flops = FxHashMap::default();
-        for (name, cell) in module.cells_in_order() {
+        for (name, cell) in module.cells_in_order(|_| true) {
             let path = format!("{}{name}", self.scopes[scope].path);
             match cell.kind.as_str() {
                 _ if cell.is_memory() => self.add_memory(scope, path, cell)?,
@@ -75,7 +80,13 @@ impl<'a> Draft<'a> {
                 }
                 "$check" | "$assert" | "$assume" | "$cover" => self.add_check(scope, name, cell)?,
                 kind => match self.netlist.module(kind) {
-                    Some(part) => self.add_part(scope, path, cell, part)?,
+                    Some(part) => {
+                        let first = self.circuit.registers.len();
+                        self.add_part(scope, path, cell, part)?;
+                        if part.is_library_cell() {
+                            flip_flops.extend(self.wires_of_registers(scope, cell, first));
+                        }
+                    }
                     None => self.add_gates(scope, cell)?,
                 },
             }
@@ -113,6 +124,21 @@ impl<'a> Draft<'a> {
             self.drive(scope, &[*output], &[state])?;
         }
         Ok(())
+    }
+
+    /// The wires at `cell` that are straight from a register, from the `first` on.
+    fn wires_of_registers(&self, scope: usize, cell: &Cell, first: usize) -> Vec<(usize, usize)> {
+        let register_of = |wire: usize| {
+            let driver =
+                |lit: &Lit| self.drivers.get(&lit.node()).copied().filter(|_| !lit.is_inverted());
+            let source = successors(Some(self.scopes[scope].wires[wire]), driver)
+                .take(MOST_BUFFERS)
+                .last()?;
+            let new =
+                self.circuit.registers[first..].iter().position(|each| each.state == source)?;
+            Some((wire, first + new))
+        };
+        cell.connections.values().flatten().filter_map(Bit::wire).filter_map(register_of).collect()
     }
 
     fn name_registers(&mut self, scope: usize, by_wire: &FxHashMap<usize, usize>) {

@@ -71,6 +71,12 @@ impl Bit {
     }
 }
 
+impl Port {
+    pub fn is_input(&self) -> bool {
+        self.direction == Direction::Input
+    }
+}
+
 impl Direction {
     /// As the other side of the port sees it.
     pub fn facing(self) -> Self {
@@ -88,13 +94,17 @@ impl Module {
         !self.attributes.contains_key("blackbox")
     }
 
-    /// As they stand in the source.
-    pub fn cells_in_order(&self) -> Vec<(&String, &Cell)> {
+    pub fn is_library_cell(&self) -> bool {
+        self.attributes.contains_key("library_cell")
+    }
+
+    /// Those that are wanted, as they stand in the source.
+    pub fn cells_in_order(&self, is_wanted: impl Fn(&Cell) -> bool) -> Vec<(&String, &Cell)> {
         let line = |cell: &Cell| {
             let (_, place) = cell.attributes.get("src")?.split('|').next()?.rsplit_once(':')?;
             place.split('.').next()?.parse::<usize>().ok()
         };
-        let mut cells = Vec::from_iter(&self.cells);
+        let mut cells = Vec::from_iter(self.cells.iter().filter(|(_, cell)| is_wanted(cell)));
         cells.sort_by_cached_key(|(_, cell)| line(cell));
         cells
     }

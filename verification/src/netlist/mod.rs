@@ -13,5 +13,5 @@ mod resolve;
 pub(crate) use circuit::{Check, CheckKind, Circuit, Register, Signals};
 pub(crate) use draft::Boxes;
 pub(crate) use elaborate::Obstacle;
-pub(crate) use json::{Cell, Direction, Module};
+pub(crate) use json::{Bit, Cell, Direction, Module};
 pub(crate) use read::{Netlist, Reader};

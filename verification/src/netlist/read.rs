@@ -103,7 +103,7 @@ impl Netlist {
     pub fn tops(&self) -> Vec<&str> {
         let cells = self.modules.values().flat_map(|module| module.cells.values());
         let used = BTreeSet::from_iter(cells.map(|cell| self.written_name(&cell.kind)));
-        let own = self.modules().filter(|(_, each)| !each.attributes.contains_key("library_cell"));
+        let own = self.modules().filter(|(_, each)| !each.is_library_cell());
         own.map(|(name, _)| name).filter(|name| !used.contains(self.written_name(name))).collect()
     }
 }

@@ -2,6 +2,7 @@
 
 use flitforge_hdl::{Design, export};
 use flitforge_rtl::Block;
+use flitforge_rtl::alu::{FloatAdder, Format, PipelinedAdder};
 use flitforge_rtl::crossbar::{Plane, PlaneSize, Scheduler};
 use flitforge_rtl::link::LinkLayer;
 use flitforge_spec::Config;
@@ -32,6 +33,14 @@ pub fn generate(subject: &str, settings: &[String]) -> Result<Design, Error> {
                 ecc: false,
             };
             export(&Plane::new(size), PREFIX)?
+        }
+        "adders" => {
+            let format = if number("bits", 32)? == 32 { Format::F32 } else { Format::F64 };
+            let mut design = export(&PipelinedAdder::new(format), PREFIX)?;
+            let mut plain = export(&FloatAdder::new(format), PREFIX)?.files;
+            plain.retain(|file| !design.files.contains(file));
+            design.files.extend(plain);
+            design
         }
         "link-layer" => {
             export(&LinkLayer::sized(number("depth", MAX_PACKET_FLITS)?, false, false), PREFIX)?

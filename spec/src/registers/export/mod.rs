@@ -5,7 +5,6 @@ mod system_rdl;
 
 use super::{ALL, Cause, Register, Scope};
 use crate::Config;
-use crate::config::Feature;
 
 /// The name and text of a C header and of a SystemRDL file that describe this chip's registers.
 ///
@@ -24,14 +23,6 @@ fn registers(config: &Config, scope: Scope) -> impl Iterator<Item = &'static Reg
 
 /// The causes that this chip can log, each with its name as an identifier.
 fn causes(config: &Config) -> impl Iterator<Item = (String, u64)> {
-    use Cause::*;
-    let needs = |cause| match cause {
-        Unmapped | PagePermission | BadEntry | WalkError | WalkTimeout => Feature::Translation,
-        Closed | Source | Destination | Range | Permission | Partition => Feature::Isolation,
-        LinkDown => Feature::Links,
-        Uncorrectable => Feature::Ecc,
-        Malformed | Unsupported | NoRoute | Stall | CutOff => Feature::Supervision,
-    };
-    let present = Cause::ALL.iter().filter(move |&&cause| config.has(needs(cause)));
+    let present = Cause::ALL.iter().filter(move |cause| config.has(cause.needs()));
     present.map(|cause| (cause.to_string().replace('-', "_"), cause.code()))
 }

@@ -94,7 +94,12 @@ impl<'a> Builder<'a> {
 
     fn verilator_flags<'t>(&self, top: &'t str) -> Vec<&'t str> {
         let traced = if self.options.traced { flags::VERILATOR_TRACED } else { &[] };
-        let tuning = flags::VERILATOR.iter().chain(traced).flat_map(|option| option.split(' '));
+        let covered = if self.options.covered { flags::VERILATOR_COVERED } else { &[] };
+        let tuning = flags::VERILATOR
+            .iter()
+            .chain(traced)
+            .chain(covered)
+            .flat_map(|option| option.split(' '));
         tuning.chain(["--cc", "--prefix", "Vtop", "--Mdir", ".", "--top-module", top]).collect()
     }
 
@@ -128,7 +133,10 @@ impl<'a> Builder<'a> {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let job = self.make.job().in_folder(work).env("COMPILER", self.compiler.path());
         let job = job.arg(format!("-j{cores}")).args(flags::COMPILER);
-        let job = job.arg(format!("TRACED={}", u8::from(self.options.traced))).arg(target);
+        let job = job
+            .arg(format!("TRACED={}", u8::from(self.options.traced)))
+            .arg(format!("COVERED={}", u8::from(self.options.covered)))
+            .arg(target);
         job.log_to(entry.join("make.log")).run(self.options.deadline)?;
         fs::rename(work.join(target), entry.join(target)).map_err(EdaError::at(entry))
     }

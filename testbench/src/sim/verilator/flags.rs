@@ -26,6 +26,8 @@ pub(super) const VERILATOR: &[&str] = &[
 /// By default, wide buses are left out of a trace.
 pub(super) const VERILATOR_TRACED: &[&str] = &["--trace", "--trace-max-width 1048576"];
 
+pub(super) const VERILATOR_COVERED: &[&str] = &["--coverage-line", "--coverage-toggle"];
+
 /// The variables of `cpp/Makefile`.
 pub(super) const COMPILER: &[&str] = &[
     // Hidden symbols keep the models in one process apart.

@@ -1,8 +1,9 @@
 //! The loaded shim (`cpp/shim.cpp`), and one simulation in it. All `unsafe` code is here.
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::fs::File;
 use std::os::fd::AsRawFd;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use flitforge_hdl::Port;
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
 use super::build::LIBRARY;
+use super::coverage::Collector;
 use super::ports::Interface;
 use crate::sim::{SimError, Simulator};
 
@@ -22,16 +24,20 @@ pub(super) struct Shim {
     new: unsafe extern "C" fn(seed: u64) -> *mut c_void,
     power_up: unsafe extern "C" fn(*mut c_void, waves_descriptor: c_int) -> Outcome,
     step: unsafe extern "C" fn(*mut c_void, words: *mut u32, reset: bool) -> Outcome,
+    write_coverage: unsafe extern "C" fn(*mut c_void, path: *const c_char),
     delete: unsafe extern "C" fn(*mut c_void),
     interface: Interface,
+    /// In a covered build.
+    pub coverage: Option<Collector>,
     _library: Library,
 }
 
 impl Shim {
     /// `entry` must have been built for `interface`.
-    pub fn load(entry: &CacheEntry, interface: Interface) -> Result<Self, SimError> {
-        Self::open(&entry.path().join(LIBRARY), interface)
-            .map_err(|error| SimError::Load(error.to_string()))
+    pub fn load(entry: &CacheEntry, interface: Interface, covered: bool) -> Result<Self, SimError> {
+        let shim = Self::open(&entry.path().join(LIBRARY), interface);
+        let shim = shim.map_err(|error| SimError::Load(error.to_string()))?;
+        Ok(Self { coverage: covered.then(Collector::default), ..shim })
     }
 
     fn open(path: &Path, interface: Interface) -> Result<Self, libloading::Error> {
@@ -44,8 +50,10 @@ impl Shim {
                 new: *library.get(b"flitforge_new")?,
                 power_up: *library.get(b"flitforge_power_up")?,
                 step: *library.get(b"flitforge_step")?,
+                write_coverage: *library.get(b"flitforge_write_coverage")?,
                 delete: *library.get(b"flitforge_delete")?,
                 interface,
+                coverage: None,
                 _library: library,
             })
         }
@@ -100,6 +108,14 @@ impl Simulator for VerilatorSimulator {
 
 impl Drop for VerilatorSimulator {
     fn drop(&mut self) {
+        if let Some(collector) = &self.shim.coverage {
+            // What cannot be gathered counts as not covered.
+            let _ = collector.add(|path| {
+                let path = CString::new(path.as_os_str().as_bytes()).unwrap_or_default();
+                // SAFETY: the simulation is alive, and the string outlives the call.
+                unsafe { (self.shim.write_coverage)(self.simulation, path.as_ptr()) }
+            });
+        }
         // SAFETY: the simulation is alive, and is not used again.
         unsafe { (self.shim.delete)(self.simulation) }
     }

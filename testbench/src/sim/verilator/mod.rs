@@ -1,6 +1,7 @@
 //! Simulates Verilog by compiling it with Verilator into a library, and loading that.
 
 mod build;
+mod coverage;
 mod flags;
 mod library;
 mod options;
@@ -17,11 +18,12 @@ use flitforge_hdl::folder::Folder;
 use flitforge_hdl::{Design, Port};
 
 use self::build::Builder;
+pub(crate) use self::coverage::CodePoints;
 use self::library::Shim;
 pub use self::library::VerilatorSimulator;
 pub use self::options::BuildOptions;
 use self::ports::Interface;
-use super::SimError;
+use super::{SimError, design_sources, folder_sources};
 
 /// Compiled Verilog, from which any number of simulations can start, on any threads.
 #[derive(Clone, Debug)]
@@ -54,14 +56,15 @@ impl VerilatorModel {
         options: &BuildOptions,
     ) -> Result<Self, SimError> {
         let entry = Builder::new(options)?.model(sources, &interface, directives)?;
-        Ok(Self { shim: Arc::new(Shim::load(&entry, interface)?), traced: options.traced })
+        Ok(Self {
+            shim: Arc::new(Shim::load(&entry, interface, options.covered)?),
+            traced: options.traced,
+        })
     }
 
     /// [Builds](Self::build) an exported design.
     pub fn of_design(design: &Design, options: &BuildOptions) -> Result<Self, SimError> {
-        let texts = design.files.iter().map(|file| (&file.name, &file.text));
-        let sources = Sources::from_texts(&design.top, texts)?;
-        Self::like(design, &sources, options)
+        Self::like(design, &design_sources(design)?, options)
     }
 
     /// [Builds](Self::build) a user's Verilog that stands in for `design`. Of `design`, only the
@@ -72,15 +75,12 @@ impl VerilatorModel {
         design: &Design,
         options: &BuildOptions,
     ) -> Result<Self, SimError> {
-        let top = folder.top.as_ref().unwrap_or(&design.top);
-        let mut sources = Sources::from_files(top, &folder.path, &folder.files)?;
-        for include_folder in &folder.include_folders {
-            sources.add_include_folder(include_folder);
-        }
-        for define in &folder.defines {
-            sources.add_define(define)?;
-        }
-        Self::like(design, &sources, options)
+        Self::like(design, &folder_sources(folder, Some(&design.top))?, options)
+    }
+
+    /// In a covered build: of all its simulations that have ended.
+    pub(crate) fn code_points(&self) -> Option<CodePoints> {
+        self.shim.coverage.as_ref().map(coverage::Collector::points)
     }
 
     /// Powers the design up, with registers, RAMs and X values drawn from `seed`.

@@ -12,12 +12,13 @@ pub struct BuildOptions {
     pub(super) cache: Cache,
     pub(super) deadline: Deadline,
     pub(super) traced: bool,
+    pub(super) covered: bool,
 }
 
 impl BuildOptions {
     /// An untraced build with no time limit.
     pub fn new(toolbox: Toolbox, cache: Cache) -> Self {
-        Self { toolbox, cache, deadline: Deadline::NEVER, traced: false }
+        Self { toolbox, cache, deadline: Deadline::NEVER, traced: false, covered: false }
     }
 
     /// As [`new`](Self::new), with the user's tools and cache.
@@ -33,5 +34,10 @@ impl BuildOptions {
     /// Whether the model can write waves, which makes it slower to build and to run.
     pub fn traced(self, traced: bool) -> Self {
         Self { traced, ..self }
+    }
+
+    /// Whether the model notes which lines ran and which bits changed, which is slower too.
+    pub(crate) fn covered(self, covered: bool) -> Self {
+        Self { covered, ..self }
     }
 }

@@ -7,10 +7,10 @@ model.so: $(patsubst %.cpp,%.o,$(wildcard fast_*.cpp slow_*.cpp))
 	"$$COMPILER" -shared -pthread -o $@ $^ runtime.o
 
 fast_%.o: fast_%.cpp
-	$(COMPILE) $(FAST) -DVM_TRACE=$(TRACED) -include random.h -o $@ $<
+	$(COMPILE) $(FAST) -DVM_TRACE=$(TRACED) -DVM_COVERAGE=$(COVERED) -include random.h -o $@ $<
 
 slow_%.o: slow_%.cpp
-	$(COMPILE) $(SLOW) -DVM_TRACE=$(TRACED) -include random.h -o $@ $<
+	$(COMPILE) $(SLOW) -DVM_TRACE=$(TRACED) -DVM_COVERAGE=$(COVERED) -include random.h -o $@ $<
 
 runtime.o: runtime.cpp
 	$(COMPILE) $(RUNTIME) -o $@ $<

@@ -6,6 +6,7 @@
 
 #include "Vtop.h"
 #include "random.h"
+#include "verilated_cov.h"
 #include "waves.h"
 
 namespace flitforge {
@@ -150,6 +151,11 @@ const char* flitforge_power_up(Simulation* simulation, int waves_descriptor) {
 
 const char* flitforge_step(Simulation* simulation, uint32_t* words, bool reset) {
     return attempt(simulation, [=] { simulation->step(words, reset); });
+}
+
+void flitforge_write_coverage(Simulation* simulation, const char* path) {
+    enter(simulation);
+    simulation->context.coveragep()->write(path);
 }
 
 void flitforge_delete(Simulation* simulation) {

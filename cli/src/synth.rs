@@ -1,0 +1,45 @@
+//! `flitforge synth`.
+
+use std::path::PathBuf;
+
+use flitforge_verification::synth;
+
+use crate::design::BlockDesign;
+use crate::output::{Outcome, Output};
+use crate::time_limit::TimeLimit;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  flitforge synth --check --out netlist
+  flitforge synth --block fp-add-f32 --flatten --liberty cells.lib")]
+pub struct Arguments {
+    /// Prove the netlist equivalent to the RTL
+    #[arg(long)]
+    check: bool,
+    /// Map to the cells of this library, and not to generic gates
+    #[arg(long, value_name = "FILE")]
+    liberty: Option<PathBuf>,
+    /// Synthesise all logic as one module, which suits only a block
+    #[arg(long)]
+    flatten: bool,
+    /// Write the netlist to this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    limit: TimeLimit,
+    #[command(flatten)]
+    design: BlockDesign,
+}
+
+pub fn run(arguments: &Arguments, output: Output) -> Outcome {
+    let (config, block) = arguments.design.finish()?;
+    let mut options = synth::Options::default();
+    (options.check, options.flatten) = (arguments.check, arguments.flatten);
+    options.liberty.clone_from(&arguments.liberty);
+    options.out.clone_from(&arguments.out);
+    options.time_limit = arguments.limit.time_limit;
+    let report = synth::run(&config, block, &options)?;
+    output.print(&report)?;
+    Ok(report.verdict.into())
+}

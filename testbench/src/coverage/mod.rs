@@ -1,0 +1,92 @@
+//! What a co-simulation has exercised.
+
+mod code;
+mod events;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use flitforge_spec::Config;
+use serde::Serialize;
+
+pub use self::events::cover_groups;
+pub(crate) use self::events::{Event, Events};
+use crate::sim::CodePoints;
+
+/// More are only in the JSON.
+const MOST_SHOWN: usize = 20;
+const MOST_LISTED: usize = 1000;
+
+/// The coverage of all the tests of a run.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// The bins of all cover groups, as seen at the pins.
+    pub functional: Tally,
+    /// The same, group by group.
+    pub groups: BTreeMap<&'static str, Tally>,
+    /// Under Verilator: the lines of which every statement and branch was reached.
+    pub line: Option<Tally>,
+    /// Under Verilator: each bit of each signal rising, and falling.
+    pub toggle: Option<Tally>,
+}
+
+/// How many of something were reached.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Tally {
+    /// Those that were.
+    pub hit: usize,
+    /// All of them.
+    pub total: usize,
+    /// The first thousand of the others.
+    pub missed: Vec<String>,
+}
+
+impl Coverage {
+    pub(crate) fn new(config: &Config, seen: &Events, code: Option<&CodePoints>) -> Self {
+        let (mut functional, mut groups) = (Tally::default(), BTreeMap::<_, Tally>::new());
+        for event in Event::all(config) {
+            for tally in [&mut functional, groups.entry(event.group()).or_default()] {
+                tally.add(seen.contains(&event), || format!("{}: {event}", event.group()));
+            }
+        }
+        Self { functional, groups, line: code.map(code::lines), toggle: code.map(code::toggles) }
+    }
+}
+
+impl Tally {
+    fn add(&mut self, is_hit: bool, name: impl FnOnce() -> String) {
+        self.total += 1;
+        self.hit += usize::from(is_hit);
+        self.missed.extend((!is_hit && self.missed.len() < MOST_LISTED).then(name));
+    }
+}
+
+impl fmt::Display for Tally {
+    /// It rounds down, so that 100% means all.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tenths = (1000 * self.hit).checked_div(self.total).unwrap_or(0);
+        write!(f, "{:>3}.{}%, {} of {}", tenths / 10, tenths % 10, self.hit, self.total)
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kinds = [
+            ("functional", Some(&self.functional), MOST_SHOWN),
+            ("line", self.line.as_ref(), MOST_SHOWN),
+            ("toggle", self.toggle.as_ref(), 0),
+        ];
+        for (kind, tally, shown) in kinds {
+            let Some(tally) = tally else { continue };
+            writeln!(f, "{:<21}{tally}", format!("{kind} coverage"))?;
+            tally
+                .missed
+                .iter()
+                .take(shown)
+                .try_for_each(|name| writeln!(f, "    missed {name}"))?;
+        }
+        Ok(())
+    }
+}

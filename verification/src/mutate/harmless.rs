@@ -1,0 +1,50 @@
+//! Proves that a mutant changes nothing at the chip's pins.
+
+use std::time::Duration;
+
+use flitforge_eda::{Deadline, Program, Sources, Tool, Toolbox};
+use flitforge_hdl::Design;
+use flitforge_testbench::sim::design_sources;
+
+use super::mutants::Mutant;
+use crate::Error;
+use crate::equiv::{Comparison, Outcome, Reset};
+use crate::netlist::{Netlist, Reader};
+use crate::solve::Abc;
+
+const EFFORT: Duration = Duration::from_secs(3);
+const TIME_PER_MUTANT: Duration = Duration::from_secs(10);
+const MOST_GATES: usize = 500_000;
+
+pub struct Judge<'a> {
+    design: &'a Design,
+    netlist: Netlist,
+    yosys: Program,
+    abc: Abc,
+    deadline: Deadline,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(design: &'a Design, toolbox: &Toolbox, deadline: Deadline) -> Result<Self, Error> {
+        let (yosys, abc) = (toolbox.find(Tool::Yosys)?, Abc::find(toolbox)?);
+        let netlist =
+            Reader { yosys: &yosys, liberty: None, deadline }.design(&design_sources(design)?)?;
+        Ok(Self { design, netlist, yosys, abc, deadline })
+    }
+
+    pub fn is_harmless(&self, mutant: &Mutant) -> Result<bool, Error> {
+        let (top, file) = (&self.design.top, &self.design.files[mutant.file].name);
+        let sources = Sources::from_texts(top, [(file, mutant.text(self.design))])?;
+        let reader = Reader { yosys: &self.yosys, liberty: None, deadline: self.deadline };
+        let comparison = Comparison {
+            netlists: [&self.netlist, &self.netlist.with(reader.modules(&sources)?)],
+            abc: &self.abc,
+            reset: &Reset::named("rst"),
+            effort: EFFORT,
+            most_gates: MOST_GATES,
+            deadline: self.deadline.within(TIME_PER_MUTANT),
+        };
+        let pair = [top.clone(), top.clone()];
+        Ok(matches!(comparison.run(&pair)?[&pair].outcome, Outcome::Proved(_)))
+    }
+}

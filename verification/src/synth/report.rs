@@ -1,0 +1,113 @@
+//! What came of a synthesis.
+
+use std::cmp::Reverse;
+use std::fmt;
+
+use flitforge_testbench::Verdict;
+use serde::Serialize;
+
+use crate::equiv;
+
+/// The result of a run. It serialises to the JSON of `synth`, and its `Display` is for people.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Whether there is a netlist, and any check has proved it.
+    pub passed: bool,
+    /// The same, with time limits apart.
+    pub verdict: Verdict,
+    /// Why there is no netlist, if there is none.
+    pub reason: Option<String>,
+    /// Of all instances together. Its `depth` is the greatest of any module.
+    #[serde(flatten)]
+    pub total: Size,
+    /// Those with the most gates in all come first.
+    pub modules: Vec<ModuleReport>,
+    /// If it was asked for.
+    pub check: Option<equiv::Report>,
+}
+
+/// One module of the netlist.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ModuleReport {
+    /// Its name.
+    pub name: String,
+    /// How many there are in the whole design.
+    pub instances: usize,
+    /// Of one, without its parts.
+    #[serde(flatten)]
+    pub own: Size,
+}
+
+/// How much hardware something is.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Size {
+    /// Combinational cells. Enables and resets are among them.
+    pub gates: usize,
+    /// Flip-flops.
+    pub flops: usize,
+    /// The bits of RAM macros.
+    pub ram_bits: usize,
+    /// The gates on the longest path between flip-flops, ports and parts.
+    pub depth: usize,
+    /// With a library: of gates and flip-flops, in its unit.
+    pub area: Option<f64>,
+}
+
+impl Report {
+    pub(super) fn new(mut modules: Vec<ModuleReport>, check: Option<equiv::Report>) -> Self {
+        modules.sort_by_key(|each| {
+            Reverse((each.instances * each.own.gates, each.instances * each.own.ram_bits))
+        });
+        let sum = |of: fn(&Size) -> usize| {
+            modules.iter().map(|each| each.instances * of(&each.own)).sum()
+        };
+        let areas = modules.iter().filter_map(|each| Some(each.instances as f64 * each.own.area?));
+        let total = Size {
+            gates: sum(|size| size.gates),
+            flops: sum(|size| size.flops),
+            ram_bits: sum(|size| size.ram_bits),
+            depth: modules.iter().map(|each| each.own.depth).max().unwrap_or(0),
+            area: areas.reduce(|a, b| a + b),
+        };
+        let verdict = match check.as_ref().map(|check| check.verdict) {
+            None | Some(equiv::Verdict::Equivalent) => Verdict::Passed,
+            Some(equiv::Verdict::Different) => Verdict::Failed,
+            Some(equiv::Verdict::Inconclusive) => Verdict::Inconclusive,
+        };
+        Self { passed: verdict == Verdict::Passed, verdict, reason: None, total, modules, check }
+    }
+
+    pub(super) fn inconclusive(reason: String) -> Self {
+        let (verdict, reason) = (Verdict::Inconclusive, Some(reason));
+        Self { passed: false, verdict, reason, ..Self::new(Vec::new(), None) }
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:>10}{:>9}{:>11}{:>7}", self.gates, self.flops, self.ram_bits, self.depth)?;
+        self.area.iter().try_for_each(|area| write!(f, "{area:>13.0}"))
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(reason) = &self.reason {
+            return write!(f, "inconclusive: {reason}");
+        }
+        let area = if self.total.area.is_some() { "         area" } else { "" };
+        writeln!(
+            f,
+            "{:<34}instances     gates    flops   RAM bits  depth{area}",
+            "module, without its parts"
+        )?;
+        for ModuleReport { name, instances, own } in &self.modules {
+            writeln!(f, "{name:<37}{instances:>6}{own}")?;
+        }
+        writeln!(f, "{:<43}{}", "all instances", self.total)?;
+        self.check.iter().try_for_each(|check| write!(f, "\n{check}"))
+    }
+}
