@@ -7,10 +7,11 @@ use tempfile::{TempDir, tempdir};
 
 use crate::flitforge;
 
-const BARE: &str = "--set groups=0 --set tenants=0 --set ecc=false --set telemetry=false";
+pub const BARE: &str = "--set groups=0 --set tenants=0 --set ecc=false --set telemetry=false";
+pub const STREAMS: &str = "--set port_interface=stream";
 
 fn edited(file_name: &str, old: &str, new: &str) -> TempDir {
-    edited_chip(&format!("{BARE} --set port_interface=stream"), file_name, old, new)
+    edited_chip(&format!("{BARE} {STREAMS}"), file_name, old, new)
 }
 
 /// A three-port chip in the folder `my copy`, with `old` replaced in each file whose name starts so.
@@ -112,6 +113,8 @@ fn a_duplicated_packet_is_caught() {
 fn a_missing_reset_is_caught() {
     let work = edited("sw_packet_queues", "if (rst) nonempty <= 3'd0; else ", "");
     assert_caught(&work, &["unexpected", "hang", "handshake"]);
+    let run = flitforge(&work, "cosim --verilog 'my copy' --sim icarus --test poison").expect(1);
+    assert!(run.stdout.contains("is X or Z, and valid"), "{}", run.stdout);
 }
 
 #[test]

@@ -2,12 +2,16 @@
 
 mod arguments;
 mod edited_verilog;
+mod equiv;
 mod faults;
 mod generate;
 mod layering;
+mod mutate;
+mod prove;
 mod reduce;
 mod register_maps;
 mod simulate;
+mod synth;
 mod upsets;
 
 use std::path::Path;

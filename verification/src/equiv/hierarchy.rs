@@ -157,7 +157,7 @@ impl Comparison<'_> {
                 if is_last { deadline } else { deadline.within(deadline.remaining() / 2) };
             match self.compare_circuits(&circuits, cuts, deadline)? {
                 proved @ Outcome::Proved(_) => return Ok(proved),
-                Outcome::Undecided(_) if matches!(best, Some(Outcome::Differs { .. })) => break,
+                Outcome::Undecided(_) if matches!(best, Some(Outcome::Differs { .. })) => {}
                 outcome => best = Some(outcome),
             }
         }

@@ -1,6 +1,7 @@
 //! A module with its parts flattened into gates and registers.
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use crate::logic::{Graph, Lit};
 
@@ -54,6 +55,15 @@ pub enum CheckKind {
 }
 
 impl Circuit {
+    pub(super) fn without_dead_registers(mut self) -> Self {
+        let behind = self.registers.iter().map(|each| (each.state.node(), [each.next, each.clock]));
+        let behind = FxHashMap::from_iter(behind);
+        let outputs = Vec::from_iter(self.outputs.values().flatten().copied());
+        let is_live = self.graph.cone(&outputs, |node| behind.get(&node).copied());
+        self.registers.retain(|each| is_live[each.state.node()]);
+        self
+    }
+
     pub fn uses_unknown(&self) -> bool {
         let outputs = self.outputs.values().flatten().copied();
         let roots = Vec::from_iter(outputs.chain(self.registers.iter().map(|each| each.next)));

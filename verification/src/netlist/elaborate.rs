@@ -40,14 +40,14 @@ impl Obstacle {
 }
 
 impl Netlist {
-    /// The module `top`, with all its parts flattened but for `boxes`.
+    /// The module `top`, with all its parts flattened but for `boxes`. It has only the registers that an output depends on.
     pub fn circuit(
         &self,
         top: &str,
         boxes: &Boxes,
         most_gates: usize,
     ) -> Result<Circuit, Obstacle> {
-        Draft::of(self, top, boxes, most_gates, true)?.finish()
+        Ok(Draft::of(self, top, boxes, most_gates, true)?.finish()?.without_dead_registers())
     }
 
     /// The harness `top`, flattened. Each X is a free input.

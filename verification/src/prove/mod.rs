@@ -15,7 +15,7 @@ use flitforge_eda::{Deadline, Tool, Toolbox};
 use rayon::prelude::*;
 
 use self::attempt::Attempt;
-pub(crate) use self::catalogue::Catalogue;
+use self::catalogue::Catalogue;
 pub use self::report::{Outcome, ProofReport, PropertyReport, Report};
 use crate::Error;
 use crate::solve::Abc;

@@ -1,0 +1,51 @@
+//! What cannot be compared is said to be so.
+
+use super::{check, expect, run};
+
+const WIRE: &str = "module top(input a, output y); assign y = a; endmodule";
+
+#[test]
+fn bad_input_is_named() {
+    let cases = [
+        (
+            WIRE.replace("input a", "input [1:0] a"),
+            "",
+            "`a` is input [1] in gold, and input [2] in gate",
+        ),
+        (WIRE.replace("output y", "output y, output z"), "", "`z` is missing in gold"),
+        (WIRE.replace("assign", "asign"), "", "gate.v"),
+        (format!("{WIRE} {}", WIRE.replace("top", "other")), "", "--top"),
+        (String::new(), "", "no top module"),
+        (WIRE.into(), "--top nothing", "nothing"),
+        (WIRE.into(), "--reset clear", "no one-bit input `clear`"),
+        (WIRE.into(), "--liberty none.lib", "none.lib"),
+    ];
+    for (gate, options, message) in cases {
+        run(WIRE, &gate, options).1.expect_error(&[message]);
+    }
+    let silent = "module top(input a); wire b = a; endmodule";
+    run(silent, silent, "").1.expect_error(&["no output"]);
+}
+
+#[test]
+fn what_is_not_synchronous_logic_is_inconclusive() {
+    for (body, reason) in [
+        ("reg l; always @* if (a) l = b; assign y = l;", "latch"),
+        ("wire w = a & !w; assign y = w;", "loop"),
+        ("assign y = a & b; assign y = a | b;", "more than one driver"),
+        ("assign y = a ? b : 1'bz;", "synchronous"),
+    ] {
+        let design = format!("module top(input a, input b, output y); {body} endmodule");
+        let report = check(&design, &[], "inconclusive");
+        assert!(report["reason"].as_str().unwrap().contains(reason), "{report}");
+    }
+}
+
+#[test]
+fn a_time_limit_is_inconclusive() {
+    let product =
+        "module top(input [23:0] a, b, c, output [47:0] y); assign y = a * b + a * c; endmodule";
+    let factored = product.replace("a * b + a * c", "a * (b + c)");
+    expect(run(product, &factored, "--time-limit 2").1, "inconclusive");
+    expect(run(WIRE, WIRE, "--time-limit 0").1, "inconclusive");
+}

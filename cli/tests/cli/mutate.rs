@@ -1,0 +1,63 @@
+//! `flitforge mutate` and `cosim --coverage`, which measure the tests.
+
+use serde_json::Value;
+
+use crate::edited_verilog::{BARE, STREAMS};
+use crate::flitforge;
+
+fn arbiter_mutants(options: &str, status: i32) -> Value {
+    let design = format!("--ports 3 {BARE} {STREAMS} --module sw_arbiter --mutants 12");
+    flitforge(".", &format!("mutate {design} {options} --json")).expect(status).json()
+}
+
+#[test]
+fn a_weak_test_leaves_survivors_that_the_whole_suite_kills() {
+    let weak = arbiter_mutants("--test fresh-chip --least-score 90", 1);
+    let mutants = weak["mutants"].as_array().unwrap();
+    let survivor = mutants.iter().find(|each| each["fate"] == "survived").unwrap();
+    assert!(survivor["module"].as_str().unwrap().starts_with("sw_arbiter"), "{survivor}");
+    assert!(survivor["line"].as_u64() > Some(1), "{survivor}");
+
+    let whole = arbiter_mutants("--least-score 90", 0);
+    let count = |fate: &str| whole[fate].as_u64().unwrap();
+    assert_eq!(count("killed") + count("survived") + count("harmless"), 12);
+    assert_eq!(whole["harmless"], weak["harmless"]);
+}
+
+#[test]
+fn bad_input_is_named_and_a_time_limit_is_inconclusive() {
+    flitforge(".", "mutate --module nothing").expect_error(&["nothing"]);
+    flitforge(".", "mutate --test nothing").expect_error(&["nothing"]);
+    flitforge(".", "mutate --mutants 5 --only 5").expect_error(&["mutant 5"]);
+    arbiter_mutants("--time-limit 0", 3);
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn the_tests_kill_95_percent_of_the_mutants() {
+    println!("{}", flitforge(".", "mutate --least-score 95").expect(0).stdout);
+}
+
+/// The shares of the functional bins, lines and toggles that a run reaches.
+fn coverage(options: &str) -> [f64; 3] {
+    let report = flitforge(".", &format!("cosim --coverage {options} --json")).expect(0).json();
+    ["functional", "line", "toggle"].map(|kind| {
+        let tally = &report["coverage"][kind];
+        tally["hit"].as_f64().unwrap() / tally["total"].as_f64().unwrap()
+    })
+}
+
+#[test]
+fn one_test_covers_less_than_all() {
+    let design = format!("--ports 3 {BARE} {STREAMS}");
+    let (one, all) = (coverage(&format!("{design} --test poison")), coverage(&design));
+    assert!((0..3).all(|kind| 0.0 < one[kind] && one[kind] < all[kind]), "{one:?}, {all:?}");
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn the_tests_cover_every_bin_and_98_percent_of_the_lines() {
+    let [functional, line, toggle] = coverage("");
+    println!("functional {functional}, line {line}, toggle {toggle}");
+    assert!(functional == 1.0 && line >= 0.98);
+}

@@ -1,0 +1,94 @@
+//! `flitforge synth`.
+
+use std::fs;
+use std::time::Instant;
+
+use tempfile::TempDir;
+
+use crate::flitforge;
+
+const LIBRARY: &str = r#"
+library(tiny) {
+  cell(BUF) { area: 2; pin(A) { direction: input; } pin(Y) { direction: output; function: "A"; } }
+  cell(INV) { area: 1; pin(A) { direction: input; } pin(Y) { direction: output; function: "!A"; } }
+  cell(NAND) {
+    area: 2; pin(A) { direction: input; } pin(B) { direction: input; }
+    pin(Y) { direction: output; function: "!(A*B)"; }
+  }
+  cell(NOR) {
+    area: 2; pin(A) { direction: input; } pin(B) { direction: input; }
+    pin(Y) { direction: output; function: "!(A+B)"; }
+  }
+  cell(DFF) {
+    area: 8; ff(IQ, IQN) { clocked_on: "C"; next_state: "D"; }
+    pin(C) { direction: input; clock: true; } pin(D) { direction: input; }
+    pin(Q) { direction: output; function: "IQ"; }
+  }
+}"#;
+
+#[test]
+fn a_netlist_is_measured_and_proved_and_a_wrong_gate_in_it_is_found() {
+    let work = TempDir::new().unwrap();
+    let design = "--block arbiter --ports 18";
+    let report =
+        flitforge(&work, &format!("synth {design} --check --out gates --json")).expect(0).json();
+    assert_eq!([&report["flops"], &report["ram_bits"]], [18, 0]);
+    assert_eq!(report["check"]["verdict"], "equivalent");
+
+    let path = work.path().join("gates/sw_lowest.v");
+    let netlist = fs::read_to_string(&path).unwrap();
+    let lowest = report["modules"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|each| each["name"] == "sw_lowest")
+        .unwrap();
+    let gates = netlist
+        .lines()
+        .filter(|line| line.contains("assign") && line.contains(['&', '|', '^', '~']));
+    assert_eq!(lowest["gates"], gates.count());
+    assert!((5..18).contains(&lowest["depth"].as_u64().unwrap()), "{lowest}");
+
+    fs::write(path, netlist.replacen(" & ", " ^ ", 1)).unwrap();
+    flitforge(&work, &format!("generate {design} --out rtl")).expect(0);
+    flitforge(&work, "equiv rtl gates --waves w.vcd").expect(1);
+    flitforge(&work, &format!("synth {design} --out gates")).expect_error(&["sw_lowest.v"]);
+}
+
+#[test]
+fn rams_stay_macros_in_a_flat_netlist_of_library_cells() {
+    let work = TempDir::new().unwrap();
+    fs::write(work.path().join("my cells.lib"), LIBRARY).unwrap();
+    let design = "--block tlb --set ecc=false";
+    let generated =
+        flitforge(&work, &format!("generate {design} --out rtl --json")).expect(0).json();
+    let bits = |memory: &serde_json::Value| {
+        ["depth", "width", "instances"]
+            .map(|key| memory[key].as_u64().unwrap())
+            .iter()
+            .product::<u64>()
+    };
+    let options = "--flatten --liberty 'my cells.lib' --check --json";
+    let report = flitforge(&work, &format!("synth {design} {options}")).expect(0).json();
+    assert_eq!(
+        report["ram_bits"],
+        generated["memories"].as_array().unwrap().iter().map(bits).sum::<u64>()
+    );
+    assert!(report["area"].as_f64().unwrap() > 8.0 * report["flops"].as_f64().unwrap());
+}
+
+#[test]
+fn a_missing_library_is_named_and_a_time_limit_is_inconclusive() {
+    flitforge(".", "synth --block arbiter --liberty none.lib").expect_error(&["none.lib"]);
+    flitforge(".", "synth --block alu --time-limit 0").expect(3);
+}
+
+#[test]
+#[ignore = "takes many minutes"]
+fn whole_chips_are_proved() {
+    for preset in ["mini", "gen4"] {
+        let started = Instant::now();
+        flitforge(".", &format!("synth --preset {preset} --check")).expect(0);
+        println!("{preset}: {:.0?}", started.elapsed());
+    }
+}
