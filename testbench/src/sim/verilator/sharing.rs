@@ -8,7 +8,7 @@
 use flitforge_hdl::{Design, ModuleArray};
 
 /// With fewer copies, storing the inputs costs more than sharing saves.
-const LEAST_COPIES: usize = 8;
+const LEAST_COPIES: usize = 3;
 
 /// A Verilator configuration file.
 pub(super) fn directives(design: &Design) -> String {
