@@ -56,9 +56,11 @@ fn ten_thousand_upsets_over_all_rams_change_nothing() {
     let run = flitforge(&work, "cosim --verilog 'my copy' --json");
     let report = run.json();
     let tests = report["tests"].as_array().unwrap().iter();
-    let failed = tests.filter(|test| test["verdict"] != "passed").map(|test| &test["name"]);
-    // These inject errors of their own, and read the count.
-    assert_eq!(Vec::from_iter(failed), ["upsets", "double-errors"], "{report:#}");
+    // Errors that these inject themselves would add to the upsets.
+    let injects = ["upsets", "error-counts", "double-errors"];
+    for test in tests.filter(|test| !injects.iter().any(|&name| test["name"] == name)) {
+        assert_eq!(test["verdict"], "passed", "{test:#}");
+    }
 
     let upsets = Vec::from_iter(run.stderr.lines().filter(|line| line.starts_with("upset in ")));
     let corrections = run.stderr.lines().filter(|&line| line == "corrected").count();

@@ -6,8 +6,8 @@ use flitforge_spec::packet::header::{
     DESTINATION, GROUP, LENGTH, LINE, OPERATION, SOURCE, STATUS, TYPE,
 };
 use flitforge_spec::packet::{Class, DataType, FLIT_BITS, Flit, Header, Kind, Status};
-use rand::Rng;
 use rand::seq::{IndexedRandom, IteratorRandom};
+use rand::{Rng, SeedableRng};
 
 use super::packets;
 use crate::random::Random;
@@ -71,6 +71,19 @@ pub fn answer(random: &mut Random, copy: Header, status: u64, length: usize) -> 
         .with(DESTINATION, random.random())
         .with(SOURCE, random.random());
     Packet::new(header, data)
+}
+
+/// A good answer that differs from the other members' only in signs, and in any number of low bits.
+pub fn kindred_answer(random: &mut Random, copy: Header) -> Packet {
+    let data_type = DataType::from_code(copy.get(TYPE)).unwrap_or(DataType::U8);
+    let (bits, mut shared) = (data_type.bits(), Random::seed_from_u64(copy.get(LINE)));
+    let mut flit = || {
+        (0..FLIT_BITS).step_by(bits).fold(operands(&mut shared, data_type, false), |flit, at| {
+            let low_bits = random.random::<Flit>() & ((1 << random.random_range(0..bits)) - 1);
+            flit ^ (Flit::from(random.random::<bool>()) << (bits - 1) | low_bits) << at
+        })
+    };
+    answer_to(copy, Status::Ok, (0..asked_length(copy)).map(|_| flit()).collect())
 }
 
 fn operands(random: &mut Random, data_type: DataType, is_tame: bool) -> Flit {

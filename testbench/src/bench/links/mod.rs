@@ -195,7 +195,7 @@ impl Bench<'_> {
             return Err(self.fail(
                 BrokenLink,
                 Place::Link(port),
-                "a flit, or a checkpoint with its CRC and sequence",
+                "a flit, its block's parity, or a checkpoint with its CRC and sequence",
                 actual,
             ));
         }

@@ -1,7 +1,7 @@
 //! Reads the words that the chip sends, at its pins, before any cable can harm them.
 
 use flitforge_models::Packet;
-use flitforge_models::link::{Checkpoint, Decoder, Receiver, Word};
+use flitforge_models::link::{Checkpoint, Decoder, Encoder, Receiver, Word};
 use flitforge_spec::link::State;
 use flitforge_spec::packet::Class;
 
@@ -11,6 +11,8 @@ pub(super) struct Outbound {
     receiver: Receiver,
     /// Only finds the parity words. Its corrections would come a block late.
     decoder: Option<Decoder>,
+    /// Says what they must be.
+    encoder: Encoder,
     /// Its words mean nothing yet, after a reset or a change of FEC.
     is_settling: bool,
     pub state: State,
@@ -35,10 +37,11 @@ pub(super) struct Shown {
 
 impl Outbound {
     pub fn new() -> Self {
-        let (receiver, decoder, began, position, sent, replays) = Default::default();
+        let (receiver, decoder, encoder, began, position, sent, replays) = Default::default();
         Self {
             receiver,
             decoder,
+            encoder,
             is_settling: true,
             state: State::Down,
             began,
@@ -73,8 +76,15 @@ impl Outbound {
             decoder.step(word);
             is_data
         });
+        let is_wrong = match is_data {
+            None => {
+                self.encoder = Encoder::default();
+                true
+            }
+            Some(_) => Some(self.encoder.step(|| word.unwrap_or(0))) != word,
+        };
         if is_data != Some(true) {
-            return Shown { is_bad: is_data.is_none() && !self.is_settling, ..Shown::default() };
+            return Shown { is_bad: is_wrong && !self.is_settling, ..Shown::default() };
         }
         let was_aligned = self.receiver.is_aligned();
         let heard = self.receiver.step(word, true);

@@ -126,6 +126,12 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
         body: Body::Directed(groups::reduction::every_operation),
     },
     Test {
+        name: "cancellation",
+        about: "floats that are nearly equal or opposite add up rightly, however many bits cancel",
+        needs: &[Groups],
+        body: Body::Directed(groups::reduction::cancellation),
+    },
+    Test {
         name: "fold-order",
         about: "a sum has the same bits in every order of answers; all -0; a group of one",
         needs: &[Groups],
@@ -258,6 +264,12 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
         body: Body::Fresh(translation::requests::of_every_kind),
     },
     Test {
+        name: "tlb-hits",
+        about: "as many pages as a TLB has entries miss once each, and then always hit",
+        needs: &[Translation, PlainCable],
+        body: Body::Fresh(translation::hits::full_tlb),
+    },
+    Test {
         name: "tlb-miss",
         about: "a miss holds up only its own output's requests, and the walker serves ports in turn",
         needs: &[Translation, PlainCable],
@@ -322,6 +334,12 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
         about: "single errors in every kind of memory are corrected and counted under traffic",
         needs: &[Ecc, PlainCable],
         body: Body::Campaign(ecc::upsets::single_errors),
+    },
+    Test {
+        name: "error-counts",
+        about: "an error in a flit, or in any bit of any table, counts exactly once",
+        needs: &[Ecc, PlainCable],
+        body: Body::Directed(ecc::counts::exact_counts),
     },
     Test {
         name: "double-errors",

@@ -15,7 +15,7 @@ use flitforge_spec::registers::{
 use rand::seq::{IndexedRandom, index};
 use rand::{Rng, SeedableRng};
 
-use super::{halt, inject, memories, rewrite_entry};
+use super::{Upset, halt, memories, rewrite_entry};
 use crate::FailureKind::SilentError;
 use crate::bench::Bench;
 use crate::bench::pins::set_bits;
@@ -28,8 +28,9 @@ use crate::stimulus::{
 use crate::stream::Stream;
 use crate::verdict::Checked;
 
-const FAILURES_PER_MEMORY: usize = 2;
-const MOST_TRIALS: usize = 60;
+const MOST_TRIALS_PER_FAILURE: usize = 30;
+/// Each takes a flood of packets to check.
+const HALTS_PER_MEMORY: usize = 2;
 const PACKETS_PER_STREAM: usize = 12;
 const CYCLES: u64 = 1500;
 /// How long it watches for more, once all that was due has left.
@@ -42,8 +43,10 @@ const REDUCED_FLITS: usize = 4;
 pub fn double_errors(bench: &mut Bench, random: &mut Random) -> Checked {
     for memory in memories(bench.config) {
         let (mut failures, mut trials) = (0, 0);
-        while failures < FAILURES_PER_MEMORY {
-            if trials == MOST_TRIALS {
+        // These kinds are many RAMs each.
+        let wanted = if matches!(memory, Memory::Records | Memory::Queues) { 8 } else { 2 };
+        while failures < wanted {
+            if trials == MOST_TRIALS_PER_FAILURE * (failures + 1) {
                 let expected = format!("ECC_FAILURES to count double errors in `{memory}`");
                 return Err(bench.fail(
                     SilentError,
@@ -52,7 +55,13 @@ pub fn double_errors(bench: &mut Bench, random: &mut Random) -> Checked {
                     format!("{failures} in {trials} trials"),
                 ));
             }
-            failures += usize::from(Trial::program(bench, random)?.run(bench, random, memory)?);
+            let mut trial = Trial::program(bench, random)?;
+            if trial.run(bench, random, memory)? {
+                failures += 1;
+                if failures <= HALTS_PER_MEMORY {
+                    trial.check_any_halt(bench, random)?;
+                }
+            }
             trials += 1;
             bench.reset(1)?;
             bench.await_links()?;
@@ -113,15 +122,16 @@ impl Trial {
     }
 
     /// Says whether the error was ever read.
-    fn run(mut self, bench: &mut Bench, random: &mut Random, memory: Memory) -> Checked<bool> {
+    fn run(&mut self, bench: &mut Bench, random: &mut Random, memory: Memory) -> Checked<bool> {
         bench.stop_judging();
         let port = self.ports[0];
         let writes = match memory {
             Memory::Tables | Memory::Tlb | Memory::Refusals => 1,
-            Memory::Answers | Memory::Records => 8,
+            Memory::Answers => 8,
+            Memory::Records => 16,
             _ => 60,
         };
-        inject(bench, random, port, memory, 2, writes)?;
+        Upset::double(random, memory, writes).inject(bench, Window::Port(port as u8))?;
         match memory {
             Memory::Tables => {
                 let target = *self.ports.choose(random).expect("there is one");
@@ -167,11 +177,16 @@ impl Trial {
                 actual,
             ));
         }
-        let status = bench.value_of(PORT_STATUS.address(Window::Port(port as u8), 0))?;
-        if let (1, Some(&other)) = (CUT_OFF.get(status.into()), self.ports.get(1)) {
-            halt::is_harmless(bench, random, &self.addressing, [port, other])?;
-        }
         Ok(has_failed)
+    }
+
+    fn check_any_halt(&self, bench: &mut Bench, random: &mut Random) -> Checked {
+        let port = self.ports[0];
+        let status = bench.value_of(PORT_STATUS.address(Window::Port(port as u8), 0))?;
+        match (CUT_OFF.get(status.into()), self.ports.get(1)) {
+            (1, Some(&other)) => halt::is_harmless(bench, random, &self.addressing, [port, other]),
+            _ => Ok(()),
+        }
     }
 
     fn send(&mut self, bench: &mut Bench, random: &mut Random, input: Stream) {

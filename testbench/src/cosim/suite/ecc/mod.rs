@@ -1,5 +1,6 @@
 //! The tests of a chip with ECC, which inject their errors through its registers.
 
+pub mod counts;
 pub mod damage;
 mod halt;
 pub mod upsets;
@@ -29,31 +30,50 @@ fn memories(config: &Config) -> Vec<Memory> {
     Memory::ALL.iter().copied().filter(exists).collect()
 }
 
-/// Has `port` flip one bit, or two, in one of the next `writes` words that it stores in `memory`.
-fn inject(
-    bench: &mut Bench,
-    random: &mut Random,
-    port: usize,
+/// An error for one word that is about to be stored.
+struct Upset {
     memory: Memory,
-    bits: usize,
-    writes: u64,
-) -> Checked {
-    let narrowest = match memory {
+    /// The same place twice is a single error.
+    bits: [usize; 2],
+    skip: u64,
+}
+
+impl Upset {
+    /// In one of the next `writes` words, anywhere up to the end of the widest.
+    fn single(random: &mut Random, memory: Memory, writes: u64) -> Self {
+        let bit = random.random_range(0..word_bits(memory)[1]);
+        Self { memory, bits: [bit; 2], skip: random.random_range(0..writes) }
+    }
+
+    /// In one of the next `writes` words, at places that all of them have.
+    fn double(random: &mut Random, memory: Memory, writes: u64) -> Self {
+        let bits = index::sample(random, word_bits(memory)[0], 2);
+        Self { memory, bits: [bits.index(0), bits.index(1)], skip: random.random_range(0..writes) }
+    }
+
+    fn inject(self, bench: &mut Bench, window: Window) -> Checked {
+        let fields = [
+            (FIRST_BIT, self.bits[0] as u64),
+            (SECOND_BIT, self.bits[1] as u64),
+            (SKIP, self.skip),
+            (MEMORY, self.memory.code()),
+        ];
+        let command = fields.into_iter().fold(0, |word, (field, value)| field.set(word, value));
+        bench.write(ECC_INJECT.address(window, 0), command as u32)
+    }
+}
+
+/// The bits that every word of a kind of memory has, and about how many its widest has.
+fn word_bits(memory: Memory) -> [usize; 2] {
+    match memory {
         Memory::Inputs | Memory::Outputs | Memory::Received | Memory::Replay | Memory::Answers => {
-            137
+            [137, 140]
         }
-        Memory::Tlb | Memory::Refusals => 16,
-        _ => 6,
-    };
-    let flipped = index::sample(random, narrowest, bits).into_vec();
-    let fields = [
-        (FIRST_BIT, flipped[0] as u64),
-        (SECOND_BIT, flipped[bits - 1] as u64),
-        (SKIP, random.random_range(0..writes)),
-        (MEMORY, memory.code()),
-    ];
-    let command = fields.into_iter().fold(0, |command, (field, value)| field.set(command, value));
-    bench.write(ECC_INJECT.address(Window::Port(port as u8), 0), command as u32)
+        Memory::Tlb | Memory::Refusals => [16, 48],
+        Memory::Records => [6, 92],
+        Memory::Tables => [6, 40],
+        _ => [6, 20],
+    }
 }
 
 /// Writes an entry of `port`'s tables about `target` again, with the value that it has.

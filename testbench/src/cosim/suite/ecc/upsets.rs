@@ -6,7 +6,7 @@ use flitforge_spec::registers::fields::{ALL_PAGES, ALL_TENANTS};
 use flitforge_spec::registers::{ECC_CORRECTIONS, INVALIDATE, Memory, Window};
 use rand::{Rng, SeedableRng};
 
-use super::{inject, memories, rewrite_entry};
+use super::{Upset, memories, rewrite_entry};
 use crate::FailureKind::Register;
 use crate::bench::{Bench, Rig};
 use crate::cosim::suite::random_traffic;
@@ -57,13 +57,14 @@ fn upset(bench: &mut Bench, random: &mut Random, memory: Memory, packets: u64) -
         let port = random.random_range(0..bench.ports());
         match (armed.take(), memory) {
             (Some(armed), Memory::Tables) => rewrite_entry(bench, random, armed, addressing, port),
-            (Some(armed), Memory::Tlb) if random.random_ratio(1, 4) => {
+            (Some(_), Memory::Tlb) if random.random_ratio(1, 4) => {
                 let everything = ALL_PAGES.mask() | ALL_TENANTS.mask();
-                bench.write(INVALIDATE.address(Window::Port(armed as u8), 0), everything as u32)
+                bench.write(INVALIDATE.address(Window::AllPorts, 0), everything as u32)
             }
-            _ if random.random_ratio(1, 4) => {
+            _ if random.random_ratio(1, 2) => {
                 armed = Some(port);
-                inject(bench, random, port, memory, 1, if memory == Memory::Tables { 1 } else { 4 })
+                let writes = if memory == Memory::Tables { 1 } else { 2 };
+                Upset::single(random, memory, writes).inject(bench, Window::AllPorts)
             }
             _ => bench.step(),
         }

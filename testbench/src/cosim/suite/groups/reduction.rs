@@ -4,7 +4,7 @@ use flitforge_models::{Reduction, answer_to};
 use flitforge_spec::packet::{Class, DataType, FLIT_BITS, Flit, LINE_FLITS, Operation, Status};
 use rand::seq::SliceRandom;
 
-use super::replies::{answer_all, await_copies, await_response};
+use super::replies::{Replies, answer_all, await_copies, await_response};
 use super::{Tables, any_port};
 use crate::FailureKind::WrongResponse;
 use crate::bench::Bench;
@@ -28,6 +28,30 @@ pub fn every_operation(bench: &mut Bench, random: &mut Random) -> Checked {
     answer_all(bench, random)
 }
 
+/// Sums of two members, whose operands are variations on the same values.
+pub fn cancellation(bench: &mut Bench, random: &mut Random) -> Checked {
+    const LINES_PER_BYTE: usize = 8;
+    let tables = Tables::program(bench, random)?;
+    let group = tables.groups.whole_chip();
+    set_group(bench, group, tables.members_from(bench, any_port(bench, random), 2))?;
+    let mut inputs = Stream::of_class(Class::Request, bench.ports()).cycle();
+    for float in floats(bench) {
+        let add = Reduction::new(Operation::Add, float).expect("every type has it");
+        // A line holds fewer of the wide types, which also have more bits to cancel.
+        for input in inputs.by_ref().take(LINES_PER_BYTE * float.bits() / 8) {
+            bench.send(input, group_packets::load_reduce(random, add, group, LINE_FLITS));
+        }
+    }
+    Replies::default().finish(bench, |replies, port, copy| {
+        replies.send(port, 0, group_packets::kindred_answer(random, copy.header()));
+    })
+}
+
+fn floats(bench: &Bench) -> Vec<DataType> {
+    let fp8 = [DataType::E4m3, DataType::E5m2].into_iter().filter(|_| bench.config.fp8());
+    fp8.chain([DataType::F16, DataType::Bf16, DataType::F32, DataType::F64]).collect()
+}
+
 /// In `f32`, 1e8, 1, -1e8 and 1, and the sums of the first one, two, three and four.
 const OPERANDS: [u32; 4] = [0x4cbe_bc20, 0x3f80_0000, 0xccbe_bc20, 0x3f80_0000];
 const SUMS: [u32; 4] = [0x4cbe_bc20, 0x4cbe_bc20, 0, 0x3f80_0000];
@@ -48,10 +72,7 @@ pub fn fold_order(bench: &mut Bench, random: &mut Random) -> Checked {
         check_sum(bench, random, group, DataType::F32, &Vec::from_iter(answers), sum)?;
     }
 
-    let fp8 = [DataType::E4m3, DataType::E5m2].into_iter().filter(|_| bench.config.fp8());
-    for float in
-        Vec::from_iter(fp8.chain([DataType::F16, DataType::Bf16, DataType::F32, DataType::F64]))
-    {
+    for float in floats(bench) {
         let minus_zero = in_every_lane(float, 1 << (float.bits() - 1));
         let answers = Vec::from_iter(ports.iter().map(|&port| (port, minus_zero)));
         check_sum(bench, random, group, float, &answers, minus_zero)?;

@@ -17,24 +17,26 @@ pub fn errors(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
     let long = Cable { delay: rig.config.cable_delay(), bit_error_rate: 1e-4, ..plain };
     let rough =
         Cable { delay: random.random_range(0..8), burst_rate: 3e-3, loss_rate: 3e-3, ..plain };
-    [long, rough].into_iter().try_for_each(|cable| run(rig, random, cable, [CRC_ERRORS, REPLAYS]))
+    [long, rough].into_iter().try_for_each(|cable| run(rig, random, cable, &[CRC_ERRORS, REPLAYS]))
 }
 
 pub fn with_fec(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
+    // On a noisy cable, a link that never works could blame the noise.
+    run(rig, random, Cable { fec: true, ..Cable::default() }, &[])?;
     let delay = rig.config.cable_delay();
     let cable = Cable { delay, bit_error_rate: 1e-4, burst_rate: 2e-3, loss_rate: 2e-3, fec: true };
-    run(rig, random, cable, [FEC_CORRECTIONS, REPLAYS])
+    run(rig, random, cable, &[FEC_CORRECTIONS, REPLAYS])
 }
 
 /// The bench holds every counter against its own. These must also have counted something.
-fn run(rig: &Rig, random: &mut Random, cable: Cable, counters: [Register; 2]) -> Checked {
+fn run(rig: &Rig, random: &mut Random, cable: Cable, counters: &[Register]) -> Checked {
     let rig = Rig { cable, ..*rig };
     let packets = rig.meter.packets() + PACKETS_PER_PORT * rig.config.ports().max(4) as u64;
     rig.check_fresh(random.random(), |bench| {
         random_traffic::run(bench, random, packets)?;
         bench.drain()?;
         bench.with_hushed_cables(|bench| {
-            for counter in counters {
+            for &counter in counters {
                 let counts: Checked<Vec<_>> =
                     (0..bench.ports()).map(|port| value_at(bench, port, counter)).collect();
                 if counts?.iter().all(|&count| count == 0) {

@@ -137,6 +137,25 @@ pub fn pulled_cable(bench: &mut Bench, random: &mut Random) -> Checked {
         (0..100).try_for_each(|_| chatter.step(bench, random))?;
         chatter.finish(bench)?;
     }
+    let port = random.random_range(0..bench.ports());
+    neighbour_goes_down(bench, port)?;
+    (0..100).try_for_each(|_| chatter.step(bench, random))?;
+    chatter.finish(bench)
+}
+
+/// The chip must follow at once, and not only when its own tries have run out.
+fn neighbour_goes_down(bench: &mut Bench, port: usize) -> Checked {
+    const CYCLES: u64 = 32;
+    bench.drain()?;
+    (bench.lines[port].may_fail, bench.lines[port].peer.settings.cut_off) = (true, true);
+    bench.run(CYCLES)?;
+    if bench.lines[port].chip_state() != State::Down {
+        let actual = format!("state=up after {CYCLES} cycles");
+        return Err(bench.fail(BrokenLink, Place::Link(port), "state=down, as it hears", actual));
+    }
+    bench.lines[port].peer.settings.cut_off = false;
+    bench.await_links()?;
+    bench.lines[port].may_fail = false;
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 //! of them only have to steer the chip into a case.
 
 mod faults;
+pub mod hits;
 pub mod invalidation;
 pub mod misses;
 pub mod requests;

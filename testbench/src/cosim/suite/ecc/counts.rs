@@ -1,0 +1,206 @@
+//! One error at a time in a quiet chip, where the counters have only one right value.
+
+use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
+use flitforge_spec::registers::{
+    Cause, ECC_CORRECTIONS, ECC_FAILURES, FAULT_CAUSES, GROUP, GROUP_BASE, GROUP_LIMIT,
+    INTERRUPT_ENABLE, MEMBER, Memory, PARTITION, PORT_LIST, RANGE_BASE, RANGE_LIMIT, ROUTE,
+    Register, TENANT, WORDS_PER_SET, Window,
+};
+use rand::Rng;
+
+use super::{Upset, memories, word_bits};
+use crate::FailureKind::{self, SilentError};
+use crate::bench::Bench;
+use crate::failure::Place;
+use crate::random::Random;
+use crate::stimulus::{Addressing, packets};
+use crate::stream::Stream;
+use crate::verdict::Checked;
+
+const TABLES: [Register; 10] = [
+    ROUTE,
+    PORT_LIST,
+    MEMBER,
+    GROUP,
+    TENANT,
+    RANGE_BASE,
+    RANGE_LIMIT,
+    GROUP_BASE,
+    GROUP_LIMIT,
+    PARTITION,
+];
+const FEWEST_CHECK_BITS: usize = 4;
+const BEYOND_EVERY_WORD: usize = 255;
+const PACKET_FLITS: usize = 4;
+
+pub fn exact_counts(bench: &mut Bench, random: &mut Random) -> Checked {
+    let addressing = Addressing::program(bench, random)?;
+    for memory in memories(bench.config) {
+        let classes: &[Class] = match memory {
+            Memory::Inputs | Memory::Outputs | Memory::Received => &Class::ALL,
+            Memory::Refusals => &[Class::Request],
+            _ => &[],
+        };
+        for &class in classes {
+            one_flit_at_every_port(bench, random, &addressing, memory, class)?;
+            block_outputs(bench, random, &addressing, class)?;
+            one_flit_at_every_port(bench, random, &addressing, memory, class)?;
+        }
+    }
+
+    bench.stop_judging();
+    bench.write(INTERRUPT_ENABLE.address(Window::AllPorts, 0), 1 << Cause::Uncorrectable.code())?;
+    let config = bench.config;
+    for register in TABLES.into_iter().filter(|table| table.entries(config) > 0) {
+        let port = random.random_range(0..bench.ports());
+        Table { register, port }.try_every_bit(bench, random)?;
+    }
+    bench.reset(1)?;
+    bench.await_links()
+}
+
+fn block_outputs(
+    bench: &mut Bench,
+    random: &mut Random,
+    addressing: &Addressing,
+    class: Class,
+) -> Checked {
+    bench.stall_outputs(class, true);
+    let room = bench.room_beyond_output() + bench.config.output_buffer_flits();
+    for input in Stream::of_class(class, bench.ports()) {
+        let own = addressing.id(input.port);
+        for _ in 0..room.div_ceil(MAX_PACKET_FLITS) {
+            let packet = packets::sized(random, class, own, MAX_PACKET_FLITS);
+            bench.send(input, packets::sent_by(own, packet));
+        }
+    }
+    bench.settle()
+}
+
+/// Each port sends itself two packets. One flit is corrected once, however long it has to wait.
+fn one_flit_at_every_port(
+    bench: &mut Bench,
+    random: &mut Random,
+    addressing: &Addressing,
+    memory: Memory,
+    class: Class,
+) -> Checked {
+    let before: Checked<Vec<_>> = (0..bench.ports()).map(|port| counts(bench, port)).collect();
+    let words = if memory == Memory::Refusals { 2 } else { 2 * PACKET_FLITS as u64 };
+    let (bit, skip) = (random.random_range(0..word_bits(memory)[0]), random.random_range(0..words));
+    Upset { memory, bits: [bit; 2], skip }.inject(bench, Window::AllPorts)?;
+    for port in (0..bench.ports()).chain(0..bench.ports()) {
+        let own = addressing.id(port);
+        let target = if memory == Memory::Refusals { addressing.unrouted_id(random) } else { own };
+        let packet = packets::sized(random, class, target, PACKET_FLITS);
+        bench.send(Stream { class, port }, packets::sent_by(own, packet));
+    }
+    bench.settle()?;
+    bench.stall_outputs(class, false);
+    bench.drain()?;
+    for (port, before) in before?.into_iter().enumerate() {
+        require(bench, port, before, [1, 0], &format!("bit {bit} of a {class} in `{memory}`"))?;
+    }
+    Ok(())
+}
+
+/// One port's copy of a table that software can read.
+struct Table {
+    register: Register,
+    port: usize,
+}
+
+impl Table {
+    fn try_every_bit(&self, bench: &mut Bench, random: &mut Random) -> Checked {
+        let address = self.any_entry(bench, random);
+        bench.write(address, u32::MAX)?;
+        let mut width = bench.value_of(address)?.count_ones() as usize + FEWEST_CHECK_BITS;
+        for bit in 0..width {
+            self.check(bench, random, [bit; 2], 1)?;
+        }
+        // The manual leaves open how many more bits a word has.
+        while width < BEYOND_EVERY_WORD && self.has_bit(bench, random, width)? {
+            self.check(bench, random, [width; 2], 1)?;
+            width += 1;
+        }
+        self.check(bench, random, [width + 1, BEYOND_EVERY_WORD], 0)?;
+        self.check(bench, random, [width, 0], 1)?;
+        (0..width).try_for_each(|bit| {
+            let other = (bit + random.random_range(1..width)) % width;
+            self.check(bench, random, [bit, other], 2)
+        })
+    }
+
+    fn has_bit(&self, bench: &mut Bench, random: &mut Random, bit: usize) -> Checked<bool> {
+        let (before, address) = (counts(bench, self.port)?, self.damage(bench, random, [bit; 2])?);
+        bench.read(address)?;
+        Ok(counts(bench, self.port)? != before)
+    }
+
+    /// Reads a damaged entry twice. The first read mends one error, and each read reports two.
+    fn check(
+        &self,
+        bench: &mut Bench,
+        random: &mut Random,
+        bits: [usize; 2],
+        errors: usize,
+    ) -> Checked {
+        let (before, address) = (counts(bench, self.port)?, self.damage(bench, random, bits)?);
+        let what = format!("bits {bits:?} of {}", self.register.name);
+        let (is_lost, place) = (errors == 2, Place::Apb(Some(self.port)));
+        let due = if is_lost { 0 } else { bench.model().peek(address).expect("the chip has it") };
+        for _ in 0..2 {
+            let actual = bench.value_of(address)?;
+            if actual != due {
+                let expected = format!("{due:#x} after an error in {what}");
+                return Err(bench.fail(SilentError, place, expected, format!("{actual:#x}")));
+            }
+        }
+        require(bench, self.port, before, [[0, 0], [1, 0], [0, 2]][errors], &what)?;
+        if bench.interrupts() != is_lost {
+            let expected = format!("irq={} after an error in {what}", u8::from(is_lost));
+            return Err(bench.fail(SilentError, Place::Interrupt, expected, "the opposite"));
+        } else if is_lost {
+            bench.write(FAULT_CAUSES.address(self.window(), 0), u32::MAX)?;
+        }
+        Ok(())
+    }
+
+    /// Writes an entry with these bits flipped, and gives its address.
+    fn damage(&self, bench: &mut Bench, random: &mut Random, bits: [usize; 2]) -> Checked<u32> {
+        let (skip, address) = (random.random_range(0..2), self.any_entry(bench, random));
+        Upset { memory: Memory::Tables, bits, skip }.inject(bench, self.window())?;
+        (0..=skip).try_for_each(|_| bench.write(address, random.random()))?;
+        Ok(address)
+    }
+
+    fn any_entry(&self, bench: &Bench, random: &mut Random) -> u32 {
+        let words = if [GROUP, PARTITION].contains(&self.register) { WORDS_PER_SET } else { 1 };
+        let entries = self.register.entries(bench.config) as usize / words;
+        self.register.address(self.window(), random.random_range(0..entries) * words)
+    }
+
+    fn window(&self) -> Window {
+        Window::Port(self.port as u8)
+    }
+}
+
+/// The port's corrections and failures, once the latest read has had time to count.
+fn counts(bench: &mut Bench, port: usize) -> Checked<[u32; 2]> {
+    let window = Window::Port(port as u8);
+    bench.run(2)?;
+    Ok([
+        bench.value_of(ECC_CORRECTIONS.address(window, 0))?,
+        bench.value_of(ECC_FAILURES.address(window, 0))?,
+    ])
+}
+
+fn require(bench: &mut Bench, port: usize, before: [u32; 2], due: [u32; 2], what: &str) -> Checked {
+    let after = counts(bench, port)?;
+    let actual = [0, 1].map(|at| after[at].wrapping_sub(before[at]));
+    if actual == due {
+        return Ok(());
+    }
+    let expected = format!("{due:?} more corrections and failures for an error in {what}");
+    Err(bench.fail(FailureKind::Register, Place::Apb(Some(port)), expected, format!("{actual:?}")))
+}
