@@ -67,7 +67,7 @@ module harness (
         ahead <= (is_watching ? ahead : outstanding) - delivers;
         if (!is_watching) {position, role, data} <= {counts.sent, near_user.role, near_user.data};
     end
-    wire [127:0] mask = `WATCHED_BITS & {{46{role.is_body}}, {82{1'b1}}};
+    wire [127:0] mask = (`WATCHED_BITS) & {{46{role.is_body}}, {82{1'b1}}};
     watched_t watched;
     assign watched = {is_watching, ahead, position, role, mask, data & mask};
 
@@ -109,6 +109,7 @@ module harness (
         replay_begun: cover (resends);
         repeat_sent: cover (resends && to_resend > unaccepted);
 `ifdef THROUGH_WRAP
+        // A flit whose position was used once before.
         watched_delivered: cover (delivers_watched && has_wrapped && position < DEPTH);
 `else
         watched_delivered: cover (delivers_watched && has_replayed);
