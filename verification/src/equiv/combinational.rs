@@ -1,5 +1,7 @@
 //! The cheap way to equivalence: if matched registers agree, they and the outputs go on agreeing.
 
+use std::time::Duration;
+
 use flitforge_eda::Deadline;
 
 use super::Method;
@@ -11,6 +13,8 @@ use crate::netlist::Circuit;
 use crate::solve::{Abc, Answer, Engine, simulate};
 
 const SIMULATED_CYCLES: usize = 8;
+/// Most modules take the solver far less, and need no help.
+const FIRST_TRY: Duration = Duration::from_secs(3);
 
 /// `None` does not mean that they differ: they may keep their state in other ways.
 pub fn compare(
@@ -42,6 +46,11 @@ fn compare_by(
     if simulate(&machine, any_goal, SIMULATED_CYCLES, 0, deadline).is_some() {
         return Ok(None);
     }
-    let answer = abc.solve(&machine, &goals, Engine::Sweeping, deadline)?;
+    let mut answer = abc.solve(&machine, &goals, Engine::Sweeping, deadline.within(FIRST_TRY))?;
+    if matches!(answer, Answer::Unknown) && !deadline.has_passed() {
+        let (machine, goals) = machine.cone(&goals);
+        let (machine, goals) = machine.cone_with_equal_gates_merged(&goals);
+        answer = abc.solve(&machine, &goals, Engine::Sweeping, deadline)?;
+    }
     Ok(matches!(answer, Answer::Never).then_some(Method::Combinational))
 }

@@ -120,6 +120,11 @@ impl Graph {
         &self.nodes
     }
 
+    /// Each node, not inverted.
+    pub fn signals(&self) -> impl Iterator<Item = Lit> + use<> {
+        (0..self.size()).map(Lit::of_node)
+    }
+
     pub fn node(&self, lit: Lit) -> Node {
         self.nodes[lit.node()]
     }

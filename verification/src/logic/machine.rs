@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Algebra, Graph, Lanes, Lit, Values};
+use super::exhaustion::equal_gates;
+use super::parity::Parities;
+use super::{Algebra, Graph, Lanes, Lit, Node, Values};
 
 /// One bit of state.
 #[derive(Clone, Copy)]
@@ -60,6 +62,41 @@ impl Machine {
 
     /// Only what `goals` depend on, and the goals in that. A [`Trace`] fits both machines.
     pub fn cone(&self, goals: &[Lit]) -> (Self, Vec<Lit>) {
+        self.copy(goals, |is_needed, graph, values| {
+            self.graph.evaluate_where(|node| is_needed[node], graph, values)
+        })
+    }
+
+    /// The same, with one gate for all that are the parity of the same signals.
+    pub fn cone_with_shared_parities(&self, goals: &[Lit]) -> (Self, Vec<Lit>) {
+        let (shared, goals) = self.copy(goals, |is_needed, graph, values| {
+            self.graph.evaluate_where(|node| is_needed[node], &mut Parities::new(graph), values)
+        });
+        shared.cone(&goals)
+    }
+
+    /// The same, with one gate for all that trying every value shows to be equal.
+    pub fn cone_with_equal_gates_merged(&self, goals: &[Lit]) -> (Self, Vec<Lit>) {
+        let equal = equal_gates(&self.graph);
+        let (merged, goals) = self.copy(goals, |_, graph, values| {
+            for signal in self.graph.signals() {
+                let value = match (self.graph.node(signal), equal.get(&signal.node())) {
+                    (Node::Variable, _) => continue,
+                    (_, Some(&twin)) => values.get(twin),
+                    (Node::And(a, b), _) => graph.and(values.get(a), values.get(b)),
+                    (Node::Xor(a, b), _) => graph.xor(values.get(a), values.get(b)),
+                };
+                values.set(signal, value);
+            }
+        });
+        merged.cone(&goals)
+    }
+
+    fn copy(
+        &self,
+        goals: &[Lit],
+        copy_gates: impl FnOnce(&[bool], &mut Graph, &mut Values<Lit>),
+    ) -> (Self, Vec<Lit>) {
         let behind = self.latches.iter().map(|at| (at.state.node(), [at.next, at.initial]));
         let behind = FxHashMap::from_iter(behind);
         let is_needed = self.graph.cone(goals, |node| behind.get(&node).copied());
@@ -69,7 +106,7 @@ impl Machine {
         self.power_up.iter().for_each(|&old| values.set(old, cone.choice_at_power_up()));
         let latches = || self.latches.iter().filter(|latch| is_needed[latch.state.node()]);
         latches().for_each(|old| values.set(old.state, cone.graph.variable()));
-        self.graph.evaluate_where(|node| is_needed[node], &mut cone.graph, &mut values);
+        copy_gates(&is_needed, &mut cone.graph, &mut values);
         cone.latches.extend(latches().map(|old| {
             let [state, next, initial] = [old.state, old.next, old.initial].map(|l| values.get(l));
             Latch { state, next, initial }

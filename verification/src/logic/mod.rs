@@ -1,7 +1,9 @@
 //! Logic as single bits: what every formal question is turned into.
 
+mod exhaustion;
 mod graph;
 mod machine;
+mod parity;
 mod ternary;
 mod words;
 

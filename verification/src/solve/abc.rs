@@ -42,11 +42,14 @@ impl Abc {
         engine: Engine,
         deadline: Deadline,
     ) -> Result<Answer, Error> {
-        let goals = Vec::from_iter(goals.iter().copied().filter(|&goal| goal != Lit::FALSE));
+        let (mut machine, mut goals) = match engine {
+            Engine::Sweeping => machine.cone_with_shared_parities(goals),
+            _ => machine.cone(goals),
+        };
+        goals.retain(|&goal| goal != Lit::FALSE);
         if goals.is_empty() {
             return Ok(Answer::Never);
         }
-        let (mut machine, mut goals) = machine.cone(&goals);
         let engine = match engine {
             Engine::Bounded | Engine::Sequential if machine.latches.is_empty() => Engine::Sweeping,
             Engine::Pdr if machine.latches.is_empty() => Engine::Sat,

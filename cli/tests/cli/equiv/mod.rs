@@ -1,5 +1,6 @@
 //! `flitforge equiv`.
 
+mod arithmetic;
 mod bad_input;
 mod cells;
 mod generated;
