@@ -50,6 +50,7 @@ impl Bench<'_> {
             if memory.is_busy() {
                 self.quiet = 0;
             }
+            traffic.answered_port().map_or(Ok(()), |port| self.count_read(port))?;
         }
         if let Some(copies) = &mut self.copies {
             let new = self.deliveries[delivered..]

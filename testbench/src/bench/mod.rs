@@ -124,6 +124,8 @@ pub(crate) struct Bench<'a> {
     quiet: u64,
     /// How much longer than usual this quiet may last, since the chip may be swallowing packets.
     hidden_cycles: u64,
+    /// Page-table reads since a packet was last checked, and how many had been checked by then.
+    fruitless_reads: (usize, u64),
 }
 
 impl<'a> Bench<'a> {
@@ -157,6 +159,7 @@ impl<'a> Bench<'a> {
             cycle: 0,
             clearing_since: Some(0),
             quiet: 0,
+            fruitless_reads: (0, 0),
         };
         bench.read_stall_timeouts();
         bench.plug_in_links();

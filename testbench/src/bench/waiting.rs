@@ -15,6 +15,8 @@ use crate::verdict::{Checked, Stop};
 pub(super) const PATIENCE: u64 = 1024;
 /// A chip that moves no flit for this many cycles is taken to have nothing in its pipelines.
 const SETTLED: u64 = Pace::LONGEST_PAUSE as u64 + 32;
+/// Two for each of a home's slots.
+const READS_PER_PAIR_OF_PORTS: usize = 64;
 
 impl Bench<'_> {
     pub fn run_until(&mut self, mut done: impl FnMut(&Self) -> bool) -> Checked {
@@ -131,6 +133,21 @@ impl Bench<'_> {
             true => Ok(()),
             false => Err(self.explain_standstill()),
         }
+    }
+
+    /// A busy walker counts as progress, so one that walks in circles needs a limit of its own.
+    pub(super) fn count_read(&mut self, port: usize) -> Checked {
+        let ((reads, packets_then), packets) = (self.fruitless_reads, self.packets_checked());
+        let is_fruitless = packets == packets_then && self.scoreboard.is_judging();
+        let reads = if is_fruitless { reads + 1 } else { 0 };
+        self.fruitless_reads = (reads, packets);
+        // Each port's group requests may have a copy at every port, and those show only if they leave.
+        let unseen = READS_PER_PAIR_OF_PORTS * self.ports().pow(2);
+        if reads <= unseen || reads <= unseen + 4 * self.scoreboard.owed().iter().sum::<usize>() {
+            return Ok(());
+        }
+        let actual = format!("{reads} reads, and no packet");
+        Err(self.fail(Hang, Place::Axi(Some(port)), "its walks to end", actual))
     }
 
     /// Whether the chip has had the time to swallow all that it may, and nothing held it up.

@@ -53,6 +53,13 @@ pub struct Traffic {
     reply: Option<(usize, Option<u64>)>,
 }
 
+impl Traffic {
+    /// The port whose read got its reply in this cycle.
+    pub fn answered_port(&self) -> Option<usize> {
+        self.reply.map(|(port, _)| port)
+    }
+}
+
 /// A check that failed on the page-table port.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Violation {
