@@ -42,8 +42,8 @@ impl PlaneSize {
     }
 }
 
-/// A non-blocking crossbar for one class of packets. Packets from one input to one output keep
-/// their order, and never interleave with others.
+/// A non-blocking crossbar for one class of packets. Unicast packets from one input to one output
+/// keep their order. No packet interleaves with another.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Plane {
     pub clock: Signal<In, ClockReset>,

@@ -117,6 +117,7 @@ impl Campaign<'_> {
         (self.progress)("building");
         let judge = Judge::new(self.design, &self.toolbox, self.deadline)?;
         let model = &self.build()?;
+        (self.progress)("running the tests without a mutant");
         let (config, seed, deadline) = (self.config, self.seed, self.deadline);
         let plain = tests.par_iter().map(|&test| {
             let trial = Trial { config, model, test, seed, patience: Duration::MAX, deadline };
