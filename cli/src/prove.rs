@@ -34,8 +34,11 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     options.proofs.clone_from(&arguments.proofs);
     options.time_limit = arguments.limit.time_limit;
     let is_watched = io::stderr().is_terminal();
-    let report =
-        prove::run(&options, |proof| is_watched.then(|| output.note(proof)).unwrap_or(()))?;
+    let report = prove::run(&options, |proof| {
+        if is_watched {
+            output.note(proof)
+        }
+    })?;
     output.print(&report)?;
     Ok(report.verdict.into())
 }

@@ -50,7 +50,7 @@ impl Counterexample {
         let cycle = trace.inputs.len() - 1;
         let differs = miter.machine.replay(trace, mismatches).swap_remove(cycle);
         // A module's own outputs come after the inputs of its boxes, and say more.
-        let signal = miter.outputs.keys().zip(differs).filter(|&(_, differs)| differs).last();
+        let signal = miter.outputs.keys().zip(differs).rfind(|&(_, differs)| differs);
         let signal = signal.map(|(name, _)| name.clone()).unwrap_or_default();
         let value = |scope: &str, name: &str| {
             waves.value(&format!("{scope}.{name}"), cycle).unwrap_or_default()
