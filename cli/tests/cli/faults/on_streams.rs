@@ -58,7 +58,7 @@ pub const IN_TRANSLATION: &[Fault] = &[
     ["way_banks_1", "entries_read_data[3:1] == tenant", "1'b1", "invalidation"],
     ["tlb", "needs & ~rights", "3'd0", "translation"],
     // An entry never hits, so its page is walked again and again.
-    ["bank_large", "found_term ? 1'b1 : 1'b0", "1'b0", "tlb-hits"],
+    ["bank_large", "found_term_1 ? 1'b1 : 1'b0", "1'b0", "tlb-hits"],
     // A walk that an invalidation has overtaken still fills its entry.
     ["tlb", "invalidate_tenant == key[25:18]", "1'b0", "invalidation"],
     // Completion, while a header with the old mapping is on offer.
