@@ -19,8 +19,9 @@ const RUNTIME: &str = "runtime.o";
 const DIRECTIVES: &str = "directives.vlt";
 const VERILOG: &str = "preprocessed.sv";
 
-const SUPPORT_FILES: [(&str, &str); 6] = [
+const SUPPORT_FILES: [(&str, &str); 7] = [
     ("Makefile", include_str!("cpp/Makefile")),
+    ("coverage.h", include_str!("cpp/coverage.h")),
     ("prelude.h", include_str!("cpp/prelude.h")),
     ("random.h", include_str!("cpp/random.h")),
     ("runtime.cpp", include_str!("cpp/runtime.cpp")),

@@ -1,35 +1,54 @@
 //! Gathers Verilator's coverage over all the simulations of a model.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
-use std::{fs, io};
 
-/// Whether each point was hit, by Verilator's key for it.
-pub(crate) type CodePoints = HashMap<String, bool>;
+/// A statement, a branch or a toggle in the Verilog, in whichever instance of its module.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CodePoint {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    pub is_toggle: bool,
+    /// The kind of branch, or the bit and its direction.
+    pub name: String,
+}
 
+/// Whether each point was hit.
+pub(crate) type CodePoints = BTreeMap<CodePoint, bool>;
+
+/// Whether each counter was ever above zero. Every simulation has them in the same order.
 #[derive(Debug, Default)]
-pub(super) struct Collector(Mutex<CodePoints>);
+pub(super) struct Collector(Mutex<Vec<bool>>);
 
 impl Collector {
-    /// Adds what `write` puts in a file.
-    pub fn add(&self, write: impl FnOnce(&Path)) -> io::Result<()> {
-        let file = tempfile::NamedTempFile::new()?;
-        write(file.path());
-        let text = fs::read_to_string(file.path())?;
-        let mut points = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        for (key, count) in
-            text.lines().filter_map(|line| line.strip_prefix("C '")?.rsplit_once("' "))
-        {
-            match points.get_mut(key) {
-                Some(is_hit) => *is_hit |= count != "0",
-                None => drop(points.insert(key.to_owned(), count != "0")),
-            }
-        }
-        Ok(())
+    pub fn add(&self, counts: impl ExactSizeIterator<Item = u32>) {
+        let mut hits = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let counters = counts.len().max(hits.len());
+        hits.resize(counters, false);
+        hits.iter_mut().zip(counts).for_each(|(is_hit, count)| *is_hit |= count > 0);
     }
 
-    pub fn points(&self) -> CodePoints {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    /// `descriptions` has a line for each counter, as `add_point` in `cpp/shim.cpp` writes it.
+    pub fn points(&self, descriptions: &str) -> CodePoints {
+        let hits = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut merged = BTreeMap::<&str, bool>::new();
+        for (counter, description) in descriptions.lines().enumerate() {
+            *merged.entry(description).or_default() |= hits.get(counter) == Some(&true);
+        }
+        merged.into_iter().filter_map(|(text, is_hit)| Some((parse(text)?, is_hit))).collect()
     }
+}
+
+fn parse(description: &str) -> Option<CodePoint> {
+    let [page, name, line, column, file] = Vec::from_iter(description.splitn(5, '\t'))[..] else {
+        return None;
+    };
+    Some(CodePoint {
+        file: file.trim_start_matches("./").to_owned(),
+        line: line.parse().ok()?,
+        column: column.parse().ok()?,
+        is_toggle: page.starts_with("v_toggle"),
+        name: name.to_owned(),
+    })
 }

@@ -1,10 +1,10 @@
 //! The loaded shim (`cpp/shim.cpp`), and one simulation in it. All `unsafe` code is here.
 
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::fs::File;
 use std::os::fd::AsRawFd;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+use std::slice;
 use std::sync::Arc;
 
 use flitforge_eda::CacheEntry;
@@ -12,7 +12,7 @@ use flitforge_hdl::Port;
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
 use super::build::LIBRARY;
-use super::coverage::Collector;
+use super::coverage::{CodePoints, Collector};
 use super::ports::Interface;
 use crate::sim::{SimError, Simulator};
 
@@ -24,11 +24,12 @@ pub(super) struct Shim {
     new: unsafe extern "C" fn(seed: u64) -> *mut c_void,
     power_up: unsafe extern "C" fn(*mut c_void, waves_descriptor: c_int) -> Outcome,
     step: unsafe extern "C" fn(*mut c_void, words: *mut u32, reset: bool) -> Outcome,
-    write_coverage: unsafe extern "C" fn(*mut c_void, path: *const c_char),
+    counters: unsafe extern "C" fn(*mut c_void, count: &mut usize) -> *const *const u32,
+    describe_counters: unsafe extern "C" fn(*mut c_void) -> *const c_char,
     delete: unsafe extern "C" fn(*mut c_void),
     interface: Interface,
     /// In a covered build.
-    pub coverage: Option<Collector>,
+    coverage: Option<Collector>,
     _library: Library,
 }
 
@@ -38,6 +39,19 @@ impl Shim {
         let shim = Self::open(&entry.path().join(LIBRARY), interface);
         let shim = shim.map_err(|error| SimError::Load(error.to_string()))?;
         Ok(Self { coverage: covered.then(Collector::default), ..shim })
+    }
+
+    /// In a covered build: of all its simulations that have ended.
+    pub fn code_points(&self) -> Option<CodePoints> {
+        let collector = self.coverage.as_ref()?;
+        // SAFETY: the simulation is new, and owns the text, which is read before it is deleted.
+        unsafe {
+            let simulation = (self.new)(0);
+            let descriptions = CStr::from_ptr((self.describe_counters)(simulation));
+            let points = collector.points(&descriptions.to_string_lossy());
+            (self.delete)(simulation);
+            Some(points)
+        }
     }
 
     fn open(path: &Path, interface: Interface) -> Result<Self, libloading::Error> {
@@ -50,7 +64,8 @@ impl Shim {
                 new: *library.get(b"flitforge_new")?,
                 power_up: *library.get(b"flitforge_power_up")?,
                 step: *library.get(b"flitforge_step")?,
-                write_coverage: *library.get(b"flitforge_write_coverage")?,
+                counters: *library.get(b"flitforge_counters")?,
+                describe_counters: *library.get(b"flitforge_describe_counters")?,
                 delete: *library.get(b"flitforge_delete")?,
                 interface,
                 coverage: None,
@@ -109,12 +124,13 @@ impl Simulator for VerilatorSimulator {
 impl Drop for VerilatorSimulator {
     fn drop(&mut self) {
         if let Some(collector) = &self.shim.coverage {
-            // What cannot be gathered counts as not covered.
-            let _ = collector.add(|path| {
-                let path = CString::new(path.as_os_str().as_bytes()).unwrap_or_default();
-                // SAFETY: the simulation is alive, and the string outlives the call.
-                unsafe { (self.shim.write_coverage)(self.simulation, path.as_ptr()) }
-            });
+            let mut count = 0;
+            // SAFETY: the simulation is alive, and owns the list and the counters that it points to.
+            unsafe {
+                let first = (self.shim.counters)(self.simulation, &mut count);
+                let counters = if count == 0 { &[] } else { slice::from_raw_parts(first, count) };
+                collector.add(counters.iter().map(|&counter| *counter));
+            }
         }
         // SAFETY: the simulation is alive, and is not used again.
         unsafe { (self.shim.delete)(self.simulation) }

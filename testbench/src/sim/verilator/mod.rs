@@ -80,7 +80,7 @@ impl VerilatorModel {
 
     /// In a covered build: of all its simulations that have ended.
     pub(crate) fn code_points(&self) -> Option<CodePoints> {
-        self.shim.coverage.as_ref().map(coverage::Collector::points)
+        self.shim.code_points()
     }
 
     /// Powers the design up, with registers, RAMs and X values drawn from `seed`.

@@ -2,15 +2,16 @@
 # path here is relative, and the compiler's is quoted. The flags come from flags.rs.
 
 COMPILE = "$$COMPILER" $(COMMON) -include prelude.h -isystem verilator -isystem verilator/vltstd -c
+MODEL = -DVM_TRACE=$(TRACED) -DVM_COVERAGE=$(COVERED) -include random.h -include coverage.h
 
 model.so: $(patsubst %.cpp,%.o,$(wildcard fast_*.cpp slow_*.cpp))
 	"$$COMPILER" -shared -pthread -o $@ $^ runtime.o
 
 fast_%.o: fast_%.cpp
-	$(COMPILE) $(FAST) -DVM_TRACE=$(TRACED) -DVM_COVERAGE=$(COVERED) -include random.h -o $@ $<
+	$(COMPILE) $(FAST) $(MODEL) -o $@ $<
 
 slow_%.o: slow_%.cpp
-	$(COMPILE) $(SLOW) -DVM_TRACE=$(TRACED) -DVM_COVERAGE=$(COVERED) -include random.h -o $@ $<
+	$(COMPILE) $(SLOW) $(MODEL) -o $@ $<
 
 runtime.o: runtime.cpp
 	$(COMPILE) $(RUNTIME) -o $@ $<

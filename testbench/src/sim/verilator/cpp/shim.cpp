@@ -3,10 +3,11 @@
 #include <cstring>
 #include <optional>
 #include <stdexcept>
+#include <vector>
 
 #include "Vtop.h"
+#include "coverage.h"
 #include "random.h"
-#include "verilated_cov.h"
 #include "waves.h"
 
 namespace flitforge {
@@ -41,6 +42,8 @@ struct Simulation {
     std::optional<Waves> waves;
     std::string printed;  // The end of what the design has printed in this cycle.
     std::optional<std::string> stopped;
+    std::vector<uint32_t*> counters;  // Of coverage.
+    std::optional<std::string> descriptions;  // A line for each counter, if they are wanted.
 
     explicit Simulation(uint64_t seed) : random{seed} {}
 
@@ -67,6 +70,9 @@ struct Simulation {
         top->clk = 1;
         settle();
 #endif
+        // Random contents at power-up would count as toggles, and take branches by chance.
+        if (context.time() <= 1 + CLOCKED)
+            for (uint32_t* counter : counters) *counter = 0;
     }
 
     void settle() {
@@ -103,6 +109,14 @@ const char* attempt(Simulation* simulation, Action action) {
 }
 
 Random& random() { return current->random; }
+
+void add_point(uint32_t* counter, Key, const char* file, Key, int line, Key, int column, Key,
+               const char*, Key, const char* page, Key, const char* name, ...) {
+    current->counters.push_back(counter);
+    if (!current->descriptions) return;
+    *current->descriptions += std::string{page} + '\t' + name + '\t' + std::to_string(line) + '\t' +
+                              std::to_string(column) + '\t' + file + '\n';
+}
 
 int print(const char* format, ...) {
     const size_t kept = 1024;
@@ -153,9 +167,16 @@ const char* flitforge_step(Simulation* simulation, uint32_t* words, bool reset) 
     return attempt(simulation, [=] { simulation->step(words, reset); });
 }
 
-void flitforge_write_coverage(Simulation* simulation, const char* path) {
-    enter(simulation);
-    simulation->context.coveragep()->write(path);
+uint32_t* const* flitforge_counters(Simulation* simulation, size_t* count) {
+    *count = simulation->counters.size();
+    return simulation->counters.data();
+}
+
+// In place of flitforge_power_up.
+const char* flitforge_describe_counters(Simulation* simulation) {
+    simulation->descriptions.emplace();
+    flitforge_power_up(simulation, -1);
+    return simulation->descriptions->c_str();
 }
 
 void flitforge_delete(Simulation* simulation) {
