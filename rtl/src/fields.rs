@@ -175,7 +175,7 @@ accessors!(InnerFields from inner:
 accessors!(TableFields from registers::fields:
     READY FIRST COUNT PORT VALID MEMBER SWITCH LIMIT ENDPOINT OPEN TRUNK TENANT FRAME
     CUT_OFF CONNECT DRAIN DRAINING INVALIDATING ENABLED PAGE ALL_PAGES ALL_TENANTS
-    LINK_UP CYCLES TRIES FIRST_BIT SECOND_BIT SKIP MEMORY TAKE);
+    LINK_UP CYCLES TRIES FIRST_BIT SECOND_BIT SKIP MEMORY PART TAKE);
 accessors!(LogFields from registers::fields: CAUSE KIND SOURCE DESTINATION ADDRESS_LOW ADDRESS_HIGH; as logged_);
 accessors!(EntryFields from pages::entry: VALID LEAF FRAME RESERVED; as entry_);
 accessors!(ReadIdFields from pages::read_id: PORT LEVEL; as read_);

@@ -53,6 +53,8 @@ pub enum FailureKind {
     BrokenLink,
     /// An error in a memory did harm that the chip neither marked nor reported.
     SilentError,
+    /// What the chip held at power-up has shown in the timing of a packet.
+    Unrepeatable,
     /// The design ended the simulation, or its logic did not settle.
     Stopped,
 }
@@ -81,6 +83,7 @@ impl fmt::Display for FailureKind {
             Self::Leak => "leak between tenants",
             Self::BrokenLink => "broken link",
             Self::SilentError => "silent error",
+            Self::Unrepeatable => "unrepeatable timing",
             Self::Stopped => "stopped simulation",
         })
     }

@@ -57,7 +57,7 @@ fn ten_thousand_upsets_over_all_rams_change_nothing() {
     let report = run.json();
     let tests = report["tests"].as_array().unwrap().iter();
     // Errors that these inject themselves would add to the upsets.
-    let injects = ["upsets", "error-counts", "double-errors"];
+    let injects = ["upsets", "error-counts", "double-errors", "busy-tables"];
     for test in tests.filter(|test| !injects.iter().any(|&name| test["name"] == name)) {
         assert_eq!(test["verdict"], "passed", "{test:#}");
     }

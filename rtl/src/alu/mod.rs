@@ -61,11 +61,11 @@ pub struct Alu {
 
 impl Alu {
     pub fn new(fp8: bool) -> Self {
-        Self::with_protection(fp8, None)
+        Self::with_protection(fp8, Protection::NONE)
     }
 
     pub fn with_protection(fp8: bool, protection: Protection) -> Self {
-        let ecc = protection.is_some();
+        let ecc = protection.is_on();
         Self {
             upset: many(ecc.into(), Signal::default),
             health: many(ecc.into(), Signal::default),

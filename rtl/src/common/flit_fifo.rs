@@ -28,9 +28,9 @@ pub struct FlitFifo {
 
 impl FlitFifo {
     pub fn new(depth: usize, protection: Protection) -> Self {
-        let coded = usize::from(protection.is_some());
+        let coded = usize::from(protection.is_on());
         Self {
-            beats: many(1 - coded, || Fifo::new(depth, None)),
+            beats: many(1 - coded, || Fifo::new(depth, Protection::NONE)),
             slots: many(coded, || Fifo::new(depth, protection)),
             salvage: many(coded, Salvage::default),
             mid_packet: many(coded, Reg::default),

@@ -29,7 +29,7 @@ pub struct Table<T: Value + From<Word>> {
 
 impl<T: Value + From<Word>> Table<T> {
     pub fn new(depth: usize, shape: T, protection: Protection) -> Self {
-        let scrubs = protection == Some(Memory::Tables);
+        let scrubs = protection.memory == Some(Memory::Tables);
         Self {
             write_address: word(Word::index_width(depth)),
             write_data: signal_like(shape),

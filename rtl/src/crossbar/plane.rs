@@ -34,7 +34,7 @@ impl PlaneSize {
     }
 
     pub fn protection(self, memory: Memory) -> Protection {
-        self.ecc.then_some(memory)
+        Protection::new(self.ecc, memory)
     }
 
     pub fn port_width(self) -> usize {

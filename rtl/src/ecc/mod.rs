@@ -7,14 +7,17 @@ mod check_bits;
 mod corrector;
 mod monitor;
 mod protected;
+mod protection;
+mod reporter;
 mod salvage;
 
 pub use monitor::Monitor;
-pub use protected::{Protected, Protection};
+pub use protected::Protected;
+pub use protection::Protection;
 pub use salvage::{Salvage, Slot};
 
 use flitforge_hdl::prelude::*;
-use flitforge_spec::registers::fields::{FIRST_BIT, MEMORY};
+use flitforge_spec::registers::fields::{FIRST_BIT, MEMORY, PART};
 
 /// An error that software wants in a word that is about to be stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
@@ -25,6 +28,8 @@ pub struct Upset {
     pub memory: Bits<{ MEMORY.width }>,
     /// A write in this cycle is the one.
     pub is_due: Bit,
+    /// Zero for any.
+    pub part: Bits<{ PART.width }>,
 }
 
 pub const UPSET_BITS: usize = Upset::BITS;

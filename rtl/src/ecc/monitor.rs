@@ -52,6 +52,7 @@ impl Logic for Monitor {
             self.wanted.d.next.first_bit = self.access.val().data.get_value_first_bit();
             self.wanted.d.next.second_bit = self.access.val().data.get_value_second_bit();
             self.wanted.d.next.memory = self.access.val().data.get_value_memory();
+            self.wanted.d.next.part = self.access.val().data.get_value_part();
             self.skips.d.next = self.access.val().data.get_value_skip();
         } else if (self.health.val() & WRITTEN).any() {
             self.skips.d.next = self.skips.q.val() - 1;

@@ -4,10 +4,8 @@ use flitforge_spec::registers::fields::FIRST_BIT;
 
 use super::check_bits::{CheckBits, check_width};
 use super::corrector::Corrector;
-use super::{CORRECTED, FAILED, Health, Upset, WRITTEN};
-
-/// What a RAM counts as, if it is to have ECC.
-pub type Protection = Option<Memory>;
+use super::reporter::Reporter;
+use super::{Health, Protection, Upset};
 
 /// A [`Ram`] that may have ECC, which adds no cycle. A word that cannot be corrected reads as zero.
 #[derive(Default, LogicBlock, Simulate)]
@@ -31,18 +29,19 @@ pub struct Protected<T: Value + From<Word>> {
     // One of each, with ECC:
     encoder: Vec<CheckBits>,
     corrector: Vec<Corrector>,
-    unreported: Vec<Reg<Bit>>,
+    reporter: Vec<Reporter>,
     bits: Signal<Local, Word>,
     checks: Signal<Local, Word>,
     _depth: usize,
     _width: usize,
     _stored: usize,
     _memory: u64,
+    _part: u64,
 }
 
 impl<T: Value + From<Word>> Protected<T> {
     pub fn new(depth: usize, shape: T, protection: Protection) -> Self {
-        let (width, coded) = (shape.bits(), usize::from(protection.is_some()));
+        let (width, coded) = (shape.bits(), usize::from(protection.is_on()));
         let stored = width + coded * check_width(width);
         Self {
             write_address: word(Word::index_width(depth)),
@@ -52,11 +51,12 @@ impl<T: Value + From<Word>> Protected<T> {
             words: Ram::new(depth, Word::zero(stored)),
             encoder: many(coded, || CheckBits::new(width)),
             corrector: many(coded, || Corrector::new(width)),
-            unreported: many(coded, Reg::default),
+            reporter: many(coded, Reporter::default),
             _depth: depth,
             _width: width,
             _stored: stored,
-            _memory: protection.map_or(0, Memory::code),
+            _memory: protection.memory.map_or(0, Memory::code),
+            _part: protection.part,
             ..Self::default()
         }
     }
@@ -73,9 +73,9 @@ impl<T: Value + From<Word>> Logic for Protected<T> {
         self.words.read.next = self.read.val();
         self.words.read_address.next = self.read_address.val();
         self.bits.next = bit_cast_to(self.write_data.val(), self._stored);
-        self.health.next = 0.into();
 
         if self._memory == 0 {
+            self.health.next = 0.into();
             self.read_data.next = self.words.read_data.val().into();
             self.corrected.next = false;
             self.failed.next = false;
@@ -84,30 +84,28 @@ impl<T: Value + From<Word>> Logic for Protected<T> {
             self.checks.next = self.encoder[0].checks.val();
             self.bits.next =
                 self.bits.val() | (bit_cast_to(self.checks.val(), self._stored) << self._width);
-            if self.write.val() & (self.upset.val().memory == self._memory) {
-                self.health.next = WRITTEN.into();
-                if self.upset.val().is_due {
-                    self.bits.next = self.bits.val()
-                        ^ ((bit_cast_to(1, self._stored)
-                            << bit_cast_to(self.upset.val().first_bit, FIRST_BIT.width))
-                            | (bit_cast_to(1, self._stored)
-                                << bit_cast_to(self.upset.val().second_bit, FIRST_BIT.width)));
-                }
+            self.reporter[0].clock.next = self.clock.val();
+            self.reporter[0].memory.next = self._memory.into();
+            self.reporter[0].part.next = self._part.into();
+            self.reporter[0].write.next = self.write.val();
+            self.reporter[0].upset.next = self.upset.val();
+            if self.reporter[0].strikes.val() {
+                self.bits.next = self.bits.val()
+                    ^ ((bit_cast_to(1, self._stored)
+                        << bit_cast_to(self.upset.val().first_bit, FIRST_BIT.width))
+                        | (bit_cast_to(1, self._stored)
+                            << bit_cast_to(self.upset.val().second_bit, FIRST_BIT.width)));
             }
 
             self.corrector[0].stored.next = self.words.read_data.val();
             self.read_data.next = self.corrector[0].data.val().into();
-            self.corrected.next = self.in_use.val() & self.corrector[0].corrected.val();
-            self.failed.next = self.in_use.val() & self.corrector[0].failed.val();
-            self.unreported[0].clock.next = self.clock.val();
-            self.unreported[0].d.next =
-                self.read.val() | (self.unreported[0].q.val() & !self.in_use.val());
-            if self.unreported[0].q.val() & self.corrected.val() {
-                self.health.next = self.health.val() | CORRECTED;
-            }
-            if self.unreported[0].q.val() & self.failed.val() {
-                self.health.next = self.health.val() | FAILED;
-            }
+            self.reporter[0].read.next = self.read.val();
+            self.reporter[0].in_use.next = self.in_use.val();
+            self.reporter[0].has_one_error.next = self.corrector[0].corrected.val();
+            self.reporter[0].has_two_errors.next = self.corrector[0].failed.val();
+            self.corrected.next = self.reporter[0].corrected.val();
+            self.failed.next = self.reporter[0].failed.val();
+            self.health.next = self.reporter[0].health.val();
         }
         self.words.write_data.next = self.bits.val();
     }

@@ -26,7 +26,10 @@ pub struct Audit {
 
 impl Audit {
     pub fn new(protection: Protection) -> Self {
-        Self { headers: Fifo::new(MULTICAST_PACKETS + GROUP_SLOTS, protection), ..Self::default() }
+        Self {
+            headers: Fifo::new(MULTICAST_PACKETS + GROUP_SLOTS, protection.part("headers")),
+            ..Self::default()
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::ecc::{FAILED, HALTED, Health, Upset};
+use crate::ecc::{FAILED, HALTED, Health, Protection, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
@@ -72,14 +72,14 @@ pub struct Engine {
 impl Engine {
     pub fn new(config: &Config) -> Self {
         let ecc = config.has(Feature::Ecc);
-        let records = ecc.then_some(Memory::Records);
+        let records = Protection::new(ecc, Memory::Records);
         Self {
             multicast: MulticastOut::new(config.ports()),
             settings: Settings::new(config),
             intake: Intake::new(records),
             opener: Opener::new(config),
             walker: Walker::new(config),
-            outlet: Outlet::new(ecc.then_some(Memory::Outputs)),
+            outlet: Outlet::new(Protection::new(ecc, Memory::Outputs)),
             collector: Collector::new(config, records),
             tally: Tally::new(config.ports(), records),
             closer: Closer::new(config, records),

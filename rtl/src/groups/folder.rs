@@ -1,7 +1,6 @@
-use crate::ecc::{FAILED, Health, Protected, Upset};
+use crate::ecc::{FAILED, Health, Protected, Protection, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
 use flitforge_spec::packet::LINE_FLITS;
 use flitforge_spec::registers::Memory;
 
@@ -43,12 +42,12 @@ pub struct Folder {
 impl Folder {
     pub fn new(config: &Config) -> Self {
         let flits = config.reduction_lines() * LINE_FLITS;
-        let protection = config.has(Feature::Ecc).then_some(Memory::Answers);
+        let protection = Protection::of(config, Memory::Answers);
         Self {
             answers: Protected::new(flits, Flit::default(), protection),
             waiting_header: Reg::without_reset(Flit::default()),
-            alu: Alu::with_protection(config.fp8(), protection),
-            _ecc: protection.is_some(),
+            alu: Alu::with_protection(config.fp8(), protection.part("totals")),
+            _ecc: protection.is_on(),
             _address_width: Word::index_width(flits),
             ..Self::default()
         }

@@ -38,8 +38,8 @@ impl Intake {
             spray: SprayHash::new(Class::Request),
             last_request: Reg::without_reset(Request::default()),
             last_addressing: Reg::without_reset(Addressing::default()),
-            requests: Fifo::new(MULTICAST_PACKETS, protection),
-            addressings: Fifo::new(MULTICAST_PACKETS, protection),
+            requests: Fifo::new(MULTICAST_PACKETS, protection.part("waiting")),
+            addressings: Fifo::new(MULTICAST_PACKETS, protection.part("addressings")),
             ..Self::default()
         }
     }

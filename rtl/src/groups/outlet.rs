@@ -48,7 +48,7 @@ pub struct Outlet {
 impl Outlet {
     pub fn new(protection: Protection) -> Self {
         Self {
-            results: FlitFifo::new(DEPTH, protection),
+            results: FlitFifo::new(DEPTH, protection.part("results")),
             reserved: Reg::zeroed(count_width(DEPTH)),
             ..Self::default()
         }

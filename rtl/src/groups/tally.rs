@@ -52,13 +52,14 @@ pub struct Tally {
 
 impl Tally {
     pub fn new(ports: usize, protection: Protection) -> Self {
-        let table = || Table::new(GROUP_SLOTS, Word::zero(ports + STATUS_BITS), protection);
+        let table =
+            |part| Table::new(GROUP_SLOTS, Word::zero(ports + STATUS_BITS), protection.part(part));
         Self {
             answered: word(ports),
             member: word(Word::index_width(ports)),
             oldest_answered: word(ports),
-            for_answers: table(),
-            for_oldest: table(),
+            for_answers: table("tallies"),
+            for_oldest: table("oldest-tally"),
             _ports: ports,
             ..Self::default()
         }

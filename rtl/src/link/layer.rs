@@ -16,7 +16,7 @@ use super::replay::Replay;
 use super::sealer::Sealer;
 use super::sender::Sender;
 use crate::common::{StreamIn, StreamOut};
-use crate::ecc::{Health, Upset};
+use crate::ecc::{Health, Protection, Upset};
 use crate::fields::Flit;
 
 const CLASSES: usize = Class::ALL.len();
@@ -81,11 +81,13 @@ impl LinkLayer {
         Self {
             lifecycle: Lifecycle::new(),
             sender: Sender::new(),
-            replay: Replay::new(depth, ecc.then_some(Memory::Replay)),
+            replay: Replay::new(depth, Protection::new(ecc, Memory::Replay)),
             sealer: Sealer::new(),
             receiver: Receiver::new(),
             credits: many(CLASSES, Credits::default),
-            buffers: many(CLASSES, || PacketBuffer::new(depth, ecc.then_some(Memory::Received))),
+            buffers: many(CLASSES, || {
+                PacketBuffer::new(depth, Protection::new(ecc, Memory::Received))
+            }),
             limits: many(CLASSES, Reg::default),
             encoder: many(has_fec.into(), FecEncoder::new),
             decoder: many(has_fec.into(), FecDecoder::new),

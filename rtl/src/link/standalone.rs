@@ -1,6 +1,5 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
 use flitforge_spec::packet::Class;
 use flitforge_spec::registers::Memory;
 
@@ -8,7 +7,7 @@ use super::layer::LinkLayer;
 use super::outbox::Outbox;
 use super::records::{Cycles, Events, LinkPins, Tries};
 use crate::common::{StreamIn, StreamOut};
-use crate::ecc::{CORRECTED, FAILED, Health, UPSET_BITS};
+use crate::ecc::{CORRECTED, FAILED, Health, Protection, UPSET_BITS};
 
 /// A [`LinkLayer`] between plain streams, for the other end of a cable. `docs/integration.md` has its ports.
 #[derive(Default, LogicBlock, Simulate)]
@@ -40,7 +39,7 @@ pub struct Link {
 
 impl Link {
     pub fn new(config: &Config) -> Self {
-        let protection = config.has(Feature::Ecc).then_some(Memory::Outputs);
+        let protection = Protection::of(config, Memory::Outputs);
         Self {
             requests: Outbox::new(Class::Request, protection),
             responses: Outbox::new(Class::Response, protection),

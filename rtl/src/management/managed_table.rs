@@ -1,7 +1,6 @@
-use crate::ecc::{Health, Upset};
+use crate::ecc::{Health, Protection, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
 use flitforge_spec::registers::ALL;
 use flitforge_spec::registers::Memory;
 
@@ -39,11 +38,7 @@ impl<const N: usize> ManagedTable<N> {
     pub fn new(config: &Config, register: usize, depth: usize, index_width: usize) -> Self {
         Self {
             index: word(index_width),
-            entries: Table::new(
-                depth,
-                Bits::default(),
-                config.has(Feature::Ecc).then_some(Memory::Tables),
-            ),
+            entries: Table::new(depth, Bits::default(), Protection::of(config, Memory::Tables)),
             _register: register,
             _fields: ALL[register].mask().into(),
             _depth: depth,

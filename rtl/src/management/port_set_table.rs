@@ -1,7 +1,6 @@
-use crate::ecc::{Health, Upset};
+use crate::ecc::{Health, Protection, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
 use flitforge_spec::config::MAX_PORTS;
 use flitforge_spec::registers::Memory;
 use flitforge_spec::registers::{ALL, WORDS_PER_SET};
@@ -45,7 +44,7 @@ impl PortSetTable {
             entries: Table::new(
                 sets,
                 Word::zero(config.ports()),
-                config.has(Feature::Ecc).then_some(Memory::Tables),
+                Protection::of(config, Memory::Tables),
             ),
             held: Reg::zeroed(config.ports()),
             _ports: config.ports(),

@@ -1,7 +1,6 @@
-use crate::ecc::{Health, Upset};
+use crate::ecc::{Health, Protection, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
 use flitforge_spec::registers::Memory;
 
 use super::ingress::STAGES;
@@ -54,7 +53,7 @@ pub struct Refusals {
 impl Refusals {
     pub fn new(config: &Config) -> Self {
         Self {
-            waiting: Fifo::new(DEPTH, config.has(Feature::Ecc).then_some(Memory::Refusals)),
+            waiting: Fifo::new(DEPTH, Protection::of(config, Memory::Refusals)),
             ..Self::default()
         }
     }

@@ -1,7 +1,6 @@
-use crate::ecc::{Health, Upset};
+use crate::ecc::{Health, Protection, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
 use flitforge_spec::pages::PageSize;
 use flitforge_spec::registers::Memory;
 
@@ -79,8 +78,10 @@ impl Bank {
             tag: PAGE_BITS - tag_shift,
             mapping: PAGE_BITS - within + RIGHT_BITS,
         };
+        let part = if size == PageSize::Small { "small" } else { "large" };
+        let protection = Protection::of(config, Memory::Tlb).part(part);
         Self {
-            ways: many(ways, || Way::new(shape, config.has(Feature::Ecc).then_some(Memory::Tlb))),
+            ways: many(ways, || Way::new(shape, protection)),
             first_empty: Lowest::new(ways),
             turn: RingPosition::new(ways),
             victim: Reg::data(Word::index_width(ways)),

@@ -104,5 +104,7 @@ pub const SECOND_BIT: Field = Field::new("second_bit", 8, 8);
 pub const SKIP: Field = Field::new("skip", 16, 8);
 /// In [`ECC_INJECT`](super::ECC_INJECT): a [`Memory`](super::Memory), or 0 to call an injection off.
 pub const MEMORY: Field = Field::new("memory", 24, 4);
+/// In [`ECC_INJECT`](super::ECC_INJECT): one of that memory's [parts](super::Memory::parts), or 0 for any.
+pub const PART: Field = Field::new("part", 28, 4);
 /// In [`SNAPSHOT`](super::SNAPSHOT): takes one.
 pub const TAKE: Field = Field::new("take", 0, 1);

@@ -159,7 +159,7 @@ registers! {
         offset: 0x600,
         needs: &[Ecc],
         access: Command,
-        fields: &[f::FIRST_BIT, f::SECOND_BIT, f::SKIP, f::MEMORY]
+        fields: &[f::FIRST_BIT, f::SECOND_BIT, f::SKIP, f::MEMORY, f::PART]
     }
     /// Copies the running counts, all on one edge, to the registers that follow.
     SNAPSHOT: SETTING { offset: 0x700, needs: &[Telemetry], access: Command, fields: &[f::TAKE] }

@@ -111,7 +111,7 @@ impl Event {
             let counts = if is_counter(register) { register.entries(config) as usize } else { 0 };
             all.extend((0..counts.div_ceil(WORDS_PER_COUNT)).map(|count| Self::Count(name, count)));
         }
-        for &memory in Memory::ALL.iter().filter(|&&memory| has_memory(config, memory)) {
+        for memory in Memory::all_in(config) {
             all.extend([1, 2].map(|bits| Self::Upset(memory, bits)));
         }
         all
@@ -157,16 +157,6 @@ impl Event {
         let upset = memory.map(|memory| Self::Upset(memory, 1 + u8::from(first != second)));
         upset.into_iter().chain([Self::Written(register.name)])
     }
-}
-
-fn has_memory(config: &Config, memory: Memory) -> bool {
-    let holder = match memory {
-        Memory::Received | Memory::Replay => Feature::Links,
-        Memory::Tlb => Feature::Translation,
-        Memory::Answers | Memory::Records => Feature::Groups,
-        _ => Feature::Ecc,
-    };
-    config.has(Feature::Ecc) && config.has(holder)
 }
 
 fn is_counter(register: &Register) -> bool {

@@ -105,9 +105,12 @@ fn element(random: &mut Random, data_type: DataType, is_tame: bool) -> u64 {
     let (top, ones): (u64, u64) = ((1 << exponent_bits) - 1, (1 << fraction_bits) - 1);
     let any: u64 = random.random();
     let near_one = top / 2 - 3 + any % 7;
-    let exponents = [0, 0, 1, top - 1, top, near_one, near_one, any & top];
+    // From there, a sum that cancels becomes subnormal.
+    let near_zero = (any % (fraction_bits as u64 + 2)) & top;
+    let exponents = [0, 0, 1, near_zero, top - 1, top, near_one, near_one, any & top];
     let exponent = if is_tame { near_one } else { *exponents.choose(random).expect("it has some") };
-    let fractions = [0, 1, ones, ones / 2 + 1, any >> 11 & ones, any >> 11 & ones];
+    let (long, shift) = (any >> 11 & ones, random.random_range(0..fraction_bits));
+    let fractions = [0, 1, ones, ones / 2 + 1, 1 << shift, long >> shift, long, long];
     let fraction = fractions.choose(random).expect("it has some");
     (any >> 63 << exponent_bits | exponent) << fraction_bits | fraction
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use flitforge_hdl::{Word, export};
-use flitforge_rtl::ecc::Protected;
+use flitforge_rtl::ecc::{Protected, Protection};
 use flitforge_rtl::{Block, generate};
 use flitforge_spec::Config;
 use flitforge_spec::registers::Memory;
@@ -15,7 +15,7 @@ const CORRECTED: u128 = 1;
 const FAILED: u128 = 2;
 
 fn memory(width: usize) -> Protected<Word> {
-    Protected::new(2, Word::zero(width), Some(Memory::Inputs))
+    Protected::new(2, Word::zero(width), Protection::new(true, Memory::Inputs))
 }
 
 /// The data widths of a preset's protected RAMs, from the names of their decoders.

@@ -2,6 +2,7 @@ use std::collections::VecDeque;
 
 use flitforge_hdl::prelude::Bits;
 use flitforge_rtl::common::Fifo;
+use flitforge_rtl::ecc::Protection;
 use rand::Rng;
 
 use crate::support::{on_both_simulators, random};
@@ -10,7 +11,7 @@ use crate::support::{on_both_simulators, random};
 fn the_fifo_keeps_order_and_level_at_any_depth() {
     for depth in [1, 2, 3, 5, 16] {
         on_both_simulators(
-            || Fifo::<Bits<16>>::new(depth, None),
+            || Fifo::<Bits<16>>::new(depth, Protection::NONE),
             |dut| {
                 let (mut random, mut held) = (random(), VecDeque::new());
                 let (mut popped, mut was_full) = (0, false);

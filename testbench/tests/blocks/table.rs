@@ -1,5 +1,6 @@
 use flitforge_hdl::Word;
 use flitforge_rtl::common::Table;
+use flitforge_rtl::ecc::Protection;
 use rand::Rng;
 
 use crate::support::{on_both_simulators, random};
@@ -7,7 +8,7 @@ use crate::support::{on_both_simulators, random};
 #[test]
 fn a_read_sees_the_write_of_its_own_edge_and_is_held() {
     on_both_simulators(
-        || Table::new(3, Word::zero(16), None),
+        || Table::new(3, Word::zero(16), Protection::NONE),
         |dut| {
             let (mut random, mut words, mut expected) = (random(), [None; 3], None);
             let mut checked = 0;

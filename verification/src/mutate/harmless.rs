@@ -12,8 +12,8 @@ use crate::equiv::{Comparison, Outcome, Reset};
 use crate::netlist::{Netlist, Reader};
 use crate::solve::Abc;
 
-const EFFORT: Duration = Duration::from_secs(3);
-const TIME_PER_MUTANT: Duration = Duration::from_secs(10);
+const EFFORT: Duration = Duration::from_secs(6);
+const TIME_PER_MUTANT: Duration = Duration::from_secs(15);
 const MOST_GATES: usize = 500_000;
 
 pub struct Judge<'a> {

@@ -26,6 +26,12 @@ pub const IN_LINKS: &[Fault] = &[
     ["drain", "progress[2]", "1'b1", "drain"],
     ["drain", "progress[3]", "1'b1", "drain"],
     ["fec_decoder", "delay_read_data ^ correction", "delay_read_data", "fec"],
+    // More is sent than can be kept for a replay.
+    ["link_layer", "credits_0_enough & replay_has_room", "credits_0_enough", "long-cable"],
+    // A link that works, but recovers or returns credit late.
+    ["sender", "needs_run | retry", "retry", "link-errors"],
+    ["sender", "needs_run | retry", "needs_run", "link-errors"],
+    ["sender", "topic_term_1 ? 2'd3 : 2'd1", "2'd1", "poison"],
     // Counters that miss events.
     ["fec_decoder", "locked & !pause_term & (|correction)", "1'b0", "fec"],
     ["replay", "rewind & (|lead) & !lead[11]", "rewind", "link-errors"],
@@ -37,6 +43,9 @@ pub const IN_ECC: &[Fault] = &[
     ["corrector_130", "flips[129:0]", "130'd0", "upsets"],
     ["corrector_11", "flips[10:0]", "11'd0", "upsets"],
     ["monitor", "|(gathered & 4'd1)", "1'b0", "upsets"],
+    // One RAM among many whose errors go unreported; a mended entry that lands on another.
+    ["packet_queues", "tails_for_pop_health | first_heads_health", "tails_for_pop_health", "upsets"],
+    ["table_256x31", "words_write_term ? read_at_0 : write_address", "write_address", "busy-tables"],
     // A flit, an answer or a total that is wrong, and not marked.
     ["input_buffer_requests", "flits_read_data[128] | flits_failed", "flits_read_data[128]", "double-errors --packets 100000"],
     ["salvage", "!passes | failed", "!passes", "double-errors"],

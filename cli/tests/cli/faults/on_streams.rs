@@ -4,6 +4,8 @@ use super::Fault;
 
 #[rustfmt::skip]
 pub const IN_GROUPS: &[Fault] = &[
+    // An arbiter's turn that a reset leaves as it was.
+    ["arbiter", "(rst)", "1'b0", "power-up"],
     // A pass too short for the ALU to have the total.
     ["closer", "beat >= 5'd4", "beat >= 5'd3", "load-reduce"],
     // A time-out reported as good.

@@ -1,5 +1,6 @@
 //! The part of a cycle that concerns a chip's links. Sources and sinks stand behind the model's peers.
 
+mod conduct;
 mod inbound;
 mod line;
 mod outbound;
@@ -190,14 +191,9 @@ impl Bench<'_> {
         let was_up = line.chip_state() == State::Up;
         let shown = line.outbound.watch(word, self.cycle);
         let is_up = line.chip_state() == State::Up;
-        if shown.is_bad {
+        if let Some(expected) = shown.broken_rule {
             let actual = word.map_or("tx_valid=0".to_owned(), |word| format!("{word:#034x}"));
-            return Err(self.fail(
-                BrokenLink,
-                Place::Link(port),
-                "a flit, its block's parity, or a checkpoint with its CRC and sequence",
-                actual,
-            ));
+            return Err(self.fail(BrokenLink, Place::Link(port), expected, actual));
         }
         if shown.restarts {
             line.restart();
@@ -265,7 +261,11 @@ impl Bench<'_> {
 
     fn sample_receiver(&mut self, port: usize, word: Option<Flit>) -> Checked {
         let line = &mut self.lines[port];
-        line.inbound.watch(word, port, line.outbound.state == State::Up, self.cycle);
+        let (errors, is_up) = (line.inbound.errors, line.outbound.state == State::Up);
+        line.inbound.watch(word, port, is_up, self.cycle);
+        if is_up && line.inbound.errors > errors {
+            line.outbound.conduct.note_error(self.cycle);
+        }
         if let Some(packet) = line.inbound.release(self.cycle) {
             line.note_entry(&packet);
             self.telemetry.add(port, Count::FlitsIn, packet.packet.flits() as u64);

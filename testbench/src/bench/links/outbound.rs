@@ -5,7 +5,10 @@ use flitforge_models::link::{Checkpoint, Decoder, Encoder, Receiver, Word};
 use flitforge_spec::link::State;
 use flitforge_spec::packet::Class;
 
+use super::conduct::Conduct;
 use super::{distance, is_ahead};
+
+const WELL_FORMED: &str = "a flit, its block's parity, or a checkpoint with its CRC and sequence";
 
 pub(super) struct Outbound {
     receiver: Receiver,
@@ -22,6 +25,7 @@ pub(super) struct Outbound {
     /// By class: the flits of new packets since the link came up.
     pub sent: [u16; 2],
     pub replays: u64,
+    pub conduct: Conduct,
 }
 
 /// What one word has shown.
@@ -30,7 +34,8 @@ pub(super) struct Shown {
     /// A packet has ended for the first time. With it, the cycle of its header.
     pub packet: Option<(Packet, u64)>,
     pub checkpoint: Option<Checkpoint>,
-    pub is_bad: bool,
+    /// What should have come instead.
+    pub broken_rule: Option<&'static str>,
     /// The chip has gone from down to ready.
     pub restarts: bool,
 }
@@ -48,6 +53,7 @@ impl Outbound {
             position,
             sent,
             replays,
+            conduct: Conduct::default(),
         }
     }
 
@@ -84,7 +90,8 @@ impl Outbound {
             Some(_) => Some(self.encoder.step(|| word.unwrap_or(0))) != word,
         };
         if is_data != Some(true) {
-            return Shown { is_bad: is_wrong && !self.is_settling, ..Shown::default() };
+            let broken_rule = (is_wrong && !self.is_settling).then_some(WELL_FORMED);
+            return Shown { broken_rule, ..Shown::default() };
         }
         let was_aligned = self.receiver.is_aligned();
         let heard = self.receiver.step(word, true);
@@ -92,7 +99,7 @@ impl Outbound {
         let mut shown = Shown {
             packet: heard.accepted.map(|packet| (packet, self.began)),
             checkpoint: heard.checkpoint,
-            is_bad: heard.error && !self.is_settling,
+            broken_rule: (heard.error && !self.is_settling).then_some(WELL_FORMED),
             restarts: false,
         };
         if let Some((packet, _)) = &shown.packet {
@@ -105,12 +112,19 @@ impl Outbound {
             }
             Some(Checkpoint::Control(control)) => {
                 shown.restarts = self.state == State::Down && control.state != State::Down;
-                self.replays +=
-                    u64::from(!shown.restarts && is_ahead(self.position, control.position));
+                if !shown.restarts && is_ahead(self.position, control.position) {
+                    self.replays += 1;
+                    self.conduct.note_replay();
+                }
                 (self.state, self.position) = (control.state, control.position);
             }
             None if was_aligned && !heard.error => self.position = distance(0, self.position + 1),
             None => {}
+        }
+        if self.is_settling {
+            self.conduct = Conduct::default();
+        } else if let Some(checkpoint) = heard.checkpoint {
+            shown.broken_rule = shown.broken_rule.or(self.conduct.watch(checkpoint, cycle));
         }
         if shown.restarts {
             self.receiver.restart();

@@ -294,6 +294,12 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
         body: Body::Campaign(links::noise::with_fec),
     },
     Test {
+        name: "long-cable",
+        about: "a lossy cable that holds more than the chip's buffers costs only time",
+        needs: &[Links, PlainCable],
+        body: Body::Campaign(links::noise::long_cable),
+    },
+    Test {
         name: "sequence-wrap",
         about: "positions wrap among stale acknowledgements, stale credits and corrupt flits",
         needs: &[Links, PlainCable],
@@ -331,7 +337,7 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
     },
     Test {
         name: "upsets",
-        about: "single errors in every kind of memory are corrected and counted under traffic",
+        about: "single errors in every part of every memory are corrected and counted under traffic",
         needs: &[Ecc, PlainCable],
         body: Body::Campaign(ecc::upsets::single_errors),
     },
@@ -352,6 +358,18 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
         about: "counts are taken on one edge and hold still, and each latency finds its bin",
         needs: &[Telemetry, PlainCable],
         body: Body::Directed(telemetry::snapshots),
+    },
+    Test {
+        name: "busy-tables",
+        about: "software reads and rewrites every table while packets look it up",
+        needs: &[],
+        body: Body::Fresh(tables::under_traffic),
+    },
+    Test {
+        name: "power-up",
+        about: "the same traffic takes the same cycles, whatever the chip held at power-up",
+        needs: &[],
+        body: Body::Campaign(power_up::same_cycles),
     },
     Test {
         name: "shrinking",

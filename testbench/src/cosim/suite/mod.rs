@@ -9,14 +9,17 @@ mod handshake;
 mod links;
 mod list;
 mod need;
+mod power_up;
 mod random_traffic;
 mod refusals;
 mod registers;
 mod reset;
 mod routing;
 mod shrinking;
+mod tables;
 mod telemetry;
 mod tenants;
+mod trace;
 mod translation;
 
 use flitforge_spec::Config;

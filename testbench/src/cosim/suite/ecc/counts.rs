@@ -2,40 +2,27 @@
 
 use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
 use flitforge_spec::registers::{
-    Cause, ECC_CORRECTIONS, ECC_FAILURES, FAULT_CAUSES, GROUP, GROUP_BASE, GROUP_LIMIT,
-    INTERRUPT_ENABLE, MEMBER, Memory, PARTITION, PORT_LIST, RANGE_BASE, RANGE_LIMIT, ROUTE,
-    Register, TENANT, WORDS_PER_SET, Window,
+    Cause, ECC_CORRECTIONS, ECC_FAILURES, FAULT_CAUSES, GROUP, INTERRUPT_ENABLE, Memory, PARTITION,
+    Register, WORDS_PER_SET, Window,
 };
 use rand::Rng;
 
-use super::{Upset, memories, word_bits};
+use super::{ANY_PART, BEYOND_EVERY_WORD, Upset, word_bits};
 use crate::FailureKind::{self, SilentError};
 use crate::bench::Bench;
+use crate::cosim::suite::tables::tables_in;
 use crate::failure::Place;
 use crate::random::Random;
 use crate::stimulus::{Addressing, packets};
 use crate::stream::Stream;
 use crate::verdict::Checked;
 
-const TABLES: [Register; 10] = [
-    ROUTE,
-    PORT_LIST,
-    MEMBER,
-    GROUP,
-    TENANT,
-    RANGE_BASE,
-    RANGE_LIMIT,
-    GROUP_BASE,
-    GROUP_LIMIT,
-    PARTITION,
-];
 const FEWEST_CHECK_BITS: usize = 4;
-const BEYOND_EVERY_WORD: usize = 255;
 const PACKET_FLITS: usize = 4;
 
 pub fn exact_counts(bench: &mut Bench, random: &mut Random) -> Checked {
     let addressing = Addressing::program(bench, random)?;
-    for memory in memories(bench.config) {
+    for memory in Memory::all_in(bench.config) {
         let classes: &[Class] = match memory {
             Memory::Inputs | Memory::Outputs | Memory::Received => &Class::ALL,
             Memory::Refusals => &[Class::Request],
@@ -51,7 +38,7 @@ pub fn exact_counts(bench: &mut Bench, random: &mut Random) -> Checked {
     bench.stop_judging();
     bench.write(INTERRUPT_ENABLE.address(Window::AllPorts, 0), 1 << Cause::Uncorrectable.code())?;
     let config = bench.config;
-    for register in TABLES.into_iter().filter(|table| table.entries(config) > 0) {
+    for register in tables_in(config) {
         let port = random.random_range(0..bench.ports());
         Table { register, port }.try_every_bit(bench, random)?;
     }
@@ -88,7 +75,7 @@ fn one_flit_at_every_port(
     let before: Checked<Vec<_>> = (0..bench.ports()).map(|port| counts(bench, port)).collect();
     let words = if memory == Memory::Refusals { 2 } else { 2 * PACKET_FLITS as u64 };
     let (bit, skip) = (random.random_range(0..word_bits(memory)[0]), random.random_range(0..words));
-    Upset { memory, bits: [bit; 2], skip }.inject(bench, Window::AllPorts)?;
+    Upset { memory, part: ANY_PART, bits: [bit; 2], skip }.inject(bench, Window::AllPorts)?;
     for port in (0..bench.ports()).chain(0..bench.ports()) {
         let own = addressing.id(port);
         let target = if memory == Memory::Refusals { addressing.unrouted_id(random) } else { own };
@@ -160,17 +147,26 @@ impl Table {
         if bench.interrupts() != is_lost {
             let expected = format!("irq={} after an error in {what}", u8::from(is_lost));
             return Err(bench.fail(SilentError, Place::Interrupt, expected, "the opposite"));
-        } else if is_lost {
-            bench.write(FAULT_CAUSES.address(self.window(), 0), u32::MAX)?;
         }
-        Ok(())
+        let log = FAULT_CAUSES.address(self.window(), 0);
+        if is_lost && bench.value_of(log)? >> Cause::Uncorrectable.code() & 1 == 0 {
+            let expected = format!("the cause `uncorrectable` after an error in {what}");
+            return Err(bench.fail(SilentError, place, expected, "it is not logged"));
+        }
+        if is_lost { bench.write(log, u32::MAX) } else { Ok(()) }
     }
 
     /// Writes an entry with these bits flipped, and gives its address.
     fn damage(&self, bench: &mut Bench, random: &mut Random, bits: [usize; 2]) -> Checked<u32> {
         let (skip, address) = (random.random_range(0..2), self.any_entry(bench, random));
-        Upset { memory: Memory::Tables, bits, skip }.inject(bench, self.window())?;
+        Upset { memory: Memory::Tables, part: ANY_PART, bits, skip }
+            .inject(bench, self.window())?;
         (0..=skip).try_for_each(|_| bench.write(address, random.random()))?;
+        // The entry must be mended where it is, and not where software last wrote.
+        let other = self.any_entry(bench, random);
+        if other != address {
+            bench.write(other, random.random())?;
+        }
         Ok(address)
     }
 

@@ -6,8 +6,10 @@ use flitforge_models::{
 };
 use flitforge_spec::config::Feature;
 use flitforge_spec::packet::header::{LINE, STATUS, TAG};
-use flitforge_spec::packet::{Class, DataType, Flit, Header, Operation, Status};
-use flitforge_spec::pages::{ADDRESS_BITS, FRAME_BYTES};
+use flitforge_spec::packet::{
+    Class, DataType, FLIT_BYTES, Flit, Header, LINE_FLITS, Operation, Status,
+};
+use flitforge_spec::pages::{ADDRESS_BITS, FRAME_BYTES, PageSize};
 use flitforge_spec::registers::fields::CUT_OFF;
 use flitforge_spec::registers::{
     Cause, ECC_FAILURES, GROUP_TIMEOUT, INTERRUPT_ENABLE, Memory, PORT_STATUS, Window,
@@ -15,7 +17,7 @@ use flitforge_spec::registers::{
 use rand::seq::{IndexedRandom, index};
 use rand::{Rng, SeedableRng};
 
-use super::{Upset, halt, memories, rewrite_entry};
+use super::{ANY_PART, Upset, describe, halt, rewrite_entry};
 use crate::FailureKind::SilentError;
 use crate::bench::Bench;
 use crate::bench::pins::set_bits;
@@ -28,9 +30,10 @@ use crate::stimulus::{
 use crate::stream::Stream;
 use crate::verdict::Checked;
 
-const MOST_TRIALS_PER_FAILURE: usize = 30;
-/// Each takes a flood of packets to check.
-const HALTS_PER_MEMORY: usize = 2;
+const MOST_TRIALS: usize = 30;
+/// Their words are often overwritten or passed by, as are the queues', so no trial is sure to hit them.
+const OFTEN_UNREAD: [&str; 3] = ["totals", "tallies", "oldest-tally"];
+const FEW_TRIALS: usize = 4;
 const PACKETS_PER_STREAM: usize = 12;
 const CYCLES: u64 = 1500;
 /// How long it watches for more, once all that was due has left.
@@ -38,36 +41,63 @@ const AFTERMATH: u64 = 60;
 const GROUP_TIMEOUT_CYCLES: u32 = 1200;
 /// Ranges start here, in lines, and some requests are for line 0.
 const FIRST_LINE: u64 = 16;
+const LINE_IN_LARGE_PAGE: u64 =
+    (1 << PageSize::Large.offset_bits()) / (LINE_FLITS * FLIT_BYTES) as u64;
 const REDUCED_FLITS: usize = 4;
 
+/// Where a trial puts its error, and what it sends to have that read.
+#[derive(Clone, Copy)]
+struct Aim {
+    memory: Memory,
+    part: usize,
+    classes: &'static [Class],
+}
+
 pub fn double_errors(bench: &mut Bench, random: &mut Random) -> Checked {
-    for memory in memories(bench.config) {
-        let (mut failures, mut trials) = (0, 0);
-        // These kinds are many RAMs each.
-        let wanted = if matches!(memory, Memory::Records | Memory::Queues) { 8 } else { 2 };
-        while failures < wanted {
-            if trials == MOST_TRIALS_PER_FAILURE * (failures + 1) {
-                let expected = format!("ECC_FAILURES to count double errors in `{memory}`");
-                return Err(bench.fail(
-                    SilentError,
-                    Place::Apb(None),
-                    expected,
-                    format!("{failures} in {trials} trials"),
-                ));
+    for memory in Memory::all_in(bench.config) {
+        // The classes have RAMs of their own, with the same names.
+        let by_class = [Memory::Inputs, Memory::Queues, Memory::Outputs, Memory::Received];
+        let second = if by_class.contains(&memory) { &[Class::Response] } else { &Class::ALL[..] };
+        for classes in [&Class::ALL[..], second] {
+            insist(bench, random, Aim { memory, part: ANY_PART, classes })?;
+        }
+        for part in (1..=memory.parts_in(bench.config)).filter(|_| memory.parts().len() > 1) {
+            let aim = Aim { memory, part, classes: &Class::ALL };
+            if memory == Memory::Queues || OFTEN_UNREAD.contains(&memory.parts()[part - 1]) {
+                hit(bench, random, aim, FEW_TRIALS)?;
+            } else {
+                insist(bench, random, aim)?;
             }
-            let mut trial = Trial::program(bench, random)?;
-            if trial.run(bench, random, memory)? {
-                failures += 1;
-                if failures <= HALTS_PER_MEMORY {
-                    trial.check_any_halt(bench, random)?;
-                }
-            }
-            trials += 1;
-            bench.reset(1)?;
-            bench.await_links()?;
         }
     }
     Ok(())
+}
+
+fn insist(bench: &mut Bench, random: &mut Random, aim: Aim) -> Checked {
+    if hit(bench, random, aim, MOST_TRIALS)? {
+        return Ok(());
+    }
+    let place = describe(aim.memory, aim.part);
+    let expected = format!("ECC_FAILURES to count double errors in {place}");
+    let actual = format!("none in {MOST_TRIALS} trials");
+    Err(bench.fail(SilentError, Place::Apb(None), expected, actual))
+}
+
+/// Says whether the error was read in any of the `trials`.
+fn hit(bench: &mut Bench, random: &mut Random, aim: Aim, trials: usize) -> Checked<bool> {
+    for _ in 0..trials {
+        let mut trial = Trial::program(bench, random)?;
+        let has_failed = trial.run(bench, random, aim)?;
+        if has_failed {
+            trial.check_any_halt(bench, random, aim)?;
+        }
+        bench.reset(1)?;
+        bench.await_links()?;
+        if has_failed {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Up to three ports of one tenant, which send to each other, and to the other tenant that has the rest.
@@ -122,16 +152,17 @@ impl Trial {
     }
 
     /// Says whether the error was ever read.
-    fn run(&mut self, bench: &mut Bench, random: &mut Random, memory: Memory) -> Checked<bool> {
+    fn run(&mut self, bench: &mut Bench, random: &mut Random, aim: Aim) -> Checked<bool> {
         bench.stop_judging();
-        let port = self.ports[0];
+        let (Aim { memory, part, classes }, port) = (aim, self.ports[0]);
         let writes = match memory {
             Memory::Tables | Memory::Tlb | Memory::Refusals => 1,
+            _ if part != ANY_PART => 4,
             Memory::Answers => 8,
             Memory::Records => 16,
             _ => 60,
         };
-        Upset::double(random, memory, writes).inject(bench, Window::Port(port as u8))?;
+        Upset::double(random, memory, part, writes).inject(bench, Window::Port(port as u8))?;
         match memory {
             Memory::Tables => {
                 let target = *self.ports.choose(random).expect("there is one");
@@ -146,7 +177,7 @@ impl Trial {
             }
             _ => {}
         }
-        for class in Class::ALL.into_iter().cycle().take(2 * PACKETS_PER_STREAM) {
+        for &class in classes.iter().cycle().take(2 * PACKETS_PER_STREAM) {
             self.ports
                 .clone()
                 .into_iter()
@@ -173,18 +204,28 @@ impl Trial {
             return Err(bench.fail(
                 SilentError,
                 Place::Interrupt,
-                format!("irq=1 for a double error in `{memory}`"),
+                format!("irq=1 for a double error in {}", describe(memory, part)),
                 actual,
             ));
         }
         Ok(has_failed)
     }
 
-    fn check_any_halt(&self, bench: &mut Bench, random: &mut Random) -> Checked {
-        let port = self.ports[0];
+    fn check_any_halt(&self, bench: &mut Bench, random: &mut Random, aim: Aim) -> Checked {
+        let (port, must_halt) =
+            (self.ports[0], matches!(aim.memory, Memory::Queues | Memory::Records));
         let status = bench.value_of(PORT_STATUS.address(Window::Port(port as u8), 0))?;
-        match (CUT_OFF.get(status.into()), self.ports.get(1)) {
-            (1, Some(&other)) => halt::is_harmless(bench, random, &self.addressing, [port, other]),
+        let cut_off = CUT_OFF.get(status.into());
+        if cut_off != u64::from(must_halt) {
+            let place = describe(aim.memory, aim.part);
+            let expected = format!("cut_off={} after a double error in {place}", 1 - cut_off);
+            return Err(bench.fail(SilentError, Place::Apb(Some(port)), expected, "the opposite"));
+        }
+        match self.ports.get(1) {
+            // This takes a flood of packets, so it is not done for each part.
+            Some(&other) if must_halt && aim.part == ANY_PART => {
+                halt::is_harmless(bench, random, &self.addressing, [port, other])
+            }
             _ => Ok(()),
         }
     }
@@ -207,7 +248,9 @@ impl Trial {
         self.tag += 1;
         let mut header = packet.header().with(TAG, self.tag);
         if input.class == Class::Request {
-            header = header.with(LINE, if random.random_ratio(1, 4) { 0 } else { FIRST_LINE });
+            let other = if is_group_request(header) { FIRST_LINE } else { LINE_IN_LARGE_PAGE };
+            header =
+                header.with(LINE, [0, FIRST_LINE, FIRST_LINE, other][random.random_range(0..4)]);
         }
         let packet = packets::sent_by(
             self.addressing.id(input.port),

@@ -5,9 +5,8 @@ pub mod damage;
 mod halt;
 pub mod upsets;
 
-use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
-use flitforge_spec::registers::fields::{FIRST_BIT, MEMORY, SECOND_BIT, SKIP};
+use flitforge_spec::registers::fields::{FIRST_BIT, MEMORY, PART, SECOND_BIT, SKIP};
 use flitforge_spec::registers::{
     ECC_INJECT, Memory, PORT_LIST, RANGE_BASE, RANGE_LIMIT, ROUTE, TENANT, Window,
 };
@@ -19,36 +18,24 @@ use crate::random::Random;
 use crate::stimulus::Addressing;
 use crate::verdict::Checked;
 
-/// The kinds of memory that a chip has.
-fn memories(config: &Config) -> Vec<Memory> {
-    let exists = |memory: &Memory| match memory {
-        Memory::Received | Memory::Replay => config.has(Feature::Links),
-        Memory::Tlb => config.has(Feature::Translation),
-        Memory::Answers | Memory::Records => config.has(Feature::Groups),
-        _ => true,
-    };
-    Memory::ALL.iter().copied().filter(exists).collect()
-}
+const BEYOND_EVERY_WORD: usize = 255;
+const ANY_PART: usize = 0;
 
 /// An error for one word that is about to be stored.
 struct Upset {
     memory: Memory,
+    part: usize,
     /// The same place twice is a single error.
     bits: [usize; 2],
     skip: u64,
 }
 
 impl Upset {
-    /// In one of the next `writes` words, anywhere up to the end of the widest.
-    fn single(random: &mut Random, memory: Memory, writes: u64) -> Self {
-        let bit = random.random_range(0..word_bits(memory)[1]);
-        Self { memory, bits: [bit; 2], skip: random.random_range(0..writes) }
-    }
-
     /// In one of the next `writes` words, at places that all of them have.
-    fn double(random: &mut Random, memory: Memory, writes: u64) -> Self {
+    fn double(random: &mut Random, memory: Memory, part: usize, writes: u64) -> Self {
         let bits = index::sample(random, word_bits(memory)[0], 2);
-        Self { memory, bits: [bits.index(0), bits.index(1)], skip: random.random_range(0..writes) }
+        let (bits, skip) = ([bits.index(0), bits.index(1)], random.random_range(0..writes));
+        Self { memory, part, bits, skip }
     }
 
     fn inject(self, bench: &mut Bench, window: Window) -> Checked {
@@ -57,9 +44,23 @@ impl Upset {
             (SECOND_BIT, self.bits[1] as u64),
             (SKIP, self.skip),
             (MEMORY, self.memory.code()),
+            (PART, self.part as u64),
         ];
         let command = fields.into_iter().fold(0, |word, (field, value)| field.set(word, value));
         bench.write(ECC_INJECT.address(window, 0), command as u32)
+    }
+}
+
+/// Has every port store a single error with the next entry that software writes.
+pub fn upset_next_entry(bench: &mut Bench, random: &mut Random) -> Checked {
+    let bits = [random.random_range(0..word_bits(Memory::Tables)[1]); 2];
+    Upset { memory: Memory::Tables, part: ANY_PART, bits, skip: 0 }.inject(bench, Window::AllPorts)
+}
+
+fn describe(memory: Memory, part: usize) -> String {
+    match memory.parts() {
+        parts @ [_, _, ..] if part != ANY_PART => format!("`{}` of `{memory}`", parts[part - 1]),
+        _ => format!("`{memory}`"),
     }
 }
 

@@ -6,7 +6,7 @@ use flitforge_spec::registers::fields::{ALL_PAGES, ALL_TENANTS};
 use flitforge_spec::registers::{ECC_CORRECTIONS, INVALIDATE, Memory, Window};
 use rand::{Rng, SeedableRng};
 
-use super::{Upset, memories, rewrite_entry};
+use super::{ANY_PART, BEYOND_EVERY_WORD, Upset, describe, rewrite_entry, word_bits};
 use crate::FailureKind::Register;
 use crate::bench::{Bench, Rig};
 use crate::cosim::suite::random_traffic;
@@ -14,26 +14,49 @@ use crate::failure::Place;
 use crate::random::Random;
 use crate::verdict::Checked;
 
-const FEWEST_PACKETS: u64 = 400;
-/// How many times a kind of memory gets more traffic before it must have shown a correction.
-const MOST_ROUNDS: usize = 8;
+const PACKETS_PER_PORT: u64 = 100;
+/// How often the traffic is doubled before every error must have shown.
+const MOST_DOUBLINGS: u32 = 6;
+/// What it takes to hit each bit of the words that are written once for a group request, or less often.
+const PACKETS_FOR_EVERY_BIT: u64 = 8000;
 
-/// Each kind of memory gets a chip of its own, so that the counts say which it was.
+/// The errors of one port.
+#[derive(Clone, Copy)]
+struct Aim {
+    part: usize,
+    /// If only one of the two fields names the bit, which.
+    field: Option<usize>,
+}
+
 pub fn single_errors(rig: &Rig, random: &mut Random, packets: u64) -> Checked {
-    let memories = memories(rig.config);
-    let share = (packets / memories.len() as u64).max(FEWEST_PACKETS);
+    let (memories, ports) = (Vec::from_iter(Memory::all_in(rig.config)), rig.config.ports());
+    let (share, least) = (packets / memories.len() as u64, PACKETS_PER_PORT * ports as u64);
     for memory in memories {
-        for round in 1.. {
-            let packets = rig.meter.packets() + share;
-            let is_corrected = rig.check_fresh(random.random(), |bench| {
-                let is_corrected = upset(bench, random, memory, packets)?;
-                if !is_corrected && round == MOST_ROUNDS {
-                    let expected = format!("ECC_CORRECTIONS to count errors in `{memory}`");
-                    return Err(bench.fail(Register, Place::Apb(None), expected, 0));
-                }
-                Ok(is_corrected)
-            })?;
-            if is_corrected {
+        let is_seldom_written =
+            matches!(memory, Memory::Answers | Memory::Records | Memory::Refusals | Memory::Tlb);
+        let packets = share.max(if is_seldom_written {
+            PACKETS_FOR_EVERY_BIT.min(20 * least)
+        } else {
+            least
+        });
+        let anywhere = vec![Aim { part: ANY_PART, field: None }; ports];
+        rig.check_fresh(random.random(), |bench| upset(bench, random, memory, &anywhere, packets))?;
+
+        // A port has one counter, so it can vouch for only one part.
+        let aims = |part| [0, 1].map(|field| Aim { part, field: Some(field) });
+        let mut unseen = Vec::from_iter((1..=memory.parts_in(rig.config)).flat_map(aims));
+        for doublings in 0.. {
+            let is_last = doublings == MOST_DOUBLINGS;
+            for aims in std::mem::take(&mut unseen).chunks(ports) {
+                unseen.extend(rig.check_fresh(random.random(), |bench| {
+                    let unseen = upset(bench, random, memory, aims, least << doublings)?;
+                    let Some(aim) = unseen.first().filter(|_| is_last) else { return Ok(unseen) };
+                    let place = describe(memory, aim.part);
+                    let expected = format!("ECC_CORRECTIONS to count errors in {place}");
+                    Err(bench.fail(Register, Place::Apb(None), expected, 0))
+                })?);
+            }
+            if unseen.is_empty() {
                 break;
             }
         }
@@ -41,8 +64,27 @@ pub fn single_errors(rig: &Rig, random: &mut Random, packets: u64) -> Checked {
     Ok(())
 }
 
-/// Says whether any error was corrected.
-fn upset(bench: &mut Bench, random: &mut Random, memory: Memory, packets: u64) -> Checked<bool> {
+impl Aim {
+    fn upset(self, random: &mut Random, memory: Memory) -> Upset {
+        let [narrowest, widest] = word_bits(memory);
+        let mut bits = [BEYOND_EVERY_WORD; 2];
+        match self.field {
+            Some(field) => bits[field] = random.random_range(1..narrowest),
+            None => bits.fill(random.random_range(0..widest)),
+        }
+        let skip = if memory == Memory::Tables { 0 } else { random.random_range(0..2) };
+        Upset { memory, part: self.part, bits, skip }
+    }
+}
+
+/// Gives the first ports their `aims` under traffic, and returns those that no correction has shown.
+fn upset(
+    bench: &mut Bench,
+    random: &mut Random,
+    memory: Memory,
+    aims: &[Aim],
+    packets: u64,
+) -> Checked<Vec<Aim>> {
     if memory == Memory::Replay {
         for line in &mut bench.lines {
             let mut losses = Random::from_rng(random);
@@ -52,26 +94,31 @@ fn upset(bench: &mut Bench, random: &mut Random, memory: Memory, packets: u64) -
             }));
         }
     }
-    let mut armed = None;
+    let (mut armed, packets) = (None, bench.packets_checked() + packets);
     random_traffic::run_with(bench, random, packets, |bench, random, addressing| {
-        let port = random.random_range(0..bench.ports());
         match (armed.take(), memory) {
-            (Some(armed), Memory::Tables) => rewrite_entry(bench, random, armed, addressing, port),
-            (Some(_), Memory::Tlb) if random.random_ratio(1, 4) => {
+            (Some(armed), Memory::Tables) => {
+                let target = random.random_range(0..bench.ports());
+                rewrite_entry(bench, random, armed, addressing, target)
+            }
+            (Some(_), Memory::Tlb) if random.random_ratio(1, 8) => {
                 let everything = ALL_PAGES.mask() | ALL_TENANTS.mask();
                 bench.write(INVALIDATE.address(Window::AllPorts, 0), everything as u32)
             }
             _ if random.random_ratio(1, 2) => {
-                armed = Some(port);
-                let writes = if memory == Memory::Tables { 1 } else { 2 };
-                Upset::single(random, memory, writes).inject(bench, Window::AllPorts)
+                let port = random.random_range(0..aims.len());
+                let aim = aims[*armed.insert(port)];
+                let window =
+                    if aim.field.is_some() { Window::Port(port as u8) } else { Window::AllPorts };
+                aim.upset(random, memory).inject(bench, window)
             }
             _ => bench.step(),
         }
     })?;
-    let mut is_corrected = false;
-    for port in 0..bench.ports() {
-        is_corrected |= bench.value_of(ECC_CORRECTIONS.address(Window::Port(port as u8), 0))? > 0;
+    let mut unseen = Vec::new();
+    for (port, &aim) in aims.iter().enumerate() {
+        let corrections = bench.value_of(ECC_CORRECTIONS.address(Window::Port(port as u8), 0))?;
+        unseen.extend((corrections == 0).then_some(aim));
     }
-    Ok(is_corrected)
+    Ok(unseen)
 }

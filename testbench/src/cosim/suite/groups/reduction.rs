@@ -30,7 +30,7 @@ pub fn every_operation(bench: &mut Bench, random: &mut Random) -> Checked {
 
 /// Sums of two members, whose operands are variations on the same values.
 pub fn cancellation(bench: &mut Bench, random: &mut Random) -> Checked {
-    const LINES_PER_BYTE: usize = 8;
+    const LINES_PER_BYTE: usize = 32;
     let tables = Tables::program(bench, random)?;
     let group = tables.groups.whole_chip();
     set_group(bench, group, tables.members_from(bench, any_port(bench, random), 2))?;

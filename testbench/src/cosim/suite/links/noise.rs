@@ -1,5 +1,6 @@
-//! Random traffic on bad cables.
+//! Traffic on bad cables.
 
+use flitforge_spec::packet::MAX_PACKET_FLITS;
 use flitforge_spec::registers::{CRC_ERRORS, FEC_CORRECTIONS, REPLAYS, Register};
 use rand::Rng;
 
@@ -8,6 +9,7 @@ use crate::Cable;
 use crate::bench::Rig;
 use crate::cosim::suite::random_traffic;
 use crate::random::Random;
+use crate::stimulus::{Addressing, packets};
 use crate::verdict::{Checked, Stop};
 
 const PACKETS_PER_PORT: u64 = 150;
@@ -18,6 +20,22 @@ pub fn errors(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
     let rough =
         Cable { delay: random.random_range(0..8), burst_rate: 3e-3, loss_rate: 3e-3, ..plain };
     [long, rough].into_iter().try_for_each(|cable| run(rig, random, cable, &[CRC_ERRORS, REPLAYS]))
+}
+
+/// Both classes together have more credit than the chip can keep for a replay.
+pub fn long_cable(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
+    let kept = rig.config.link_buffer_flits();
+    let cable = Cable { delay: kept * 3 / 4, loss_rate: 0.25 / kept as f64, ..Cable::default() };
+    Rig { cable, ..*rig }.check(random.random(), |bench| {
+        let addressing = Addressing::program(bench, random)?;
+        for input in bench.streams() {
+            let id = addressing.id((input.port + 1) % bench.ports());
+            for _ in 0..3 * kept / MAX_PACKET_FLITS {
+                bench.send(input, packets::sized(random, input.class, id, MAX_PACKET_FLITS));
+            }
+        }
+        Ok(())
+    })
 }
 
 pub fn with_fec(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {

@@ -3,7 +3,7 @@
 //! Each scenario runs twice from the same seeds: with the attacker silent, and at work. The victim must
 //! get the same packets in the same cycles, and the scoreboard and its endpoints judge both runs.
 
-use flitforge_models::{Neighbour, Packet, Rights, program_neighbour, program_route};
+use flitforge_models::{Neighbour, Rights, program_neighbour, program_route};
 use flitforge_spec::packet::header::GROUP;
 use flitforge_spec::packet::{Class, Kind};
 use flitforge_spec::pages::{ADDRESS_BITS, PageSize};
@@ -13,17 +13,16 @@ use rand::{Rng, SeedableRng};
 
 use super::attacker::Attacker;
 use super::{some_of, two_tenants};
-use crate::Failure;
 use crate::FailureKind::Leak;
 use crate::bench::pins::{has_bit, set_bits};
 use crate::bench::{Bench, Rig};
+use crate::cosim::suite::trace::Trace;
 use crate::failure::Place;
 use crate::random::Random;
 use crate::stimulus::{
     AddressSpaces, Addressing, Allocation, Groups, Job, Membership, Phase, adopt_endpoint,
     group_packets, open_group, packets, program_tenancy, set_group,
 };
-use crate::stream::Stream;
 use crate::verdict::Checked;
 
 const SHORTEST_ATTACK: u64 = 1_000;
@@ -31,9 +30,6 @@ const LONGEST_ATTACK: u64 = 20_000;
 const ATTACKERS_GROUP_TIMEOUT: u32 = 60;
 /// The gibibytes, and so the pages, that the attacker has. It misses on nearly every request.
 const ATTACKERS_PAGES: usize = 300;
-
-/// What left by the victim's ports, and when.
-type Trace = Vec<(u64, Stream, Packet)>;
 
 /// Goes on until attackers have sent `packets`.
 pub fn campaign(rig: &Rig, random: &mut Random, packets: u64) -> Checked {
@@ -46,28 +42,10 @@ pub fn campaign(rig: &Rig, random: &mut Random, packets: u64) -> Checked {
         };
         let (alone, _) = run(false)?;
         let (attacked, hostile_packets) = run(true)?;
-        compare(&alone, &attacked)?;
+        attacked.compare(&alone, Leak, "when the victim ran alone")?;
         sent += hostile_packets;
     }
     Ok(())
-}
-
-fn compare(alone: &Trace, attacked: &Trace) -> Checked {
-    let describe = |event: Option<&(u64, Stream, Packet)>| match event {
-        Some((cycle, output, packet)) => {
-            format!("{packet} by port {} in cycle {cycle}", output.port)
-        }
-        None => "nothing more".to_owned(),
-    };
-    let mut pairs =
-        (0..alone.len().max(attacked.len())).map(|at| (alone.get(at), attacked.get(at)));
-    let Some((due, seen)) = pairs.find(|(due, seen)| due != seen) else { return Ok(()) };
-    let &(cycle, output, _) = seen.or(due).expect("they differ");
-    let flits = |trace: &Trace| trace.iter().map(|(.., packet)| packet.flits()).sum::<usize>();
-    let expected =
-        format!("{}, as when the victim ran alone and got {} flits", describe(due), flits(alone));
-    let actual = format!("{}, and {} flits", describe(seen), flits(attacked));
-    Err(Failure::new(Leak, cycle, Place::Output(output), expected, actual).into())
 }
 
 /// Returns the victim's trace, and how many packets the attacker sent.
@@ -121,7 +99,7 @@ fn play(
     let mut attacker = Attacker::new(bench, hostile, ids, groups_in_use, Random::from_rng(random));
     let group_rarity = random.random_range(2..=4) * ports.count_ones();
     let phase = Phase { sparseness: 1, hotspot: None, group_rarity, longest_delay: 4 };
-    let (mut trace, end) = (Trace::new(), bench.cycle() + cycles);
+    let (mut trace, end) = (Trace::default(), bench.cycle() + cycles);
     while bench.cycle() < end || !victim.is_idle() {
         if bench.cycle() < end {
             victim.request(bench, &phase);
@@ -132,13 +110,14 @@ fn play(
         }
         bench.step()?;
         victim.receive(bench, phase.longest_delay)?;
-        watch(bench, ports, &mut trace)?;
+        check_senders(bench, ports)?;
+        trace.record(bench, ports);
     }
     Ok((trace, attacker.sent))
 }
 
-/// Adds this cycle to the trace. The check of who sent what holds even if the model is wrong.
-fn watch(bench: &Bench, victim: u128, trace: &mut Trace) -> Checked {
+/// This holds even if the model is wrong.
+fn check_senders(bench: &Bench, victim: u128) -> Checked {
     for each in bench.deliveries() {
         if has_bit(victim, each.output.port) != has_bit(victim, each.input.port) {
             let actual = format!("{} from port {}", each.packet, each.input.port);
@@ -148,8 +127,6 @@ fn watch(bench: &Bench, victim: u128, trace: &mut Trace) -> Checked {
                 "its own tenant's packets",
                 actual,
             ));
-        } else if has_bit(victim, each.output.port) {
-            trace.push((bench.cycle(), each.output, each.packet.clone()));
         }
     }
     Ok(())

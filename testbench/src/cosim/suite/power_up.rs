@@ -1,0 +1,48 @@
+//! What registers and RAMs hold at power-up never shows, not even in when a packet leaves.
+
+use std::path::Path;
+
+use rand::{Rng, SeedableRng};
+
+use super::random_traffic;
+use super::trace::Trace;
+use crate::Error;
+use crate::FailureKind::Unrepeatable;
+use crate::bench::Rig;
+use crate::engine::Launch;
+use crate::random::Random;
+use crate::sim::Simulator;
+use crate::verdict::Checked;
+
+const POWER_UPS: u64 = 4;
+const PACKETS_PER_PORT: u64 = 150;
+
+/// Changes a chip's contents at power-up, and none of its stimulus.
+struct Reseeded<'a> {
+    launcher: &'a dyn Launch,
+    salt: u64,
+}
+
+impl Launch for Reseeded<'_> {
+    fn launch(&self, seed: u64, waves: Option<&Path>) -> Result<Box<dyn Simulator>, Error> {
+        self.launcher.launch(seed ^ self.salt, waves)
+    }
+}
+
+pub fn same_cycles(rig: &Rig, random: &mut Random, _: u64) -> Checked {
+    let (chip, scenario) = (random.random(), Random::from_rng(random));
+    let run = |salt| {
+        let rig = Rig { launcher: &Reseeded { launcher: rig.launcher, salt }, ..*rig };
+        rig.check_fresh(chip, |bench| {
+            let packets = bench.packets_checked() + PACKETS_PER_PORT * bench.ports() as u64;
+            let mut trace = Trace::default();
+            random_traffic::run_with(bench, &mut scenario.clone(), packets, |bench, _, _| {
+                bench.step().map(|()| trace.record(bench, u128::MAX))
+            })?;
+            Ok(trace)
+        })
+    };
+    let first = run(0)?;
+    (1..POWER_UPS)
+        .try_for_each(|salt| run(salt)?.compare(&first, Unrepeatable, "after another power-up"))
+}

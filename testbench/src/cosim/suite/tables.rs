@@ -1,0 +1,77 @@
+//! Software and packets use the same tables in the same cycles.
+
+use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
+use flitforge_spec::registers::{
+    GROUP, GROUP_BASE, GROUP_LIMIT, MEMBER, PARTITION, PORT_LIST, RANGE_BASE, RANGE_LIMIT, ROUTE,
+    Register, TENANT, Window,
+};
+use rand::Rng;
+use rand::seq::IndexedRandom;
+
+use super::{ecc, random_traffic};
+use crate::bench::Bench;
+use crate::random::Random;
+use crate::verdict::Checked;
+
+const PACKETS: u64 = 6000;
+
+pub fn tables_in(config: &Config) -> impl Iterator<Item = Register> {
+    let routing = [ROUTE, PORT_LIST, MEMBER, GROUP];
+    let protection = [TENANT, RANGE_BASE, RANGE_LIMIT, GROUP_BASE, GROUP_LIMIT, PARTITION];
+    routing.into_iter().chain(protection).filter(|table| table.entries(config) > 0)
+}
+
+/// Software reads entries, and writes them again unchanged or with an error that ECC mends, so no
+/// packet may notice.
+pub fn under_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
+    let (mut entries, packets) = (Vec::new(), bench.packets_checked() + PACKETS);
+    random_traffic::run_with(bench, random, packets, |bench, random, _| {
+        if entries.is_empty() {
+            entries = choose_entries(bench, random)?;
+        }
+        let &(table, index) = entries.choose(random).expect("every chip has routes");
+        let address =
+            table.address(Window::Port(random.random_range(0..bench.ports()) as u8), index);
+        match random.random_range(0..4) {
+            0 => bench.step(),
+            1 => bench.read(address),
+            2 if bench.config.has(Feature::Ecc) => ecc::upset_next_entry(bench, random),
+            _ => bench.write(table.address(Window::AllPorts, index), value_at(bench, address)),
+        }
+    })?;
+    for port in 0..bench.ports() {
+        let window = Window::Port(port as u8);
+        entries.iter().try_for_each(|(table, index)| bench.read(table.address(window, *index)))?;
+    }
+    Ok(())
+}
+
+/// Of each table, some entries that are in use, and as many others.
+fn choose_entries(bench: &mut Bench, random: &mut Random) -> Checked<Vec<(Register, usize)>> {
+    const EACH: usize = 4;
+    let mut entries = Vec::new();
+    for table in tables_in(bench.config) {
+        // A base is in use if its limit is.
+        let marker = match table {
+            RANGE_BASE => RANGE_LIMIT,
+            GROUP_BASE => GROUP_LIMIT,
+            _ => table,
+        };
+        let (used, unused): (Vec<_>, Vec<_>) = (0..table.entries(bench.config) as usize)
+            .partition(|&index| value_at(bench, marker.address(Window::Port(0), index)) != 0);
+        entries.extend(used.choose_multiple(random, EACH).map(|&index| (table, index)));
+        for &index in unused.choose_multiple(random, EACH) {
+            if marker != table {
+                // Otherwise all bases are zero, and one would do for another.
+                bench.write(table.address(Window::AllPorts, index), random.random())?;
+            }
+            entries.push((table, index));
+        }
+    }
+    Ok(entries)
+}
+
+fn value_at(bench: &Bench, address: u32) -> u32 {
+    bench.model().peek(address).expect("the chip has the entry")
+}
