@@ -207,7 +207,7 @@ impl<'a> Bench<'a> {
                 return Err(self.fail(Hang, self.place_of(address), expected, actual));
             }
         }
-        let data = if let Access::Read = access { self.get(apb.read_data) as u32 } else { 0 };
+        let data = self.get(apb.read_data) as u32;
         let answer = Answer { refused: self.get(apb.error) == 1, data };
 
         // On a shared bus, the other pins go on to serve other completers.

@@ -66,9 +66,20 @@ impl Bench<'_> {
                 let actual = format!("ready=0, {waited} cycles after the reset");
                 Err(self.fail(Hang, Place::Ready, "ready=1 once the tables are cleared", actual))
             }
+            false if self.interrupts() => {
+                Err(self.fail(Handshake, Place::Interrupt, "irq=0 until ready", "irq=1"))
+            }
+            false if self.has_links() && waited <= 1 => self.check_links_silent(),
             false if self.has_links() => Ok(()),
             false => Class::ALL.into_iter().try_for_each(|class| self.check_streams_closed(class)),
         }
+    }
+
+    fn check_links_silent(&self) -> Checked {
+        let valid = self.pins.links.map_or(0, |pins| self.get(pins.tx_valid));
+        set_bits(valid).next().map_or(Ok(()), |port| {
+            Err(self.fail(Handshake, Place::Link(port), "tx_valid=0 after a reset", "tx_valid=1"))
+        })
     }
 
     fn check_streams_closed(&self, class: Class) -> Checked {

@@ -13,8 +13,11 @@ pub const IN_LINKS: &[Fault] = &[
     // A stale credit or acknowledgement that is believed.
     ["credits", "!limit_term[11]", "1'b1", "sequence-wrap"],
     ["replay", "kept >= gain", "1'b1", "sequence-wrap"],
-    // A packet that is sent without credit for its last flit.
+    // A packet that waits for more credit than it needs, or is sent without that for its last flit.
+    ["credits", "(limit - spent) >= 12'd17", "(limit - spent) > 12'd17", "withheld-credit"],
     ["credits", "(limit - spent) >= 12'd17", "(limit - spent) >= 12'd16", "withheld-credit"],
+    // A link that comes up with full buffers.
+    ["packet_buffer_368", "!(|kept)", "1'b1", "pulled-cable"],
     // Credit that is lost when it meets an error, or when it comes as a flit goes.
     ["link_layer", "{11'd0, buffers_0_popped}", "{11'd0, buffers_0_popped & !receiver_error}", "link-errors"],
     ["credits", "{11'd0, spend}", "{10'd0, spend & heard, spend & !heard}", "random-traffic"],
@@ -45,6 +48,7 @@ pub const IN_ECC: &[Fault] = &[
     ["monitor", "|(gathered & 4'd1)", "1'b0", "upsets"],
     // One RAM among many whose errors go unreported; a mended entry that lands on another.
     ["packet_queues", "tails_for_pop_health | first_heads_health", "tails_for_pop_health", "upsets"],
+    ["admission_responses", "sources_health | destinations_health", "sources_health", "error-counts"],
     ["table_256x31", "words_write_term ? read_at_0 : write_address", "write_address", "busy-tables"],
     // A flit, an answer or a total that is wrong, and not marked.
     ["input_buffer_requests", "flits_read_data[128] | flits_failed", "flits_read_data[128]", "double-errors --packets 100000"],

@@ -51,6 +51,10 @@ pub const IN_ISOLATION: &[Fault] = &[
     ["drain", "progress[6]", "1'b1", "drain"],
     ["drain", "progress[1]", "1'b1", "drain"],
     ["drain", "progress[4]", "1'b1", "drain"],
+    // One that lets new packets in, and so never ends.
+    ["ingress_requests", "!border_holds", "1'b1", "drain"],
+    // A write that shows what its register held.
+    ["setting_hash_seed_low", "access[59] & selected", "selected", "registers"],
 ];
 
 #[rustfmt::skip]

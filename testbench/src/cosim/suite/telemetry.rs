@@ -1,9 +1,9 @@
 //! Snapshots. The bench holds each count that is read against its own, so this mostly has to read.
 
-use flitforge_spec::packet::Class;
+use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
 use flitforge_spec::registers::{
-    FIRST_BIN_END, FLITS_IN, FLITS_OUT, LATENCY, LATENCY_BINS, PACKETS_IN, PACKETS_OUT, SNAPSHOT,
-    WORDS_PER_COUNT, Window,
+    FIRST_BIN_END, FLITS_IN, FLITS_OUT, LATENCY, LATENCY_BINS, PACKETS_IN, PACKETS_OUT, REDUCTIONS,
+    SNAPSHOT, STALLS, Window,
 };
 use rand::Rng;
 
@@ -21,7 +21,21 @@ pub fn snapshots(bench: &mut Bench, random: &mut Random) -> Checked {
     let port = random.random_range(0..bench.ports());
     let id = Addressing::program(bench, random)?.id(port);
     under_traffic(bench, random, port, id)?;
-    every_bin(bench, random, port, id)
+    let take = SNAPSHOT.address(Window::AllPorts, 0);
+    bench.write(take, 1)?;
+    every_bin(bench, random, port, id)?;
+    // The last snapshot must have held still.
+    read_counts(bench, port)?;
+    bench.write(take, 1)?;
+    read_counts(bench, port)
+}
+
+fn read_counts(bench: &mut Bench, port: usize) -> Checked {
+    for count in [FLITS_IN, FLITS_OUT, PACKETS_IN, PACKETS_OUT, STALLS, REDUCTIONS, LATENCY] {
+        (0..count.entries(bench.config) as usize)
+            .try_for_each(|word| bench.read(count.address(Window::Port(port as u8), word)))?;
+    }
+    Ok(())
 }
 
 /// With lone headers, flits equal packets on every edge, and on no two different ones.
@@ -61,6 +75,11 @@ fn under_traffic(bench: &mut Bench, random: &mut Random, port: usize, id: usize)
 /// row, so their latencies count down past the end of a bin.
 fn every_bin(bench: &mut Bench, random: &mut Random, port: usize, id: usize) -> Checked {
     let stream = Stream::request(port);
+    // A link's stall is too long for the lowest bins, but the wait for a packet's last flit is not.
+    for flits in 1..=MAX_PACKET_FLITS {
+        bench.send(stream, packets::sized(random, stream.class, id, flits));
+        bench.run_until(Bench::is_empty)?;
+    }
     for bin in 0..LATENCY_BINS {
         bench.sinks[stream].stalled = true;
         for _ in 0..bench.room_beyond_output() {
@@ -74,8 +93,5 @@ fn every_bin(bench: &mut Bench, random: &mut Random, port: usize, id: usize) -> 
         bench.hold_up((FIRST_BIN_END << bin) + ROW / 2 - 2 * ROW)?;
         bench.drain()?;
     }
-    bench.write(SNAPSHOT.address(Window::AllPorts, 0), 1)?;
-    (0..LATENCY_BINS).try_for_each(|bin| {
-        bench.read(LATENCY.address(Window::Port(port as u8), bin * WORDS_PER_COUNT))
-    })
+    Ok(())
 }

@@ -7,7 +7,7 @@ use flitforge_spec::registers::{
 };
 use rand::Rng;
 
-use super::{ANY_PART, BEYOND_EVERY_WORD, Upset, word_bits};
+use super::{ANY_PART, BEYOND_EVERY_WORD, Upset, lookups, word_bits};
 use crate::FailureKind::{self, SilentError};
 use crate::bench::Bench;
 use crate::cosim::suite::tables::tables_in;
@@ -34,6 +34,7 @@ pub fn exact_counts(bench: &mut Bench, random: &mut Random) -> Checked {
             one_flit_at_every_port(bench, random, &addressing, memory, class)?;
         }
     }
+    lookups::each_counts(bench, random, &addressing)?;
 
     bench.stop_judging();
     bench.write(INTERRUPT_ENABLE.address(Window::AllPorts, 0), 1 << Cause::Uncorrectable.code())?;
@@ -159,8 +160,8 @@ impl Table {
     /// Writes an entry with these bits flipped, and gives its address.
     fn damage(&self, bench: &mut Bench, random: &mut Random, bits: [usize; 2]) -> Checked<u32> {
         let (skip, address) = (random.random_range(0..2), self.any_entry(bench, random));
-        Upset { memory: Memory::Tables, part: ANY_PART, bits, skip }
-            .inject(bench, self.window())?;
+        let part = random.random_range(ANY_PART..=Memory::Tables.parts_in(bench.config));
+        Upset { memory: Memory::Tables, part, bits, skip }.inject(bench, self.window())?;
         (0..=skip).try_for_each(|_| bench.write(address, random.random()))?;
         // The entry must be mended where it is, and not where software last wrote.
         let other = self.any_entry(bench, random);
@@ -182,7 +183,7 @@ impl Table {
 }
 
 /// The port's corrections and failures, once the latest read has had time to count.
-fn counts(bench: &mut Bench, port: usize) -> Checked<[u32; 2]> {
+pub(super) fn counts(bench: &mut Bench, port: usize) -> Checked<[u32; 2]> {
     let window = Window::Port(port as u8);
     bench.run(2)?;
     Ok([
@@ -191,7 +192,13 @@ fn counts(bench: &mut Bench, port: usize) -> Checked<[u32; 2]> {
     ])
 }
 
-fn require(bench: &mut Bench, port: usize, before: [u32; 2], due: [u32; 2], what: &str) -> Checked {
+pub(super) fn require(
+    bench: &mut Bench,
+    port: usize,
+    before: [u32; 2],
+    due: [u32; 2],
+    what: &str,
+) -> Checked {
     let after = counts(bench, port)?;
     let actual = [0, 1].map(|at| after[at].wrapping_sub(before[at]));
     if actual == due {

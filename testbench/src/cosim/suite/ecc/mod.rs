@@ -3,6 +3,7 @@
 pub mod counts;
 pub mod damage;
 mod halt;
+mod lookups;
 pub mod upsets;
 
 use flitforge_spec::config::Feature;

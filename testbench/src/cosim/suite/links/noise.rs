@@ -1,15 +1,18 @@
 //! Traffic on bad cables.
 
-use flitforge_spec::packet::MAX_PACKET_FLITS;
+use std::array::from_fn;
+
+use flitforge_spec::link::{BLOCK_WORDS, UNLOCKING_BLOCKS};
+use flitforge_spec::packet::{FLIT_BYTES, MAX_PACKET_FLITS};
 use flitforge_spec::registers::{CRC_ERRORS, FEC_CORRECTIONS, REPLAYS, Register};
-use rand::Rng;
+use rand::{Rng, SeedableRng};
 
 use super::value_at;
 use crate::Cable;
-use crate::bench::Rig;
+use crate::bench::{Bench, Rig};
 use crate::cosim::suite::random_traffic;
 use crate::random::Random;
-use crate::stimulus::{Addressing, packets};
+use crate::stimulus::{Addressing, Chatter, packets};
 use crate::verdict::{Checked, Stop};
 
 const PACKETS_PER_PORT: u64 = 150;
@@ -41,9 +44,37 @@ pub fn long_cable(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
 pub fn with_fec(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
     // On a noisy cable, a link that never works could blame the noise.
     run(rig, random, Cable { fec: true, ..Cable::default() }, &[])?;
+    Rig { cable: Cable { fec: true, ..Cable::default() }, ..*rig }
+        .check(random.random(), |bench| an_error_in_every_codeword(bench, random))?;
     let delay = rig.config.cable_delay();
     let cable = Cable { delay, bit_error_rate: 1e-4, burst_rate: 2e-3, loss_rate: 2e-3, fec: true };
     run(rig, random, cable, &[FEC_CORRECTIONS, REPLAYS])
+}
+
+/// Each byte of the word has an error of its own, at most once in a block. None may cost a replay.
+fn an_error_in_every_codeword(bench: &mut Bench, random: &mut Random) -> Checked {
+    // Fewer than make a decoder lose its lock.
+    const CYCLES: usize = UNLOCKING_BLOCKS / 2 * BLOCK_WORDS;
+    let mut chatter = Chatter::program(bench, random)?;
+    for line in &mut bench.lines {
+        let mut errors = Random::from_rng(random);
+        let mut waits: [usize; FLIT_BYTES] = from_fn(|_| errors.random_range(0..BLOCK_WORDS));
+        line.tamper_to_chip = Some(Box::new(move |word| {
+            let mut bytes = word.to_le_bytes();
+            for (byte, wait) in bytes.iter_mut().zip(&mut waits) {
+                *wait = wait.checked_sub(1).unwrap_or_else(|| {
+                    *byte ^= errors.random::<u8>();
+                    errors.random_range(BLOCK_WORDS..BLOCK_WORDS + 8)
+                });
+            }
+            Some(u128::from_le_bytes(bytes))
+        }));
+    }
+    (0..CYCLES).try_for_each(|_| chatter.step(bench, random))?;
+    bench.lines.iter_mut().for_each(|line| line.tamper_to_chip = None);
+    chatter.finish(bench)?;
+    bench.run(3 * BLOCK_WORDS as u64)?;
+    bench.check_counters()
 }
 
 /// The bench holds every counter against its own. These must also have counted something.

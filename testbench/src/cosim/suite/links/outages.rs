@@ -139,6 +139,13 @@ pub fn pulled_cable(bench: &mut Bench, random: &mut Random) -> Checked {
     }
     let port = random.random_range(0..bench.ports());
     neighbour_goes_down(bench, port)?;
+    let other = (port + 1) % bench.ports();
+    for input in Class::ALL.map(|class| Stream { class, port }) {
+        let id = chatter.addressing.id(other);
+        bench.sinks[input.at(other)].stalled = true;
+        bench.fill(&[input], |_| packets::sized(random, input.class, id, MAX_PACKET_FLITS))?;
+        stays_down_while_full(bench, port)?;
+    }
     (0..100).try_for_each(|_| chatter.step(bench, random))?;
     chatter.finish(bench)
 }
@@ -159,11 +166,54 @@ fn neighbour_goes_down(bench: &mut Bench, port: usize) -> Checked {
     Ok(())
 }
 
+/// A link that came up with packets in its buffers would give credit for room that it lacks.
+fn stays_down_while_full(bench: &mut Bench, port: usize) -> Checked {
+    let timeout = u64::from(bench.lines[port].peer.settings.timeout);
+    (bench.lines[port].may_fail, bench.lines[port].peer.settings.cut_off) = (true, true);
+    bench.hold_up(timeout)?;
+    bench.lines[port].peer.settings.cut_off = false;
+    bench.hold_up(2 * timeout)?;
+    if bench.lines[port].chip_state() != State::Down {
+        let expected = "state=down until its buffers are empty";
+        return Err(bench.fail(BrokenLink, Place::Link(port), expected, "it has restarted"));
+    }
+    bench.sinks.values_mut().for_each(|sink| sink.stalled = false);
+    bench.await_links()?;
+    bench.lines[port].may_fail = false;
+    bench.drain()
+}
+
+/// The credit for one longest packet is enough to send it, so a buffer of that size will do.
+fn fills_the_neighbour(
+    bench: &mut Bench,
+    random: &mut Random,
+    addressing: &Addressing,
+    class: Class,
+) -> Checked {
+    let (port, room) = (random.random_range(0..bench.ports()), bench.room_beyond_output());
+    let (headers, fitting) = (room % MAX_PACKET_FLITS, room / MAX_PACKET_FLITS);
+    let last = bench.lines[port].peer.packets_accepted() + (headers + fitting) as u64;
+    bench.sinks[Stream { class, port }].stalled = true;
+    for flits in repeat_n(1, headers).chain(repeat_n(MAX_PACKET_FLITS, fitting)) {
+        bench.send(
+            Stream { class, port },
+            packets::sized(random, class, addressing.id(port), flits),
+        );
+    }
+    bench.settle()?;
+    if bench.lines[port].peer.packets_accepted() != last {
+        let expected = format!("a packet of {MAX_PACKET_FLITS} flits, for which it has credit");
+        return Err(bench.fail(Starved, Place::Link(port), expected, "it still waits"));
+    }
+    bench.drain()
+}
+
 pub fn withheld_credit(bench: &mut Bench, random: &mut Random) -> Checked {
     const LIMIT: u64 = 600;
     const MARGIN: u64 = 40;
     let addressing = Addressing::program(bench, random)?;
     for class in Class::ALL {
+        fills_the_neighbour(bench, random, &addressing, class)?;
         let output = Stream { class, port: random.random_range(0..bench.ports()) };
         let (port, input) = (output.port, output.at((output.port + 1) % bench.ports()));
         set(bench, port, STALL_TIMEOUT, LIMIT as u32)?;

@@ -1,6 +1,6 @@
 //! A drain lasts for as long as its port holds something, wherever that is.
 
-use flitforge_spec::packet::Class;
+use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
 use flitforge_spec::registers::fields::{DRAIN, DRAINING};
 use flitforge_spec::registers::{GROUP_TIMEOUT, PORT_STATUS, Window};
 
@@ -27,6 +27,7 @@ pub fn waits(bench: &mut Bench, random: &mut Random) -> Checked {
             }
             expect_held(bench, drained)?;
         }
+        outlasts_a_flood(bench, random, Stream { class, port: from }, to, addressing.id(to))?;
         if bench.has_links() {
             empties_the_link(bench, random, Stream { class, port: from }, to, addressing.id(to))?;
         }
@@ -68,6 +69,37 @@ fn expect_held(bench: &mut Bench, port: usize) -> Checked {
     }
     bench.drain()?;
     await_end(bench, port)
+}
+
+/// `input` shares an output with another, and so would never be empty unless the drain held it.
+fn outlasts_a_flood(
+    bench: &mut Bench,
+    random: &mut Random,
+    input: Stream,
+    to: usize,
+    id: usize,
+) -> Checked {
+    const LEAD: u64 = 200;
+    let held = bench.config.input_buffer_flits(input.class) as u64 + longest_idle_drain(bench);
+    let (start, limit) = (bench.cycle() + LEAD, 4 * held);
+    let mut flood = |bench: &mut Bench| {
+        for input in [input, input.at(to)] {
+            bench.top_up(input, || packets::sized(random, input.class, id, MAX_PACKET_FLITS));
+        }
+    };
+    while bench.cycle() < start {
+        flood(bench);
+        bench.step()?;
+    }
+    control(bench, input.port, DRAIN)?;
+    while is_draining(bench, input.port)? {
+        if bench.cycle() > start + limit {
+            let expected = format!("draining=0 within {limit} cycles, though more packets come");
+            return Err(bench.fail(Hang, Place::Apb(Some(input.port)), expected, "draining=1"));
+        }
+        flood(bench);
+    }
+    bench.drain()
 }
 
 /// The packets that wait in `input`'s link count as held, though its input may be empty at times.
