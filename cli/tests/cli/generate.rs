@@ -99,7 +99,7 @@ fn a_feature_that_is_off_leaves_no_module() {
     for (setting, words) in [
         ("groups=0", &["engine", "alu", "multicast", "turns"][..]),
         ("fp8=false", &["e4m3", "e5m2"]),
-        ("port_interface=stream", &["link", "crc", "fec_", "flush"]),
+        ("port_interface=stream", &["link_", "_link.v", "crc", "fec_", "flush"]),
         ("fec=false", &["fec_"]),
         ("ecc=false", &["check_bits", "corrector", "monitor"]),
         ("telemetry=false", &["telemetry"]),

@@ -49,7 +49,7 @@ pub const IN_ECC: &[Fault] = &[
     // One RAM among many whose errors go unreported; a mended entry that lands on another.
     ["packet_queues", "tails_for_pop_health | first_heads_health", "tails_for_pop_health", "upsets"],
     ["admission_responses", "sources_health | destinations_health", "sources_health", "error-counts"],
-    ["table_256x31", "words_write_term ? read_at_0 : write_address", "write_address", "busy-tables"],
+    ["table_256x31", "words_write_term ? read_at_0 : write_address", "write_address", "error-counts"],
     // A flit, an answer or a total that is wrong, and not marked.
     ["input_buffer_requests", "flits_read_data[128] | flits_failed", "flits_read_data[128]", "double-errors --packets 100000"],
     ["salvage", "!passes | failed", "!passes", "double-errors"],

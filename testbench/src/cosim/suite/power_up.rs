@@ -8,10 +8,11 @@ use super::random_traffic;
 use super::trace::Trace;
 use crate::Error;
 use crate::FailureKind::Unrepeatable;
-use crate::bench::Rig;
+use crate::bench::{Bench, Rig};
 use crate::engine::Launch;
 use crate::random::Random;
 use crate::sim::Simulator;
+use crate::stimulus::{Addressing, packets};
 use crate::verdict::Checked;
 
 const POWER_UPS: u64 = 4;
@@ -30,19 +31,41 @@ impl Launch for Reseeded<'_> {
 }
 
 pub fn same_cycles(rig: &Rig, random: &mut Random, _: u64) -> Checked {
-    let (chip, scenario) = (random.random(), Random::from_rng(random));
-    let run = |salt| {
-        let rig = Rig { launcher: &Reseeded { launcher: rig.launcher, salt }, ..*rig };
-        rig.check_fresh(chip, |bench| {
-            let packets = bench.packets_checked() + PACKETS_PER_PORT * bench.ports() as u64;
-            let mut trace = Trace::default();
-            random_traffic::run_with(bench, &mut scenario.clone(), packets, |bench, _, _| {
-                bench.step().map(|()| trace.record(bench, u128::MAX))
-            })?;
-            Ok(trace)
-        })
-    };
-    let first = run(0)?;
-    (1..POWER_UPS)
-        .try_for_each(|salt| run(salt)?.compare(&first, Unrepeatable, "after another power-up"))
+    for scenario in [first_contests, traffic] {
+        let (chip, stimulus) = (random.random(), Random::from_rng(random));
+        let run = |salt| {
+            let rig = Rig { launcher: &Reseeded { launcher: rig.launcher, salt }, ..*rig };
+            rig.check_fresh(chip, |bench| scenario(bench, &mut stimulus.clone()))
+        };
+        let first = run(0)?;
+        for salt in 1..POWER_UPS {
+            run(salt)?.compare(&first, Unrepeatable, "after another power-up")?;
+        }
+    }
+    Ok(())
+}
+
+/// An arbiter forgets its past with its first grant, so all inputs must compete for that one.
+fn first_contests(bench: &mut Bench, random: &mut Random) -> Checked<Trace> {
+    bench.admit_everyone()?;
+    let (addressing, mut trace) = (Addressing::program(bench, random)?, Trace::default());
+    for output in 0..bench.ports() {
+        for input in bench.streams() {
+            bench.send(input, packets::sized(random, input.class, addressing.id(output), 1));
+        }
+        while !bench.is_empty() {
+            bench.step()?;
+            trace.record(bench, u128::MAX);
+        }
+    }
+    Ok(trace)
+}
+
+fn traffic(bench: &mut Bench, random: &mut Random) -> Checked<Trace> {
+    let packets = bench.packets_checked() + PACKETS_PER_PORT * bench.ports() as u64;
+    let mut trace = Trace::default();
+    random_traffic::run_with(bench, random, packets, |bench, _, _| {
+        bench.step().map(|()| trace.record(bench, u128::MAX))
+    })?;
+    Ok(trace)
 }

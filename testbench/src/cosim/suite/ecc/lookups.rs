@@ -1,9 +1,12 @@
 //! Errors in the entries that a packet looks up. Each class has its own copies of the tables.
 
+use flitforge_models::{Identity, Rights, program_identity, program_range};
 use flitforge_spec::config::Feature;
 use flitforge_spec::packet::Class;
+use flitforge_spec::pages::ADDRESS_BITS;
 use flitforge_spec::registers::{
-    Memory, PARTITION, PORT_LIST, ROUTE, TENANT, WORDS_PER_SET, Window,
+    ECC_FAILURES, Memory, PARTITION, PORT_LIST, RANGE_BASE, RANGE_LIMIT, ROUTE, Register, TENANT,
+    WORDS_PER_SET, Window,
 };
 use rand::Rng;
 
@@ -15,37 +18,72 @@ use crate::stimulus::{Addressing, packets};
 use crate::stream::Stream;
 use crate::verdict::Checked;
 
-/// In a chip that admits everyone, one packet meets one damaged entry, which counts once.
+/// Packets from the endpoint `source`, at `port`, to `target`.
+struct Flow {
+    port: usize,
+    source: usize,
+    target: usize,
+}
+
+/// For a chip that admits everyone. It leaves one port facing an endpoint.
 pub fn each_counts(bench: &mut Bench, random: &mut Random, addressing: &Addressing) -> Checked {
     let port = random.random_range(0..bench.ports());
-    let (next, window) = ((port + 1) % bench.ports(), Window::Port(port as u8));
-    let (source, target) = (addressing.id(port), addressing.id(next));
-    let mut entries = vec![(ROUTE, target..target + 1)];
-    entries.push((PORT_LIST, addressing.entry(next)..addressing.entry(next) + 1));
+    let next = (port + 1) % bench.ports();
+    let flow @ Flow { source, target, .. } =
+        Flow { port, source: addressing.id(port), target: addressing.id(next) };
+    let mut entries = vec![(ROUTE, target), (PORT_LIST, addressing.entry(next))];
     if bench.config.has(Feature::Isolation) {
-        entries.extend([source, target].map(|id| (TENANT, id..id + 1)));
-        entries.push((PARTITION, 0..WORDS_PER_SET));
+        bench.program(|bus| {
+            program_identity(bus, flow.window(), Identity::Access(source))?;
+            program_range(bus, flow.window(), target, 0..=(1 << ADDRESS_BITS) - 1, Rights::ALL)
+        })?;
+        entries.extend([(TENANT, source), (TENANT, target), (PARTITION, 0)]);
+        entries.extend([(RANGE_BASE, target), (RANGE_LIMIT, target)]);
     }
-
-    for (table, words) in entries {
-        let rewrite = |bench: &mut Bench| {
-            words.clone().rev().try_for_each(|word| {
-                let address = table.address(window, word);
-                bench.write(address, bench.model().peek(address).expect("the chip has it"))
-            })
-        };
-        for class in Class::ALL {
-            let (before, memory) = (counts(bench, port)?, Memory::Tables);
-            let bit = random.random_range(0..word_bits(memory)[0]);
-            Upset { memory, part: ANY_PART, bits: [bit; 2], skip: 0 }.inject(bench, window)?;
-            rewrite(bench)?;
-            let packet = packets::sized(random, class, target, 1);
-            bench.send(Stream { class, port }, packets::sent_by(source, packet));
-            bench.drain()?;
-            require(bench, port, before, [1, 0], &format!("the {} of a {class}", table.name))?;
+    for (table, index) in entries {
+        let is_range = [RANGE_BASE, RANGE_LIMIT].contains(&table);
+        for class in Class::ALL.into_iter().filter(|&class| class == Class::Request || !is_range) {
+            flow.meet_error(bench, random, class, table, index)?;
         }
-        // The copy that the last packet did not read still has its error.
-        rewrite(bench)?;
+        // The copy that the last packets did not read still has its error.
+        flow.rewrite(bench, table, index)?;
     }
     Ok(())
+}
+
+impl Flow {
+    /// The first packet has the entry mended, so the second finds no error.
+    fn meet_error(
+        &self,
+        bench: &mut Bench,
+        random: &mut Random,
+        class: Class,
+        table: Register,
+        index: usize,
+    ) -> Checked {
+        let (before, memory) = (counts(bench, self.port)?, Memory::Tables);
+        let bit = random.random_range(0..word_bits(memory)[0]);
+        Upset { memory, part: ANY_PART, bits: [bit; 2], skip: 0 }.inject(bench, self.window())?;
+        self.rewrite(bench, table, index)?;
+        // The entry must be mended where it is, and not where software last pointed.
+        bench.read(ECC_FAILURES.address(self.window(), 0))?;
+        for _ in 0..2 {
+            let packet = packets::sized(random, class, self.target, 1);
+            bench.send(Stream { class, port: self.port }, packets::sent_by(self.source, packet));
+            bench.drain()?;
+        }
+        require(bench, self.port, before, [1, 0], &format!("the {} of a {class}", table.name))
+    }
+
+    fn rewrite(&self, bench: &mut Bench, table: Register, index: usize) -> Checked {
+        let words = if table == PARTITION { WORDS_PER_SET } else { 1 };
+        (index..index + words).rev().try_for_each(|word| {
+            let address = table.address(self.window(), word);
+            bench.write(address, bench.model().peek(address).expect("the chip has it"))
+        })
+    }
+
+    fn window(&self) -> Window {
+        Window::Port(self.port as u8)
+    }
 }

@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use flitforge_spec::link::{BLOCK_WORDS, UNLOCKING_BLOCKS};
+use flitforge_spec::packet::header::KIND;
 use flitforge_spec::packet::{FLIT_BYTES, MAX_PACKET_FLITS};
 use flitforge_spec::registers::{CRC_ERRORS, FEC_CORRECTIONS, REPLAYS, Register};
 use rand::{Rng, SeedableRng};
@@ -25,14 +26,20 @@ pub fn errors(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
     [long, rough].into_iter().try_for_each(|cable| run(rig, random, cable, &[CRC_ERRORS, REPLAYS]))
 }
 
-/// Both classes together have more credit than the chip can keep for a replay.
+/// Either class has more credit than the chip can keep for a replay. An input has less, so several
+/// send to one output.
 pub fn long_cable(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
     let kept = rig.config.link_buffer_flits();
-    let cable = Cable { delay: kept * 3 / 4, loss_rate: 0.25 / kept as f64, ..Cable::default() };
+    let cable = Cable { delay: kept * 3 / 4, ..Cable::default() };
     Rig { cable, ..*rig }.check(random.random(), |bench| {
         let addressing = Addressing::program(bench, random)?;
-        for input in bench.streams() {
-            let id = addressing.id((input.port + 1) % bench.ports());
+        let port = random.random_range(0..bench.ports());
+        let (id, mut is_lost) = (addressing.id(port), (0..4 * kept).map(|at| at == 0).cycle());
+        // The chip hears of a loss only when it could have overwritten the flit.
+        bench.lines[port].tamper_from_chip = Some(Box::new(move |word| {
+            (KIND.get(word) == 0 || is_lost.next() == Some(false)).then_some(word)
+        }));
+        for input in bench.streams().filter(|input| input.port < 3) {
             for _ in 0..3 * kept / MAX_PACKET_FLITS {
                 bench.send(input, packets::sized(random, input.class, id, MAX_PACKET_FLITS));
             }
