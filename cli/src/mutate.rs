@@ -9,7 +9,7 @@ use crate::time_limit::TimeLimit;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  flitforge mutate --seed 7 --least-score 95
+  flitforge mutate --seed 7 --least-score 90
   flitforge mutate --module arbiter --mutants 20
   flitforge mutate --seed 7 --only 12,345 --test turns")]
 pub struct Arguments {
