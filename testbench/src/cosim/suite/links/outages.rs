@@ -183,6 +183,11 @@ fn stays_down_while_full(bench: &mut Bench, port: usize) -> Checked {
     bench.drain()
 }
 
+/// The lengths of packets that take exactly `room` flits: lone headers, and then the longest.
+fn lengths_filling(room: usize) -> impl Iterator<Item = usize> {
+    repeat_n(1, room % MAX_PACKET_FLITS).chain(repeat_n(MAX_PACKET_FLITS, room / MAX_PACKET_FLITS))
+}
+
 /// The credit for one longest packet is enough to send it, so a buffer of that size will do.
 fn fills_the_neighbour(
     bench: &mut Bench,
@@ -191,10 +196,9 @@ fn fills_the_neighbour(
     class: Class,
 ) -> Checked {
     let (port, room) = (random.random_range(0..bench.ports()), bench.room_beyond_output());
-    let (headers, fitting) = (room % MAX_PACKET_FLITS, room / MAX_PACKET_FLITS);
-    let last = bench.lines[port].peer.packets_accepted() + (headers + fitting) as u64;
+    let last = bench.lines[port].peer.packets_accepted() + lengths_filling(room).count() as u64;
     bench.sinks[Stream { class, port }].stalled = true;
-    for flits in repeat_n(1, headers).chain(repeat_n(MAX_PACKET_FLITS, fitting)) {
+    for flits in lengths_filling(room) {
         bench.send(
             Stream { class, port },
             packets::sized(random, class, addressing.id(port), flits),
@@ -220,9 +224,8 @@ pub fn withheld_credit(bench: &mut Bench, random: &mut Random) -> Checked {
         bench.sinks[output].stalled = true;
         // Lone headers first, so that the credit runs out one flit short of a packet.
         let room = bench.room_beyond_output() - (MAX_PACKET_FLITS - 1);
-        let (headers, fitting) = (room % MAX_PACKET_FLITS, room / MAX_PACKET_FLITS);
-        let last = bench.lines[port].peer.packets_accepted() + (headers + fitting) as u64;
-        for flits in repeat_n(1, headers).chain(repeat_n(MAX_PACKET_FLITS, fitting + 2)) {
+        let last = bench.lines[port].peer.packets_accepted() + lengths_filling(room).count() as u64;
+        for flits in lengths_filling(room).chain([MAX_PACKET_FLITS; 2]) {
             let packet = packets::sized(random, class, addressing.id(port), flits);
             bench.send(input, packets::sent_by(addressing.id(input.port), packet));
         }
