@@ -1,11 +1,10 @@
 //! `flitforge cosim`.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use flitforge_testbench::cosim;
 
-use crate::output::{Outcome, Output};
+use crate::output::{Outcome, Output, write_file};
 use crate::simulation::{Simulation, progress_display};
 
 #[derive(clap::Args)]
@@ -46,16 +45,10 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     options.packets = arguments.packets;
 
     // Emptied first, so that a bad path costs no run, and a run that dies leaves no earlier pass.
-    write_junit(arguments.junit.as_deref(), "")?;
+    write_file(arguments.junit.as_deref(), "")?;
     let report = cosim::run(&config, &options, progress_display())?;
-    write_junit(arguments.junit.as_deref(), &report.to_junit())?;
+    write_file(arguments.junit.as_deref(), &report.to_junit())?;
     output.print(&report)?;
     arguments.simulation.explain_choice(report.simulator, output);
     Ok(report.verdict.into())
-}
-
-fn write_junit(path: Option<&Path>, text: &str) -> Outcome<()> {
-    let Some(path) = path else { return Ok(()) };
-    Ok(fs::write(path, text)
-        .map_err(|error| format!("cannot write {}: {error}", path.display()))?)
 }

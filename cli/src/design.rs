@@ -45,11 +45,7 @@ impl Design {
     /// The arguments again, for a shell.
     pub fn quoted(&self) -> String {
         let mut words = Vec::new();
-        let mut add = |flag: &str, value: &str| {
-            // Quoting would be right for `=` too, but is not needed after a flag.
-            let parts = value.split('=').map(|part| shlex::try_quote(part).unwrap_or_default());
-            words.push(format!("--{flag} {}", Vec::from_iter(parts).join("=")));
-        };
+        let mut add = |flag: &str, value: &str| words.push(quoted(flag, value));
         self.preset.iter().for_each(|name| add("preset", name));
         self.config.iter().for_each(|file| add("config", &file.to_string_lossy()));
         self.ports.iter().for_each(|ports| add("ports", ports));
@@ -60,6 +56,13 @@ impl Design {
     fn settings(&self) -> impl Iterator<Item = String> {
         self.ports.iter().map(|ports| format!("ports={ports}")).chain(self.set.iter().cloned())
     }
+}
+
+/// `--flag value`, for a shell.
+pub fn quoted(flag: &str, value: &str) -> String {
+    // Quoting would be right for `=` too, but is not needed after a flag.
+    let parts = value.split('=').map(|part| shlex::try_quote(part).unwrap_or_default());
+    format!("--{flag} {}", Vec::from_iter(parts).join("="))
 }
 
 /// The chip, or one block of it.

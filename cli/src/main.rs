@@ -3,6 +3,7 @@
 mod cosim;
 mod design;
 mod equiv;
+mod fabric;
 mod generate;
 mod mutate;
 mod output;
@@ -53,6 +54,9 @@ enum Command {
     Mutate(mutate::Arguments),
     /// Synthesise to gates, and report size and depth
     Synth(synth::Arguments),
+    /// Describe, program, co-simulate and size systems of many switches
+    #[command(subcommand)]
+    Fabric(fabric::Command),
     /// Show which tools were found, and how to get the rest
     Doctor,
 }
@@ -78,6 +82,7 @@ fn main() -> ExitCode {
         Command::Prove(arguments) => prove::run(&arguments, output),
         Command::Mutate(arguments) => mutate::run(&arguments, output),
         Command::Synth(arguments) => synth::run(&arguments, output),
+        Command::Fabric(command) => fabric::run(&command, output),
         Command::Doctor => doctor(output),
     };
     outcome.unwrap_or_else(|error| output.fail(error)).into()

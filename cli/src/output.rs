@@ -2,7 +2,9 @@
 
 use std::error::Error;
 use std::fmt::Display;
+use std::fs;
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use flitforge_testbench::Verdict;
@@ -67,4 +69,11 @@ impl Output {
         }
         Status::CannotRun
     }
+}
+
+/// Writes the file of an option, if that was given.
+pub fn write_file(path: Option<&Path>, text: &str) -> Outcome<()> {
+    let Some(path) = path else { return Ok(()) };
+    Ok(fs::write(path, text)
+        .map_err(|error| format!("cannot write {}: {error}", path.display()))?)
 }

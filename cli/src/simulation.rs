@@ -1,4 +1,4 @@
-//! What `cosim` and `perf` share: their arguments, the progress display, and the last-resort timer.
+//! What the commands that simulate share: their arguments, the progress display, and the last-resort timer.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -34,27 +34,11 @@ pub struct Simulation {
     /// the design, unless a preset or a file is named
     #[arg(long, value_name = "DIR")]
     verilog: Option<PathBuf>,
-    /// Decides the stimulus and the state at power-up
-    #[arg(long, value_name = "S", default_value_t = Setup::default().seed)]
-    seed: u64,
-    /// Give up, as inconclusive, after this long
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
-    time_limit: Option<Duration>,
+    #[command(flatten)]
+    conditions: Conditions,
     /// Write a VCD trace
     #[arg(long, value_name = "FILE")]
     waves: Option<PathBuf>,
-    /// On links: the cycles that a word takes each way
-    #[arg(long, value_name = "CYCLES", default_value_t = 0)]
-    cable_delay: usize,
-    /// On links: the chance that a bit flips
-    #[arg(long, value_name = "R", default_value_t = 0.0, allow_negative_numbers = true)]
-    bit_error_rate: f64,
-    /// On links: the chance that a burst of up to 512 random bits starts in a word
-    #[arg(long, value_name = "R", default_value_t = 0.0, allow_negative_numbers = true)]
-    burst_rate: f64,
-    /// On links: the chance that a word is lost
-    #[arg(long, value_name = "R", default_value_t = 0.0, allow_negative_numbers = true)]
-    loss_rate: f64,
     /// On links: turn forward error correction on
     #[arg(long)]
     fec: bool,
@@ -64,7 +48,7 @@ pub struct Simulation {
 
 impl Simulation {
     pub fn prepare(&self, output: Output) -> Outcome<(Config, Setup)> {
-        let mut setup = Setup::default();
+        let mut setup = self.conditions.start(output);
         setup.engine = match (self.sim, &self.verilog) {
             (Some(Simulator::Native), Some(_)) => {
                 return Err("--verilog needs Verilator; the native simulator runs only Rust".into());
@@ -75,12 +59,7 @@ impl Simulation {
             (Some(Simulator::Verilator), _) => Engine::Verilator,
             (None, _) => Engine::Automatic,
         };
-        setup.seed = self.seed;
-        setup.time_limit = self.time_limit;
-        let cable = &mut setup.cable;
-        (cable.delay, cable.fec) = (self.cable_delay, self.fec);
-        (cable.bit_error_rate, cable.burst_rate, cable.loss_rate) =
-            (self.bit_error_rate, self.burst_rate, self.loss_rate);
+        setup.cable.fec = self.fec;
         setup.waves.clone_from(&self.waves);
         setup.design_arguments = self.design.quoted();
 
@@ -98,19 +77,61 @@ impl Simulation {
                 .map_err(|error| format!("{}: {error}", path.join("manifest.json").display()))?;
         }
         let config = self.design.draft(generated.as_ref())?.finish()?;
-        self.time_limit
-            .into_iter()
-            .for_each(|limit| abandon_after(limit.saturating_add(GRACE), output));
         Ok((config, setup))
     }
 
     pub fn explain_choice(&self, simulator: SimulatorKind, output: Output) {
-        if self.sim.is_none() && simulator == SimulatorKind::Native {
-            output.note(
-                "Verilator was not found, so this ran on the native simulator and did not check the \
-                 Verilog. `flitforge doctor` says how to get it.",
-            );
+        if self.sim.is_none() {
+            explain_fallback(simulator, output);
         }
+    }
+}
+
+/// What every simulation takes, of one chip or of many.
+#[derive(clap::Args)]
+pub struct Conditions {
+    /// Decides the stimulus and the state at power-up
+    #[arg(long, value_name = "S", default_value_t = Setup::default().seed)]
+    seed: u64,
+    /// Give up, as inconclusive, after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    time_limit: Option<Duration>,
+    /// On links: the cycles that a word takes each way
+    #[arg(long, value_name = "CYCLES", default_value_t = 0)]
+    cable_delay: usize,
+    /// On links: the chance that a bit flips
+    #[arg(long, value_name = "R", default_value_t = 0.0, allow_negative_numbers = true)]
+    bit_error_rate: f64,
+    /// On links: the chance that a burst of up to 512 random bits starts in a word
+    #[arg(long, value_name = "R", default_value_t = 0.0, allow_negative_numbers = true)]
+    burst_rate: f64,
+    /// On links: the chance that a word is lost
+    #[arg(long, value_name = "R", default_value_t = 0.0, allow_negative_numbers = true)]
+    loss_rate: f64,
+}
+
+impl Conditions {
+    /// Starts the last-resort timer, and gives a set-up that has all of these.
+    pub fn start(&self, output: Output) -> Setup {
+        self.time_limit
+            .into_iter()
+            .for_each(|limit| abandon_after(limit.saturating_add(GRACE), output));
+        let mut setup = Setup::default();
+        (setup.seed, setup.time_limit) = (self.seed, self.time_limit);
+        let cable = &mut setup.cable;
+        (cable.delay, cable.bit_error_rate) = (self.cable_delay, self.bit_error_rate);
+        (cable.burst_rate, cable.loss_rate) = (self.burst_rate, self.loss_rate);
+        setup
+    }
+}
+
+/// For a run whose user named no simulator.
+pub fn explain_fallback(simulator: SimulatorKind, output: Output) {
+    if simulator == SimulatorKind::Native {
+        output.note(
+            "Verilator was not found, so this ran on the native simulator and did not check the \
+             Verilog. `flitforge doctor` says how to get it.",
+        );
     }
 }
 

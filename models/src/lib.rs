@@ -1,4 +1,5 @@
-//! The untimed golden model of the flitforge switch, and of the memory behind an endpoint.
+//! The untimed golden model of the flitforge switch, and of the memory behind an endpoint; and
+//! [`fabric`], for systems of many switches.
 //!
 //! It is written from the pages under `docs/`, and knows nothing of the RTL.
 //!
@@ -17,6 +18,8 @@
 //! ```
 
 mod arithmetic;
+mod bits;
+pub mod fabric;
 mod faults;
 mod format;
 pub mod link;

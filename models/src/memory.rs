@@ -9,7 +9,7 @@ use crate::format::malformation;
 use crate::{Packet, Reduction, answer_to, is_group_request, response_to};
 
 /// 512 GiB that start at zero, and take room only where they have been used.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Memory {
     lines: HashMap<u64, [Flit; LINE_FLITS]>,
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use flitforge_spec::Field;
-use flitforge_spec::config::{MAX_PORTS, MAX_TENANTS};
+use flitforge_spec::config::MAX_TENANTS;
 use flitforge_spec::packet::{MAX_ENDPOINTS, MAX_GROUPS};
 use flitforge_spec::pages::{ADDRESS_BITS, FRAME_BYTES};
 use flitforge_spec::registers::{
@@ -11,6 +11,7 @@ use flitforge_spec::registers::{
     RANGE_LIMIT, Register, RegisterBus, TENANT, TLB_WAYS, Window, fields,
 };
 
+use crate::bits::bits;
 use crate::membership::program_set;
 use crate::routes::{at_most, check_window};
 use crate::{Rights, RouteError};
@@ -27,6 +28,16 @@ pub enum Identity {
     Trunk,
 }
 
+impl Identity {
+    pub(crate) fn encode(self) -> u32 {
+        (match self {
+            Self::Closed => 0,
+            Self::Access(endpoint) => fields::ENDPOINT.set(fields::OPEN.mask(), endpoint as u64),
+            Self::Trunk => fields::OPEN.mask() | fields::TRUNK.mask(),
+        }) as u32
+    }
+}
+
 /// Sets the identity of the ports that `window` reaches.
 pub fn program_identity(
     bus: &mut (impl RegisterBus + ?Sized),
@@ -34,15 +45,10 @@ pub fn program_identity(
     identity: Identity,
 ) -> Result<(), RouteError> {
     check_window(window)?;
-    let value = match identity {
-        Identity::Closed => 0,
-        Identity::Access(endpoint) => {
-            at_most("endpoint", endpoint, MAX_ENDPOINTS - 1)?;
-            fields::ENDPOINT.set(fields::OPEN.mask(), endpoint as u64)
-        }
-        Identity::Trunk => fields::OPEN.mask() | fields::TRUNK.mask(),
-    };
-    Ok(bus.write(IDENTITY.address(window, 0), value as u32)?)
+    if let Identity::Access(endpoint) = identity {
+        at_most("endpoint", endpoint, MAX_ENDPOINTS - 1)?;
+    }
+    Ok(bus.write(IDENTITY.address(window, 0), identity.encode())?)
 }
 
 /// Gives `endpoint` a tenant, or none, at the inputs that `window` reaches.
@@ -151,18 +157,14 @@ pub fn evict_tenant(
     Ok(())
 }
 
-fn each_of(ports: u128) -> impl Iterator<Item = u8> {
-    (0..MAX_PORTS as u8).filter(move |port| ports >> port & 1 == 1)
-}
-
 fn command(
     bus: &mut (impl RegisterBus + ?Sized),
     ports: u128,
     register: &Register,
     value: u128,
 ) -> Result<(), RouteError> {
-    let address = |port| register.address(Window::Port(port), 0);
-    Ok(each_of(ports).try_for_each(|port| bus.write(address(port), value as u32))?)
+    let address = |port: usize| register.address(Window::Port(port as u8), 0);
+    Ok(bits(ports).try_for_each(|port| bus.write(address(port), value as u32))?)
 }
 
 /// Polls each port, since `STATUS` also shows the work of other tenants' ports.
@@ -172,13 +174,13 @@ fn wait(
     busy: Field,
     most_polls: usize,
 ) -> Result<(), RouteError> {
-    'ports: for port in each_of(ports) {
+    'ports: for port in bits(ports) {
         for _ in 0..most_polls {
-            if busy.get(bus.read(PORT_STATUS.address(Window::Port(port), 0))?.into()) == 0 {
+            if busy.get(bus.read(PORT_STATUS.address(Window::Port(port as u8), 0))?.into()) == 0 {
                 continue 'ports;
             }
         }
-        return Err(RouteError::StillBusy { port: port.into(), doing: busy.name });
+        return Err(RouteError::StillBusy { port, doing: busy.name });
     }
     Ok(())
 }

@@ -10,6 +10,8 @@ pub mod link;
 pub mod packet;
 pub mod pages;
 pub mod registers;
+#[doc(hidden)]
+pub mod text;
 
 pub use config::Config;
 pub use field::Field;

@@ -55,6 +55,8 @@ pub enum SimulatorKind {
     Verilator,
     /// Icarus Verilog.
     Icarus,
+    /// No RTL ran, but only the golden fabric.
+    Golden,
 }
 
 impl fmt::Display for SimulatorKind {
@@ -63,6 +65,7 @@ impl fmt::Display for SimulatorKind {
             Self::Native => "native",
             Self::Verilator => "verilator",
             Self::Icarus => "icarus",
+            Self::Golden => "golden",
         })
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use flitforge_hdl::ExportError;
 use flitforge_hdl::folder::FolderError;
+use flitforge_models::fabric::FabricError;
 
 use crate::sim::SimError;
 
@@ -71,6 +72,10 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
+
+    /// The fabric cannot do what it is asked to.
+    #[error(transparent)]
+    Fabric(#[from] FabricError),
 
     /// The user's Verilog cannot be read.
     #[error(transparent)]

@@ -97,6 +97,9 @@ pub struct Failure {
     pub kind: FailureKind,
     /// The rising clock edge at which it was seen. The test's first is 0.
     pub cycle: u64,
+    /// In a fabric, the switch or GPU at which it was seen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
     /// The pins on which it was seen, such as `req_out` or `apb`.
     pub interface: &'static str,
     /// The port that those pins or that register belong to.
@@ -130,14 +133,19 @@ impl Failure {
             Place::Clock => ("clk", None),
         };
         let (expected, actual) = (expected.to_string(), actual.to_string());
-        let (shrunk, replay) = Default::default();
-        Self { kind, cycle, interface, port, expected, actual, shrunk, replay }
+        let (device, shrunk, replay) = Default::default();
+        Self { kind, cycle, device, interface, port, expected, actual, shrunk, replay }
+    }
+
+    pub(crate) fn of(self, device: impl ToString) -> Self {
+        Self { device: Some(device.to_string()), ..self }
     }
 
     /// The first line of the report: what, when and where.
     pub fn summary(&self) -> String {
         let port = self.port.map(|port| format!(", port {port}")).unwrap_or_default();
-        format!("{} at cycle {} on {}{port}", self.kind, self.cycle, self.interface)
+        let device = self.device.as_ref().map(|device| format!(" of {device}")).unwrap_or_default();
+        format!("{} at cycle {} on {}{device}{port}", self.kind, self.cycle, self.interface)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Judges the flitforge switch at its pins, against the golden model.
 //!
 //! [`cosim`] runs the tests, and [`perf`] measures throughput and latency with the same checks on.
-//! `docs/cosimulation.md` is their manual.
+//! `docs/cosimulation.md` is their manual. [`fabric`] does the same for many chips together.
 //!
 //! ```
 //! use flitforge_spec::Config;
@@ -24,6 +24,7 @@ pub mod cosim;
 mod coverage;
 mod engine;
 mod error;
+pub mod fabric;
 mod failure;
 pub mod perf;
 mod progress;

@@ -88,6 +88,12 @@ impl<'a> Meter<'a> {
         if self.cycles().is_multiple_of(Self::CYCLES_PER_REPORT) { self.report() } else { Ok(()) }
     }
 
+    /// For work that takes no cycles.
+    pub fn count_packets(&self, packets: u64) -> Checked {
+        self.packets.set(self.packets() + packets);
+        self.report()
+    }
+
     /// Tells the caller how far the stage is, and stops it if its time is up.
     pub fn report(&self) -> Checked {
         if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {

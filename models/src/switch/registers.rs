@@ -20,13 +20,21 @@ const SETS: [&Register; 2] = [&GROUP, &PARTITION];
 pub(super) struct Registers {
     config: Config,
     chip: Bank,
-    ports: Vec<Bank>,
+    /// By byte offset ÷ 4.
+    ports: Vec<PortWord>,
     /// By port, and then for each of [`SETS`]: the words that wait for a write to a word 0.
     held: Vec<[[u32; WORDS_PER_SET]; SETS.len()]>,
 }
 
 /// The words of one window, by byte offset ÷ 4.
 type Bank = Vec<u32>;
+
+/// One word of every port. Most are alike in all, which lets a fabric of 432 switches fit in memory.
+#[derive(Clone, Debug)]
+enum PortWord {
+    Alike(u32),
+    ByPort(Box<[u32]>),
+}
 
 impl Registers {
     pub fn new(config: &Config) -> Self {
@@ -39,7 +47,7 @@ impl Registers {
             }
             words
         };
-        let ports = vec![bank(Scope::Port); config.ports()];
+        let ports = bank(Scope::Port).into_iter().map(PortWord::Alike).collect();
         let held = vec![Default::default(); config.ports()];
         Self { config: config.clone(), chip: bank(Scope::Chip), ports, held }
     }
@@ -49,7 +57,7 @@ impl Registers {
     }
 
     pub fn ports(&self) -> usize {
-        self.ports.len()
+        self.config.ports()
     }
 
     pub fn chip(&self, register: &Register) -> u32 {
@@ -59,7 +67,7 @@ impl Registers {
     /// Entry `index` of one of `port`'s tables, unless that is beyond the table.
     pub fn entry(&self, port: usize, table: &Register, index: u64) -> Option<u32> {
         let exists = index < table.entries(&self.config).into();
-        exists.then(|| self.ports[port][first_word(table) + index as usize])
+        exists.then(|| self.word(port, first_word(table) + index as usize))
     }
 
     /// Set `index` of `port`'s `GROUP` or `PARTITION`, unless that is beyond the table.
@@ -76,8 +84,8 @@ impl Registers {
     }
 
     pub fn count(&mut self, port: usize, counter: &Register) {
-        let word = &mut self.ports[port][first_word(counter)];
-        *word = word.wrapping_add(1);
+        let word = first_word(counter);
+        self.store(port, word, self.word(port, word).wrapping_add(1));
     }
 
     pub fn count_refused_access(&mut self) {
@@ -91,7 +99,7 @@ impl Registers {
     pub fn read(&self, address: u32, secure: bool) -> Option<u32> {
         match self.decode(address, secure)? {
             (Window::Chip, _, word) => Some(self.chip[word]),
-            (Window::Port(port), _, word) => Some(self.ports[usize::from(port)][word]),
+            (Window::Port(port), _, word) => Some(self.word(port.into(), word)),
             (Window::AllPorts, ..) => None,
         }
     }
@@ -111,6 +119,9 @@ impl Registers {
         match window {
             Window::Chip => self.chip[word] = value,
             Window::Port(port) => self.write_port(port.into(), word, value),
+            Window::AllPorts if !SETS.contains(&register) => {
+                self.ports[word] = PortWord::Alike(value);
+            }
             Window::AllPorts => {
                 (0..self.ports()).for_each(|port| self.write_port(port, word, value));
             }
@@ -121,15 +132,34 @@ impl Registers {
     fn write_port(&mut self, port: usize, word: usize, value: u32) {
         let has_word = |table: &&Register| words_of(table, &self.config).contains(&word);
         let Some(table) = SETS.iter().position(has_word) else {
-            self.ports[port][word] = value;
-            return;
+            return self.store(port, word, value);
         };
         let part = (word - first_word(SETS[table])) % WORDS_PER_SET;
         let existing = u128::MAX >> (u128::BITS as usize - self.ports());
         self.held[port][table][part] = value & (existing >> (32 * part)) as u32;
         if part == 0 {
             let set = mem::take(&mut self.held[port][table]);
-            self.ports[port][word..][..WORDS_PER_SET].copy_from_slice(&set);
+            (word..).zip(set).for_each(|(word, value)| self.store(port, word, value));
+        }
+    }
+
+    fn word(&self, port: usize, word: usize) -> u32 {
+        assert!(port < self.ports(), "the switch has no port {port}");
+        match &self.ports[word] {
+            PortWord::Alike(value) => *value,
+            PortWord::ByPort(values) => values[port],
+        }
+    }
+
+    fn store(&mut self, port: usize, word: usize, value: u32) {
+        match &mut self.ports[word] {
+            PortWord::ByPort(values) => values[port] = value,
+            PortWord::Alike(old) if *old == value => {}
+            PortWord::Alike(old) => {
+                let mut values = vec![*old; self.config.ports()];
+                values[port] = value;
+                self.ports[word] = PortWord::ByPort(values.into());
+            }
         }
     }
 

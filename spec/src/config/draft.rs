@@ -1,18 +1,13 @@
 //! Builds a configuration in layers, and remembers where each value came from.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use toml::{Spanned, Value};
 
-use super::error::nearest;
 use super::keys::{DEPENDENT_KEYS, FEATURES_OFF, KEYS};
 use super::{Config, ConfigError, FORMAT, PRESETS, PortInterface, preset_names};
-
-/// Far more than any configuration needs; it stops a wrong path such as a device or a waveform.
-const MAX_FILE_BYTES: u64 = 1 << 20;
+use crate::text::{self, nearest};
 
 /// A configuration that may still change. Every key has a value that is valid on its own.
 #[derive(Clone, Debug)]
@@ -45,14 +40,7 @@ impl Draft {
     /// Starts from a TOML file. Keys that it lacks come from its `preset`, or else from `mini`.
     pub fn file(path: &Path) -> Result<Self, ConfigError> {
         let place = path.display().to_string();
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|error| ConfigError::new(&place, format!("cannot be read: {error}")))?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(ConfigError::new(&place, "is over 1 MiB, too large for a configuration"));
-        }
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let text = text::read(path).map_err(|problem| ConfigError::new(&place, problem))?;
         let entries = entries(&place, &text)?;
         // Far more often a failed copy than a wish for the default chip, which would then pass.
         if entries.is_empty() {
@@ -216,10 +204,7 @@ struct Entry {
 
 /// The keys of a TOML text, in the order in which they stand.
 fn entries(file: &str, text: &str) -> Result<Vec<Entry>, ConfigError> {
-    let place = |offset: usize| {
-        let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        format!("{file}:{line}")
-    };
+    let place = |offset| text::place(file, text, offset);
     let table: BTreeMap<Spanned<String>, Value> = toml::from_str(text).map_err(|error| {
         let place = error.span().map_or(file.to_owned(), |span| place(span.start));
         ConfigError::new(&place, error.to_string().trim_end())

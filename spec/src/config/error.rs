@@ -15,15 +15,6 @@ impl ConfigError {
 
     /// `name` is not one of `known`.
     pub(super) fn unknown(place: &str, what: &str, name: &str, known: &[&str]) -> Self {
-        let (nearest, all) = (nearest(name, known), known.join(", "));
-        let problem =
-            format!("there is no {what} `{name}`; the nearest is `{nearest}` (allowed: {all})");
-        Self::new(place, problem)
+        Self::new(place, crate::text::unknown(what, name, known))
     }
-}
-
-pub(super) fn nearest<'a>(name: &str, known: &[&'a str]) -> &'a str {
-    let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), other);
-    let best = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    best.copied().unwrap_or_default()
 }

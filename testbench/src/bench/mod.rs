@@ -31,6 +31,7 @@ use rand::{Rng, SeedableRng};
 pub(crate) use self::apb::Access;
 use self::cut_off::Connections;
 use self::links::Line;
+pub(crate) use self::links::settings_for;
 pub(crate) use self::pace::Pace;
 use self::pins::{Pin, Pins};
 use self::sink::Sink;

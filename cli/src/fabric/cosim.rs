@@ -1,0 +1,92 @@
+//! `flitforge fabric cosim`.
+
+use std::path::PathBuf;
+
+use flitforge_testbench::{Engine, fabric};
+use serde_json::json;
+
+use super::system::{Jobs, System};
+use crate::output::{Outcome, Output, write_file};
+use crate::simulation::{Conditions, explain_fallback, progress_display};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Simulator {
+    Verilator,
+    Native,
+    Golden,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = after_help())]
+pub struct Arguments {
+    #[command(flatten)]
+    system: System,
+    /// Run only the tests whose names contain T
+    #[arg(long, value_name = "T")]
+    test: Option<String>,
+    /// Have each test check at least this many packets. By default it has one round
+    #[arg(long, value_name = "N")]
+    packets: Option<u64>,
+    /// By default Verilator if it is installed, and else the slow native one. `golden` leaves the RTL out, and checks the tables at any size
+    #[arg(long)]
+    sim: Option<Simulator>,
+    /// Simulate this Verilog as every switch: a generated folder, an edited copy or a netlist
+    #[arg(long, value_name = "DIR")]
+    verilog: Option<PathBuf>,
+    /// Write the chips' counters as JSON
+    #[arg(long, value_name = "FILE")]
+    counters: Option<PathBuf>,
+    /// Write them in the text format of Prometheus
+    #[arg(long, value_name = "FILE")]
+    prometheus: Option<PathBuf>,
+    #[command(flatten)]
+    conditions: Conditions,
+    #[command(flatten)]
+    jobs: Jobs,
+}
+
+fn after_help() -> String {
+    let tests = fabric::tests().map(|(name, about)| format!("  {name:<16}{about}\n"));
+    format!(
+        "Tests:\n{}\nExamples:\n  flitforge fabric cosim dgx2 --fail switch0:8 --prometheus dgx2.prom\n  \
+         flitforge fabric cosim nvl72 --plane 0 --test all-reduce\n  \
+         flitforge fabric cosim nvl576 --sim golden",
+        String::from_iter(tests)
+    )
+}
+
+pub fn run(arguments: &Arguments, output: Output) -> Outcome {
+    let Arguments { system, jobs, sim, verilog, counters, prometheus, .. } = arguments;
+    let files = [counters, prometheus];
+    let (topology, schedule) = (system.open(&files)?, jobs.schedule(&files)?);
+    let mut options = fabric::Options::default();
+    options.filter.clone_from(&arguments.test);
+    options.packets = arguments.packets;
+    options.is_golden_only = *sim == Some(Simulator::Golden);
+    options.setup = arguments.conditions.start(output);
+    options.setup.design_arguments = Vec::from_iter(system.quoted().chain(jobs.quoted())).join(" ");
+    options.setup.engine = match (sim, verilog) {
+        (Some(Simulator::Native | Simulator::Golden), Some(_)) => {
+            return Err("--verilog needs Verilator; the other simulators run only Rust".into());
+        }
+        (_, Some(folder)) => Engine::Verilog(folder.clone()),
+        (Some(Simulator::Native), _) => Engine::Native,
+        (Some(Simulator::Verilator), _) => Engine::Verilator,
+        _ => Engine::Automatic,
+    };
+    if options.is_golden_only && files.iter().any(|file| file.is_some()) {
+        return Err("counters come from the RTL, which --sim golden leaves out".into());
+    }
+
+    // Emptied first, so that a bad path costs no run, and a run that dies leaves no earlier counts.
+    files.iter().try_for_each(|file| write_file(file.as_deref(), ""))?;
+    let report = fabric::run(&topology, &schedule, &options, progress_display())?;
+    let stored = json!({ "format": 1, "system": report.system, "ports": report.counters });
+    write_file(counters.as_deref(), &format!("{stored:#}\n"))?;
+    write_file(prometheus.as_deref(), &report.counters.to_prometheus())?;
+    output.print(&report)?;
+    if sim.is_none() {
+        explain_fallback(report.simulator, output);
+    }
+    Ok(report.verdict.into())
+}

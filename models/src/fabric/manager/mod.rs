@@ -1,0 +1,191 @@
+//! The fabric manager: from jobs and faults to every switch's tables, and the steps that get there.
+//!
+//! A change is worked out on a copy. The jobs get their resources, all tables are computed afresh and
+//! checked, and only then does the difference from the old ones become a [`Program`].
+
+mod check;
+mod job;
+mod memory;
+mod port_lists;
+mod reach;
+mod tables;
+mod transition;
+mod trunks;
+
+use std::collections::BTreeMap;
+
+use flitforge_spec::Config;
+
+pub use self::job::RunningJob;
+use self::memory::{Layout, Pages};
+use self::reach::Reach;
+pub(super) use self::tables::Tables;
+use super::input::{format_runs, look_up};
+use super::{Change, Device, End, Faults, Job, Program, Result, Topology, refuse};
+use crate::bits::bits;
+
+/// What a fabric should be doing, and what its switches have been told.
+#[derive(Clone, Debug)]
+pub struct Manager {
+    faults: Faults,
+    chip: Config,
+    seed: u64,
+    jobs: Vec<RunningJob>,
+    pages: Pages,
+    /// By switch.
+    tables: Vec<Tables>,
+}
+
+impl Manager {
+    /// For a fabric that is fresh from reset. `seed` decides the switches' hash seeds.
+    pub fn new(topology: &Topology, seed: u64) -> Result<Self> {
+        let chip = topology.chip()?.clone();
+        Ok(Self {
+            faults: Faults::none(topology),
+            seed,
+            jobs: Vec::new(),
+            pages: Pages::new(&chip, topology.page_tables())?,
+            tables: vec![Tables::after_reset(topology, &chip); topology.switches()],
+            chip,
+        })
+    }
+
+    /// Takes note of `change`, and returns what the switches must be told. After an error, nothing
+    /// has changed.
+    pub fn apply(&mut self, change: &Change) -> Result<Program> {
+        let mut next = Self { faults: self.faults.after(change)?, ..self.clone() };
+        match change {
+            Change::Add(jobs) => next.add(jobs)?,
+            Change::Remove(name) => next.remove(name)?,
+            Change::Fail(_) => next.lay_trunks(0, false),
+            Change::Repair(_) => next.lay_trunks(0, true),
+        }
+        next.tables = tables::compute(&next, &self.tables)?;
+        check::tables(&next).map_err(|error| error.at("the planned tables are wrong"))?;
+        let program = transition::between(self, &next);
+        *self = next;
+        Ok(program)
+    }
+
+    /// The jobs that run, oldest first.
+    pub fn jobs(&self) -> &[RunningJob] {
+        &self.jobs
+    }
+
+    /// The system that it manages.
+    pub fn topology(&self) -> &Topology {
+        self.faults.topology()
+    }
+
+    /// For each set of jobs that could not be kept apart: the trunks that they share, by their
+    /// lower ends.
+    pub(super) fn shared_trunks(&self) -> BTreeMap<Vec<&str>, Vec<End>> {
+        let mut shared = BTreeMap::<_, Vec<_>>::new();
+        for bundle in self.topology().bundles() {
+            let leaf = bundle.switches[0];
+            for port in bits(bundle.ports[0]) {
+                let users = self.jobs.iter().filter(|job| job.trunks[leaf] >> port & 1 == 1);
+                let users = Vec::from_iter(users.map(RunningJob::name));
+                if users.len() > 1 {
+                    shared.entry(users).or_default().push(Device::Switch(leaf).port(port));
+                }
+            }
+        }
+        shared
+    }
+
+    pub(super) fn tables(&self, switch: usize) -> &Tables {
+        &self.tables[switch]
+    }
+
+    pub(super) fn page_table_bytes(&self) -> u64 {
+        self.pages.bytes()
+    }
+
+    fn add(&mut self, jobs: &[Job]) -> Result<()> {
+        if jobs.is_empty() {
+            refuse!("`add` names no job");
+        }
+        let (first, whole) = (self.jobs.len(), Reach::whole(&self.faults));
+        let of_job = |job: &Job| format!("job `{}`", job.name);
+        for job in jobs {
+            let admitted = self.admit(job, &whole).map_err(|error| error.at(of_job(job)))?;
+            self.jobs.push(admitted);
+        }
+        self.lay_trunks(first, false);
+        // Those that ask for a number of groups come first, so that a default never takes their place.
+        let mut order = Vec::from_iter((first..).zip(jobs));
+        order.sort_by_key(|(_, job)| job.groups.is_none());
+        for (index, job) in order {
+            self.give_memory(index, job).map_err(|error| error.at(of_job(job)))?;
+        }
+        Ok(())
+    }
+
+    /// The job with its GPUs and a tenant, and nothing else yet.
+    fn admit(&self, job: &Job, whole: &Reach) -> Result<RunningJob> {
+        if job.name.trim().is_empty() || job.name.contains(char::is_control) {
+            refuse!("a job needs a name, without control characters");
+        }
+        let gpus = self.topology().gpus_named(&job.gpus)?;
+        for other in &self.jobs {
+            if other.name.eq_ignore_ascii_case(&job.name) {
+                refuse!("there is a job of this name already");
+            }
+            let in_both = gpus.iter().copied().filter(|gpu| other.gpus.binary_search(gpu).is_ok());
+            let in_both = format_runs("gpu", in_both);
+            if !in_both.is_empty() {
+                refuse!("{in_both} would be in two jobs, this one and `{}`", other.name);
+            }
+        }
+        let cut_off = format_runs("gpu", whole.cut_off(&gpus));
+        if !cut_off.is_empty() {
+            refuse!("failed parts have cut off {cut_off}");
+        }
+        let is_free = |&tenant: &usize| self.jobs.iter().all(|other| other.tenant != tenant);
+        let Some(tenant) = (0..self.chip.tenants().max(1)).find(is_free) else {
+            let (jobs, tenants) = (self.jobs.len() + 1, self.chip.tenants());
+            refuse!("that makes {jobs} jobs, and the chip keeps only {tenants} `tenants` apart")
+        };
+        Ok(RunningJob::new(&self.faults, &job.name, gpus, tenant))
+    }
+
+    /// Brings the trunks of the jobs from `first` on in line with the faults.
+    fn lay_trunks(&mut self, first: usize, may_move: bool) {
+        let whole = Reach::whole(&self.faults);
+        trunks::assign(&self.faults, &whole, &mut self.jobs, first, may_move);
+        self.jobs[first..].iter_mut().for_each(|job| job.follow_trunks(&self.faults, &whole));
+    }
+
+    fn give_memory(&mut self, index: usize, wish: &Job) -> Result<()> {
+        let is_taken = |group: &usize| self.jobs.iter().any(|job| job.groups().contains(group));
+        let mut free = Vec::from_iter((0..self.chip.groups()).filter(|group| !is_taken(group)));
+        let (job, in_chip) = (&self.jobs[index], self.chip.groups());
+        let wanted = wish.groups.unwrap_or_else(|| {
+            let its_share = (in_chip * job.gpus.len() / self.topology().gpus()).min(free.len());
+            let spines = job.roots.iter().map(Vec::len).max().unwrap_or(0);
+            if in_chip == 0 || job.gpus.len() == 1 { 0 } else { spines.min(its_share).max(1) }
+        });
+        if wanted > free.len() {
+            refuse!(
+                "it needs {wanted} groups, and the chip has {in_chip}, of which {} are free",
+                free.len()
+            );
+        }
+        free.truncate(wanted);
+        let layout = Layout::new(&self.chip, wish, free)?;
+        self.pages.map(job.tenant, &layout)?;
+        self.jobs[index].layout = layout;
+        Ok(())
+    }
+
+    fn remove(&mut self, name: &str) -> Result<()> {
+        if self.jobs.is_empty() {
+            refuse!("there is no job `{name}` to remove, nor any other");
+        }
+        let running = Vec::from_iter(self.jobs.iter().map(RunningJob::name).zip(0..));
+        let &index = look_up("job", name, &running)?.1;
+        let job = self.jobs.remove(index);
+        self.pages.unmap(job.tenant, &job.layout)
+    }
+}

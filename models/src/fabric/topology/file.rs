@@ -1,0 +1,236 @@
+//! The topology file, and the checks on each of its values.
+
+use std::collections::BTreeMap;
+use std::ops::{Range, RangeInclusive};
+
+use flitforge_spec::Config;
+use flitforge_spec::config::{Draft, Feature, MAX_PORTS, preset_names};
+use flitforge_spec::packet::MAX_ENDPOINTS;
+use flitforge_spec::pages::{FRAME_BYTES, MEMORY_ADDRESS_BITS};
+use flitforge_spec::registers::GROUP_TIMEOUT;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use toml::{Spanned, Table, Value};
+
+use super::parts::PartName;
+use crate::fabric::gpu::Gpu;
+use crate::fabric::input::{Source, size};
+use crate::fabric::{FabricError, Result, refuse};
+
+/// A GPU's links are a set in 128 bits, as a switch's ports are.
+const MAX_GPU_LINKS: usize = MAX_PORTS;
+const MAX_SWITCHES: usize = 2048;
+/// The rings of such a system are found by search.
+const MAX_DIRECT_GPUS: usize = 16;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(rename = "format")]
+    _format: Option<IgnoredAny>,
+    #[serde(default)]
+    about: String,
+    nodes: Option<Spanned<usize>>,
+    gpus_per_node: Spanned<usize>,
+    timeout: Option<Spanned<usize>>,
+    #[serde(default, deserialize_with = "size")]
+    page_tables: u64,
+    #[serde(default)]
+    gpu: Table,
+    chip: Option<BTreeMap<String, Spanned<Value>>>,
+    #[serde(default)]
+    planes: Vec<Spanned<PlaneShape>>,
+    direct: Option<Direct>,
+    #[serde(default)]
+    parts: Vec<Spanned<PartName>>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(in crate::fabric) struct PlaneShape {
+    count: Option<usize>,
+    /// From each GPU to its leaf.
+    pub links: usize,
+    /// Between each two leaves.
+    #[serde(default)]
+    pub trunks: usize,
+    /// From each leaf to all spines together.
+    #[serde(default)]
+    pub uplinks: usize,
+    #[serde(default)]
+    pub spines: usize,
+    #[serde(default)]
+    pub fec: bool,
+    #[serde(skip)]
+    pub place: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Direct {
+    pub gb_s: f64,
+    pub links: Vec<[usize; 2]>,
+}
+
+/// A file whose values are each in range. Whether the links fit the chip is left to the wiring.
+#[derive(Clone, Debug)]
+pub(super) struct Blueprint {
+    pub name: String,
+    pub about: String,
+    pub nodes: usize,
+    pub gpus_per_node: usize,
+    pub timeout: u32,
+    pub page_tables: u64,
+    pub gpu: Gpu,
+    pub chip: Option<Config>,
+    /// One entry for each plane.
+    pub planes: Vec<PlaneShape>,
+    pub direct: Direct,
+    pub parts: Vec<PartName>,
+}
+
+impl Blueprint {
+    pub fn read(source: &Source, settings: &[&str]) -> Result<Self> {
+        let (file, name): (File, _) = (source.parse()?, &source.name);
+        let number = |key, value: &Spanned<usize>, allowed| {
+            within(key, *value.get_ref(), allowed).map_err(|error| error.at(source.place(value)))
+        };
+        let nodes = file.nodes.map_or(Ok(1), |it| number("nodes", &it, 1..=MAX_ENDPOINTS))?;
+        let gpus_per_node = number("gpus_per_node", &file.gpus_per_node, 1..=MAX_ENDPOINTS)?;
+        let gpus = nodes * gpus_per_node;
+        within("nodes × gpus_per_node", gpus, 2..=MAX_ENDPOINTS).map_err(|error| error.at(name))?;
+
+        let chip = match (&file.direct, file.planes.is_empty()) {
+            (None, false) => Some(chip(source, file.chip.unwrap_or_default(), settings)?),
+            (Some(direct), true) if file.chip.is_none() && settings.is_empty() => {
+                direct.check(gpus).map_err(|error| error.at(format!("{name}, [direct]")))?;
+                None
+            }
+            (Some(_), true) => refuse!("{name} has no switches, so `chip` keys have no effect"),
+            _ => refuse!("{name} needs either [[planes]] of switches or [direct] links"),
+        };
+        let mut planes = Vec::new();
+        for plane in file.planes {
+            let plane = PlaneShape { place: source.place(&plane), ..plane.into_inner() };
+            let count = plane.check(nodes).map_err(|error| error.at(&plane.place))?;
+            planes.extend(vec![plane; count]);
+            let links = planes.iter().map(|plane| plane.links).sum();
+            within("the number of a GPU's links", links, 1..=MAX_GPU_LINKS)
+                .map_err(|error| error.at(name))?;
+        }
+        let switches = planes.iter().map(|plane| nodes + plane.spines).sum();
+        within("the number of switches", switches, 0..=MAX_SWITCHES).map_err(|it| it.at(name))?;
+
+        let timeout = match &file.timeout {
+            Some(cycles) => number("timeout", cycles, 1024..=u32::MAX as usize)? as u32,
+            None => chip.as_ref().map_or(0, |chip| GROUP_TIMEOUT.reset.of(chip)),
+        };
+        let address = file.page_tables;
+        if address % FRAME_BYTES as u64 != 0 || address >> MEMORY_ADDRESS_BITS != 0 {
+            refuse!("{name}: `page_tables` is {address:#x}, not a multiple of 4 KiB below 16 TiB");
+        }
+        let placed =
+            |part: Spanned<PartName>| PartName { place: source.place(&part), ..part.into_inner() };
+        Ok(Self {
+            name: name.clone(),
+            about: file.about,
+            nodes,
+            gpus_per_node,
+            timeout,
+            page_tables: file.page_tables,
+            gpu: Gpu::new(file.gpu).map_err(|error| error.at(format!("{name}, [gpu]")))?,
+            chip,
+            planes,
+            direct: file.direct.unwrap_or_default(),
+            parts: file.parts.into_iter().map(placed).collect(),
+        })
+    }
+
+    pub fn only_plane(&self, plane: usize) -> Result<Self> {
+        let (name, planes) = (&self.name, self.planes.len());
+        let Some(shape) = self.planes.get(plane) else {
+            refuse!("{name} has no plane {plane}: it has {planes}, numbered from 0")
+        };
+        Ok(Self {
+            name: format!("plane {plane} of {name}"),
+            planes: vec![shape.clone()],
+            parts: self.parts.iter().filter(|part| part.suits_any_planes()).cloned().collect(),
+            ..self.clone()
+        })
+    }
+
+    pub fn leaf(&self, node: usize, plane: usize) -> usize {
+        node * self.planes.len() + plane
+    }
+
+    pub fn spines(&self, plane: usize) -> Range<usize> {
+        let earlier: usize = self.planes[..plane].iter().map(|plane| plane.spines).sum();
+        let first = self.nodes * self.planes.len() + earlier;
+        first..first + self.planes[plane].spines
+    }
+}
+
+fn chip(source: &Source, keys: BTreeMap<String, Spanned<Value>>, more: &[&str]) -> Result<Config> {
+    let Some(preset) = keys.get("preset") else {
+        let presets = Vec::from_iter(preset_names()).join(", ");
+        refuse!("{} needs `chip.preset`: one of {presets}", source.name)
+    };
+    let at = |value| move |error| FabricError::new(error).at(source.place(value));
+    let name = preset.get_ref().as_str().map_or_else(|| preset.to_string(), str::to_owned);
+    let mut draft = Draft::preset(&name).map_err(at(preset))?;
+    for (key, value) in keys.iter().filter(|(key, _)| *key != "preset") {
+        draft = draft.set(&format!("{key}={value}")).map_err(at(value))?;
+    }
+    let chip = more.iter().try_fold(draft, |draft, setting| draft.set(setting));
+    let chip = chip.and_then(Draft::finish).map_err(|it| FabricError::new(it).at(&source.name))?;
+    if !chip.has(Feature::Links) {
+        refuse!("{}: the chips of a fabric need `port_interface = \"link\"`", source.name);
+    }
+    Ok(chip)
+}
+
+impl PlaneShape {
+    /// Returns how many planes it stands for.
+    fn check(&self, nodes: usize) -> Result<usize> {
+        let &Self { links, trunks, uplinks, spines, fec, .. } = self;
+        within("links", links, 1..=MAX_PORTS)?;
+        within("trunks", trunks, 0..=MAX_PORTS)?;
+        within("uplinks", uplinks, 0..=MAX_PORTS)?;
+        match (trunks > 0, uplinks > 0 || spines > 0) {
+            (true, true) => refuse!("a plane has `trunks`, or `uplinks` and `spines`, not both"),
+            (false, false) if fec => refuse!("`fec` is for trunks, and this plane has none"),
+            (false, false) => {}
+            _ if nodes == 1 => refuse!("trunks and spines join nodes, and `nodes` is 1"),
+            (false, true) if spines == 0 || spines > uplinks => {
+                refuse!("`spines` is {spines}, and must be from 1 to `uplinks`, which is {uplinks}")
+            }
+            _ => {}
+        }
+        within("count", self.count.unwrap_or(1), 1..=MAX_GPU_LINKS)
+    }
+}
+
+impl Direct {
+    fn check(&self, gpus: usize) -> Result<()> {
+        within("the number of GPUs", gpus, 2..=MAX_DIRECT_GPUS)?;
+        if !(0.001..=1e6).contains(&self.gb_s) {
+            refuse!("`gb_s` is {}, and must be 0.001 to 1000000", self.gb_s);
+        }
+        if let Some(link) = self.links.iter().find(|&&[a, b]| a == b || a.max(b) >= gpus) {
+            refuse!("the link {link:?} does not join two of the GPUs 0 to {}", gpus - 1);
+        }
+        (0..gpus).try_for_each(|gpu| {
+            let links = self.links.iter().filter(|link| link.contains(&gpu)).count();
+            within(&format!("the number of gpu{gpu}'s links"), links, 1..=MAX_GPU_LINKS).map(drop)
+        })
+    }
+}
+
+pub(super) fn within(what: &str, value: usize, allowed: RangeInclusive<usize>) -> Result<usize> {
+    if !allowed.contains(&value) {
+        let quote = if what.starts_with("the ") { "" } else { "`" };
+        let (least, most) = allowed.into_inner();
+        refuse!("{quote}{what}{quote} is {value}, and must be {least} to {most}");
+    }
+    Ok(value)
+}

@@ -1,0 +1,238 @@
+//! The GPUs of a rack. They send what the golden fabric was sent, and hold all that comes against it.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use flitforge_models::fabric::{Arrival, Device, End, GoldenFabric, Topology};
+use flitforge_models::link::{Peer, Settings, Word};
+use flitforge_models::{Memory, Packet, Stamp, is_group_request};
+use flitforge_spec::packet::header::TAG;
+use flitforge_spec::packet::{Class, Kind};
+
+use super::workload::{Batch, Chain};
+use crate::FailureKind::{Altered, Lost, Unexpected, WrongResponse};
+use crate::failure::Place;
+use crate::verdict::Checked;
+use crate::{Failure, FailureKind};
+
+/// The chains that a link has under way, and how many of them may wait for a load-reduce. That is
+/// how `docs/sharp.md` asks an endpoint to behave.
+const WINDOW: usize = 12;
+const LOAD_REDUCES: usize = 4;
+
+pub(super) struct Gpus {
+    all: Vec<Gpu>,
+    /// The chains that have not ended.
+    unfinished: usize,
+}
+
+#[derive(Default)]
+struct Gpu {
+    memory: Memory,
+    links: Vec<Link>,
+    /// By tag. The first exchange of each has been sent.
+    under_way: BTreeMap<u64, Chain>,
+}
+
+struct Link {
+    peer: Peer,
+    word: Word,
+    waiting: VecDeque<Chain>,
+    chains: usize,
+    load_reduces: usize,
+    /// The requests that have been sent and must arrive here, without their stamps.
+    due: Vec<Packet>,
+}
+
+pub(super) fn failure(
+    kind: FailureKind,
+    cycle: u64,
+    at: End,
+    expected: impl ToString,
+    actual: impl ToString,
+) -> Failure {
+    Failure::new(kind, cycle, Place::Link(at.port), expected, actual).of(at.device)
+}
+
+/// A stamp counts a port's requests, which the chips take in another order than the golden fabric.
+fn unstamped(request: &Packet) -> Packet {
+    match is_group_request(request.header()) {
+        true => request.clone().with_header(Stamp::new(0, 0, 0).on(request.header())),
+        false => request.clone(),
+    }
+}
+
+fn is_load_reduce(chain: &Chain) -> bool {
+    chain[0].request.header().kind() == Some(Kind::LoadReduce)
+}
+
+impl Gpus {
+    pub fn new(topology: &Topology, settings: &Settings) -> Self {
+        let link = |_| Link {
+            peer: Peer::new(settings.clone()),
+            word: None,
+            waiting: VecDeque::new(),
+            chains: 0,
+            load_reduces: 0,
+            due: Vec::new(),
+        };
+        let links = |gpu| topology.far_ends(Device::Gpu(gpu)).iter().map(link).collect();
+        let all = (0..topology.gpus()).map(|gpu| Gpu { links: links(gpu), ..Gpu::default() });
+        Self { all: all.collect(), unfinished: 0 }
+    }
+
+    pub fn start(&mut self, batch: Batch) {
+        for (gpu, store) in batch.stores {
+            self.all[gpu].memory.serve(&store);
+        }
+        self.unfinished += batch.chains.len();
+        batch
+            .chains
+            .into_iter()
+            .for_each(|chain| self.link(chain[0].from).waiting.push_back(chain));
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.unfinished == 0
+    }
+
+    /// Starts what there is room for, and makes every link's word for this cycle.
+    pub fn transmit(&mut self) {
+        for gpu in 0..self.all.len() {
+            for port in 0..self.all[gpu].links.len() {
+                let Gpu { links, under_way, .. } = &mut self.all[gpu];
+                let link = &mut links[port];
+                link.word = Some(link.peer.transmit());
+                let may_start = link.waiting.front().is_some_and(|chain| {
+                    link.chains < WINDOW
+                        && !(is_load_reduce(chain) && link.load_reduces == LOAD_REDUCES)
+                        && !under_way.contains_key(&chain[0].request.header().get(TAG))
+                });
+                if may_start && let Some(chain) = link.waiting.pop_front() {
+                    self.send(chain);
+                }
+            }
+        }
+    }
+
+    pub fn sent(&self, from: End) -> Word {
+        self.all[from.device.number()].links[from.port].word
+    }
+
+    pub fn receive(&mut self, at: End, word: Word) {
+        self.link(at).peer.receive(word);
+    }
+
+    /// Deals with the packets that have come, and counts them.
+    pub fn take_packets(&mut self, cycle: u64) -> Checked<u64> {
+        let mut packets = 0;
+        for gpu in 0..self.all.len() {
+            for (port, class) in
+                (0..self.all[gpu].links.len()).flat_map(|it| Class::ALL.map(|class| (it, class)))
+            {
+                let at = Device::Gpu(gpu).port(port);
+                let peer = &mut self.link(at).peer;
+                let flits = peer.front(class).map_or(0, Packet::flits);
+                let Some(packet) = (0..flits).find_map(|_| peer.take_flit(class)) else { continue };
+                match class {
+                    Class::Request => self.serve(at, &packet, cycle)?,
+                    Class::Response => self.take_response(Arrival { at, packet }, cycle)?,
+                }
+                packets += 1;
+            }
+        }
+        Ok(packets)
+    }
+
+    /// What has been waited for in vain.
+    pub fn overdue(&self, cycle: u64) -> Failure {
+        let chains = self.all.iter().flat_map(|gpu| gpu.under_way.values());
+        let unanswered =
+            chains.map(|chain| (chain[0].from, format!("a response to {}", chain[0].request)));
+        let (at, expected) =
+            self.missing().chain(unanswered).next().expect("something is under way");
+        failure(Lost, cycle, at, expected, "nothing has come for a long time")
+    }
+
+    /// Once all is answered.
+    pub fn check_against(&self, golden: &GoldenFabric, cycle: u64) -> Checked {
+        if let Some((at, request)) = self.missing().next() {
+            return Err(failure(Lost, cycle, at, request, "its response came without it").into());
+        }
+        match self.all.iter().zip(&golden.memories).position(|(gpu, golden)| gpu.memory != *golden)
+        {
+            Some(gpu) => {
+                let at = Device::Gpu(gpu).port(0);
+                Err(failure(Altered, cycle, at, "the golden fabric's memory", "another").into())
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn missing(&self) -> impl Iterator<Item = (End, String)> {
+        self.all.iter().enumerate().flat_map(|(gpu, Gpu { links, .. })| {
+            let first = move |(port, link): (usize, &Link)| {
+                Some((Device::Gpu(gpu).port(port), link.due.first()?.to_string()))
+            };
+            links.iter().enumerate().filter_map(first)
+        })
+    }
+
+    fn send(&mut self, chain: Chain) {
+        let (exchange, link) = (&chain[0], self.link(chain[0].from));
+        link.peer.send(Class::Request, exchange.request.clone());
+        link.chains += 1;
+        link.load_reduces += usize::from(is_load_reduce(&chain));
+        for Arrival { at, packet } in &exchange.arrivals {
+            self.link(*at).due.push(unstamped(packet));
+        }
+        let (gpu, tag) = (exchange.from.device.number(), exchange.request.header().get(TAG));
+        self.all[gpu].under_way.insert(tag, chain);
+    }
+
+    fn serve(&mut self, at: End, request: &Packet, cycle: u64) -> Checked {
+        let Gpu { memory, links, .. } = &mut self.all[at.device.number()];
+        let (link, bare) = (&mut links[at.port], unstamped(request));
+        let Some(index) = link.due.iter().position(|due| *due == bare) else {
+            return Err(match link.due.iter().find(|due| due.header() == bare.header()) {
+                Some(due) => failure(Altered, cycle, at, format!("{due:x?}"), format!("{bare:x?}")),
+                None => failure(
+                    Unexpected,
+                    cycle,
+                    at,
+                    "a request that the golden fabric brings here",
+                    request,
+                ),
+            }
+            .into());
+        };
+        link.due.swap_remove(index);
+        link.peer.send(Class::Response, memory.serve(request));
+        Ok(())
+    }
+
+    fn take_response(&mut self, response: Arrival, cycle: u64) -> Checked {
+        let (Arrival { at, packet }, gpu) = (&response, response.at.device.number());
+        let Some(mut chain) = self.all[gpu].under_way.remove(&packet.header().get(TAG)) else {
+            return Err(failure(Unexpected, cycle, *at, "no response with this tag", packet).into());
+        };
+        if response != chain[0].response {
+            let [expected, actual] =
+                [&chain[0].response, &response].map(|it| format!("{:x?} at {}", it.packet, it.at));
+            return Err(failure(WrongResponse, cycle, *at, expected, actual).into());
+        }
+        let link = self.link(chain[0].from);
+        link.chains -= 1;
+        link.load_reduces -= usize::from(is_load_reduce(&chain));
+        chain.pop_front();
+        if chain.is_empty() {
+            self.unfinished -= 1
+        } else {
+            self.send(chain)
+        }
+        Ok(())
+    }
+
+    fn link(&mut self, at: End) -> &mut Link {
+        &mut self.all[at.device.number()].links[at.port]
+    }
+}

@@ -1,0 +1,97 @@
+//! Many chips, wired link to link and programmed by the fabric manager, against the golden fabric.
+//!
+//! Each request runs on the golden fabric first, where it is held against what the job was promised.
+//! That shows the manager's tables to be right. The chips then get the same requests, many at once,
+//! and must bring the same packets to the same links.
+
+mod chip;
+mod counters;
+mod gpus;
+mod rack;
+mod report;
+mod session;
+mod workload;
+
+use flitforge_models::fabric::{Manager, Schedule, Topology};
+
+pub use self::counters::Counters;
+use self::rack::Rack;
+pub use self::report::{Phase, Report};
+use self::session::Session;
+use self::workload::Test;
+use crate::engine::Build;
+use crate::{Error, Progress, Setup, SimulatorKind};
+
+/// What to run.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// How to simulate. Its cable is on every link, and it cannot have waves or coverage.
+    pub setup: Setup,
+    /// Runs only the tests whose names contain this.
+    pub filter: Option<String>,
+    /// Each test goes on until it has checked this many packets. By default it has one round.
+    pub packets: Option<u64>,
+    /// Leaves the RTL out, which checks the tables alone, at any size.
+    pub is_golden_only: bool,
+}
+
+/// The name of each test, and what it does.
+pub fn tests() -> impl Iterator<Item = (&'static str, &'static str)> {
+    Test::ALL.into_iter().map(|test| (test.name(), test.about()))
+}
+
+/// Carries out each change of `schedule`, with the selected tests after it, until one fails.
+pub fn run(
+    topology: &Topology,
+    schedule: &Schedule,
+    options: &Options,
+    progress: impl Fn(&Progress),
+) -> Result<Report, Error> {
+    let (setup, chip) = (&options.setup, topology.chip()?);
+    check(options, topology)?;
+    // Whatever is impossible is refused before the build.
+    let (mut manager, mut stages) = (Manager::new(topology, setup.seed)?, Vec::new());
+    for change in &schedule.changes {
+        stages.push((change, manager.apply(change)?, manager.jobs().to_vec()));
+    }
+    let jobs = Vec::from_iter(stages.iter().flat_map(|(.., jobs)| jobs));
+    let tests = Test::select(options.filter.as_deref().unwrap_or_default(), chip, &jobs)?;
+
+    let deadline = setup.begin()?;
+    progress(&Progress::BUILDING);
+    let Build { simulator, launcher } = match options.is_golden_only {
+        true => Build { simulator: SimulatorKind::Golden, launcher: None },
+        false => Build::new(chip, setup)?,
+    };
+    let rack =
+        launcher.as_deref().map(|launcher| Rack::new(topology, launcher, setup)).transpose()?;
+
+    let filter = options.filter.iter().map(|filter| format!("--test={filter} "));
+    let packets = options.packets.iter().map(|packets| format!("--packets {packets} "));
+    let selection = String::from_iter(filter.chain(packets)) + &format!("--seed {}", setup.seed);
+    let replay = setup.replay("fabric cosim", &selection, simulator);
+    let session = Session::new(topology, rack, tests, options, deadline, &progress, replay)?;
+    let (phases, counters) = session.run(&stages)?;
+    Ok(Report::new(topology, simulator, setup.seed, phases, counters))
+}
+
+fn check(options: &Options, topology: &Topology) -> Result<(), Error> {
+    let (setup, chip) = (&options.setup, topology.chip()?);
+    setup.cable.check(chip)?;
+    let (cable, longest) = (setup.cable, chip.cable_delay());
+    Err(if options.packets == Some(0) {
+        Error::bad_option("packets", 0, "at least 1")
+    } else if cable.delay > longest {
+        Error::bad_option("cable-delay", cable.delay, format!("at most the chip's {longest}"))
+    } else if cable.fec {
+        Error::bad_option("fec", "given", "left to the planes of the topology")
+    } else if setup.waves.is_some() || setup.coverage {
+        let option = if setup.coverage { "coverage" } else { "waves" };
+        Error::bad_option(option, "given", "left out in a fabric")
+    } else if options.is_golden_only && cable != Default::default() {
+        Error::bad_option("sim", "golden", format!("one with cables for{}", cable.arguments()))
+    } else {
+        return Ok(());
+    })
+}

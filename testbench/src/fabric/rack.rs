@@ -1,0 +1,184 @@
+//! The chips, the GPUs and the cables between them, on one clock.
+
+use std::collections::BTreeMap;
+
+use flitforge_models::fabric::{Device, End, Faults, GoldenFabric, Topology};
+use flitforge_spec::Config;
+use rand::Rng;
+
+use super::chip::{Access, Chip};
+use super::gpus::Gpus;
+use super::workload::Batch;
+use crate::FailureKind::Hang;
+use crate::bench::settings_for;
+use crate::engine::Launch;
+use crate::failure::Place;
+use crate::progress::Meter;
+use crate::random::{Random, seeded};
+use crate::verdict::{Checked, Stop};
+use crate::{Cable, Error, Failure, Setup, Wire};
+
+/// Cycles without progress that mean a hang. It is more than a link needs for all its tries.
+const PATIENCE: u64 = 20_000;
+
+pub(super) struct Rack<'a> {
+    config: &'a Config,
+    launcher: &'a dyn Launch,
+    cable: Cable,
+    /// By switch; `None` while it has failed.
+    chips: Vec<Option<Chip>>,
+    gpus: Gpus,
+    /// From one end to the other.
+    wires: Vec<([End; 2], Wire)>,
+    /// For a chip that takes a failed one's place.
+    page_entries: BTreeMap<u64, u64>,
+    random: Random,
+    cycle: u64,
+    /// Cycles in which the GPUs have waited and got nothing.
+    quiet: u64,
+}
+
+impl<'a> Rack<'a> {
+    /// The chips are off until [`undergo`](Self::undergo) finds that they work.
+    pub fn new(
+        topology: &'a Topology,
+        launcher: &'a dyn Launch,
+        setup: &Setup,
+    ) -> Result<Self, Error> {
+        let (config, cable, mut random) =
+            (topology.chip()?, setup.cable, seeded(setup.seed, "rack"));
+        let both_ways = topology.links().flat_map(|[a, b]| [[a, b], [b, a]]);
+        Ok(Self {
+            config,
+            launcher,
+            cable,
+            chips: (0..topology.switches()).map(|_| None).collect(),
+            gpus: Gpus::new(topology, &settings_for(config, &cable)),
+            wires: both_ways.map(|ends| (ends, Wire::new(&cable, random.random()))).collect(),
+            page_entries: BTreeMap::new(),
+            random,
+            cycle: 0,
+            quiet: 0,
+        })
+    }
+
+    pub fn cycle(&self) -> u64 {
+        self.cycle
+    }
+
+    pub fn has_chip(&self, switch: usize) -> bool {
+        self.chips[switch].is_some()
+    }
+
+    /// Pulls the cables and the chips that have failed, and plugs in the others.
+    pub fn undergo(&mut self, faults: &Faults) -> Result<(), Error> {
+        for ([end, _], wire) in &mut self.wires {
+            wire.is_pulled = !faults.link_works(*end);
+        }
+        for (switch, slot) in self.chips.iter_mut().enumerate() {
+            if !faults.works(Device::Switch(switch)) {
+                *slot = None;
+            } else if slot.is_none() {
+                let chip =
+                    slot.insert(Chip::power_up(self.config, self.launcher, self.random.random())?);
+                if let Some(memory) = &mut chip.memory {
+                    self.page_entries
+                        .iter()
+                        .for_each(|(&at, &entry)| memory.tables.set_entry(at, entry));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn store(&mut self, address: u64, entry: u64) {
+        self.page_entries.insert(address, entry);
+        let memories = self.chips.iter_mut().flatten().filter_map(|chip| chip.memory.as_mut());
+        memories.for_each(|memory| memory.tables.set_entry(address, entry));
+    }
+
+    /// Makes each switch's accesses in order, with the switches side by side. `None` is a refusal.
+    pub fn access(
+        &mut self,
+        all: Vec<(usize, Vec<Access>)>,
+        meter: &Meter,
+    ) -> Checked<Vec<Vec<Option<u32>>>> {
+        let switches = Vec::from_iter(all.iter().map(|&(switch, _)| switch));
+        all.into_iter().for_each(|(switch, accesses)| self.chip(switch).accesses = accesses.into());
+        for &switch in &switches {
+            let mut last = (0, self.cycle);
+            while let left @ 1.. = self.chip(switch).accesses.len() {
+                if left != last.0 {
+                    last = (left, self.cycle);
+                } else if self.cycle - last.1 > PATIENCE {
+                    let expected = format!("pready for {:#09x}", self.chip(switch).accesses[0].0);
+                    let failure =
+                        Failure::new(Hang, self.cycle, Place::Apb(None), expected, "none");
+                    return Err(failure.of(Device::Switch(switch)).into());
+                }
+                self.step(meter)?;
+            }
+        }
+        Ok(switches
+            .into_iter()
+            .map(|switch| std::mem::take(&mut self.chip(switch).replies))
+            .collect())
+    }
+
+    pub fn start(&mut self, batch: Batch) {
+        self.gpus.start(batch);
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.gpus.is_idle()
+    }
+
+    /// Runs until every request has its response. The GPUs must then hold what `golden`'s do.
+    pub fn finish(&mut self, golden: &GoldenFabric, meter: &Meter) -> Checked {
+        while !self.is_idle() {
+            self.step(meter)?;
+        }
+        self.gpus.check_against(golden, self.cycle)
+    }
+
+    /// Enough noise keeps the best link down.
+    pub fn blame(&self, hang: Failure) -> Stop {
+        match self.cable.is_noisy() {
+            true => Stop::Inconclusive("a link was down, perhaps for the noise on its cable"),
+            false => hang.into(),
+        }
+    }
+
+    pub fn step(&mut self, meter: &Meter) -> Checked {
+        self.cycle += 1;
+        self.gpus.transmit();
+        for ([from, to], wire) in &mut self.wires {
+            let word = wire.carry(match from.device {
+                Device::Gpu(_) => self.gpus.sent(*from),
+                Device::Switch(switch) => {
+                    self.chips[switch].as_ref().and_then(|it| it.sent(from.port))
+                }
+            });
+            match to.device {
+                Device::Gpu(_) => self.gpus.receive(*to, word),
+                Device::Switch(switch) => {
+                    self.chips[switch].iter_mut().for_each(|it| it.receive(to.port, word))
+                }
+            }
+        }
+        for (switch, chip) in self.chips.iter_mut().enumerate() {
+            let stepped = chip.as_mut().map_or(Ok(()), |chip| chip.step(self.cycle));
+            stepped.map_err(|failure| failure.of(Device::Switch(switch)))?;
+        }
+        let packets = self.gpus.take_packets(self.cycle)?;
+        self.quiet = if packets > 0 || self.is_idle() { 0 } else { self.quiet + 1 };
+        if self.quiet > PATIENCE {
+            return Err(self.blame(self.gpus.overdue(self.cycle)));
+        }
+        meter.count_cycle(packets)
+    }
+
+    fn chip(&mut self, switch: usize) -> &mut Chip {
+        self.chips[switch].as_mut().expect("nothing is asked of a switch that has failed")
+    }
+}
