@@ -3,6 +3,7 @@
 mod arguments;
 mod edited_verilog;
 mod equiv;
+mod fabric;
 mod faults;
 mod generate;
 mod layering;

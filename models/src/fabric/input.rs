@@ -67,6 +67,11 @@ pub fn parse_size(text: &str) -> Result<u64> {
     size.ok_or_else(|| FabricError(format!("`{text}` is not a size such as 4096, 0x1000 or 16MiB")))
 }
 
+/// The size of a system, for a title.
+pub fn format_devices(gpus: usize, switches: usize) -> String {
+    format!("{gpus} GPUs and {switches} {}", if switches == 1 { "switch" } else { "switches" })
+}
+
 /// The size in the largest binary unit that divides it.
 pub(super) fn format_size(bytes: u64) -> String {
     const UNITS: [&str; 5] = ["B", "KiB", "MiB", "GiB", "TiB"];

@@ -32,6 +32,8 @@ pub use self::all_reduce::{Algorithm, AllReduce, Estimate, Row, Sweep};
 pub use self::describe::Description;
 #[doc(hidden)]
 pub use self::golden::{Arrival, GoldenFabric, Trace};
+#[doc(hidden)]
+pub use self::input::format_devices;
 pub use self::input::parse_size;
 pub use self::manager::{Manager, RunningJob};
 pub use self::plan::Plan;

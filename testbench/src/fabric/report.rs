@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use flitforge_models::fabric::Topology;
+use flitforge_models::fabric::{Topology, format_devices};
 use serde::Serialize;
 
 use super::Counters;
@@ -114,7 +114,7 @@ impl fmt::Display for Report {
             }
         }
         let Self { verdict, system, gpus, switches, packets, cycles, simulator, seed, .. } = self;
-        write!(f, "\n{verdict}: {system}, {gpus} GPUs and {switches} switches; ")?;
+        write!(f, "\n{verdict}: {system}, {}; ", format_devices(*gpus, *switches))?;
         write!(f, "{packets} packets in {cycles} cycles; simulator {simulator}, seed {seed}")
     }
 }

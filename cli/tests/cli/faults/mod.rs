@@ -2,11 +2,15 @@
 //!
 //! All faults are in one build, and a file says at power-up which of them is on.
 
+mod in_fabrics;
 mod on_links;
 mod on_streams;
 
 use std::fs;
 
+use tempfile::TempDir;
+
+use self::in_fabrics::{IN_FABRICS, SYSTEM};
 use self::on_links::{IN_ECC, IN_LINKS};
 use self::on_streams::{IN_GROUPS, IN_ISOLATION, IN_TELEMETRY, IN_TRANSLATION, LEAKS};
 use crate::edited_verilog::{edit_files, generated_chip};
@@ -14,6 +18,8 @@ use crate::flitforge;
 
 /// The module, an expression in it, what that becomes, and the test that shows it.
 type Fault = [&'static str; 4];
+
+const NO_FAULT: usize = 9999;
 
 const SELECTOR: &str = r#"
     integer active_fault, fault_file;
@@ -26,15 +32,33 @@ const SELECTOR: &str = r#"
 #[test]
 fn on_streams_every_fault_is_caught() {
     let faults = [IN_GROUPS, IN_ISOLATION, IN_TRANSLATION, IN_TELEMETRY, LEAKS].concat();
-    assert_all_caught("--set port_interface=stream", &faults);
+    assert_all_caught(&chip_with("--set port_interface=stream", &faults), &faults);
 }
 
 #[test]
 fn on_links_every_fault_is_caught() {
-    assert_all_caught("", &[IN_LINKS, IN_ECC].concat());
+    let faults = [IN_LINKS, IN_ECC].concat();
+    let work = chip_with("", &[&faults, IN_FABRICS].concat());
+    assert_all_caught(&work, &faults);
+
+    fs::write(work.path().join("system.toml"), SYSTEM).unwrap();
+    let run = |fault: usize, command: &str| {
+        fs::write(work.path().join("fault"), fault.to_string()).unwrap();
+        flitforge(&work, &format!("{command} --json"))
+    };
+    let command = "fabric cosim system.toml --fail switch0:1 --verilog 'my copy'";
+    run(NO_FAULT, command).expect(0);
+    for (number, fault @ [.., phase]) in (faults.len()..).zip(IN_FABRICS) {
+        let last_phase =
+            |command| run(number, command).json()["phases"].as_array_mut().unwrap().pop().unwrap();
+        let failed = last_phase(command);
+        assert_eq!([&failed["verdict"], &failed["name"]], ["failed", phase], "{fault:?}");
+        let replay = failed["failure"]["replay"].as_str().unwrap();
+        assert_eq!(last_phase(replay.strip_prefix("flitforge ").unwrap()), failed);
+    }
 }
 
-fn assert_all_caught(design: &str, faults: &[Fault]) {
+fn chip_with(design: &str, faults: &[Fault]) -> TempDir {
     let work = generated_chip(&format!("{design} --set fp8=false"));
     for (number, [module, old, new, ..]) in faults.iter().enumerate() {
         edit_files(&work, &format!("sw_{module}.v"), |text| {
@@ -47,11 +71,15 @@ fn assert_all_caught(design: &str, faults: &[Fault]) {
             }
         });
     }
+    work
+}
+
+fn assert_all_caught(work: &TempDir, faults: &[Fault]) {
     let run = |fault: usize, options: &str| {
         fs::write(work.path().join("fault"), fault.to_string()).unwrap();
-        flitforge(&work, &format!("cosim --verilog 'my copy' --json {options}"))
+        flitforge(work, &format!("cosim --verilog 'my copy' --json {options}"))
     };
-    run(faults.len(), "").expect(0);
+    run(NO_FAULT, "").expect(0);
 
     let missed = faults.iter().enumerate().filter_map(|(number, fault @ [.., test])| {
         let report = run(number, &format!("--test {test}")).json();

@@ -7,7 +7,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use crate::fabric::svg::{self, Canvas, Drawn, FONT};
-use crate::fabric::{Device, Topology};
+use crate::fabric::{Device, Topology, format_devices};
 
 const WIDTH: i32 = 1400;
 const MARGIN: i32 = 80;
@@ -85,8 +85,8 @@ impl Topology {
         let opacity = (12.0 / (lines.len() as f64).sqrt()).min(0.8);
 
         svg::draw((WIDTH as u32, (gpus.y + 40) as u32), |canvas| {
-            let (name, switches) = (self.name(), self.switches());
-            let title = format!("{name}: {} GPUs, {switches} switches", self.gpus());
+            let title =
+                format!("{}: {}", self.name(), format_devices(self.gpus(), self.switches()));
             canvas.draw_text(&title, &(FONT, 24).into_text_style(canvas), (12, 14))?;
             for &(from, to) in &lines {
                 canvas.draw(&PathElement::new(path(from, centre(to)), colour(to).mix(opacity)))?;

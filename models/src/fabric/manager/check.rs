@@ -217,7 +217,7 @@ mod tests {
         assert_refused(|all| all[0].members[2] = 0b010, "do not lead to one neighbour");
         assert_refused(
             |all| all[1].neighbours[1] = Some(crate::Neighbour::Endpoint(1)),
-            "group 0 reaches gpu0, gpu0-2, gpu2",
+            "group 0 is not a tree",
         );
     }
 }

@@ -11,7 +11,7 @@ use flitforge_spec::Config;
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
-use super::input::{format_runs, format_size, list, runs};
+use super::input::{format_devices, format_runs, format_size, list, runs};
 use super::{FabricError, Manager, Program, Result, RunningJob, Schedule, Topology, refuse};
 use crate::bits::bits;
 
@@ -199,7 +199,7 @@ impl Endpoint {
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}: {} GPUs, {} switches", self.system, self.gpus, self.switches)?;
+        writeln!(f, "{}: {}", self.system, format_devices(self.gpus, self.switches))?;
         for (number, stage) in self.stages.iter().enumerate() {
             writeln!(f, "\nstage {number}, {}: {} register writes", stage.change, stage.writes)?;
             stage.jobs.iter().try_for_each(|job| write!(f, "{job}"))?;

@@ -14,7 +14,7 @@ use toml::{Spanned, Table, Value};
 
 use super::parts::PartName;
 use crate::fabric::gpu::Gpu;
-use crate::fabric::input::{Source, size};
+use crate::fabric::input::{Source, look_up, size};
 use crate::fabric::{FabricError, Result, refuse};
 
 /// A GPU's links are a set in 128 bits, as a switch's ports are.
@@ -177,7 +177,9 @@ fn chip(source: &Source, keys: BTreeMap<String, Spanned<Value>>, more: &[&str]) 
     };
     let at = |value| move |error| FabricError::new(error).at(source.place(value));
     let name = preset.get_ref().as_str().map_or_else(|| preset.to_string(), str::to_owned);
-    let mut draft = Draft::preset(&name).map_err(at(preset))?;
+    let presets = Vec::from_iter(preset_names().zip(0..));
+    let (name, _) = look_up("preset", &name, &presets).map_err(|it| it.at(source.place(preset)))?;
+    let mut draft = Draft::preset(name).map_err(at(preset))?;
     for (key, value) in keys.iter().filter(|(key, _)| *key != "preset") {
         draft = draft.set(&format!("{key}={value}")).map_err(at(value))?;
     }

@@ -94,3 +94,53 @@ impl Workload {
         Ok(batch)
     }
 }
+
+#[cfg(test)]
+mod wrong_tables {
+    use flitforge_models::fabric::{Change, Hardware, Job, Manager};
+    use flitforge_models::{Rights, program_group, program_range, program_route};
+    use flitforge_spec::registers::{RegisterBus, TRANSLATION, Window};
+
+    use super::*;
+    use crate::FailureKind::{self, Lost, Misrouted, Mistranslated, WrongResponse};
+    use crate::random::seeded;
+    use crate::verdict::Stop;
+
+    /// What `test` finds once `edit` has been at the first leaf. Its ports 4 and 5 are trunks.
+    fn found(test: Test, edit: impl Fn(&mut dyn RegisterBus)) -> Option<FailureKind> {
+        let text = include_str!("../../../../examples/fabric/two-level.toml");
+        let topology = Topology::parse("", text).unwrap();
+        let mut workload = Workload::new(&topology, seeded(1, "")).unwrap();
+        let mut manager = Manager::new(&topology, 1).unwrap();
+        let program = manager.apply(&Change::Add(vec![Job::new("job", "0-1,4-5")])).unwrap();
+        program.run(&mut workload.golden).unwrap();
+        edit(&mut workload.golden.bus(0));
+        let mut tasks = workload.round(test, manager.jobs());
+        match workload.record(&mut tasks, manager.jobs()).err()? {
+            Stop::Failed(failure) => Some(failure.kind),
+            other => panic!("{other:?}"),
+        }
+    }
+
+    #[test]
+    fn each_test_fails_on_tables_that_break_its_promise() {
+        let all = Window::AllPorts;
+        assert_eq!(Test::ALL.map(|test| found(test, |_| {})), [None; 4]);
+        let route = |to, port| {
+            move |bus: &mut dyn RegisterBus| program_route(bus, all, to, 200, &[port]).unwrap()
+        };
+        assert_eq!(found(Test::AllToAll, route(1, 0)), Some(Lost));
+        assert_eq!(found(Test::AllToAll, route(4, 1)), Some(Misrouted));
+        let untranslated =
+            |bus: &mut dyn RegisterBus| bus.write(TRANSLATION.address(all, 0), 0).unwrap();
+        assert_eq!(found(Test::AllToAll, untranslated), Some(Mistranslated));
+        assert_eq!(
+            found(Test::AllReduce, |bus| program_group(bus, all, 0, 0b11).unwrap()),
+            Some(Misrouted)
+        );
+        let everything = |bus: &mut dyn RegisterBus| {
+            program_range(bus, all, 0, 0..=(1 << 39) - 1, Rights::ALL).unwrap()
+        };
+        assert_eq!(found(Test::Isolation, everything), Some(WrongResponse));
+    }
+}
