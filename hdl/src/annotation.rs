@@ -10,10 +10,14 @@ use crate::Word;
 /// Travels as a comment at the head of the tree, the only way out of a `dyn Block`.
 #[derive(Serialize, Deserialize)]
 pub struct Annotation {
+    /// Tells the `impl` from every other: by the address of a static in it, and by its type.
+    pub source: (usize, String),
     pub block: String,
     pub file: String,
     pub about: String,
     pub constants: Vec<(String, Fixed)>,
+    /// The loop bounds and cast widths in the tree, so that equal annotations mean equal trees.
+    pub sizes: Vec<usize>,
 }
 
 impl Annotation {
@@ -25,11 +29,16 @@ impl Annotation {
         tree
     }
 
-    pub(crate) fn detach(statements: &mut VerilogBlock) -> Option<Self> {
-        let VerilogStatement::Comment(text) = statements.first()? else { return None };
-        let annotation = serde_json::from_str(text).ok()?;
-        statements.remove(0);
-        Some(annotation)
+    /// The annotation's text, and the statements after it.
+    pub(crate) fn split(statements: &VerilogBlock) -> Option<(&str, &[VerilogStatement])> {
+        match statements.split_first()? {
+            (VerilogStatement::Comment(text), rest) => Some((text, rest)),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        serde_json::from_str(text).ok()
     }
 }
 

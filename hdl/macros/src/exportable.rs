@@ -25,7 +25,8 @@ pub(crate) fn expand(variant: &TokenStream, item: ItemImpl) -> syn::Result<Token
 
     let mut constants = Constants::default();
     constants.visit_block(&update.block);
-    let (names, values): (Vec<_>, Vec<_>) = constants.0.into_iter().unzip();
+    let Constants { named, sizes } = constants;
+    let (names, values): (Vec<_>, Vec<_>) = named.into_iter().unzip();
     let mut update = update.clone();
     HideNextReads.visit_block_mut(&mut update.block);
     MarkLines.visit_block_mut(&mut update.block);
@@ -73,11 +74,14 @@ pub(crate) fn expand(variant: &TokenStream, item: ItemImpl) -> syn::Result<Token
                 }
 
                 fn hdl(&self) -> ast::Verilog {
+                    static SOURCE: u8 = 0;
                     ::flitforge_hdl::annotation::Annotation {
+                        source: (&raw const SOURCE as usize, ::std::any::type_name::<Self>().into()),
                         block: #name,
                         file: file!().into(),
                         about: concat!(#(#docs, "\n"),*).into(),
                         constants: vec![#((#names.into(), #values)),*],
+                        sizes: vec![#(#sizes),*],
                     }
                     .attach(Generated::hdl(self))
                 }
@@ -147,7 +151,11 @@ impl VisitMut for MarkLines {
 
 /// What the source names that is fixed by the time of an export, by its name in rust-hdl's tree.
 #[derive(Default)]
-struct Constants(BTreeMap<String, TokenStream>);
+struct Constants {
+    named: BTreeMap<String, TokenStream>,
+    /// Loop bounds and the widths of casts, which rust-hdl itself evaluates.
+    sizes: Vec<Expr>,
+}
 
 impl Constants {
     fn add(&mut self, source: &impl ToTokens, is_variant: bool) {
@@ -159,7 +167,7 @@ impl Constants {
                 quote_spanned!(source.span()=> ::flitforge_hdl::annotation::Fixed::from(#source))
             }
         };
-        self.0.insert(name, value);
+        self.named.insert(name, value);
     }
 }
 
@@ -184,8 +192,10 @@ impl Visit<'_> for Constants {
         }
     }
 
-    // rust-hdl itself evaluates loop bounds, generic arguments and the width of a cast.
     fn visit_expr_for_loop(&mut self, for_loop: &syn::ExprForLoop) {
+        if let Expr::Range(range) = &*for_loop.expr {
+            self.sizes.extend(range.start.iter().chain(&range.end).map(|bound| (**bound).clone()));
+        }
         self.visit_block(&for_loop.body);
     }
 
@@ -195,7 +205,9 @@ impl Visit<'_> for Constants {
         let is_join = |argument: &&Expr| matches!(argument, Expr::Reference(_));
         let mut arguments = call.args.iter();
         let first = arguments.next();
-        first.into_iter().chain(arguments.filter(is_join)).for_each(|kept| self.visit_expr(kept));
+        let (joined, widths): (Vec<_>, Vec<_>) = arguments.partition(is_join);
+        self.sizes.extend(widths.into_iter().cloned());
+        first.into_iter().chain(joined).for_each(|kept| self.visit_expr(kept));
     }
 }
 

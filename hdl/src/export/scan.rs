@@ -14,19 +14,21 @@ use crate::netlist::{Definition, DefinitionId, Path};
 use crate::primitives::Primitive;
 
 /// The fields of one block.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Scope {
     pub signals: Vec<SignalInfo>,
     pub parts: Vec<Part>,
 }
 
 /// A block inside another.
+#[derive(Clone, PartialEq)]
 pub(super) struct Part {
     pub path: Path,
     pub kind: PartKind,
     pub ports: Vec<SignalInfo>,
 }
 
+#[derive(Clone, PartialEq)]
 pub(super) enum PartKind {
     Register { reset: Option<BigUint> },
     Instance(DefinitionId),
@@ -48,6 +50,8 @@ struct Scan {
     /// The blocks that have been entered and not left, the top one first.
     open: Vec<OpenBlock>,
     library: Library,
+    /// By annotation. That and the fields decide a block's tree, so a copy need not be lowered again.
+    lowered: HashMap<String, Vec<(Scope, DefinitionId)>>,
     has_top: bool,
     error: Option<ExportError>,
 }
@@ -68,13 +72,20 @@ impl Scan {
     }
 
     fn define(&mut self, scope: &Scope, tree: Verilog) -> Result<PartKind, Refusal> {
-        check_ports(&scope.signals)?;
-        if let Verilog::Combinatorial(mut statements) = tree {
-            let annotation = Annotation::detach(&mut statements)
+        if let Verilog::Combinatorial(statements) = &tree {
+            let (text, statements) = Annotation::split(statements).unwrap_or_default();
+            let mut copies = self.lowered.get(text).into_iter().flatten();
+            if let Some(&(_, definition)) = copies.find(|(known, _)| known == scope) {
+                return Ok(PartKind::Instance(definition));
+            }
+            check_ports(&scope.signals)?;
+            let annotation = Annotation::parse(text)
                 .ok_or("its `impl Logic` needs `#[exportable]`, which checks the source")?;
-            return lower::lower(scope, annotation, &statements, &mut self.library)
-                .map(PartKind::Instance);
+            let definition = lower::lower(scope, annotation, statements, &mut self.library)?;
+            self.lowered.entry(text.to_owned()).or_default().push((scope.clone(), definition));
+            return Ok(PartKind::Instance(definition));
         }
+        check_ports(&scope.signals)?;
         let definition = match Primitive::recognise(&tree).ok_or(FOREIGN_BLOCK)? {
             Primitive::Reg { reset } => return Ok(PartKind::Register { reset }),
             Primitive::Ram(shape) if shape.depth > 0 => Definition::Ram(shape),

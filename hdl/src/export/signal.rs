@@ -7,6 +7,7 @@ use crate::annotation::literal;
 use crate::netlist::Path;
 use crate::{clock, word};
 
+#[derive(Clone, PartialEq)]
 pub(crate) struct SignalInfo {
     pub path: Path,
     pub kind: AtomKind,

@@ -1,6 +1,8 @@
 //! Exported Verilog computes what the Rust computes.
 
+mod copies;
 mod forms;
+mod idling;
 mod primitives;
 mod random_expressions;
 #[path = "../support/mod.rs"]

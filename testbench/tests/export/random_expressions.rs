@@ -134,7 +134,14 @@ impl Logic for Expressions {
             VerilogStatement::Assignment(Tree::Signal(format!("outputs[{at}]$next")), tree.clone())
         });
         let (block, file) = ("expressions".into(), file!().into());
-        let annotation = Annotation { block, file, about: String::new(), constants: Vec::new() };
+        let annotation = Annotation {
+            source: Default::default(),
+            block,
+            file,
+            about: String::new(),
+            constants: Vec::new(),
+            sizes: Vec::new(),
+        };
         annotation.attach(Verilog::Combinatorial(assignments.collect()))
     }
 }

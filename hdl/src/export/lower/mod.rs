@@ -61,7 +61,7 @@ pub(super) fn lower(
     statements: &[VerilogStatement],
     library: &mut Library,
 ) -> Result<DefinitionId, Refusal> {
-    let Annotation { block, file, about, constants } = annotation;
+    let Annotation { block, file, about, constants, .. } = annotation;
     let refusal = |problem, line: Option<usize>| Refusal {
         problem,
         source: Some(line.map_or(file.clone(), |line| format!("{file}:{line}"))),

@@ -83,7 +83,7 @@ impl Printer<'_> {
         holder.iter().for_each(|name| self.subject.clone_from(name));
         let text = self.operation(node);
         let name = holder.unwrap_or_else(|| format!("{user}_term"));
-        let span = self.define(&name, text, self.module.graph.width(node));
+        let span = self.define(&name, text, self.module.graph.width(node), node);
         self.subject = user;
         self.nodes.insert(node, span);
         span
@@ -94,9 +94,17 @@ impl Printer<'_> {
         self.nets[id].unwrap_or_else(|| self.wire(value.expect("the block drives a part's input")))
     }
 
-    fn define(&mut self, name: &str, text: String, width: usize) -> Span {
+    /// `node` is the value, or what needs it.
+    fn define(&mut self, name: &str, text: String, width: usize, node: NodeId) -> Span {
         let span = self.wires.declare(name, width);
-        self.definitions.push(format!("wire {}{} = {text};", range(width), self.wires.text(span)));
+        let (name, range) = (self.wires.text(span), range(width));
+        match self.idling.as_mut().filter(|idling| idling.skips(node)) {
+            Some(idling) => {
+                self.declarations.push(format!("reg {range}{name};"));
+                idling.terms.push((span, text));
+            }
+            None => self.definitions.push(format!("wire {range}{name} = {text};")),
+        }
         span
     }
 
@@ -143,7 +151,7 @@ impl Printer<'_> {
                 let mut span = self.wire(vector);
                 if !self.wires.is_whole(span) {
                     let text = self.wires.read(span);
-                    span = self.define(&format!("{}_bits", self.subject), text, span.width);
+                    span = self.define(&format!("{}_bits", self.subject), text, span.width, node);
                 }
                 format!("{}[{}]", self.wires.read(span), self.expression(index))
             }

@@ -1,6 +1,7 @@
 //! Prints a module as Verilog-2005. Logic that reaches no output and no part is left out.
 
 mod expression;
+mod idle;
 mod names;
 mod wires;
 
@@ -8,6 +9,7 @@ pub(super) use names::{Names, is_keyword, is_reserved};
 
 use std::collections::HashMap;
 
+use self::idle::Idling;
 use self::wires::{Span, Wires};
 use crate::netlist::{
     Definition, Instance, Module, Net, NetId, NodeId, Op, Register, Role, Usage, pack,
@@ -40,6 +42,7 @@ struct Printer<'a> {
     declarations: Vec<String>,
     /// Wires with their values, each after those that it reads.
     definitions: Vec<String>,
+    idling: Option<Idling>,
 }
 
 pub(super) fn print(
@@ -53,6 +56,7 @@ pub(super) fn print(
     let holders = with_role(Role::Local).chain(with_role(Role::PartInput)).rev();
     let mut printer = Printer {
         module,
+        idling: Idling::of(module, &readers),
         readers,
         holders: holders.filter_map(|net| Some((net.value?, net))).collect(),
         wires: Wires::default(),
@@ -86,7 +90,10 @@ pub(super) fn print(
         body.push(printer.instance(instance, &names[instance.definition], clock));
     }
     body.extend(registers.iter().map(|register| printer.register(register, &clock)));
-    body.push(outputs.into_iter().flat_map(|(port, nets)| printer.drive(port, &nets)).collect());
+    body.push(match printer.idling {
+        Some(_) => printer.drive_unless_idle(&outputs),
+        None => outputs.iter().flat_map(|(port, nets)| printer.drive(*port, nets)).collect(),
+    });
     body.push(printer.unused());
 
     let sections = [printer.declarations, printer.definitions].into_iter().chain(body);
@@ -108,8 +115,12 @@ impl Printer<'_> {
         for (name, elements) in pack(nets.map(|(id, net)| (&net.path, id))) {
             let port = self.wires.declare(&name, self.total_width(&elements));
             let is_input = self.module.nets[elements[0]].role == Role::Input;
-            let direction = if is_input { "input" } else { "output" };
-            declarations.push(format!("{direction} wire {}{name}", range(port.width)));
+            let kind = match (is_input, &self.idling) {
+                (true, _) => "input wire",
+                (false, None) => "output wire",
+                (false, Some(_)) => "output reg",
+            };
+            declarations.push(format!("{kind} {}{name}", range(port.width)));
             if is_input {
                 self.lay_out(port, &elements);
                 continue;

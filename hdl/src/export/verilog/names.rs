@@ -41,8 +41,10 @@ pub(in crate::export) fn is_keyword(name: &str) -> bool {
 
 /// Whether a signal cannot have this name.
 pub(in crate::export) fn is_reserved(name: &str) -> bool {
+    static WORDS: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| NOT_FOR_SIGNALS.split_whitespace().collect());
     is_keyword(name)
-        || NOT_FOR_SIGNALS.split_whitespace().any(|word| word == name)
+        || WORDS.contains(name)
         || name.contains(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
 }
 
