@@ -71,7 +71,7 @@ impl fmt::Display for SimulatorKind {
 }
 
 /// Powers up any number of copies of one chip.
-pub trait Launch {
+pub trait Launch: Sync {
     /// Powers up one.
     fn launch(&self, seed: u64, waves: Option<&Path>) -> Result<Box<dyn Simulator>, Error>;
 

@@ -3,7 +3,10 @@
 mod junit;
 mod report;
 mod suite;
+mod workers;
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
 use std::time::Instant;
 
 use flitforge_spec::Config;
@@ -32,7 +35,7 @@ pub struct Options {
     pub packets: Option<u64>,
 }
 
-/// Every test, in the order in which they run. A chip runs those that are for it.
+/// Every test, in the order in which they start. A chip runs those that are for it.
 pub fn tests() -> &'static [Test] {
     suite::TESTS
 }
@@ -41,7 +44,8 @@ pub(crate) fn test_names() -> String {
     Vec::from_iter(tests().iter().map(Test::name)).join(", ")
 }
 
-/// Builds the chip and runs the selected tests, each from power-up, and all even if one fails.
+/// Builds the chip and runs the selected tests on all cores, each from power-up, and all even if one
+/// fails.
 pub fn run(
     config: &Config,
     options: &Options,
@@ -67,9 +71,13 @@ pub(crate) fn run_on(
     progress(&Progress::BUILDING);
     let Build { simulator, launcher } = build()?;
 
-    let mut waves = setup.waves.as_deref();
-    let (mut reports, mut replays, mut events) = (Vec::new(), 0, Events::default());
-    for (index, test) in selected.iter().enumerate() {
+    // Each chip writes the waves anew, so tests then take turns, and the first failing trace is kept.
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let (workers, has_failed) =
+        (if setup.waves.is_some() { 1 } else { cores }, AtomicBool::new(false));
+    let results = workers::run_all(&selected, workers, progress, |index, progress| {
+        let (test, waves) =
+            (selected[index], setup.waves.as_deref().filter(|_| !has_failed.load(Relaxed)));
         let is_last = index + 1 == selected.len();
         let quota = test.quota(packets, is_last && options.packets.is_some());
         let goal = quota.map_or(Goal::Unknown, Goal::Packets);
@@ -86,14 +94,13 @@ pub(crate) fn run_on(
 
         let selection = format!("--test {} --seed {} --packets {packets}", test.name(), setup.seed);
         let ending = Ending::of(stop, setup.replay("cosim", &selection, simulator))?;
-        if ending.failure.is_some() {
-            // Each chip writes the file anew, so this keeps the failing trace.
-            waves = None;
-        }
-        replays += if test.takes_cable() { meter.replays() } else { 0 };
-        reports.push(TestReport::new(test.name(), ending, &meter, started.elapsed()));
-        events.extend(meter.take_events());
-    }
+        has_failed.fetch_or(ending.failure.is_some(), Relaxed);
+        let replays = if test.takes_cable() { meter.replays() } else { 0 };
+        let report = TestReport::new(test.name(), ending, &meter, started.elapsed());
+        Ok((report, (replays, meter.take_events())))
+    })?;
+    let (reports, (replays, events)): (Vec<_>, (Vec<_>, Vec<_>)) = results.into_iter().unzip();
+    let (replays, events) = (replays.iter().sum(), Events::from_iter(events.into_iter().flatten()));
     let code = launcher.and_then(|launcher| launcher.code_points());
     let coverage = setup.coverage.then(|| Coverage::new(config, &events, code.as_ref()));
     Ok(Report { coverage, ..Report::new(simulator, setup.seed, replays, reports) })

@@ -1,0 +1,60 @@
+//! Runs tests side by side. Each has its own seed and chips, so the order changes no result.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc;
+use std::thread;
+
+use super::Test;
+use crate::{Error, Progress};
+
+/// The native simulator needs as much as a main thread has.
+const STACK_BYTES: usize = 8 << 20;
+
+enum News<T> {
+    Progress(Progress<'static>),
+    Ended(Result<T, Error>),
+}
+
+/// What `run` gives for each index into `tests`. `progress` is called on this thread, about the first
+/// test that has not ended. After an error no further test starts.
+pub(super) fn run_all<T: Send>(
+    tests: &[&'static Test],
+    workers: usize,
+    progress: &dyn Fn(&Progress),
+    run: impl Fn(usize, &dyn Fn(&Progress)) -> Result<T, Error> + Sync,
+) -> Result<Vec<T>, Error> {
+    let (next, (sender, receiver)) = (AtomicUsize::new(0), mpsc::channel());
+    let work = |sender: mpsc::Sender<_>| {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+        for (index, test) in indices.map_while(|index| Some((index, tests.get(index)?))) {
+            let tell = |news| _ = sender.send((index, news));
+            let report = |&Progress { fraction, packets, cycles, .. }: &Progress| {
+                tell(News::Progress(Progress { stage: test.name(), fraction, packets, cycles }));
+            };
+            let result = run(index, &report);
+            if result.is_err() {
+                next.store(tests.len(), Relaxed);
+            }
+            tell(News::Ended(result));
+        }
+    };
+
+    let mut results = Vec::from_iter(tests.iter().map(|_| None));
+    thread::scope(|scope| {
+        for sender in vec![sender; workers.clamp(1, tests.len())] {
+            let worker = thread::Builder::new().stack_size(STACK_BYTES);
+            worker.spawn_scoped(scope, || work(sender)).expect("the system has room for a thread");
+        }
+        for (index, news) in receiver {
+            match news {
+                News::Ended(result) => results[index] = Some(result),
+                News::Progress(so_far) if results[..index].iter().all(Option::is_some) => {
+                    progress(&so_far);
+                }
+                News::Progress(_) => {}
+            }
+        }
+    });
+    // A test is left out only after one that has an error.
+    results.into_iter().flatten().collect()
+}
