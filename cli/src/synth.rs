@@ -20,7 +20,7 @@ pub struct Arguments {
     /// Map to the cells of this library, and not to generic gates
     #[arg(long, value_name = "FILE")]
     liberty: Option<PathBuf>,
-    /// Synthesise all logic as one module, which suits only a block
+    /// Optimise across modules, except those that a chip of 16 or more ports has for each
     #[arg(long)]
     flatten: bool,
     /// Write the netlist to this folder

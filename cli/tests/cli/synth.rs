@@ -32,27 +32,27 @@ fn a_netlist_is_measured_and_proved_and_a_wrong_gate_in_it_is_found() {
     let design = "--block arbiter --ports 18";
     let report =
         flitforge(&work, &format!("synth {design} --check --out gates --json")).expect(0).json();
-    assert_eq!([&report["flops"], &report["ram_bits"]], [18, 0]);
+    assert_eq!([&report["flops"], &report["ram_bits"]], [5 + 4, 0]);
     assert_eq!(report["check"]["verdict"], "equivalent");
 
-    let path = work.path().join("gates/sw_lowest.v");
+    let path = work.path().join("gates/sw_arbiter.v");
     let netlist = fs::read_to_string(&path).unwrap();
-    let lowest = report["modules"]
+    let arbiter = report["modules"]
         .as_array()
         .unwrap()
         .iter()
-        .find(|each| each["name"] == "sw_lowest")
+        .find(|each| each["name"] == "sw_arbiter")
         .unwrap();
     let gates = netlist
         .lines()
         .filter(|line| line.contains("assign") && line.contains(['&', '|', '^', '~']));
-    assert_eq!(lowest["gates"], gates.count());
-    assert!((5..18).contains(&lowest["depth"].as_u64().unwrap()), "{lowest}");
+    assert_eq!(arbiter["gates"], gates.count());
+    assert!((5..18).contains(&arbiter["depth"].as_u64().unwrap()), "{arbiter}");
 
     fs::write(path, netlist.replacen(" & ", " ^ ", 1)).unwrap();
     flitforge(&work, &format!("generate {design} --out rtl")).expect(0);
     flitforge(&work, "equiv rtl gates --waves w.vcd").expect(1);
-    flitforge(&work, &format!("synth {design} --out gates")).expect_error(&["sw_lowest.v"]);
+    flitforge(&work, &format!("synth {design} --out gates")).expect_error(&["sw_arbiter.v"]);
 }
 
 #[test]
@@ -75,6 +75,27 @@ fn rams_stay_macros_in_a_flat_netlist_of_library_cells() {
         generated["memories"].as_array().unwrap().iter().map(bits).sum::<u64>()
     );
     assert!(report["area"].as_f64().unwrap() > 8.0 * report["flops"].as_f64().unwrap());
+}
+
+#[test]
+fn the_longest_path_goes_across_modules() {
+    let synth =
+        |options| flitforge(".", &format!("synth --block fp-add-f16 --json {options}")).json();
+    let (apart, flat) = (synth(""), synth("--flatten"));
+    assert_eq!(flat["longest_path"]["gates"], flat["depth"]);
+
+    let path = &apart["longest_path"];
+    let through: Vec<(String, u64)> = serde_json::from_value(path["through"].clone()).unwrap();
+    let (instances, gates): (Vec<_>, Vec<_>) = through.into_iter().unzip();
+    assert_eq!(instances, ["u_align", "u_normalise", "u_round"]);
+    assert!(path["gates"] == gates.iter().sum::<u64>() && path["to"] == "sum", "{path}");
+    assert!(path["gates"].as_u64() > apart["depth"].as_u64(), "{apart}");
+
+    let pipelined = flitforge(".", "synth --block crossbar --ports 2 --json").json();
+    assert!(
+        pipelined["longest_path"]["gates"].as_u64().unwrap() < 48,
+        "registers and RAMs end a path"
+    );
 }
 
 #[test]

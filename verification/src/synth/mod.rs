@@ -1,6 +1,7 @@
 //! Synthesis to gates with Yosys, module by module. `docs/equivalence.md` is the manual.
 
-mod measure;
+mod gates;
+mod paths;
 mod report;
 mod yosys;
 
@@ -9,17 +10,19 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use flitforge_eda::{Deadline, Tool, Toolbox, temporary_folder};
-use flitforge_hdl::{Design, VerilogFile, folder};
+use flitforge_hdl::{Design, ModuleArray, VerilogFile, folder};
 use flitforge_rtl::Block;
 use flitforge_spec::Config;
 use rayon::prelude::*;
 
+pub use self::paths::Path;
 pub use self::report::{ModuleReport, Report, Size};
-use self::yosys::Synthesis;
+use self::yosys::{Mapped, Synthesis};
 use crate::{Error, PREFIX, equiv};
 
 /// Yosys takes a moment to start, and a run of it uses one core.
 const MODULES_PER_RUN: usize = 16;
+const MANY_COPIES: usize = 16;
 
 /// How to synthesise.
 #[derive(Clone, Debug, Default)]
@@ -29,7 +32,7 @@ pub struct Options {
     pub check: bool,
     /// The cells to map to. By default they are two-input gates, inverters and plain flip-flops.
     pub liberty: Option<PathBuf>,
-    /// Makes all but the RAMs one module.
+    /// Merges each module into its parent, unless it is a RAM or the parent has 16 or more of it.
     pub flatten: bool,
     /// A folder for the netlist.
     pub out: Option<PathBuf>,
@@ -65,28 +68,46 @@ fn synthesise(
 ) -> Result<(Design, Vec<ModuleReport>), Error> {
     let synthesis =
         Synthesis::new(Toolbox::from_env()?.find(Tool::Yosys)?, rtl, options, deadline)?;
-    let name = |file: &VerilogFile| file.name.trim_end_matches(".v").to_owned();
     let ram = |name: &str| rtl.memories.iter().find(|memory| memory.module == name);
-    let logic = Vec::from_iter(rtl.files.iter().map(name).filter(|name| ram(name).is_none()));
-    let runs = logic.par_chunks(if options.flatten { logic.len() } else { MODULES_PER_RUN });
-    let runs = runs.with_max_len(1).map(|modules| synthesis.run(modules));
-    let mut mapped =
-        BTreeMap::from_iter(runs.collect::<Result<Vec<_>, _>>()?.into_iter().flatten());
+    let logic = rtl.files.iter().map(module_of).filter(|name| ram(name).is_none());
+    let (kept, merged): (Vec<_>, Vec<_>) =
+        logic.partition(|name| !options.flatten || survives_flattening(rtl, name));
+    let runs = kept.par_chunks(if options.flatten { 1 } else { MODULES_PER_RUN });
+    let runs = runs.with_max_len(1).map(|modules| synthesis.run(modules, &merged));
+    let mapped = runs.collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
+    let mapped = BTreeMap::from_iter(kept.into_iter().zip(mapped));
+    let mut paths = paths::longest(&rtl.top, &|name| Some(&mapped.get(name)?.gates));
 
     let mut netlist = rtl.clone();
-    netlist.files.retain(|file| mapped.contains_key(&name(file)) || ram(&name(file)).is_some());
-    let (mut instances, mut modules) = (BTreeMap::from([(rtl.top.clone(), 1)]), Vec::new());
+    netlist.files.retain(|file| !merged.contains(&module_of(file)));
+    let (mut instances, mut modules) = (BTreeMap::from([(rtl.top.as_str(), 1)]), Vec::new());
     // From the top down, so that a module's instances are known when its turn comes.
     for file in netlist.files.iter_mut().rev() {
-        let name = name(file);
-        let copies = instances.get(&name).copied().unwrap_or(0);
+        let name = module_of(file).to_owned();
+        let copies = instances.get(name.as_str()).copied().unwrap_or(0);
         let mut own =
             Size { ram_bits: ram(&name).map_or(0, |ram| ram.depth * ram.width), ..Size::default() };
-        if let Some(module) = mapped.remove(&name) {
-            (file.text, own) = (module.text, module.size);
-            module.parts.into_iter().for_each(|part| *instances.entry(part).or_default() += copies);
+        if let Some(Mapped { text, gates, area }) = mapped.get(name.as_str()) {
+            (file.text, own) = (text.clone(), Size { area: *area, ..gates.size() });
+            gates
+                .parts
+                .iter()
+                .for_each(|part| *instances.entry(&part.module).or_default() += copies);
         }
-        modules.push(ModuleReport { name, instances: copies, own });
+        let longest_path = paths.remove(name.as_str());
+        modules.push(ModuleReport { name, instances: copies, own, longest_path });
     }
     Ok((netlist, modules))
+}
+
+fn module_of(file: &VerilogFile) -> &str {
+    file.name.trim_end_matches(".v")
+}
+
+/// What a large chip has for each port is mapped only once.
+fn survives_flattening(rtl: &Design, module: &str) -> bool {
+    let is_repeated = |array: &ModuleArray| array.module == module && array.copies >= MANY_COPIES;
+    let shape = module.strip_prefix(&format!("{PREFIX}selector_"));
+    let entries = shape.and_then(|shape| shape.split('_').next()?.parse::<usize>().ok());
+    module == rtl.top || rtl.arrays.iter().any(is_repeated) || entries >= Some(MANY_COPIES)
 }

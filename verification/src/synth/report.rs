@@ -6,6 +6,7 @@ use std::fmt;
 use flitforge_testbench::Verdict;
 use serde::Serialize;
 
+use super::Path;
 use crate::equiv;
 
 /// The result of a run. It serialises to the JSON of `synth`, and its `Display` is for people.
@@ -21,6 +22,8 @@ pub struct Report {
     /// Of all instances together. Its `depth` is the greatest of any module.
     #[serde(flatten)]
     pub total: Size,
+    /// Of the whole design, across the borders of its modules.
+    pub longest_path: Option<Path>,
     /// Those with the most gates in all come first.
     pub modules: Vec<ModuleReport>,
     /// If it was asked for.
@@ -38,6 +41,8 @@ pub struct ModuleReport {
     /// Of one, without its parts.
     #[serde(flatten)]
     pub own: Size,
+    /// Of those that end in it, wherever they start.
+    pub longest_path: Option<Path>,
 }
 
 /// How much hardware something is.
@@ -77,7 +82,10 @@ impl Report {
             Some(equiv::Verdict::Different) => Verdict::Failed,
             Some(equiv::Verdict::Inconclusive) => Verdict::Inconclusive,
         };
-        Self { passed: verdict == Verdict::Passed, verdict, reason: None, total, modules, check }
+        let paths = modules.iter().filter_map(|each| each.longest_path.as_ref());
+        let longest_path = paths.max_by_key(|path| path.gates).cloned();
+        let passed = verdict == Verdict::Passed;
+        Self { passed, verdict, reason: None, total, longest_path, modules, check }
     }
 
     pub(super) fn inconclusive(reason: String) -> Self {
@@ -104,10 +112,20 @@ impl fmt::Display for Report {
             "{:<34}instances     gates    flops   RAM bits  depth{area}",
             "module, without its parts"
         )?;
-        for ModuleReport { name, instances, own } in &self.modules {
+        for ModuleReport { name, instances, own, .. } in &self.modules {
             writeln!(f, "{name:<37}{instances:>6}{own}")?;
         }
         writeln!(f, "{:<43}{}", "all instances", self.total)?;
+        if let Some(Path { gates, from, to, through }) = &self.longest_path {
+            writeln!(f, "\nThe longest path has {gates} gates, from {from} to {to}:")?;
+            for (instance, gates) in through {
+                writeln!(
+                    f,
+                    "{gates:>6} in {}",
+                    if instance.is_empty() { "the top" } else { instance }
+                )?;
+            }
+        }
         self.check.iter().try_for_each(|check| write!(f, "\n{check}"))
     }
 }

@@ -4,11 +4,11 @@ use std::fs;
 use std::path::Path;
 
 use flitforge_eda::{Deadline, EdaError, Program, temporary_folder};
-use flitforge_hdl::Design;
+use flitforge_hdl::{Design, VerilogFile};
 use tempfile::TempDir;
 
-use super::measure::measure;
-use super::{Options, Size};
+use super::gates::{Gates, Kind};
+use super::{Options, module_of};
 use crate::Error;
 
 /// No pass here merges, moves or recodes a register, so each keeps its name for the equivalence check.
@@ -28,9 +28,9 @@ pub struct Synthesis<'a> {
 
 pub struct Mapped {
     pub text: String,
-    pub size: Size,
-    /// The module of each instance.
-    pub parts: Vec<String>,
+    pub gates: Gates,
+    /// With a library.
+    pub area: Option<f64>,
 }
 
 impl<'a> Synthesis<'a> {
@@ -51,13 +51,10 @@ impl<'a> Synthesis<'a> {
         Ok(Self { yosys, folder, rtl, options, deadline })
     }
 
-    /// Maps `modules`, each by itself; or if it flattens, all as the top.
-    pub fn run(&self, modules: &[String]) -> Result<Vec<(String, Mapped)>, Error> {
-        let results =
-            if self.options.flatten { std::slice::from_ref(&self.rtl.top) } else { modules };
-        let run = &results[0];
-        let script = format!("{run}.ys");
-        write(&self.folder.path().join(&script), &self.script(run, modules, results))?;
+    /// Maps each of `modules` by itself, with the modules of `merged` flattened into it.
+    pub fn run(&self, modules: &[&str], merged: &[&str]) -> Result<Vec<Mapped>, Error> {
+        let script = format!("{}.ys", modules[0]);
+        write(&self.folder.path().join(&script), &self.script(modules, merged))?;
         self.yosys
             .job()
             .in_folder(self.folder.path())
@@ -68,33 +65,37 @@ impl<'a> Synthesis<'a> {
             let path = self.folder.path().join(name);
             fs::read_to_string(&path).map_err(EdaError::at(&path))
         };
-        let mapped = |module: &String| {
-            let is_part = |kind: &str| {
-                self.rtl.files.iter().any(|file| file.name.strip_suffix(".v") == Some(kind))
-            };
-            let (mut size, parts) = measure(&read(format!("{module}.json"))?, module, is_part)?;
-            if self.options.liberty.is_some() {
-                size.area = Some(area_in(&read(format!("{module}.area"))?));
+        let kind_of = |name: &str| match self.rtl.memories.iter().any(|ram| ram.module == name) {
+            true => Some(Kind::Ram),
+            false => {
+                self.rtl.files.iter().any(|file| module_of(file) == name).then_some(Kind::Logic)
             }
-            Ok((module.clone(), Mapped { text: read(format!("{module}.netlist"))?, size, parts }))
         };
-        results.iter().map(mapped).collect()
+        let mapped = |module: &&str| {
+            let gates = Gates::read(&read(format!("{module}.json"))?, module, kind_of)?;
+            let area = self.options.liberty.as_ref().map(|_| read(format!("{module}.area")));
+            let area = area.transpose()?.as_deref().map(area_in);
+            Ok(Mapped { text: read(format!("{module}.netlist"))?, gates, area })
+        };
+        modules.iter().map(mapped).collect()
     }
 
-    fn script(&self, run: &str, modules: &[String], results: &[String]) -> String {
+    fn script(&self, results: &[&str], merged: &[&str]) -> String {
         let has_library = self.options.liberty.is_some();
-        let own = Vec::from_iter(modules.iter().map(|module| format!("{module}.v")));
-        let texts = Vec::from_iter(self.rtl.files.iter().filter(|file| own.contains(&file.name)));
-        let is_used = |name: &str| {
-            let instance = format!(" {} ", name.trim_end_matches(".v"));
-            !own.iter().any(|own| own == name)
-                && texts.iter().any(|file| file.text.contains(&instance))
-        };
-        let used = self.rtl.files.iter().filter(|file| is_used(&file.name));
-        let mut lines = Vec::from_iter(used.map(|file| format!("read_verilog -lib {}", file.name)));
-        lines.push(format!("read_verilog {}", own.join(" ")));
+        let (mut own, mut lines) = (Vec::<&VerilogFile>::new(), Vec::new());
+        // A module comes after its parts.
+        for file in self.rtl.files.iter().rev() {
+            let name = module_of(file);
+            let is_used = own.iter().any(|parent| parent.text.contains(&format!(" {name} ")));
+            if results.contains(&name) || is_used && merged.contains(&name) {
+                own.push(file);
+                lines.push(format!("read_verilog {}", file.name));
+            } else if is_used {
+                lines.push(format!("read_verilog -lib {}", file.name));
+            }
+        }
         lines.push(match self.options.flatten {
-            true => format!("hierarchy -check -top {run}; proc; flatten"),
+            true => format!("hierarchy -check -top {}; proc; flatten", results[0]),
             false => "hierarchy -check".to_owned(),
         });
         // Older versions have only one kind of adder.

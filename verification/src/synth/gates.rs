@@ -1,0 +1,211 @@
+//! A mapped module: its gates, and what drives each wire.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::Size;
+use crate::Error;
+use crate::netlist::{Bit, Direction};
+
+#[derive(Deserialize)]
+struct File<'a> {
+    #[serde(borrow)]
+    modules: HashMap<&'a str, Module>,
+}
+
+#[derive(Deserialize)]
+struct Module {
+    ports: IndexMap<String, Port>,
+    cells: IndexMap<String, Cell>,
+    netnames: IndexMap<String, Net>,
+}
+
+#[derive(Deserialize)]
+struct Port {
+    direction: Direction,
+    bits: Vec<Bit>,
+}
+
+#[derive(Deserialize)]
+struct Net {
+    hide_name: u8,
+    bits: Vec<Bit>,
+}
+
+#[derive(Deserialize)]
+struct Cell {
+    #[serde(rename = "type")]
+    kind: String,
+    #[serde(default)]
+    port_directions: HashMap<String, Direction>,
+    connections: IndexMap<String, Vec<Bit>>,
+}
+
+/// By port and bit: the wire, unless it is a constant.
+type Pins = IndexMap<String, Vec<Option<usize>>>;
+
+#[derive(Clone, Default)]
+pub enum Driver {
+    /// Or nothing at all.
+    #[default]
+    FlipFlop,
+    Gate(Box<[usize]>),
+    Input {
+        port: usize,
+        bit: usize,
+    },
+    Part {
+        part: usize,
+        pin: usize,
+        bit: usize,
+    },
+}
+
+pub struct Part {
+    pub name: String,
+    pub module: String,
+    pub pins: Pins,
+}
+
+#[derive(Default)]
+pub struct Gates {
+    pub ports: Pins,
+    pub parts: Vec<Part>,
+    /// By wire.
+    pub drivers: Vec<Driver>,
+    /// The wires that flip-flops and RAMs take, with the names of those.
+    pub ends: Vec<(usize, String)>,
+    pub outputs: Vec<(usize, String)>,
+    /// By the wire that each drives.
+    flip_flops: FxHashMap<usize, String>,
+}
+
+/// What a cell of some kind is, if it is none of the library's.
+pub enum Kind {
+    Logic,
+    Ram,
+}
+
+impl Gates {
+    /// Reads `module` from Yosys's JSON.
+    pub fn read(
+        json: &str,
+        module: &str,
+        kind_of: impl Fn(&str) -> Option<Kind>,
+    ) -> Result<Self, Error> {
+        let broken = |why| {
+            Error::Tool(format!("Yosys wrote a netlist of `{module}` that is not valid: {why}"))
+        };
+        let mut file: File = serde_json::from_str(json).map_err(|it| broken(it.to_string()))?;
+        let Module { ports, cells, netnames } =
+            file.modules.remove(module).ok_or_else(|| broken("it is missing".into()))?;
+
+        let (mut gates, names) = (Self::default(), names_of_wires(&netnames));
+        for (port, (name, Port { direction, bits })) in ports.into_iter().enumerate() {
+            for (bit, wire) in wires(&bits) {
+                match direction {
+                    Direction::Input => *gates.driver(wire) = Driver::Input { port, bit },
+                    _ => gates.outputs.push((wire, name.clone())),
+                }
+            }
+            gates.ports.insert(name, bits.iter().map(Bit::wire).collect());
+        }
+        for (name, cell) in cells {
+            match if cell.kind.starts_with('$') { None } else { kind_of(&cell.kind) } {
+                Some(kind) => gates.add_part(name, cell, kind),
+                None => gates.add_cell(&cell, &names),
+            }
+        }
+        names.keys().max().into_iter().for_each(|&last| _ = gates.driver(last));
+        Ok(gates)
+    }
+
+    /// Its `depth` takes each part's outputs as the start of a path.
+    pub fn size(&self) -> Size {
+        let mut depths = vec![None; self.drivers.len()];
+        Size {
+            gates: self.drivers.iter().filter(|it| matches!(it, Driver::Gate(_))).count(),
+            flops: self.flip_flops.len(),
+            depth: (0..depths.len()).map(|wire| self.depth(wire, &mut depths)).max().unwrap_or(0),
+            ..Size::default()
+        }
+    }
+
+    pub fn name_of_start(&self, wire: usize) -> String {
+        let name = |pins: &Pins, index| pins.get_index(index).map(|(name, _)| name.clone());
+        match self.drivers[wire] {
+            Driver::Input { port, .. } => name(&self.ports, port),
+            Driver::Part { part, pin, .. } => {
+                let part = &self.parts[part];
+                name(&part.pins, pin).map(|pin| format!("{}.{pin}", part.name))
+            }
+            _ => self.flip_flops.get(&wire).cloned(),
+        }
+        .unwrap_or_default()
+    }
+
+    fn depth(&self, wire: usize, known: &mut [Option<usize>]) -> usize {
+        let Driver::Gate(inputs) = &self.drivers[wire] else { return 0 };
+        let depth = known[wire].unwrap_or_else(|| {
+            1 + inputs.iter().map(|&input| self.depth(input, known)).max().unwrap_or(0)
+        });
+        *known[wire].insert(depth)
+    }
+
+    fn add_cell(&mut self, cell: &Cell, names: &FxHashMap<usize, &str>) {
+        let facing = |direction| {
+            let pins = cell.connections.iter();
+            let pins =
+                pins.filter(move |(pin, _)| cell.port_directions.get(*pin) == Some(&direction));
+            pins.flat_map(|(_, bits)| bits).filter_map(Bit::wire)
+        };
+        for output in facing(Direction::Output) {
+            if cell.kind.starts_with("$_DFF") {
+                let name = names.get(&output).copied().unwrap_or_default();
+                self.ends.extend(facing(Direction::Input).map(|input| (input, name.to_owned())));
+                self.flip_flops.insert(output, name.to_owned());
+            } else {
+                *self.driver(output) = Driver::Gate(facing(Direction::Input).collect());
+            }
+        }
+    }
+
+    fn add_part(&mut self, name: String, cell: Cell, kind: Kind) {
+        let (part, mut pins) = (self.parts.len(), Pins::new());
+        for (pin, (port, bits)) in cell.connections.into_iter().enumerate() {
+            for (bit, wire) in wires(&bits) {
+                match (cell.port_directions.get(&port), &kind) {
+                    (Some(Direction::Output), _) => {
+                        *self.driver(wire) = Driver::Part { part, pin, bit };
+                    }
+                    (_, Kind::Ram) => self.ends.push((wire, format!("{name}.{port}"))),
+                    (_, Kind::Logic) => {}
+                }
+            }
+            pins.insert(port, bits.iter().map(Bit::wire).collect());
+        }
+        self.parts.push(Part { name, module: cell.kind, pins });
+    }
+
+    fn driver(&mut self, wire: usize) -> &mut Driver {
+        self.drivers.resize(self.drivers.len().max(wire + 1), Driver::default());
+        &mut self.drivers[wire]
+    }
+}
+
+/// Each bit that is a wire: its position, and the wire.
+fn wires(bits: &[Bit]) -> impl Iterator<Item = (usize, usize)> {
+    bits.iter().enumerate().filter_map(|(position, bit)| Some((position, bit.wire()?)))
+}
+
+/// The shortest name of each wire that Yosys has not made up.
+fn names_of_wires(nets: &IndexMap<String, Net>) -> FxHashMap<usize, &str> {
+    let mut nets = Vec::from_iter(nets);
+    nets.sort_by_key(|(name, net)| (net.hide_name == 0, std::cmp::Reverse(name.len())));
+    nets.into_iter()
+        .flat_map(|(name, net)| wires(&net.bits).map(|(_, wire)| (wire, &**name)))
+        .collect()
+}
