@@ -218,7 +218,9 @@ fn a_pass_is_reported_as_progress_json_junit_and_waves() {
     let note = |progress: &flitforge_testbench::Progress| {
         stages.borrow_mut().push(progress.stage.to_owned());
     };
-    let report = cosim::run(&mini(&[]), &options, note).unwrap();
+    // A native trace visits every signal in every cycle, so the chip is a bare one.
+    let chip = mini(&["groups=0", "tenants=0", "ecc=false", "port_interface=stream"]);
+    let report = cosim::run(&chip, &options, note).unwrap();
 
     let mut stages = stages.into_inner();
     stages.dedup();

@@ -111,7 +111,7 @@ module queue_lemmas (
         pointer_check of_long (roles, {1'b0, tails[q]}, place, tail_rank, FIRST, has_long_tail);
         assign has_ends[q] = nonempty[q] == (linked[q] != 0)
             && (!links || (packets[q] != 0 && has_newest))
-            && (!pops || (nonempty[q] && !unpopped[q] && tail_for_pop == tails[q]))
+            && (!pops || (nonempty[q] && tail_for_pop == tails[q]))
             && (!nonempty[q] || (has_head && (has_short_tail || has_long_tail)
                 && tails_again[q] == tails[q] && (!links || tail_for_push == tails[q])));
     end

@@ -1,6 +1,6 @@
 // The ALU's conversions between f32 and the narrower floats, on any input; nothing is assumed.
 // `float-convert.smt2` says what lane 0 must give, and every other lane must have the same logic.
-// Left out is which converter the ALU picks for a type.
+// Left out is which converter the ALU enables for a type.
 `default_nettype none
 
 `define CONVERT(TYPE, BITS, IS_ALIKE) \
@@ -10,8 +10,9 @@
         wire [63:0] narrow_out, narrowed; \
         wire [32*LANES-1:0] widened; \
         sw_converter_``TYPE dut (.*); \
-        sw_widen_``TYPE widen[LANES-1:0] (.narrow(narrow_in), .wide(widened)); \
-        sw_narrow_``TYPE narrow[LANES-1:0] (.wide(wide_in[32*LANES-1:0]), .narrow(narrowed)); \
+        sw_widen_``TYPE widen[LANES-1:0] (.enable(widens), .narrow(narrow_in), .wide(widened)); \
+        sw_narrow_``TYPE narrow[LANES-1:0] ( \
+            .enable(narrows), .wide(wide_in[32*LANES-1:0]), .narrow(narrowed)); \
         assign from_``TYPE = wide_out[31:0], to_``TYPE = narrow_out[BITS-1:0]; \
         assign IS_ALIKE = wide_out == widened && narrow_out == narrowed; \
     end
@@ -24,6 +25,7 @@ module harness (
     output wire [7:0] to_e5m2, to_e4m3,
     output wire [3:0] is_alike
 );
+    wire widens = 1, narrows = 1;
     `CONVERT(f16, 16, is_alike[0])
     `CONVERT(bf16, 16, is_alike[1])
     `CONVERT(e5m2, 8, is_alike[2])

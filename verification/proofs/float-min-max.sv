@@ -16,7 +16,7 @@ module harness (
     output wire is_built
 );
     wire [63:0] result;
-    sw_elementwise dut (.*);
+    sw_elementwise dut (.enable(1'b1), .*);
 
     reg [6:0] bits;
     always @*

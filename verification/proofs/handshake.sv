@@ -91,10 +91,11 @@ module steady_head #(parameter WIDTH = 1) (
     input wire clk
 );
     (* probe = "u_words.read" *) wire fetches;
+    (* probe = "offering" *) wire offers;
     (* probe = "u_words.u_corrector_0.data" *) wire [WIDTH-1:0] head;
     (* probe = "u_words.u_corrector_0.failed" *) wire failed;
     reg stays = 0;
     reg [WIDTH:0] earlier;
     always @(posedge clk) {stays, earlier} <= {!fetches, failed, head};
-    always @* if (stays) assert ({failed, head} == earlier);
+    always @* if (stays && offers) assert ({failed, head} == earlier);
 endmodule

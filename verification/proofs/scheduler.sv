@@ -9,7 +9,7 @@ module harness (
     input wire clk,
     input wire again,
     // By input, and then by output.
-    input wire [`PORTS-1:0][`PORTS-1:0] inputs_occupied, multicast_owed,
+    input wire [`PORTS-1:0][`PORTS-1:0] inputs_occupied, inputs_wanted, multicast_owed,
     input wire [`PORTS-1:0] inputs_busy, multicast_withdrawn, outputs_free
 );
     localparam N = `PORTS, BITS = $clog2(N);
@@ -47,13 +47,15 @@ module harness (
 
     // Decoding an arbiter's index is the solver's hardest step, so the lemmas do it once for all.
     (* probe = "dut.grants_columns" *) wire [N-1:0][N-1:0] granted;
-    wire [N-1:0][N-1:0] picked;
-    for (genvar i = 0; i < N; i++)
+    wire [N-1:0][N-1:0] picked, loses;
+    for (genvar i = 0; i < N; i++) begin : each_arbiter
         picked_by #($sformatf("dut.u_accepters_%0d.arbiter_grant", i)) arbiter (picked[i]);
+        assign loses[i] = {N{has_multicast[i]}};
+    end
 
     always @* if (started) begin
         assert ((granted & ~is_named_by) == 0);
-        assert (unicast == picked);
+        assert (unicast == (picked & ~loses));
         one_packet_an_input: assert ((inputs_start & has_multicast) == 0);
         only_if_requested: assert (
             (unicast & ~inputs_occupied) == 0 && (multicast_served & ~multicast_owed) == 0);
@@ -62,12 +64,13 @@ module harness (
         views_agree: assert (
             outputs_start == taken && (matched & ~is_named_by) == 0 && inputs_start == has_unicast);
         one_input_an_output: assert (taken_twice == 0);
-        // An output may wait for a busy input whose queue is overdue.
-        never_idle: assert (!(&is_idle && |could_start) || |outputs_start);
+        // An output may wait for a busy input whose queue is overdue, or for a queue that is gone.
+        if (inputs_wanted == inputs_occupied)
+            never_idle: assert (!(&is_idle && |could_start) || |outputs_start);
 
         contended: cover (is_idle[0] && inputs_occupied[0][0] && matched[1][0]);
         both_kinds: cover (|inputs_start && &multicast_served[0][1:0]);
-        all_idle: cover (&is_idle && |outputs_start);
+        all_idle: cover (&is_idle && inputs_wanted == inputs_occupied && |outputs_start);
     end
 endmodule
 

@@ -10,8 +10,8 @@
         wire [W-1:0] written = data[W-1:0], read; \
         wire [CHECKS-1:0] checks; \
         wire [W+CHECKS-1:0] flips; \
-        wire corrected, failed; \
-        sw_check_bits_``W encoder (.data(written), .checks); \
+        wire corrected, failed, enable = 1; \
+        sw_check_bits_``W encoder (.enable, .data(written), .checks); \
         sw_corrector_``W decoder (.stored({checks, written} ^ flips), .data(read), .*); \
         errors_in_word #(W, W + CHECKS) errors (.*); \
     end

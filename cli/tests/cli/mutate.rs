@@ -6,7 +6,7 @@ use crate::edited_verilog::{BARE, STREAMS};
 use crate::flitforge;
 
 fn arbiter_mutants(options: &str, status: i32) -> Value {
-    let design = format!("--ports 3 {BARE} {STREAMS} --module sw_arbiter --mutants 12");
+    let design = format!("--ports 3 {BARE} {STREAMS} --module sw_fast_arbiter --mutants 12");
     flitforge(".", &format!("mutate {design} {options} --json")).expect(status).json()
 }
 
@@ -15,7 +15,7 @@ fn a_weak_test_leaves_survivors_that_the_whole_suite_kills() {
     let weak = arbiter_mutants("--test fresh-chip --least-score 90", 1);
     let mutants = weak["mutants"].as_array().unwrap();
     let survivor = mutants.iter().find(|each| each["fate"] == "survived").unwrap();
-    assert!(survivor["module"].as_str().unwrap().starts_with("sw_arbiter"), "{survivor}");
+    assert!(survivor["module"].as_str().unwrap().starts_with("sw_fast_arbiter"), "{survivor}");
     assert!(survivor["line"].as_u64() > Some(1), "{survivor}");
 
     let whole = arbiter_mutants("--least-score 90", 0);

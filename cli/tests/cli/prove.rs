@@ -31,7 +31,7 @@ size = [{ set = ["ports=3"] }]
 name = "busy"
 says = "it is valid while asked"
 cover = "asked"
-mutant = { module = "sw_arbiter", old = "valid = |req", new = "valid = &req" }
+mutant = { module = "sw_arbiter", old = "valid = |asking_rows", new = "valid = &req" }
 "#;
 
 /// Runs that proof, with `old` replaced in both of its files.
@@ -84,7 +84,7 @@ fn bad_input_is_named() {
     flitforge(".", "prove --test nothing").expect_error(&["nothing", "arbiter"]);
     flitforge(".", "prove --test arbiter --time-limit 0").expect(3);
     prove_with("says", "sais").expect_error(&["own.toml", "sais"]);
-    prove_with("valid = |req", "nowhere").expect_error(&["nowhere", "0 times"]);
+    prove_with("valid = |asking_rows", "nowhere").expect_error(&["nowhere", "0 times"]);
     prove_with("wire valid;", "(* probe = \"dut.lost\" *) wire w, valid;")
         .expect_error(&["dut.lost"]);
 }

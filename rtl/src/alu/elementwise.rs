@@ -8,6 +8,8 @@ use crate::fields::{ADD, AND, F16, MAX, MIN, OR};
 /// Every operation but a float add, on the elements of two 64-bit words, within the cycle.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Elementwise {
+    /// Without it the result is zero.
+    pub enable: Signal<In, Bit>,
     pub operation: Signal<In, OperationCode>,
     pub data_type: Signal<In, DataTypeCode>,
     /// Ignores `total`, and gives `operand` as the result of a fold of one.
@@ -135,6 +137,9 @@ impl Logic for Elementwise {
             self.result.next = self.a.val() | self.b.val();
         } else {
             self.result.next = self.a.val() ^ self.b.val();
+        }
+        if !self.enable.val() {
+            self.result.next = bit_cast_to(0, HALF_BITS);
         }
     }
 }

@@ -3,11 +3,14 @@
 //! | cycle | an operand |
 //! | --- | --- |
 //! | 0 | is widened to `f32` if it is narrower, while its position's total is read |
-//! | 1 | is aligned with that total; or is combined with it, unless this is a float add |
-//! | 2 | is added, and the sum normalised |
+//! | 1 | is aligned with that total, if this is a float add |
+//! | 2 | is added, and the sum normalised; or else is combined with the total |
 //! | 3 | is rounded |
 //! | 4 | is stored as the new total, or narrowed if it is the last |
 //! | 5 | is on `result` |
+//!
+//! Each unit has an `enable`, so that those that a type does not need use no power, and no time in a
+//! simulation.
 
 mod control;
 mod elementwise;
@@ -99,12 +102,12 @@ impl Logic for Alu {
         self.low.operand.next = bit_cast_to(self.operand.val(), HALF_BITS);
         self.low.entering.next = self.entering.val();
         self.low.aligning.next = self.aligning.q.val();
-        self.low.rounding.next = self.rounding.q.val();
+        self.low.adding.next = self.adding.q.val();
         self.low.storing.next = self.storing.q.val();
         self.high.operand.next = self.operand.val().get_bits::<HALF_BITS>(HALF_BITS).into();
         self.high.entering.next = self.entering.val();
         self.high.aligning.next = self.aligning.q.val();
-        self.high.rounding.next = self.rounding.q.val();
+        self.high.adding.next = self.adding.q.val();
         self.high.storing.next = self.storing.q.val();
 
         self.low.upset.next = bit_cast_to(0, UPSET_BITS).into();

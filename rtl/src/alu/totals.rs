@@ -51,6 +51,7 @@ impl Logic for Totals {
             self.health.next = self.health.val() | self.parts[p].health.val();
             self.parts[p].read.next = self.has_read.d.next;
             self.parts[p].read_address.next = self.entering.val().position.into();
+            self.parts[p].needed.next = self.has_read.q.val();
             self.parts[p].in_use.next = self.has_read.q.val();
             self.part.next = self.parts[p].read_data.val();
             self.earlier.next =

@@ -68,6 +68,7 @@ impl<T: Value + From<Word>> Logic for Fifo<T> {
         self.health.next = self.words.health.val();
         self.valid.next = self.offering.q.val();
         self.head.next = self.words.read_data.val();
+        self.words.needed.next = self.offering.q.val();
         self.words.in_use.next = self.offering.q.val();
         self.failed.next = self.words.failed.val();
         self.level.next = self.held.q.val();
@@ -84,6 +85,11 @@ impl<T: Value + From<Word>> Logic for Fifo<T> {
         self.words.read_address.next = self.read_at.position.val();
         self.read_at.advance.next = self.fetch.val();
         self.offering.d.next = self.fetch.val() | (self.offering.q.val() & !self.ready.val());
-        self.held.d.next = self.held.q.val() + self.push.val() - self.pop.val();
+        // Both come late in the cycle, so they only choose between sums that are ready.
+        if self.push.val() & !self.pop.val() {
+            self.held.d.next = self.held.q.val() + 1;
+        } else if self.pop.val() & !self.push.val() {
+            self.held.d.next = self.held.q.val() - 1;
+        }
     }
 }

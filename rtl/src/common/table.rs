@@ -12,6 +12,7 @@ pub struct Table<T: Value + From<Word>> {
     pub read: Signal<In, Bit>,
     pub read_address: Signal<In, Word>,
     pub read_data: Signal<Out, T>,
+    pub needed: Signal<In, Bit>,
     pub in_use: Signal<In, Bit>,
     pub failed: Signal<Out, Bit>,
     pub upset: Signal<In, Upset>,
@@ -59,6 +60,7 @@ impl<T: Value + From<Word>> Logic for Table<T> {
         self.words.write.next = self.write.val();
         self.words.write_address.next = self.write_address.val();
         self.words.write_data.next = self.write_data.val();
+        self.words.needed.next = self.needed.val();
         self.words.in_use.next = self.in_use.val() & !self.collided.q.val();
         self.failed.next = self.words.failed.val();
         if self._scrubs {

@@ -3,12 +3,15 @@ use flitforge_hdl::prelude::*;
 use super::ageing::Ageing;
 use super::multicast_bundles::MulticastGrants;
 use super::turns::Turns;
-use crate::common::Arbiter;
+use crate::common::FastArbiter;
 
 /// What the scheduler and one input tell each other.
 #[derive(Default, LogicInterface, Pins)]
 pub struct InputSide {
     pub occupied: Signal<In, Word>,
+    /// The same, earlier in the cycle. It may still have the output of the last cycle's start, which
+    /// costs nothing: this input is now that output's last choice.
+    pub wanted: Signal<In, Word>,
     pub busy: Signal<In, Bit>,
     /// Starts a unicast packet, for `output`.
     pub start: Signal<Out, Bit>,
@@ -17,7 +20,12 @@ pub struct InputSide {
 
 impl InputSide {
     pub fn new(ports: usize) -> Self {
-        Self { occupied: word(ports), output: word(Word::index_width(ports)), ..Self::default() }
+        Self {
+            occupied: word(ports),
+            wanted: word(ports),
+            output: word(Word::index_width(ports)),
+            ..Self::default()
+        }
     }
 }
 
@@ -34,8 +42,10 @@ pub struct Accepter {
     pub grants: Signal<In, Word>,
     pub accepted: Signal<Out, Word>,
     ageing: Ageing,
-    arbiter: Arbiter,
+    arbiter: FastArbiter,
     turns: Vec<Turns>,
+    is_idle: Signal<Local, Bit>,
+    startable: Signal<Local, Word>,
     _ports: usize,
     _multicast: usize,
 }
@@ -49,7 +59,7 @@ impl Accepter {
             grants: word(ports),
             accepted: word(ports),
             ageing: Ageing::new(ports),
-            arbiter: Arbiter::new(ports),
+            arbiter: FastArbiter::new(ports),
             turns: many(multicast.into(), || Turns::new(ports)),
             _ports: ports,
             _multicast: multicast.into(),
@@ -66,31 +76,41 @@ impl Logic for Accepter {
         clock!(self, clock, ageing, arbiter);
         self.ageing.epoch_ends.next = self.epoch_ends.val();
         self.ageing.occupied.next = self.side.occupied.val();
+        self.ageing.wanted.next = self.side.wanted.val();
         self.ageing.busy.next = self.side.busy.val();
+        self.is_idle.next = !self.side.busy.val();
         for m in 0..self._multicast {
             self.ageing.occupied.next = self.side.occupied.val() | self.multicast[m].owed.val();
-            self.ageing.busy.next = self.side.busy.val() | self.multicast[m].withdrawn.val();
+            self.ageing.wanted.next = self.side.wanted.val() | self.multicast[m].owed.val();
+            self.is_idle.next = !self.side.busy.val() & !self.multicast[m].withdrawn.val();
         }
         self.requests.next = self.ageing.requests.val();
 
-        self.arbiter.req.next = self.grants.val();
-        if self.ageing.busy.next {
-            self.arbiter.req.next = bit_cast_to(0, self._ports);
+        self.startable.next = bit_cast_to(0, self._ports);
+        if self.is_idle.val() {
+            self.startable.next = self.side.occupied.val();
         }
+        self.arbiter.req.next = self.grants.val() & self.startable.val();
         self.arbiter.ready.next = true;
-        self.side.start.next = self.arbiter.valid.val();
         self.side.output.next = self.arbiter.index.val();
         self.accepted.next = self.arbiter.grant.val();
         for m in 0..self._multicast {
             self.turns[m].clock.next = self.clock.val();
-            self.turns[m].occupied.next = self.side.occupied.val();
-            self.turns[m].owed.next = self.multicast[m].owed.val();
-            self.turns[m].grants.next = self.arbiter.req.next;
+            self.turns[m].occupied.next = self.startable.val();
+            self.turns[m].owed.next = bit_cast_to(0, self._ports);
+            if self.is_idle.val() {
+                self.turns[m].owed.next = self.multicast[m].owed.val();
+            }
+            self.turns[m].grants.next = self.grants.val();
             self.arbiter.req.next = self.turns[m].unicast.val();
-            self.turns[m].accepted.next = self.arbiter.grant.val();
             self.multicast[m].served.next = self.turns[m].multicast.val();
-            self.accepted.next = self.arbiter.grant.val() | self.turns[m].multicast.val();
+            if self.turns[m].multicast_wins.val() {
+                self.arbiter.ready.next = false;
+                self.accepted.next = self.turns[m].multicast.val();
+            }
+            self.turns[m].accepted.next = self.accepted.val();
         }
+        self.side.start.next = self.arbiter.valid.val() & self.arbiter.ready.next;
         self.ageing.served.next = self.accepted.val();
     }
 }

@@ -10,6 +10,8 @@ pub struct Ageing {
     pub clock: Signal<In, ClockReset>,
     pub epoch_ends: Signal<In, Bit>,
     pub occupied: Signal<In, Word>,
+    /// What an idle input asks for.
+    pub wanted: Signal<In, Word>,
     pub busy: Signal<In, Bit>,
     /// The outputs that the input is matched with.
     pub served: Signal<In, Word>,
@@ -23,6 +25,7 @@ impl Ageing {
     pub fn new(outputs: usize) -> Self {
         Self {
             occupied: word(outputs),
+            wanted: word(outputs),
             served: word(outputs),
             requests: word(outputs),
             waiting: Reg::zeroed(outputs),
@@ -45,7 +48,7 @@ impl Logic for Ageing {
         self.waiting.d.next = self.waiting.d.next & !self.served.val();
         self.overdue.d.next = self.overdue.d.next & !self.served.val();
 
-        self.requests.next = self.occupied.val();
+        self.requests.next = self.wanted.val();
         if self.busy.val() {
             self.requests.next = self.overdue.q.val();
         }

@@ -67,7 +67,7 @@ impl Logic for FreeList {
             self.slot.next = self.ring.read_data.val();
         }
 
-        self.count.d.next = self.count.q.val() + self.give.val() - self.take.val();
+        self.count.d.next = self.count.q.val() + self.give.val();
         if self.undo.val() {
             self.count.d.next =
                 self.count.d.next + bit_cast_to(self.tentative.q.val(), count_width(self._slots));
@@ -75,6 +75,7 @@ impl Logic for FreeList {
             self.lapped.d.next = self.kept_lapped.q.val();
             self.tentative.d.next = 0.into();
         } else if self.take.val() {
+            self.count.d.next = self.count.q.val() - !self.give.val();
             self.tentative.d.next = self.tentative.q.val() + 1;
             self.take_at.d.next = self.take_at.q.val() + 1;
             if self.take_at.q.val() == self._slots - 1 {
@@ -87,6 +88,7 @@ impl Logic for FreeList {
                 self.tentative.d.next = 0.into();
             }
         }
+        self.ring.needed.next = self.lapped.q.val();
         self.ring.in_use.next = self.take.val() & self.lapped.q.val();
         self.ring.read.next = true;
         self.ring.read_address.next = self.take_at.d.next;

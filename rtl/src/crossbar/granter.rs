@@ -1,6 +1,6 @@
 use flitforge_hdl::prelude::*;
 
-use crate::common::Arbiter;
+use crate::common::FastArbiter;
 
 /// What the scheduler and one output tell each other.
 #[derive(Default, LogicInterface, Pins)]
@@ -25,7 +25,7 @@ pub struct Granter {
     pub requests: Signal<In, Word>,
     pub grant: Signal<Out, Word>,
     pub accepted: Signal<In, Bit>,
-    arbiter: Arbiter,
+    arbiter: FastArbiter,
     _ports: usize,
 }
 
@@ -35,7 +35,7 @@ impl Granter {
             side: OutputSide::new(ports),
             requests: word(ports),
             grant: word(ports),
-            arbiter: Arbiter::new(ports),
+            arbiter: FastArbiter::new(ports),
             _ports: ports,
             ..Self::default()
         }
@@ -48,11 +48,12 @@ impl Logic for Granter {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, arbiter);
-        self.arbiter.req.next = bit_cast_to(0, self._ports);
+        // `free` comes late, so it stands behind the arbiter.
+        self.arbiter.req.next = self.requests.val();
+        self.grant.next = bit_cast_to(0, self._ports);
         if self.side.free.val() {
-            self.arbiter.req.next = self.requests.val();
+            self.grant.next = self.arbiter.grant.val();
         }
-        self.grant.next = self.arbiter.grant.val();
         self.arbiter.ready.next = self.accepted.val();
         self.side.start.next = self.accepted.val();
         self.side.input.next = self.arbiter.index.val();

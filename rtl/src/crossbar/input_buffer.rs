@@ -31,6 +31,8 @@ pub struct InputBuffer {
     pub enqueue: EnqueueIn,
     /// The outputs for which a packet waits.
     pub occupied: Signal<Out, Word>,
+    /// The same, but it shows a start a cycle later.
+    pub wanted: Signal<Out, Word>,
     /// A flit is being read that is not its packet's last.
     pub busy: Signal<Out, Bit>,
     /// Starts the first packet of `start_queue`. Not while `busy`.
@@ -78,6 +80,7 @@ impl InputBuffer {
         Self {
             enqueue: EnqueueIn::new(size),
             occupied: word(size.ports),
+            wanted: word(size.ports),
             start_queue: word(size.port_width()),
             flits: Protected::new(
                 size.input_flits,
@@ -154,8 +157,10 @@ impl Logic for InputBuffer {
         }
 
         self.occupied.next = self.queues.occupied.val();
+        self.wanted.next = self.queues.was_occupied.val();
         if self.halted.val() {
             self.occupied.next = bit_cast_to(0, self._ports);
+            self.wanted.next = bit_cast_to(0, self._ports);
         }
         self.queues.pop.next = self.start.val();
         self.queues.pop_queue.next = self.start_queue.val();
@@ -188,7 +193,9 @@ impl Logic for InputBuffer {
             self.flit.next = 0.into();
         }
         self.has_flit.d.next = self.read.val();
+        self.flits.needed.next = self.has_flit.q.val();
         self.flits.in_use.next = self.has_flit.q.val() & !self.halted.val();
+        self.links.needed.next = self.continuing.q.val();
         self.links.in_use.next = self.continuing.q.val();
         self.poison.next =
             self.flits.read_data.val().poison | self.flits.failed.val() | self.halted.val();

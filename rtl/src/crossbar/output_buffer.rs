@@ -35,9 +35,11 @@ pub struct OutputBuffer {
     arrived: Reg<Bit>,
     arrived_beat: Reg<Beat>,
     fifo: FlitFifo,
-    /// The flits from the one being read to the one being offered.
-    committed: Reg<Word>,
+    /// The flits that have been read and have not left, and the same with the one being read.
+    held: Reg<Word>,
+    committed: Signal<Local, Word>,
     continues: Signal<Local, Bit>,
+    _ports: usize,
     _spare_flits: usize,
 }
 
@@ -52,7 +54,8 @@ impl OutputBuffer {
             crossing_last: Reg::without_reset(false),
             arrived_beat: Reg::without_reset(Beat::default()),
             fifo: FlitFifo::new(size.output_flits, size.protection(Memory::Outputs)),
-            committed: Reg::zeroed(count_width(size.output_flits)),
+            held: Reg::zeroed(count_width(size.output_flits)),
+            _ports: size.ports,
             _spare_flits: size.output_flits - MAX_PACKET_FLITS,
             ..Self::default()
         }
@@ -65,20 +68,26 @@ impl Logic for OutputBuffer {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, reading, reading_input, crossing, crossing_input, crossing_last);
-        dff_setup!(self, clock, arrived, arrived_beat, committed);
+        dff_setup!(self, clock, arrived, arrived_beat, held);
         clock!(self, clock, fifo);
         self.fifo.upset.next = self.upset.val();
         self.health.next = self.fifo.health.val();
 
+        // A mask, and not an index, so that the late `busy` passes few gates.
         self.continues.next = self.reading.q.val()
-            & self.busy_inputs.val().get_bit(self.reading_input.q.val().index());
-        self.free.next = !self.continues.val() & (self.committed.q.val() <= self._spare_flits);
+            & (self.busy_inputs.val()
+                & (bit_cast_to(1, self._ports) << self.reading_input.q.val()))
+            .any();
+        self.committed.next = self.held.q.val() + self.reading.q.val();
+        self.free.next = !self.continues.val() & (self.committed.val() <= self._spare_flits);
         self.reading.d.next = self.start.val() | self.continues.val();
-        if self.start.val() {
+        if !self.continues.val() {
             self.reading_input.d.next = self.sender.val();
         }
-        self.committed.d.next =
-            self.committed.q.val() + self.reading.d.next - self.fifo.popped.val();
+        self.held.d.next = self.committed.val();
+        if self.fifo.popped.val() {
+            self.held.d.next = self.committed.val() - 1;
+        }
 
         self.crossing.d.next = self.reading.q.val();
         self.crossing_input.d.next = self.reading_input.q.val();

@@ -16,6 +16,8 @@ pub struct PacketQueues {
     pub pushed: Signal<In, Word>,
     /// The queues that hold a packet. It shows a push after two cycles, and a pop after one.
     pub occupied: Signal<Out, Word>,
+    /// The same straight from a register, which shows a pop after two cycles.
+    pub was_occupied: Signal<Out, Word>,
     /// Only for a queue that is occupied.
     pub pop: Signal<In, Bit>,
     pub pop_queue: Signal<In, Word>,
@@ -41,13 +43,17 @@ pub struct PacketQueues {
     link_packet: Reg<Word>,
     popping: Reg<Bit>,
     popping_queue: Reg<Word>,
-    popping_first: Reg<Bit>,
     advancing: Reg<Bit>,
     has_successor: Reg<Bit>,
     advance_queue: Reg<Word>,
+    /// The queues of the pop and of the push that are in their second cycle, as sets.
+    popping_from: Signal<Local, Word>,
+    linking_to: Signal<Local, Word>,
+    popping_first: Signal<Local, Bit>,
     popped_slot: Signal<Local, Word>,
     link_slot: Signal<Local, Word>,
     starts_queue: Signal<Local, Bit>,
+    _queues: usize,
     _slot_width: usize,
 }
 
@@ -59,6 +65,7 @@ impl PacketQueues {
             push_queue: word(queue),
             pushed: word(pointer),
             occupied: word(queues),
+            was_occupied: word(queues),
             pop_queue: word(queue),
             popped: word(pointer),
             successors: Protected::new(slots, Word::zero(pointer), protection.part("next-packets")),
@@ -75,8 +82,8 @@ impl PacketQueues {
             link_queue: Reg::data(queue),
             link_packet: Reg::data(pointer),
             popping_queue: Reg::data(queue),
-            popping_first: Reg::without_reset(false),
             advance_queue: Reg::data(queue),
+            _queues: queues,
             _slot_width: slot,
             ..Self::default()
         }
@@ -90,7 +97,7 @@ impl Logic for PacketQueues {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, nonempty, unpopped, linking, link_queue, link_packet);
-        dff_setup!(self, clock, popping, popping_queue, popping_first, advancing, advance_queue);
+        dff_setup!(self, clock, popping, popping_queue, advancing, advance_queue);
         dff_setup!(self, clock, has_successor);
         clock!(self, clock, successors, tails_for_push, tails_for_pop, first_heads, later_heads);
         self.successors.upset.next = self.upset.val();
@@ -112,18 +119,23 @@ impl Logic for PacketQueues {
         self.tails_for_pop.read.next = self.pop.val();
         self.tails_for_pop.read_address.next = self.pop_queue.val();
         self.popping.d.next = self.pop.val();
-        if self.pop.val() {
-            self.popping_queue.d.next = self.pop_queue.val();
-            self.popping_first.d.next = self.unpopped.q.val().get_bit(self.pop_queue.val().index());
-            self.unpopped.d.next =
-                self.unpopped.q.val().replace_bit(self.pop_queue.val().index(), false);
-        }
+        self.popping_queue.d.next = self.pop_queue.val();
 
         // Its second has the packet, sees whether that was the only one, and looks up the successor.
-        self.first_heads.in_use.next = self.popping.q.val() & self.popping_first.q.val();
+        self.popping_from.next = bit_cast_to(0, self._queues);
+        if self.popping.q.val() {
+            self.popping_from.next = bit_cast_to(1, self._queues) << self.popping_queue.q.val();
+        }
+        self.popping_first.next = (self.unpopped.q.val() & self.popping_from.val()).any();
+        self.unpopped.d.next = self.unpopped.q.val() & !self.popping_from.val();
+        self.first_heads.needed.next = self.popping.q.val();
+        self.later_heads.needed.next = self.popping.q.val();
+        self.tails_for_pop.needed.next = self.popping.q.val();
+        self.successors.needed.next = self.advancing.q.val();
+        self.first_heads.in_use.next = self.popping_first.val();
         self.tails_for_pop.in_use.next = self.popping.q.val();
         self.later_heads.in_use.next = false;
-        if self.popping_first.q.val() {
+        if self.popping_first.val() {
             self.popped.next = self.first_heads.read_data.val();
         } else if self.advancing.q.val()
             & (self.advance_queue.q.val() == self.popping_queue.q.val())
@@ -137,10 +149,10 @@ impl Logic for PacketQueues {
         self.occupied.next = self.nonempty.q.val();
         self.has_successor.d.next =
             self.popping.q.val() & (self.popped_slot.val() != self.tails_for_pop.read_data.val());
-        if self.popping.q.val() & !self.has_successor.d.next {
-            self.occupied.next =
-                self.nonempty.q.val().replace_bit(self.popping_queue.q.val().index(), false);
+        if !self.has_successor.d.next {
+            self.occupied.next = self.nonempty.q.val() & !self.popping_from.val();
         }
+        self.was_occupied.next = self.nonempty.q.val();
         self.successors.read.next = self.popping.q.val();
         self.successors.read_address.next = self.popped_slot.val();
         self.advancing.d.next = self.popping.q.val();
@@ -162,22 +174,22 @@ impl Logic for PacketQueues {
         }
 
         // Its second puts the packet behind the tail, or at the head of an empty queue.
-        self.starts_queue.next =
-            self.linking.q.val() & !self.occupied.val().get_bit(self.link_queue.q.val().index());
+        self.linking_to.next = bit_cast_to(0, self._queues);
+        if self.linking.q.val() {
+            self.linking_to.next = bit_cast_to(1, self._queues) << self.link_queue.q.val();
+        }
+        self.starts_queue.next = (self.linking_to.val() & !self.occupied.val()).any();
         self.successors.write.next = self.linking.q.val() & !self.starts_queue.val();
+        self.tails_for_push.needed.next = self.linking.q.val();
         self.tails_for_push.in_use.next = self.successors.write.next;
         self.successors.write_address.next = self.tails_for_push.read_data.val();
         self.successors.write_data.next = self.link_packet.q.val();
         self.first_heads.write.next = self.starts_queue.val();
         self.first_heads.write_address.next = self.link_queue.q.val();
         self.first_heads.write_data.next = self.link_packet.q.val();
-        self.nonempty.d.next = self.occupied.val();
-        if self.starts_queue.val() {
-            self.nonempty.d.next =
-                self.occupied.val().replace_bit(self.link_queue.q.val().index(), true);
-            self.unpopped.d.next =
-                self.unpopped.d.next.replace_bit(self.link_queue.q.val().index(), true);
-        }
+        self.nonempty.d.next = self.occupied.val() | self.linking_to.val();
+        self.unpopped.d.next =
+            self.unpopped.d.next | (self.linking_to.val() & !self.occupied.val());
         self.link_slot.next = bit_cast_to(self.link_packet.q.val(), self._slot_width);
         self.tails_for_push.write.next = self.linking.q.val();
         self.tails_for_push.write_address.next = self.link_queue.q.val();

@@ -97,6 +97,7 @@ impl Logic for Plane {
             self.inputs[i].upset.next = self.upsets[i].val();
             EnqueueIn::link(&mut self.enqueue[i], &mut self.inputs[i].enqueue);
             self.scheduler.inputs[i].occupied.next = self.inputs[i].occupied.val();
+            self.scheduler.inputs[i].wanted.next = self.inputs[i].wanted.val();
             self.scheduler.inputs[i].busy.next = self.inputs[i].busy.val();
             self.inputs[i].start.next = self.scheduler.inputs[i].start.val();
             self.inputs[i].start_queue.next = self.scheduler.inputs[i].output.val();

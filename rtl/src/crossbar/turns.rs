@@ -10,9 +10,10 @@ pub struct Turns {
     /// The outputs that are owed the multicast packet.
     pub owed: Signal<In, Word>,
     pub grants: Signal<In, Word>,
-    /// The grants that the multicast packet takes, all at once.
+    pub multicast_wins: Signal<Out, Bit>,
+    /// If so, the grants that it takes, all at once.
     pub multicast: Signal<Out, Word>,
-    /// Otherwise the grants of which unicast takes one, and which that is.
+    /// The grants of which unicast would take one. Its arbiter need not wait for the winner.
     pub unicast: Signal<Out, Word>,
     pub accepted: Signal<In, Word>,
     /// The outputs that were last given a unicast packet.
@@ -47,15 +48,15 @@ impl Logic for Turns {
         self.for_multicast.next =
             self.owed.val() & (self.multicast_is_due.q.val() | !self.occupied.val());
         self.multicast.next = self.grants.val() & self.for_multicast.val();
-        self.unicast.next = self.grants.val() & !self.for_multicast.val();
-        if self.multicast.val().any()
-            & (self.multicast_goes_first.q.val() | !self.unicast.val().any())
-        {
-            self.unicast.next = bit_cast_to(0, self._outputs);
+        self.unicast.next = self.grants.val() & (self.occupied.val() & !self.for_multicast.val());
+        self.multicast_wins.next = self.multicast.val().any()
+            & (self.multicast_goes_first.q.val() | !self.unicast.val().any());
+        if self.multicast_wins.val() {
             self.multicast_goes_first.d.next = false;
-        } else if self.unicast.val().any() {
+        } else {
             self.multicast.next = bit_cast_to(0, self._outputs);
-            self.multicast_goes_first.d.next = true;
+            self.multicast_goes_first.d.next =
+                self.multicast_goes_first.q.val() | self.unicast.val().any();
         }
         self.multicast_is_due.d.next =
             (self.multicast_is_due.q.val() | self.accepted.val()) & !self.multicast.val();

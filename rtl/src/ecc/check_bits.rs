@@ -6,10 +6,13 @@ use flitforge_hdl::prelude::*;
 /// spell its place, and in the top one if that makes their number odd.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct CheckBits {
+    /// Without it, `checks` is zero if the code [`can_idle`].
+    pub enable: Signal<In, Bit>,
     pub data: Signal<In, Word>,
     pub checks: Signal<Out, Word>,
     /// For each check bit, the data bits that count in it.
     covered: Vec<Constant<Word>>,
+    _can_idle: bool,
     _width: usize,
     _checks: usize,
 }
@@ -17,6 +20,11 @@ pub struct CheckBits {
 /// How many check bits `width` bits of data need.
 pub fn check_width(width: usize) -> usize {
     1 + (2..).find(|&bits| 1 << bits > width + bits).expect("powers outgrow sums")
+}
+
+/// A narrow word has little to save, and the queues' pointers have no time for another gate.
+pub fn can_idle(width: usize) -> bool {
+    width > 16
 }
 
 impl CheckBits {
@@ -30,9 +38,11 @@ impl CheckBits {
             Word::from_bits(columns.take(width).map(|column| column >> check & 1 == 1))
         };
         Self {
+            enable: Signal::default(),
             data: word(width),
             checks: word(checks),
             covered: (0..checks).map(covered).map(Constant::new).collect(),
+            _can_idle: can_idle(width),
             _width: width,
             _checks: checks,
         }
@@ -48,6 +58,9 @@ impl Logic for CheckBits {
         for c in 0..self._checks {
             self.checks.next =
                 self.checks.val().replace_bit(c, (self.data.val() & self.covered[c].val()).xor());
+        }
+        if self._can_idle && !self.enable.val() {
+            self.checks.next = bit_cast_to(0, self._checks);
         }
     }
 }

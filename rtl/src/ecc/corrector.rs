@@ -1,10 +1,12 @@
 use flitforge_hdl::prelude::*;
 
-use super::check_bits::{CheckBits, check_width};
+use super::check_bits::{CheckBits, can_idle, check_width};
 
 /// Corrects one flipped bit of a stored word and detects two, within the cycle.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Corrector {
+    /// Without it, every word passes as it is if the code [`can_idle`].
+    pub enable: Signal<In, Bit>,
     /// The data, and above it its [`CheckBits`].
     pub stored: Signal<In, Word>,
     /// Zero if `failed`.
@@ -13,11 +15,14 @@ pub struct Corrector {
     pub failed: Signal<Out, Bit>,
     expected: CheckBits,
     syndrome: Signal<Local, Word>,
+    is_clean: Signal<Local, Bit>,
+    is_single: Signal<Local, Bit>,
     place: Signal<Local, Word>,
     at_place: Signal<Local, Word>,
     flips: Signal<Local, Word>,
     /// The places between each power of two and the next, which hold consecutive data bits.
     spans: Vec<Constant<Word>>,
+    _can_idle: bool,
     _width: usize,
     _checks: usize,
 }
@@ -35,6 +40,7 @@ impl Corrector {
             data: word(width),
             expected: CheckBits::new(width),
             spans: (1..checks - 1).map(span).map(Constant::new).collect(),
+            _can_idle: can_idle(width),
             _width: width,
             _checks: checks,
             ..Self::default()
@@ -48,24 +54,33 @@ impl Logic for Corrector {
     #[hdl_gen]
     fn update(&mut self) {
         self.expected.data.next = bit_cast_to(self.stored.val(), self._width);
-        self.syndrome.next = self.expected.checks.val()
-            ^ bit_cast_to(self.stored.val() >> self._width, self._checks);
-        self.place.next = bit_cast_to(self.syndrome.val(), self._checks - 1);
-        self.corrected.next =
-            self.syndrome.val().xor() & (self.place.val() < self._width + self._checks);
-        self.failed.next = self.syndrome.val().any() & !self.corrected.val();
-
-        self.data.next = self.expected.data.next;
-        if self.failed.val() {
-            self.data.next = bit_cast_to(0, self._width);
+        self.expected.enable.next = self.enable.val();
+        self.syndrome.next = bit_cast_to(0, self._checks);
+        if !self._can_idle || self.enable.val() {
+            self.syndrome.next = bit_cast_to(self.stored.val() >> self._width, self._checks);
         }
-        self.at_place.next =
-            bit_cast_to(self.corrected.val(), self._width + self._checks) << self.place.val();
+        self.syndrome.next = self.syndrome.val() ^ self.expected.checks.val();
+        self.is_clean.next = !self.syndrome.val().any();
+        self.place.next = bit_cast_to(self.syndrome.val(), self._checks - 1);
+        self.is_single.next =
+            self.syndrome.val().xor() & (self.place.val() < self._width + self._checks);
+        self.corrected.next = self.is_single.val();
+        self.failed.next = !self.is_single.val();
+
+        self.at_place.next = bit_cast_to(1, self._width + self._checks) << self.place.val();
         self.flips.next = bit_cast_to(0, self._width + self._checks);
         for s in 0..self._checks - 2 {
             self.flips.next =
                 self.flips.val() | ((self.at_place.val() & self.spans[s].val()) >> (s + 3));
         }
-        self.data.next = self.data.val() ^ bit_cast_to(self.flips.val(), self._width);
+        self.data.next = self.expected.data.next ^ bit_cast_to(self.flips.val(), self._width);
+        if self.failed.val() {
+            self.data.next = bit_cast_to(0, self._width);
+        }
+        if self.is_clean.val() {
+            self.data.next = self.expected.data.next;
+            self.corrected.next = false;
+            self.failed.next = false;
+        }
     }
 }

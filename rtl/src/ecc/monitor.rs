@@ -18,6 +18,8 @@ pub struct Monitor {
     gathered: Reg<Health>,
     wanted: Reg<Upset>,
     skips: Reg<Bits<{ SKIP.width }>>,
+    /// A write is reported late in its cycle, so it is counted early in the next.
+    was_written: Reg<Bit>,
     corrections: Counter,
     failures: Counter,
 }
@@ -37,7 +39,7 @@ impl Monitor {
 impl Logic for Monitor {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, gathered, wanted, skips);
+        dff_setup!(self, clock, gathered, wanted, skips, was_written);
         clock!(self, clock, corrections, failures);
         self.gathered.d.next = self.health.val();
         self.reported.next = self.gathered.q.val();
@@ -48,18 +50,23 @@ impl Logic for Monitor {
         self.reply.next = self.corrections.reply.val() | self.failures.reply.val();
 
         self.upset.next = self.wanted.q.val();
+        if self.was_written.q.val() {
+            self.skips.d.next = self.skips.q.val() - 1;
+            self.upset.next.is_due = self.skips.q.val() == 1;
+            if self.wanted.q.val().is_due {
+                self.upset.next.memory = 0.into();
+            }
+        }
+        self.wanted.d.next = self.upset.val();
+        self.was_written.d.next = (self.health.val() & WRITTEN).any();
         if self.access.val().write & (self.access.val().register.index() == number::ECC_INJECT) {
             self.wanted.d.next.first_bit = self.access.val().data.get_value_first_bit();
             self.wanted.d.next.second_bit = self.access.val().data.get_value_second_bit();
             self.wanted.d.next.memory = self.access.val().data.get_value_memory();
             self.wanted.d.next.part = self.access.val().data.get_value_part();
             self.skips.d.next = self.access.val().data.get_value_skip();
-        } else if (self.health.val() & WRITTEN).any() {
-            self.skips.d.next = self.skips.q.val() - 1;
-            if self.wanted.q.val().is_due {
-                self.wanted.d.next.memory = 0.into();
-            }
+            self.wanted.d.next.is_due = !self.skips.d.next.any();
+            self.was_written.d.next = false;
         }
-        self.wanted.d.next.is_due = !self.skips.d.next.any();
     }
 }

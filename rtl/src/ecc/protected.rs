@@ -17,6 +17,9 @@ pub struct Protected<T: Value + From<Word>> {
     pub read: Signal<In, Bit>,
     pub read_address: Signal<In, Word>,
     pub read_data: Signal<Out, T>,
+    /// Without it, `read_data` may not be corrected, which saves power and a simulator's time. It should
+    /// come early in the cycle, and must be high with `in_use`.
+    pub needed: Signal<In, Bit>,
     /// `read_data` counts in this cycle. A word that was never written is junk, and not an error.
     pub in_use: Signal<In, Bit>,
     /// With `in_use`: what became of `read_data`.
@@ -32,6 +35,7 @@ pub struct Protected<T: Value + From<Word>> {
     reporter: Vec<Reporter>,
     bits: Signal<Local, Word>,
     checks: Signal<Local, Word>,
+    errors: Signal<Local, Word>,
     _depth: usize,
     _width: usize,
     _stored: usize,
@@ -80,6 +84,7 @@ impl<T: Value + From<Word>> Logic for Protected<T> {
             self.corrected.next = false;
             self.failed.next = false;
         } else {
+            self.encoder[0].enable.next = self.write.val();
             self.encoder[0].data.next = bit_cast_to(self.bits.val(), self._width);
             self.checks.next = self.encoder[0].checks.val();
             self.bits.next =
@@ -89,14 +94,16 @@ impl<T: Value + From<Word>> Logic for Protected<T> {
             self.reporter[0].part.next = self._part.into();
             self.reporter[0].write.next = self.write.val();
             self.reporter[0].upset.next = self.upset.val();
+            self.errors.next = bit_cast_to(0, self._stored);
             if self.reporter[0].strikes.val() {
-                self.bits.next = self.bits.val()
-                    ^ ((bit_cast_to(1, self._stored)
-                        << bit_cast_to(self.upset.val().first_bit, FIRST_BIT.width))
-                        | (bit_cast_to(1, self._stored)
-                            << bit_cast_to(self.upset.val().second_bit, FIRST_BIT.width)));
+                self.errors.next = (bit_cast_to(1, self._stored)
+                    << bit_cast_to(self.upset.val().first_bit, FIRST_BIT.width))
+                    | (bit_cast_to(1, self._stored)
+                        << bit_cast_to(self.upset.val().second_bit, FIRST_BIT.width));
             }
+            self.bits.next = self.bits.val() ^ self.errors.val();
 
+            self.corrector[0].enable.next = self.needed.val();
             self.corrector[0].stored.next = self.words.read_data.val();
             self.read_data.next = self.corrector[0].data.val().into();
             self.reporter[0].read.next = self.read.val();

@@ -50,6 +50,8 @@ pub struct Closer {
     /// The cycle within a member's pass; 0 between passes.
     beat: Reg<Length>,
     responded: Reg<Bit>,
+    /// The oldest request was the same in the last cycle, and its time was then about to run out.
+    has_expired: Reg<Bit>,
     next_member: Lowest,
     ranked_line: LineOffset,
     status: Signal<Local, StatusCode>,
@@ -86,7 +88,7 @@ impl Closer {
 impl Logic for Closer {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, current_era, unfolded, rank, beat, responded);
+        dff_setup!(self, clock, current_era, unfolded, rank, beat, responded, has_expired);
         clock!(self, clock, requests, bookings, members, verdicts);
         self.requests.upset.next = self.upset.val();
         self.bookings.upset.next = self.upset.val();
@@ -114,9 +116,7 @@ impl Logic for Closer {
             self.status.next = self.answers_status.val();
         } else {
             self.status.next = TIMEOUT.into();
-            self.is_certain.next = self.timeout.val().any()
-                & (self.cycle.val() - self.bookings.head.val().cycle
-                    >= bit_cast::<33, 32>(self.timeout.val()));
+            self.is_certain.next = self.has_expired.q.val();
         }
         self.has_data.next = self.requests.head.val().length.any()
             & (!self.is_certain.val() | (self.status.val() == OK));
@@ -142,6 +142,11 @@ impl Logic for Closer {
             & (self.is_last.val() | (self.beat.q.val().index() >= LATENCY - 1));
         self.released.next = (self.responds.val() & !self.has_data.val())
             | (self.pass_ends.val() & self.is_last.val());
+        self.has_expired.d.next = self.bookings.valid.val()
+            & !self.released.val()
+            & self.timeout.val().any()
+            & ((self.cycle.val() + 1) - self.bookings.head.val().cycle
+                >= bit_cast::<33, 32>(self.timeout.val()));
         self.responded.d.next =
             (self.responded.q.val() | self.responds.val()) & !self.released.val();
         if self.pass_ends.val() {

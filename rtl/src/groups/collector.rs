@@ -140,7 +140,9 @@ impl Logic for Collector {
         }
 
         // Its second judges it. The request may still time out before the answer's end.
+        self.expectations.needed.next = self.has_header.q.val();
         self.expectations.in_use.next = self.has_header.q.val() & self.waits.val();
+        self.asked.needed.next = self.has_header.q.val();
         self.asked.in_use.next = self.expectations.in_use.next;
         self.member.next = self.answer_member.q.val();
         self.rank.bits.next =

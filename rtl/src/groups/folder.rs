@@ -98,6 +98,7 @@ impl Logic for Folder {
         self.result_valid.next = self.alu.result_valid.val();
         self.result.next = self.alu.result.val();
 
+        self.answers.needed.next = self.reading.q.val().valid;
         self.answers.in_use.next = self.reading.q.val().valid & self.reading.q.val().is_stored;
         self.failures.d.next =
             (self.failures.q.val() << 1).replace_bit(0, self.answers.failed.val());

@@ -173,14 +173,14 @@ impl Logic for Opener {
             self.free_lines.d.next =
                 self.free_lines.q.val() - bit_cast_to(self.lines.q.val(), self._free_width);
         }
+        self.slots_held.d.next = self.slots_held.q.val() + self.opening.valid.val();
+        self.reductions.d.next =
+            self.reductions.q.val() + (self.opening.valid.val() & self.request.val().is_reduction);
         if self.released.val() {
             self.free_lines.d.next =
                 self.free_lines.d.next + bit_cast_to(self.released_lines.val(), self._free_width);
+            self.slots_held.d.next = self.slots_held.d.next - 1;
+            self.reductions.d.next = self.reductions.d.next - self.released_reduction.val();
         }
-        self.slots_held.d.next =
-            self.slots_held.q.val() + self.opening.valid.val() - self.released.val();
-        self.reductions.d.next = self.reductions.q.val()
-            + (self.opening.valid.val() & self.request.val().is_reduction)
-            - (self.released.val() & self.released_reduction.val());
     }
 }

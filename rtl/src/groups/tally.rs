@@ -80,6 +80,7 @@ impl Logic for Tally {
 
         self.oldest_entry.next = bit_cast_to(0, self._ports + STATUS_BITS);
         self.for_oldest.in_use.next = self.has_entry.q.val().get_bit(self.oldest.q.val().index());
+        self.for_oldest.needed.next = self.has_entry.q.val().any();
         if self.for_oldest.in_use.next {
             self.oldest_entry.next = self.for_oldest.read_data.val();
         }
@@ -104,10 +105,12 @@ impl Logic for Tally {
         if self.lookup.val() {
             self.viewed.d.next = self.looked_up_slot.val();
         }
-        self.waits.next = self.waiting.d.next.get_bit(self.viewed.q.val().index());
+        self.waits.next = self.waiting.q.val().get_bit(self.viewed.q.val().index())
+            & !(self.close.val() & (self.viewed.q.val() == self.oldest.q.val()));
         self.entry.next = bit_cast_to(0, self._ports + STATUS_BITS);
         self.looked_up.d.next = self.lookup.val();
         self.for_answers.in_use.next = false;
+        self.for_answers.needed.next = self.has_entry.q.val().any();
         if self.has_entry.q.val().get_bit(self.viewed.q.val().index()) {
             self.for_answers.in_use.next = self.looked_up.q.val();
             self.entry.next = self.for_answers.read_data.val();

@@ -8,7 +8,8 @@ use flitforge_spec::registers::fields::{TENANT, VALID};
 use super::Needs;
 use super::ranges::Ranges;
 use crate::fields::{
-    CauseCode, HeaderFields, Identity, InnerFields, PortNumber, Summary, TableFields, Tenant, cause,
+    CauseCode, HeaderFields, Identity, InnerFields, PORT_BITS, PortNumber, Summary, TableFields,
+    Tenant, cause,
 };
 use crate::management::{Access, ManagedTable, PortSetTable, Reply, number};
 
@@ -52,6 +53,7 @@ pub struct Admission {
     found_tenant: Reg<Tenant>,
     found_cause: Reg<CauseCode>,
     range_cause: Signal<Local, CauseCode>,
+    _ports: usize,
     _ranges: usize,
 }
 
@@ -86,6 +88,7 @@ impl Admission {
                 config.tenants(),
                 TENANT.width,
             ),
+            _ports: config.ports(),
             _ranges: ranges.len(),
             ranges,
             compared: Reg::without_reset(Summary::default()),
@@ -177,7 +180,10 @@ impl Logic for Admission {
         self.target_cause.next = self.found_cause.q.val();
         if !self.is_open.q.val() {
             self.sender_cause.next = cause::CLOSED.into();
-        } else if self.has_tenant.q.val() & self.partition.val().get_bit(self.number.val().index())
+        } else if self.has_tenant.q.val()
+            & (self.partition.val()
+                & (bit_cast_to(1, self._ports) << bit_cast_to(self.number.val(), PORT_BITS)))
+            .any()
         {
             self.sender_cause.next = cause::NONE.into();
         } else {

@@ -9,7 +9,7 @@ use flitforge_spec::packet::Class;
 use super::entrance::Entrance;
 use super::exit::Exit;
 use super::supervisor::Supervisor;
-use crate::common::{StreamIn, StreamOut};
+use crate::common::{Stage, StreamIn, StreamOut};
 use crate::fields::{Fault, Identity, Time, cause};
 use crate::management::{Access, PortState, Reply};
 use crate::port::Refusals;
@@ -40,7 +40,8 @@ pub struct BorderSide {
     pub empty: Signal<Out, Bit>,
 }
 
-/// Stands between a port's four streams and its pins or its link. It adds no cycle but the translator's.
+/// Stands between a port's four streams and its pins or its link. It adds no cycle but the translator's, and
+/// one for responses on their way to a link.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Border {
     pub clock: Signal<In, ClockReset>,
@@ -83,6 +84,8 @@ pub struct Border {
     returns: Refusals,
     translator: Vec<Translator>,
     req_exit: Exit,
+    /// One, with a link: whether that takes a request depends on whether a response is offered.
+    rsp_stage: Vec<Stage>,
     rsp_exit: Exit,
     telemetry: Vec<Telemetry>,
     activity: Signal<Local, Activity>,
@@ -104,6 +107,7 @@ impl Border {
             returns: Refusals::new(config),
             translator: many(translates.into(), || Translator::new(config)),
             req_exit: Exit::new(config, Class::Request),
+            rsp_stage: many(config.has(Feature::Links).into(), Stage::default),
             rsp_exit: Exit::new(config, Class::Response),
             telemetry: many(counts.into(), Telemetry::new),
             _sources: sources,
@@ -162,7 +166,16 @@ impl Logic for Border {
         self.supervisor.undelivered_request.next = self.req_exit.undelivered.val();
 
         self.rsp_exit.cut_off.next = self.req_exit.cut_off.next;
-        StreamIn::link(&mut self.rsp_outward, &mut self.rsp_exit.outward);
+        self.supervisor.progress.next.responses_move = self.responses_move.val();
+        if self._has_link {
+            self.rsp_stage[0].clock.next = self.clock.val();
+            StreamIn::link(&mut self.rsp_outward, &mut self.rsp_stage[0].from);
+            StreamOut::join(&mut self.rsp_stage[0].to, &mut self.rsp_exit.outward);
+            self.supervisor.progress.next.responses_move =
+                self.responses_move.val() & self.rsp_outward.tready.val();
+        } else {
+            StreamIn::link(&mut self.rsp_outward, &mut self.rsp_exit.outward);
+        }
         StreamOut::link(&mut self.rsp_out, &mut self.rsp_exit.pins);
         self.rsp_exit.may_return.next = false;
         self.rsp_exit.translated.next.page = 0.into();
@@ -185,7 +198,6 @@ impl Logic for Border {
         self.supervisor.progress.next.link_responses_move =
             !self.rsp_in.tvalid.val() | self.rsp_in.tready.val();
         self.supervisor.progress.next.returns_move = !self.returns.is_stuck.val();
-        self.supervisor.progress.next.responses_move = self.responses_move.val();
 
         if self._translates {
             self.translator[0].clock.next = self.clock.val();

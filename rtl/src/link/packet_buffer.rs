@@ -62,6 +62,7 @@ impl Logic for PacketBuffer {
         self.is_full.next = self.used.q.val() == self._depth;
         self.is_empty.next = !self.kept.q.val().any();
 
+        self.slots.needed.next = self.offering.q.val();
         self.slots.in_use.next = self.offering.q.val();
         self.salvage.valid.next = self.offering.q.val();
         self.salvage.head.next = self.slots.read_data.val();

@@ -108,6 +108,7 @@ impl Logic for Replay {
         self.has_old.next = self.position.val() != self.sent.val();
         self.slots.read.next = self.rewind.val() | self.resend.val();
         self.slots.read_address.next = self.read_at.coming.val();
+        self.slots.needed.next = self.has_old.val();
         self.slots.in_use.next = self.has_old.val();
         self.old.next = self.slots.read_data.val();
         self.failed.next = self.slots.failed.val();

@@ -25,6 +25,7 @@ pub struct ManagedTable<const N: usize> {
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
     entries: Table<Bits<N>>,
+    looked_up: Reg<Bit>,
     beyond: Reg<Bit>,
     read_done: Reg<Bit>,
     selected: Signal<Local, Bit>,
@@ -52,7 +53,7 @@ impl<const N: usize> ManagedTable<N> {
 impl<const N: usize> Logic for ManagedTable<N> {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, beyond, read_done);
+        dff_setup!(self, clock, looked_up, beyond, read_done);
         clock!(self, clock, entries);
         self.entries.upset.next = self.upset.val();
         self.health.next = self.entries.health.val();
@@ -78,7 +79,10 @@ impl<const N: usize> Logic for ManagedTable<N> {
         if self.beyond.q.val() {
             self.entry.next = 0.into();
         }
-        self.entries.in_use.next = self.read_done.q.val() | !self.beyond.q.val();
+        self.looked_up.d.next = self.lookup.val();
+        self.entries.needed.next =
+            self.read_done.q.val() | (self.looked_up.q.val() & !self.beyond.q.val());
+        self.entries.in_use.next = self.entries.needed.next;
         self.failed.next = self.entries.failed.val();
         self.reply.next = 0.into();
         if self.read_done.q.val() {

@@ -25,6 +25,7 @@ pub struct PortSetTable {
     pub health: Signal<Out, Health>,
     entries: Table<Word>,
     held: Reg<Word>,
+    looked_up: Reg<Bit>,
     beyond: Reg<Bit>,
     read_done: Reg<Bit>,
     selected: Signal<Local, Bit>,
@@ -60,7 +61,7 @@ impl PortSetTable {
 impl Logic for PortSetTable {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, held, beyond, read_done);
+        dff_setup!(self, clock, held, looked_up, beyond, read_done);
         clock!(self, clock, entries);
         self.entries.upset.next = self.upset.val();
         self.health.next = self.entries.health.val();
@@ -105,7 +106,10 @@ impl Logic for PortSetTable {
         if self.beyond.q.val() {
             self.ports.next = bit_cast_to(0, self._ports);
         }
-        self.entries.in_use.next = self.read_done.q.val() | !self.beyond.q.val();
+        self.looked_up.d.next = self.lookup.val();
+        self.entries.needed.next =
+            self.read_done.q.val() | (self.looked_up.q.val() & !self.beyond.q.val());
+        self.entries.in_use.next = self.entries.needed.next;
         self.reply.next = 0.into();
         if self.read_done.q.val() {
             self.reply.next =

@@ -70,7 +70,9 @@ impl Logic for Verdict {
             self.cause.next = cause::NONE.into();
         } else if !self.has_port.val() {
             self.cause.next = cause::NO_ROUTE.into();
-        } else if self._isolates && !self.partition.val().get_bit(self.port.val().index()) {
+        } else if self._isolates
+            && !(self.partition.val() & (bit_cast_to(1, self._ports) << self.port.val())).any()
+        {
             self.cause.next = cause::PARTITION.into();
         } else {
             self.cause.next = cause::NONE.into();

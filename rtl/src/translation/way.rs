@@ -70,6 +70,7 @@ impl Logic for Way {
         self.health.next = self.entries.health.val();
         self.entries.read.next = self.read.val();
         self.entries.read_address.next = self.read_set.val();
+        self.entries.needed.next = true;
         self.entries.in_use.next = self.in_use.val();
         self.is_valid.next = self.entries.read_data.val().get_bit(0);
         self.has_tenant.next =

@@ -23,7 +23,9 @@ fn assert_named(
 }
 
 /// Replaces the first response for which `edit` has something else.
-fn first_response(edit: impl Fn(&Flits) -> Option<Vec<Flits>> + Clone) -> impl Sabotage + Clone {
+fn first_response(
+    edit: impl Fn(&Flits) -> Option<Vec<Flits>> + Clone + Sync,
+) -> impl Sabotage + Clone {
     let mut done = false;
     relay_of(Class::Response, move |port, _, flits| {
         let edited = edit(&flits).filter(|_| !done);

@@ -35,12 +35,12 @@ pub fn relay_of<F: FnMut(usize, usize, Flits) -> Vec<(usize, Flits)>>(
 /// Edits only the request of this number.
 pub fn once(
     number: usize,
-    edit: impl Fn(usize, Flits) -> Vec<(usize, Flits)> + Clone,
+    edit: impl Fn(usize, Flits) -> Vec<(usize, Flits)> + Clone + Sync,
 ) -> impl Sabotage + Clone {
     relay(move |port, n, flits| if n == number { edit(port, flits) } else { vec![(port, flits)] })
 }
 
-impl<F: FnMut(usize, usize, Flits) -> Vec<(usize, Flits)>> Sabotage for Relay<F> {
+impl<F: FnMut(usize, usize, Flits) -> Vec<(usize, Flits)> + Sync> Sabotage for Relay<F> {
     fn before(&mut self, wires: &mut Wires) {
         wires.set(wires.pins.output(self.class).ready, 0b111);
     }

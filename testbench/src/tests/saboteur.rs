@@ -42,7 +42,7 @@ impl Wires {
     }
 }
 
-pub trait Sabotage {
+pub trait Sabotage: Sync {
     /// Changes what the chip gets.
     fn before(&mut self, _: &mut Wires) {}
 
@@ -53,7 +53,7 @@ pub trait Sabotage {
 #[derive(Clone)]
 pub struct OnInputs<F>(pub F);
 
-impl<F: FnMut(&mut Wires)> Sabotage for OnInputs<F> {
+impl<F: FnMut(&mut Wires) + Sync> Sabotage for OnInputs<F> {
     fn before(&mut self, wires: &mut Wires) {
         self.0(wires);
     }
@@ -62,7 +62,7 @@ impl<F: FnMut(&mut Wires)> Sabotage for OnInputs<F> {
 #[derive(Clone)]
 pub struct OnOutputs<F>(pub F);
 
-impl<F: FnMut(&mut Wires)> Sabotage for OnOutputs<F> {
+impl<F: FnMut(&mut Wires) + Sync> Sabotage for OnOutputs<F> {
     fn after(&mut self, wires: &mut Wires) {
         self.0(wires);
     }

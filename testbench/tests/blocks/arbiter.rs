@@ -1,5 +1,5 @@
 use flitforge_hdl::Word;
-use flitforge_rtl::common::Arbiter;
+use flitforge_rtl::common::{Arbiter, FastArbiter};
 use rand::Rng;
 
 use crate::support::{Dut, on_both_simulators, random};
@@ -49,13 +49,12 @@ fn input_0_follows_the_last(dut: &mut Dut, inputs: usize) {
 #[test]
 fn the_arbiter_is_round_robin_at_any_size() {
     for inputs in [2, 3, 5, 18, 72, 128] {
-        on_both_simulators(
-            || Arbiter::new(inputs),
-            |dut| {
-                follows_its_contract(dut, inputs);
-                steady_requesters_each_win_once_a_round(dut, inputs);
-                input_0_follows_the_last(dut, inputs);
-            },
-        );
+        let test = |dut: &mut Dut| {
+            follows_its_contract(dut, inputs);
+            steady_requesters_each_win_once_a_round(dut, inputs);
+            input_0_follows_the_last(dut, inputs);
+        };
+        on_both_simulators(|| Arbiter::new(inputs), test);
+        on_both_simulators(|| FastArbiter::new(inputs), test);
     }
 }

@@ -31,6 +31,7 @@ fn try_every_error(mut dut: Dut, width: usize) {
     let halves = || (0..width).step_by(65).map(move |at| at..width.min(at + 65));
     let mut random = random();
     dut.reset();
+    dut.set("needed", true);
     dut.set("in_use", true);
     for (first, second) in
         (0..=stored).flat_map(|first| (0..=first).map(move |second| (first, second)))

@@ -9,7 +9,9 @@ const EVERY_PORT: u8 = (1 << PORTS) - 1;
 
 /// The pairs of input and output that are matched in one cycle, on which both sides must agree.
 fn matching(dut: &mut Dut, occupied: [u8; PORTS], busy: u8, free: u8) -> Vec<(usize, usize)> {
-    (0..PORTS).for_each(|input| dut.set_element("inputs_occupied", input, PORTS, occupied[input]));
+    for port in ["inputs_occupied", "inputs_wanted"] {
+        (0..PORTS).for_each(|input| dut.set_element(port, input, PORTS, occupied[input]));
+    }
     dut.set("inputs_busy", busy);
     dut.set("outputs_free", free);
     dut.step();
@@ -68,6 +70,7 @@ fn a_multicast_packet_takes_all_its_grants_and_shares_an_output_by_turns() {
         |dut| {
             let mut served = |occupied: u8, owed: u8, free: u8| {
                 dut.set("inputs_occupied", occupied);
+                dut.set("inputs_wanted", occupied);
                 dut.set("multicast_owed", owed);
                 dut.set("outputs_free", free);
                 dut.step();

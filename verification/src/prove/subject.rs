@@ -3,6 +3,7 @@
 use flitforge_hdl::{Design, export};
 use flitforge_rtl::Block;
 use flitforge_rtl::alu::{FloatAdder, Format, PipelinedAdder};
+use flitforge_rtl::common::FastArbiter;
 use flitforge_rtl::crossbar::{Plane, PlaneSize, Scheduler};
 use flitforge_rtl::link::LinkLayer;
 use flitforge_spec::Config;
@@ -23,6 +24,7 @@ pub fn generate(subject: &str, settings: &[String]) -> Result<Design, Error> {
         })
     };
     Ok(match subject {
+        "fast-arbiter" => export(&FastArbiter::new(number("ports", 2)?), PREFIX)?,
         "scheduler" => export(&Scheduler::new(number("ports", 2)?, true), PREFIX)?,
         "plane" => {
             let size = PlaneSize {

@@ -40,11 +40,11 @@ fn a_renamed_block_is_equivalent() {
 #[test]
 fn a_re_expressed_block_is_equivalent() {
     let edits = [
-        ["sw_lowest", "bits & up_to_lowest", "bits & -bits"],
-        ["sw_arbiter", "if (valid & ready)", "if (ready && req != 0)"],
+        ["sw_arbiter", "followers | ~(followers - 8'd1)", "followers | -followers"],
+        ["sw_arbiter", "valid & ready", "ready && req != 0"],
     ];
     let report = check("--block arbiter --ports 72", "", &edits, "equivalent");
-    assert_eq!(report["modules"][0]["method"], "combinational");
+    assert_eq!(report["modules"][2]["method"], "combinational");
 }
 
 /// The last register of the ALU's adders moves from before the rounding to behind it.
@@ -52,7 +52,8 @@ fn a_re_expressed_block_is_equivalent() {
 fn a_retimed_block_is_equivalent() {
     let module = "sw_pipelined_adder_f32";
     let edits = [
-        [module, ".outlook(outlook_later)", ".outlook(outlook)"],
+        [module, ".outlook(outlook_later)", ".outlook(normalise_outlook)"],
+        [module, ".enable(rounding)", ".enable(adding)"],
         [module, ".exponent(exponent_later)", ".exponent(exponent)"],
         [module, ".significand(significand)", ".significand(normalise_significand)"],
         [module, ".places(places)", ".places(normalise_places)"],
@@ -63,7 +64,7 @@ fn a_retimed_block_is_equivalent() {
         ],
     ];
     check("--block alu", "", &edits, "equivalent");
-    let too_early = [&edits[..1], &edits[2..]].concat();
+    let too_early = [&edits[..2], &edits[3..]].concat();
     assert_eq!(check("--block alu", "", &too_early, "different")["changed"][0], module);
 }
 

@@ -5,7 +5,7 @@ use super::Fault;
 #[rustfmt::skip]
 pub const IN_GROUPS: &[Fault] = &[
     // An arbiter's turn that a reset leaves as it was.
-    ["arbiter", "(rst)", "1'b0", "power-up"],
+    ["fast_arbiter", "(rst)", "1'b0", "power-up"],
     // A pass too short for the ALU to have the total.
     ["closer", "beat >= 5'd4", "beat >= 5'd3", "load-reduce"],
     // A time-out reported as good.
@@ -26,8 +26,8 @@ pub const IN_ISOLATION: &[Fault] = &[
     ["ingress_requests", "!border_identity[11]", "1'b0", "isolation"],
     ["ingress_responses", "!border_identity[11]", "1'b0", "isolation"],
     // A route, an answer or a group that leads out of the partition.
-    ["verdict_requests", "!cause_term[route]", "1'b0", "isolation"],
-    ["verdict_responses", "!cause_term[port]", "1'b0", "isolation"],
+    ["verdict_requests", "!(|(partition & (3'd1 << route)))", "1'b0", "isolation"],
+    ["verdict_responses", "!(|(partition & (3'd1 << port)))", "1'b0", "isolation"],
     ["walker", "~partitions_0_ports", "3'd0", "isolation"],
     ["collector", "current[89:82] == expectations_read_data[42:35]", "1'b1", "foreign-answer"],
     ["admission_requests", "destinations_entry != sources_entry", "1'b0", "admission"],

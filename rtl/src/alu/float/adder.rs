@@ -35,15 +35,18 @@ impl FloatAdder {
 impl Logic for FloatAdder {
     #[hdl_gen]
     fn update(&mut self) {
+        self.align.enable.next = true;
         self.align.a.next = self.a.val();
         self.align.b.next = self.b.val();
 
-        self.normalise.subtracts.next = self.align.outlook.val().subtracts;
+        self.normalise.enable.next = true;
+        self.normalise.earlier.next = self.align.outlook.val();
         self.normalise.exponent.next = self.align.exponent.val();
         self.normalise.larger.next = self.align.larger.val();
         self.normalise.smaller.next = self.align.smaller.val();
 
-        self.round.outlook.next = self.align.outlook.val();
+        self.round.enable.next = true;
+        self.round.outlook.next = self.normalise.outlook.val();
         self.round.exponent.next = self.align.exponent.val();
         self.round.significand.next = self.normalise.significand.val();
         self.round.places.next = self.normalise.places.val();

@@ -7,11 +7,13 @@ use super::widen::Widen;
 const LANE_BITS: usize = Format::F32.bits;
 
 /// Converts each element of a word to an `f32` lane, and each such lane back, within the cycle.
-/// Lanes beyond the elements are zero.
+/// Lanes beyond the elements are zero, and so is a result that is not asked for.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Converter {
+    pub widens: Signal<In, Bit>,
     pub narrow_in: Signal<In, Word>,
     pub wide_out: Signal<Out, Word>,
+    pub narrows: Signal<In, Bit>,
     pub wide_in: Signal<In, Word>,
     pub narrow_out: Signal<Out, Word>,
     widen: Vec<Widen>,
@@ -52,11 +54,13 @@ impl Logic for Converter {
         self.narrow_out.next = bit_cast_to(0, self._elements * self._format.bits);
         for e in 0..self._elements {
             self.shifted.next = self.narrow_in.val() >> (e * self._format.bits);
+            self.widen[e].enable.next = self.widens.val();
             self.widen[e].narrow.next = bit_cast_to(self.shifted.val(), self._format.bits);
             self.lane.next = self.widen[e].wide.val();
             self.wide_out.next = self.wide_out.val()
                 | (bit_cast_to(self.lane.val(), self._wide_bits) << (e * LANE_BITS));
 
+            self.narrow[e].enable.next = self.narrows.val();
             self.narrow[e].wide.next =
                 self.wide_in.val().get_bits::<LANE_BITS>(e * LANE_BITS).into();
             self.element.next = self.narrow[e].narrow.val();

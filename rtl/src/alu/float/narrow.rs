@@ -7,6 +7,8 @@ const WIDE: Format = Format::F32;
 /// Rounds an `f32` to a narrower format, to nearest with ties to even, within the cycle.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Narrow {
+    /// Without it the result is zero.
+    pub enable: Signal<In, Bit>,
     pub wide: Signal<In, Word>,
     pub narrow: Signal<Out, Word>,
     exponent: Signal<Local, Word>,
@@ -81,6 +83,9 @@ impl Logic for Narrow {
             .replace_bit(self._format.bits - 1, self.wide.val().get_bit(WIDE.bits - 1));
         if self.exponent.val().all() & bit_cast_to(self.wide.val(), WIDE.fraction_bits).any() {
             self.narrow.next = bit_cast_to(self._format.nan, self._format.bits);
+        }
+        if !self.enable.val() {
+            self.narrow.next = bit_cast_to(0, self._format.bits);
         }
     }
 }

@@ -6,6 +6,8 @@ use super::align::Outlook;
 /// An adder's last step: rounds to nearest with ties to even, and packs the result.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Round {
+    /// Without it the sum is zero.
+    pub enable: Signal<In, Bit>,
     pub outlook: Signal<In, Outlook>,
     pub exponent: Signal<In, Word>,
     pub significand: Signal<In, Word>,
@@ -45,21 +47,22 @@ impl Logic for Round {
 
         if self.outlook.val().nan {
             self.sum.next = bit_cast_to(self._format.nan, self._format.bits);
-        } else if self.outlook.val().infinite
-            | ((self.magnitude.val() > self._format.largest_finite) & self.significand.val().any())
-        {
-            self.sum.next = bit_cast_to(self._format.overflow, self._format.bits)
-                .replace_bit(self._format.bits - 1, self.outlook.val().negative);
-        } else if self.significand.val().any() {
-            self.sum.next = self
-                .magnitude
-                .val()
-                .replace_bit(self._format.bits - 1, self.outlook.val().negative);
+        } else if self.outlook.val().infinite {
+            self.sum.next = bit_cast_to(self._format.overflow, self._format.bits);
+        } else if self.outlook.val().zero {
+            // Its fraction is zero already.
+            self.sum.next = self.magnitude.val() & ((1 << self._format.fraction_bits) - 1);
         } else {
-            self.sum.next = bit_cast_to(0, self._format.bits).replace_bit(
-                self._format.bits - 1,
-                self.outlook.val().negative & !self.outlook.val().subtracts,
-            );
+            self.sum.next = self.magnitude.val();
+        }
+        self.sum.next = self.sum.val().replace_bit(
+            self._format.bits - 1,
+            self.outlook.val().negative
+                & !self.outlook.val().nan
+                & !(self.outlook.val().zero & self.outlook.val().subtracts),
+        );
+        if !self.enable.val() {
+            self.sum.next = bit_cast_to(0, self._format.bits);
         }
     }
 }

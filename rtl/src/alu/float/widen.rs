@@ -7,6 +7,8 @@ const WIDE: Format = Format::F32;
 /// Converts a narrower float to `f32`, exactly and within the cycle. A NaN stays some NaN.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Widen {
+    /// Without it the result is zero.
+    pub enable: Signal<In, Bit>,
     pub narrow: Signal<In, Word>,
     pub wide: Signal<Out, Word>,
     magnitude: Signal<Local, Word>,
@@ -62,5 +64,8 @@ impl Logic for Widen {
             .wide
             .val()
             .replace_bit(WIDE.bits - 1, self.narrow.val().get_bit(self._format.bits - 1));
+        if !self.enable.val() {
+            self.wide.next = bit_cast_to(0, WIDE.bits);
+        }
     }
 }
