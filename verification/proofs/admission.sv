@@ -1,6 +1,6 @@
 // What a port's two ingresses queue, against the table of admission in docs/isolation.md. The
 // streams, the port's identity, the tables' contents and software's accesses to them are all free.
-// No packet is exempt: it is held to the entries as they stood at one moment of its three cycles.
+// No packet is exempt: it is held to the entries as they stood at one moment of its first two cycles.
 //
 // Assumed: a flit that aborts a packet is also its last, as the entrance makes it.
 // Left out: ECC, the causes of refusals, and that a packet which may pass does.
@@ -68,10 +68,10 @@ module admission #(parameter FOR_REQUESTS = 1) (
         header_t header;
     } arrival_t;
 
-    // What came in one, two and three cycles ago, with the source that it must have.
+    // What came in one and two cycles ago, with the source that it must have.
     wire is_taken = stream_tvalid && stream_tready;
     reg mid_stream;
-    arrival_t arriving, taken, compared, judged;
+    arrival_t arriving, compared, judged;
     always @* begin
         arriving = {is_taken && !mid_stream, border_identity, stream_tdata[81:0]};
         if (!arriving.identity.is_trunk) arriving.header.source = arriving.identity.endpoint;
@@ -79,7 +79,7 @@ module admission #(parameter FOR_REQUESTS = 1) (
     always @(posedge clk) begin
         if (rst) mid_stream <= 0;
         else if (is_taken) mid_stream <= !stream_tlast;
-        {taken, compared, judged} <= {arriving, taken, compared};
+        {compared, judged} <= {arriving, compared};
     end
 
     // A group request or an answer. The others are unicast.
@@ -106,34 +106,44 @@ module admission #(parameter FOR_REQUESTS = 1) (
         may_access <= has_right;
     end
 
-    // The header that must be queued. An answer names the member that its port leads to.
+    // What the header must be when it is queued, a cycle later, and what it may do.
     wire is_answer = !FOR_REQUESTS && !is_unicast;
-    wire is_group_request = FOR_REQUESTS && !is_unicast;
-    wire [6:0] home = judged.header[53:47];
     header_t expected;
-    always @* begin
-        expected = judged.header;
-        if (is_answer) expected.destination = neighbour[6:0];
+    reg [7:0] expected_tenant;
+    reg [PORTS-1:0] exits;
+    reg may_speak, has_ranges, was_unicast, is_group_request;
+    typedef struct packed {
+        logic open, source, destination, range, rights;
+    } standing_t;
+    standing_t standing;
+    wire checks_ranges = FOR_REQUESTS && !judged.identity.is_trunk;
+    always @(posedge clk) begin
+        expected <= judged.header;
+        exits <= partition;
+        if (is_answer) begin
+            // An answer names the member that its port leads to, and may only go to its home.
+            expected.destination <= neighbour[6:0];
+            exits <= partition & (1 << judged.header[53:47]);
+        end
+        expected_tenant <= tenant[7:0];
+        may_speak <= judged.is_header && (!is_answer || neighbour[7]);
+        {has_ranges, was_unicast} <= {checks_ranges, is_unicast};
+        is_group_request <= FOR_REQUESTS && !is_unicast;
+        standing.open <= judged.identity.is_open;
+        standing.source <= tenant[8] && number < PORTS && partition[number];
+        standing.destination <= is_unicast ? is_same_tenant : `GROUPS > 0;
+        standing.range <= !checks_ranges || is_in_range;
+        standing.rights <= !checks_ranges || may_access;
     end
 
     // The rules, for the packet whose first flit is on `enqueue`.
     typedef struct packed {
         logic sender, carried, open, source, destination, range, rights, exit;
     } rules_t;
-    wire has_ranges = FOR_REQUESTS && !judged.identity.is_trunk;
     rules_t obeys_now;
-    always @* begin
-        obeys_now.sender = judged.is_header && enqueue_flit[81:0] == expected
-            && (!is_answer || neighbour[7]);
-        obeys_now.carried = enqueue_flit[89:82] == tenant[7:0];
-        obeys_now.open = judged.identity.is_open;
-        obeys_now.source = tenant[8] && number < PORTS && partition[number];
-        obeys_now.destination = is_unicast ? is_same_tenant : `GROUPS > 0;
-        obeys_now.range = !has_ranges || is_in_range;
-        obeys_now.rights = !has_ranges || may_access;
-        obeys_now.exit = is_group_request || (enqueue_output < PORTS && partition[enqueue_output]
-            && (!is_answer || enqueue_output == home));
-    end
+    assign obeys_now = {
+        may_speak && enqueue_flit[81:0] == expected, enqueue_flit[89:82] == expected_tenant,
+        standing, is_group_request || (enqueue_output < PORTS && exits[enqueue_output])};
 
     // Packets as the input buffer sees them. It takes the output from the last flit.
     reg mid_queue;
@@ -152,28 +162,26 @@ module admission #(parameter FOR_REQUESTS = 1) (
     (* probe = "mid_packet" *) wire mid_packet;
     (* probe = "taken_valid" *) wire first_valid;
     (* probe = "taken" *) wire [132:0] first;
-    (* probe = "taken_identity" *) wire [11:0] first_identity;
     (* probe = "u_framer.expecting" *) wire [1:0] expecting;
     (* probe = "framed_valid" *) wire second_valid;
     (* probe = "framed" *) wire [132:0] second;
     (* probe = "routed" *) wire [132:0] third;
-    (* probe = "packet_cause_d" *) wire [4:0] cause;
-    (* probe = "packet_cause" *) wire [4:0] kept_cause;
+    (* probe = "packet_cause" *) wire [4:0] cause;
     (* probe = "packet_output" *) wire [$clog2(PORTS)-1:0] kept_output;
     wire mid_second = second_valid ? !second[IS_HEADER] : expecting == BODY;
 
     always @* if (started) begin
         // The stream, each stage and the input buffer agree on where packets begin.
         assert (mid_packet == mid_stream && expecting != 3
-            && (expecting == HEADER) == (first_valid ? taken.is_header : !mid_stream)
+            && (expecting == HEADER) == (first_valid ? compared.is_header : !mid_stream)
             && (!first_valid || (mid_stream == !first[LAST] && (first[LAST] || !first[MALFORMED])))
             && (!second_valid || (expecting == BODY) == !(second[LAST] || second[MALFORMED]))
             && (!enqueue_valid || mid_second == !(third[LAST] || third[MALFORMED]))
             && mid_queue == (enqueue_valid ? !third[IS_HEADER] : mid_second));
-        if (first_valid && taken.is_header) assert (taken == {1'b1, first_identity, first[81:0]});
+        if (first_valid && compared.is_header) assert (compared.header == first[81:0]);
         // One lemma for all the rules saves the solver from following the pipeline for each.
         if (enqueue_valid && !mid_queue && !third[MALFORMED] && cause == 0) assert (&obeys_now);
-        if (mid_queue) assert (kept_output == first_output && (kept_cause != 0 || &obeyed));
+        if (mid_queue) assert (kept_output == first_output && (cause != 0 || &obeyed));
 
         if (is_queued) begin
             true_sender: assert (obeys.sender);
@@ -188,7 +196,7 @@ module admission #(parameter FOR_REQUESTS = 1) (
 
             with_data: cover (mid_queue);
             if (!mid_queue) begin
-                unicast: cover (is_unicast && judged.header.destination != judged.header.source);
+                unicast: cover (was_unicast && expected.destination != expected.source);
                 request_at_access_port: cover (has_ranges);
             end
         end

@@ -13,7 +13,8 @@ module harness (
     wire [BITS-1:0] index;
     power_up power_up (.*);
 `ifdef FAST
-    sw_fast_arbiter dut (.*);
+    // Its contract has `ready` only with `valid`.
+    sw_fast_arbiter dut (.ready(ready && valid), .*);
 `else
     sw_arbiter dut (.*);
 `endif

@@ -82,6 +82,8 @@ module queue_lemmas (
     (* probe = "link_packet" *) wire [SLOT_BITS:0] link_packet;
     (* probe = "popping" *) wire popping;
     (* probe = "popping_queue" *) wire [PORT_BITS-1:0] popping_queue;
+    (* probe = "popping_first" *) wire popping_first;
+    (* probe = "popping_again" *) wire popping_again;
     (* probe = "popped" *) wire [SLOT_BITS:0] popped;
     (* probe = "advancing" *) wire advancing;
     (* probe = "advance_queue" *) wire [PORT_BITS-1:0] advance_queue;
@@ -111,7 +113,8 @@ module queue_lemmas (
         pointer_check of_long (roles, {1'b0, tails[q]}, place, tail_rank, FIRST, has_long_tail);
         assign has_ends[q] = nonempty[q] == (linked[q] != 0)
             && (!links || (packets[q] != 0 && has_newest))
-            && (!pops || (nonempty[q] && tail_for_pop == tails[q]))
+            && (!pops || (nonempty[q] && tail_for_pop == tails[q] && popping_first == unpopped[q]
+                && popping_again == (advancing && advance_queue == q)))
             && (!nonempty[q] || (has_head && (has_short_tail || has_long_tail)
                 && tails_again[q] == tails[q] && (!links || tail_for_push == tails[q])));
     end
@@ -143,7 +146,8 @@ module multicast_lemmas (
     output wire holds
 );
     localparam DEPTH = MULTICAST_PACKETS, MOST = MOST_MULTICAST, RAM = ".u_words.u_words.words";
-    (* probe = "sent" *) wire [N-1:0] sent;
+    (* probe = "has_ticket" *) wire has_ticket;
+    (* probe = "remaining" *) wire [N-1:0] remaining;
     (* probe = "started" *) wire starting;
     (* probe = "pointers_head" *) wire [SLOT_BITS:0] pointer_head;
     (* probe = "masks_head" *) wire [N-1:0] mask_head;
@@ -161,26 +165,28 @@ module multicast_lemmas (
 
     wire [MOST-1:0][SLOT_BITS:0] pointers;
     wire [MOST-1:0] names_target, is_pointed_to;
-    wire [4:0] level, stamps;
+    wire [4:0] level, masks, stamps;
     wire offers_pointer, offers_mask, offers_stamp;
     wire [2:0] is_sound;
     (* probes = "u_pointers" *) fifo_view #(DEPTH, SLOT_BITS + 1, MOST) of_pointers (
         pointer_words, pointer_head, pointers, level, offers_pointer, is_sound[0]);
     (* probes = "u_masks" *) fifo_view #(DEPTH, 1, MOST) of_masks (
-        naming_words, |(mask_head & target), names_target, tickets, offers_mask, is_sound[1]);
+        naming_words, |(mask_head & target), names_target, masks, offers_mask, is_sound[1]);
     (* probes = "u_stamps" *) fifo_view #(DEPTH, 1, MOST) of_stamps (
         watched_words, stamp_head == watched.stamp, has_stamp, stamps, offers_stamp, is_sound[2]);
 
+    assign tickets = masks + has_ticket;
+    wire [MOST-1:0] will_send = has_ticket ? {names_target, |(remaining & target)} : names_target;
     for (genvar r = 0; r < MOST; r++) begin : rank
         wire is_right;
         pointer_check of_packet (
             roles, pointers[r], PLACE_BITS'(MULTICAST), COUNT_BITS'(r), COUNT_BITS'(0), is_right);
         assign is_pointed_to[r] = r >= level || is_right;
-        assign owes_target[r] = r < tickets && names_target[r] && !(r == 0 && |(sent & target));
+        assign owes_target[r] = r < tickets && will_send[r];
     end
 
     wire are_in_step = level == packets && level == 32'(tickets) + unticketed
-        && {stamps, offers_stamp} == {tickets, offers_mask}
-        && (offers_mask ? offers_pointer : sent == 0 && !starting);
+        && stamps == tickets && offers_stamp == (has_ticket || offers_mask)
+        && (!offers_stamp || offers_pointer) && (has_ticket || (remaining == 0 && !starting));
     assign holds = &is_sound && are_in_step && &is_pointed_to;
 endmodule

@@ -17,7 +17,7 @@ module harness (
     wire rst, started;
     wire [N-1:0] inputs_start, outputs_start;
     wire [N-1:0][BITS-1:0] inputs_output, outputs_input;
-    wire [N-1:0][N-1:0] multicast_served;
+    wire [N-1:0][N-1:0] inputs_output_set, multicast_served;
     power_up power_up (.*);
     sw_scheduler dut (.*);
 
@@ -47,15 +47,12 @@ module harness (
 
     // Decoding an arbiter's index is the solver's hardest step, so the lemmas do it once for all.
     (* probe = "dut.grants_columns" *) wire [N-1:0][N-1:0] granted;
-    wire [N-1:0][N-1:0] picked, loses;
-    for (genvar i = 0; i < N; i++) begin : each_arbiter
-        picked_by #($sformatf("dut.u_accepters_%0d.arbiter_grant", i)) arbiter (picked[i]);
-        assign loses[i] = {N{has_multicast[i]}};
-    end
+    wire [N-1:0][N-1:0] loses;
+    for (genvar i = 0; i < N; i++) assign loses[i] = {N{has_multicast[i]}};
 
     always @* if (started) begin
         assert ((granted & ~is_named_by) == 0);
-        assert (unicast == (picked & ~loses));
+        assert (unicast == (inputs_output_set & ~loses));
         one_packet_an_input: assert ((inputs_start & has_multicast) == 0);
         only_if_requested: assert (
             (unicast & ~inputs_occupied) == 0 && (multicast_served & ~multicast_owed) == 0);
@@ -72,12 +69,4 @@ module harness (
         both_kinds: cover (|inputs_start && &multicast_served[0][1:0]);
         all_idle: cover (&is_idle && inputs_wanted == inputs_occupied && |outputs_start);
     end
-endmodule
-
-// An attribute can name a parameter, but not a loop's variable.
-module picked_by #(parameter PATH = "") (
-    output wire [`PORTS-1:0] picked
-);
-    (* probe = PATH *) wire [`PORTS-1:0] grant;
-    assign picked = grant;
 endmodule

@@ -24,10 +24,10 @@ module harness (
     (* split *) input wire [`PLACE_BITS-1:0] second
 );
 `ifdef NARROW
-    `WORD(4) `WORD(8) `WORD(9) `WORD(10) `WORD(11) `WORD(18) `WORD(20) `WORD(24)
+    `WORD(4) `WORD(8) `WORD(9) `WORD(10) `WORD(13) `WORD(18) `WORD(20) `WORD(24)
     `WORD(27) `WORD(30) `WORD(31) `WORD(36) `WORD(40) `WORD(43) `WORD(44) `WORD(56)
 `elsif WIDE
-    `WORD(82) `WORD(128) `WORD(129) `WORD(130)
+    `WORD(64) `WORD(82) `WORD(128) `WORD(129) `WORD(130)
 `elsif ONLY_IN_GEN4
     `WORD(41) `WORD(72) `WORD(76)
 `endif

@@ -1,10 +1,13 @@
 use flitforge_hdl::prelude::*;
-use flitforge_spec::packet::{FLIT_BITS, LINE_FLITS};
+use flitforge_spec::packet::LINE_FLITS;
 
 use super::control::Control;
 use crate::ecc::{Health, Protected, Protection, Upset};
 
-/// A running total for each position, in RAMs no wider than a flit.
+/// A wider word would be corrected too late for the `f64` adder.
+const PART_BITS: usize = 64;
+
+/// A running total for each position.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Totals {
     pub clock: Signal<In, ClockReset>,
@@ -25,11 +28,11 @@ pub struct Totals {
 
 impl Totals {
     pub fn new(width: usize, protection: Protection) -> Self {
-        let part = || Protected::new(LINE_FLITS, Word::zero(FLIT_BITS), protection);
+        let part = || Protected::new(LINE_FLITS, Word::zero(PART_BITS), protection);
         Self {
             earlier: word(width),
             later: word(width),
-            parts: many(width / FLIT_BITS, part),
+            parts: many(width / PART_BITS, part),
             _width: width,
             ..Self::default()
         }
@@ -45,7 +48,7 @@ impl Logic for Totals {
         self.has_read.d.next = self.entering.val().valid & !self.entering.val().first;
         self.earlier.next = bit_cast_to(0, self._width);
         self.health.next = 0.into();
-        for p in 0..self._width / FLIT_BITS {
+        for p in 0..self._width / PART_BITS {
             self.parts[p].clock.next = self.clock.val();
             self.parts[p].upset.next = self.upset.val();
             self.health.next = self.health.val() | self.parts[p].health.val();
@@ -55,10 +58,10 @@ impl Logic for Totals {
             self.parts[p].in_use.next = self.has_read.q.val();
             self.part.next = self.parts[p].read_data.val();
             self.earlier.next =
-                self.earlier.val() | (bit_cast_to(self.part.val(), self._width) << (p * FLIT_BITS));
+                self.earlier.val() | (bit_cast_to(self.part.val(), self._width) << (p * PART_BITS));
             self.parts[p].write.next = self.storing.val().valid & !self.storing.val().last;
             self.parts[p].write_address.next = self.storing.val().position.into();
-            self.part.next = self.later.val().get_bits::<FLIT_BITS>(p * FLIT_BITS).into();
+            self.part.next = self.later.val().get_bits::<PART_BITS>(p * PART_BITS).into();
             self.parts[p].write_data.next = self.part.val();
         }
     }

@@ -2,12 +2,13 @@ use flitforge_hdl::prelude::*;
 
 use super::{Encoder, NextInTurn};
 
-/// Does just what an [`Arbiter`](super::Arbiter) does, with more gates and fewer in a row: for the
+/// Does what an [`Arbiter`](super::Arbiter) does, with more gates and fewer in a row: for the
 /// scheduler, where a grant passes two arbiters in one cycle.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct FastArbiter {
     pub clock: Signal<In, ClockReset>,
     pub req: Signal<In, Word>,
+    /// Only with `valid`, since it comes too late to be gated here.
     pub ready: Signal<In, Bit>,
     pub grant: Signal<Out, Word>,
     pub index: Signal<Out, Word>,
@@ -44,7 +45,7 @@ impl Logic for FastArbiter {
         self.encoder.one_hot.next = self.grant.val();
         self.index.next = self.encoder.index.val();
         self.valid.next = self.req.val().any();
-        if self.valid.val() & self.ready.val() {
+        if self.ready.val() {
             self.ahead.d.next = self.next_in_turn.above.val();
         }
     }

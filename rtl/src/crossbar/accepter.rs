@@ -16,6 +16,8 @@ pub struct InputSide {
     /// Starts a unicast packet, for `output`.
     pub start: Signal<Out, Bit>,
     pub output: Signal<Out, Word>,
+    /// The same output as a set, which is known earlier.
+    pub output_set: Signal<Out, Word>,
 }
 
 impl InputSide {
@@ -24,6 +26,7 @@ impl InputSide {
             occupied: word(ports),
             wanted: word(ports),
             output: word(Word::index_width(ports)),
+            output_set: word(ports),
             ..Self::default()
         }
     }
@@ -45,7 +48,7 @@ pub struct Accepter {
     arbiter: FastArbiter,
     turns: Vec<Turns>,
     is_idle: Signal<Local, Bit>,
-    startable: Signal<Local, Word>,
+    offers: Signal<Local, Word>,
     _ports: usize,
     _multicast: usize,
 }
@@ -86,31 +89,35 @@ impl Logic for Accepter {
         }
         self.requests.next = self.ageing.requests.val();
 
-        self.startable.next = bit_cast_to(0, self._ports);
+        self.offers.next = bit_cast_to(0, self._ports);
         if self.is_idle.val() {
-            self.startable.next = self.side.occupied.val();
+            self.offers.next = self.grants.val();
         }
-        self.arbiter.req.next = self.grants.val() & self.startable.val();
-        self.arbiter.ready.next = true;
+        self.arbiter.req.next = self.offers.val() & self.side.occupied.val();
+        self.arbiter.ready.next = self.arbiter.valid.val();
         self.side.output.next = self.arbiter.index.val();
+        self.side.output_set.next = self.arbiter.grant.val();
         self.accepted.next = self.arbiter.grant.val();
         for m in 0..self._multicast {
             self.turns[m].clock.next = self.clock.val();
-            self.turns[m].occupied.next = self.startable.val();
+            self.turns[m].wanted.next = bit_cast_to(0, self._ports);
             self.turns[m].owed.next = bit_cast_to(0, self._ports);
             if self.is_idle.val() {
+                self.turns[m].wanted.next = self.side.wanted.val();
                 self.turns[m].owed.next = self.multicast[m].owed.val();
             }
             self.turns[m].grants.next = self.grants.val();
-            self.arbiter.req.next = self.turns[m].unicast.val();
-            self.multicast[m].served.next = self.turns[m].multicast.val();
+            self.turns[m].occupied.next = self.side.occupied.val();
+            self.arbiter.req.next = self.grants.val() & self.turns[m].for_unicast.val();
+            self.multicast[m].served.next = bit_cast_to(0, self._ports);
             if self.turns[m].multicast_wins.val() {
                 self.arbiter.ready.next = false;
                 self.accepted.next = self.turns[m].multicast.val();
+                self.multicast[m].served.next = self.turns[m].multicast.val();
             }
             self.turns[m].accepted.next = self.accepted.val();
         }
-        self.side.start.next = self.arbiter.valid.val() & self.arbiter.ready.next;
+        self.side.start.next = self.arbiter.ready.next;
         self.ageing.served.next = self.accepted.val();
     }
 }

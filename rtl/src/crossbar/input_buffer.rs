@@ -31,13 +31,15 @@ pub struct InputBuffer {
     pub enqueue: EnqueueIn,
     /// The outputs for which a packet waits.
     pub occupied: Signal<Out, Word>,
-    /// The same, but it shows a start a cycle later.
+    /// The same, but it shows a start a cycle later, and is empty after a halt.
     pub wanted: Signal<Out, Word>,
     /// A flit is being read that is not its packet's last.
     pub busy: Signal<Out, Bit>,
     /// Starts the first packet of `start_queue`. Not while `busy`.
     pub start: Signal<In, Bit>,
     pub start_queue: Signal<In, Word>,
+    /// The same queue, as a set.
+    pub start_set: Signal<In, Word>,
     pub flit: Signal<Out, Flit>,
     pub poison: Signal<Out, Bit>,
     // One of each, if the plane has multicast:
@@ -82,6 +84,7 @@ impl InputBuffer {
             occupied: word(size.ports),
             wanted: word(size.ports),
             start_queue: word(size.port_width()),
+            start_set: word(size.ports),
             flits: Protected::new(
                 size.input_flits,
                 StoredFlit::default(),
@@ -90,7 +93,7 @@ impl InputBuffer {
             links: Protected::new(
                 size.input_flits,
                 Word::zero(slot_width + 1),
-                pointers.part("next-flits"),
+                pointers.part("next-flits").with_vote(),
             ),
             slots: FreeList::new(size.input_flits, pointers.part("free-slots")),
             queues: PacketQueues::new(size.ports, size.input_flits, pointers),
@@ -159,11 +162,11 @@ impl Logic for InputBuffer {
         self.occupied.next = self.queues.occupied.val();
         self.wanted.next = self.queues.was_occupied.val();
         if self.halted.val() {
-            self.occupied.next = bit_cast_to(0, self._ports);
             self.wanted.next = bit_cast_to(0, self._ports);
         }
         self.queues.pop.next = self.start.val();
         self.queues.pop_queue.next = self.start_queue.val();
+        self.queues.pop_set.next = self.start_set.val();
         self.starting.d.next = self.start.val();
 
         self.read.next = self.starting.q.val() | self.continuing.q.val();

@@ -35,15 +35,15 @@ pub struct MulticastQueue {
     pointers: Fifo<Word>,
     masks: Fifo<Word>,
     stamps: Fifo<Stamp>,
-    sent: Reg<Word>,
+    /// The first packet's ticket has left `masks`, and these outputs are still owed a copy.
+    has_ticket: Reg<Bit>,
+    remaining: Reg<Word>,
     started: Reg<Bit>,
     keeping: Reg<Bit>,
     /// Leaves the scheduler the cycle in which a dropped packet ends, or drops could starve the input.
     dropping: Reg<Bit>,
     stamping: Reg<Bit>,
     stamp: Reg<Stamp>,
-    has_packet: Signal<Local, Bit>,
-    remaining: Signal<Local, Word>,
     finished: Signal<Local, Bit>,
     _ports: usize,
 }
@@ -60,7 +60,7 @@ impl MulticastQueue {
             pointers: Fifo::of_words(
                 MULTICAST_PACKETS,
                 pointer,
-                protection.part("multicast-heads"),
+                protection.part("multicast-heads").with_vote(),
             ),
             masks: Fifo::of_words(
                 MULTICAST_PACKETS,
@@ -68,7 +68,7 @@ impl MulticastQueue {
                 protection.part("multicast-outputs"),
             ),
             stamps: Fifo::new(MULTICAST_PACKETS, protection.part("multicast-stamps")),
-            sent: Reg::zeroed(size.ports),
+            remaining: Reg::zeroed(size.ports),
             stamp: Reg::without_reset(Stamp::default()),
             _ports: size.ports,
             ..Self::default()
@@ -81,7 +81,8 @@ impl MulticastQueue {
 impl Logic for MulticastQueue {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, sent, started, keeping, dropping, stamping, stamp);
+        dff_setup!(self, clock, has_ticket, remaining, started, keeping, dropping);
+        dff_setup!(self, clock, stamping, stamp);
         clock!(self, clock, pointers, masks, stamps);
         self.pointers.upset.next = self.upset.val();
         self.masks.upset.next = self.upset.val();
@@ -99,14 +100,13 @@ impl Logic for MulticastQueue {
         self.stamps.push.next = self.packets.ticket.val();
         self.stamps.tail.next = self.packets.stamp.val();
 
-        self.remaining.next = bit_cast_to(0, self._ports);
-        self.has_packet.next = self.masks.valid.val() & !self.halted.val();
-        if self.has_packet.val() {
-            self.remaining.next = self.masks.head.val() & !self.sent.q.val();
+        self.scheduler.owed.next = self.remaining.q.val();
+        if self.halted.val() {
+            self.scheduler.owed.next = bit_cast_to(0, self._ports);
         }
-        self.scheduler.owed.next = self.remaining.val();
-        self.scheduler.withdrawn.next = self.has_packet.val()
-            & !self.remaining.val().any()
+        self.scheduler.withdrawn.next = self.has_ticket.q.val()
+            & !self.halted.val()
+            & !self.remaining.q.val().any()
             & !self.started.q.val()
             & !self.dropping.q.val();
         self.dropping.d.next = self.dropping.q.val() & self.busy.val();
@@ -115,16 +115,19 @@ impl Logic for MulticastQueue {
         }
         self.started.d.next =
             self.scheduler.served.val().any() | (self.scheduler.withdrawn.val() & !self.busy.val());
-        self.sent.d.next = self.sent.q.val() | self.scheduler.served.val();
+        self.remaining.d.next = self.remaining.q.val() & !self.scheduler.served.val();
 
         self.starting.next = self.started.q.val();
         self.pointer.next = self.pointers.head.val();
-        self.finished.next = self.started.q.val() & !self.remaining.val().any();
+        self.finished.next = self.started.q.val() & !self.remaining.q.val().any();
         self.pointers.ready.next = self.finished.val();
-        self.masks.ready.next = self.finished.val();
         self.stamps.ready.next = self.finished.val();
-        if self.finished.val() {
-            self.sent.d.next = bit_cast_to(0, self._ports);
+        self.masks.ready.next = self.finished.val() | !self.has_ticket.q.val();
+        if self.masks.ready.next {
+            self.has_ticket.d.next = self.masks.valid.val();
+            if self.masks.valid.val() {
+                self.remaining.d.next = self.masks.head.val();
+            }
         }
         self.keep.next = self.keeping.q.val() | (self.started.q.val() & !self.finished.val());
         self.keeping.d.next = self.keep.val() & self.busy.val();

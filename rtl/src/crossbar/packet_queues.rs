@@ -21,6 +21,8 @@ pub struct PacketQueues {
     /// Only for a queue that is occupied.
     pub pop: Signal<In, Bit>,
     pub pop_queue: Signal<In, Word>,
+    /// The same queue, as a set.
+    pub pop_set: Signal<In, Word>,
     /// The packet, in the cycle after its pop.
     pub popped: Signal<Out, Word>,
     pub upset: Signal<In, Upset>,
@@ -43,13 +45,16 @@ pub struct PacketQueues {
     link_packet: Reg<Word>,
     popping: Reg<Bit>,
     popping_queue: Reg<Word>,
+    /// That queue is `unpopped`, and it is the one that is advancing. Both are found a cycle ahead,
+    /// since the scheduler waits for the packet.
+    popping_first: Reg<Bit>,
+    popping_again: Reg<Bit>,
     advancing: Reg<Bit>,
     has_successor: Reg<Bit>,
     advance_queue: Reg<Word>,
     /// The queues of the pop and of the push that are in their second cycle, as sets.
     popping_from: Signal<Local, Word>,
     linking_to: Signal<Local, Word>,
-    popping_first: Signal<Local, Bit>,
     popped_slot: Signal<Local, Word>,
     link_slot: Signal<Local, Word>,
     starts_queue: Signal<Local, Bit>,
@@ -67,21 +72,32 @@ impl PacketQueues {
             occupied: word(queues),
             was_occupied: word(queues),
             pop_queue: word(queue),
+            pop_set: word(queues),
             popped: word(pointer),
-            successors: Protected::new(slots, Word::zero(pointer), protection.part("next-packets")),
+            successors: Protected::new(
+                slots,
+                Word::zero(pointer),
+                protection.part("next-packets").with_vote(),
+            ),
             tails_for_push: Table::new(queues, Word::zero(slot), protection.part("tails-for-push")),
             tails_for_pop: Table::new(queues, Word::zero(slot), protection.part("tails-for-pop")),
             first_heads: Protected::new(
                 queues,
                 Word::zero(pointer),
-                protection.part("first-heads"),
+                protection.part("first-heads").with_vote(),
             ),
-            later_heads: Table::new(queues, Word::zero(pointer), protection.part("later-heads")),
+            later_heads: Table::new(
+                queues,
+                Word::zero(pointer),
+                protection.part("later-heads").with_vote(),
+            ),
             nonempty: Reg::zeroed(queues),
             unpopped: Reg::data(queues),
             link_queue: Reg::data(queue),
             link_packet: Reg::data(pointer),
             popping_queue: Reg::data(queue),
+            popping_first: Reg::without_reset(false),
+            popping_again: Reg::without_reset(false),
             advance_queue: Reg::data(queue),
             _queues: queues,
             _slot_width: slot,
@@ -98,7 +114,7 @@ impl Logic for PacketQueues {
     fn update(&mut self) {
         dff_setup!(self, clock, nonempty, unpopped, linking, link_queue, link_packet);
         dff_setup!(self, clock, popping, popping_queue, advancing, advance_queue);
-        dff_setup!(self, clock, has_successor);
+        dff_setup!(self, clock, popping_first, popping_again, has_successor);
         clock!(self, clock, successors, tails_for_push, tails_for_pop, first_heads, later_heads);
         self.successors.upset.next = self.upset.val();
         self.tails_for_push.upset.next = self.upset.val();
@@ -126,20 +142,19 @@ impl Logic for PacketQueues {
         if self.popping.q.val() {
             self.popping_from.next = bit_cast_to(1, self._queues) << self.popping_queue.q.val();
         }
-        self.popping_first.next = (self.unpopped.q.val() & self.popping_from.val()).any();
         self.unpopped.d.next = self.unpopped.q.val() & !self.popping_from.val();
+        self.popping_first.d.next = (self.unpopped.d.next & self.pop_set.val()).any();
+        self.popping_again.d.next = (self.popping_from.val() & self.pop_set.val()).any();
         self.first_heads.needed.next = self.popping.q.val();
         self.later_heads.needed.next = self.popping.q.val();
         self.tails_for_pop.needed.next = self.popping.q.val();
         self.successors.needed.next = self.advancing.q.val();
-        self.first_heads.in_use.next = self.popping_first.val();
+        self.first_heads.in_use.next = self.popping.q.val() & self.popping_first.q.val();
         self.tails_for_pop.in_use.next = self.popping.q.val();
         self.later_heads.in_use.next = false;
-        if self.popping_first.val() {
+        if self.popping_first.q.val() {
             self.popped.next = self.first_heads.read_data.val();
-        } else if self.advancing.q.val()
-            & (self.advance_queue.q.val() == self.popping_queue.q.val())
-        {
+        } else if self.popping_again.q.val() {
             self.popped.next = self.successors.read_data.val();
         } else {
             self.popped.next = self.later_heads.read_data.val();
@@ -178,7 +193,9 @@ impl Logic for PacketQueues {
         if self.linking.q.val() {
             self.linking_to.next = bit_cast_to(1, self._queues) << self.link_queue.q.val();
         }
-        self.starts_queue.next = (self.linking_to.val() & !self.occupied.val()).any();
+        self.starts_queue.next = (self.linking_to.val() & !self.nonempty.q.val()).any()
+            | ((self.linking_to.val() & self.popping_from.val()).any()
+                & !self.has_successor.d.next);
         self.successors.write.next = self.linking.q.val() & !self.starts_queue.val();
         self.tails_for_push.needed.next = self.linking.q.val();
         self.tails_for_push.in_use.next = self.successors.write.next;

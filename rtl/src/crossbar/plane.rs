@@ -101,6 +101,7 @@ impl Logic for Plane {
             self.scheduler.inputs[i].busy.next = self.inputs[i].busy.val();
             self.inputs[i].start.next = self.scheduler.inputs[i].start.val();
             self.inputs[i].start_queue.next = self.scheduler.inputs[i].output.val();
+            self.inputs[i].start_set.next = self.scheduler.inputs[i].output_set.val();
             if self._multicast {
                 MulticastIn::link(&mut self.multicast[i], &mut self.inputs[i].multicast[0]);
                 MulticastRequests::join(

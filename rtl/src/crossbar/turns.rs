@@ -5,32 +5,35 @@ use flitforge_hdl::prelude::*;
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Turns {
     pub clock: Signal<In, ClockReset>,
-    /// The outputs that have a unicast packet waiting.
+    /// The outputs that unicast packets ask for, and later in the cycle those that they still have.
+    pub wanted: Signal<In, Word>,
     pub occupied: Signal<In, Word>,
     /// The outputs that are owed the multicast packet.
     pub owed: Signal<In, Word>,
     pub grants: Signal<In, Word>,
     pub multicast_wins: Signal<Out, Bit>,
-    /// If so, the grants that it takes, all at once.
+    /// The grants that it would take, all at once.
     pub multicast: Signal<Out, Word>,
-    /// The grants of which unicast would take one. Its arbiter need not wait for the winner.
-    pub unicast: Signal<Out, Word>,
+    /// The outputs whose grants unicast may take. Its arbiter need not wait for the winner.
+    pub for_unicast: Signal<Out, Word>,
     pub accepted: Signal<In, Word>,
     /// The outputs that were last given a unicast packet.
     multicast_is_due: Reg<Word>,
     multicast_goes_first: Reg<Bit>,
     for_multicast: Signal<Local, Word>,
+    has_unicast: Signal<Local, Bit>,
     _outputs: usize,
 }
 
 impl Turns {
     pub fn new(outputs: usize) -> Self {
         Self {
+            wanted: word(outputs),
             occupied: word(outputs),
             owed: word(outputs),
             grants: word(outputs),
             multicast: word(outputs),
-            unicast: word(outputs),
+            for_unicast: word(outputs),
             accepted: word(outputs),
             multicast_is_due: Reg::zeroed(outputs),
             _outputs: outputs,
@@ -46,19 +49,20 @@ impl Logic for Turns {
     fn update(&mut self) {
         dff_setup!(self, clock, multicast_is_due, multicast_goes_first);
         self.for_multicast.next =
-            self.owed.val() & (self.multicast_is_due.q.val() | !self.occupied.val());
+            self.owed.val() & (self.multicast_is_due.q.val() | !self.wanted.val());
         self.multicast.next = self.grants.val() & self.for_multicast.val();
-        self.unicast.next = self.grants.val() & (self.occupied.val() & !self.for_multicast.val());
+        self.for_unicast.next = self.wanted.val() & !self.for_multicast.val();
+        self.has_unicast.next = (self.grants.val() & self.for_unicast.val()).any();
+        self.for_unicast.next = self.for_unicast.val() & self.occupied.val();
         self.multicast_wins.next = self.multicast.val().any()
-            & (self.multicast_goes_first.q.val() | !self.unicast.val().any());
+            & (self.multicast_goes_first.q.val() | !self.has_unicast.val());
+        self.multicast_is_due.d.next = self.multicast_is_due.q.val() | self.accepted.val();
         if self.multicast_wins.val() {
             self.multicast_goes_first.d.next = false;
+            self.multicast_is_due.d.next = self.multicast_is_due.q.val() & !self.multicast.val();
         } else {
-            self.multicast.next = bit_cast_to(0, self._outputs);
             self.multicast_goes_first.d.next =
-                self.multicast_goes_first.q.val() | self.unicast.val().any();
+                self.multicast_goes_first.q.val() | self.has_unicast.val();
         }
-        self.multicast_is_due.d.next =
-            (self.multicast_is_due.q.val() | self.accepted.val()) & !self.multicast.val();
     }
 }

@@ -6,13 +6,14 @@ use flitforge_hdl::prelude::*;
 /// spell its place, and in the top one if that makes their number odd.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct CheckBits {
-    /// Without it, `checks` is zero if the code [`can_idle`].
+    /// Without it, `checks` is zero if the data has more than 16 bits.
     pub enable: Signal<In, Bit>,
     pub data: Signal<In, Word>,
     pub checks: Signal<Out, Word>,
     /// For each check bit, the data bits that count in it.
     covered: Vec<Constant<Word>>,
     _can_idle: bool,
+    _has_stored: bool,
     _width: usize,
     _checks: usize,
 }
@@ -23,26 +24,38 @@ pub fn check_width(width: usize) -> usize {
 }
 
 /// A narrow word has little to save, and the queues' pointers have no time for another gate.
-pub fn can_idle(width: usize) -> bool {
+fn can_idle(width: usize) -> bool {
     width > 16
 }
 
 impl CheckBits {
     pub fn new(width: usize) -> Self {
+        Self::with_stored(width, false)
+    }
+
+    /// Its `data` has the stored check bits on top, so that `checks` is their syndrome.
+    pub fn syndrome(width: usize) -> Self {
+        Self::with_stored(width, true)
+    }
+
+    fn with_stored(width: usize, has_stored: bool) -> Self {
         let checks = check_width(width);
+        let stored = if has_stored { checks } else { 0 };
         let column = |place: usize| {
             place | usize::from(place.count_ones().is_multiple_of(2)) << (checks - 1)
         };
         let covered = |check: usize| {
-            let columns = (3..).filter(|place: &usize| !place.is_power_of_two()).map(column);
-            Word::from_bits(columns.take(width).map(|column| column >> check & 1 == 1))
+            let of_data = (3..).filter(|place: &usize| !place.is_power_of_two()).map(column);
+            let columns = of_data.take(width).chain((0..stored).map(|bit| 1 << bit));
+            Word::from_bits(columns.map(|column| column >> check & 1 == 1))
         };
         Self {
             enable: Signal::default(),
-            data: word(width),
+            data: word(width + stored),
             checks: word(checks),
             covered: (0..checks).map(covered).map(Constant::new).collect(),
             _can_idle: can_idle(width),
+            _has_stored: has_stored,
             _width: width,
             _checks: checks,
         }
@@ -50,7 +63,7 @@ impl CheckBits {
 }
 
 /// The check bits of a code that corrects one error and detects two.
-#[exportable("{}", self._width)]
+#[exportable("{}{}", self._width, if self._has_stored { "_syndrome" } else { "" })]
 impl Logic for CheckBits {
     #[hdl_gen]
     fn update(&mut self) {

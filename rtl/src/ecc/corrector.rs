@@ -1,11 +1,11 @@
 use flitforge_hdl::prelude::*;
 
-use super::check_bits::{CheckBits, can_idle, check_width};
+use super::check_bits::{CheckBits, check_width};
 
 /// Corrects one flipped bit of a stored word and detects two, within the cycle.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Corrector {
-    /// Without it, every word passes as it is if the code [`can_idle`].
+    /// Without it, a wide word passes as it is.
     pub enable: Signal<In, Bit>,
     /// The data, and above it its [`CheckBits`].
     pub stored: Signal<In, Word>,
@@ -13,7 +13,8 @@ pub struct Corrector {
     pub data: Signal<Out, Word>,
     pub corrected: Signal<Out, Bit>,
     pub failed: Signal<Out, Bit>,
-    expected: CheckBits,
+    parities: CheckBits,
+    uncorrected: Signal<Local, Word>,
     syndrome: Signal<Local, Word>,
     is_clean: Signal<Local, Bit>,
     is_single: Signal<Local, Bit>,
@@ -22,7 +23,6 @@ pub struct Corrector {
     flips: Signal<Local, Word>,
     /// The places between each power of two and the next, which hold consecutive data bits.
     spans: Vec<Constant<Word>>,
-    _can_idle: bool,
     _width: usize,
     _checks: usize,
 }
@@ -38,9 +38,8 @@ impl Corrector {
         Self {
             stored: word(width + checks),
             data: word(width),
-            expected: CheckBits::new(width),
+            parities: CheckBits::syndrome(width),
             spans: (1..checks - 1).map(span).map(Constant::new).collect(),
-            _can_idle: can_idle(width),
             _width: width,
             _checks: checks,
             ..Self::default()
@@ -53,13 +52,10 @@ impl Corrector {
 impl Logic for Corrector {
     #[hdl_gen]
     fn update(&mut self) {
-        self.expected.data.next = bit_cast_to(self.stored.val(), self._width);
-        self.expected.enable.next = self.enable.val();
-        self.syndrome.next = bit_cast_to(0, self._checks);
-        if !self._can_idle || self.enable.val() {
-            self.syndrome.next = bit_cast_to(self.stored.val() >> self._width, self._checks);
-        }
-        self.syndrome.next = self.syndrome.val() ^ self.expected.checks.val();
+        self.parities.data.next = self.stored.val();
+        self.parities.enable.next = self.enable.val();
+        self.syndrome.next = self.parities.checks.val();
+        self.uncorrected.next = bit_cast_to(self.stored.val(), self._width);
         self.is_clean.next = !self.syndrome.val().any();
         self.place.next = bit_cast_to(self.syndrome.val(), self._checks - 1);
         self.is_single.next =
@@ -73,12 +69,12 @@ impl Logic for Corrector {
             self.flips.next =
                 self.flips.val() | ((self.at_place.val() & self.spans[s].val()) >> (s + 3));
         }
-        self.data.next = self.expected.data.next ^ bit_cast_to(self.flips.val(), self._width);
+        self.data.next = self.uncorrected.val() ^ bit_cast_to(self.flips.val(), self._width);
         if self.failed.val() {
             self.data.next = bit_cast_to(0, self._width);
         }
         if self.is_clean.val() {
-            self.data.next = self.expected.data.next;
+            self.data.next = self.uncorrected.val();
             self.corrected.next = false;
             self.failed.next = false;
         }

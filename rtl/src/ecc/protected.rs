@@ -36,8 +36,13 @@ pub struct Protected<T: Value + From<Word>> {
     bits: Signal<Local, Word>,
     checks: Signal<Local, Word>,
     errors: Signal<Local, Word>,
+    data: Signal<Local, Word>,
+    copies: Signal<Local, Bits<3>>,
+    majority: Signal<Local, Bit>,
     _depth: usize,
+    /// With the copies of the top bit, if it is voted on.
     _width: usize,
+    _votes: bool,
     _stored: usize,
     _memory: u64,
     _part: u64,
@@ -45,7 +50,8 @@ pub struct Protected<T: Value + From<Word>> {
 
 impl<T: Value + From<Word>> Protected<T> {
     pub fn new(depth: usize, shape: T, protection: Protection) -> Self {
-        let (width, coded) = (shape.bits(), usize::from(protection.is_on()));
+        let width = shape.bits() + if protection.votes { 2 } else { 0 };
+        let coded = usize::from(protection.is_on());
         let stored = width + coded * check_width(width);
         Self {
             write_address: word(Word::index_width(depth)),
@@ -58,6 +64,7 @@ impl<T: Value + From<Word>> Protected<T> {
             reporter: many(coded, Reporter::default),
             _depth: depth,
             _width: width,
+            _votes: protection.votes,
             _stored: stored,
             _memory: protection.memory.map_or(0, Memory::code),
             _part: protection.part,
@@ -84,6 +91,10 @@ impl<T: Value + From<Word>> Logic for Protected<T> {
             self.corrected.next = false;
             self.failed.next = false;
         } else {
+            if self._votes && self.bits.val().get_bit(self._width - 3) {
+                self.bits.next =
+                    self.bits.val() | (bit_cast_to(7, self._stored) << (self._width - 3));
+            }
             self.encoder[0].enable.next = self.write.val();
             self.encoder[0].data.next = bit_cast_to(self.bits.val(), self._width);
             self.checks.next = self.encoder[0].checks.val();
@@ -105,7 +116,16 @@ impl<T: Value + From<Word>> Logic for Protected<T> {
 
             self.corrector[0].enable.next = self.needed.val();
             self.corrector[0].stored.next = self.words.read_data.val();
-            self.read_data.next = self.corrector[0].data.val().into();
+            self.data.next = self.corrector[0].data.val();
+            if self._votes {
+                self.copies.next = self.words.read_data.val().get_bits::<3>(self._width - 3);
+                self.majority.next = (self.copies.val() == 3) | (self.copies.val() > 4);
+                self.read_data.next = bit_cast_to(self.data.val(), self._width - 2)
+                    .replace_bit(self._width - 3, self.majority.val())
+                    .into();
+            } else {
+                self.read_data.next = self.data.val().into();
+            }
             self.reporter[0].read.next = self.read.val();
             self.reporter[0].in_use.next = self.in_use.val();
             self.reporter[0].has_one_error.next = self.corrector[0].corrected.val();

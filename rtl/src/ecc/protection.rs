@@ -7,14 +7,15 @@ use flitforge_spec::registers::Memory;
 pub struct Protection {
     pub(crate) memory: Option<Memory>,
     pub(super) part: u64,
+    pub(super) votes: bool,
 }
 
 impl Protection {
-    pub const NONE: Self = Self { memory: None, part: 0 };
+    pub const NONE: Self = Self { memory: None, part: 0, votes: false };
 
     /// For the first part of `memory`.
     pub fn new(ecc: bool, memory: Memory) -> Self {
-        Self { memory: ecc.then_some(memory), part: 1 }
+        Self { memory: ecc.then_some(memory), part: 1, votes: false }
     }
 
     pub fn of(config: &Config, memory: Memory) -> Self {
@@ -26,6 +27,12 @@ impl Protection {
         let Some(memory) = self.memory else { return self };
         let index = memory.parts().iter().position(|&part| part == name);
         Self { part: 1 + index.expect("the specification lists the part") as u64, ..self }
+    }
+
+    /// For words whose top bit cannot wait for the decoder. It is stored three times, and a read gives
+    /// the majority, in a word that has failed too.
+    pub fn with_vote(self) -> Self {
+        Self { votes: self.is_on(), ..self }
     }
 
     pub fn is_on(self) -> bool {

@@ -52,6 +52,8 @@ pub struct Closer {
     responded: Reg<Bit>,
     /// The oldest request was the same in the last cycle, and its time was then about to run out.
     has_expired: Reg<Bit>,
+    /// It was the same in the last cycle, and all its members had answered.
+    is_complete: Reg<Bit>,
     next_member: Lowest,
     ranked_line: LineOffset,
     status: Signal<Local, StatusCode>,
@@ -59,6 +61,7 @@ pub struct Closer {
     has_data: Signal<Local, Bit>,
     is_last: Signal<Local, Bit>,
     between_passes: Signal<Local, Bit>,
+    mid_pass: Signal<Local, Bit>,
     passing: Signal<Local, Bit>,
     pass_ends: Signal<Local, Bit>,
     _ports: usize,
@@ -88,7 +91,8 @@ impl Closer {
 impl Logic for Closer {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, current_era, unfolded, rank, beat, responded, has_expired);
+        dff_setup!(self, clock, current_era, unfolded, rank, beat, responded);
+        dff_setup!(self, clock, has_expired, is_complete);
         clock!(self, clock, requests, bookings, members, verdicts);
         self.requests.upset.next = self.upset.val();
         self.bookings.upset.next = self.upset.val();
@@ -112,7 +116,7 @@ impl Logic for Closer {
             self.status.next = UNSUPPORTED.into();
         } else if self.verdicts.head.val() != OK {
             self.status.next = self.verdicts.head.val();
-        } else if self.answered.val() == self.members.head.val() {
+        } else if self.is_complete.q.val() {
             self.status.next = self.answers_status.val();
         } else {
             self.status.next = TIMEOUT.into();
@@ -122,22 +126,24 @@ impl Logic for Closer {
             & (!self.is_certain.val() | (self.status.val() == OK));
 
         self.next_member.bits.next = self.members.head.val() & self.unfolded.q.val();
-        self.is_last.next = !(self.members.head.val() & self.next_member.above.val()).any();
+        // A load-reduce has a line for each member, and any other request has no passes.
+        self.is_last.next = self.rank.q.val() + 1 >= self.bookings.head.val().lines;
         self.between_passes.next = self.verdicts.valid.val() & !self.beat.q.val().any();
         self.responds.next = self.between_passes.val()
             & self.is_certain.val()
             & (self.is_last.val() | !self.has_data.val())
             & !self.responded.q.val()
             & self.has_room.val();
-        self.passing.next = self.beat.q.val().any()
-            | self.responded.q.val()
+        self.mid_pass.next = self.beat.q.val().any() | self.responded.q.val();
+        self.passing.next = self.mid_pass.val()
             | (self.between_passes.val()
                 & self.has_data.val()
                 & !self.is_last.val()
                 & (self.answered.val() & self.next_member.one_hot.val()).any());
 
         // A short pass is padded, since the ALU must have a total before it takes the next operand.
-        self.pass_ends.next = self.passing.val()
+        // So only the last can end as it starts, and that follows the header.
+        self.pass_ends.next = self.mid_pass.val()
             & (self.beat.q.val() + 1 >= self.requests.head.val().length)
             & (self.is_last.val() | (self.beat.q.val().index() >= LATENCY - 1));
         self.released.next = (self.responds.val() & !self.has_data.val())
@@ -147,6 +153,9 @@ impl Logic for Closer {
             & self.timeout.val().any()
             & ((self.cycle.val() + 1) - self.bookings.head.val().cycle
                 >= bit_cast::<33, 32>(self.timeout.val()));
+        self.is_complete.d.next = self.members.valid.val()
+            & !self.released.val()
+            & (self.answered.val() == self.members.head.val());
         self.responded.d.next =
             (self.responded.q.val() | self.responds.val()) & !self.released.val();
         if self.pass_ends.val() {
@@ -196,9 +205,8 @@ impl Logic for Closer {
         }
 
         self.refused.next = self.responds.val() & (self.verdicts.head.val() != OK);
-        self.timed_out.next = self.responds.val()
-            & (self.verdicts.head.val() == OK)
-            & (self.answered.val() != self.members.head.val());
+        self.timed_out.next =
+            self.responds.val() & (self.verdicts.head.val() == OK) & !self.is_complete.q.val();
         self.era.next = self.current_era.q.val();
         if self.timed_out.val() & (self.bookings.head.val().era == self.current_era.q.val()) {
             self.current_era.d.next = self.current_era.q.val() + 1;

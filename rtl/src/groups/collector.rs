@@ -5,7 +5,7 @@ use flitforge_spec::config::Feature;
 use flitforge_spec::packet::GROUP_SLOTS;
 
 use super::line_offset::LineOffset;
-use super::records::{Line, MEMBER_COUNT_BITS, Opening, SLOT_BITS, Slot};
+use super::records::{Line, MEMBER_COUNT_BITS, MemberCount, Opening, SLOT_BITS, Slot};
 use crate::alu::Position;
 use crate::common::{Beat, Population};
 use crate::fields::{
@@ -63,7 +63,8 @@ pub struct Collector {
     ranked_line: LineOffset,
     wanted: Reg<Bit>,
     answer_status: Reg<StatusCode>,
-    answer_line: Reg<Line>,
+    first_line: Reg<Line>,
+    answer_rank: Reg<MemberCount>,
     next_position: Reg<Position>,
     _ports: usize,
     _isolates: bool,
@@ -87,7 +88,8 @@ impl Collector {
             rank: Population::new(ports),
             ranked_line: LineOffset::new(config.reduction_lines()),
             answer_status: Reg::without_reset(StatusCode::default()),
-            answer_line: Reg::without_reset(Line::default()),
+            first_line: Reg::without_reset(Line::default()),
+            answer_rank: Reg::without_reset(MemberCount::default()),
             next_position: Reg::without_reset(Position::default()),
             _ports: ports,
             _isolates: config.has(Feature::Isolation),
@@ -102,7 +104,7 @@ impl Logic for Collector {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, has_flit, has_header, current, answer_member);
-        dff_setup!(self, clock, wanted, answer_status, answer_line, next_position);
+        dff_setup!(self, clock, wanted, answer_status, first_line, answer_rank, next_position);
         clock!(self, clock, expectations, asked);
         self.expectations.upset.next = self.upset.val();
         self.asked.upset.next = self.upset.val();
@@ -147,8 +149,6 @@ impl Logic for Collector {
         self.member.next = self.answer_member.q.val();
         self.rank.bits.next =
             self.asked.read_data.val() & !(!bit_cast_to(0, self._ports) << self.member.val());
-        self.ranked_line.first.next = self.expectations.read_data.val().first_line;
-        self.ranked_line.offset.next = self.rank.count.val().get_bits::<MEMBER_COUNT_BITS>(0);
         if self.has_header.q.val() {
             self.wanted.d.next = (self.current.q.val().flit.get_value_response_stamp()
                 == self.expectations.read_data.val().stamp)
@@ -167,7 +167,8 @@ impl Logic for Collector {
             {
                 self.answer_status.d.next = TARGET_ERROR.into();
             }
-            self.answer_line.d.next = self.ranked_line.line.val();
+            self.first_line.d.next = self.expectations.read_data.val().first_line;
+            self.answer_rank.d.next = self.rank.count.val().get_bits::<MEMBER_COUNT_BITS>(0);
             self.next_position.d.next = 0.into();
         } else if self.has_flit.q.val() {
             self.next_position.d.next = self.next_position.q.val() + 1;
@@ -178,7 +179,9 @@ impl Logic for Collector {
             & !self.has_header.q.val()
             & self.wanted.d.next
             & (self.answer_status.q.val() == OK);
-        self.line.next = self.answer_line.q.val();
+        self.ranked_line.first.next = self.first_line.q.val();
+        self.ranked_line.offset.next = self.answer_rank.q.val();
+        self.line.next = self.ranked_line.line.val();
         self.position.next = self.next_position.q.val();
         self.data.next = self.current.q.val().flit;
 

@@ -46,6 +46,8 @@ pub struct Drain {
     pub holds_requests: Signal<Out, Bit>,
     pub holds_responses: Signal<Out, Bit>,
     step: Reg<Step>,
+    /// A move is known late in its cycle, so it is counted in the next.
+    moved: Reg<Bit>,
     moves: Reg<Word>,
     flushed: Signal<Local, Bit>,
     on_link: Signal<Local, Bit>,
@@ -78,7 +80,7 @@ impl Drain {
 impl Logic for Drain {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, step, moves);
+        dff_setup!(self, clock, step, moved, moves);
         self.draining.next = self.step.q.val() != Step::Idle;
         self.holds_requests.next = self.step.q.val() == Step::RequestsIn;
         self.holds_responses.next = self.step.q.val() == Step::ResponsesIn;
@@ -88,15 +90,17 @@ impl Logic for Drain {
         if self.on_link.val() {
             self.flushed.next = self.moves.q.val() == self._enough_on_link;
         }
+        self.moves.d.next = self.moves.q.val() + self.moved.q.val();
+        self.moved.d.next = false;
         match self.step.q.val() {
             Step::LinkRequests => {
-                self.moves.d.next = self.moves.q.val() + self.progress.val().link_requests_move;
+                self.moved.d.next = self.progress.val().link_requests_move;
                 if self.flushed.val() {
                     self.step.d.next = Step::LinkResponses;
                 }
             }
             Step::LinkResponses => {
-                self.moves.d.next = self.moves.q.val() + self.progress.val().link_responses_move;
+                self.moved.d.next = self.progress.val().link_responses_move;
                 if self.flushed.val() {
                     self.step.d.next = Step::RequestsIn;
                 }
@@ -107,13 +111,13 @@ impl Logic for Drain {
                 }
             }
             Step::RequestsOut => {
-                self.moves.d.next = self.moves.q.val() + self.progress.val().requests_move;
+                self.moved.d.next = self.progress.val().requests_move;
                 if self.flushed.val() {
                     self.step.d.next = Step::Returns;
                 }
             }
             Step::Returns => {
-                self.moves.d.next = self.moves.q.val() + self.progress.val().returns_move;
+                self.moved.d.next = self.progress.val().returns_move;
                 if self.flushed.val() {
                     self.step.d.next = Step::ResponsesIn;
                 }
@@ -124,7 +128,7 @@ impl Logic for Drain {
                 }
             }
             Step::ResponsesOut => {
-                self.moves.d.next = self.moves.q.val() + self.progress.val().responses_move;
+                self.moved.d.next = self.progress.val().responses_move;
                 if self.flushed.val() {
                     self.step.d.next = Step::Idle;
                 }
@@ -138,6 +142,7 @@ impl Logic for Drain {
             }
         }
         if self.start.val() | self.flushed.val() {
+            self.moved.d.next = false;
             self.moves.d.next = bit_cast_to(0, self._width);
         }
     }

@@ -69,7 +69,6 @@ pub struct Ingress {
     mid_packet: Reg<Bit>,
     taken_valid: Reg<Bit>,
     taken: Reg<Stage>,
-    taken_identity: Reg<Identity>,
     framed_valid: Reg<Bit>,
     framed: Reg<Stage>,
     routed_valid: Reg<Bit>,
@@ -80,6 +79,9 @@ pub struct Ingress {
     packet_for_group: Reg<Bit>,
     identity: Signal<Local, Identity>,
     flit: Signal<Local, Flit>,
+    /// The second stage holds a header, and this is its flit as it will be queued.
+    judging: Signal<Local, Bit>,
+    judged: Signal<Local, Flit>,
     in_flight: Signal<Local, Word>,
     concerns_group: Signal<Local, Bit>,
     ends: Signal<Local, Bit>,
@@ -112,7 +114,6 @@ impl Ingress {
             admission: many(isolates.into(), || Admission::new(config, class)),
             verdict: Verdict::new(config, class),
             taken: Reg::without_reset(Stage::default()),
-            taken_identity: Reg::without_reset(Identity::default()),
             framed: Reg::without_reset(Stage::default()),
             routed: Reg::without_reset(Stage::default()),
             packet_header: Reg::without_reset(Summary::default()),
@@ -137,7 +138,7 @@ impl Ingress {
 impl Logic for Ingress {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, mid_packet, taken_valid, taken, taken_identity);
+        dff_setup!(self, clock, mid_packet, taken_valid, taken);
         dff_setup!(self, clock, framed_valid, framed, routed_valid, routed);
         dff_setup!(self, clock, packet_header, packet_cause, packet_output, packet_for_group);
         clock!(self, clock, framer, router);
@@ -157,49 +158,46 @@ impl Logic for Ingress {
         }
         self.taken_valid.d.next = self.stream.tvalid.val() & self.stream.tready.val();
         self.flit.next = self.stream.tdata.val();
+        if self._isolates && !self.mid_packet.q.val() & !self.identity.val().is_trunk {
+            self.flit.next.set_value_source(self.identity.val().endpoint);
+        }
+        if self._for_requests {
+            self.concerns_group.next = self.flit.val().get_value_kind() > RESPONSE;
+        } else {
+            self.concerns_group.next = self.flit.val().get_value_stamped().any();
+        }
         if self.taken_valid.d.next {
             self.mid_packet.d.next = !self.stream.tlast.val();
+            self.taken.d.next.flit = self.flit.val();
             self.taken.d.next.last = self.stream.tlast.val();
             self.taken.d.next.poison = self.stream.tuser.val();
             self.taken.d.next.malformed = self._supervised && self.border[0].aborts.val();
-            // A header keeps the identity that gave it its source, whatever software writes meanwhile.
-            if self._isolates && !self.mid_packet.q.val() {
-                self.taken_identity.d.next = self.identity.val();
-                if !self.identity.val().is_trunk {
-                    self.flit.next.set_value_source(self.identity.val().endpoint);
-                }
-            }
-            self.taken.d.next.flit = self.flit.val();
+            self.taken.d.next.concerns_group = self.concerns_group.val();
         }
 
-        self.framer.valid.next = self.taken_valid.q.val();
-        self.framer.flit.next = self.taken.q.val().flit;
-        self.framer.last.next = self.taken.q.val().last;
-        self.router.lookup.next = self.taken_valid.q.val() & self.framer.is_header.val();
-        self.router.index.next = self.taken.q.val().flit.get_value_destination().into();
-        self.spray.header.next = self.taken.q.val().flit;
+        // A header is looked up as it is taken, so that its verdict has a register before the queues.
+        self.router.lookup.next = self.taken_valid.d.next & !self.mid_packet.q.val();
+        self.router.index.next = self.flit.val().get_value_destination().into();
+        self.spray.header.next = self.flit.val();
         self.spray.seed.next = self.seed.val();
         self.router.hash.next = self.spray.hash.val();
         self.router.access.next = self.tables.val();
         self.table_reply.next = self.router.reply.val();
+
+        self.framer.valid.next = self.taken_valid.q.val();
+        self.framer.flit.next = self.taken.q.val().flit;
+        self.framer.last.next = self.taken.q.val().last;
         self.framed_valid.d.next = self.framer.passes.val();
         self.framed.d.next = self.taken.q.val();
         self.framed.d.next.is_header = self.framer.is_header.val();
         self.framed.d.next.malformed = self.taken.q.val().malformed | self.framer.malformed.val();
-        if self._for_requests {
-            self.concerns_group.next = self.taken.q.val().flit.get_value_kind() > RESPONSE;
-        } else {
-            self.concerns_group.next = self.taken.q.val().flit.get_value_stamped().any();
-        }
-        self.framed.d.next.concerns_group = self.concerns_group.val();
 
         self.routed_valid.d.next = self.framed_valid.q.val();
         self.routed.d.next = self.framed.q.val();
-
-        self.is_header.next = self.routed_valid.q.val() & self.routed.q.val().is_header;
-        self.enqueue.flit.next = self.routed.q.val().flit;
-        self.verdict.header.next = self.routed.q.val().flit.get_value_summary();
-        self.verdict.concerns_group.next = self.routed.q.val().concerns_group;
+        self.judged.next = self.framed.q.val().flit;
+        self.judging.next = self.framed_valid.q.val() & self.framed.q.val().is_header;
+        self.verdict.header.next = self.framed.q.val().flit.get_value_summary();
+        self.verdict.concerns_group.next = self.framed.q.val().concerns_group;
         self.verdict.neighbour.next = self.neighbour.val();
         self.verdict.has_route.next = self.router.found.val();
         self.verdict.route.next = self.router.port.val();
@@ -211,37 +209,28 @@ impl Logic for Ingress {
             self.admission[0].access.next = self.tables.val();
             self.table_reply.next = self.table_reply.val() | self.admission[0].reply.val();
             self.admission[0].lookup.next = self.router.lookup.next;
-            self.admission[0].header.next = self.taken.q.val().flit.get_value_summary();
-            self.admission[0].identity.next = self.taken_identity.q.val();
+            self.admission[0].header.next = self.flit.val().get_value_summary();
+            self.admission[0].identity.next = self.identity.val();
             self.admission[0].concerns_group.next = self.concerns_group.val();
             self.verdict.sender_cause.next = self.admission[0].sender_cause.val();
             self.verdict.target_cause.next = self.admission[0].target_cause.val();
             self.verdict.partition.next = self.admission[0].partition.val();
-            if self.is_header.val() {
-                self.enqueue.flit.next.set_value_admitted_tenant(self.admission[0].tenant.val());
+            if self.judging.val() {
+                self.judged.next.set_value_admitted_tenant(self.admission[0].tenant.val());
             }
         } else {
             self.verdict.sender_cause.next = cause::NONE.into();
             self.verdict.target_cause.next = cause::NONE.into();
             self.verdict.partition.next = bit_cast_to(0, self._ports);
         }
-        if self._supervised {
-            self.border[0].empty.next = !self.mid_packet.q.val()
-                & !self.in_flight.val().any()
-                & (self.enqueue.free.val() == self._buffer_flits);
-        }
-        if self._stamps && self.is_header.val() {
-            self.enqueue.flit.next.set_value_arrival(self.border[0].now.val() - DELAY);
-        }
-
-        if self.is_header.val() {
+        if self.judging.val() {
             self.packet_header.d.next = self.verdict.header.next;
             self.packet_cause.d.next = self.verdict.cause.val();
             self.packet_output.d.next = self.verdict.port.val();
-            self.packet_for_group.d.next = self.routed.q.val().concerns_group;
-            if self._has_groups && !self._for_requests && self.routed.q.val().concerns_group {
+            self.packet_for_group.d.next = self.framed.q.val().concerns_group;
+            if self._has_groups && !self._for_requests && self.framed.q.val().concerns_group {
                 // The home believes only the port about who has answered.
-                self.enqueue.flit.next.set_value_destination(bit_cast::<
+                self.judged.next.set_value_destination(bit_cast::<
                     { header::DESTINATION.width },
                     PORT_BITS,
                 >(
@@ -249,18 +238,30 @@ impl Logic for Ingress {
                 ));
             }
         }
+        self.routed.d.next.flit = self.judged.val();
+
+        if self._supervised {
+            self.border[0].empty.next = !self.mid_packet.q.val()
+                & !self.in_flight.val().any()
+                & (self.enqueue.free.val() == self._buffer_flits);
+        }
+        self.is_header.next = self.routed_valid.q.val() & self.routed.q.val().is_header;
+        self.enqueue.flit.next = self.routed.q.val().flit;
+        if self._stamps && self.is_header.val() {
+            self.enqueue.flit.next.set_value_arrival(self.border[0].now.val() - DELAY);
+        }
         self.malformed.next = self.routed_valid.q.val() & self.routed.q.val().malformed;
         self.ends.next =
             self.routed_valid.q.val() & self.routed.q.val().last & !self.malformed.val();
-        self.refused.next = self.ends.val() & self.packet_cause.d.next.any();
+        self.refused.next = self.ends.val() & self.packet_cause.q.val().any();
         self.for_group.next = self._has_groups
             && self._for_requests
-            && self.ends.val() & !self.refused.val() & self.packet_for_group.d.next;
-        self.fault.next.header = self.packet_header.d.next;
+            && self.ends.val() & !self.refused.val() & self.packet_for_group.q.val();
+        self.fault.next.header = self.packet_header.q.val();
         if self.malformed.val() {
             self.fault.next.cause = cause::MALFORMED.into();
         } else if self.ends.val() {
-            self.fault.next.cause = self.packet_cause.d.next;
+            self.fault.next.cause = self.packet_cause.q.val();
         } else {
             self.fault.next.cause = cause::NONE.into();
         }
@@ -268,7 +269,7 @@ impl Logic for Ingress {
         self.enqueue.valid.next = self.routed_valid.q.val();
         self.enqueue.last.next = self.routed.q.val().last;
         self.enqueue.poison.next = self.routed.q.val().poison;
-        self.enqueue.output.next = self.packet_output.d.next;
+        self.enqueue.output.next = self.packet_output.q.val();
         self.enqueue.discard.next = self.malformed.val() | self.refused.val();
     }
 }

@@ -10,6 +10,8 @@ use crate::management::{Access, ManagedTable, Reply, number};
 
 /// A set may reach beyond the end of the longest list.
 const PICK_BITS: usize = FIRST.width + 1;
+/// A place in the list, with the hash's bits as its fraction.
+const PLACE_BITS: usize = PICK_BITS + HASH_BITS;
 
 /// Looks up a set of ports, and gives the one that a hash picks two cycles later. It takes a lookup
 /// in every cycle.
@@ -31,6 +33,7 @@ pub struct PortPicker {
     picking_hash: Reg<Word>,
     has_ports: Reg<Bit>,
     count: Signal<Local, Word>,
+    place: Signal<Local, Word>,
     _ports: usize,
     _register: usize,
 }
@@ -79,8 +82,11 @@ impl Logic for PortPicker {
         self.count.next = self.sets.entry.val().get_value_count().into();
         self.has_ports.d.next = self.count.val().any();
         self.port_list.lookup.next = self.picking.q.val();
-        self.port_list.index.next = bit_cast_to(self.sets.entry.val().get_value_first(), PICK_BITS)
-            + bit_cast_to((self.picking_hash.q.val() * self.count.val()) >> HASH_BITS, PICK_BITS);
+        // One sum with the product, so that there is only one carry chain.
+        self.place.next = (bit_cast_to(self.sets.entry.val().get_value_first(), PLACE_BITS)
+            << HASH_BITS)
+            + bit_cast_to(self.picking_hash.q.val() * self.count.val(), PLACE_BITS);
+        self.port_list.index.next = bit_cast_to(self.place.val() >> HASH_BITS, PICK_BITS);
 
         self.found.next = self.has_ports.q.val()
             & self.port_list.entry.val().get_value_valid().any()

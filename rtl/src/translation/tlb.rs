@@ -134,7 +134,9 @@ impl Logic for Tlb {
         } else if self.fills.val() {
             self.step.d.next = Step::Repeating;
         }
-        self.lookup.ready.next = (self.step.d.next == Step::Idle) & !self.sweeping.val();
+        self.lookup.ready.next = !self.sweeping.val()
+            & ((self.step.q.val() == Step::Idle)
+                | (self.result.valid.val() & self.result.ready.val()));
         self.probes.next = (self.step.q.val() == Step::Repeating) & !self.sweeping.val();
         self.probed_page.next = self.key.q.val().page;
         if self.lookup.valid.val() & self.lookup.ready.val() {

@@ -14,13 +14,13 @@ fn grant(dut: &mut Dut, requests: u128, ready: bool) -> Option<usize> {
     winner
 }
 
-fn follows_its_contract(dut: &mut Dut, inputs: usize) {
+fn follows_its_contract(dut: &mut Dut, inputs: usize, may_be_ready_in_vain: bool) {
     let (mut random, mut first) = (random(), 0);
     for _ in 0..3000 {
         let density = [0.0, 0.03, 0.5, 1.0][random.random_range(0..4)];
         let requests =
             (0..inputs).map(|input| u128::from(random.random_bool(density)) << input).sum();
-        let ready = random.random();
+        let ready = random.random() && (may_be_ready_in_vain || requests != 0);
         let expected = (first..inputs).chain(0..first).find(|input| requests >> input & 1 == 1);
         assert_eq!(grant(dut, requests, ready), expected, "requests {requests:#x}, from {first}");
         if let (Some(winner), true) = (expected, ready) {
@@ -49,12 +49,12 @@ fn input_0_follows_the_last(dut: &mut Dut, inputs: usize) {
 #[test]
 fn the_arbiter_is_round_robin_at_any_size() {
     for inputs in [2, 3, 5, 18, 72, 128] {
-        let test = |dut: &mut Dut| {
-            follows_its_contract(dut, inputs);
+        let test = |dut: &mut Dut, is_fast: bool| {
+            follows_its_contract(dut, inputs, !is_fast);
             steady_requesters_each_win_once_a_round(dut, inputs);
             input_0_follows_the_last(dut, inputs);
         };
-        on_both_simulators(|| Arbiter::new(inputs), test);
-        on_both_simulators(|| FastArbiter::new(inputs), test);
+        on_both_simulators(|| Arbiter::new(inputs), |dut| test(dut, false));
+        on_both_simulators(|| FastArbiter::new(inputs), |dut| test(dut, true));
     }
 }

@@ -9,7 +9,7 @@ use flitforge_spec::Config;
 use flitforge_spec::registers::Memory;
 use rand::Rng;
 
-use crate::support::{Dut, random};
+use crate::support::{Dut, on_both_simulators, random};
 
 const CORRECTED: u128 = 1;
 const FAILED: u128 = 2;
@@ -25,29 +25,35 @@ fn widths(preset: &str) -> BTreeSet<usize> {
     design.files.iter().filter_map(|file| width(&file.name)).collect()
 }
 
-/// Stores a random word with each pair of bits flipped. A bit twice is a single error, and one beyond the word none.
+/// Each pair of bits. A bit twice is a single error, and one beyond the word none.
+fn errors(stored: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..=stored).flat_map(|first| (0..=first).map(move |second| (first, second)))
+}
+
+fn store_and_read(dut: &mut Dut, first: usize, second: usize) {
+    dut.set("needed", true);
+    dut.set("in_use", true);
+    dut.set(
+        "upset",
+        (first | second << 8) as u128 | u128::from(Memory::Inputs.code()) << 16 | 1 << 20,
+    );
+    for (write, read) in [(true, false), (false, true), (false, false)] {
+        dut.set("write", write);
+        dut.set("read", read);
+        dut.step();
+    }
+}
+
 fn try_every_error(mut dut: Dut, width: usize) {
     let stored = export(&memory(width), "").unwrap().memories[0].width;
     let halves = || (0..width).step_by(65).map(move |at| at..width.min(at + 65));
     let mut random = random();
     dut.reset();
-    dut.set("needed", true);
-    dut.set("in_use", true);
-    for (first, second) in
-        (0..=stored).flat_map(|first| (0..=first).map(move |second| (first, second)))
-    {
+    for (first, second) in errors(stored) {
         let data =
             Vec::from_iter(halves().map(|bits| random.random::<u128>() >> (128 - bits.len())));
         halves().zip(&data).for_each(|(bits, &half)| dut.set_bits("write_data", bits, half));
-        dut.set(
-            "upset",
-            (first | second << 8) as u128 | u128::from(Memory::Inputs.code()) << 16 | 1 << 20,
-        );
-        for (write, read) in [(true, false), (false, true), (false, false)] {
-            dut.set("write", write);
-            dut.set("read", read);
-            dut.step();
-        }
+        store_and_read(&mut dut, first, second);
         let flipped = BTreeSet::from([first, second]).range(..stored).count();
         let due = if flipped == 2 { vec![0; data.len()] } else { data };
         let read = Vec::from_iter(halves().map(|bits| dut.bits("read_data", bits)));
@@ -67,6 +73,32 @@ fn one_error_is_corrected_and_two_are_detected_at_every_width() {
     for width in widths.into_iter().chain([1, 4, 5, 26, 27, 57, 120, 121]) {
         try_every_error(Dut::native(|| memory(width)), width);
     }
+}
+
+#[test]
+fn a_voted_top_bit_outlasts_any_error_but_one_in_two_of_its_copies() {
+    const WIDTH: usize = 11;
+    let protection = Protection::new(true, Memory::Inputs).with_vote();
+    let voted = || Protected::new(2, Word::zero(WIDTH), protection);
+    let stored = export(&voted(), "").unwrap().memories[0].width;
+    on_both_simulators(voted, |dut| {
+        let mut random = random();
+        for ((first, second), top) in errors(stored).flat_map(|pair| [(pair, 0), (pair, 1)]) {
+            let rest = random.random_range(0..1 << (WIDTH - 1));
+            dut.set("write_data", top << (WIDTH - 1) | rest);
+            store_and_read(dut, first, second);
+            let flipped = BTreeSet::from([first, second]);
+            let outvoted = flipped.range(WIDTH - 1..WIDTH + 2).count() == 2;
+            let errors = flipped.range(..stored).count();
+            let due =
+                (top ^ u128::from(outvoted)) << (WIDTH - 1) | if errors == 2 { 0 } else { rest };
+            assert_eq!(
+                (dut.get("read_data"), dut.get("health")),
+                (due, [0, CORRECTED, FAILED][errors]),
+                "bits {first} and {second}"
+            );
+        }
+    });
 }
 
 #[test]
