@@ -42,6 +42,7 @@ pub struct Protected<T: Value + From<Word>> {
     _depth: usize,
     /// With the copies of the top bit, if it is voted on.
     _width: usize,
+    _top: usize,
     _votes: bool,
     _stored: usize,
     _memory: u64,
@@ -64,6 +65,7 @@ impl<T: Value + From<Word>> Protected<T> {
             reporter: many(coded, Reporter::default),
             _depth: depth,
             _width: width,
+            _top: shape.bits() - 1,
             _votes: protection.votes,
             _stored: stored,
             _memory: protection.memory.map_or(0, Memory::code),
@@ -91,9 +93,8 @@ impl<T: Value + From<Word>> Logic for Protected<T> {
             self.corrected.next = false;
             self.failed.next = false;
         } else {
-            if self._votes && self.bits.val().get_bit(self._width - 3) {
-                self.bits.next =
-                    self.bits.val() | (bit_cast_to(7, self._stored) << (self._width - 3));
+            if self._votes && self.bits.val().get_bit(self._top) {
+                self.bits.next = self.bits.val() | (bit_cast_to(7, self._stored) << self._top);
             }
             self.encoder[0].enable.next = self.write.val();
             self.encoder[0].data.next = bit_cast_to(self.bits.val(), self._width);
@@ -118,10 +119,10 @@ impl<T: Value + From<Word>> Logic for Protected<T> {
             self.corrector[0].stored.next = self.words.read_data.val();
             self.data.next = self.corrector[0].data.val();
             if self._votes {
-                self.copies.next = self.words.read_data.val().get_bits::<3>(self._width - 3);
+                self.copies.next = self.words.read_data.val().get_bits::<3>(self._top);
                 self.majority.next = (self.copies.val() == 3) | (self.copies.val() > 4);
-                self.read_data.next = bit_cast_to(self.data.val(), self._width - 2)
-                    .replace_bit(self._width - 3, self.majority.val())
+                self.read_data.next = bit_cast_to(self.data.val(), self._top + 1)
+                    .replace_bit(self._top, self.majority.val())
                     .into();
             } else {
                 self.read_data.next = self.data.val().into();

@@ -23,6 +23,8 @@ pub struct Closer {
     pub timeout: Signal<In, Bits<32>>,
     pub era: Signal<Out, Era>,
     pub answered: Signal<In, Word>,
+    /// `answered` is about to change.
+    pub gains_answer: Signal<In, Bit>,
     pub answers_status: Signal<In, StatusCode>,
     /// The longest response would fit.
     pub has_room: Signal<In, Bit>,
@@ -148,7 +150,9 @@ impl Logic for Closer {
             & (self.is_last.val() | (self.beat.q.val().index() >= LATENCY - 1));
         self.released.next = (self.responds.val() & !self.has_data.val())
             | (self.pass_ends.val() & self.is_last.val());
+        // An answer that was taken may be the last, which `is_complete` must have time to show.
         self.has_expired.d.next = self.bookings.valid.val()
+            & !self.gains_answer.val()
             & !self.released.val()
             & self.timeout.val().any()
             & ((self.cycle.val() + 1) - self.bookings.head.val().cycle

@@ -180,6 +180,7 @@ impl Logic for Engine {
         self.closer.cycle.next = self.cycle.q.val();
         self.closer.timeout.next = self.settings.timeout.val();
         self.closer.answered.next = self.tally.oldest_answered.val();
+        self.closer.gains_answer.next = self.tally.oldest_gains.val();
         self.closer.answers_status.next = self.tally.oldest_status.val();
         self.closer.has_room.next = self.outlet.has_room.val();
 

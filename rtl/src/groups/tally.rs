@@ -29,6 +29,8 @@ pub struct Tally {
 
     pub oldest_answered: Signal<Out, Word>,
     pub oldest_status: Signal<Out, StatusCode>,
+    /// That slot gets an answer, which shows in the next cycle.
+    pub oldest_gains: Signal<Out, Bit>,
     /// The oldest slot stops waiting, in this very cycle.
     pub close: Signal<In, Bit>,
     /// The next slot becomes the oldest.
@@ -96,8 +98,8 @@ impl Logic for Tally {
                 self.has_entry.q.val().replace_bit(self.oldest.q.val().index(), false);
         }
         // Each read counts an error anew, so it reads only what has changed.
-        self.for_oldest.read.next =
-            self.advance.val() | (self.record.val() & (self.viewed.q.val() == self.oldest.q.val()));
+        self.oldest_gains.next = self.record.val() & (self.viewed.q.val() == self.oldest.q.val());
+        self.for_oldest.read.next = self.advance.val() | self.oldest_gains.val();
         self.for_oldest.read_address.next = self.oldest.d.next.into();
 
         self.for_answers.read.next = self.lookup.val();

@@ -44,7 +44,7 @@ pub const IN_LINKS: &[Fault] = &[
 #[rustfmt::skip]
 pub const IN_ECC: &[Fault] = &[
     ["corrector_130", "flips[129:0]", "130'd0", "upsets"],
-    ["corrector_11", "flips[10:0]", "11'd0", "upsets"],
+    ["corrector_13", "flips[12:0]", "13'd0", "upsets"],
     ["monitor", "|(gathered & 4'd1)", "1'b0", "upsets"],
     // One RAM among many whose errors go unreported; a mended entry that lands on another.
     ["packet_queues", "tails_for_pop_health | first_heads_health", "tails_for_pop_health", "upsets"],

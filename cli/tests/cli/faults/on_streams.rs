@@ -17,7 +17,7 @@ pub const IN_GROUPS: &[Fault] = &[
     // A packet's room freed while an output is still owed it.
     ["multicast_queue", "keeping | (started & !finished)", "1'b0", "random-traffic"],
     // A packet that is not sent again for an output that was not granted.
-    ["multicast_queue", "sent | scheduler_served", "sent | {3{|scheduler_served}}", "crossed-copies"],
+    ["multicast_queue", "remaining & ~scheduler_served", "remaining & ~{3{|scheduler_served}}", "crossed-copies"],
 ];
 
 #[rustfmt::skip]
