@@ -26,9 +26,14 @@ pub fn tables_in(config: &Config) -> impl Iterator<Item = Register> {
 /// packet may notice.
 pub fn under_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
     let (mut entries, packets) = (Vec::new(), bench.packets_checked() + PACKETS);
+    let mut unwritten = Vec::new();
     random_traffic::run_with(bench, random, packets, |bench, random, _| {
         if entries.is_empty() {
-            entries = choose_entries(bench, random)?;
+            entries = choose_entries(bench, random, &mut unwritten);
+        }
+        // One access at a time, or the job would miss what was delivered during the earlier ones.
+        if let Some(address) = unwritten.pop() {
+            return bench.write(address, random.random());
         }
         let &(table, index) = entries.choose(random).expect("every chip has routes");
         let address =
@@ -47,8 +52,13 @@ pub fn under_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
     Ok(())
 }
 
-/// Of each table, some entries that are in use, and as many others.
-fn choose_entries(bench: &mut Bench, random: &mut Random) -> Checked<Vec<(Register, usize)>> {
+/// Of each table, some entries that are in use, and as many others. Some of those need a random
+/// value first, and their addresses go to `unwritten`.
+fn choose_entries(
+    bench: &Bench,
+    random: &mut Random,
+    unwritten: &mut Vec<u32>,
+) -> Vec<(Register, usize)> {
     const EACH: usize = 4;
     let mut entries = Vec::new();
     for table in tables_in(bench.config) {
@@ -64,12 +74,12 @@ fn choose_entries(bench: &mut Bench, random: &mut Random) -> Checked<Vec<(Regist
         for &index in unused.choose_multiple(random, EACH) {
             if marker != table {
                 // Otherwise all bases are zero, and one would do for another.
-                bench.write(table.address(Window::AllPorts, index), random.random())?;
+                unwritten.push(table.address(Window::AllPorts, index));
             }
             entries.push((table, index));
         }
     }
-    Ok(entries)
+    entries
 }
 
 fn value_at(bench: &Bench, address: u32) -> u32 {
