@@ -63,7 +63,7 @@ fn assert_meets_its_targets(preset: &str, ports: usize) {
             .json()
     };
     for (arguments, least) in [
-        ("uniform", 0.95),
+        ("uniform", 0.96),
         ("uniform --bytes 0", 0.9),
         ("permutation", 0.99),
         ("permutation --bytes 0", 0.99),
@@ -93,7 +93,7 @@ fn the_72_port_chip_meets_its_targets() {
     assert_meets_its_targets("gen4", 72);
     let report = flitforge(".", "perf --preset gen4 --traffic all-reduce --json").expect(0).json();
     println!("gen4 all-reduce: {report}");
-    assert!(report["throughput"].as_f64() >= Some(0.8), "{report:#}");
+    assert!(report["throughput"].as_f64() >= Some(0.82), "{report:#}");
 }
 
 #[test]

@@ -113,3 +113,33 @@ fn whole_chips_are_proved() {
         println!("{preset}: {:.0?}", started.elapsed());
     }
 }
+
+/// Gates times depth, against the peers of `docs/performance.md`.
+#[test]
+#[ignore = "the figures hold for the pinned Yosys"]
+fn the_blocks_beat_their_peers() {
+    for (block, peer, share) in [
+        ("arbiter --ports 18", 265 * 14, 0.85),
+        ("arbiter --ports 72", 1159 * 17, 0.85),
+        ("fp-add-f16", 1299 * 83, 0.6),
+        ("fp-add-bf16", 1050 * 77, 0.6),
+        ("fp-add-f32", 3161 * 100, 0.6),
+        ("fp-add-f64", 7711 * 125, 0.6),
+    ] {
+        let report =
+            flitforge(".", &format!("synth --flatten --json --block {block}")).expect(0).json();
+        let [gates, depth] = ["gates", "depth"].map(|key| report[key].as_f64().unwrap());
+        let ours = gates * depth / f64::from(peer);
+        println!("{block}: {gates} x {depth}, {ours:.2} of its peer");
+        assert!(ours <= share, "{block}");
+    }
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn no_path_of_the_largest_chip_passes_48_gates() {
+    let report = flitforge(".", "synth --preset gen4 --json").expect(0).json();
+    let path = &report["longest_path"];
+    println!("{path}");
+    assert!(path["gates"].as_u64().unwrap() <= 48);
+}
