@@ -104,6 +104,14 @@ fn a_missing_library_is_named_and_a_time_limit_is_inconclusive() {
     flitforge(".", "synth --block alu --time-limit 0").expect(3);
 }
 
+/// Its routing has a multiplier, on which a checker stalls if synthesis rebuilds it.
+#[test]
+fn a_bare_chip_is_proved() {
+    let bare = "--set port_interface=stream --set ecc=false --set telemetry=false";
+    flitforge(".", &format!("synth --preset gen1 --ports 2 {bare} --check --time-limit 300"))
+        .expect(0);
+}
+
 #[test]
 #[ignore = "takes many minutes"]
 fn whole_chips_are_proved() {

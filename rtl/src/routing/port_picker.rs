@@ -5,13 +5,12 @@ use flitforge_spec::registers::ALL;
 use flitforge_spec::registers::fields::{COUNT, FIRST, VALID};
 
 use super::spray_hash::HASH_BITS;
+use crate::common::Interpolator;
 use crate::fields::TableFields;
 use crate::management::{Access, ManagedTable, Reply, number};
 
 /// A set may reach beyond the end of the longest list.
 const PICK_BITS: usize = FIRST.width + 1;
-/// A place in the list, with the hash's bits as its fraction.
-const PLACE_BITS: usize = PICK_BITS + HASH_BITS;
 
 /// Looks up a set of ports, and gives the one that a hash picks two cycles later. It takes a lookup
 /// in every cycle.
@@ -33,7 +32,7 @@ pub struct PortPicker {
     picking_hash: Reg<Word>,
     has_ports: Reg<Bit>,
     count: Signal<Local, Word>,
-    place: Signal<Local, Word>,
+    place: Interpolator,
     _ports: usize,
     _register: usize,
 }
@@ -54,6 +53,7 @@ impl PortPicker {
             ),
             picking_hash: Reg::data(HASH_BITS),
             has_ports: Reg::without_reset(false),
+            place: Interpolator::new(PICK_BITS, COUNT.width, HASH_BITS),
             _ports: config.ports(),
             _register: register,
             ..Self::default()
@@ -82,11 +82,10 @@ impl Logic for PortPicker {
         self.count.next = self.sets.entry.val().get_value_count().into();
         self.has_ports.d.next = self.count.val().any();
         self.port_list.lookup.next = self.picking.q.val();
-        // One sum with the product, so that there is only one carry chain.
-        self.place.next = (bit_cast_to(self.sets.entry.val().get_value_first(), PLACE_BITS)
-            << HASH_BITS)
-            + bit_cast_to(self.picking_hash.q.val() * self.count.val(), PLACE_BITS);
-        self.port_list.index.next = bit_cast_to(self.place.val() >> HASH_BITS, PICK_BITS);
+        self.place.start.next = bit_cast_to(self.sets.entry.val().get_value_first(), PICK_BITS);
+        self.place.span.next = self.count.val();
+        self.place.fraction.next = self.picking_hash.q.val();
+        self.port_list.index.next = self.place.point.val();
 
         self.found.next = self.has_ports.q.val()
             & self.port_list.entry.val().get_value_valid().any()

@@ -5,6 +5,7 @@ mod crossbar;
 mod ecc;
 mod fifo;
 mod four_state;
+mod interpolator;
 mod link;
 mod native;
 mod scheduler;
