@@ -1,5 +1,6 @@
-//! The proofs are embedded as a folder, whose changes Cargo would not otherwise see.
+//! The proofs and the plan are embedded as folders, whose changes Cargo would not otherwise see.
 
 fn main() {
     println!("cargo::rerun-if-changed=proofs");
+    println!("cargo::rerun-if-changed=plan");
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use flitforge_testbench::cosim;
 
-use crate::output::{Outcome, Output, write_file};
+use crate::output::{Outcome, Output, protect, write_file};
 use crate::simulation::{Simulation, progress_display};
 
 #[derive(clap::Args)]
@@ -22,6 +22,9 @@ pub struct Arguments {
     /// Report functional coverage, and under Verilator line and toggle coverage
     #[arg(long)]
     coverage: bool,
+    /// Write a VCD trace
+    #[arg(long, value_name = "FILE")]
+    waves: Option<PathBuf>,
     #[command(flatten)]
     simulation: Simulation,
 }
@@ -38,17 +41,20 @@ fn after_help() -> String {
 
 pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     let mut options = cosim::Options::default();
-    let config;
-    (config, options.setup) = arguments.simulation.prepare(output)?;
+    let design;
+    (design, options.setup) = arguments.simulation.prepare(output)?;
+    let config = design.finish()?;
+    options.setup.waves.clone_from(&arguments.waves);
     options.filter.clone_from(&arguments.test);
     options.setup.coverage = arguments.coverage;
     options.packets = arguments.packets;
 
+    protect(arguments.simulation.file(), &[&arguments.junit, &arguments.waves])?;
     // Emptied first, so that a bad path costs no run, and a run that dies leaves no earlier pass.
     write_file(arguments.junit.as_deref(), "")?;
     let report = cosim::run(&config, &options, progress_display())?;
     write_file(arguments.junit.as_deref(), &report.to_junit())?;
-    output.print(&report)?;
+    output.record("cosim", Some(&config), &report)?;
     arguments.simulation.explain_choice(report.simulator, output);
     Ok(report.verdict.into())
 }

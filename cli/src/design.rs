@@ -1,6 +1,6 @@
 //! The arguments that say which chip is meant.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flitforge_rtl::Block;
@@ -42,6 +42,11 @@ impl Design {
         self.settings().try_fold(start, |draft, setting| draft.set(&setting))
     }
 
+    /// The file that is read, if any.
+    pub fn file(&self) -> Option<&Path> {
+        self.config.as_deref()
+    }
+
     /// The arguments again, for a shell.
     pub fn quoted(&self) -> String {
         let mut words = Vec::new();
@@ -60,9 +65,16 @@ impl Design {
 
 /// `--flag value`, for a shell.
 pub fn quoted(flag: &str, value: &str) -> String {
-    // Quoting would be right for `=` too, but is not needed after a flag.
-    let parts = value.split('=').map(|part| shlex::try_quote(part).unwrap_or_default());
-    format!("--{flag} {}", Vec::from_iter(parts).join("="))
+    format!("--{flag} {}", shell_word(value))
+}
+
+/// An argument, for a shell.
+pub fn shell_word(text: &str) -> String {
+    // Quoting would be right for `=` and `,` too, but is not needed after a command's name.
+    match text.split(['=', ',']).all(|part| shlex::try_quote(part).is_ok_and(|it| it == part)) {
+        true => text.into(),
+        false => shlex::try_quote(text).unwrap_or_default().into(),
+    }
 }
 
 /// The chip, or one block of it.

@@ -33,12 +33,13 @@ struct Report {
     top: String,
     files: Vec<String>,
     register_maps: Vec<String>,
+    kit: Vec<String>,
     memories: Vec<Memory>,
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { out, top, files, register_maps, memories } = self;
+        let Self { out, top, files, register_maps, kit, memories } = self;
         let rams: usize = memories.iter().map(|memory| memory.instances).sum();
         let bits: usize =
             memories.iter().map(|memory| memory.instances * memory.depth * memory.width).sum();
@@ -48,6 +49,7 @@ impl fmt::Display for Report {
         if !register_maps.is_empty() {
             writeln!(f, "registers {}", register_maps.join(", "))?;
         }
+        writeln!(f, "kit       {}", kit.join(", "))?;
         write!(f, "memories  {rams}, with {bits} bits in all")
     }
 }
@@ -59,12 +61,14 @@ pub fn run(Arguments { out, prefix, design }: &Arguments, output: Output) -> Out
         Block::Switch => registers::exports(&config, prefix).to_vec(),
         _ => Vec::new(),
     };
-    folder::write_with_register_maps(&design, &maps, &config, out)?;
+    let kit = flitforge_kit::files(&design, &config, block);
+    folder::write_with(&design, &[&*maps, &kit].concat(), &config, out)?;
     output.print(&Report {
         out: out.display().to_string(),
         top: design.top,
         files: design.files.into_iter().map(|file| file.name).collect(),
         register_maps: maps.into_iter().map(|(name, _)| name).collect(),
+        kit: kit.into_iter().map(|(name, _)| name).collect(),
         memories: design.memories,
     })?;
     Ok(Status::Passed)

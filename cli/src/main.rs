@@ -10,13 +10,15 @@ mod output;
 mod perf;
 mod prove;
 mod reduce;
+mod regress;
+mod report;
 mod simulation;
 mod synth;
 mod time_limit;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use flitforge_eda::Toolbox;
 
 use crate::output::{Outcome, Output, Status};
@@ -26,6 +28,11 @@ use crate::output::{Outcome, Output, Status};
 #[command(
     version,
     after_help = "\
+Examples:
+  flitforge generate --preset gen4 --out verilog
+  flitforge cosim --verilog verilog
+  flitforge help regress
+
 Exit status: 0 passed; 1 a check failed; 2 bad input or a missing tool; 3 inconclusive."
 )]
 struct Arguments {
@@ -42,6 +49,8 @@ enum Command {
     Generate(generate::Arguments),
     /// Check the RTL against the golden model
     Cosim(cosim::Arguments),
+    /// Run the co-simulation tests over many seeds, in shards that resume and merge
+    Regress(regress::Arguments),
     /// Measure throughput and latency, with every check on
     Perf(perf::Arguments),
     /// Fold lines of hex operands, in the golden model or in the RTL
@@ -54,14 +63,32 @@ enum Command {
     Mutate(mutate::Arguments),
     /// Synthesise to gates, and report size and depth
     Synth(synth::Arguments),
+    /// Make one HTML page of saved results
+    Report(report::Arguments),
     /// Describe, program, co-simulate and size systems of many switches
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  flitforge fabric describe nvl72\n  flitforge fabric cosim dgx2"
+    )]
     Fabric(fabric::Command),
     /// Show which tools were found, and how to get the rest
+    #[command(
+        after_help = "Examples:\n  flitforge doctor\n  FLITFORGE_TOOLS=/opt/eda flitforge doctor --json"
+    )]
     Doctor,
+    /// Print a script that completes these commands in a shell
+    #[command(after_help = "\
+Examples:
+  flitforge completions bash > ~/.local/share/bash-completion/completions/flitforge
+  flitforge completions fish > ~/.config/fish/completions/flitforge.fish")]
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
+    // Not a subcommand, which completions would offer.
+    if std::env::args_os().nth(1).is_some_and(|word| word == regress::WORKER) {
+        return regress::serve();
+    }
     let Arguments { command, json } = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) if error.use_stderr() && std::env::args_os().any(|word| word == "--json") => {
@@ -76,14 +103,17 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Generate(arguments) => generate::run(&arguments, output),
         Command::Cosim(arguments) => cosim::run(&arguments, output),
+        Command::Regress(arguments) => regress::run(&arguments, output),
         Command::Perf(arguments) => perf::run(&arguments, output),
         Command::Reduce(arguments) => reduce::run(&arguments, output),
         Command::Equiv(arguments) => equiv::run(&arguments, output),
         Command::Prove(arguments) => prove::run(&arguments, output),
         Command::Mutate(arguments) => mutate::run(&arguments, output),
         Command::Synth(arguments) => synth::run(&arguments, output),
+        Command::Report(arguments) => report::run(&arguments, output),
         Command::Fabric(command) => fabric::run(&command, output),
         Command::Doctor => doctor(output),
+        Command::Completions { shell } => completions(shell, output),
     };
     outcome.unwrap_or_else(|error| output.fail(error)).into()
 }
@@ -92,4 +122,11 @@ fn doctor(output: Output) -> Outcome {
     let survey = Toolbox::from_env()?.survey();
     output.print(&survey)?;
     Ok(if survey.is_complete() { Status::Passed } else { Status::CannotRun })
+}
+
+fn completions(shell: clap_complete::Shell, output: Output) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "flitforge", &mut script);
+    output.print(&String::from_utf8(script)?)?;
+    Ok(Status::Passed)
 }

@@ -47,6 +47,6 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     options.least_score = arguments.least_score;
     options.time_limit = arguments.limit.time_limit;
     let report = mutate::run(&config, &options, |stage| output.note(stage))?;
-    output.print(&report)?;
+    output.record("mutate", Some(&config), &report)?;
     Ok(report.verdict.into())
 }

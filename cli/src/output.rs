@@ -2,14 +2,18 @@
 
 use std::error::Error;
 use std::fmt::Display;
-use std::fs;
 use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::{env, fs};
 
+use flitforge_spec::Config;
 use flitforge_testbench::Verdict;
+use flitforge_verification::report::Record;
 use serde::Serialize;
 use serde_json::json;
+
+use crate::design::shell_word;
 
 /// An error is bad input or a missing tool.
 pub type Outcome<T = Status> = Result<T, Box<dyn Error>>;
@@ -57,6 +61,19 @@ impl Output {
         }
     }
 
+    /// Prints a result that `report` can read again.
+    pub fn record(
+        self,
+        kind: &str,
+        config: Option<&Config>,
+        report: &(impl Serialize + Display),
+    ) -> Outcome<()> {
+        let words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+        let words = words.filter(|word| word != "--json").map(|word| shell_word(&word));
+        let command = format!("flitforge {}", Vec::from_iter(words).join(" "));
+        self.print(&Record::new(kind, &command, config, report))
+    }
+
     /// A remark for people, on stderr.
     pub fn note(self, text: impl Display) {
         let _ = writeln!(io::stderr(), "{text}");
@@ -76,4 +93,15 @@ pub fn write_file(path: Option<&Path>, text: &str) -> Outcome<()> {
     let Some(path) = path else { return Ok(()) };
     Ok(fs::write(path, text)
         .map_err(|error| format!("cannot write {}: {error}", path.display()))?)
+}
+
+/// Refuses to write any of `outputs` over `input`.
+pub fn protect(input: Option<&Path>, outputs: &[&Option<PathBuf>]) -> Outcome<()> {
+    let Some(input) = input else { return Ok(()) };
+    let real = |path: &Path| path.canonicalize().ok();
+    let mut outputs = outputs.iter().filter_map(|output| real(output.as_deref()?));
+    match outputs.any(|output| Some(output) == real(input)) {
+        true => Err(format!("{} is an input, and would be overwritten", input.display()).into()),
+        false => Ok(()),
+    }
 }

@@ -1,9 +1,12 @@
 //! `flitforge perf`.
 
+use std::path::PathBuf;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flitforge_testbench::perf::{self, Traffic};
+use flitforge_verification::sweep::{self, Sweep};
 
-use crate::output::{Outcome, Output};
+use crate::output::{Outcome, Output, protect, write_file};
 use crate::simulation::{Simulation, progress_display};
 
 #[derive(clap::Args)]
@@ -11,7 +14,8 @@ use crate::simulation::{Simulation, progress_display};
 Examples:
   flitforge perf --preset gen4 --traffic uniform
   flitforge perf --ports 18 --traffic permutation --bytes 0 --load 0.5
-  flitforge perf --preset gen3 --ports 8 --traffic all-reduce")]
+  flitforge perf --preset gen3 --ports 8 --traffic all-reduce
+  flitforge perf --sweep load=0.2,0.5,0.8,1 --sweep ports=4,8 --csv perf.csv --svg perf.svg")]
 pub struct Arguments {
     /// A pattern of unicast writes, or a collective of all ports
     #[arg(long, default_value = Traffic::default().name(), value_parser = traffic_parser())]
@@ -28,6 +32,19 @@ pub struct Arguments {
     /// Cycles to measure
     #[arg(long)]
     cycles: Option<u64>,
+    /// Measure at each of these values of `load`, `bytes` or a key of the configuration. May be
+    /// repeated, for every combination
+    #[arg(long, value_name = "KEY=A,B,..")]
+    sweep: Vec<sweep::Axis>,
+    /// Write the sweep as a table
+    #[arg(long, value_name = "FILE", requires = "sweep")]
+    csv: Option<PathBuf>,
+    /// Plot the sweep against its first key
+    #[arg(long, value_name = "FILE", requires = "sweep")]
+    svg: Option<PathBuf>,
+    /// Write a VCD trace
+    #[arg(long, value_name = "FILE", conflicts_with = "sweep")]
+    waves: Option<PathBuf>,
     #[command(flatten)]
     simulation: Simulation,
 }
@@ -40,8 +57,9 @@ fn traffic_parser() -> impl TypedValueParser<Value = Traffic> {
 
 pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     let mut options = perf::Options::default();
-    let config;
-    (config, options.setup) = arguments.simulation.prepare(output)?;
+    let design;
+    (design, options.setup) = arguments.simulation.prepare(output)?;
+    options.setup.waves.clone_from(&arguments.waves);
     Arguments {
         traffic: options.traffic,
         bytes: options.bytes,
@@ -51,8 +69,24 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
         ..
     } = *arguments;
 
-    let report = perf::run(&config, &options, progress_display())?;
-    output.print(&report)?;
-    arguments.simulation.explain_choice(report.simulator, output);
+    let Arguments { sweep: axes, csv, svg, waves, simulation, .. } = arguments;
+    protect(simulation.file(), &[csv, svg, waves])?;
+    if axes.is_empty() {
+        let config = design.finish()?;
+        let report = perf::run(&config, &options, progress_display())?;
+        output.record("perf", Some(&config), &report)?;
+        simulation.explain_choice(report.simulator, output);
+        return Ok(report.verdict.into());
+    }
+
+    let sweep = Sweep::new(&design, axes, &options)?;
+    // Emptied first, so that a bad path costs no run.
+    [csv, svg].into_iter().try_for_each(|file| write_file(file.as_deref(), ""))?;
+    let report = sweep.run(progress_display())?;
+    write_file(csv.as_deref(), &report.to_csv())?;
+    write_file(svg.as_deref(), &report.to_svg())?;
+    // The design may be whole only with the swept keys.
+    output.record("sweep", design.finish().ok().as_ref(), &report)?;
+    simulation.explain_choice(report.points[0].report.simulator, output);
     Ok(report.verdict.into())
 }

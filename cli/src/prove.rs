@@ -39,6 +39,6 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
             output.note(proof)
         }
     })?;
-    output.print(&report)?;
+    output.record("prove", None, &report)?;
     Ok(report.verdict.into())
 }

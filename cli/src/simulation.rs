@@ -1,11 +1,12 @@
 //! What the commands that simulate share: their arguments, the progress display, and the last-resort timer.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{process, thread};
 
 use flitforge_hdl::folder;
 use flitforge_spec::Config;
+use flitforge_spec::config::Draft;
 use flitforge_testbench::{Engine, Progress, Setup, SimulatorKind};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
@@ -36,9 +37,6 @@ pub struct Simulation {
     verilog: Option<PathBuf>,
     #[command(flatten)]
     conditions: Conditions,
-    /// Write a VCD trace
-    #[arg(long, value_name = "FILE")]
-    waves: Option<PathBuf>,
     /// On links: turn forward error correction on
     #[arg(long)]
     fec: bool,
@@ -47,8 +45,14 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    pub fn prepare(&self, output: Output) -> Outcome<(Config, Setup)> {
-        let mut setup = self.conditions.start(output);
+    /// Also starts the last-resort timer.
+    pub fn prepare(&self, output: Output) -> Outcome<(Draft, Setup)> {
+        self.conditions.start(output);
+        self.prepare_without_timer(output)
+    }
+
+    pub fn prepare_without_timer(&self, output: Output) -> Outcome<(Draft, Setup)> {
+        let mut setup = self.conditions.setup();
         setup.engine = match (self.sim, &self.verilog) {
             (Some(Simulator::Native), Some(_)) => {
                 return Err("--verilog needs Verilator; the native simulator runs only Rust".into());
@@ -60,7 +64,6 @@ impl Simulation {
             (None, _) => Engine::Automatic,
         };
         setup.cable.fec = self.fec;
-        setup.waves.clone_from(&self.waves);
         setup.design_arguments = self.design.quoted();
 
         let mut generated = None;
@@ -76,8 +79,11 @@ impl Simulation {
             generated = config
                 .map_err(|error| format!("{}: {error}", path.join("manifest.json").display()))?;
         }
-        let config = self.design.draft(generated.as_ref())?.finish()?;
-        Ok((config, setup))
+        Ok((self.design.draft(generated.as_ref())?, setup))
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        self.design.file()
     }
 
     pub fn explain_choice(&self, simulator: SimulatorKind, output: Output) {
@@ -116,6 +122,10 @@ impl Conditions {
         self.time_limit
             .into_iter()
             .for_each(|limit| abandon_after(limit.saturating_add(GRACE), output));
+        self.setup()
+    }
+
+    fn setup(&self) -> Setup {
         let mut setup = Setup::default();
         (setup.seed, setup.time_limit) = (self.seed, self.time_limit);
         let cable = &mut setup.cable;

@@ -40,6 +40,6 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     options.out.clone_from(&arguments.out);
     options.time_limit = arguments.limit.time_limit;
     let report = synth::run(&config, block, &options)?;
-    output.print(&report)?;
+    output.record("synth", Some(&config), &report)?;
     Ok(report.verdict.into())
 }

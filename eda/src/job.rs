@@ -2,17 +2,18 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::{env, thread};
 
 use crate::process_group::ProcessGroup;
-use crate::{Deadline, EdaError, Tool};
+use crate::{Deadline, Dialogue, EdaError, Tool};
 
 const QUOTED_LINES: usize = 30;
 const QUOTED_COLUMNS: usize = 400;
+const LITTLE_ROOM_KIB: u64 = 64 << 10;
 
 /// A command line being put together; see [`Program::job`](crate::Program::job).
 #[derive(Debug)]
@@ -82,7 +83,7 @@ impl Job {
             .ok_or_else(|| deadline.missed_by(self.tool))?;
         let text = read_text(&mut log).map_err(EdaError::at(&log_path))?;
         if !status.success() {
-            let message = format!("{}({status})", excerpt(&text));
+            let message = format!("{}({status}){}", excerpt(&text), want_of_room(&log, &log_path));
             return Err(EdaError::Failed { tool: self.tool, message });
         }
         Ok(text)
@@ -90,30 +91,7 @@ impl Job {
 
     /// Starts the tool, to talk to it. Its standard error is ours.
     pub fn start(mut self) -> Result<Dialogue, EdaError> {
-        let program = PathBuf::from(self.command.get_program());
-        let group = ProcessGroup::new().map_err(EdaError::at(&program))?;
-        let command = self.command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut child = group.spawn(command).map_err(EdaError::at(&program))?;
-        let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
-        Ok(Dialogue { input, output: BufReader::new(output), group: Some(group), child })
-    }
-}
-
-/// A running tool, which is killed when this value is dropped.
-#[derive(Debug)]
-pub struct Dialogue {
-    /// Its standard input.
-    pub input: ChildStdin,
-    /// Its standard output.
-    pub output: BufReader<ChildStdout>,
-    group: Option<ProcessGroup>,
-    child: Child,
-}
-
-impl Drop for Dialogue {
-    fn drop(&mut self) {
-        drop(self.group.take());
-        let _ = self.child.wait();
+        Dialogue::start(&mut self.command)
     }
 }
 
@@ -128,6 +106,18 @@ fn run_until(command: &mut Command, deadline: Deadline) -> io::Result<Option<Exi
         drop(group);
         status.ok().transpose()
     })
+}
+
+/// A tool that fails on a full disk cannot even log why, and frees some room as it leaves.
+fn want_of_room(log: &File, place: &Path) -> String {
+    let free =
+        rustix::fs::fstatvfs(log).map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) >> 10);
+    match free {
+        Ok(free @ ..LITTLE_ROOM_KIB) => {
+            format!("\nThe disk may be full: {free} KiB are free at {}", place.display())
+        }
+        _ => String::new(),
+    }
 }
 
 fn create_readable(path: &Path) -> io::Result<File> {

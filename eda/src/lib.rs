@@ -12,6 +12,7 @@
 mod cache;
 mod check;
 mod deadline;
+mod dialogue;
 mod error;
 mod job;
 mod process_group;
@@ -24,8 +25,9 @@ mod toolbox;
 pub use cache::{Cache, CacheEntry, CacheKey};
 pub use check::Check;
 pub use deadline::Deadline;
+pub use dialogue::{Dialogue, Silence};
 pub use error::EdaError;
-pub use job::{Dialogue, Job};
+pub use job::Job;
 pub use program::Program;
 pub use sources::{Sources, temporary_folder};
 pub use survey::{Finding, Survey};

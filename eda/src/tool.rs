@@ -120,7 +120,7 @@ impl Tool {
         let package =
             debian_package.map(|name| format!(" (`apt install {name}`)")).unwrap_or_default();
         format!(
-            "run `scripts/setup`, or install version {least_version} or later{package} \
+            "run `scripts/setup --user` in a checkout, or install version {least_version} or later{package} \
              on PATH or in the folder named by FLITFORGE_TOOLS"
         )
     }

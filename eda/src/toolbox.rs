@@ -13,8 +13,8 @@ pub struct Toolbox {
 }
 
 impl Toolbox {
-    /// The folder named by `FLITFORGE_TOOLS` and its `bin`, or else `.tools/bin` in the checkout
-    /// that this crate was built from; then `PATH`.
+    /// The folder named by `FLITFORGE_TOOLS` and its `bin`, or else those that `scripts/setup`
+    /// fills: in the checkout that this crate was built from, and in the user's data. Then `PATH`.
     pub fn from_env() -> Result<Self, EdaError> {
         let mut folders = Vec::new();
         if let Some(chosen) = env::var_os("FLITFORGE_TOOLS").filter(|value| !value.is_empty()) {
@@ -27,6 +27,10 @@ impl Toolbox {
         } else {
             folders
                 .push(Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(".tools").join("bin"));
+            let data = env::var_os("XDG_DATA_HOME").filter(|value| !value.is_empty());
+            let data =
+                data.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".local/share")));
+            folders.extend(data.map(|data| data.join("flitforge/tools/bin")));
         }
         folders.extend(env::var_os("PATH").iter().flat_map(env::split_paths));
         Ok(Self::in_folders(folders))

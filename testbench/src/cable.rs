@@ -8,6 +8,7 @@ use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 use flitforge_spec::packet::{FLIT_BITS, Flit};
 use rand::{Rng, SeedableRng};
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::random::Random;
@@ -17,7 +18,7 @@ const LONGEST_DELAY: usize = 2000;
 const LONGEST_BURST: u64 = 512;
 
 /// The cables on every link. By default they are clean and have no delay.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Cable {
     /// Cycles each way.
@@ -38,7 +39,8 @@ impl Cable {
         self.rates().iter().any(|&(_, rate)| rate > 0.0)
     }
 
-    pub(crate) fn check(&self, config: &Config) -> Result<(), Error> {
+    /// Refuses a cable that makes no sense, or none for this chip.
+    pub fn check(&self, config: &Config) -> Result<(), Error> {
         if let Some((name, rate)) =
             self.rates().into_iter().find(|(_, rate)| !(0.0..1.0).contains(rate))
         {

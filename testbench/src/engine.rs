@@ -7,7 +7,7 @@ use flitforge_eda::{Cache, Deadline, EdaError, Tool, Toolbox};
 use flitforge_hdl::folder::{self, Folder};
 use flitforge_rtl::{Block, Switch};
 use flitforge_spec::Config;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::sim::{
     BuildOptions, CodePoints, IcarusModel, Native, SimError, Simulator, VerilatorModel,
@@ -19,7 +19,8 @@ use crate::{Error, Setup};
 const PREFIX: &str = "sw_";
 
 /// What is to simulate the chip.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Engine {
     /// Verilator if it is installed, and else the native simulator.
@@ -45,7 +46,7 @@ impl Engine {
 }
 
 /// What did simulate the chip.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum SimulatorKind {
@@ -79,6 +80,11 @@ pub trait Launch: Sync {
     fn code_points(&self) -> Option<CodePoints> {
         None
     }
+
+    /// What decides its behaviour, besides this program and the configuration.
+    fn identity(&self) -> &str {
+        ""
+    }
 }
 
 struct NativeChip(Config);
@@ -96,6 +102,10 @@ impl Launch for VerilatorModel {
 
     fn code_points(&self) -> Option<CodePoints> {
         self.code_points()
+    }
+
+    fn identity(&self) -> &str {
+        &self.identity
     }
 }
 

@@ -147,17 +147,21 @@ impl Failure {
         let device = self.device.as_ref().map(|device| format!(" of {device}")).unwrap_or_default();
         format!("{} at cycle {} on {}{device}{port}", self.kind, self.cycle, self.interface)
     }
+
+    /// The report without its last line, the replay command.
+    pub fn findings(&self) -> String {
+        let Self { expected, actual, shrunk, .. } = self;
+        let mut text = format!("{}\n  expected: {expected}\n  actual:   {actual}", self.summary());
+        if !shrunk.is_empty() {
+            text += &format!("\n  shrunk:   {}", shrunk.join("\n            "));
+        }
+        text
+    }
 }
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", self.summary())?;
-        writeln!(f, "  expected: {}", self.expected)?;
-        writeln!(f, "  actual:   {}", self.actual)?;
-        if !self.shrunk.is_empty() {
-            writeln!(f, "  shrunk:   {}", self.shrunk.join("\n            "))?;
-        }
-        write!(f, "  replay:   {}", self.replay)
+        write!(f, "{}\n  replay:   {}", self.findings(), self.replay)
     }
 }
 

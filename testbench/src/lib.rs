@@ -43,7 +43,7 @@ mod verdict;
 
 pub use cable::{Cable, Wire};
 #[doc(hidden)]
-pub use coverage::cover_groups;
+pub use coverage::{Bins, cover_groups};
 pub use coverage::{Coverage, Tally};
 #[doc(hidden)]
 pub use engine::Launch;

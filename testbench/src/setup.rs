@@ -45,7 +45,8 @@ impl Setup {
     }
 
     /// `flitforge COMMAND DESIGN SELECTION --sim ...`
-    pub(crate) fn replay(&self, command: &str, selection: &str, ran_on: SimulatorKind) -> String {
+    #[doc(hidden)]
+    pub fn replay(&self, command: &str, selection: &str, ran_on: SimulatorKind) -> String {
         let words = ["flitforge", command, self.design_arguments.trim(), selection];
         let mut line = Vec::from_iter(words.into_iter().filter(|word| !word.is_empty())).join(" ");
         let _ = write!(line, "{} --sim {ran_on}", self.cable.arguments());

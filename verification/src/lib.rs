@@ -7,8 +7,15 @@ mod error;
 mod logic;
 pub mod mutate;
 mod netlist;
+#[doc(hidden)]
+pub mod plan;
+#[doc(hidden)]
+pub mod plot;
 pub mod prove;
+pub mod regress;
+pub mod report;
 mod solve;
+pub mod sweep;
 pub mod synth;
 mod waves;
 

@@ -5,31 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use flitforge_testbench::{cosim, cover_groups};
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use flitforge_verification::plan::{Page, Promise, pages as plan};
 use walkdir::WalkDir;
-
-/// The promises of one page. `docs/verification.md` explains the keys.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Page {
-    format: u32,
-    page: String,
-    #[serde(default)]
-    promises_nothing: Vec<String>,
-    promise: Vec<Promise>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Promise {
-    quote: String,
-    cosim: Vec<String>,
-    tests: Vec<String>,
-    covers: Vec<String>,
-    proofs: Vec<String>,
-    unchecked: Option<String>,
-}
 
 fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
@@ -42,14 +19,6 @@ fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
     });
     let paths = entries.map(|entry| entry.unwrap().into_path());
     paths.filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
-}
-
-fn read<T: DeserializeOwned>(path: &Path) -> T {
-    toml::from_str(&fs::read_to_string(path).unwrap()).unwrap()
-}
-
-fn plan() -> Vec<Page> {
-    files("verification/plan", "toml").iter().map(|path| read(path)).collect()
 }
 
 fn rust_tests() -> BTreeSet<String> {
@@ -65,7 +34,8 @@ fn rust_tests() -> BTreeSet<String> {
 fn properties() -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     for path in files("verification/proofs", "toml") {
-        let (proof, stem) = (read::<toml::Table>(&path), path.file_stem().unwrap().display());
+        let proof: toml::Table = fs::read_to_string(&path).unwrap().parse().unwrap();
+        let stem = path.file_stem().unwrap().display();
         let properties = proof["property"].as_array().unwrap().iter();
         names.extend(properties.map(|each| format!("{stem}.{}", each["name"].as_str().unwrap())));
     }

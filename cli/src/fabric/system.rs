@@ -1,11 +1,11 @@
 //! The arguments that say which system is meant, and what runs on it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use flitforge_models::fabric::{Change, Job, Schedule, Topology};
 
 use crate::design::quoted;
-use crate::output::Outcome;
+use crate::output::{Outcome, protect};
 
 #[derive(clap::Args)]
 pub struct System {
@@ -26,7 +26,7 @@ fn system_help() -> String {
 impl System {
     /// `outputs` are the files that the command is going to write.
     pub fn open(&self, outputs: &[&Option<PathBuf>]) -> Outcome<Topology> {
-        protect(&self.system, outputs)?;
+        protect(Some(&self.system), outputs)?;
         let topology =
             Topology::open(&self.system, &Vec::from_iter(self.set.iter().map(|it| &**it)))?;
         Ok(self.plane.iter().try_fold(topology, |whole, &plane| whole.only_plane(plane))?)
@@ -64,7 +64,7 @@ impl Jobs {
     /// `outputs` are the files that the command is going to write.
     pub fn schedule(&self, outputs: &[&Option<PathBuf>]) -> Outcome<Schedule> {
         let mut schedule = match &self.jobs {
-            Some(file) => protect(file, outputs).and(Ok(Schedule::read(file)?))?,
+            Some(file) => protect(Some(file), outputs).and(Ok(Schedule::read(file)?))?,
             None => Schedule::of(self.job.clone()),
         };
         schedule.changes.extend(self.fail.iter().cloned().map(Change::Fail));
@@ -76,14 +76,5 @@ impl Jobs {
         let jobs = self.job.iter().map(|job| quoted("job", &format!("{}={}", job.name, job.gpus)));
         let file = self.jobs.iter().map(|file| quoted("jobs", &file.to_string_lossy()));
         jobs.chain(file).chain(self.fail.iter().map(|parts| quoted("fail", parts)))
-    }
-}
-
-fn protect(input: &Path, outputs: &[&Option<PathBuf>]) -> Outcome<()> {
-    let real = |path: &Path| path.canonicalize().ok();
-    let mut outputs = outputs.iter().filter_map(|output| real(output.as_deref()?));
-    match outputs.any(|output| Some(output) == real(input)) {
-        true => Err(format!("{} is an input, and would be overwritten", input.display()).into()),
-        false => Ok(()),
     }
 }

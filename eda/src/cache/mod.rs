@@ -61,6 +61,11 @@ impl Cache {
         Self { builds: folder.as_ref().join("builds"), limit_bytes }
     }
 
+    /// Where the cache is.
+    pub fn folder(&self) -> &Path {
+        self.builds.parent().expect("`new` has joined a name to it")
+    }
+
     /// The build named by `key`. If there is none, `build` makes it in the empty folder that it is
     /// given, which is then moved; a failed build is not kept. If another thread or process is
     /// making it, this waits until `deadline`.

@@ -10,6 +10,8 @@ use super::{FILE_LIST, FolderError};
 use crate::{Design, Memory};
 
 const FORMAT: u64 = 1;
+const REGISTER_MAPS: &[&str] = &[".h", ".rdl"];
+const KIT: &[&str] = &[".core", ".sdc", ".veo", ".md"];
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,6 +23,8 @@ pub(super) struct Manifest {
     pub files: Vec<Fingerprint>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     register_maps: Vec<Fingerprint>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    kit: Vec<Fingerprint>,
 }
 
 /// A file with certain contents.
@@ -40,8 +44,8 @@ impl Fingerprint {
         self.is_identifier_and(".v")
     }
 
-    pub fn names_a_register_map(&self) -> bool {
-        self.is_identifier_and(".h") || self.is_identifier_and(".rdl")
+    pub fn names_an_extra(&self) -> bool {
+        REGISTER_MAPS.iter().chain(KIT).any(|extension| self.is_identifier_and(extension))
     }
 
     /// Such a name cannot lead out of the folder.
@@ -54,7 +58,10 @@ impl Fingerprint {
 }
 
 impl Manifest {
-    pub fn of(design: &Design, register_maps: &[(String, String)], config: Value) -> Self {
+    pub fn of(design: &Design, extras: &[(String, String)], config: Value) -> Self {
+        let extras = extras.iter().map(|(name, text)| Fingerprint::of(name, text));
+        let (register_maps, kit) =
+            extras.partition(|file| REGISTER_MAPS.iter().any(|end| file.name.ends_with(end)));
         Self {
             format: FORMAT,
             top: design.top.clone(),
@@ -65,10 +72,8 @@ impl Manifest {
                 .iter()
                 .map(|file| Fingerprint::of(&file.name, &file.text))
                 .collect(),
-            register_maps: register_maps
-                .iter()
-                .map(|(name, text)| Fingerprint::of(name, text))
-                .collect(),
+            register_maps,
+            kit,
         }
     }
 
@@ -87,13 +92,17 @@ impl Manifest {
 
     pub fn check_names(&self, path: &Path) -> Result<(), FolderError> {
         let module = self.files.iter().find(|file| !file.names_a_module());
-        let map = self.register_maps.iter().find(|file| !file.names_a_register_map());
-        match module.map(|file| (file, "module")).or(map.map(|file| (file, "register map"))) {
+        let extra = self.extras().find(|file| !file.names_an_extra());
+        match module.map(|file| (file, "module")).or(extra.map(|file| (file, "companion"))) {
             Some((Fingerprint { name, .. }, what)) => {
                 Err(FolderError::new(path, format!("`{name}` is not the file name of a {what}")))
             }
             None => Ok(()),
         }
+    }
+
+    fn extras(&self) -> impl Iterator<Item = &Fingerprint> {
+        self.register_maps.iter().chain(&self.kit)
     }
 
     /// The text of the `files.f` that goes with this manifest.
@@ -103,7 +112,7 @@ impl Manifest {
 
     /// Every file that was written beside this manifest.
     pub fn companions(&self) -> impl Iterator<Item = Fingerprint> {
-        let listed = self.files.iter().chain(&self.register_maps).cloned();
+        let listed = self.files.iter().chain(self.extras()).cloned();
         listed.chain([Fingerprint::of(FILE_LIST, self.file_list())])
     }
 }

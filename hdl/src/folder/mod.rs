@@ -1,4 +1,4 @@
-//! A [`Design`](crate::Design) on disk: its modules, any register maps, `files.f` and `manifest.json`.
+//! A [`Design`](crate::Design) on disk: its modules, what goes with them, `files.f` and `manifest.json`.
 
 mod file_list;
 mod manifest;
@@ -11,7 +11,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 pub use read::{Folder, read};
-pub use write::{write, write_with_register_maps};
+pub use write::{write, write_with};
 
 const FILE_LIST: &str = "files.f";
 const MANIFEST: &str = "manifest.json";

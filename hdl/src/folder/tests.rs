@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
 use super::write::{contents, plan};
-use super::{read, write, write_with_register_maps};
+use super::{read, write, write_with};
 use crate::{Design, Memory, VerilogFile};
 
 /// Modules in this order, the last being the top. Their text depends on `version`.
@@ -129,7 +129,7 @@ fn a_design_cannot_name_a_file_outside_the_folder() {
     assert!(write(&design(&["../top"], 1), &config(), parent.path().join("out")).is_err());
     for name in ["../map.h", "top.v", "files.f"] {
         let (top, maps) = (design(&["top"], 1), [(name.into(), String::new())]);
-        assert!(write_with_register_maps(&top, &maps, &(), parent.path().join("out")).is_err());
+        assert!(write_with(&top, &maps, &(), parent.path().join("out")).is_err());
     }
     assert!(snapshot(&parent).is_empty());
 }

@@ -23,18 +23,19 @@ pub fn write(
     config: &impl Serialize,
     folder: impl AsRef<Path>,
 ) -> Result<(), FolderError> {
-    write_with_register_maps(design, &[], config, folder)
+    write_with(design, &[], config, folder)
 }
 
-/// As [`write()`], with the name and text of some `.h` and `.rdl` files, which are kept alike.
-pub fn write_with_register_maps(
+/// As [`write()`], with the name and text of some register maps (`.h`, `.rdl`) and files for other
+/// flows (`.core`, `.sdc`, `.veo`, `.md`), which are kept alike.
+pub fn write_with(
     design: &Design,
-    register_maps: &[(String, String)],
+    extras: &[(String, String)],
     config: &impl Serialize,
     folder: impl AsRef<Path>,
 ) -> Result<(), FolderError> {
     let folder = folder.as_ref();
-    let wanted = contents(design, register_maps, config, folder)?;
+    let wanted = contents(design, extras, config, folder)?;
     fs::create_dir_all(folder).map_err(FolderError::at(folder))?;
     // Two writers take turns. Some network file systems cannot lock a folder, and go without.
     let _lock = File::open(folder).and_then(|handle| handle.lock().map(|()| handle)).ok();
@@ -46,17 +47,17 @@ pub(super) type Contents = BTreeMap<String, String>;
 
 pub(super) fn contents(
     design: &Design,
-    register_maps: &[(String, String)],
+    extras: &[(String, String)],
     config: &impl Serialize,
     folder: &Path,
 ) -> Result<Contents, FolderError> {
     let path = folder.join(MANIFEST);
     let config = serde_json::to_value(config).map_err(|error| FolderError::new(&path, error))?;
-    let manifest = Manifest::of(design, register_maps, config);
+    let manifest = Manifest::of(design, extras, config);
     manifest.check_names(folder)?;
     let modules = design.files.iter().map(|file| (file.name.clone(), file.text.clone()));
     let lists = [(FILE_LIST.into(), manifest.file_list()), (MANIFEST.into(), json(&manifest))];
-    Ok(modules.chain(register_maps.iter().cloned()).chain(lists).collect())
+    Ok(modules.chain(extras.iter().cloned()).chain(lists).collect())
 }
 
 /// A step that happens wholly or not at all.
@@ -102,7 +103,7 @@ fn our_files(folder: &Path) -> Result<Vec<Fingerprint>, FolderError> {
     if let Some(bytes) = read_plain_file(&path)? {
         let is_generated = |file: &Fingerprint| {
             file.names_a_module()
-                || file.names_a_register_map()
+                || file.names_an_extra()
                 || [FILE_LIST, MANIFEST].contains(&&*file.name)
         };
         let files = serde_json::from_slice::<Vec<_>>(&bytes).ok();

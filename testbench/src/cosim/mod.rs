@@ -2,6 +2,7 @@
 
 mod junit;
 mod report;
+mod runner;
 mod suite;
 mod workers;
 
@@ -12,6 +13,8 @@ use std::time::Instant;
 use flitforge_spec::Config;
 
 pub use self::report::{Report, TestReport};
+#[doc(hidden)]
+pub use self::runner::Runner;
 pub use self::suite::Test;
 use crate::bench::Rig;
 use crate::coverage::Events;
@@ -40,6 +43,10 @@ pub fn tests() -> &'static [Test] {
     suite::TESTS
 }
 
+fn default_packets(config: &Config) -> u64 {
+    DEFAULT_PACKETS_PER_PORT * config.ports() as u64
+}
+
 pub(crate) fn test_names() -> String {
     Vec::from_iter(tests().iter().map(Test::name)).join(", ")
 }
@@ -65,7 +72,7 @@ pub(crate) fn run_on(
     if options.packets == Some(0) {
         return Err(Error::bad_option("packets", 0, "at least 1"));
     }
-    let packets = options.packets.unwrap_or(DEFAULT_PACKETS_PER_PORT * config.ports() as u64);
+    let packets = options.packets.unwrap_or(default_packets(config));
     setup.cable.check(config)?;
     let deadline = setup.begin()?;
     progress(&Progress::BUILDING);
@@ -85,7 +92,7 @@ pub(crate) fn run_on(
         let started = Instant::now();
         let stop = match launcher.as_deref() {
             Some(launcher) => {
-                let cable = if test.takes_cable() { setup.cable } else { Cable::default() };
+                let cable = test.cable(setup.cable);
                 let rig = Rig { config, launcher, cable, waves, meter: &meter };
                 test.run(&rig, setup.seed, quota.unwrap_or(1)).err()
             }
@@ -118,7 +125,7 @@ pub fn run_test(
     let (meter, started) =
         (&Meter::new(test.name(), Goal::Unknown, deadline, &|_| {}), Instant::now());
     let rig = Rig { config, launcher, cable: Cable::default(), waves: None, meter };
-    let quota = test.quota(DEFAULT_PACKETS_PER_PORT * config.ports() as u64, false);
+    let quota = test.quota(default_packets(config), false);
     let ending = Ending::of(test.run(&rig, seed, quota.unwrap_or(1)).err(), String::new())?;
     Ok(TestReport::new(test.name(), ending, meter, started.elapsed()))
 }

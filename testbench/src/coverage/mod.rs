@@ -1,14 +1,15 @@
 //! What a co-simulation has exercised.
 
-mod code;
+mod bins;
 mod events;
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use flitforge_spec::Config;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+pub use self::bins::Bins;
 pub use self::events::cover_groups;
 pub(crate) use self::events::{Event, Events};
 use crate::sim::CodePoints;
@@ -18,13 +19,13 @@ const MOST_SHOWN: usize = 20;
 const MOST_LISTED: usize = 1000;
 
 /// The coverage of all the tests of a run.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Coverage {
     /// The bins of all cover groups, as seen at the pins.
     pub functional: Tally,
     /// The same, group by group.
-    pub groups: BTreeMap<&'static str, Tally>,
+    pub groups: BTreeMap<String, Tally>,
     /// Under Verilator: the lines of which every statement and branch was reached.
     pub line: Option<Tally>,
     /// Under Verilator: each bit of each signal rising, and falling.
@@ -32,7 +33,7 @@ pub struct Coverage {
 }
 
 /// How many of something were reached.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Tally {
     /// Those that were.
@@ -45,13 +46,8 @@ pub struct Tally {
 
 impl Coverage {
     pub(crate) fn new(config: &Config, seen: &Events, code: Option<&CodePoints>) -> Self {
-        let (mut functional, mut groups) = (Tally::default(), BTreeMap::<_, Tally>::new());
-        for event in Event::all(config) {
-            for tally in [&mut functional, groups.entry(event.group()).or_default()] {
-                tally.add(seen.contains(&event), || format!("{}: {event}", event.group()));
-            }
-        }
-        Self { functional, groups, line: code.map(code::lines), toggle: code.map(code::toggles) }
+        let hits = Bins::hits(config, seen, code);
+        Bins::new(config, code).coverage(|bin| hits.binary_search(&bin).is_ok())
     }
 }
 
@@ -66,7 +62,7 @@ impl Tally {
 impl fmt::Display for Tally {
     /// It rounds down, so that 100% means all.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let tenths = (1000 * self.hit).checked_div(self.total).unwrap_or(0);
+        let tenths = self.hit.saturating_mul(1000).checked_div(self.total).unwrap_or(0);
         write!(f, "{:>3}.{}%, {} of {}", tenths / 10, tenths % 10, self.hit, self.total)
     }
 }

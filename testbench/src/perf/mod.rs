@@ -115,6 +115,11 @@ fn counts_only_data(traffic: Traffic) -> bool {
     traffic.collective().is_some_and(|algorithm| algorithm != Algorithm::Broadcast)
 }
 
+/// Refuses the options that [`run`] would, without building anything.
+pub fn check(config: &Config, options: &Options) -> Result<(), Error> {
+    Plan::new(config, options).and(options.setup.cable.check(config))
+}
+
 /// Builds the chip, and measures it under the traffic of `options`.
 pub fn run(
     config: &Config,

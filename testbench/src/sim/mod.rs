@@ -6,7 +6,7 @@ mod sources;
 mod verilator;
 
 use flitforge_eda::EdaError;
-use flitforge_hdl::Port;
+use flitforge_hdl::{Port, PortDirection};
 pub(crate) use icarus::IcarusModel;
 pub use native::Native;
 #[doc(hidden)]
@@ -32,6 +32,29 @@ pub trait Simulator {
     /// Runs one cycle: applies the inputs and `reset`, samples the settled outputs, and then gives
     /// a rising clock edge.
     fn step(&mut self, reset: bool) -> Result<(), SimError>;
+
+    /// The [`value`](Self::value) of the port of this name, which has at most 128 bits.
+    fn get(&self, name: &str) -> Result<u128, SimError> {
+        let words = self.value(narrow_port(self.ports(), name)?);
+        Ok(words.iter().rev().fold(0, |value, &word| value << 32 | u128::from(word)))
+    }
+
+    /// Sets the input of this name, which has at most 128 bits.
+    fn set(&mut self, name: &str, value: u128) -> Result<(), SimError> {
+        let port = narrow_port(self.ports(), name)?;
+        let Port { direction, width, .. } = self.ports()[port];
+        if direction != PortDirection::Input || value.unbounded_shr(width as u32) != 0 {
+            return Err(SimError::Port(format!("`{name}` is no input that {value:#x} fits in")));
+        }
+        let words = self.value_mut(port).iter_mut();
+        words.enumerate().for_each(|(index, word)| *word = (value >> (32 * index)) as u32);
+        Ok(())
+    }
+}
+
+fn narrow_port(ports: &[Port], name: &str) -> Result<usize, SimError> {
+    let found = ports.iter().position(|port| port.name == name && port.width <= 128);
+    found.ok_or_else(|| SimError::Port(format!("there is no port `{name}` of at most 128 bits")))
 }
 
 /// A simulator could not start or go on.
@@ -51,6 +74,10 @@ pub enum SimError {
         /// A sentence for each port that is missing, extra or of another shape.
         differences: Vec<String>,
     },
+
+    /// A port was named that cannot be used so.
+    #[error("{0}")]
+    Port(String),
 
     /// A tool is missing, refused the Verilog or ran out of time, or a file could not be used.
     #[error(transparent)]

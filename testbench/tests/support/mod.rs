@@ -46,7 +46,7 @@ impl Dut {
     }
 
     pub fn get(&self, name: &str) -> u128 {
-        self.element(name, 0, self.0.ports()[self.port(name)].width)
+        self.0.get(name).unwrap()
     }
 
     pub fn set(&mut self, name: &str, value: impl Into<u128>) {

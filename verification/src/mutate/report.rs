@@ -4,7 +4,7 @@ use std::fmt;
 
 use flitforge_hdl::Design;
 use flitforge_testbench::Verdict;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::mutants::Mutant;
 
@@ -56,7 +56,7 @@ pub struct MutantReport {
 }
 
 /// What became of a mutant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Fate {

@@ -60,3 +60,12 @@ pub fn run(options: &Options, progress: impl Fn(&ProofReport) + Sync) -> Result<
         attempts.par_iter().with_max_len(1).map(|attempt| attempt.run().inspect(&progress));
     Ok(Report::new(proofs.collect::<Result<_, _>>()?))
 }
+
+/// Every built-in proof, at each of its sizes.
+pub(crate) fn names_and_sizes() -> Result<Vec<(String, String)>, Error> {
+    let proofs = Catalogue::built_in()?.proofs.into_iter();
+    let sizes = proofs.flat_map(|(name, proof)| {
+        proof.sizes.into_iter().map(move |size| (name.clone(), size.name()))
+    });
+    Ok(sizes.collect())
+}

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use flitforge_testbench::Verdict;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::waves::Waves;
 
@@ -81,7 +81,7 @@ pub struct PropertyReport {
 }
 
 /// How a proof ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Outcome {

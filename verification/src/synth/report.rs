@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fmt;
 
 use flitforge_testbench::Verdict;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Path;
 use crate::equiv;
@@ -46,7 +46,7 @@ pub struct ModuleReport {
 }
 
 /// How much hardware something is.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Size {
     /// Combinational cells. Enables and resets are among them.

@@ -27,6 +27,7 @@ use rand::Rng;
 
 pub(super) use self::list::TESTS;
 use self::need::Need;
+use crate::Cable;
 use crate::bench::{Bench, Rig};
 use crate::random::{Random, seeded};
 use crate::verdict::{Checked, Stop};
@@ -73,9 +74,18 @@ impl Test {
         !self.needs.contains(&Need::PlainCable)
     }
 
+    pub(super) fn cable(&self, asked_for: Cable) -> Cable {
+        if self.takes_cable() { asked_for } else { Cable::default() }
+    }
+
+    /// Whether a number of packets decides how long it runs.
+    pub fn goes_by_packets(&self) -> bool {
+        matches!(self.body, Body::Sized(_))
+    }
+
     /// The packets that it must check, unless it is simply to run once.
     pub(super) fn quota(&self, packets: u64, owes_them: bool) -> Option<u64> {
-        (owes_them || matches!(self.body, Body::Sized(_))).then_some(packets)
+        (owes_them || self.goes_by_packets()).then_some(packets)
     }
 
     /// Runs it, with new stimulus each time, until it has checked `quota` packets.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, thread};
 
 use flitforge_eda::{CacheEntry, CacheKey, EdaError, Program, Sources, Tool};
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use super::ports::Interface;
@@ -46,13 +47,13 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// The cache entry that holds [`LIBRARY`].
+    /// The cache entry that holds [`LIBRARY`], and what tells it from others on any machine.
     pub fn model(
         &self,
         sources: &Sources,
         interface: &Interface,
         directives: &str,
-    ) -> Result<CacheEntry, SimError> {
+    ) -> Result<(CacheEntry, String), SimError> {
         // The build reads this text and not the user's files, so the key cannot miss an include,
         // or an edit made while the build runs.
         let verilog = self.preprocess(sources)?;
@@ -62,7 +63,7 @@ impl<'a> Builder<'a> {
             .with(directives)
             .with(flags::UNIT_BYTES.to_le_bytes());
 
-        self.options.cache.get_or_build(&key, self.options.deadline, |entry| {
+        let entry = self.options.cache.get_or_build(&key, self.options.deadline, |entry| {
             let work = self.workspace(entry)?;
             let work = work.path();
             write(&work.join(VERILOG), &verilog)?;
@@ -76,8 +77,12 @@ impl<'a> Builder<'a> {
             units::write(work).map_err(EdaError::at(work))?;
             let runtime = self.runtime()?;
             link(&runtime.path().join(RUNTIME), &work.join(RUNTIME))?;
-            Ok(self.compile(LIBRARY, work, entry)?)
-        })
+            Ok::<_, SimError>(self.compile(LIBRARY, work, entry)?)
+        })?;
+        Ok((
+            entry,
+            format!("Verilator {} on {:x}", self.verilator.version(), Sha256::digest(verilog)),
+        ))
     }
 
     fn runtime(&self) -> Result<CacheEntry, EdaError> {

@@ -30,6 +30,7 @@ use super::{SimError, design_sources, folder_sources};
 pub struct VerilatorModel {
     shim: Arc<Shim>,
     traced: bool,
+    pub(crate) identity: String,
 }
 
 impl VerilatorModel {
@@ -55,10 +56,11 @@ impl VerilatorModel {
         directives: &str,
         options: &BuildOptions,
     ) -> Result<Self, SimError> {
-        let entry = Builder::new(options)?.model(sources, &interface, directives)?;
+        let (entry, identity) = Builder::new(options)?.model(sources, &interface, directives)?;
         Ok(Self {
             shim: Arc::new(Shim::load(&entry, interface, options.covered)?),
             traced: options.traced,
+            identity,
         })
     }
 

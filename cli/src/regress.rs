@@ -1,0 +1,136 @@
+//! `flitforge regress`.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use flitforge_verification::regress::{self, Options, Shard};
+use indicatif::{ProgressBar, ProgressFinish};
+use serde_json::json;
+
+use crate::output::{Outcome, Output, Status, protect, write_file};
+use crate::simulation::Simulation;
+use crate::time_limit::seconds;
+
+/// The first argument of a process that runs cases for another.
+pub const WORKER: &str = "regress-worker";
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Run the same command again to go on with an interrupted run.
+
+Examples:
+  flitforge regress --seeds 100 --junit regress.xml
+  flitforge regress --preset gen4 --coverage --shard 3/8 --out nightly
+  flitforge regress --merge nightly --junit regress.xml
+  flitforge regress --preset gen4 --seeds 1000 --slurm 50")]
+pub struct Arguments {
+    #[command(flatten)]
+    campaign: Campaign,
+    /// Run nothing, but merge the shards in or below these folders
+    #[arg(long, value_name = "DIR", num_args = 1.., conflicts_with_all = RUN_ONLY)]
+    merge: Vec<PathBuf>,
+    /// Write a JUnit report
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    #[command(flatten)]
+    simulation: Simulation,
+}
+
+/// A merge takes all of these from the shards, and must not seem to check them.
+#[rustfmt::skip]
+const RUN_ONLY: [&str; 14] = [
+    "Campaign", "sim", "verilog", "fec", "seed", "time_limit", "cable_delay", "bit_error_rate",
+    "burst_rate", "loss_rate", "preset", "config", "ports", "set",
+];
+
+#[derive(clap::Args)]
+struct Campaign {
+    /// How many seeds each test gets, from --seed on
+    #[arg(long, value_name = "N", default_value_t = Options::default().seeds)]
+    seeds: u64,
+    /// Run only the tests whose names contain T
+    #[arg(long, value_name = "T")]
+    test: Option<String>,
+    /// For each seed of the tests that go by packets. By default, 2,500 a port
+    #[arg(long, value_name = "N")]
+    packets: Option<u64>,
+    /// Measure functional coverage, and under Verilator line and toggle coverage
+    #[arg(long)]
+    coverage: bool,
+    /// Run only this part, from 1/N to N/N
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Run nothing, but build the simulator and write a script for a Slurm job array of N shards
+    #[arg(long, value_name = "N", conflicts_with = "shard")]
+    slurm: Option<NonZero<u64>>,
+    /// Where the results are kept
+    #[arg(long, value_name = "DIR", default_value_os_t = Options::default().out)]
+    out: PathBuf,
+    /// Give up one test with one seed, as inconclusive, after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    case_time_limit: Option<Duration>,
+    /// How many cases run at once. By default, one on each core
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+}
+
+pub fn run(
+    Arguments { campaign, merge, junit, simulation }: &Arguments,
+    output: Output,
+) -> Outcome {
+    protect(simulation.file(), &[junit])?;
+    // Emptied first, so that a bad path costs no run, and a run that dies leaves no earlier pass.
+    write_file(junit.as_deref(), "")?;
+    let report = if merge.is_empty() {
+        let mut options = campaign.options();
+        let design;
+        (design, options.setup) = simulation.prepare_without_timer(output)?;
+        options.setup.coverage = campaign.coverage;
+        let config = design.finish()?;
+        if campaign.slurm.is_some() {
+            let script = regress::slurm_script(&config, &options, junit.as_deref())?;
+            return announce(&script.to_string_lossy(), output);
+        }
+        let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
+        regress::run(&config, &options, |done, total| {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        })?
+    } else {
+        regress::merge(merge)?
+    };
+    write_file(junit.as_deref(), &report.to_junit())?;
+    output.record("regress", Some(&report.config), &report)?;
+    report.simulator.into_iter().for_each(|simulator| simulation.explain_choice(simulator, output));
+    Ok(report.verdict.into())
+}
+
+impl Campaign {
+    fn options(&self) -> Options {
+        let mut options = Options::default();
+        (options.seeds, options.packets) = (self.seeds, self.packets);
+        (options.case_time_limit, options.jobs) = (self.case_time_limit, self.jobs);
+        options.filter.clone_from(&self.test);
+        options.out.clone_from(&self.out);
+        options.shard = self.shard.or(self.slurm.map(Shard::first_of)).unwrap_or(Shard::WHOLE);
+        options.worker_arguments = vec![WORKER.into()];
+        options
+    }
+}
+
+fn announce(script: &str, output: Output) -> Outcome {
+    output.note("The simulator is built. This script submits the shards, waits and merges them:");
+    match output.json {
+        true => output.print(&json!({ "script": script }))?,
+        false => output.print(&script)?,
+    }
+    Ok(Status::Passed)
+}
+
+pub fn serve() -> ExitCode {
+    regress::serve()
+        .map_or_else(|error| Output { json: false }.fail(error), |()| Status::Passed)
+        .into()
+}

@@ -1,0 +1,41 @@
+//! `flitforge report`.
+
+use std::path::{Path, PathBuf};
+
+use flitforge_verification::report;
+
+use crate::design::Design;
+use crate::output::{Outcome, Output, protect, write_file};
+
+const DEFAULT_RESULTS: &str = "results";
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+The page is about the design of the tests among the results, unless another is named.
+The exit status is that of the worst result.
+
+Examples:
+  flitforge regress --json > regress.json
+  flitforge prove --quick --json > prove.json
+  flitforge report regress.json prove.json --out report.html")]
+pub struct Arguments {
+    /// What other commands printed with --json, logs of `cargo test`, or folders of those [default: results]
+    results: Vec<PathBuf>,
+    /// The page to write
+    #[arg(long, value_name = "FILE", default_value = "report.html")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    design: Design,
+}
+
+pub fn run(Arguments { results, out, design }: &Arguments, output: Output) -> Outcome {
+    let default = Some(PathBuf::from(DEFAULT_RESULTS)).filter(|folder| folder.exists());
+    let places = if results.is_empty() { default.as_slice() } else { results };
+    let report = report::run(places, |tested| Ok(design.draft(tested)?.finish()?))?;
+    let mut inputs = report.results.iter().map(Path::new).chain(design.file());
+    inputs.try_for_each(|input| protect(Some(input), &[out]))?;
+    write_file(out.as_deref(), &report.html)?;
+    output.print(&report)?;
+    out.iter().for_each(|page| output.note(format_args!("wrote {}", page.display())));
+    Ok(report.verdict.into())
+}

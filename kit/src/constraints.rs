@@ -1,0 +1,42 @@
+//! Timing constraints to start from.
+
+use flitforge_hdl::{Design, PortDirection};
+
+pub fn sdc(design: &Design, clock_ghz: f64) -> String {
+    let (top, period) = (&design.top, 1.0 / clock_ghz);
+    let (clock, source, reset) = match design.clocked {
+        true => (
+            "The reset is synchronous, so it is timed like any input",
+            " [get_ports clk]",
+            "    rst\n",
+        ),
+        false => ("The block has no clock, so this one is virtual", "", ""),
+    };
+    let ports =
+        |direction| {
+            let ports = design.ports.iter().filter(|port| port.direction == direction);
+            String::from_iter(ports.map(|port| {
+                format!("    {}{}\n", port.name, if port.width > 1 { "[*]" } else { "" })
+            }))
+        };
+    let (inputs, outputs) = (ports(PortDirection::Input), ports(PortDirection::Output));
+    format!(
+        "\
+# Constraints for {top}, to copy and adapt. There are no false or multicycle paths.
+
+# In ns, from `clock_ghz`. No library is known to meet it: put your own here.
+set period {period:.4}
+# The part of a cycle that your logic may take, before an input and after an output.
+set outside [expr {{0.3 * $period}}]
+
+# {clock}.
+create_clock -name clk -period $period{source}
+set_clock_uncertainty -setup [expr {{0.05 * $period}}] [get_clocks clk]
+
+set_input_delay -clock clk $outside [get_ports {{
+{reset}{inputs}}}]
+set_output_delay -clock clk $outside [get_ports {{
+{outputs}}}]
+"
+    )
+}

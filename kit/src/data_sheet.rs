@@ -1,0 +1,93 @@
+//! One page of facts about a generated design.
+
+use flitforge_hdl::{Design, Memory, PortDirection};
+use flitforge_rtl::Block;
+use flitforge_spec::Config;
+use flitforge_spec::packet::FLIT_BYTES;
+
+use crate::latency;
+
+pub fn markdown(design: &Design, config: &Config, block: Block) -> String {
+    let (top, name, version) = (&design.top, block.name(), env!("CARGO_PKG_VERSION"));
+    let sections = [
+        ("Configuration", configuration(config, block)),
+        ("Ports", ports(design, block)),
+        ("Memories", memories(&design.memories)),
+        ("Latency", latencies(config, block)),
+    ];
+    let sections = sections.map(|(title, text)| format!("\n## {title}\n\n{text}")).concat();
+    format!(
+        "# {top}\n\nThe block `{name}` of flitforge {version}, whose `docs/integration.md` says \
+         what each port does.\n{sections}"
+    )
+}
+
+fn table<const N: usize>(head: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let rows = [head.map(String::from), ["---"; N].map(String::from)].into_iter().chain(rows);
+    rows.map(|cells| format!("| {} |\n", cells.join(" | "))).collect()
+}
+
+fn configuration(config: &Config, block: Block) -> String {
+    let mut keys = toml::Table::try_from(config).expect("a configuration is plain data");
+    keys.retain(|key, _| key != "format" && block.keys().is_none_or(|keys| keys.contains(&key)));
+    if keys.is_empty() {
+        return "No key changes this block.\n".into();
+    }
+    let rate = config.clock_ghz() * FLIT_BYTES as f64;
+    let rate = format!("\nAt that clock a port moves {rate} GB/s each way, headers included.\n");
+    format!("```toml\n{keys}```\n{}", if block == Block::Switch { &rate } else { "" })
+}
+
+fn ports(design: &Design, block: Block) -> String {
+    let clock = ["clk", "rst"].into_iter().filter(|_| design.clocked).map(|name| (name, true, 1));
+    let others = design.ports.iter();
+    let others =
+        others.map(|port| (&*port.name, port.direction == PortDirection::Input, port.width));
+    let rows = clock.chain(others).map(|(name, is_input, width)| {
+        [format!("`{name}`"), if is_input { "in" } else { "out" }.into(), width.to_string()]
+    });
+    let clock = match design.clocked {
+        true => "All happens on the rising edge of `clk`. `rst` is synchronous and active high.",
+        false => "The block is combinational.",
+    };
+    let packing = match block {
+        Block::Switch | Block::Crossbar => " Each data signal holds all ports, with port 0 lowest.",
+        _ => "",
+    };
+    format!("{clock}{packing}\n\n{}", table(["name", "direction", "bits"], rows))
+}
+
+fn memories(memories: &[Memory]) -> String {
+    if memories.is_empty() {
+        return "None.\n".into();
+    }
+    let bits = |memory: &Memory| memory.instances * memory.depth * memory.width;
+    let rows = memories.iter().map(|memory| {
+        let [depth, width, instances, bits] =
+            [memory.depth, memory.width, memory.instances, bits(memory)].map(|it| it.to_string());
+        [format!("`{}`", memory.module), depth, width, instances, bits]
+    });
+    format!(
+        "Each has one write port and one read port, whose data comes a cycle later. A two-port SRAM \
+         macro can replace it.\nThere are {} with {} bits in all.\n\n{}",
+        memories.iter().map(|memory| memory.instances).sum::<usize>(),
+        memories.iter().map(bits).sum::<usize>(),
+        table(["module", "words", "bits a word", "instances", "bits in all"], rows),
+    )
+}
+
+fn latencies(config: &Config, block: Block) -> String {
+    let rows = latency::of(block, config);
+    if rows.is_empty() {
+        return "It is not fixed: a packet is stored whole before it goes on.\n".into();
+    }
+    let remark = match block {
+        Block::Switch => {
+            "\nA longer packet is stored whole before it goes on, and a TLB miss waits for its walk.\n\
+             `flitforge perf` measures latency under load.\n"
+        }
+        _ => "",
+    };
+    let rows = rows.into_iter().map(|(what, cycles)| [what.into(), cycles.to_string()]);
+    table(["of", "cycles"], rows) + remark
+}

@@ -1,0 +1,77 @@
+//! A regression as a Slurm job array.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::{self, Path, PathBuf};
+use std::{env, fs};
+
+use flitforge_eda::{Cache, Deadline, EdaError};
+use flitforge_spec::Config;
+
+use super::Options;
+use super::campaign::{Campaign, Request, program};
+use super::worker::Worker;
+use crate::Error;
+
+/// Builds the simulator into the cache, and writes a script that runs every shard as a task of a
+/// job array and merges them. Of `options.shard`, only the count matters.
+pub fn slurm_script(
+    config: &Config,
+    options: &Options,
+    junit: Option<&Path>,
+) -> Result<PathBuf, Error> {
+    let request = Request::new(config, options)?;
+    let worker = Worker::start(&request, options, Deadline::NEVER)?.expect("there is no deadline");
+    let campaign = Campaign::new(request, worker.build())?;
+
+    let shard = campaign.request.command("regress", &selection(options)?, campaign.simulator);
+    let tools = env::var_os("FLITFORGE_TOOLS").unwrap_or_default();
+    let folder = campaign.folder_in(&options.out);
+    let junit = junit.map(|file| Ok::<_, Error>(format!(" --junit {}", absolute(file)?)));
+    let script = format!(
+        include_str!("slurm.sh.in"),
+        name = campaign.name(),
+        shards = campaign.request.shards,
+        start = absolute(Path::new("."))?,
+        folder = absolute(&folder)?,
+        program = absolute(&program()?)?,
+        cache = absolute(Cache::from_env()?.folder())?,
+        tools = quoted(Path::new(&tools))?,
+        shard = shard,
+        junit = junit.transpose()?.unwrap_or_default(),
+    );
+    let path = folder.join("slurm.sh");
+    (fs::create_dir_all(&folder).and_then(|()| fs::write(&path, script)))
+        .and_then(|()| fs::set_permissions(&path, PermissionsExt::from_mode(0o755)))
+        .map_err(EdaError::at(&path))?;
+    Ok(path)
+}
+
+/// What a task needs besides the design and its shard.
+fn selection(options: &Options) -> Result<String, Error> {
+    let (seed, seeds, out) = (options.setup.seed, options.seeds, absolute(&options.out)?);
+    let seconds = |limit: std::time::Duration| limit.as_secs_f64().to_string();
+    let optional = [
+        ("test", options.filter.as_ref().map(|text| quoted(Path::new(text))).transpose()?),
+        ("packets", options.packets.map(|packets| packets.to_string())),
+        ("time-limit", options.setup.time_limit.map(seconds)),
+        ("case-time-limit", options.case_time_limit.map(seconds)),
+    ];
+    let optional = optional.into_iter().filter_map(|(flag, it)| Some(format!(" --{flag}={}", it?)));
+    // Without a task plug-in, Slurm lets a task see cores that are not its own.
+    let jobs = options.jobs.map_or("\"${SLURM_CPUS_ON_NODE:-1}\"".into(), |jobs| jobs.to_string());
+    Ok(format!(
+        "--seed {seed} --seeds {seeds} --out {out} --jobs {jobs}{}",
+        String::from_iter(optional)
+    ))
+}
+
+fn absolute(path: &Path) -> Result<String, Error> {
+    quoted(&path::absolute(path).map_err(EdaError::at(path))?)
+}
+
+fn quoted(path: &Path) -> Result<String, Error> {
+    // Slurm would take a line that starts with `#SBATCH` for its own, and refuses a DOS line break.
+    let text = path.to_str().filter(|text| !text.contains(char::is_control));
+    let problem = || Error::BadInput(format!("a job script cannot hold the name {path:?}"));
+    Ok(text.and_then(|text| shlex::try_quote(text).ok()).ok_or_else(problem)?.into())
+}

@@ -1,0 +1,144 @@
+//! A process that runs cases. The simulated Verilog runs inside it, and may crash it or never return.
+//!
+//! Each message is a line of JSON. A [`Request`] is answered with a [`Build`], and each [`Case`] with
+//! an [`Entry`].
+
+use std::collections::HashSet;
+use std::io::{self, BufRead, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use flitforge_eda::{Deadline, Dialogue, Silence};
+use flitforge_testbench::cosim::Runner;
+use flitforge_testbench::{Bins, SimulatorKind, Verdict};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Options;
+use super::campaign::{Case, Request, program, test_named};
+use super::journal::Entry;
+use crate::Error;
+
+/// HUP, INT, KILL and TERM.
+const KILLING_SIGNALS: [i32; 4] = [1, 2, 9, 15];
+
+/// A simulator that is ready.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Build {
+    pub simulator: SimulatorKind,
+    pub identity: String,
+    /// Empty without coverage.
+    pub bins: Bins,
+}
+
+/// An error is bad input or a missing tool, and ends the run.
+type Reply<T> = Result<T, String>;
+
+pub(super) struct Worker {
+    dialogue: Dialogue,
+    build: Build,
+}
+
+impl Worker {
+    /// `None` if the deadline passed before the simulator was built.
+    pub fn start(
+        request: &Request,
+        options: &Options,
+        deadline: Deadline,
+    ) -> Result<Option<Self>, Error> {
+        let mut dialogue =
+            Dialogue::start(Command::new(program()?).args(&options.worker_arguments))?;
+        let how = match ask(&mut dialogue, request, deadline)? {
+            Ok(build) => return Ok(Some(Self { dialogue, build })),
+            Err(Lapse::TimedOut) => return Ok(None),
+            Err(Lapse::Killed(status)) => status.to_string(),
+            Err(Lapse::Crashed(how)) => how,
+        };
+        Err(Error::Tool(format!("the simulator ended before it was ready ({how})")))
+    }
+
+    pub fn build(&self) -> &Build {
+        &self.build
+    }
+
+    /// The case's result, and the worker if it is still of use.
+    pub fn run(mut self, case: Case, deadline: Deadline) -> Result<(Entry, Option<Self>), Error> {
+        let started = Instant::now();
+        let (verdict, message) = match ask(&mut self.dialogue, &case, deadline)? {
+            Ok(entry) => return Ok((entry, Some(self))),
+            Err(Lapse::Killed(status)) => {
+                (Verdict::Inconclusive, format!("it was killed ({status})"))
+            }
+            Err(Lapse::TimedOut) => (Verdict::Inconclusive, "it reached its time limit".into()),
+            Err(Lapse::Crashed(how)) => (Verdict::Failed, format!("the simulator crashed ({how})")),
+        };
+        Ok((Entry::without_work(case, verdict, message, started.elapsed()), None))
+    }
+}
+
+/// Why there is no reply.
+enum Lapse {
+    TimedOut,
+    /// By a user, a batch system or want of memory, which says nothing of the design.
+    Killed(ExitStatus),
+    Crashed(String),
+}
+
+fn ask<T: DeserializeOwned>(
+    dialogue: &mut Dialogue,
+    question: &impl Serialize,
+    deadline: Deadline,
+) -> Result<Result<T, Lapse>, Error> {
+    let question = serde_json::to_string(question)
+        .map_err(|error| Error::BadInput(format!("a regression cannot record this: {error}")))?;
+    let is_kill =
+        |status: ExitStatus| status.signal().is_some_and(|it| KILLING_SIGNALS.contains(&it));
+    Ok(Err(match dialogue.ask(&question, deadline) {
+        Ok(line) => match serde_json::from_slice::<Reply<T>>(&line) {
+            Ok(reply) => return reply.map(Ok).map_err(Error::BadInput),
+            Err(_) => {
+                Lapse::Crashed(format!("it wrote `{:.200}`", String::from_utf8_lossy(&line).trim()))
+            }
+        },
+        Err(Silence::TimedOut) => Lapse::TimedOut,
+        Err(Silence::Ended(status)) if is_kill(status) => Lapse::Killed(status),
+        Err(Silence::Ended(status)) => Lapse::Crashed(status.to_string()),
+    }))
+}
+
+/// Runs cases for [`run`](super::run), over standard input and output, until the input ends.
+pub fn serve() -> io::Result<()> {
+    let mut lines = io::stdin().lock().lines();
+    let Some(line) = lines.next() else { return Ok(()) };
+    let request: Request = serde_json::from_str(&line?)?;
+    let runner = match Runner::new(&request.config, &request.setup()) {
+        Ok(runner) => runner,
+        Err(error) => return reply::<Build>(Err(error.to_string())),
+    };
+    let (simulator, identity) = (runner.simulator(), runner.identity());
+    reply(Ok(Build { simulator, identity, bins: runner.bins() }))?;
+
+    let mut reported = HashSet::new();
+    for line in lines {
+        let mut entry = run_case(&runner, &request, serde_json::from_str(&line?)?);
+        entry.iter_mut().for_each(|entry| entry.hits.retain(|&bin| reported.insert(bin)));
+        reply(entry)?;
+    }
+    Ok(())
+}
+
+fn run_case(runner: &Runner, request: &Request, case: Case) -> Reply<Entry> {
+    let test = test_named(&case.test).ok_or("the program was replaced during the run")?;
+    let (report, hits) =
+        runner.run(test, case.seed, request.packets).map_err(|error| error.to_string())?;
+    let failure = report.failure.map(|failure| failure.findings());
+    let message = failure.or(report.reason.map(String::from)).unwrap_or_default();
+    let took = Duration::from_secs_f64(report.seconds);
+    let (packets, cycles) = (report.packets, report.cycles);
+    Ok(Entry { packets, cycles, hits, ..Entry::without_work(case, report.verdict, message, took) })
+}
+
+fn reply<T: Serialize>(reply: Reply<T>) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", serde_json::to_string(&reply)?)
+}
