@@ -1,5 +1,7 @@
 //! Good configurations in every spelling, and the message for each kind of bad one.
 
+use std::time::{Duration, Instant};
+
 use flitforge_spec::Config;
 use flitforge_spec::config::{ConfigError, Draft, preset_names};
 use proptest::prelude::*;
@@ -73,12 +75,43 @@ fn a_bad_file_is_named_with_its_line_key_and_allowed_values() {
         ),
         ("novelty = 1\nformat = 2", "chip.toml:2: `format` cannot be 2"),
         ("ports = 8\nPORTS = 9", "chip.toml:2: `ports` is set twice"),
-        ("\n\nports 8", "chip.toml:3: TOML parse error"),
+        ("\n\nports 8", "chip.toml:3: key with no value, expected `=`, in `ports 8`"),
+        ("ports = 8\rgroups = 0", "in `ports = 8\\rgroups = 0`"),
+        ("p\0o\0r\0t\0s\0", "in `p\\0o\\0r\\0t\\0s\\0`"),
     ];
     for (text, message) in cases {
         let error = load(text).unwrap_err().to_string();
         assert!(error.contains(message), "{text:?} gave: {error}");
     }
+}
+
+#[test]
+fn a_setting_may_be_spelled_as_in_a_file() {
+    let expected = Config::from_preset("mini", &["ports=16"]);
+    for setting in ["PORTS=16", " ports = 0x10 ", "Ports=1_6"] {
+        assert_eq!(Config::from_preset("MINI", &[setting]), expected);
+    }
+}
+
+#[test]
+fn a_huge_file_is_refused_at_once_and_in_few_words() {
+    let keys = String::from_iter((0..100_000).map(|key| format!("k{key}=1\n")));
+    let long = "x".repeat(500_000);
+    let start = Instant::now();
+    for (text, cause) in [
+        (keys, "chip.toml:1: there is no key `k0`"),
+        ("\n".repeat(1 << 20) + "ports = 8", "over 1 MiB"),
+        (format!("ports = {}", "[".repeat(500_000)), "chip.toml:1"),
+        (format!("{}a = 1", "a.".repeat(500_000)), "chip.toml"),
+        (format!("ports = {}", "9".repeat(500_000)), "chip.toml:1"),
+        (format!("ports = '{long}'"), "chip.toml:1: `ports` cannot be"),
+        (format!("{long} = 1"), "chip.toml:1: there is no key"),
+        (long, "chip.toml:1"),
+    ] {
+        let error = load(text).unwrap_err().to_string();
+        assert!(error.contains(cause) && error.len() < 600, "{error:.700}");
+    }
+    assert!(start.elapsed() < Duration::from_secs(20), "{:?}", start.elapsed());
 }
 
 #[test]
@@ -115,6 +148,21 @@ proptest! {
         match load(text) {
             Ok(config) => prop_assert!((2..=128).contains(&config.ports())),
             Err(error) => prop_assert!(error.to_string().contains("chip.toml"), "{error}"),
+        }
+    }
+
+    #[test]
+    fn a_preset_with_damaged_bytes_gives_a_legal_chip_or_a_message_of_one_line(
+        damage in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..4)
+    ) {
+        let mut bytes = include_bytes!("../presets/gen4.toml").to_vec();
+        damage.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
+        match load(bytes).map_err(|error| error.to_string()) {
+            Ok(config) => prop_assert!(config.ports() <= config.endpoints()),
+            Err(error) => prop_assert!(
+                error.contains("chip.toml:") && !error.contains(char::is_control),
+                "{error}"
+            ),
         }
     }
 }

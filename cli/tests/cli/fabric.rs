@@ -126,6 +126,12 @@ fn an_impossible_request_writes_nothing_and_no_file_of_the_users_is_lost() {
     flitforge(&work, "fabric plan nvl72 --set ports=64 --out out")
         .expect_error(&["72 links", "64 ports"]);
     flitforge(&work, "fabric plan dgx1 --out out").expect_error(&["dgx1 has no switches"]);
+    let jobs = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&jobs, "jobs = [{ name = 'a', gpus = 0 }]\n[[changes]]\nfail = 'gpu16'").unwrap();
+    for command in ["plan --out out", "cosim"] {
+        flitforge(&work, &format!("fabric {command} dgx2 --jobs '{}'", jobs.path().display()))
+            .expect_error(&[":2: there is no gpu16"]);
+    }
     assert!(!work.path().join("out").exists());
 
     fs::write(work.path().join("plan.c"), "mine").unwrap();

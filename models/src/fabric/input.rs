@@ -1,9 +1,9 @@
 //! Files, sizes and lists of numbers, as people write them.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::path::Path;
 
-use flitforge_spec::text;
+use flitforge_spec::text::{self, Source};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
@@ -13,45 +13,42 @@ use super::{FabricError, Result, refuse};
 /// The version of the topology and job files, which each may state as `format`.
 const FORMAT: i64 = 1;
 
-/// A TOML text, and the name that messages give it.
-#[derive(Clone, Debug)]
-pub(super) struct Source {
-    pub name: String,
-    pub text: String,
+/// A table whose keys are checked one by one, each at its line.
+pub(super) type Keys = BTreeMap<String, Spanned<toml::Value>>;
+
+/// The contents of a topology or job file.
+pub(super) fn parse<T: DeserializeOwned>(source: &Source) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: Option<Spanned<i64>>,
+    }
+    // A later format may have keys that this one lacks; its number is then the better message.
+    match source.parse::<Version>().map_err(FabricError::new)?.format {
+        Some(format) if *format.get_ref() != FORMAT => {
+            let place = source.place(&format);
+            refuse!("{place}: `format` is {format}, and this release reads only {FORMAT}")
+        }
+        _ => source.parse().map_err(FabricError::new),
+    }
 }
 
-impl Source {
-    pub fn read(path: &Path) -> Result<Self> {
-        let name = path.display().to_string();
-        let text = text::read(path).map_err(|problem| FabricError(problem).at(&name))?;
-        Ok(Self { name, text })
+/// Where a file has something, if it is from one. It has no part in what that thing equals.
+#[derive(Clone, Debug, Default, Eq)]
+pub(super) struct Place(Option<String>);
+
+impl Place {
+    pub fn of<T>(source: &Source, value: &Spanned<T>) -> Self {
+        Self(Some(source.place(value)))
     }
 
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        #[derive(Deserialize)]
-        struct Version {
-            format: Option<Spanned<i64>>,
-        }
-        // A later format may have keys that this one lacks; its number is then the better message.
-        match self.deserialize::<Version>()?.format {
-            Some(format) if *format.get_ref() != FORMAT => {
-                let place = self.place(&format);
-                refuse!("{place}: `format` is {format}, and this release reads only {FORMAT}")
-            }
-            _ => self.deserialize(),
-        }
+    pub fn blame(&self, error: FabricError) -> FabricError {
+        self.0.iter().fold(error, FabricError::at)
     }
+}
 
-    /// `FILE:LINE`
-    pub fn place<T>(&self, value: &Spanned<T>) -> String {
-        text::place(&self.name, &self.text, value.span().start)
-    }
-
-    fn deserialize<T: DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(&self.text).map_err(|error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            FabricError::new(error.message()).at(text::place(&self.name, &self.text, offset))
-        })
+impl PartialEq for Place {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }
 
@@ -124,6 +121,11 @@ pub(super) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
 }
 
+/// What all spellings of a name have in common.
+pub(super) fn folded(name: &str) -> String {
+    name.trim().to_lowercase()
+}
+
 /// The entry of `known` that is called `name`, in either case.
 pub(super) fn look_up<'a, T>(
     what: &str,
@@ -131,7 +133,8 @@ pub(super) fn look_up<'a, T>(
     known: &'a [(impl AsRef<str>, T)],
 ) -> Result<(&'a str, &'a T)> {
     let entries = || known.iter().map(|(name, value)| (name.as_ref(), value));
-    entries().find(|(known, _)| known.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
+    let wanted = folded(name);
+    entries().find(|(known, _)| folded(known) == wanted).ok_or_else(|| {
         FabricError(text::unknown(what, name, &Vec::from_iter(entries().map(|(name, _)| name))))
     })
 }

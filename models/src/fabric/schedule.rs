@@ -3,15 +3,17 @@
 use std::fmt;
 use std::path::Path;
 
+use flitforge_spec::text::Source;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use toml::{Spanned, Table};
 
-use super::input::{Source, list, size, words};
-use super::{Result, refuse};
+use super::input::{Place, list, parse, size, words};
+use super::{FabricError, Manager, Program, Result, refuse};
 
 /// Some GPUs that may reach each other's memory, and nothing else.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table with a `name` and `gpus`")]
 #[non_exhaustive]
 pub struct Job {
     /// Unique among the jobs that run.
@@ -27,6 +29,8 @@ pub struct Job {
     pub base: u64,
     /// How many groups it gets, each of all its GPUs. By default, enough to use all its spines.
     pub groups: Option<usize>,
+    #[serde(skip)]
+    place: Place,
 }
 
 fn default_memory() -> u64 {
@@ -37,7 +41,18 @@ impl Job {
     /// A job on the `gpus` that these names give, with the defaults.
     pub fn new(name: &str, gpus: &str) -> Self {
         let (name, gpus) = (name.to_owned(), gpus.to_owned());
-        Self { name, gpus, memory: default_memory(), base: 0, groups: None }
+        Self {
+            name,
+            gpus,
+            memory: default_memory(),
+            base: 0,
+            groups: None,
+            place: Place::default(),
+        }
+    }
+
+    pub(super) fn blame(&self, error: FabricError) -> FabricError {
+        self.place.blame(error.at(format!("job `{}`", self.name)))
     }
 }
 
@@ -58,49 +73,79 @@ pub enum Change {
 
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let in_one_line = |parts: &str| Vec::from_iter(parts.split_whitespace()).join(" ");
         match self {
             Self::Add(jobs) => write!(f, "add {}", list(jobs.iter().map(|job| &job.name))),
             Self::Remove(job) => write!(f, "remove {job}"),
-            Self::Fail(parts) => write!(f, "fail {parts}"),
-            Self::Repair(parts) => write!(f, "repair {parts}"),
+            Self::Fail(parts) => write!(f, "fail {}", in_one_line(parts)),
+            Self::Repair(parts) => write!(f, "repair {}", in_one_line(parts)),
         }
     }
 }
 
 /// The changes to a fabric, in order, from its reset on.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 #[non_exhaustive]
 pub struct Schedule {
     /// Each is a stage of a plan.
     pub changes: Vec<Change>,
+    /// As they were read, since a caller may edit `changes`.
+    in_file: Vec<(Change, Place)>,
+}
+
+impl PartialEq for Schedule {
+    fn eq(&self, other: &Self) -> bool {
+        self.changes == other.changes
+    }
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
+#[serde(deny_unknown_fields, bound = "C: Deserialize<'de>")]
+struct File<C> {
     #[serde(rename = "format")]
     _format: Option<IgnoredAny>,
     #[serde(default)]
-    jobs: Vec<Job>,
+    jobs: Vec<Spanned<Job>>,
     #[serde(default)]
-    changes: Vec<Change>,
+    changes: Vec<Spanned<C>>,
 }
 
 impl Schedule {
     /// Starts `jobs`, or if there are none, one called `all` on every GPU.
     pub fn of(jobs: Vec<Job>) -> Self {
         let jobs = if jobs.is_empty() { vec![Job::new("all", "all")] } else { jobs };
-        Self { changes: vec![Change::Add(jobs)] }
+        Self { changes: vec![Change::Add(jobs)], in_file: Vec::new() }
     }
 
     /// The jobs and changes in a TOML file.
     pub fn read(path: &Path) -> Result<Self> {
-        let File { jobs, changes, .. } = Source::read(path)?.parse()?;
-        let start = (!jobs.is_empty()).then_some(Change::Add(jobs));
-        let changes = Vec::from_iter(start.into_iter().chain(changes));
+        let source = &Source::read(path).map_err(FabricError::new)?;
+        let tables = parse::<File<Table>>(source)?.changes;
+        if let Some(change) = tables.iter().find(|change| change.get_ref().len() != 1) {
+            let place = source.place(change);
+            refuse!("{place}: a change needs just one of `add`, `remove`, `fail` and `repair`");
+        }
+        let File { jobs, changes, .. } = parse(source)?;
+        let placed = |job: Spanned<Job>| Job { place: Place::of(source, &job), ..job.into_inner() };
+        let jobs = Vec::from_iter(jobs.into_iter().map(placed));
+        let start = (!jobs.is_empty()).then_some((Change::Add(jobs), Place::default()));
+        let placed =
+            |change: Spanned<Change>| (change.get_ref().clone(), Place::of(source, &change));
+        let in_file = Vec::from_iter(start.into_iter().chain(changes.into_iter().map(placed)));
+        let changes = Vec::from_iter(in_file.iter().map(|(change, _)| change.clone()));
         if !changes.iter().any(|change| matches!(change, Change::Add(_))) {
             refuse!("{} starts no job; write [[jobs]] with a `name` and `gpus`", path.display());
         }
-        Ok(Self { changes })
+        Ok(Self { changes, in_file })
+    }
+
+    /// Has `manager` apply the change of this `stage`. An error names its line, if it is from a file.
+    #[doc(hidden)]
+    pub fn apply(&self, stage: usize, manager: &mut Manager) -> Result<Program> {
+        let change = &self.changes[stage];
+        manager.apply(change).map_err(|error| match self.in_file.get(stage) {
+            Some((as_read, place)) if as_read == change => place.blame(error),
+            _ => error,
+        })
     }
 }

@@ -15,5 +15,7 @@ pub(super) fn draw(size: (u32, u32), paint: impl FnOnce(&Canvas) -> Drawn) -> St
     let drawn = canvas.fill(&WHITE).and_then(|()| paint(&canvas)).and_then(|()| canvas.present());
     drawn.expect("a string takes any drawing");
     drop(canvas);
-    text
+    // A name may have characters that XML cannot hold, even as escapes.
+    let is_illegal = |each| matches!(each, ..' ' | '\u{fffe}' | '\u{ffff}') && each != '\n';
+    text.replace(is_illegal, "\u{fffd}")
 }

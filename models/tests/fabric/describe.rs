@@ -1,6 +1,6 @@
 //! The published figures follow from the wiring.
 
-use flitforge_models::fabric::Topology;
+use flitforge_models::fabric::{AllReduce, Topology};
 use serde_json::{Value, json};
 
 use crate::named;
@@ -74,9 +74,12 @@ fn the_bisection_is_the_narrowest_cut_and_not_the_obvious_one() {
 
 #[test]
 fn a_picture_has_every_box_and_keeps_names_as_text() {
-    let topology = Topology::parse("<b> & \"c\"", crate::TWO_LEVEL).unwrap();
+    let topology = Topology::parse("<b> & \"c\"\x1b\u{ffff}", crate::TWO_LEVEL).unwrap();
     let picture = topology.picture();
     assert_eq!(picture.matches("<rect").count(), 1 + 12 + 5);
     assert_eq!(picture.matches("<polyline").count(), 12 + 6);
-    assert!(picture.contains("&lt;b&gt; &amp;") && !picture.contains("<b>"));
+    for svg in [picture, AllReduce::default().sweep(&topology, &[1]).unwrap().plot()] {
+        assert!(svg.contains("&lt;b&gt; &amp;") && !svg.contains("<b>"));
+        assert!(!svg.contains(['\x1b', '\u{ffff}']), "XML has no such characters");
+    }
 }

@@ -7,7 +7,7 @@ use toml::{Spanned, Value};
 
 use super::keys::{DEPENDENT_KEYS, FEATURES_OFF, KEYS};
 use super::{Config, ConfigError, FORMAT, PRESETS, PortInterface, preset_names};
-use crate::text::{self, nearest};
+use crate::text::{Source, excerpt, nearest};
 
 /// A configuration that may still change. Every key has a value that is valid on its own.
 #[derive(Clone, Debug)]
@@ -39,13 +39,12 @@ impl Draft {
 
     /// Starts from a TOML file. Keys that it lacks come from its `preset`, or else from `mini`.
     pub fn file(path: &Path) -> Result<Self, ConfigError> {
-        let place = path.display().to_string();
-        let text = text::read(path).map_err(|problem| ConfigError::new(&place, problem))?;
-        let entries = entries(&place, &text)?;
+        let source = Source::read(path)?;
+        let entries = entries(&source)?;
         // Far more often a failed copy than a wish for the default chip, which would then pass.
         if entries.is_empty() {
             return Err(ConfigError::new(
-                &place,
+                source.name(),
                 "sets no key; write at least `preset = \"mini\"`",
             ));
         }
@@ -62,19 +61,25 @@ impl Draft {
         let place = "the stored configuration";
         let entry = |(key, value)| Entry { place: place.to_owned(), key, value };
         // A chip that was stored before a feature existed does not have it.
-        let mut settings = entries(place, FEATURES_OFF)?;
+        let mut settings = entries(&Source::new(place, FEATURES_OFF))?;
         settings.extend(table.into_iter().map(entry));
         Self::layered(settings, Origin::Given)
     }
 
     /// Applies one `KEY=VALUE`. A string needs no quotes.
-    pub fn set(mut self, setting: &str) -> Result<Self, ConfigError> {
+    pub fn set(self, setting: &str) -> Result<Self, ConfigError> {
         let place = format!("setting `{setting}`");
         let Some((key, text)) = setting.split_once('=') else {
             return Err(ConfigError::new(&place, "expected KEY=VALUE, such as ports=16"));
         };
         let value = text.trim().parse().unwrap_or_else(|_| Value::from(text.trim()));
-        self.apply(Entry { place, key: key.trim().to_owned(), value }, Origin::Single)?;
+        self.set_at(place, &key.trim().to_lowercase(), value)
+    }
+
+    /// As [`set`](Self::set), for a key that stands at `place` in a file of another kind.
+    #[doc(hidden)]
+    pub fn set_at(mut self, place: String, key: &str, value: Value) -> Result<Self, ConfigError> {
+        self.apply(Entry { place, key: key.to_owned(), value }, Origin::Single)?;
         Ok(self)
     }
 
@@ -158,7 +163,8 @@ impl Draft {
         };
         let mut draft = Self { settings: BTreeMap::new() };
         let file = format!("configs/{name}.toml");
-        for entry in entries(&file, FEATURES_OFF)?.into_iter().chain(entries(&file, text)?) {
+        let layer = |text| entries(&Source::new(&file, text));
+        for entry in layer(FEATURES_OFF)?.into_iter().chain(layer(text)?) {
             draft.apply(entry, Origin::Given)?;
         }
         Ok(draft)
@@ -189,6 +195,7 @@ impl Draft {
             return Err(ConfigError::unknown(&place, "key", &key, &known));
         };
         let value = allowed.admit(&value).map_err(|allowed| {
+            let value = excerpt(&value.to_string());
             ConfigError::new(&place, format!("`{key}` cannot be {value}; allowed: {allowed}"))
         })?;
         self.settings.insert(key, Setting { value, place, origin });
@@ -203,25 +210,9 @@ struct Entry {
 }
 
 /// The keys of a TOML text, in the order in which they stand.
-fn entries(file: &str, text: &str) -> Result<Vec<Entry>, ConfigError> {
-    let place = |offset| text::place(file, text, offset);
-    let table: BTreeMap<Spanned<String>, Value> = toml::from_str(text).map_err(|error| {
-        let place = error.span().map_or(file.to_owned(), |span| place(span.start));
-        ConfigError::new(&place, error.to_string().trim_end())
-    })?;
-    let mut table: Vec<_> = table.into_iter().collect();
+fn entries(source: &Source) -> Result<Vec<Entry>, ConfigError> {
+    let mut table = Vec::from_iter(source.parse::<BTreeMap<Spanned<String>, Value>>()?);
     table.sort_by_key(|(key, _)| key.span().start);
-    let entry = |(key, value): (Spanned<String>, Value)| Entry {
-        place: place(key.span().start),
-        key: key.into_inner().to_lowercase(),
-        value,
-    };
-    let entries: Vec<Entry> = table.into_iter().map(entry).collect();
-    let mut seen = std::collections::BTreeSet::new();
-    match entries.iter().find(|entry| !seen.insert(&entry.key)) {
-        Some(Entry { place, key, .. }) => {
-            Err(ConfigError::new(place, format!("`{key}` is set twice")))
-        }
-        None => Ok(entries),
-    }
+    let entry = |(key, value)| Entry { place: source.place(&key), key: key.into_inner(), value };
+    Ok(table.into_iter().map(entry).collect())
 }

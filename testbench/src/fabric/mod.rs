@@ -52,8 +52,8 @@ pub fn run(
     check(options, topology)?;
     // Whatever is impossible is refused before the build.
     let (mut manager, mut stages) = (Manager::new(topology, setup.seed)?, Vec::new());
-    for change in &schedule.changes {
-        stages.push((change, manager.apply(change)?, manager.jobs().to_vec()));
+    for (stage, change) in schedule.changes.iter().enumerate() {
+        stages.push((change, schedule.apply(stage, &mut manager)?, manager.jobs().to_vec()));
     }
     let jobs = Vec::from_iter(stages.iter().flat_map(|(.., jobs)| jobs));
     let tests = Test::select(options.filter.as_deref().unwrap_or_default(), chip, &jobs)?;

@@ -20,7 +20,7 @@ pub use self::job::RunningJob;
 use self::memory::{Layout, Pages};
 use self::reach::Reach;
 pub(super) use self::tables::Tables;
-use super::input::{format_runs, look_up};
+use super::input::{folded, format_runs, look_up};
 use super::{Change, Device, End, Faults, Job, Program, Result, Topology, refuse};
 use crate::bits::bits;
 
@@ -107,9 +107,8 @@ impl Manager {
             refuse!("`add` names no job");
         }
         let (first, whole) = (self.jobs.len(), Reach::whole(&self.faults));
-        let of_job = |job: &Job| format!("job `{}`", job.name);
         for job in jobs {
-            let admitted = self.admit(job, &whole).map_err(|error| error.at(of_job(job)))?;
+            let admitted = self.admit(job, &whole).map_err(|error| job.blame(error))?;
             self.jobs.push(admitted);
         }
         self.lay_trunks(first, false);
@@ -117,7 +116,7 @@ impl Manager {
         let mut order = Vec::from_iter((first..).zip(jobs));
         order.sort_by_key(|(_, job)| job.groups.is_none());
         for (index, job) in order {
-            self.give_memory(index, job).map_err(|error| error.at(of_job(job)))?;
+            self.give_memory(index, job).map_err(|error| job.blame(error))?;
         }
         Ok(())
     }
@@ -129,7 +128,7 @@ impl Manager {
         }
         let gpus = self.topology().gpus_named(&job.gpus)?;
         for other in &self.jobs {
-            if other.name.eq_ignore_ascii_case(&job.name) {
+            if folded(&other.name) == folded(&job.name) {
                 refuse!("there is a job of this name already");
             }
             let in_both = gpus.iter().copied().filter(|gpu| other.gpus.binary_search(gpu).is_ok());

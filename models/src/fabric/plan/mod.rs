@@ -92,8 +92,8 @@ impl Plan {
     /// Works through `schedule`, from reset. `seed` decides the switches' hash seeds.
     pub fn new(topology: &Topology, schedule: &Schedule, seed: u64) -> Result<Self> {
         let (mut manager, mut stages) = (Manager::new(topology, seed)?, Vec::new());
-        for change in &schedule.changes {
-            let steps = manager.apply(change)?;
+        for (stage, change) in schedule.changes.iter().enumerate() {
+            let steps = schedule.apply(stage, &mut manager)?;
             let shared = manager.shared_trunks().into_iter().map(|(jobs, links)| SharedTrunks {
                 jobs: jobs.into_iter().map(str::to_owned).collect(),
                 links: links.iter().map(ToString::to_string).collect(),

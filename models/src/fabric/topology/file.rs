@@ -1,6 +1,5 @@
 //! The topology file, and the checks on each of its values.
 
-use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 
 use flitforge_spec::Config;
@@ -8,13 +7,14 @@ use flitforge_spec::config::{Draft, Feature, MAX_PORTS, preset_names};
 use flitforge_spec::packet::MAX_ENDPOINTS;
 use flitforge_spec::pages::{FRAME_BYTES, MEMORY_ADDRESS_BITS};
 use flitforge_spec::registers::GROUP_TIMEOUT;
+use flitforge_spec::text::Source;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use toml::{Spanned, Table, Value};
+use toml::Spanned;
 
 use super::parts::PartName;
 use crate::fabric::gpu::Gpu;
-use crate::fabric::input::{Source, look_up, size};
+use crate::fabric::input::{Keys, look_up, parse, size};
 use crate::fabric::{FabricError, Result, refuse};
 
 /// A GPU's links are a set in 128 bits, as a switch's ports are.
@@ -22,6 +22,8 @@ const MAX_GPU_LINKS: usize = MAX_PORTS;
 const MAX_SWITCHES: usize = 2048;
 /// The rings of such a system are found by search.
 const MAX_DIRECT_GPUS: usize = 16;
+/// Enough to name every GPU, node and switch.
+const MAX_PARTS: usize = 2 * MAX_ENDPOINTS + MAX_SWITCHES;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,20 +35,23 @@ struct File {
     nodes: Option<Spanned<usize>>,
     gpus_per_node: Spanned<usize>,
     timeout: Option<Spanned<usize>>,
-    #[serde(default, deserialize_with = "size")]
-    page_tables: u64,
+    page_tables: Option<Spanned<Address>>,
     #[serde(default)]
-    gpu: Table,
-    chip: Option<BTreeMap<String, Spanned<Value>>>,
+    gpu: Keys,
+    chip: Option<Keys>,
     #[serde(default)]
     planes: Vec<Spanned<PlaneShape>>,
-    direct: Option<Direct>,
+    direct: Option<Spanned<DirectLinks>>,
     #[serde(default)]
     parts: Vec<Spanned<PartName>>,
 }
 
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Address(#[serde(deserialize_with = "size")] u64);
+
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table with `links`")]
 pub(in crate::fabric) struct PlaneShape {
     count: Option<usize>,
     /// From each GPU to its leaf.
@@ -65,8 +70,15 @@ pub(in crate::fabric) struct PlaneShape {
     pub place: String,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `gb_s` and `links`")]
+struct DirectLinks {
+    gb_s: Spanned<f64>,
+    /// Not as pairs, which would drop a third number in silence.
+    links: Vec<Spanned<Vec<usize>>>,
+}
+
+#[derive(Clone, Debug, Default)]
 pub(super) struct Direct {
     pub gb_s: f64,
     pub links: Vec<[usize; 2]>,
@@ -79,6 +91,8 @@ pub(super) struct Blueprint {
     pub about: String,
     pub nodes: usize,
     pub gpus_per_node: usize,
+    /// Of `gpus_per_node`.
+    pub place: String,
     pub timeout: u32,
     pub page_tables: u64,
     pub gpu: Gpu,
@@ -91,20 +105,21 @@ pub(super) struct Blueprint {
 
 impl Blueprint {
     pub fn read(source: &Source, settings: &[&str]) -> Result<Self> {
-        let (file, name): (File, _) = (source.parse()?, &source.name);
+        let (file, name): (File, _) = (parse(source)?, source.name());
         let number = |key, value: &Spanned<usize>, allowed| {
             within(key, *value.get_ref(), allowed).map_err(|error| error.at(source.place(value)))
         };
         let nodes = file.nodes.map_or(Ok(1), |it| number("nodes", &it, 1..=MAX_ENDPOINTS))?;
         let gpus_per_node = number("gpus_per_node", &file.gpus_per_node, 1..=MAX_ENDPOINTS)?;
-        let gpus = nodes * gpus_per_node;
-        within("nodes × gpus_per_node", gpus, 2..=MAX_ENDPOINTS).map_err(|error| error.at(name))?;
+        let (gpus, place) = (nodes * gpus_per_node, source.place(&file.gpus_per_node));
+        within("nodes × gpus_per_node", gpus, 2..=MAX_ENDPOINTS).map_err(|it| it.at(&place))?;
 
-        let chip = match (&file.direct, file.planes.is_empty()) {
-            (None, false) => Some(chip(source, file.chip.unwrap_or_default(), settings)?),
+        let (chip, direct) = match (&file.direct, file.planes.is_empty()) {
+            (None, false) => {
+                (Some(chip(source, file.chip.unwrap_or_default(), settings)?), Direct::default())
+            }
             (Some(direct), true) if file.chip.is_none() && settings.is_empty() => {
-                direct.check(gpus).map_err(|error| error.at(format!("{name}, [direct]")))?;
-                None
+                (None, Direct::read(source, direct, gpus)?)
             }
             (Some(_), true) => refuse!("{name} has no switches, so `chip` keys have no effect"),
             _ => refuse!("{name} needs either [[planes]] of switches or [direct] links"),
@@ -113,35 +128,45 @@ impl Blueprint {
         for plane in file.planes {
             let plane = PlaneShape { place: source.place(&plane), ..plane.into_inner() };
             let count = plane.check(nodes).map_err(|error| error.at(&plane.place))?;
-            planes.extend(vec![plane; count]);
+            planes.extend(vec![plane.clone(); count]);
             let links = planes.iter().map(|plane| plane.links).sum();
+            let switches = planes.iter().map(|plane| nodes + plane.spines).sum();
             within("the number of a GPU's links", links, 1..=MAX_GPU_LINKS)
-                .map_err(|error| error.at(name))?;
+                .and(within("the number of switches", switches, 0..=MAX_SWITCHES))
+                .map_err(|error| error.at(&plane.place))?;
         }
-        let switches = planes.iter().map(|plane| nodes + plane.spines).sum();
-        within("the number of switches", switches, 0..=MAX_SWITCHES).map_err(|it| it.at(name))?;
+        if let Some(extra) = file.parts.get(MAX_PARTS) {
+            let (place, count) = (source.place(extra), file.parts.len());
+            refuse!("{place}: the number of parts is {count}, and must be at most {MAX_PARTS}");
+        }
 
         let timeout = match &file.timeout {
             Some(cycles) => number("timeout", cycles, 1024..=u32::MAX as usize)? as u32,
             None => chip.as_ref().map_or(0, |chip| GROUP_TIMEOUT.reset.of(chip)),
         };
-        let address = file.page_tables;
-        if address % FRAME_BYTES as u64 != 0 || address >> MEMORY_ADDRESS_BITS != 0 {
-            refuse!("{name}: `page_tables` is {address:#x}, not a multiple of 4 KiB below 16 TiB");
+        let page_tables = file.page_tables.as_ref().map_or(0, |address| address.get_ref().0);
+        if let Some(value) = &file.page_tables
+            && (page_tables % FRAME_BYTES as u64 != 0 || page_tables >> MEMORY_ADDRESS_BITS != 0)
+        {
+            refuse!(
+                "{}: `page_tables` is {page_tables:#x}, not a multiple of 4 KiB below 16 TiB",
+                source.place(value)
+            );
         }
         let placed =
             |part: Spanned<PartName>| PartName { place: source.place(&part), ..part.into_inner() };
         Ok(Self {
-            name: name.clone(),
+            name: name.to_owned(),
             about: file.about,
             nodes,
             gpus_per_node,
+            place,
             timeout,
-            page_tables: file.page_tables,
-            gpu: Gpu::new(file.gpu).map_err(|error| error.at(format!("{name}, [gpu]")))?,
+            page_tables,
+            gpu: Gpu::new(source, file.gpu)?,
             chip,
             planes,
-            direct: file.direct.unwrap_or_default(),
+            direct,
             parts: file.parts.into_iter().map(placed).collect(),
         })
     }
@@ -170,23 +195,24 @@ impl Blueprint {
     }
 }
 
-fn chip(source: &Source, keys: BTreeMap<String, Spanned<Value>>, more: &[&str]) -> Result<Config> {
+fn chip(source: &Source, keys: Keys, more: &[&str]) -> Result<Config> {
     let Some(preset) = keys.get("preset") else {
         let presets = Vec::from_iter(preset_names()).join(", ");
-        refuse!("{} needs `chip.preset`: one of {presets}", source.name)
+        refuse!("{} needs `chip.preset`: one of {presets}", source.name())
     };
-    let at = |value| move |error| FabricError::new(error).at(source.place(value));
     let name = preset.get_ref().as_str().map_or_else(|| preset.to_string(), str::to_owned);
     let presets = Vec::from_iter(preset_names().zip(0..));
     let (name, _) = look_up("preset", &name, &presets).map_err(|it| it.at(source.place(preset)))?;
-    let mut draft = Draft::preset(name).map_err(at(preset))?;
+    let mut draft = Draft::preset(name).map_err(FabricError::new)?;
     for (key, value) in keys.iter().filter(|(key, _)| *key != "preset") {
-        draft = draft.set(&format!("{key}={value}")).map_err(at(value))?;
+        let (place, value) = (source.place(value), value.get_ref().clone());
+        draft = draft.set_at(place, key, value).map_err(FabricError::new)?;
     }
     let chip = more.iter().try_fold(draft, |draft, setting| draft.set(setting));
-    let chip = chip.and_then(Draft::finish).map_err(|it| FabricError::new(it).at(&source.name))?;
+    let chip = chip.and_then(Draft::finish).map_err(FabricError::new)?;
     if !chip.has(Feature::Links) {
-        refuse!("{}: the chips of a fabric need `port_interface = \"link\"`", source.name);
+        let place = keys.get("port_interface").map_or(source.name().into(), |it| source.place(it));
+        refuse!("{place}: the chips of a fabric need `port_interface = \"link\"`");
     }
     Ok(chip)
 }
@@ -213,18 +239,27 @@ impl PlaneShape {
 }
 
 impl Direct {
-    fn check(&self, gpus: usize) -> Result<()> {
-        within("the number of GPUs", gpus, 2..=MAX_DIRECT_GPUS)?;
-        if !(0.001..=1e6).contains(&self.gb_s) {
-            refuse!("`gb_s` is {}, and must be 0.001 to 1000000", self.gb_s);
+    fn read(source: &Source, table: &Spanned<DirectLinks>, gpus: usize) -> Result<Self> {
+        let at_table = |error: FabricError| error.at(source.place(table));
+        within("the number of GPUs", gpus, 2..=MAX_DIRECT_GPUS).map_err(at_table)?;
+        let DirectLinks { gb_s, links } = table.get_ref();
+        if !(0.001..=1e6).contains(gb_s.get_ref()) {
+            refuse!("{}: `gb_s` is {gb_s}, and must be 0.001 to 1000000", source.place(gb_s));
         }
-        if let Some(link) = self.links.iter().find(|&&[a, b]| a == b || a.max(b) >= gpus) {
-            refuse!("the link {link:?} does not join two of the GPUs 0 to {}", gpus - 1);
+        let pair = |link: &Spanned<Vec<usize>>| match link.get_ref()[..] {
+            [a, b] if a != b && a.max(b) < gpus => Ok([a, b]),
+            ref ends => {
+                let (place, last) = (source.place(link), gpus - 1);
+                refuse!("{place}: the link {ends:?} does not join two of the GPUs 0 to {last}")
+            }
+        };
+        let links = links.iter().map(pair).collect::<Result<Vec<_>>>()?;
+        for gpu in 0..gpus {
+            let its_own = links.iter().filter(|link| link.contains(&gpu)).count();
+            within(&format!("the number of gpu{gpu}'s links"), its_own, 1..=MAX_GPU_LINKS)
+                .map_err(at_table)?;
         }
-        (0..gpus).try_for_each(|gpu| {
-            let links = self.links.iter().filter(|link| link.contains(&gpu)).count();
-            within(&format!("the number of gpu{gpu}'s links"), links, 1..=MAX_GPU_LINKS).map(drop)
-        })
+        Ok(Self { gb_s: *gb_s.get_ref(), links })
     }
 }
 

@@ -15,13 +15,15 @@ use std::sync::Arc;
 
 use flitforge_spec::Config;
 use flitforge_spec::packet::FLIT_BYTES;
+use flitforge_spec::text::Source;
 
 pub use self::faults::Faults;
 use self::file::{Blueprint, PlaneShape};
+use self::parts::Names;
 pub(super) use self::wiring::Bundle;
 use self::wiring::Wiring;
 use super::gpu::Gpu;
-use super::input::{Source, look_up};
+use super::input::look_up;
 use super::{FabricError, Result, refuse};
 
 macro_rules! systems {
@@ -46,6 +48,7 @@ const SYSTEMS: [(&str, &str); 8] = systems![
 pub struct Topology {
     blueprint: Arc<Blueprint>,
     wiring: Arc<Wiring>,
+    names: Arc<Names>,
 }
 
 /// A GPU or a switch, by its number.
@@ -109,18 +112,18 @@ impl Topology {
     /// settings applied to its chip.
     pub fn open(system: &Path, settings: &[&str]) -> Result<Self> {
         let source = match look_up("system", &system.to_string_lossy(), &SYSTEMS) {
-            Ok((name, &text)) => Source { name: name.into(), text: text.into() },
+            Ok((name, &text)) => Source::new(name, text),
             Err(unknown) if system.extension().is_none() && !system.exists() => {
                 refuse!("{unknown}, and no such file")
             }
-            Err(_) => Source::read(system)?,
+            Err(_) => Source::read(system).map_err(FabricError::new)?,
         };
         Self::build(Blueprint::read(&source, settings)?)
     }
 
     /// The system that a TOML `text` describes.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
-        Self::build(Blueprint::read(&Source { name: name.into(), text: text.into() }, &[])?)
+        Self::build(Blueprint::read(&Source::new(name, text), &[])?)
     }
 
     /// The same GPUs with only one of the planes, whose switches are numbered anew.
@@ -129,10 +132,9 @@ impl Topology {
     }
 
     fn build(blueprint: Blueprint) -> Result<Self> {
-        let topology =
-            Self { wiring: Wiring::new(&blueprint)?.into(), blueprint: blueprint.into() };
-        topology.check_part_names()?;
-        Ok(topology)
+        let wiring = Wiring::new(&blueprint)?.into();
+        let unnamed = Self { wiring, blueprint: blueprint.into(), names: Arc::default() };
+        Ok(Self { names: Names::of(&unnamed)?.into(), ..unnamed })
     }
 
     /// The system's name, or its file's.

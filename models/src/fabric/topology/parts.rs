@@ -1,17 +1,18 @@
 //! The names of parts and of groups of them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use flitforge_spec::text;
 use serde::Deserialize;
 
 use super::file::within;
 use super::{Device, End, Topology};
-use crate::fabric::input::{list, look_up, words};
+use crate::fabric::input::{folded, list, words};
 use crate::fabric::{Result, refuse};
 
 /// An entry of `[[parts]]`: a numbered series such as `tray0`, `tray1`, or one name for a list.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table with a `name`")]
 pub(super) struct PartName {
     pub name: String,
     pub gpus: Option<usize>,
@@ -37,7 +38,7 @@ pub(super) enum Part {
 }
 
 /// What the members of a numbered series consist of, and how many of those each has.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 enum Series {
     Gpus(usize),
     Switches(usize),
@@ -45,36 +46,44 @@ enum Series {
     Planes,
 }
 
-/// Some of a topology's names: the built-in ones, and those of its first entries of `[[parts]]`.
-struct Names<'a> {
-    topology: &'a Topology,
-    series: Vec<(&'a str, Series)>,
-    lists: Vec<(&'a str, BTreeSet<Part>)>,
+/// The built-in names and those of `[[parts]]`, each in lower case.
+#[derive(Debug, Default)]
+pub(super) struct Names {
+    series: BTreeMap<String, Series>,
+    lists: BTreeMap<String, BTreeSet<Part>>,
 }
 
-impl<'a> Names<'a> {
-    fn of(topology: &'a Topology) -> Result<Self> {
-        let series = vec![
+impl Names {
+    pub fn of(topology: &Topology) -> Result<Self> {
+        let series = [
             ("gpu", Series::Gpus(1)),
             ("switch", Series::Switches(1)),
             ("node", Series::Nodes(1)),
             ("plane", Series::Planes),
         ];
-        let mut names = Self { topology, series, lists: Vec::new() };
+        let series = series.map(|(stem, series)| (stem.to_owned(), series)).into();
+        let mut names = Self { series, lists: BTreeMap::new() };
         for part in &topology.blueprint.parts {
-            names.define(part).map_err(|error| error.at(&part.place))?;
+            names.define(topology, part).map_err(|error| error.at(&part.place))?;
         }
         Ok(names)
     }
 
-    fn define(&mut self, part: &'a PartName) -> Result<()> {
+    fn define(&mut self, topology: &Topology, part: &PartName) -> Result<()> {
         let name = part.name.as_str();
         let is_word = name.starts_with(char::is_alphabetic)
             && name.chars().all(|each| each.is_alphanumeric() || "-_.".contains(each));
         if !is_word {
             refuse!("`{name}` is not a name of a letter and then letters, digits, `-`, `_` or `.`");
         }
-        if self.named(name).is_ok() || look_up("", name, &self.series).is_ok() {
+        let key = folded(name);
+        let is_member = numbered(&key).is_some_and(|(stem, _)| self.series.contains_key(stem))
+            && self.devices(topology, name).is_ok();
+        if is_member
+            || key == "all"
+            || self.lists.contains_key(&key)
+            || self.series.contains_key(&key)
+        {
             refuse!("`{name}` names a part already");
         }
         let size = |key, size| within(key, size, 1..=1 << 16);
@@ -83,7 +92,7 @@ impl<'a> Names<'a> {
             (None, Some(switches), None, true) => Series::Switches(size("switches", switches)?),
             (None, None, Some(nodes), true) => Series::Nodes(size("nodes", nodes)?),
             (None, None, None, false) => {
-                self.lists.push((name, self.select(&part.of)?));
+                self.lists.insert(key, self.select(topology, &part.of)?);
                 return Ok(());
             }
             _ => refuse!("`{name}` needs just one of `gpus`, `switches`, `nodes` and `of`"),
@@ -91,14 +100,17 @@ impl<'a> Names<'a> {
         if name.ends_with(|last: char| last.is_ascii_digit()) {
             refuse!("`{name}` ends in a digit, which would run into its members' numbers");
         }
-        self.series.push((name, series));
+        self.series.insert(key, series);
         Ok(())
     }
 
-    fn select(&self, names: &str) -> Result<BTreeSet<Part>> {
+    fn select(&self, topology: &Topology, names: &str) -> Result<BTreeSet<Part>> {
         let mut parts = BTreeSet::new();
-        for name in names.split([',', ' ']).filter(|name| !name.is_empty()) {
-            parts.extend(self.named(name)?);
+        for name in names
+            .split(|each: char| each == ',' || each.is_whitespace())
+            .filter(|name| !name.is_empty())
+        {
+            parts.extend(self.named(topology, name)?);
         }
         if parts.is_empty() {
             refuse!("`{names}` names no part; write names such as `gpu0-7` or `switch3`");
@@ -106,38 +118,39 @@ impl<'a> Names<'a> {
         Ok(parts)
     }
 
-    fn named(&self, name: &str) -> Result<BTreeSet<Part>> {
-        if let Ok((_, list)) = look_up("", name, &self.lists) {
+    fn named(&self, topology: &Topology, name: &str) -> Result<BTreeSet<Part>> {
+        if let Some(list) = self.lists.get(&folded(name)) {
             return Ok(list.clone());
         }
         if name.eq_ignore_ascii_case("all") {
-            return Ok((0..self.topology.gpus())
-                .map(|gpu| Part::Device(Device::Gpu(gpu)))
-                .collect());
+            return Ok((0..topology.gpus()).map(|gpu| Part::Device(Device::Gpu(gpu))).collect());
         }
         let Some((device, port)) = name.split_once(':') else {
-            return Ok(self.devices(name)?.into_iter().map(Part::Device).collect());
+            return Ok(self.devices(topology, name)?.into_iter().map(Part::Device).collect());
         };
-        let ([device], Some(("", [first, last]))) = (&self.devices(device)?[..], numbered(port))
+        let ([device], Some(("", [first, last]))) =
+            (&self.devices(topology, device)?[..], numbered(port))
         else {
             refuse!("`{name}` is not a link, which is one device and its port, as in `switch3:12`")
         };
-        let far_ends = self.topology.far_ends(*device);
+        let far_ends = topology.far_ends(*device);
         if last >= far_ends.len() {
             refuse!("there is no link `{name}`: {device} has links 0 to {}", far_ends.len() - 1);
         }
         Ok((first..=last).map(|port| Part::Link(device.port(port).min(far_ends[port]))).collect())
     }
 
-    fn devices(&self, name: &str) -> Result<Vec<Device>> {
-        let topology = self.topology;
+    fn devices(&self, topology: &Topology, name: &str) -> Result<Vec<Device>> {
         let Some((stem, [first, last])) = numbered(name) else {
-            let series = self.series.iter().map(|(stem, _)| format!("{stem}N"));
-            let known = series.chain(self.lists.iter().map(|(name, _)| name.to_string()));
+            let series = self.series.keys().map(|stem| format!("{stem}N"));
+            let known = series.chain(self.lists.keys().cloned());
             refuse!("there is no part `{name}`; there are {}", list(known))
         };
         let stem = if stem.is_empty() { "gpu" } else { stem };
-        let (stem, &series) = look_up("kind of part", stem, &self.series)?;
+        let Some((stem, &series)) = self.series.get_key_value(&folded(stem)) else {
+            let known = Vec::from_iter(self.series.keys().map(String::as_str));
+            refuse!("{}", text::unknown("kind of part", stem, &known))
+        };
         let (size, total) = match series {
             Series::Gpus(size) => (size, topology.gpus()),
             Series::Switches(size) => (size, topology.switches()),
@@ -173,12 +186,8 @@ fn numbered(name: &str) -> Option<(&str, [usize; 2])> {
 }
 
 impl Topology {
-    pub(super) fn check_part_names(&self) -> Result<()> {
-        Names::of(self).map(drop)
-    }
-
     pub(super) fn parts_named(&self, names: &str) -> Result<BTreeSet<Part>> {
-        Names::of(self)?.select(names)
+        self.names.select(self, names)
     }
 
     /// The GPUs among the parts that `names` gives, in ascending order.

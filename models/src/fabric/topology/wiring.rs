@@ -87,10 +87,11 @@ impl Wiring {
 }
 
 fn check_fit(blueprint: &Blueprint, chip: &Config) -> Result<()> {
-    let &Blueprint { nodes, gpus_per_node, ref name, .. } = blueprint;
+    let &Blueprint { nodes, gpus_per_node, ref place, .. } = blueprint;
     let (gpus, ports) = (nodes * gpus_per_node, chip.ports());
     if gpus > chip.endpoints() {
-        refuse!("{name} has {gpus} GPUs, and its chip only {} `endpoints`", chip.endpoints());
+        let endpoints = chip.endpoints();
+        refuse!("{place}: the system has {gpus} GPUs, and its chip only {endpoints} `endpoints`");
     }
     for (plane, shape) in blueprint.planes.iter().enumerate() {
         let &PlaneShape { links, trunks, uplinks, spines, fec, ref place, .. } = shape;
@@ -117,7 +118,8 @@ fn check_fit(blueprint: &Blueprint, chip: &Config) -> Result<()> {
         }
     }
     if nodes > 1 && blueprint.planes.iter().all(|plane| plane.trunks + plane.uplinks == 0) {
-        refuse!("{name}: nothing joins its {nodes} nodes; give a plane `trunks`, or `uplinks`");
+        let place = blueprint.planes.first().map_or(place, |plane| &plane.place);
+        refuse!("{place}: nothing joins its {nodes} nodes; give a plane `trunks`, or `uplinks`");
     }
     Ok(())
 }

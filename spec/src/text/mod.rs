@@ -1,13 +1,18 @@
-//! What every reader of a user's text file needs. An error is a problem without its place.
+//! What every reader of a user's text file needs.
+
+mod source;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+pub use self::source::Source;
+
 /// Far more than any input needs; it stops a wrong path such as a device or a waveform.
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
-/// The text of a file in UTF-8, or in the encoding that its byte-order mark names.
+/// The text of a file in UTF-8, or in the encoding that its byte-order mark names. An error is a
+/// problem without its place.
 pub fn read(path: &Path) -> Result<String, String> {
     let mut bytes = Vec::new();
     File::open(path)
@@ -19,15 +24,24 @@ pub fn read(path: &Path) -> Result<String, String> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-/// `FILE:LINE` of the byte at `offset`.
-pub fn place(file: &str, text: &str, offset: usize) -> String {
-    let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-    format!("{file}:{line}")
+/// A user's `text`, fit for a message of one line.
+pub(crate) fn excerpt(text: &str) -> String {
+    printable(text, 80)
+}
+
+/// The first `most` characters, with escapes for those that cannot be seen.
+fn printable(text: &str, most: usize) -> String {
+    let shown = text.chars().take(most).map(|each| match each {
+        '"' | '\'' | '\\' => each.to_string(),
+        _ => each.escape_debug().to_string(),
+    });
+    String::from_iter(shown.chain(text.chars().nth(most).map(|_| "…".into())))
 }
 
 /// Says that `name` is not one of `known`.
 pub fn unknown(what: &str, name: &str, known: &[&str]) -> String {
-    let (nearest, all) = (nearest(name, known), known.join(", "));
+    let name = excerpt(name);
+    let (nearest, all) = (nearest(&name, known), known.join(", "));
     format!("there is no {what} `{name}`; the nearest is `{nearest}` (allowed: {all})")
 }
 
