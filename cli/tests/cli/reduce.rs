@@ -90,6 +90,7 @@ fn operands_may_be_spelled_as_editors_and_spreadsheets_do() {
         "\u{feff}3c00 4000\r\n0001\r\n".as_bytes(),
         b"  0x3C00,\t0X4000\n\n00000001",
         b"\"3c00\";\"4000\"\n1;\n;\n",
+        b"# sums\r3c_00 4000 // 1 + 2\r1\r",
         &Vec::from_iter(utf16),
     ] {
         assert_eq!(reduce("--op add --type F16", input).expect(0).stdout, "4200\n0001\n");
@@ -103,7 +104,7 @@ fn bad_input_is_named_with_its_line() {
         ("add --type i8", b"-1", &["line 1", "-1", "not hex"]),
         ("add --type i8", b"+1", &["line 1", "not hex"]),
         ("add --type i8", b"0x", &["line 1", "not hex"]),
-        ("add --type i8", b"1\r2\r", &["line 1", "not hex"]),
+        ("add --type i8", b"1\r2,#N/A,3\r", &["line 2", "#N/A", "not hex"]),
         ("add --type i8", b"1 \xff", &["line 1", "not hex"]),
         ("add --type e4m3", b"ff\n100\n", &["line 2", "100", "8 bits"]),
         ("add --type u64", b"10000000000000000", &["line 1", "64 bits"]),

@@ -10,6 +10,7 @@ use super::ReduceError;
 const READ_BYTES: usize = 1 << 16;
 /// How much of a bad operand an error repeats.
 const QUOTED_CHARACTERS: usize = 40;
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
 /// For each read, the operands of the lines that it completed. Lines without any are left out.
 pub(super) struct Batches<R> {
@@ -20,6 +21,8 @@ pub(super) struct Batches<R> {
     /// The start of a line whose end has not come.
     text: String,
     line: u64,
+    /// Whether a line feed would only complete the last line's end.
+    after_return: bool,
     any_operands: bool,
     /// Held back until the lines before it have their results.
     error: Option<ReduceError>,
@@ -27,9 +30,18 @@ pub(super) struct Batches<R> {
 
 impl<R: Read> Batches<R> {
     pub fn new(input: R, data_type: DataType) -> Self {
-        let (text, line, any_operands, error) = Default::default();
+        let (text, line, after_return, any_operands, error) = Default::default();
         let decoder = UTF_8.new_decoder();
-        Self { input: Some(input), decoder, data_type, text, line, any_operands, error }
+        Self {
+            input: Some(input),
+            decoder,
+            data_type,
+            text,
+            line,
+            after_return,
+            any_operands,
+            error,
+        }
     }
 
     /// Reads once, and adds the lines that are now whole to `batch`. False at the input's end.
@@ -43,18 +55,24 @@ impl<R: Read> Batches<R> {
         self.text.reserve(self.decoder.max_utf8_buffer_length(count).expect("a read is small"));
         let _ = self.decoder.decode_to_string(&bytes[..count], &mut self.text, ended);
 
-        let whole = match self.text[old..].rfind('\n') {
+        let whole = match self.text[old..].rfind(LINE_ENDS) {
             _ if ended => self.text.len(),
             Some(newline) => old + newline + 1,
             None => 0,
         };
-        for text in self.text.drain(..whole).as_str().lines() {
-            self.line += 1;
+        for text in self.text.drain(..whole).as_str().split_inclusive(LINE_ENDS) {
+            self.line += u64::from(!(self.after_return && text == "\n"));
+            self.after_return = text.ends_with('\r');
             let operands = operands(text, self.line, self.data_type)?;
             if !operands.is_empty() {
                 self.any_operands = true;
                 batch.push(operands);
             }
+        }
+        // A wrong input, such as a device, may never end its line. Look each time that it doubles.
+        if self.text.len() > READ_BYTES && Some(self.text.len().ilog2()) > old.checked_ilog2() {
+            let without_half_marks = self.text.trim_end_matches(['x', 'X', '/']);
+            operands(without_half_marks, self.line + 1, self.data_type)?;
         }
         if ended && !self.any_operands { Err(ReduceError::NoOperands) } else { Ok(!ended) }
     }
@@ -79,17 +97,24 @@ impl<R: Read> Iterator for Batches<R> {
 }
 
 fn operands(text: &str, line: u64, data_type: DataType) -> Result<Vec<u64>, ReduceError> {
-    // A lone carriage return is no separator: it may be meant to end a line.
     let words = text.trim().split([' ', '\t', '\u{a0}', ',', ';', '"']);
+    // Only `#` alone starts a comment: a spreadsheet writes `#N/A` for an operand that it lacks.
+    let words = words.take_while(|word| *word != "#" && !word.starts_with("//"));
     let parse = |word: &str| {
         let operand = || word.chars().take(QUOTED_CHARACTERS).collect();
         let digits = word.strip_prefix("0x").or(word.strip_prefix("0X")).unwrap_or(word);
-        if digits.is_empty() || !digits.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+        let is_hex = |each: char| each.is_ascii_hexdigit();
+        if !digits.starts_with(is_hex) || !digits.chars().all(|each| is_hex(each) || each == '_') {
             return Err(ReduceError::NotHex { line, operand: operand() });
         }
         let fits = |value: &u64| value.unbounded_shr(data_type.bits() as u32) == 0;
-        let value = u64::from_str_radix(digits, 16).ok().filter(fits);
-        value.ok_or_else(|| ReduceError::TooWide { line, operand: operand(), data_type })
+        let append = |value: u64, digit| Some(value.checked_mul(16)? + u64::from(digit));
+        let value = digits.chars().filter_map(|each| each.to_digit(16)).try_fold(0, append);
+        value.filter(fits).ok_or_else(|| ReduceError::TooWide {
+            line,
+            operand: operand(),
+            data_type,
+        })
     };
     words.filter(|word| !word.is_empty()).map(parse).collect()
 }
