@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
@@ -105,7 +106,7 @@ impl Sources {
 
     /// Appends the arguments that Verilator and Icarus both understand.
     pub fn give_to(&self, job: Job) -> Job {
-        self.give_files_to(job.args(&self.preprocessor_flags))
+        job.args(&self.preprocessor_flags).in_folder(&self.folder).args(&self.files)
     }
 
     /// Has Yosys read them first, with these flags for `read_verilog`. One `.sv` file makes all of
@@ -121,12 +122,27 @@ impl Sources {
         if let Some(flag) = words.iter().find(|flag| flag.contains(char::is_whitespace)) {
             return Err(EdaError::BadInput(format!("Yosys cannot take the space in `{flag}`")));
         }
-        Ok(self.give_files_to(job.args(["-f", &words.join(" ")])))
+        let files = self.files.iter().map(|file| yosys_pattern(file));
+        let files = files.collect::<Result<Vec<_>, _>>()?;
+        Ok(job.args(["-f", &words.join(" ")]).in_folder(&self.folder).args(files))
     }
+}
 
-    fn give_files_to(&self, job: Job) -> Job {
-        job.in_folder(&self.folder).args(&self.files)
+/// Yosys takes a file's name as a pattern, and would read `a1.v` in place of `a[1].v`.
+fn yosys_pattern(file: &Path) -> Result<OsString, EdaError> {
+    let mut pattern = Vec::new();
+    for &byte in file.as_os_str().as_bytes() {
+        match byte {
+            // It puts the name into the Verilog, where what follows the break would be code.
+            b'\n' => {
+                let problem = format!("Yosys cannot take the line break in the name {file:?}");
+                return Err(EdaError::BadInput(problem));
+            }
+            b'*' | b'?' | b'[' | b'\\' => pattern.extend([b'\\', byte]),
+            _ => pattern.push(byte),
+        }
     }
+    Ok(OsString::from_vec(pattern))
 }
 
 fn check_module_name(name: &str) -> Result<(), EdaError> {

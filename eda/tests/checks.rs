@@ -71,6 +71,20 @@ fn yosys_refuses_loops_and_bad_drivers() {
 }
 
 #[test]
+fn yosys_reads_the_file_that_is_named_and_none_that_the_name_matches() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a1.v"), "not Verilog").unwrap();
+    let check = |name: &str| {
+        fs::write(folder.path().join(name), "module top;\nendmodule\n").unwrap();
+        run(Check::YosysStructure, &Sources::from_files("top", folder.path(), [name]).unwrap())
+    };
+    for name in ["a[1].v", "a?.v", "a*.v", "a\\1.v", "-a; \"b\" #é.v"] {
+        check(name).unwrap();
+    }
+    assert!(check("a\nb.v").unwrap_err().to_string().contains("line break"));
+}
+
+#[test]
 fn a_check_without_its_tool_is_no_pass() {
     let nowhere = Toolbox::in_folders([""; 0]);
     for check in Check::ALL {

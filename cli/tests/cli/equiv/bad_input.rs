@@ -1,6 +1,9 @@
 //! What cannot be compared is said to be so.
 
+use std::fs;
+
 use super::{check, expect, run};
+use crate::flitforge;
 
 const WIRE: &str = "module top(input a, output y); assign y = a; endmodule";
 
@@ -25,6 +28,23 @@ fn bad_input_is_named() {
     }
     let silent = "module top(input a); wire b = a; endmodule";
     run(silent, silent, "").1.expect_error(&["no output"]);
+}
+
+#[test]
+fn names_are_neither_patterns_nor_commands() {
+    let (work, _) = run(WIRE, WIRE, "");
+    let inverter = "module top(input a, output y); INV g(.A(a), .Y(y)); endmodule";
+    let library = r#"library(l) { cell(INV) {
+        pin(A) { direction: input; } pin(Y) { direction: output; function: "!A"; } } }"#;
+    // As a pattern, this name stands for `gate.v`, which is equivalent.
+    fs::write(work.path().join("gat[e].v"), inverter).unwrap();
+    fs::write(work.path().join("a\"; stat #.lib"), library).unwrap();
+    let options = r#"--liberty 'a"; stat #.lib' --json --waves w.vcd"#;
+    expect(flitforge(&work, &format!("equiv gold.v gat[e].v {options}")), "different");
+
+    run(WIRE, WIRE, "--top 'top; stat'").1.expect_error(&["not a Verilog module name"]);
+    let escaped = WIRE.replace("top", "\\top;stat# ");
+    expect(run(&escaped, &escaped.replace("= a", "= !a"), "").1, "different");
 }
 
 #[test]
