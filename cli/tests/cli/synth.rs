@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use tempfile::TempDir;
 
-use crate::flitforge;
+use crate::{Run, command, flitforge};
 
 const LIBRARY: &str = r#"
 library(tiny) {
@@ -53,6 +53,16 @@ fn a_netlist_is_measured_and_proved_and_a_wrong_gate_in_it_is_found() {
     flitforge(&work, &format!("generate {design} --out rtl")).expect(0);
     flitforge(&work, "equiv rtl gates --waves w.vcd").expect(1);
     flitforge(&work, &format!("synth {design} --out gates")).expect_error(&["sw_arbiter.v"]);
+}
+
+#[test]
+fn the_temporary_folder_may_have_a_space_in_its_name() {
+    let work = TempDir::with_prefix("my #1 é ").unwrap();
+    fs::write(work.path().join("cells.lib"), LIBRARY).unwrap();
+    for options in ["", "--liberty cells.lib"] {
+        let mut synth = command(work.path(), &format!("synth --block arbiter --check {options}"));
+        Run::of(synth.env("TMPDIR", work.path())).expect(0);
+    }
 }
 
 #[test]

@@ -13,8 +13,8 @@ use crate::Error;
 
 /// No pass here merges, moves or recodes a register, so each keeps its name for the equivalence check.
 const LOWERING: &str = "proc; opt_expr; wreduce; peepopt; alumacc; opt_clean; techmap -map +/techmap.v ADDERS; opt_expr; opt_clean";
-const RESTRUCTURING: &str =
-    "strash; balance; rewrite; balance; rewrite -z; balance; dch; map; topo";
+/// Given inline, since ABC would get a script file's whole path without quotes. A comma is a space.
+const RESTRUCTURING: &str = "+strash;balance;rewrite;balance;rewrite,-z;balance;dch;map;topo";
 const GENERIC_GATES: &str = "AND,NAND,OR,NOR,ANDNOT,ORNOT,XOR,XNOR";
 
 pub struct Synthesis<'a> {
@@ -44,7 +44,6 @@ impl<'a> Synthesis<'a> {
         for file in &rtl.files {
             write(&folder.path().join(&file.name), &file.text)?;
         }
-        write(&folder.path().join("restructure.abc"), RESTRUCTURING)?;
         if let Some(liberty) = &options.liberty {
             fs::copy(liberty, folder.path().join("cells.lib")).map_err(EdaError::at(liberty))?;
         }
@@ -58,6 +57,8 @@ impl<'a> Synthesis<'a> {
         self.yosys
             .job()
             .in_folder(self.folder.path())
+            // Yosys puts this path into ABC's script without quotes too.
+            .env("TMPDIR", ".")
             .args(["-q", "-s", &script])
             .run(self.deadline)?;
 
@@ -104,10 +105,11 @@ impl<'a> Synthesis<'a> {
             LOWERING.replace("ADDERS", if has_choices { "-map +/choices/sklansky.v" } else { "" }),
         );
         lines.push(match has_library {
-            true => "read_liberty -lib cells.lib; dfflibmap -prepare -liberty cells.lib\n\
-                     abc -liberty cells.lib -script restructure.abc"
-                .to_owned(),
-            false => format!("abc -g {GENERIC_GATES} -script restructure.abc"),
+            true => format!(
+                "read_liberty -lib cells.lib; dfflibmap -prepare -liberty cells.lib\n\
+                 abc -liberty cells.lib -script {RESTRUCTURING}"
+            ),
+            false => format!("abc -g {GENERIC_GATES} -script {RESTRUCTURING}"),
         });
         lines.push("opt_clean".to_owned());
         lines.extend(results.iter().map(|module| format!("json -o {module}.json {module}")));
