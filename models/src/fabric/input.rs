@@ -58,6 +58,8 @@ pub fn parse_size(text: &str) -> Result<u64> {
     let lower = text.trim().to_lowercase();
     let size = match lower.strip_prefix("0x") {
         Some(digits) => u64::from_str_radix(&digits.replace('_', ""), 16).ok(),
+        // `1.024` is no whole number of bytes, and may well mean 1,024.
+        None if lower.contains('.') && !lower.contains(['k', 'm', 'g', 't', 'p', 'e']) => None,
         None if lower.ends_with(['k', 'm', 'g', 't']) => parse_size::parse_size(lower + "i").ok(),
         None => parse_size::parse_size(lower).ok(),
     };

@@ -27,7 +27,7 @@ fn sizes_are_read_as_people_write_them() {
         assert_eq!(parse_size(text), Ok(16 << 20), "{text}");
     }
     assert_eq!(parse_size("1.5 GB"), Ok(1_500_000_000));
-    for text in ["", "-1", "16 MiBs", "0xg", "99999999999999999999", "1,5G"] {
+    for text in ["", "-1", "16 MiBs", "0xg", "99999999999999999999", "1,5G", "1.024", "4.096 B"] {
         assert_refused(parse_size(text), &["is not a size"]);
     }
 }
