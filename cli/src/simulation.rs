@@ -69,11 +69,12 @@ impl Simulation {
         let mut generated = None;
         if let Some(path) = &self.verilog {
             let folder = folder::read(path)?;
-            let names = folder.files.iter().map(|file| file.to_string_lossy());
+            let own = Vec::from_iter(folder.own_files.iter().map(|file| file.to_string_lossy()));
             output.note(format_args!(
-                "simulating, from {}: {}",
+                "simulating {} files from {}; edited or added: {}",
+                folder.files.len(),
                 path.display(),
-                Vec::from_iter(names).join(" ")
+                if own.is_empty() { "none".into() } else { own.join(" ") }
             ));
             let config = folder.config.map(serde_json::from_value::<Config>).transpose();
             generated = config

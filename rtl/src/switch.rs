@@ -72,8 +72,8 @@ impl Switch {
     }
 }
 
-/// The flitforge switch: links, ports that check and route, a crossbar plane for requests and one for
-/// responses, a walker for the ports' TLBs, and an APB4 management port.
+/// The flitforge switch: ports that check and route, a crossbar plane for requests and one for
+/// responses, and an APB4 management port. If configured, also links and a walker for the ports' TLBs.
 #[exportable]
 impl Logic for Switch {
     #[hdl_gen]

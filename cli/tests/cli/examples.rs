@@ -38,7 +38,8 @@ fn cocotb_passes_packets_and_finds_a_flipped_bit() {
 fn the_ram_macro_passes_and_fails_with_an_inverted_enable() {
     let work = copy_of_the_examples();
     let check = || Run::of(program(work.path().join("ram-macro/run.sh"), &work).arg("my chip"));
-    check().expect(0);
+    let own = "edited or added: macros/acme_sram_2p_64x132.v macros/sw_ram_64x129.v\n";
+    assert!(check().expect(0).stderr.contains(own));
     replace(&work.path().join("ram-macro/sw_ram_64x129.v"), ".CENB(~write)", ".CENB(write)");
     assert!(check().expect(1).stdout.contains("FAILED"));
 }

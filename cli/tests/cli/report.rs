@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
-use crate::{SMALL, flitforge};
+use crate::{SMALL, checkout, flitforge};
 
 fn save(work: &TempDir, name: &str, text: &str) {
     fs::create_dir_all(work.path().join("results")).unwrap();
@@ -130,4 +130,18 @@ fn a_file_that_is_no_result_is_named_and_keeps_the_page_from_passing() {
         fs::remove_file(work.path().join("results").join(name)).unwrap();
     }
     flitforge(&work, "report absent").expect_error(&["absent"]);
+}
+
+#[test]
+fn the_picture_of_the_readme_is_that_of_the_report() {
+    let (page, _) = page(&tempdir().unwrap(), "--preset gen4", 3);
+    let picture = page[page.find("<svg").unwrap()..page.find("</figure>").unwrap()]
+        .replace("><", ">\n<")
+        + "\n";
+    roxmltree::Document::parse(&picture).unwrap();
+    let file = checkout().join("docs/chip.svg");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(&file, &picture).unwrap();
+    }
+    assert!(fs::read_to_string(file).unwrap() == picture, "run this test with UPDATE_DOCS=1");
 }

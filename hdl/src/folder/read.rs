@@ -26,6 +26,8 @@ pub struct Folder {
     /// The files to compile, in order. A module that two of them define must be refused: either
     /// could be the one that the user means.
     pub files: Vec<PathBuf>,
+    /// Those of `files` that the user edited or added.
+    pub own_files: Vec<PathBuf>,
     /// Where `` `include `` looks, by `files.f`.
     pub include_folders: Vec<PathBuf>,
     /// Macros as `NAME` or `NAME=VALUE`, by `files.f`.
@@ -70,9 +72,18 @@ pub fn read(path: impl AsRef<Path>) -> Result<Folder, FolderError> {
 }
 
 fn assemble(path: &Path, manifest: Option<Manifest>, list: FileList) -> Folder {
-    let (top, config) = manifest.map(|manifest| (manifest.top, manifest.config)).unzip();
     let FileList { files, include_folders, defines } = list;
-    Folder { path: path.to_owned(), top, config, files, include_folders, defines }
+    let generated = manifest.as_ref().map_or(&[][..], |manifest| &manifest.files);
+    let is_own = |file: &&PathBuf| {
+        !fs::read(path.join(file)).is_ok_and(|bytes| is_unedited(file, bytes, generated))
+    };
+    let own_files = files.iter().filter(is_own).cloned().collect();
+    let (top, config) = manifest.map(|manifest| (manifest.top, manifest.config)).unzip();
+    Folder { path: path.to_owned(), top, config, files, own_files, include_folders, defines }
+}
+
+fn is_unedited(file: &Path, bytes: Vec<u8>, generated: &[Fingerprint]) -> bool {
+    generated.contains(&Fingerprint::of(&file.to_string_lossy(), bytes))
 }
 
 fn parse_if_present<T>(
@@ -106,9 +117,7 @@ fn with_unlisted(
     }
     let mut files = Vec::new();
     for file in verilog_below(folder)? {
-        let is_unedited =
-            |bytes| generated.contains(&Fingerprint::of(&file.to_string_lossy(), bytes));
-        if visit(&file)?.is_some_and(|bytes| !is_unedited(bytes)) {
+        if visit(&file)?.is_some_and(|bytes| !is_unedited(&file, bytes, generated)) {
             files.push(file);
         }
     }

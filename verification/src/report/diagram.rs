@@ -6,7 +6,6 @@ use flitforge_spec::packet::Class;
 use maud::{Markup, html};
 
 const WIDTH: usize = 1120;
-const COLUMN: usize = 160;
 const BOX: (usize, usize) = (136, 62);
 /// The tops of the rows: into the crossbar, out of it, and what all ports share.
 const ROWS: [usize; 3] = [44, 140, 256];
@@ -26,7 +25,8 @@ pub(super) fn svg(config: &Config) -> Markup {
     };
     let middle = |row: usize| ROWS[row] + BOX.1 / 2;
     html! {
-        svg viewBox={ "0 0 " (WIDTH) " 330" } role="img" aria-label="Block diagram" font-family="sans-serif" {
+        svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (WIDTH) " 330" } role="img" aria-label="Block diagram" font-family="sans-serif" {
+            rect width="100%" height="100%" fill="#fff" {}
             marker #head viewBox="0 0 10 10" refX="10" refY="5" markerWidth="7" markerHeight="7" orient="auto" {
                 path d="M0 0L10 5L0 10z" fill="#48525f" {}
             }
@@ -46,7 +46,7 @@ pub(super) fn svg(config: &Config) -> Markup {
             (block(crossbar, ROWS[0], (230, ROWS[1] + BOX.1 - ROWS[0]),
                 &("Crossbar and scheduler", format!("{ports} × {ports}, one for each class")), SHARED_FILL))
             @for (index, part) in shared.iter().enumerate() {
-                @let x = 80 + index * (COLUMN + 100);
+                @let x = 80 + index * (BOX.0 + 124);
                 line x1=(x + 118) x2=(x + 118) y1="220" y2=(ROWS[2]) stroke="#48525f" stroke-dasharray="4" {}
                 (block(x, ROWS[2], (BOX.0 + 100, BOX.1), part, SHARED_FILL))
             }
