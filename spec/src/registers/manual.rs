@@ -12,7 +12,7 @@ pub fn manual() -> String {
 <!-- Generated from spec/src/registers. Rewrite it with UPDATE_DOCS=1 cargo test -p flitforge-spec. -->
 
 Registers are 32 bits wide, on the [APB4 port](integration.md#management-port). Address bits {window}
-pick a window, and bits {offset} are a byte offset in it.
+pick a window, and bits {offset} are a byte offset in it. *Name* × *n* is a table of *n* registers, 4 bytes apart.
 
 | window | reaches |
 | --- | --- |

@@ -71,10 +71,11 @@ impl<'a> Builder<'a> {
             let job = self.verilator.job().in_folder(work).args(&flags).args([DIRECTIVES, VERILOG]);
             job.log_to(entry.join("verilator.log")).run(self.options.deadline)?;
 
+            // First, since it notices a full disk, on which Verilator leaves empty files and succeeds.
+            units::write(work).map_err(EdaError::at(work))?;
             let header = read(&work.join("Vtop.h"))?;
             let glue = interface.bind(sources.top(), &String::from_utf8_lossy(&header))?;
             write(&work.join("ports.inc"), glue)?;
-            units::write(work).map_err(EdaError::at(work))?;
             let runtime = self.runtime()?;
             link(&runtime.path().join(RUNTIME), &work.join(RUNTIME))?;
             Ok::<_, SimError>(self.compile(LIBRARY, work, entry)?)
