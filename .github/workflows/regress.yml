@@ -48,7 +48,7 @@ jobs:
           path: shards
           overwrite: true
 
-  # This is the job to require: it also fails for a shard that left nothing.
+  # This job gives the verdict: it also fails for a shard that left nothing.
   merge:
     needs: shard
     if: ${{ !cancelled() }}

@@ -49,7 +49,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     options.setup.coverage = arguments.coverage;
     options.packets = arguments.packets;
 
-    protect(arguments.simulation.file(), &[&arguments.junit, &arguments.waves])?;
+    protect(arguments.simulation.inputs(), &[&arguments.junit, &arguments.waves])?;
     // Emptied first, so that a bad path costs no run, and a run that dies leaves no earlier pass.
     write_file(arguments.junit.as_deref(), "")?;
     let report = cosim::run(&config, &options, progress_display())?;

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
 
@@ -95,13 +95,23 @@ pub fn write_file(path: Option<&Path>, text: &str) -> Outcome<()> {
         .map_err(|error| format!("cannot write {}: {error}", path.display()))?)
 }
 
-/// Refuses to write any of `outputs` over `input`.
-pub fn protect(input: Option<&Path>, outputs: &[&Option<PathBuf>]) -> Outcome<()> {
-    let Some(input) = input else { return Ok(()) };
-    let real = |path: &Path| path.canonicalize().ok();
-    let mut outputs = outputs.iter().filter_map(|output| real(output.as_deref()?));
-    match outputs.any(|output| Some(output) == real(input)) {
-        true => Err(format!("{} is an input, and would be overwritten", input.display()).into()),
-        false => Ok(()),
+/// Refuses to write any of `outputs` over one of `inputs`, or over another.
+pub fn protect(
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+    outputs: &[&Option<PathBuf>],
+) -> Outcome<()> {
+    let real = |path: &Path| path.canonicalize().or_else(|_| path::absolute(path)).ok();
+    let mut taken = Vec::from_iter(inputs.into_iter().filter_map(|input| real(input.as_ref())));
+    let inputs = taken.len();
+    for output in outputs.iter().copied().flatten() {
+        let Some(path) = real(output).filter(|path| path.is_file() || !path.exists()) else {
+            continue;
+        };
+        if let Some(clash) = taken.iter().position(|other| *other == path) {
+            let role = if clash < inputs { "an input" } else { "another output" };
+            return Err(format!("{} is {role}, and would be overwritten", output.display()).into());
+        }
+        taken.push(path);
     }
+    Ok(())
 }

@@ -70,7 +70,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     } = *arguments;
 
     let Arguments { sweep: axes, csv, svg, waves, simulation, .. } = arguments;
-    protect(simulation.file(), &[csv, svg, waves])?;
+    protect(simulation.inputs(), &[csv, svg, waves])?;
     if axes.is_empty() {
         let config = design.finish()?;
         let report = perf::run(&config, &options, progress_display())?;

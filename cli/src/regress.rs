@@ -1,5 +1,6 @@
 //! `flitforge regress`.
 
+use std::io::{self, IsTerminal};
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -80,7 +81,8 @@ pub fn run(
     Arguments { campaign, merge, junit, simulation }: &Arguments,
     output: Output,
 ) -> Outcome {
-    protect(simulation.file(), &[junit])?;
+    let stored = merge.iter().chain([&campaign.out]).flat_map(|place| regress::journals(place));
+    protect(stored.flatten().chain(simulation.inputs()), &[junit])?;
     // Emptied first, so that a bad path costs no run, and a run that dies leaves no earlier pass.
     write_file(junit.as_deref(), "")?;
     let report = if merge.is_empty() {
@@ -121,7 +123,10 @@ impl Campaign {
 }
 
 fn announce(script: &str, output: Output) -> Outcome {
-    output.note("The simulator is built. This script submits the shards, waits and merges them:");
+    if io::stdout().is_terminal() {
+        output
+            .note("The simulator is built. This script submits the shards, waits and merges them:");
+    }
     match output.json {
         true => output.print(&json!({ "script": script }))?,
         false => output.print(&script)?,

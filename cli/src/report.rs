@@ -1,6 +1,6 @@
 //! `flitforge report`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use flitforge_verification::report;
 
@@ -32,8 +32,7 @@ pub fn run(Arguments { results, out, design }: &Arguments, output: Output) -> Ou
     let default = Some(PathBuf::from(DEFAULT_RESULTS)).filter(|folder| folder.exists());
     let places = if results.is_empty() { default.as_slice() } else { results };
     let report = report::run(places, |tested| Ok(design.draft(tested)?.finish()?))?;
-    let mut inputs = report.results.iter().map(Path::new).chain(design.file());
-    inputs.try_for_each(|input| protect(Some(input), &[out]))?;
+    protect(report.files.iter().map(PathBuf::as_path).chain(design.file()), &[out])?;
     write_file(out.as_deref(), &report.html)?;
     output.print(&report)?;
     out.iter().for_each(|page| output.note(format_args!("wrote {}", page.display())));

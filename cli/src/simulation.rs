@@ -1,10 +1,10 @@
 //! What the commands that simulate share: their arguments, the progress display, and the last-resort timer.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 use std::{process, thread};
 
-use flitforge_hdl::folder;
+use flitforge_hdl::folder::{self, Folder};
 use flitforge_spec::Config;
 use flitforge_spec::config::Draft;
 use flitforge_testbench::{Engine, Progress, Setup, SimulatorKind};
@@ -83,8 +83,14 @@ impl Simulation {
         Ok((self.design.draft(generated.as_ref())?, setup))
     }
 
-    pub fn file(&self) -> Option<&Path> {
-        self.design.file()
+    /// The user's files that are read.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let folder = self.verilog.iter().flat_map(folder::read);
+        let files = folder.flat_map(|Folder { path, files, .. }| {
+            let lists = ["files.f", "manifest.json"].map(PathBuf::from);
+            files.into_iter().chain(lists).map(move |file| path.join(file))
+        });
+        files.chain(self.design.file().map(PathBuf::from)).collect()
     }
 
     pub fn explain_choice(&self, simulator: SimulatorKind, output: Output) {

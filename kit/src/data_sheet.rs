@@ -83,7 +83,7 @@ fn latencies(config: &Config, block: Block) -> String {
     }
     let remark = match block {
         Block::Switch => {
-            "\nA longer packet is stored whole before it goes on, and a TLB miss waits for its walk.\n\
+            "\nA longer packet is stored whole before it goes on.\n\
              `flitforge perf` measures latency under load.\n"
         }
         _ => "",

@@ -57,3 +57,20 @@ fn bad_arguments_are_named() {
     }
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }
+
+#[test]
+fn no_output_is_written_over_an_input_or_another_output() {
+    let work = tempdir().unwrap();
+    flitforge(&work, "generate --block arbiter --out v").expect(0);
+    fs::write(work.path().join("shard-1-of-1.jsonl"), "results").unwrap();
+    for (arguments, file) in [
+        ("cosim --verilog v --junit", "v/sw_arbiter.v"),
+        ("perf --verilog v --waves", "v/manifest.json"),
+        ("regress --verilog v --junit", "v/files.f"),
+        ("regress --merge . --junit", "shard-1-of-1.jsonl"),
+        ("perf --sweep load=1 --csv ./v/sw_arbiter.md --svg", "v/sw_arbiter.md"),
+    ] {
+        flitforge(&work, &format!("{arguments} {file}")).expect_error(&[file, "overwritten"]);
+        assert!(!fs::read(work.path().join(file)).unwrap().is_empty());
+    }
+}

@@ -72,20 +72,44 @@ fn the_page_has_the_figures_of_real_runs() {
     let (html, report) = page(&work, "", 0);
     assert_eq!(status_before(&html, "With *k* steady requesters"), "passed");
     assert!(
-        html.contains(&format!("{} survivors", mutate["survived"]))
-            && html.contains("Mean latency")
+        html.contains(&format!("{} survived", mutate["survived"])) && html.contains("Mean latency")
     );
-    assert!(
-        html.contains(&format!("{} gates,", synth["gates"])) && html.contains("Another design")
-    );
+    assert!(html.contains(&format!("{} gates,", synth["gates"])) && html.contains("One block"));
     assert_eq!(report["not_run"], json!(["Area"]));
     assert!(!html.contains("src=") && !html.contains("href=\"http") && !html.contains("<script"));
 
     // Tests of one chip say nothing of another.
     assert_eq!(status_before(&page(&work, "--preset gen4", 0).0, "<code>reset<"), "not run");
+    assert!(page(&work, "results/a.json --preset gen4", 3).0.contains("Another design"));
     save(&work, "c.log", &log.replace("ok", "FAILED"));
     assert_eq!(status_before(&page(&work, "", 1).0, "With *k* steady requesters"), "failed");
     flitforge(&work, "report --out results/a.json").expect_error(&["would be overwritten"]);
+}
+
+#[test]
+fn what_checked_less_than_it_seems_to_is_no_pass() {
+    let work = tempdir().unwrap();
+    let selection = format!("{SMALL} --test poison");
+    run_and_save(&work, "a.json", &format!("cosim {selection} --sim native"));
+    assert_eq!(status_before(&page(&work, "", 0).0, "<code>poison<"), "in part");
+    run_and_save(&work, "a.json", &format!("regress {selection} --shard 1/2"));
+    assert_eq!(status_before(&page(&work, "", 3).0, "<code>poison<"), "in part");
+    run_and_save(&work, "a.json", &format!("cosim {selection}"));
+    assert_eq!(status_before(&page(&work, "", 0).0, "<span>1 of "), "in part");
+
+    let proofs = shlex::try_quote(checkout().join("verification/proofs").to_str().unwrap())
+        .unwrap()
+        .into_owned();
+    run_and_save(&work, "b.json", &format!("prove --proofs {proofs} --test 'arbiter ports=3'"));
+    assert_eq!(status_before(&page(&work, "", 0).0, "<code>arbiter.one_grant<"), "not run");
+
+    let passed = "Running a\nrunning 1 test\ntest a ... ok\ntest result: ok.\n";
+    for (rest, status) in
+        [("", 0), ("   Running b", 3), ("running 2 tests", 3), ("error: could not compile", 1)]
+    {
+        save(&work, "c.log", &format!("{passed}{rest}"));
+        page(&work, "", status);
+    }
 }
 
 #[test]
@@ -127,6 +151,7 @@ fn a_file_that_is_no_result_is_named_and_keeps_the_page_from_passing() {
             report["unusable"][0].as_str().unwrap().contains(why) && html.contains(why),
             "{why}"
         );
+        flitforge(&work, &format!("report --out results/{name}")).expect_error(&["overwritten"]);
         fs::remove_file(work.path().join("results").join(name)).unwrap();
     }
     flitforge(&work, "report absent").expect_error(&["absent"]);

@@ -58,7 +58,7 @@ pub fn run(options: &Options, progress: impl Fn(&ProofReport) + Sync) -> Result<
     }
     let proofs =
         attempts.par_iter().with_max_len(1).map(|attempt| attempt.run().inspect(&progress));
-    Ok(Report::new(proofs.collect::<Result<_, _>>()?))
+    Ok(Report::new(proofs.collect::<Result<_, _>>()?, options.proofs.is_none()))
 }
 
 /// Every built-in proof, at each of its sizes.

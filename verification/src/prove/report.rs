@@ -42,6 +42,8 @@ pub struct Report {
     pub passed: bool,
     /// The worst of them.
     pub verdict: Verdict,
+    /// Whether the proofs are flitforge's own, and not those of a folder.
+    pub built_in: bool,
     /// Each selected proof, at each of its sizes.
     pub proofs: Vec<ProofReport>,
 }
@@ -96,14 +98,14 @@ pub enum Outcome {
 }
 
 impl Report {
-    pub(super) fn new(proofs: Vec<ProofReport>) -> Self {
+    pub(super) fn new(proofs: Vec<ProofReport>, built_in: bool) -> Self {
         let verdicts = proofs.iter().map(|proof| match proof.result {
             Outcome::Proved => Verdict::Passed,
             Outcome::Bounded | Outcome::Inconclusive => Verdict::Inconclusive,
             Outcome::Failed => Verdict::Failed,
         });
         let verdict = verdicts.max().unwrap_or(Verdict::Inconclusive);
-        Self { passed: verdict == Verdict::Passed, verdict, proofs }
+        Self { passed: verdict == Verdict::Passed, verdict, built_in, proofs }
     }
 }
 

@@ -12,7 +12,10 @@ use crate::Error;
 /// The report of the regression whose shards are in or below `places`. It fails if one is missing.
 pub fn merge(places: &[PathBuf]) -> Result<Report, Error> {
     let mut shards = BTreeMap::<Shard, (PathBuf, Contents)>::new();
-    for path in journals(places)? {
+    let paths = places.iter().map(|place| journals(place)).collect::<Result<Vec<_>, _>>()?.concat();
+    // Two places may lead to one file.
+    let paths = BTreeMap::from_iter(paths.into_iter().map(|path| (path.canonicalize().ok(), path)));
+    for path in paths.into_values() {
         let Some(contents) = Contents::read(&path)? else { continue };
         let clash = |other: &Path, why: &str| {
             Err(Error::BadInput(format!("{} and {} {why}", other.display(), path.display())))
@@ -38,15 +41,15 @@ pub fn merge(places: &[PathBuf]) -> Result<Report, Error> {
     Ok(Report::new(&shards, &Vec::from_iter(Shard::all(shards[0].shard.count())), folder))
 }
 
-fn journals(places: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
-    let mut found = BTreeMap::new();
-    for entry in places.iter().flat_map(|place| WalkDir::new(place).follow_links(true)) {
+/// The files of the shards in or below `place`.
+pub fn journals(place: &Path) -> Result<Vec<PathBuf>, Error> {
+    let mut found = Vec::new();
+    for entry in WalkDir::new(place).follow_links(true) {
         let entry = entry.map_err(|error| Error::BadInput(error.to_string()))?;
         let name = entry.file_name().to_string_lossy();
         if name.starts_with("shard-") && name.ends_with(".jsonl") {
-            // Two places may lead to one file.
-            found.insert(entry.path().canonicalize().ok(), entry.into_path());
+            found.push(entry.into_path());
         }
     }
-    Ok(found.into_values().collect())
+    Ok(found)
 }

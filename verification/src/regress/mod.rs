@@ -23,7 +23,7 @@ use flitforge_testbench::{Setup, Verdict};
 pub use self::campaign::Shard;
 use self::campaign::{Campaign, Case, Request};
 use self::journal::{Entry, Journal};
-pub use self::merge::merge;
+pub use self::merge::{journals, merge};
 pub use self::report::{Counts, Problem, Report, TestReport};
 pub use self::slurm::slurm_script;
 use self::worker::Worker;

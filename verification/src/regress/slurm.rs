@@ -1,5 +1,6 @@
 //! A regression as a Slurm job array.
 
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{self, Path, PathBuf};
 use std::{env, fs};
@@ -23,7 +24,7 @@ pub fn slurm_script(
     let worker = Worker::start(&request, options, Deadline::NEVER)?.expect("there is no deadline");
     let campaign = Campaign::new(request, worker.build())?;
 
-    let shard = campaign.request.command("regress", &selection(options)?, campaign.simulator);
+    let regress = campaign.request.command("regress", &selection(options)?, campaign.simulator);
     let tools = env::var_os("FLITFORGE_TOOLS").unwrap_or_default();
     let folder = campaign.folder_in(&options.out);
     let junit = junit.map(|file| Ok::<_, Error>(format!(" --junit {}", absolute(file)?)));
@@ -36,14 +37,24 @@ pub fn slurm_script(
         program = absolute(&program()?)?,
         cache = absolute(Cache::from_env()?.folder())?,
         tools = quoted(Path::new(&tools))?,
-        shard = shard,
+        regress = regress,
+        // Without a task plug-in, Slurm lets a task see cores that are not its own.
+        jobs = options.jobs.map_or(" --jobs \"${SLURM_CPUS_ON_NODE:-1}\"", |_| ""),
         junit = junit.transpose()?.unwrap_or_default(),
     );
     let path = folder.join("slurm.sh");
-    (fs::create_dir_all(&folder).and_then(|()| fs::write(&path, script)))
-        .and_then(|()| fs::set_permissions(&path, PermissionsExt::from_mode(0o755)))
-        .map_err(EdaError::at(&path))?;
+    replace(&folder, &path, &script).map_err(EdaError::at(&path))?;
     Ok(path)
+}
+
+/// By a rename, since a shell may be reading the old one.
+fn replace(folder: &Path, path: &Path, script: &str) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::Builder::new()
+        .permissions(PermissionsExt::from_mode(0o755))
+        .tempfile_in(folder)?;
+    file.write_all(script.as_bytes())?;
+    Ok(file.persist(path).map(drop)?)
 }
 
 /// What a task needs besides the design and its shard.
@@ -53,16 +64,12 @@ fn selection(options: &Options) -> Result<String, Error> {
     let optional = [
         ("test", options.filter.as_ref().map(|text| quoted(Path::new(text))).transpose()?),
         ("packets", options.packets.map(|packets| packets.to_string())),
+        ("jobs", options.jobs.map(|jobs| jobs.to_string())),
         ("time-limit", options.setup.time_limit.map(seconds)),
         ("case-time-limit", options.case_time_limit.map(seconds)),
     ];
     let optional = optional.into_iter().filter_map(|(flag, it)| Some(format!(" --{flag}={}", it?)));
-    // Without a task plug-in, Slurm lets a task see cores that are not its own.
-    let jobs = options.jobs.map_or("\"${SLURM_CPUS_ON_NODE:-1}\"".into(), |jobs| jobs.to_string());
-    Ok(format!(
-        "--seed {seed} --seeds {seeds} --out {out} --jobs {jobs}{}",
-        String::from_iter(optional)
-    ))
+    Ok(format!("--seed {seed} --seeds {seeds} --out {out}{}", String::from_iter(optional)))
 }
 
 fn absolute(path: &Path) -> Result<String, Error> {

@@ -50,8 +50,8 @@ pub(super) fn latency(scope: Scope) -> Section {
         let values = |of: fn(&Measurement) -> Option<f64>| {
             points.iter().filter_map(move |point| Some((&point.settings, of(point)?)))
         };
-        let means = || values(|point| Some(point.latency_cycles.as_ref()?.mean));
-        let picture = sweep::picture(keys, values(|point| point.throughput), means());
+        let means = values(|point| Some(point.latency_cycles.as_ref()?.mean));
+        let picture = sweep::picture(keys, values(|point| point.throughput), means);
         let body = html! {
             // The plotting library escapes its text.
             @if !keys.is_empty() { figure { (PreEscaped(plot::svg(&picture))) } }
@@ -69,7 +69,9 @@ pub(super) fn latency(scope: Scope) -> Section {
                 } }
             } }
         };
-        let extreme = |pick| means().map(|(_, mean)| mean).reduce(pick).map(|it| format!("{it:.0}"));
+        let own = points.iter().filter(|point| point.is_of(scope.config));
+        let own = own.filter_map(|point| Some(point.latency_cycles.as_ref()?.mean));
+        let extreme = |pick| own.clone().reduce(pick).map(|mean| format!("{mean:.0}"));
         let mut range = Vec::from_iter(extreme(f64::min as fn(_, _) -> _).into_iter().chain(extreme(f64::max)));
         range.dedup();
         let headline = if range.is_empty() { "".into() } else { range.join(" to ") + " cycles" };

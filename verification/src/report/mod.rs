@@ -27,7 +27,8 @@ use crate::Error;
 pub struct Report {
     /// Whether `verdict` is [`Verdict::Passed`].
     pub passed: bool,
-    /// The worst of the results. It is inconclusive if there is none, or a file is of no use.
+    /// The worst of the results. It is inconclusive if none is about the design, one is of a lone
+    /// shard, or a file is of no use.
     pub verdict: Verdict,
     /// The files whose results the page shows.
     pub results: Vec<String>,
@@ -35,6 +36,9 @@ pub struct Report {
     pub unusable: Vec<String>,
     /// The sections that have no result for this design.
     pub not_run: Vec<&'static str>,
+    /// Every file that was read.
+    #[serde(skip)]
+    pub files: Vec<PathBuf>,
     /// The page.
     #[serde(skip)]
     pub html: String,
@@ -48,7 +52,7 @@ pub fn run(
 ) -> Result<Report, Error> {
     let results = Results::read(places)?;
     let config = choose(results.design())?;
-    let verdict = results.verdict();
+    let verdict = results.verdict(&config);
     let (html, not_run) = page::render(&results, &config)?;
     Ok(Report {
         passed: verdict == Verdict::Passed,
@@ -56,6 +60,7 @@ pub fn run(
         results: results.all.iter().map(|result| result.file.clone()).collect(),
         unusable: results.unusable,
         not_run,
+        files: results.files,
         html,
     })
 }

@@ -2,9 +2,8 @@
 
 use flitforge_spec::Config;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use serde_json::{Map, Value};
 
-use super::results::{Results, Saved};
+use super::results::{Results, Saved, keys};
 use super::status::Status;
 use super::{diagram, figures, plan_status, tests_run};
 use crate::Error;
@@ -44,26 +43,30 @@ impl<'a> Scope<'a> {
         card: impl Fn(&Saved) -> Option<Card>,
     ) -> Section {
         let mut cards = Vec::from_iter(self.all.iter().filter_map(|it| Some((it, card(it)?))));
-        cards.sort_by_key(|(saved, card)| {
-            (!saved.is_about(self.config), std::cmp::Reverse(card.status))
+        // The first stands for the section: a bad one, or else the one that says most.
+        cards.sort_by_key(|(saved, Card { status, .. })| {
+            (
+                !saved.is_about(self.config),
+                *status != Status::Failed,
+                *status != Status::Inconclusive,
+                *status,
+            )
         });
-        let worst = cards.first().filter(|(saved, _)| saved.is_about(self.config));
+        let first = cards.first().filter(|(saved, _)| saved.is_about(self.config));
         let body = html! {
-            @if worst.is_none() {
+            @if first.is_none() {
                 p { "To fill this in: " code { "flitforge " (command) " --json > results/" (slug(title)) ".json" } }
             }
             @for (saved, card) in &cards {
                 article {
                     h3 { (card.status) " " code { (saved.command) } small { (saved.file) } }
-                    @if let Some(other) = saved.config.as_ref().filter(|&it| it != self.config) {
-                        p.other { "Another design: " (differences(other, self.config)) }
-                    }
+                    @if let Some(other) = saved.other_subject(self.config) { p.other { (other) } }
                     @if let Some(reason) = &saved.reason { p { (reason) } }
                     (card.body)
                 }
             }
         };
-        let (status, headline) = worst
+        let (status, headline) = first
             .map_or((Status::NotRun, String::new()), |(_, it)| (it.status, it.headline.clone()));
         Section { title, status, headline, body }
     }
@@ -100,7 +103,7 @@ pub(super) fn render(
             body {
                 h1 { (title) }
                 p {
-                    (Status::from(results.verdict())) " is the worst of " (results.all.len()) " results."
+                    "All " (results.all.len()) " results together: " (Status::from(results.verdict(config)))
                     @if !not_run.is_empty() { " Not run: " (not_run.join(", ").to_lowercase()) "." }
                 }
                 @for why in &results.unusable { p.other { "Unusable: " (why) } }
@@ -126,17 +129,6 @@ pub(super) fn render(
 
 fn slug(title: &str) -> String {
     title.to_lowercase().replace(' ', "-")
-}
-
-fn keys(config: &Config) -> Map<String, Value> {
-    let keys = serde_json::to_value(config).and_then(serde_json::from_value);
-    keys.expect("a configuration is a table")
-}
-
-fn differences(other: &Config, own: &Config) -> String {
-    let own = keys(own);
-    let different = keys(other).into_iter().filter(|(key, value)| own.get(key) != Some(value));
-    Vec::from_iter(different.map(|(key, value)| format!("{key} = {value}"))).join(", ")
 }
 
 /// With commas between the thousands.

@@ -78,17 +78,20 @@ fn cosim_test(name: &str, scope: Scope) -> Status {
     if tests.any(|test| test.name() == name && test.unmet_need(scope.config).is_some()) {
         return Status::NotForChip;
     }
-    Status::of_runs(scope.own().filter_map(|saved| match &saved.body {
-        Body::Cosim { tests, .. } => Some(tests.iter().find(|it| it.name == name)?.verdict.into()),
-        Body::Regress(run) => Some(of_cases(run.tests.iter().find(|it| it.name == name)?.cases)),
-        _ => None,
+    Status::of_runs(scope.own().filter_map(|saved| {
+        let status = match &saved.body {
+            Body::Cosim { tests, .. } => tests.iter().find(|it| it.name == name)?.verdict.into(),
+            Body::Regress(run) => of_cases(run.tests.iter().find(|it| it.name == name)?.cases),
+            _ => return None,
+        };
+        Some(saved.shortcoming().map_or(status, |_| status.max(Status::Partly)))
     }))
 }
 
 /// At whichever sizes were run, which the section of the proofs lists.
 fn property(name: &str, scope: Scope) -> Status {
     let proofs = scope.own().flat_map(|saved| match &saved.body {
-        Body::Prove { proofs } => proofs.as_slice(),
+        Body::Prove { proofs, .. } => proofs.as_slice(),
         _ => &[],
     });
     let own = proofs.filter(|proof| name.split('.').next() == Some(&proof.name));

@@ -12,7 +12,7 @@ use flitforge_testbench::{Coverage, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::Error;
+use crate::{Error, PREFIX};
 
 const FORMAT: u64 = 1;
 const MOST_MIB: u64 = 64;
@@ -66,6 +66,7 @@ pub(super) enum Body {
     },
     Regress(Regression),
     Prove {
+        built_in: bool,
         proofs: Vec<Proof>,
     },
     Mutate {
@@ -176,6 +177,7 @@ pub(super) struct Latency {
 pub(super) struct Results {
     pub all: Vec<Saved>,
     pub unusable: Vec<String>,
+    pub files: Vec<PathBuf>,
 }
 
 impl Results {
@@ -190,6 +192,7 @@ impl Results {
                     Ok(saved) => results.all.push(Saved { file, ..saved }),
                     Err(why) => results.unusable.push(format!("{file}: {why}")),
                 }
+                results.files.push(path);
             }
         }
         Ok(results)
@@ -201,17 +204,63 @@ impl Results {
         tests_first.into_iter().find_map(|saved| saved.config.as_ref())
     }
 
-    pub fn verdict(&self) -> Verdict {
-        let unusable = self.unusable.iter().map(|_| Verdict::Inconclusive);
-        let verdicts = self.all.iter().map(|saved| saved.verdict).chain(unusable);
-        verdicts.max().unwrap_or(Verdict::Inconclusive)
+    pub fn verdict(&self, config: &Config) -> Verdict {
+        let is_open = !self.unusable.is_empty()
+            || self.all.iter().any(Saved::is_one_shard)
+            || !self.all.iter().any(|saved| saved.is_about(config));
+        let least = if is_open { Verdict::Inconclusive } else { Verdict::Passed };
+        self.all.iter().map(|saved| saved.verdict).fold(least, Verdict::max)
     }
 }
 
 impl Saved {
-    /// Proofs and Rust tests choose their own designs.
     pub fn is_about(&self, config: &Config) -> bool {
-        self.config.as_ref().is_none_or(|own| own == config)
+        self.other_subject(config).is_none()
+    }
+
+    /// What it is about, unless that is the chip of `config`. Proofs and Rust tests suit any chip.
+    pub fn other_subject(&self, config: &Config) -> Option<String> {
+        let is_chip = |module: &Module| module.name == format!("{PREFIX}switch");
+        match (&self.body, &self.config) {
+            (Body::Prove { built_in: false, .. }, _) => {
+                Some("Other proofs than flitforge's own".into())
+            }
+            (Body::Synth(Synthesis { modules, .. }), _)
+                if !modules.is_empty() && !modules.iter().any(is_chip) =>
+            {
+                Some("One block, and not the chip".into())
+            }
+            (Body::Sweep { points, .. }, _) if !points.iter().any(|point| point.is_of(config)) => {
+                Some("Other designs, by the keys of the sweep".into())
+            }
+            (_, Some(own)) if own != config => {
+                let wanted = keys(config);
+                let different =
+                    keys(own).into_iter().filter(|(key, value)| wanted.get(key) != Some(value));
+                let different =
+                    Vec::from_iter(different.map(|(key, value)| format!("{key} = {value}")));
+                Some(format!("Another design: {}", different.join(", ")))
+            }
+            _ => None,
+        }
+    }
+
+    fn is_one_shard(&self) -> bool {
+        matches!(self.body, Body::Regress(Regression { shard: Some(_), .. }))
+    }
+
+    /// Why a pass of its tests says less than it seems to.
+    pub fn shortcoming(&self) -> Option<&'static str> {
+        match &self.body {
+            _ if self.is_one_shard() => Some("This is only one shard of a regression."),
+            Body::Cosim { simulator, .. }
+            | Body::Regress(Regression { simulator: Some(simulator), .. })
+                if simulator == "native" =>
+            {
+                Some("This ran the Rust, and did not check the Verilog.")
+            }
+            _ => None,
+        }
     }
 
     pub fn coverage(&self) -> Option<&Coverage> {
@@ -222,6 +271,18 @@ impl Saved {
             _ => None,
         }
     }
+}
+
+impl Measurement {
+    pub fn is_of(&self, config: &Config) -> bool {
+        let keys = keys(config);
+        self.settings.iter().all(|(key, value)| keys.get(key).is_none_or(|own| own == value))
+    }
+}
+
+pub(super) fn keys(config: &Config) -> Map<String, Value> {
+    let keys = serde_json::to_value(config).and_then(serde_json::from_value);
+    keys.expect("a configuration is a table")
 }
 
 fn is_log(path: &Path) -> bool {
@@ -279,9 +340,14 @@ fn parse_log(text: &str) -> Result<Saved, String> {
         *worst = verdict.max(*worst);
     }
     let worst = tests.values().copied().max().ok_or("it has no line of `cargo test`")?;
-    let count = |start| text.lines().filter(|line| line.starts_with(start)).count();
-    let (verdict, reason) = match count("test result: FAILED") + count("error: test failed") {
-        0 if count("running ") > count("test result: ") => {
+    let count = |start| text.lines().filter(|line| line.trim_start().starts_with(start)).count();
+    let (verdict, reason) = match count("test result: FAILED")
+        + count("error: test failed")
+        + count("error: could not compile")
+    {
+        0 if count("running ").max(count("Running ") + count("Doc-tests "))
+            > count("test result: ") =>
+        {
             (worst.max(Verdict::Inconclusive), Some("a test program did not end".into()))
         }
         0 => (worst, None),

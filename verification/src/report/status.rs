@@ -42,7 +42,7 @@ impl Status {
             Self::Partly => "in part",
             Self::NotRun => "not run",
             Self::NotForChip => "not for this chip",
-            Self::Unchecked => "has no check",
+            Self::Unchecked => "unchecked",
             Self::Inconclusive => "inconclusive",
             Self::Failed => "failed",
         }

@@ -1,6 +1,6 @@
 //! The sections about tests and proofs, and about how good the tests are.
 
-use flitforge_testbench::{Tally, Verdict};
+use flitforge_testbench::{Tally, Verdict, cosim};
 use maud::{Markup, html};
 
 use super::page::{Card, Scope, Section, count};
@@ -37,11 +37,16 @@ pub(super) fn cosimulation(scope: Scope) -> Section {
             _ => return None,
         };
         let passed = statuses.iter().filter(|&&status| status == Status::Passed).count();
-        let headline = format!("{passed} of {} tests, {} packets", statuses.len(), count(packets));
-        let is_shard = matches!(saved.body, Body::Regress(Regression { shard: Some(_), .. }));
-        let status =
-            Status::from(saved.verdict).max(if is_shard { Status::Partly } else { Status::Passed });
-        Some(Card { status, body: html! { p { (headline) "." } (body) }, headline })
+        let config = saved.config.as_ref().unwrap_or(scope.config);
+        let all = cosim::tests().iter().filter(|test| test.unmet_need(config).is_none()).count();
+        let headline = format!("{passed} of {all} tests passed, {} packets", count(packets));
+        let is_whole = passed == all && saved.shortcoming().is_none();
+        let least = if is_whole { Status::Passed } else { Status::Partly };
+        let body = html! {
+            @if let Some(shortcoming) = saved.shortcoming() { p.other { (shortcoming) } }
+            p { (headline) "." } (body)
+        };
+        Some(Card { status: least.max(saved.verdict.into()), body, headline })
     })
 }
 
@@ -60,7 +65,6 @@ fn one_seed(simulator: &str, tests: &[CosimTest]) -> Markup {
 
 fn many_seeds(run: &Regression) -> Markup {
     html! {
-        @if let Some(shard) = &run.shard { p.other { "This is only shard " (shard) "." } }
         @for shard in &run.lost_shards { p.other { "Shard " (shard) " is missing, or did not end." } }
         @for problem in run.problems.iter().take(MOST_LISTED) {
             pre { (problem.test) ", seed " (problem.seed) ": " (problem) }
@@ -106,7 +110,7 @@ fn tally_row(name: &str, tally: Option<&Tally>) -> Markup {
 
 pub(super) fn proofs(scope: Scope) -> Result<Section, Error> {
     let mut section = scope.section("Proofs", "prove", |saved| {
-        let Body::Prove { proofs } = &saved.body else { return None };
+        let Body::Prove { proofs, .. } = &saved.body else { return None };
         let body = html! { details open[saved.verdict != Verdict::Passed] {
             summary { "Each proof, at each size" }
             table { @for Proof { name, size, result, reason } in proofs { tr {
@@ -121,7 +125,7 @@ pub(super) fn proofs(scope: Scope) -> Result<Section, Error> {
     }
 
     let run = Vec::from_iter(scope.own().flat_map(|saved| match &saved.body {
-        Body::Prove { proofs } => proofs.as_slice(),
+        Body::Prove { proofs, .. } => proofs.as_slice(),
         _ => &[],
     }));
     let all = prove::names_and_sizes()?;
@@ -155,7 +159,7 @@ pub(super) fn mutation(scope: Scope) -> Section {
         let headline = format!("{score}% of {} killed", killed.saturating_add(*survived));
         let body = html! {
             p { meter value=(score) max="100" {} " " (headline) ". " (harmless) " more are proved harmless." }
-            details { summary { (survived) " survivors" } table {
+            details { summary { (survived) " survived" } table {
                 @for mutant in mutants.iter().filter(|mutant| mutant.fate == Fate::Survived) { tr {
                     td { (mutant.module) ".v:" (mutant.line) }
                     td { code { (format!("- {:.200}\n+ {:.200}", mutant.old, mutant.new)) } }

@@ -99,7 +99,7 @@ fn one_seed_of_a_regression_is_a_run_of_cosim() {
 fn a_killed_run_is_a_failure_until_it_is_resumed() {
     let work = tempdir().unwrap();
     let arguments =
-        format!("regress {SMALL} --test random-traffic --packets 30000 --seeds 12 --json");
+        format!("regress {SMALL} --test random-traffic --packets 30000 --seeds 12 --jobs 2 --json");
     let mut child = command(work.path(), &arguments).stdout(Stdio::null()).spawn().unwrap();
     let out = work.path().join("results");
     eventually("two cases were done", || recorded_cases(&out) >= 2);

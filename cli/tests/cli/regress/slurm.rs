@@ -32,6 +32,24 @@ fn the_job_script_runs_a_shard_as_a_task_and_keeps_names_as_text() {
 }
 
 #[test]
+fn the_job_script_does_not_pass_a_changed_design_on_older_results() {
+    let work = tempdir().unwrap();
+    fs::write(work.path().join("chip.toml"), "ecc = false").unwrap();
+    let script = script(&work, &format!("--config chip.toml {SMALL} --sim native"));
+    let sbatch =
+        "sbatch() { shift 4; for i in 1 2 3; do SLURM_ARRAY_TASK_ID=$i \"$@\"; done; }; . \"$0\"";
+    let submit = || Run::of(program("sh", "/").args(["-c", sbatch]).arg(&script));
+    let text = fs::read_to_string(&script).unwrap();
+    submit().expect(0);
+    assert_eq!(junit_counts(&work.path().join("a b.xml")), [6, 0, 0]);
+    assert_eq!(fs::read_to_string(&script).unwrap(), text);
+
+    fs::write(work.path().join("chip.toml"), "endpoints = 64").unwrap();
+    submit().expect_error(&["not as it was"]);
+    assert_eq!(fs::read(work.path().join("a b.xml")).unwrap(), b"");
+}
+
+#[test]
 #[ignore = "slow: scripts/signoff runs it"]
 fn a_real_slurm_runs_the_array_on_one_build_and_a_lost_task_fails_it() {
     let work = tempdir().unwrap();
