@@ -22,7 +22,7 @@ pub struct EnqueueIn {
     pub free: Signal<Out, Word>,
 }
 
-/// The other end of [`EnqueueIn`].
+/// The other end of `EnqueueIn`.
 #[derive(Default, LogicInterface, Pins)]
 #[join = "EnqueueIn"]
 pub struct EnqueueOut {

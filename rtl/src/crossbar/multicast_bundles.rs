@@ -24,7 +24,7 @@ pub struct MulticastIn {
     pub halted: Signal<In, Bit>,
 }
 
-/// The other end of [`MulticastIn`].
+/// The other end of `MulticastIn`.
 #[derive(Default, LogicInterface, Pins)]
 #[join = "MulticastIn"]
 pub struct MulticastOut {

@@ -25,7 +25,7 @@ pub struct PortSide {
     pub health: Signal<Out, Health>,
 }
 
-/// The other end of [`PortSide`].
+/// The other end of `PortSide`.
 #[derive(Default, LogicInterface, Pins)]
 #[join = "PortSide"]
 pub struct LinkSide {

@@ -6,7 +6,7 @@ use super::page_walker::{AxiRead, PageWalker};
 use super::records::{Frame, WalkerClient};
 use super::tlb::{Invalidate, Lookup, LookupResult, Tlb};
 
-/// A [`Tlb`] with a walker of its own, for use without the rest of the chip.
+/// A TLB with a walker of its own, for use without the rest of the chip.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct TranslationUnit {
     pub clock: Signal<In, ClockReset>,

@@ -3,7 +3,7 @@
 use maud::{PreEscaped, html};
 
 use super::page::{Card, Scope, Section, count};
-use super::results::{Body, Measurement, Module, Synthesis};
+use super::saved::{Body, Measurement, Module, Synthesis};
 use super::status::Status;
 use crate::{plot, sweep};
 

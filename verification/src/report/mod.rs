@@ -7,6 +7,7 @@ mod figures;
 mod page;
 mod plan_status;
 mod results;
+mod saved;
 mod status;
 mod tests_run;
 
@@ -17,8 +18,8 @@ use flitforge_spec::Config;
 use flitforge_testbench::Verdict;
 use serde::Serialize;
 
-pub use self::results::Record;
 use self::results::Results;
+pub use self::saved::Record;
 use crate::Error;
 
 /// What a page says. It serialises to the JSON of `report`, and its `Display` is for people.

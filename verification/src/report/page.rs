@@ -3,7 +3,8 @@
 use flitforge_spec::Config;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::results::{Results, Saved, keys};
+use super::results::Results;
+use super::saved::{Saved, keys};
 use super::status::Status;
 use super::{diagram, figures, plan_status, tests_run};
 use crate::Error;

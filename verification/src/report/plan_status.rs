@@ -6,11 +6,12 @@ use flitforge_testbench::cosim;
 use maud::html;
 
 use super::page::{Scope, Section};
-use super::results::Body;
+use super::saved::Body;
 use super::status::Status;
 use super::tests_run::{of_cases, rust_tests};
 use crate::plan::{self, Promise};
 
+type Judge = fn(&str, Scope) -> Status;
 type Check<'a> = (&'static str, &'a str, Status);
 
 pub(super) fn section(scope: Scope) -> Section {
@@ -61,7 +62,7 @@ fn tally(statuses: impl IntoIterator<Item = Status>) -> maud::Markup {
 }
 
 fn checks<'a>(promise: &'a Promise, scope: Scope) -> Vec<Check<'a>> {
-    let kinds: [(_, _, fn(&str, Scope) -> Status); 4] = [
+    let kinds: [(_, _, Judge); 4] = [
         ("cosim", &promise.cosim, cosim_test),
         ("proof", &promise.proofs, property),
         ("cover", &promise.covers, cover),

@@ -4,7 +4,7 @@ use flitforge_testbench::{Tally, Verdict, cosim};
 use maud::{Markup, html};
 
 use super::page::{Card, Scope, Section, count};
-use super::results::{Body, CosimTest, Proof, Regression};
+use super::saved::{Body, CosimTest, Proof, Regression};
 use super::status::Status;
 use crate::Error;
 use crate::mutate::Fate;
