@@ -29,6 +29,9 @@ pub const IN_LINKS: &[Fault] = &[
     ["drain", "progress[2]", "1'b1", "drain"],
     ["drain", "progress[3]", "1'b1", "drain"],
     ["fec_decoder", "delay_read_data ^ correction", "delay_read_data", "fec"],
+    // A decoder that never loses its lock; a link that restarts before it hears its neighbour.
+    ["fec_decoder", "unclean_blocks + 6'd1", "6'd1", "fec"],
+    ["lifecycle", "expired & (current_term_1 | current_term_2)", "expired", "pulled-cable"],
     // More is sent than can be kept for a replay.
     ["link_layer", "credits_0_enough & replay_has_room", "credits_0_enough", "long-cable"],
     // A link that works, but recovers or returns credit late.
@@ -50,6 +53,10 @@ pub const IN_ECC: &[Fault] = &[
     ["packet_queues", "tails_for_pop_health | first_heads_health", "tails_for_pop_health", "upsets"],
     ["admission_responses", "sources_health | destinations_health", "sources_health", "error-counts"],
     ["table_256x31", "words_write_term ? read_at_0 : write_address", "write_address", "error-counts"],
+    // The same in one class alone, and in a group's lookup; a wrong correction that only the log shows.
+    ["input_buffer_requests", "links_health | slots_health", "links_health", "error-counts"],
+    ["port_set_table_group", "looked_up <= lookup", "looked_up <= 1'b0", "error-counts"],
+    ["corrector_82", "at_place & 90'hfe00", "at_place | 90'hfe00", "error-counts"],
     // A flit, an answer or a total that is wrong, and not marked.
     ["input_buffer_requests", "flits_read_data[128] | flits_failed", "flits_read_data[128]", "double-errors --packets 100000"],
     ["salvage", "!passes | failed", "!passes", "double-errors"],

@@ -14,6 +14,8 @@ pub const IN_GROUPS: &[Fault] = &[
     ["collector", "~answered", "3'd7", "bad-answers"],
     // A late answer joining whichever request has its slot.
     ["collector", "(current[56:47] == expectations_read_data[9:0]) & (current[38:29] == expectations_read_data[19:10])", "1'b1", "silent-member"],
+    // A time-out in the cycle after the last answer was taken.
+    ["closer", "bookings_valid & !gains_answer", "bookings_valid", "time-out-races"],
     // A packet's room freed while an output is still owed it.
     ["multicast_queue", "keeping | (started & !finished)", "1'b0", "random-traffic"],
     // A packet that is not sent again for an output that was not granted.

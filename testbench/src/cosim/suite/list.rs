@@ -343,7 +343,7 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
     },
     Test {
         name: "error-counts",
-        about: "an error in a flit, or in any bit of any table, counts exactly once",
+        about: "an error in a flit or any bit of a table counts once, and each class's queues count theirs",
         needs: &[Ecc, PlainCable],
         body: Body::Directed(ecc::counts::exact_counts),
     },

@@ -7,7 +7,7 @@ use flitforge_spec::registers::{
 };
 use rand::Rng;
 
-use super::{ANY_PART, BEYOND_EVERY_WORD, Upset, lookups, word_bits};
+use super::{ANY_PART, BEYOND_EVERY_WORD, Upset, lookups, queues, refused_groups, word_bits};
 use crate::FailureKind::{self, SilentError};
 use crate::bench::Bench;
 use crate::cosim::suite::tables::tables_in;
@@ -34,6 +34,8 @@ pub fn exact_counts(bench: &mut Bench, random: &mut Random) -> Checked {
             one_flit_at_every_port(bench, random, &addressing, memory, class)?;
         }
     }
+    queues::each_class_counts(bench, random, &addressing)?;
+    refused_groups::are_logged_intact(bench, random, &addressing)?;
     lookups::each_counts(bench, random, &addressing)?;
 
     bench.stop_judging();
@@ -47,7 +49,7 @@ pub fn exact_counts(bench: &mut Bench, random: &mut Random) -> Checked {
     bench.await_links()
 }
 
-fn block_outputs(
+pub(super) fn block_outputs(
     bench: &mut Bench,
     random: &mut Random,
     addressing: &Addressing,

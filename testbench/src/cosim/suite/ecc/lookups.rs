@@ -5,20 +5,22 @@ use flitforge_spec::config::Feature;
 use flitforge_spec::packet::Class;
 use flitforge_spec::pages::ADDRESS_BITS;
 use flitforge_spec::registers::{
-    ECC_FAILURES, Memory, PARTITION, PORT_LIST, RANGE_BASE, RANGE_LIMIT, ROUTE, Register, TENANT,
-    WORDS_PER_SET, Window,
+    ECC_FAILURES, GROUP, GROUP_BASE, GROUP_LIMIT, Memory, PARTITION, PORT_LIST, RANGE_BASE,
+    RANGE_LIMIT, ROUTE, Register, TENANT, WORDS_PER_SET, Window,
 };
 use rand::Rng;
 
 use super::counts::{counts, require};
-use super::{ANY_PART, Upset, word_bits};
+use super::{ANY_PART, EMPTY_GROUP, Upset, word_bits};
 use crate::bench::Bench;
 use crate::random::Random;
-use crate::stimulus::{Addressing, packets};
+use crate::stimulus::{Addressing, group_packets, open_group, packets};
 use crate::stream::Stream;
 use crate::verdict::Checked;
 
-/// Packets from the endpoint `source`, at `port`, to `target`.
+const GROUP_TABLES: [Register; 3] = [GROUP, GROUP_BASE, GROUP_LIMIT];
+
+/// Packets from the endpoint `source`, at `port`, to `target`; or for a group's tables, to that group.
 struct Flow {
     port: usize,
     source: usize,
@@ -40,9 +42,17 @@ pub fn each_counts(bench: &mut Bench, random: &mut Random, addressing: &Addressi
         entries.extend([(TENANT, source), (TENANT, target), (PARTITION, 0)]);
         entries.extend([(RANGE_BASE, target), (RANGE_LIMIT, target)]);
     }
+    if bench.config.has(Feature::Groups) {
+        open_group(bench, EMPTY_GROUP)?;
+        let tables = GROUP_TABLES.into_iter().filter(|table| table.entries(bench.config) > 0);
+        entries.extend(tables.map(|table| (table, EMPTY_GROUP)));
+    }
     for (table, index) in entries {
-        let is_range = [RANGE_BASE, RANGE_LIMIT].contains(&table);
-        for class in Class::ALL.into_iter().filter(|&class| class == Class::Request || !is_range) {
+        let for_requests =
+            [RANGE_BASE, RANGE_LIMIT].contains(&table) || GROUP_TABLES.contains(&table);
+        for class in
+            Class::ALL.into_iter().filter(|&class| class == Class::Request || !for_requests)
+        {
             flow.meet_error(bench, random, class, table, index)?;
         }
         // The copy that the last packets did not read still has its error.
@@ -68,7 +78,10 @@ impl Flow {
         // The entry must be mended where it is, and not where software last pointed.
         bench.read(ECC_FAILURES.address(self.window(), 0))?;
         for _ in 0..2 {
-            let packet = packets::sized(random, class, self.target, 1);
+            let packet = match GROUP_TABLES.contains(&table) {
+                true => group_packets::any(random, EMPTY_GROUP),
+                false => packets::sized(random, class, self.target, 1),
+            };
             bench.send(Stream { class, port: self.port }, packets::sent_by(self.source, packet));
             bench.drain()?;
         }
@@ -76,7 +89,7 @@ impl Flow {
     }
 
     fn rewrite(&self, bench: &mut Bench, table: Register, index: usize) -> Checked {
-        let words = if table == PARTITION { WORDS_PER_SET } else { 1 };
+        let words = if [GROUP, PARTITION].contains(&table) { WORDS_PER_SET } else { 1 };
         (index..index + words).rev().try_for_each(|word| {
             let address = table.address(self.window(), word);
             bench.write(address, bench.model().peek(address).expect("the chip has it"))

@@ -4,6 +4,8 @@ pub mod counts;
 pub mod damage;
 mod halt;
 mod lookups;
+mod queues;
+mod refused_groups;
 pub mod upsets;
 
 use flitforge_spec::config::Feature;
@@ -21,6 +23,8 @@ use crate::verdict::Checked;
 
 const BEYOND_EVERY_WORD: usize = 255;
 const ANY_PART: usize = 0;
+/// Its home refuses each request, so no member has to answer.
+const EMPTY_GROUP: usize = 0;
 
 /// An error for one word that is about to be stored.
 struct Upset {

@@ -72,7 +72,9 @@ impl Aim {
             Some(field) => bits[field] = random.random_range(1..narrowest),
             None => bits.fill(random.random_range(0..widest)),
         }
-        let skip = if memory == Memory::Tables { 0 } else { random.random_range(0..2) };
+        // Each aim must show by itself, so between them the two fields also vouch for both delays.
+        let skip = self.field.unwrap_or_else(|| random.random_range(0..2)) as u64;
+        let skip = if memory == Memory::Tables { 0 } else { skip };
         Upset { memory, part: self.part, bits, skip }
     }
 }

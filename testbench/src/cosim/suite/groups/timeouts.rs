@@ -131,6 +131,7 @@ impl Case {
 pub fn races(bench: &mut Bench, random: &mut Random) -> Checked {
     let tables = Tables::program(bench, random)?;
     let ports = bench.ports();
+    last_answer_in_each_cycle(bench, random, &tables)?;
     for timeout in [1, 40, 80 + 4 * ports as u64] {
         set_everywhere(bench, GROUP_TIMEOUT, timeout)?;
         send_requests(bench, random, &tables.groups, 20 + 2 * ports);
@@ -149,4 +150,22 @@ pub fn races(bench: &mut Bench, random: &mut Random) -> Checked {
         bench.randomize_paces(random);
     }
     Ok(())
+}
+
+/// One request at a time, each answered a cycle later than the last, until that is past the time-out.
+fn last_answer_in_each_cycle(bench: &mut Bench, random: &mut Random, tables: &Tables) -> Checked {
+    const TIMEOUT: u64 = 64;
+    let (home, group) = (any_port(bench, random), tables.groups.whole_chip());
+    set_everywhere(bench, GROUP_TIMEOUT, TIMEOUT)?;
+    set_group(bench, group, tables.members_from(bench, home + 1, 1))?;
+    for delay in 0..=TIMEOUT {
+        let request = group_packets::sized(random, Kind::MulticastWrite, group, 1);
+        bench.send(Stream::request(home), request);
+        Replies::default().finish(bench, |replies, port, copy| {
+            replies.send(port, delay, good_answer(random, copy.header()));
+        })?;
+        bench.drain()?;
+    }
+    set_group(bench, group, tables.groups.members_of(group))?;
+    bench.check_counters()
 }

@@ -53,6 +53,8 @@ pub fn with_fec(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
     run(rig, random, Cable { fec: true, ..Cable::default() }, &[])?;
     Rig { cable: Cable { fec: true, ..Cable::default() }, ..*rig }
         .check(random.random(), |bench| an_error_in_every_codeword(bench, random))?;
+    Rig { cable: Cable { fec: true, ..Cable::default() }, ..*rig }
+        .check(random.random(), |bench| a_slip_of_one_word(bench, random))?;
     let delay = rig.config.cable_delay();
     let cable = Cable { delay, bit_error_rate: 1e-4, burst_rate: 2e-3, loss_rate: 2e-3, fec: true };
     run(rig, random, cable, &[FEC_CORRECTIONS, REPLAYS])
@@ -82,6 +84,19 @@ fn an_error_in_every_codeword(bench: &mut Bench, random: &mut Random) -> Checked
     chatter.finish(bench)?;
     bench.run(3 * BLOCK_WORDS as u64)?;
     bench.check_counters()
+}
+
+/// The cable grows by a word, so the decoder must give up its lock and find the blocks again.
+fn a_slip_of_one_word(bench: &mut Bench, random: &mut Random) -> Checked {
+    let mut chatter = Chatter::program(bench, random)?;
+    let (line, mut held) = (&mut bench.lines[random.random_range(0..bench.config.ports())], None);
+    line.tamper_to_chip = Some(Box::new(move |word| held.replace(word)));
+    line.may_fail = true;
+    bench.run(((UNLOCKING_BLOCKS + BLOCK_WORDS) * (BLOCK_WORDS + 1)) as u64)?;
+    bench.await_links()?;
+    bench.lines.iter_mut().for_each(|line| line.may_fail = false);
+    (0..200).try_for_each(|_| chatter.step(bench, random))?;
+    chatter.finish(bench)
 }
 
 /// The bench holds every counter against its own. These must also have counted something.

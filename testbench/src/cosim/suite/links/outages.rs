@@ -130,7 +130,12 @@ pub fn pulled_cable(bench: &mut Bench, random: &mut Random) -> Checked {
         (line.to_chip.is_pulled, line.from_chip.is_pulled) = (pull % 3 != 1, pull % 3 != 2);
         others_go_on(bench, random, &mut chatter, port, other)?;
         // What is sent to it now is returned or dropped, and holds nothing up.
-        (0..300).try_for_each(|_| chatter.step(bench, random))?;
+        let timeout = bench.lines[port].peer.settings.timeout;
+        (0..300.max(timeout + 64)).try_for_each(|_| chatter.step(bench, random))?;
+        if bench.lines[port].to_chip.is_pulled && bench.lines[port].chip_state() != State::Down {
+            let expected = "state=down until it hears its neighbour";
+            return Err(bench.fail(BrokenLink, Place::Link(port), expected, "it has restarted"));
+        }
         bench.lines[port].pull(false);
         bench.await_links()?;
         bench.lines[port].may_fail = false;

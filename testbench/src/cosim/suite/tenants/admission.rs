@@ -94,7 +94,7 @@ pub fn fault_log(bench: &mut Bench, random: &mut Random) -> Checked {
     })
 }
 
-fn read_log(bench: &mut Bench, port: usize) -> Checked {
+pub fn read_log(bench: &mut Bench, port: usize) -> Checked {
     for register in [FAULT, FAULT_ADDRESS_LOW, FAULT_ADDRESS_HIGH, FAULT_CAUSES] {
         bench.read(register.address(Window::Port(port as u8), 0))?;
     }
