@@ -55,7 +55,7 @@ pub const IN_ECC: &[Fault] = &[
     ["table_256x31", "words_write_term ? read_at_0 : write_address", "write_address", "error-counts"],
     // The same in one class alone, and in a group's lookup; a wrong correction that only the log shows.
     ["input_buffer_requests", "links_health | slots_health", "links_health", "error-counts"],
-    ["port_set_table_group", "looked_up <= lookup", "looked_up <= 1'b0", "error-counts"],
+    ["port_set_table_group", "looked_up & !beyond", "1'b0", "error-counts"],
     ["corrector_82", "at_place & 90'hfe00", "at_place | 90'hfe00", "error-counts"],
     // A flit, an answer or a total that is wrong, and not marked.
     ["input_buffer_requests", "flits_read_data[128] | flits_failed", "flits_read_data[128]", "double-errors --packets 100000"],
