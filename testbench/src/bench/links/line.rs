@@ -48,6 +48,8 @@ pub(crate) struct Line {
     buffered: [VecDeque<Passing>; 2],
     accepted: u64,
     has_been_ready: bool,
+    /// Both ends are up, and have been in step at some time since.
+    pub(super) has_been_in_step: bool,
 }
 
 struct Passing {
@@ -97,6 +99,7 @@ impl Line {
             buffered: Default::default(),
             accepted: 0,
             has_been_ready: false,
+            has_been_in_step: false,
         }
     }
 
@@ -107,10 +110,15 @@ impl Line {
 
     /// Whether both ends are up and in step.
     pub fn is_up(&self) -> bool {
-        self.chip_state() == State::Up
-            && self.peer.state() == State::Up
-            && self.outbound.is_settled()
-            && self.inbound.is_aligned()
+        self.both_say_up() && self.outbound.is_settled() && self.inbound.is_aligned()
+    }
+
+    pub(super) fn note_step(&mut self) {
+        self.has_been_in_step = self.is_up() || (self.has_been_in_step && self.both_say_up());
+    }
+
+    fn both_say_up(&self) -> bool {
+        self.chip_state() == State::Up && self.peer.state() == State::Up
     }
 
     /// How often either end has gone back.

@@ -70,7 +70,7 @@ impl Bench<'_> {
     /// Runs until every link is up that can be.
     pub fn await_links(&mut self) -> Checked {
         let is_due =
-            |bench: &Self, port: usize| !bench.lines[port].is_up() && bench.may_come_up(port);
+            |bench: &Self, port: usize| !bench.has_come_up(port) && bench.may_come_up(port);
         let (start, limit) = (self.cycle, self.link_patience());
         while let Some(port) = (0..self.lines.len()).find(|&port| is_due(self, port)) {
             if self.cycle - start > limit {
@@ -85,6 +85,12 @@ impl Bench<'_> {
             self.step_within()?;
         }
         Ok(())
+    }
+
+    /// Under noise, the links of a large chip are never all in step in the same cycle.
+    fn has_come_up(&self, port: usize) -> bool {
+        let line = &self.lines[port];
+        line.is_up() || (self.cable.is_noisy() && line.has_been_in_step)
     }
 
     fn may_come_up(&self, port: usize) -> bool {
@@ -115,7 +121,7 @@ impl Bench<'_> {
 
     pub(super) fn drive_links(&mut self) {
         let pins = self.pins.links.expect("the chip has links");
-        self.links_have_come_up |= self.lines.iter().all(Line::is_up);
+        self.links_have_come_up |= (0..self.lines.len()).all(|port| self.has_come_up(port));
         let (mut valid, junk) = (0u128, self.random.random::<Flit>());
         for (port, line) in self.lines.iter_mut().enumerate() {
             for class in Class::ALL {
@@ -152,6 +158,7 @@ impl Bench<'_> {
 
             let may_come_up = self.may_come_up(port);
             let line = &mut self.lines[port];
+            line.note_step();
             self.meter.count_replays(line.replays().saturating_sub(replays));
             self.scoreboard.note_unjudged(port, line.oldest_unjudged(), self.cycle);
             // The chip knows of its own packets and state sooner than the pins show them, and of credit later.

@@ -4,7 +4,7 @@ use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 use flitforge_spec::registers::{
     GROUP, GROUP_BASE, GROUP_LIMIT, MEMBER, PARTITION, PORT_LIST, RANGE_BASE, RANGE_LIMIT, ROUTE,
-    Register, TENANT, Window,
+    Register, TENANT, WORDS_PER_SET, Window,
 };
 use rand::Rng;
 use rand::seq::IndexedRandom;
@@ -32,17 +32,26 @@ pub fn under_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
             entries = choose_entries(bench, random, &mut unwritten);
         }
         // One access at a time, or the job would miss what was delivered during the earlier ones.
-        if let Some(address) = unwritten.pop() {
-            return bench.write(address, random.random());
+        if let Some((address, value)) = unwritten.pop() {
+            return bench.write(address, value);
         }
         let &(table, index) = entries.choose(random).expect("every chip has routes");
-        let address =
-            table.address(Window::Port(random.random_range(0..bench.ports()) as u8), index);
+        let window = Window::Port(random.random_range(0..bench.ports()) as u8);
         match random.random_range(0..4) {
             0 => bench.step(),
-            1 => bench.read(address),
+            1 => bench.read(table.address(window, index)),
             2 if bench.config.has(Feature::Ecc) => ecc::upset_next_entry(bench, random),
-            _ => bench.write(table.address(Window::AllPorts, index), value_at(bench, address)),
+            _ => {
+                // The first word of a set takes effect with the three that were written last.
+                let words = if [GROUP, PARTITION].contains(&table) { WORDS_PER_SET } else { 1 };
+                let first = index - index % words;
+                unwritten.extend((first..first + words).map(|word| {
+                    let value = value_at(bench, table.address(window, word));
+                    (table.address(Window::AllPorts, word), value)
+                }));
+                let (address, value) = unwritten.pop().expect("an entry has a word");
+                bench.write(address, value)
+            }
         }
     })?;
     for port in 0..bench.ports() {
@@ -53,11 +62,11 @@ pub fn under_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
 }
 
 /// Of each table, some entries that are in use, and as many others. Some of those need a random
-/// value first, and their addresses go to `unwritten`.
+/// value first, and those writes go to `unwritten`.
 fn choose_entries(
     bench: &Bench,
     random: &mut Random,
-    unwritten: &mut Vec<u32>,
+    unwritten: &mut Vec<(u32, u32)>,
 ) -> Vec<(Register, usize)> {
     const EACH: usize = 4;
     let mut entries = Vec::new();
@@ -74,7 +83,7 @@ fn choose_entries(
         for &index in unused.choose_multiple(random, EACH) {
             if marker != table {
                 // Otherwise all bases are zero, and one would do for another.
-                unwritten.push(table.address(Window::AllPorts, index));
+                unwritten.push((table.address(Window::AllPorts, index), random.random()));
             }
             entries.push((table, index));
         }
