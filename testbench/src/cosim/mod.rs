@@ -99,7 +99,9 @@ pub(crate) fn run_on(
             None => Some(Stop::TIME_UP),
         };
 
-        let selection = format!("--test {} --seed {} --packets {packets}", test.name(), setup.seed);
+        // Alone it is the last test, and a number of packets that it did not have would change it.
+        let size = quota.map(|packets| format!(" --packets {packets}")).unwrap_or_default();
+        let selection = format!("--test {} --seed {}{size}", test.name(), setup.seed);
         let ending = Ending::of(stop, setup.replay("cosim", &selection, simulator))?;
         has_failed.fetch_or(ending.failure.is_some(), Relaxed);
         let replays = if test.takes_cable() { meter.replays() } else { 0 };

@@ -117,6 +117,9 @@ fn the_report_decodes_both_packets_and_its_replay_repeats_it() {
     let in_suite = report.tests.last().unwrap().failure.as_ref().unwrap();
     let command = "flitforge cosim --ports 3 --test random-traffic --seed 7 --packets 300";
     assert_eq!(in_suite.replay, format!("{command} --sim verilator"));
+    let earlier = report.tests.iter().find(|test| test.name == "poison").unwrap();
+    let command = "flitforge cosim --ports 3 --test poison --seed 7 --sim verilator";
+    assert_eq!(earlier.failure.as_ref().unwrap().replay, command);
 
     let tag = |text: &str| -> u64 {
         text.split_once("tag=").unwrap().1.split_once(' ').unwrap().0.parse().unwrap()
