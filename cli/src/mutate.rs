@@ -9,9 +9,9 @@ use crate::time_limit::TimeLimit;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  flitforge mutate --seed 7 --least-score 90
+  flitforge mutate --seed 30 --least-score 90
   flitforge mutate --module arbiter --mutants 20
-  flitforge mutate --seed 7 --only 12,345 --test turns")]
+  flitforge mutate --seed 30 --only 12,345 --test turns")]
 pub struct Arguments {
     /// How many to make
     #[arg(long, value_name = "N", default_value_t = mutate::Options::default().mutants)]

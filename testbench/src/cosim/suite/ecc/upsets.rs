@@ -20,6 +20,9 @@ const MOST_DOUBLINGS: u32 = 6;
 /// What it takes to hit each bit of the words that are written once for a group request, or less often.
 const PACKETS_FOR_EVERY_BIT: u64 = 8000;
 
+/// With more, a port seldom sees two group requests between one injection and the next.
+const MOST_PORTS_TO_SKIP: usize = 4;
+
 /// The errors of one port.
 #[derive(Clone, Copy)]
 struct Aim {
@@ -65,7 +68,7 @@ pub fn single_errors(rig: &Rig, random: &mut Random, packets: u64) -> Checked {
 }
 
 impl Aim {
-    fn upset(self, random: &mut Random, memory: Memory) -> Upset {
+    fn upset(self, random: &mut Random, memory: Memory, ports: usize) -> Upset {
         let [narrowest, widest] = word_bits(memory);
         let mut bits = [BEYOND_EVERY_WORD; 2];
         match self.field {
@@ -73,7 +76,11 @@ impl Aim {
             None => bits.fill(random.random_range(0..widest)),
         }
         // Each aim must show by itself, so between them the two fields also vouch for both delays.
-        let skip = self.field.unwrap_or_else(|| random.random_range(0..2)) as u64;
+        let skip = match self.field {
+            Some(field) if ports <= MOST_PORTS_TO_SKIP => field as u64,
+            Some(_) => 0,
+            None => random.random_range(0..2_usize) as u64,
+        };
         let skip = if memory == Memory::Tables { 0 } else { skip };
         Upset { memory, part: self.part, bits, skip }
     }
@@ -114,7 +121,7 @@ fn upset(
                 let aim = aims[*armed.insert(port)];
                 let window =
                     if aim.field.is_some() { Window::Port(port as u8) } else { Window::AllPorts };
-                aim.upset(random, memory).inject(bench, window)
+                aim.upset(random, memory, bench.ports()).inject(bench, window)
             }
             _ => bench.step(),
         }
