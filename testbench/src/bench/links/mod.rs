@@ -121,7 +121,8 @@ impl Bench<'_> {
 
     pub(super) fn drive_links(&mut self) {
         let pins = self.pins.links.expect("the chip has links");
-        self.links_have_come_up |= (0..self.lines.len()).all(|port| self.has_come_up(port));
+        self.links_have_come_up =
+            self.links_have_come_up || (0..self.lines.len()).all(|port| self.has_come_up(port));
         let (mut valid, junk) = (0u128, self.random.random::<Flit>());
         for (port, line) in self.lines.iter_mut().enumerate() {
             for class in Class::ALL {

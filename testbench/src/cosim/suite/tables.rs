@@ -22,6 +22,10 @@ pub fn tables_in(config: &Config) -> impl Iterator<Item = Register> {
     routing.into_iter().chain(protection).filter(|table| table.entries(config) > 0)
 }
 
+pub fn words_per_entry(table: Register) -> usize {
+    if [GROUP, PARTITION].contains(&table) { WORDS_PER_SET } else { 1 }
+}
+
 /// Software reads entries, and writes them again unchanged or with an error that ECC mends, so no
 /// packet may notice.
 pub fn under_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
@@ -43,7 +47,7 @@ pub fn under_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
             2 if bench.config.has(Feature::Ecc) => ecc::upset_next_entry(bench, random),
             _ => {
                 // The first word of a set takes effect with the three that were written last.
-                let words = if [GROUP, PARTITION].contains(&table) { WORDS_PER_SET } else { 1 };
+                let words = words_per_entry(table);
                 let first = index - index % words;
                 unwritten.extend((first..first + words).map(|word| {
                     let value = value_at(bench, table.address(window, word));

@@ -2,15 +2,14 @@
 
 use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
 use flitforge_spec::registers::{
-    Cause, ECC_CORRECTIONS, ECC_FAILURES, FAULT_CAUSES, GROUP, INTERRUPT_ENABLE, Memory, PARTITION,
-    Register, WORDS_PER_SET, Window,
+    Cause, ECC_CORRECTIONS, ECC_FAILURES, FAULT_CAUSES, INTERRUPT_ENABLE, Memory, Register, Window,
 };
 use rand::Rng;
 
 use super::{ANY_PART, BEYOND_EVERY_WORD, Upset, lookups, queues, refused_groups, word_bits};
 use crate::FailureKind::{self, SilentError};
 use crate::bench::Bench;
-use crate::cosim::suite::tables::tables_in;
+use crate::cosim::suite::tables::{tables_in, words_per_entry};
 use crate::failure::Place;
 use crate::random::Random;
 use crate::stimulus::{Addressing, packets};
@@ -174,7 +173,7 @@ impl Table {
     }
 
     fn any_entry(&self, bench: &Bench, random: &mut Random) -> u32 {
-        let words = if [GROUP, PARTITION].contains(&self.register) { WORDS_PER_SET } else { 1 };
+        let words = words_per_entry(self.register);
         let entries = self.register.entries(bench.config) as usize / words;
         self.register.address(self.window(), random.random_range(0..entries) * words)
     }

@@ -6,13 +6,14 @@ use flitforge_spec::packet::Class;
 use flitforge_spec::pages::ADDRESS_BITS;
 use flitforge_spec::registers::{
     ECC_FAILURES, GROUP, GROUP_BASE, GROUP_LIMIT, Memory, PARTITION, PORT_LIST, RANGE_BASE,
-    RANGE_LIMIT, ROUTE, Register, TENANT, WORDS_PER_SET, Window,
+    RANGE_LIMIT, ROUTE, Register, TENANT, Window,
 };
 use rand::Rng;
 
 use super::counts::{counts, require};
 use super::{ANY_PART, EMPTY_GROUP, Upset, word_bits};
 use crate::bench::Bench;
+use crate::cosim::suite::tables::words_per_entry;
 use crate::random::Random;
 use crate::stimulus::{Addressing, group_packets, open_group, packets};
 use crate::stream::Stream;
@@ -89,7 +90,7 @@ impl Flow {
     }
 
     fn rewrite(&self, bench: &mut Bench, table: Register, index: usize) -> Checked {
-        let words = if [GROUP, PARTITION].contains(&table) { WORDS_PER_SET } else { 1 };
+        let words = words_per_entry(table);
         (index..index + words).rev().try_for_each(|word| {
             let address = table.address(self.window(), word);
             bench.write(address, bench.model().peek(address).expect("the chip has it"))

@@ -50,11 +50,11 @@ pub fn long_cable(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
 
 pub fn with_fec(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
     // On a noisy cable, a link that never works could blame the noise.
-    run(rig, random, Cable { fec: true, ..Cable::default() }, &[])?;
-    Rig { cable: Cable { fec: true, ..Cable::default() }, ..*rig }
-        .check(random.random(), |bench| an_error_in_every_codeword(bench, random))?;
-    Rig { cable: Cable { fec: true, ..Cable::default() }, ..*rig }
-        .check(random.random(), |bench| a_slip_of_one_word(bench, random))?;
+    let cable = Cable { fec: true, ..Cable::default() };
+    run(rig, random, cable, &[])?;
+    let clean = Rig { cable, ..*rig };
+    clean.check(random.random(), |bench| an_error_in_every_codeword(bench, random))?;
+    clean.check(random.random(), |bench| a_slip_of_one_word(bench, random))?;
     let delay = rig.config.cable_delay();
     let cable = Cable { delay, bit_error_rate: 1e-4, burst_rate: 2e-3, loss_rate: 2e-3, fec: true };
     run(rig, random, cable, &[FEC_CORRECTIONS, REPLAYS])
