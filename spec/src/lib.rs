@@ -15,3 +15,6 @@ pub mod text;
 
 pub use config::Config;
 pub use field::Field;
+
+/// The revision of the chip. It steps when the same configuration behaves otherwise at its pins.
+pub const REVISION: u32 = 2;

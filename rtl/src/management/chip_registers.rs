@@ -7,6 +7,8 @@ use super::overview::Overview;
 use super::{Access, Counter, PortState, Reply, Seed, Setting, number};
 use crate::fields::TableFields;
 
+const REVISION: u64 = flitforge_spec::REVISION as u64;
+
 /// The registers of the chip window. A read needs no clock.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct ChipRegisters {
@@ -124,6 +126,9 @@ impl Logic for ChipRegisters {
                 if self.access.val().register.index() == r {
                     self.read_data.next = self.constants[r].val();
                 }
+            }
+            if self.access.val().register.index() == number::REVISION {
+                self.read_data.next = REVISION.into();
             }
             if self.access.val().register.index() == number::STATUS {
                 self.read_data.next.set_value_ready(self.ready.val().into());

@@ -74,6 +74,8 @@ registers! {
     HASH_SEED_LOW: SETTING { scope: Chip, offset: 0x30, reset: Fixed(0x7f4a_7c15) }
     /// Bits 63 to 32 of the routing hash's seed.
     HASH_SEED_HIGH: SETTING { scope: Chip, offset: 0x34, reset: Fixed(0x9e37_79b9) }
+    /// The revision of the chip, as in its manifest. Revision 1 lacks this register.
+    REVISION: PLAIN { offset: 0x38, reset: Fixed(crate::REVISION) }
     /// Once set, no lockable register takes a write until reset.
     LOCK: PROTECTION { scope: Chip, offset: 0x40, fields: &[f::LOCKED] }
     /// Management accesses that were refused, for any reason. Wraps.
