@@ -24,6 +24,8 @@ pub const MAX_ENDPOINTS: usize = 1 << header::DESTINATION.width;
 pub const MAX_GROUPS: usize = 1 << header::GROUP.width;
 /// The group requests that one port can have under way.
 pub const GROUP_SLOTS: usize = 32;
+/// The most time-out periods for which a group request waits for a switch that is busy.
+pub const PATIENCE_FACTOR: u64 = 256;
 
 /// The parts of a `stamp` field. The rest of a switch's stamp is a sequence number, in `tag`.
 pub mod stamp {
@@ -31,8 +33,22 @@ pub mod stamp {
 
     /// The port where the group request came in.
     pub const HOME: Field = Field::new("home", 0, 7);
-    /// Steps when a request times out, so that a late answer matches no later one.
-    pub const ERA: Field = Field::new("era", 7, 3);
+    /// Steps when a request times out: a second guard against late answers.
+    pub const ERA: Field = Field::new("era", 7, 2);
+    /// [`boot::ODD`](super::boot::ODD).
+    pub const ODD_BOOT: Field = Field::new("odd_boot", 9, 1);
+}
+
+/// What each part of [`BOOT`](crate::registers::BOOT) does to the stamps.
+pub mod boot {
+    use super::Field;
+
+    /// Is in every stamp, so that two boots in a row share none.
+    pub const ODD: Field = Field::new("odd", 0, 1);
+    /// Is added to the era.
+    pub const FIRST_ERA: Field = Field::new("first_era", 1, 2);
+    /// Is added to the sequence number, above its slot.
+    pub const FIRST_LAP: Field = Field::new("first_lap", 3, 5);
 }
 
 /// The fields of a header flit.

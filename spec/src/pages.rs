@@ -13,6 +13,9 @@ pub const TABLE_ENTRIES: usize = 512;
 /// Bytes in a frame: the size of a page table, and the unit of [`entry::FRAME`] and of address ranges.
 pub const FRAME_BYTES: usize = TABLE_ENTRIES * ENTRY_BYTES;
 
+/// The most cycles for which a TLB holds invalidations off, so that a lookup can catch up.
+pub const CATCH_UP_CYCLES: usize = 512;
+
 /// The size of a page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PageSize {

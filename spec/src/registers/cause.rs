@@ -42,6 +42,10 @@ codes! {
         LinkDown = 17 "link-down",
         /// One of the port's memories gave a word that its code cannot correct.
         Uncorrectable = 18 "uncorrectable",
+        /// A group request timed out for want of a member's answer.
+        SilentMember = 19 "silent-member",
+        /// The port's link has more errors than its limit allows.
+        LinkErrors = 20 "link-errors",
     }
 }
 
@@ -52,7 +56,8 @@ impl Cause {
         match self {
             Unmapped | PagePermission | BadEntry | WalkError | WalkTimeout => Feature::Translation,
             Closed | Source | Destination | Range | Permission | Partition => Feature::Isolation,
-            LinkDown => Feature::Links,
+            LinkDown | LinkErrors => Feature::Links,
+            SilentMember => Feature::Groups,
             Uncorrectable => Feature::Ecc,
             Malformed | Unsupported | NoRoute | Stall | CutOff => Feature::Supervision,
         }

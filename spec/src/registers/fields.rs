@@ -17,12 +17,14 @@ pub const PORT: Field = Field::new("port", 0, 8);
 /// In several registers: the rest counts.
 pub const VALID: Field = Field::new("valid", 8, 1);
 
-/// In [`NEIGHBOUR`](super::NEIGHBOUR): the member that the port leads to.
+/// In [`NEIGHBOUR`](super::NEIGHBOUR) and [`MEMBER_RESET`](super::MEMBER_RESET): a member.
 pub const MEMBER: Field = Field::new("member", 0, 7);
 /// In [`NEIGHBOUR`](super::NEIGHBOUR): that member is a switch.
 pub const SWITCH: Field = Field::new("switch", 9, 1);
 /// In [`REDUCTION_LIMIT`](super::REDUCTION_LIMIT): the most load-reduces.
 pub const LIMIT: Field = Field::new("limit", 0, 5);
+/// In [`BOOT`](super::BOOT): the count, whose parts are in [`boot`](crate::packet::boot).
+pub const BOOT_NUMBER: Field = Field::new("number", 0, 8);
 
 /// In [`LOCK`](super::LOCK): lockable registers take no write.
 pub const LOCKED: Field = Field::new("locked", 0, 1);
@@ -95,6 +97,10 @@ pub const CYCLES: Field = Field::new("cycles", 0, 16);
 pub const TRIES: Field = Field::new("tries", 0, 8);
 /// In [`LINK_MODE`](super::LINK_MODE): the link uses FEC.
 pub const FEC: Field = Field::new("fec", 0, 1);
+/// In [`LINK_ERROR_LIMIT`](super::LINK_ERROR_LIMIT): the errors that make a fault.
+pub const ERRORS: Field = Field::new("errors", 0, 16);
+/// In [`LINK_ERROR_LIMIT`](super::LINK_ERROR_LIMIT): the logarithm of the cycles in which they count.
+pub const SPAN: Field = Field::new("span", 16, 5);
 
 /// In [`ECC_INJECT`](super::ECC_INJECT): a bit of the stored word to flip.
 pub const FIRST_BIT: Field = Field::new("first_bit", 0, 8);

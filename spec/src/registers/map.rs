@@ -121,9 +121,15 @@ registers! {
     GROUP_TIMEOUT: SETTING { offset: 0x204, needs: &[Groups], reset: Fixed(1 << 20) }
     /// The most load-reduces from this port that are under way at once; 0 for no limit.
     REDUCTION_LIMIT: SETTING { offset: 0x208, needs: &[Groups], fields: &[f::LIMIT] }
+    /// A count of the chip's resets, which makes this port's stamps differ from those before the last.
+    BOOT: SETTING { offset: 0x20c, needs: &[Groups], fields: &[f::BOOT_NUMBER] }
+    /// A bit for each member that owes this port an answer which has timed out.
+    SUSPECTS: REPORT { offset: 0x210, needs: &[Groups], length: Fixed(WORDS_PER_SET as u32) }
+    /// Says that a member was reset, and so owes this port nothing.
+    MEMBER_RESET: SETTING { offset: 0x220, needs: &[Groups], access: Command, fields: &[f::MEMBER] }
     /// Whether the port is open, and which endpoint it faces unless it is a trunk.
     IDENTITY: PROTECTION { offset: 0x300, fields: &[f::ENDPOINT, f::OPEN, f::TRUNK] }
-    /// The cycles that the neighbour may stall a stream before it is cut off; 0 for no limit.
+    /// The cycles that the neighbour may stall a stream before it is cut off; 0 for no limit. Until it is written, a trunk's is all ones.
     STALL_TIMEOUT: SETTING { offset: 0x304, needs: &[Supervision], reset: Fixed(1 << 20) }
     /// Cuts the port off, connects it again, or drains it.
     CONTROL: REPORT { offset: 0x308, access: Command, fields: &[f::CUT_OFF, f::CONNECT, f::DRAIN] }
@@ -156,6 +162,8 @@ registers! {
     LINK_TRIES: SETTING { offset: 0x504, needs: &[Links], reset: Fixed(32), fields: &[f::TRIES] }
     /// Whether the link uses FEC.
     LINK_MODE: SETTING { offset: 0x508, needs: &[Fec], fields: &[f::FEC] }
+    /// The link logs a fault when it has this many `errors` within 2 to the power of `span` cycles; 0 for never.
+    LINK_ERROR_LIMIT: SETTING { offset: 0x50c, needs: &[Links], reset: Fixed(20 << 16 | 16), fields: &[f::ERRORS, f::SPAN] }
     /// Flips one or two bits in a word that is about to be stored.
     ECC_INJECT: PROTECTION {
         offset: 0x600,
