@@ -15,6 +15,7 @@ pub(crate) fn status_of(cause: Cause) -> Status {
             Status::Unmapped
         }
         Cause::CutOff | Cause::Stall => Status::CutOff,
+        Cause::SilentMember => Status::Timeout,
         _ => Status::Denied,
     }
 }

@@ -26,7 +26,8 @@ impl Neighbour {
         member
     }
 
-    pub(crate) fn decode(register: u32) -> Option<Self> {
+    /// What `NEIGHBOUR` says, if it is valid.
+    pub fn decode(register: u32) -> Option<Self> {
         let [valid, switch, member] =
             [fields::VALID, fields::SWITCH, fields::MEMBER].map(|field| field.get(register.into()));
         let kind = if switch == 1 { Self::Switch } else { Self::Endpoint };

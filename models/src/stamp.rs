@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use flitforge_spec::packet::boot::{FIRST_ERA, FIRST_LAP, ODD};
 use flitforge_spec::packet::header::{LENGTH, REQUEST_STAMP, RESPONSE_STAMP, STAMPED, TAG};
-use flitforge_spec::packet::stamp::{ERA, HOME};
-use flitforge_spec::packet::{Flit, Header, Kind, Status};
+use flitforge_spec::packet::stamp::{ERA, HOME, ODD_BOOT};
+use flitforge_spec::packet::{Flit, GROUP_SLOTS, Header, Kind, Status};
 
 use crate::{Packet, response_to};
 
@@ -20,6 +21,19 @@ impl Stamp {
     pub fn new(home: usize, era: u64, sequence: u64) -> Self {
         let stamp = ERA.set(HOME.set(0, home as u64), era) as u16;
         Self { stamp, tag: (sequence & TAG.max()) as u16 }
+    }
+
+    /// The stamp of the first group request at port `home`, if its `BOOT` is `boot`.
+    pub fn first(home: usize, boot: u32) -> Self {
+        let [odd, era, lap] = [ODD, FIRST_ERA, FIRST_LAP].map(|part| part.get(boot.into()));
+        let plain = Self::new(home, era, lap * GROUP_SLOTS as u64);
+        Self { stamp: ODD_BOOT.set(plain.stamp.into(), odd) as u16, ..plain }
+    }
+
+    /// The stamp that is so many eras and requests later, in the same boot.
+    pub fn after(self, eras: u64, requests: u64) -> Self {
+        let stamp = ERA.set(self.stamp.into(), self.era() + eras) as u16;
+        Self { stamp, tag: ((self.sequence() + requests) & TAG.max()) as u16 }
     }
 
     /// The stamp in the header of a copy or an answer.
@@ -39,6 +53,11 @@ impl Stamp {
         ERA.get(self.stamp.into())
     }
 
+    /// Whether its home's `BOOT` was odd.
+    pub fn is_of_odd_boot(self) -> bool {
+        ODD_BOOT.get(self.stamp.into()) == 1
+    }
+
     /// The request's number at its home, which wraps.
     pub fn sequence(self) -> u64 {
         self.tag.into()
@@ -52,7 +71,8 @@ impl Stamp {
 
 impl fmt::Display for Stamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "home {}, era {}, sequence number {}", self.home(), self.era(), self.sequence())
+        write!(f, "home {}, era {}, sequence number {}", self.home(), self.era(), self.sequence())?;
+        if self.is_of_odd_boot() { f.write_str(", odd boot") } else { Ok(()) }
     }
 }
 

@@ -134,7 +134,7 @@ fn strays_and_time_outs_are_counted_at_the_home() {
 #[test]
 fn an_answer_needs_a_neighbour_and_a_home() {
     let mut switch = switch();
-    let for_home = |home| answer_to(Stamp::new(home, 7, 0).on(SUM), Status::Ok, vec![]);
+    let for_home = |home| answer_to(Stamp::first(home, 7).on(SUM), Status::Ok, vec![]);
     assert_eq!(switch.receive(3, Response, &for_home(5)), Outcome::Answer(2));
     assert_eq!(switch.receive(3, Response, &for_home(6)), Outcome::Discard(Status::NoRoute));
     assert_eq!(switch.receive(0, Response, &for_home(5)), Outcome::Discard(Status::NoRoute));

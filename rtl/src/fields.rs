@@ -1,7 +1,7 @@
 //! The specification's fields and codes, in the form that `#[hdl_gen]` can translate.
 
 use flitforge_hdl::prelude::*;
-use flitforge_spec::packet::{DataType, FLIT_BITS, Kind, Operation, Status, header, stamp};
+use flitforge_spec::packet::{DataType, FLIT_BITS, Kind, Operation, Status, boot, header, stamp};
 use flitforge_spec::{link, pages, registers};
 
 pub type Flit = Bits<FLIT_BITS>;
@@ -102,6 +102,7 @@ pub mod cause {
     pub const CUT_OFF: u64 = Cause::CutOff.code();
     pub const LINK_DOWN: u64 = Cause::LinkDown.code();
     pub const UNCORRECTABLE: u64 = Cause::Uncorrectable.code();
+    pub const SILENT_MEMBER: u64 = Cause::SilentMember.code();
 }
 
 /// Fields that the specification has no need to name, or names like one of another word.
@@ -169,11 +170,12 @@ macro_rules! accessors {
 accessors!(HeaderFields from header:
     KIND MASKED LENGTH DESTINATION SOURCE TAG LINE_OFFSET LINE LINK STATUS STAMPED ADDRESS
     OPERATION TYPE GROUP REQUEST_STAMP RESPONSE_STAMP);
-accessors!(StampFields from stamp: HOME ERA);
+accessors!(StampFields from stamp: HOME ERA ODD_BOOT);
+accessors!(BootFields from boot: ODD FIRST_ERA FIRST_LAP);
 accessors!(InnerFields from inner:
     SUMMARY SHAPE ADDRESS_FRAME ADDRESS_PAGE ADMITTED_TENANT ARRIVAL RANGE_RIGHTS PAGE_RIGHTS);
 accessors!(TableFields from registers::fields:
-    READY FIRST COUNT PORT VALID MEMBER SWITCH LIMIT ENDPOINT OPEN TRUNK TENANT FRAME
+    READY FIRST COUNT PORT VALID MEMBER SWITCH LIMIT BOOT_NUMBER ENDPOINT OPEN TRUNK TENANT FRAME
     CUT_OFF CONNECT DRAIN DRAINING INVALIDATING ENABLED PAGE ALL_PAGES ALL_TENANTS
     LINK_UP CYCLES TRIES FIRST_BIT SECOND_BIT SKIP MEMORY PART TAKE);
 accessors!(LogFields from registers::fields: CAUSE KIND SOURCE DESTINATION ADDRESS_LOW ADDRESS_HIGH; as logged_);

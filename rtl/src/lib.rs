@@ -21,7 +21,8 @@ pub mod crossbar;
 #[doc(hidden)]
 pub mod ecc;
 mod fields;
-mod groups;
+#[doc(hidden)]
+pub mod groups;
 mod isolation;
 #[doc(hidden)]
 pub mod link;

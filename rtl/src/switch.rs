@@ -6,6 +6,7 @@ use flitforge_spec::packet::Class;
 
 use crate::common::{StreamIn, StreamOut};
 use crate::crossbar::{EnqueueOut, MulticastOut, Plane, PlaneSize};
+use crate::groups::{RollCall, RollOut};
 use crate::management::{Apb, Manager};
 use crate::port::Port;
 use crate::translation::{AxiRead, PageWalker, WalkerClient};
@@ -29,6 +30,7 @@ pub struct Switch {
     pub(crate) rsp_out: Vec<StreamOut>,
     manager: Manager,
     walker: Vec<PageWalker>,
+    roll_call: Vec<RollCall>,
     links: Vec<ManagedLink>,
     ports: Vec<Port>,
     requests: Plane,
@@ -55,6 +57,7 @@ impl Switch {
             irq: many(supervised.into(), Signal::default),
             axi: many(translates.into(), AxiRead::default),
             walker: many(translates.into(), || PageWalker::new(ports)),
+            roll_call: many(config.has(Feature::Groups).into(), || RollCall::new(ports)),
             req_in: many(streams, StreamIn::default),
             req_out: many(streams, StreamOut::default),
             rsp_in: many(streams, StreamIn::default),
@@ -88,6 +91,10 @@ impl Logic for Switch {
             self.walker[0].clock.next = self.clock.val();
             self.walker[0].timeout.next = self.manager.walk_timeout.val();
             AxiRead::link(&mut self.axi[0], &mut self.walker[0].axi);
+        }
+
+        if self._has_groups {
+            self.roll_call[0].clock.next = self.clock.val();
         }
 
         self.manager.reply.next = 0.into();
@@ -132,6 +139,8 @@ impl Logic for Switch {
                     &mut self.ports[p].multicast[0],
                     &mut self.requests.multicast[p],
                 );
+                self.roll_call[0].ports[p].next = self.ports[p].presence[0].val();
+                RollOut::join(&mut self.roll_call[0].roll, &mut self.ports[p].roll[0]);
             }
         }
     }

@@ -52,12 +52,29 @@ impl Service {
 
     /// Why the request is refused, if it is. It then has no members and no copies.
     pub fn refusal(&self) -> Option<Status> {
-        self.cause().map(status_of)
+        self.plan.err().map(status_of)
     }
 
     /// What the home logs for that refusal.
     pub fn cause(&self) -> Option<Cause> {
-        self.plan.err()
+        self.plan.err().filter(|_| !self.is_shunned())
+    }
+
+    /// What becomes of the request instead, if any of its members is among `suspects`: it is
+    /// refused, as `timeout`.
+    pub fn shunned_for(&self, suspects: u128) -> Option<Self> {
+        (self.members() & suspects != 0).then(|| Self {
+            plan: Err(Cause::SilentMember),
+            answered: 0,
+            worst: Status::Ok.code(),
+            operands: Vec::new(),
+            ..*self
+        })
+    }
+
+    /// Whether it is refused for a suspect.
+    pub fn is_shunned(&self) -> bool {
+        self.plan == Err(Cause::SilentMember)
     }
 
     /// The members that are asked.

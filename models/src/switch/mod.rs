@@ -146,7 +146,9 @@ impl Switch {
 
     /// Ends `service` with its [response](Service::response), and counts a refusal.
     pub fn finish(&mut self, service: &Service) {
-        if service.refusal().is_some() {
+        if service.is_shunned() {
+            self.time_out(service);
+        } else if service.refusal().is_some() {
             self.registers.count(service.home(), &REFUSED_REQUESTS);
         }
     }

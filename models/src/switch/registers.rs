@@ -7,8 +7,8 @@ use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 use flitforge_spec::registers::{
     ADDRESS_BITS, ALL, ALL_PORTS_WINDOW, Access, CHIP_WINDOW, FIRST_PORT_WINDOW, GROUP, Guard,
-    LOCK, NEIGHBOUR, OFFSET, PARTITION, REFUSED_ACCESSES, Register, Scope, WINDOW, WORDS_PER_SET,
-    Window,
+    IDENTITY, LOCK, NEIGHBOUR, OFFSET, PARTITION, REFUSED_ACCESSES, Register, STALL_TIMEOUT, Scope,
+    TRUNK_STALL_TIMEOUT, WINDOW, WORDS_PER_SET, Window, fields,
 };
 
 use crate::Neighbour;
@@ -24,6 +24,8 @@ pub(super) struct Registers {
     ports: Vec<PortWord>,
     /// By port, and then for each of [`SETS`]: the words that wait for a write to a word 0.
     held: Vec<[[u32; WORDS_PER_SET]; SETS.len()]>,
+    /// The ports whose `STALL_TIMEOUT` has been written.
+    own_stall_timeouts: u128,
 }
 
 /// The words of one window, by byte offset ÷ 4.
@@ -49,7 +51,7 @@ impl Registers {
         };
         let ports = bank(Scope::Port).into_iter().map(PortWord::Alike).collect();
         let held = vec![Default::default(); config.ports()];
-        Self { config: config.clone(), chip: bank(Scope::Chip), ports, held }
+        Self { config: config.clone(), chip: bank(Scope::Chip), ports, held, own_stall_timeouts: 0 }
     }
 
     pub fn has(&self, feature: Feature) -> bool {
@@ -99,6 +101,9 @@ impl Registers {
     pub fn read(&self, address: u32, secure: bool) -> Option<u32> {
         match self.decode(address, secure)? {
             (Window::Chip, _, word) => Some(self.chip[word]),
+            (Window::Port(port), &STALL_TIMEOUT, _) if self.has_trunk_timeout(port.into()) => {
+                Some(TRUNK_STALL_TIMEOUT)
+            }
             (Window::Port(port), _, word) => Some(self.word(port.into(), word)),
             (Window::AllPorts, ..) => None,
         }
@@ -115,6 +120,9 @@ impl Registers {
         if register.access != Access::ReadWrite {
             return Some(());
         }
+        if *register == STALL_TIMEOUT {
+            self.own_stall_timeouts |= if let Window::Port(port) = window { 1 << port } else { !0 };
+        }
         let value = value & register.mask();
         match window {
             Window::Chip => self.chip[word] = value,
@@ -127,6 +135,11 @@ impl Registers {
             }
         }
         Some(())
+    }
+
+    fn has_trunk_timeout(&self, port: usize) -> bool {
+        let identity = self.entry(port, &IDENTITY, 0).unwrap_or(0);
+        fields::TRUNK.get(identity.into()) == 1 && self.own_stall_timeouts >> port & 1 == 0
     }
 
     fn write_port(&mut self, port: usize, word: usize, value: u32) {

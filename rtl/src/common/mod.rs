@@ -3,6 +3,7 @@
 mod arbiter;
 mod body_length;
 mod bypass;
+mod counters;
 mod cursor;
 mod encoder;
 mod fast_arbiter;
@@ -22,6 +23,7 @@ mod transpose;
 pub use arbiter::Arbiter;
 pub use body_length::BodyLength;
 pub use bypass::Bypass;
+pub use counters::Counters;
 pub use cursor::Cursor;
 pub use encoder::Encoder;
 pub use fast_arbiter::FastArbiter;

@@ -1,13 +1,16 @@
 use crate::ecc::{Health, Protection, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
-use flitforge_spec::packet::GROUP_SLOTS;
 
 use super::line_offset::LineOffset;
-use super::records::{Booking, Cycle, Era, FoldStep, Line, MemberCount, Opening, Request};
+use super::records::{
+    Booking, Cycle, Era, FoldStep, Line, MemberCount, Opening, Request, StampSize,
+};
 use crate::alu::LATENCY;
 use crate::common::{Fifo, Lowest};
-use crate::fields::{Flit, HeaderFields, Length, OK, RESPONSE, StatusCode, TIMEOUT, UNSUPPORTED};
+use crate::fields::{
+    Flit, HeaderFields, Length, OK, RESPONSE, StatusCode, TIMEOUT, Tenant, UNSUPPORTED,
+};
 
 /// Brings the oldest request to its end. It has each member's answer folded as soon as that and all
 /// lower members' are in, and issues the response's header once the status is certain: for a good
@@ -28,6 +31,13 @@ pub struct Closer {
     pub answers_status: Signal<In, StatusCode>,
     /// The longest response would fit.
     pub has_room: Signal<In, Bit>,
+    /// The oldest request was the same in the last cycle. It then lacked the answers of `missing`.
+    pub is_waiting: Signal<Out, Bit>,
+    pub missing: Signal<Out, Word>,
+    pub tenant: Signal<Out, Tenant>,
+    pub suspects: Signal<In, Word>,
+    /// It must not time out yet.
+    pub is_patient: Signal<In, Bit>,
 
     pub step: Signal<Out, FoldStep>,
     pub line: Signal<Out, Line>,
@@ -35,6 +45,8 @@ pub struct Closer {
     /// The header is issued.
     pub responds: Signal<Out, Bit>,
     pub refused: Signal<Out, Bit>,
+    /// It was refused for a suspect, which does not count as `refused`.
+    pub shunned: Signal<Out, Bit>,
     pub timed_out: Signal<Out, Bit>,
     pub released: Signal<Out, Bit>,
     pub released_reduction: Signal<Out, Bit>,
@@ -56,9 +68,13 @@ pub struct Closer {
     has_expired: Reg<Bit>,
     /// It was the same in the last cycle, and all its members had answered.
     is_complete: Reg<Bit>,
+    is_same: Reg<Bit>,
+    last_missing: Reg<Word>,
+    last_tenant: Reg<Tenant>,
     next_member: Lowest,
     ranked_line: LineOffset,
     status: Signal<Local, StatusCode>,
+    is_overdue: Signal<Local, Bit>,
     is_certain: Signal<Local, Bit>,
     has_data: Signal<Local, Bit>,
     is_last: Signal<Local, Bit>,
@@ -67,22 +83,27 @@ pub struct Closer {
     passing: Signal<Local, Bit>,
     pass_ends: Signal<Local, Bit>,
     _ports: usize,
+    _last_era: u64,
 }
 
 impl Closer {
-    pub fn new(config: &Config, protection: Protection) -> Self {
-        let ports = config.ports();
+    pub fn new(config: &Config, size: StampSize, protection: Protection) -> Self {
+        let (ports, slots) = (config.ports(), size.slots);
         Self {
             opening: Opening::new(ports),
             answered: word(ports),
-            requests: Fifo::new(GROUP_SLOTS, protection.part("requests")),
-            bookings: Fifo::new(GROUP_SLOTS, protection.part("bookings")),
-            members: Fifo::of_words(GROUP_SLOTS, ports, protection.part("members")),
-            verdicts: Fifo::new(GROUP_SLOTS, protection.part("verdicts")),
+            missing: word(ports),
+            suspects: word(ports),
+            last_missing: Reg::zeroed(ports),
+            requests: Fifo::new(slots, protection.part("requests")),
+            bookings: Fifo::new(slots, protection.part("bookings")),
+            members: Fifo::of_words(slots, ports, protection.part("members")),
+            verdicts: Fifo::new(slots, protection.part("verdicts")),
             unfolded: Reg::new(Word::ones(ports)),
             next_member: Lowest::new(ports),
             ranked_line: LineOffset::new(config.reduction_lines()),
             _ports: ports,
+            _last_era: size.last_era,
             ..Self::default()
         }
     }
@@ -94,7 +115,7 @@ impl Logic for Closer {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, current_era, unfolded, rank, beat, responded);
-        dff_setup!(self, clock, has_expired, is_complete);
+        dff_setup!(self, clock, has_expired, is_complete, is_same, last_missing, last_tenant);
         clock!(self, clock, requests, bookings, members, verdicts);
         self.requests.upset.next = self.upset.val();
         self.bookings.upset.next = self.upset.val();
@@ -150,16 +171,24 @@ impl Logic for Closer {
             & (self.is_last.val() | (self.beat.q.val().index() >= LATENCY - 1));
         self.released.next = (self.responds.val() & !self.has_data.val())
             | (self.pass_ends.val() & self.is_last.val());
-        // An answer that was taken may be the last, which `is_complete` must have time to show.
-        self.has_expired.d.next = self.bookings.valid.val()
-            & !self.gains_answer.val()
-            & !self.released.val()
-            & self.timeout.val().any()
+        self.is_same.d.next = self.members.valid.val() & !self.released.val();
+        if self.members.valid.val() {
+            self.last_missing.d.next = self.members.head.val() & !self.answered.val();
+            self.last_tenant.d.next = self.bookings.head.val().tenant;
+        }
+        self.is_waiting.next = self.is_same.q.val();
+        self.missing.next = self.last_missing.q.val();
+        self.tenant.next = self.last_tenant.q.val();
+        self.is_complete.d.next = self.is_same.d.next & !self.last_missing.d.next.any();
+        self.is_overdue.next = self.timeout.val().any()
+            & !self.is_patient.val()
             & ((self.cycle.val() + 1) - self.bookings.head.val().cycle
                 >= bit_cast::<33, 32>(self.timeout.val()));
-        self.is_complete.d.next = self.members.valid.val()
-            & !self.released.val()
-            & (self.answered.val() == self.members.head.val());
+        // An answer that was taken may be the last, which `is_complete` must have time to show.
+        self.has_expired.d.next = self.is_same.q.val()
+            & self.is_same.d.next
+            & !self.gains_answer.val()
+            & (self.is_overdue.val() | !(self.last_missing.q.val() & !self.suspects.val()).any());
         self.responded.d.next =
             (self.responded.q.val() | self.responds.val()) & !self.released.val();
         if self.pass_ends.val() {
@@ -208,12 +237,14 @@ impl Logic for Closer {
             self.header.next.set_value_response_stamp(self.requests.head.val().stamp);
         }
 
-        self.refused.next = self.responds.val() & (self.verdicts.head.val() != OK);
+        self.shunned.next = self.responds.val() & (self.verdicts.head.val() == TIMEOUT);
+        self.refused.next =
+            self.responds.val() & (self.verdicts.head.val() != OK) & !self.shunned.val();
         self.timed_out.next =
             self.responds.val() & (self.verdicts.head.val() == OK) & !self.is_complete.q.val();
         self.era.next = self.current_era.q.val();
         if self.timed_out.val() & (self.bookings.head.val().era == self.current_era.q.val()) {
-            self.current_era.d.next = self.current_era.q.val() + 1;
+            self.current_era.d.next = (self.current_era.q.val() + 1) & self._last_era;
         }
     }
 }

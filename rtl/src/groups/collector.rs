@@ -2,15 +2,16 @@ use crate::ecc::{Health, Protected, Protection, Upset};
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
-use flitforge_spec::packet::GROUP_SLOTS;
 
 use super::line_offset::LineOffset;
-use super::records::{Line, MEMBER_COUNT_BITS, MemberCount, Opening, SLOT_BITS, Slot};
+use super::records::{
+    Line, MEMBER_COUNT_BITS, MemberCount, Opening, Payment, SLOT_BITS, Slot, StampSize,
+};
 use crate::alu::Position;
 use crate::common::{Beat, Population};
 use crate::fields::{
-    Flit, HeaderFields, InnerFields, Length, OK, POISONED, StampField, StatusCode, TARGET_ERROR,
-    Tag, Tenant,
+    Flit, HeaderFields, InnerFields, Length, OK, POISONED, PORT_BITS, StampField, StampFields,
+    StatusCode, TARGET_ERROR, Tag, Tenant,
 };
 
 /// What an answer to a slot's request must match, and where its data goes.
@@ -45,6 +46,9 @@ pub struct Collector {
     pub status: Signal<Out, StatusCode>,
 
     pub stray: Signal<Out, Bit>,
+    pub odd_boot: Signal<In, Bit>,
+    /// In the cycle after a stray, unless that is from before the last reset.
+    pub payment: Signal<Out, Payment>,
     pub store: Signal<Out, Bit>,
     pub line: Signal<Out, Line>,
     pub position: Signal<Out, Position>,
@@ -62,27 +66,31 @@ pub struct Collector {
     rank: Population,
     ranked_line: LineOffset,
     wanted: Reg<Bit>,
+    /// What the answer pays, if it turns out to be a stray.
+    pledge: Reg<Payment>,
+    was_stray: Reg<Bit>,
     answer_status: Reg<StatusCode>,
     first_line: Reg<Line>,
     answer_rank: Reg<MemberCount>,
     next_position: Reg<Position>,
     _ports: usize,
+    _slot_width: usize,
     _isolates: bool,
 }
 
 impl Collector {
-    pub fn new(config: &Config, protection: Protection) -> Self {
-        let ports = config.ports();
+    pub fn new(config: &Config, size: StampSize, protection: Protection) -> Self {
+        let (ports, slots) = (config.ports(), size.slots);
         Self {
             opening: Opening::new(ports),
             answered: word(ports),
             member: word(Word::index_width(ports)),
             expectations: Protected::new(
-                GROUP_SLOTS,
+                slots,
                 Expectation::default(),
                 protection.part("expectations"),
             ),
-            asked: Protected::new(GROUP_SLOTS, Word::zero(ports), protection.part("asked")),
+            asked: Protected::new(slots, Word::zero(ports), protection.part("asked")),
             current: Reg::without_reset(Beat::default()),
             answer_member: Reg::data(Word::index_width(ports)),
             rank: Population::new(ports),
@@ -92,6 +100,7 @@ impl Collector {
             answer_rank: Reg::without_reset(MemberCount::default()),
             next_position: Reg::without_reset(Position::default()),
             _ports: ports,
+            _slot_width: Word::index_width(slots),
             _isolates: config.has(Feature::Isolation),
             ..Self::default()
         }
@@ -103,7 +112,7 @@ impl Collector {
 impl Logic for Collector {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, has_flit, has_header, current, answer_member);
+        dff_setup!(self, clock, has_flit, has_header, current, answer_member, pledge, was_stray);
         dff_setup!(self, clock, wanted, answer_status, first_line, answer_rank, next_position);
         clock!(self, clock, expectations, asked);
         self.expectations.upset.next = self.upset.val();
@@ -112,7 +121,7 @@ impl Logic for Collector {
 
         self.expectations.write.next = self.opening.valid.val();
         self.expectations.write_address.next =
-            bit_cast_to(self.opening.stamp.val().sequence, SLOT_BITS);
+            bit_cast_to(self.opening.stamp.val().sequence, self._slot_width);
         self.expectations.write_data.next.stamp = self.opening.stamp.val().high;
         self.expectations.write_data.next.sequence = self.opening.stamp.val().sequence;
         self.expectations.write_data.next.length = self.opening.request.val().length;
@@ -126,9 +135,9 @@ impl Logic for Collector {
         self.lookup.next = self.valid.val() & self.is_header.val();
         self.slot.next = self.beat.val().flit.get_value_tag().get_bits::<SLOT_BITS>(0);
         self.expectations.read.next = self.lookup.val();
-        self.expectations.read_address.next = self.slot.val().into();
+        self.expectations.read_address.next = bit_cast_to(self.slot.val(), self._slot_width);
         self.asked.read.next = self.lookup.val();
-        self.asked.read_address.next = self.slot.val().into();
+        self.asked.read_address.next = self.expectations.read_address.next;
         self.has_flit.d.next = self.valid.val();
         self.has_header.d.next = self.lookup.val();
         if self.valid.val() {
@@ -170,6 +179,14 @@ impl Logic for Collector {
             self.first_line.d.next = self.expectations.read_data.val().first_line;
             self.answer_rank.d.next = self.rank.count.val().get_bits::<MEMBER_COUNT_BITS>(0);
             self.next_position.d.next = 0.into();
+            self.pledge.d.next.valid = (self.current.q.val().flit.get_value_destination().index()
+                < self._ports)
+                & (self.current.q.val().flit.get_value_response_stamp().get_value_odd_boot().any()
+                    == self.odd_boot.val());
+            self.pledge.d.next.member = self.member.val().get_bits::<PORT_BITS>(0);
+            if self._isolates {
+                self.pledge.d.next.tenant = self.current.q.val().flit.get_value_admitted_tenant();
+            }
         } else if self.has_flit.q.val() {
             self.next_position.d.next = self.next_position.q.val() + 1;
         }
@@ -187,6 +204,9 @@ impl Logic for Collector {
 
         self.record.next = self.has_flit.q.val() & self.current.q.val().last & self.wanted.d.next;
         self.stray.next = self.has_flit.q.val() & self.current.q.val().last & !self.wanted.d.next;
+        self.was_stray.d.next = self.stray.val();
+        self.payment.next = self.pledge.q.val();
+        self.payment.next.valid = self.pledge.q.val().valid & self.was_stray.q.val();
         self.status.next = self.answer_status.d.next;
         if self.current.q.val().poison {
             self.status.next = POISONED.into();

@@ -7,17 +7,21 @@ use flitforge_spec::registers::Memory;
 use super::audit::Audit;
 use super::closer::Closer;
 use super::collector::Collector;
+use super::debts::Debts;
 use super::folder::Folder;
 use super::intake::Intake;
 use super::opener::Opener;
 use super::outlet::Outlet;
-use super::records::{Cycle, OpeningOut, SLOT_BITS};
+use super::patience::Patience;
+use super::records::{Cycle, OpeningOut, SLOT_BITS, StampSize};
+use super::roll_call::Roll;
 use super::settings::{Neighbour, Settings};
 use super::tally::Tally;
+use super::tenancies::Tenancies;
 use super::walker::Walker;
 use crate::common::{StreamIn, StreamOut};
 use crate::crossbar::MulticastOut;
-use crate::fields::{Fault, Flit, HeaderFields, OK, PortNumber, Summary, cause};
+use crate::fields::{BootFields, Fault, Flit, HeaderFields, OK, PortNumber, Summary, cause};
 use crate::management::{Access, Reply, Seed};
 
 /// Serves the group requests that come in at one port: each gets exactly one response, in order.
@@ -31,6 +35,7 @@ pub struct Engine {
     pub access: Signal<In, Access>,
     pub reply: Signal<Out, Reply>,
     pub neighbour: Signal<Out, Neighbour>,
+    pub roll: Roll,
     /// The port's requests, on their way into its buffer.
     pub is_header: Signal<In, Bit>,
     pub flit: Signal<In, Flit>,
@@ -39,7 +44,7 @@ pub struct Engine {
     /// With `queued`: that request's header.
     pub header: Signal<In, Summary>,
     pub multicast: MulticastOut,
-    /// High once for each request of which no copy is sent.
+    /// High once for each request that is refused.
     pub refused: Signal<Out, Bit>,
     /// High once at the end of each load-reduce.
     pub reduced: Signal<Out, Bit>,
@@ -62,31 +67,43 @@ pub struct Engine {
     tally: Tally,
     closer: Closer,
     folder: Folder,
+    debts: Debts,
+    patience: Patience,
+    /// One, in a chip with isolation.
+    tenancies: Vec<Tenancies>,
     audit: Vec<Audit>,
     has_halted: Reg<Bit>,
     halted: Signal<Local, Bit>,
     _ecc: bool,
     _audits: bool,
+    _isolates: bool,
 }
 
 impl Engine {
-    pub fn new(config: &Config) -> Self {
-        let ecc = config.has(Feature::Ecc);
+    pub fn new(config: &Config, size: StampSize) -> Self {
+        let (ports, slots) = (config.ports(), size.slots);
+        let [ecc, audits, isolates] =
+            [Feature::Ecc, Feature::Supervision, Feature::Isolation].map(|each| config.has(each));
         let records = Protection::new(ecc, Memory::Records);
         Self {
-            multicast: MulticastOut::new(config.ports()),
+            roll: Roll::new(ports),
+            multicast: MulticastOut::new(ports),
             settings: Settings::new(config),
             intake: Intake::new(records),
-            opener: Opener::new(config),
+            opener: Opener::new(config, size),
             walker: Walker::new(config),
             outlet: Outlet::new(Protection::new(ecc, Memory::Outputs)),
-            collector: Collector::new(config, records),
-            tally: Tally::new(config.ports(), records),
-            closer: Closer::new(config, records),
+            collector: Collector::new(config, size, records),
+            tally: Tally::new(ports, slots, records),
+            closer: Closer::new(config, size, records),
             folder: Folder::new(config),
-            audit: many(config.has(Feature::Supervision).into(), || Audit::new(records)),
+            debts: Debts::new(config, slots),
+            patience: Patience::new(ports, slots),
+            tenancies: many(isolates.into(), || Tenancies::new(config.tenants())),
+            audit: many(audits.into(), || Audit::new(ports, slots, records)),
             _ecc: ecc,
-            _audits: config.has(Feature::Supervision),
+            _audits: audits,
+            _isolates: isolates,
             ..Self::default()
         }
     }
@@ -101,6 +118,7 @@ impl Logic for Engine {
         clock!(
             self, clock, settings, intake, opener, walker, outlet, collector, tally, closer, folder
         );
+        clock!(self, clock, debts, patience);
         self.cycle.d.next = self.cycle.q.val() + 1;
         self.halted.next = self._ecc && self.has_halted.q.val();
         self.intake.upset.next = self.upset.val();
@@ -115,10 +133,13 @@ impl Logic for Engine {
         self.settings.access.next = self.access.val();
         self.opener.access.next = self.access.val();
         self.walker.access.next = self.access.val();
-        self.reply.next =
-            self.settings.reply.val() | self.opener.reply.val() | self.walker.reply.val();
+        self.debts.access.next = self.access.val();
+        self.reply.next = self.settings.reply.val()
+            | self.debts.reply.val()
+            | self.opener.reply.val()
+            | self.walker.reply.val();
         self.neighbour.next = self.settings.neighbour.val();
-        self.settings.timed_out.next = self.closer.timed_out.val();
+        self.settings.timed_out.next = self.closer.timed_out.val() | self.closer.shunned.val();
         self.settings.stray.next = self.collector.stray.val();
         self.refused.next = self.closer.refused.val();
         self.reduced.next = self.closer.released.val() & self.closer.released_reduction.val();
@@ -133,6 +154,7 @@ impl Logic for Engine {
         self.opener.neighbour.next = self.settings.neighbour.val();
         self.opener.limit.next = self.settings.limit.val();
         self.opener.era.next = self.closer.era.val();
+        self.opener.boot.next = self.settings.boot.val();
         self.opener.cycle.next = self.cycle.q.val();
         self.opener.valid.next = self.intake.valid.val();
         self.opener.request.next = self.intake.request.val();
@@ -162,6 +184,7 @@ impl Logic for Engine {
         self.collector.valid.next = self.outlet.answer_valid.val();
         self.collector.is_header.next = self.outlet.answer_is_header.val();
         self.collector.beat.next = self.outlet.answer.val();
+        self.collector.odd_boot.next = self.settings.boot.val().get_value_odd().any();
         self.collector.waits.next = self.tally.waits.val();
         self.collector.answered.next = self.tally.answered.val();
 
@@ -184,6 +207,44 @@ impl Logic for Engine {
         self.closer.answers_status.next = self.tally.oldest_status.val();
         self.closer.has_room.next = self.outlet.has_room.val();
 
+        self.debts.released.next = self.closer.released.val();
+        self.debts.timed_out.next = self.closer.timed_out.val();
+        self.debts.missing.next = self.closer.missing.val();
+        self.debts.oldest_tenant.next = self.closer.tenant.val();
+        self.closer.suspects.next = self.debts.oldest_suspects.val();
+        self.debts.walking_tenant.next = self.walker.tenant.val();
+        self.walker.suspects.next = self.debts.walking_suspects.val();
+        self.debts.payment.next = self.collector.payment.val();
+        self.debts.gone.next = self.roll.gone.val();
+        self.debts.leaving.next = self.roll.leaving.val();
+        self.debts.slots_held.next = self.opener.held.val();
+        if self._isolates {
+            self.tenancies[0].clock.next = self.clock.val();
+            self.tenancies[0].access.next = self.access.val();
+            self.tenancies[0].stores.next = self.walker.stores_partition.val();
+            self.tenancies[0].stores_ports.next = self.walker.stores_ports.val();
+            self.tenancies[0].tenant.next = self.closer.tenant.val();
+            self.debts.oldest_has_ports.next = self.tenancies[0].has_ports.val();
+            self.debts.emptied.next = self.tenancies[0].emptied.val();
+            self.debts.emptied_tenant.next = self.tenancies[0].written.val();
+        } else {
+            self.debts.oldest_has_ports.next = true;
+            self.debts.emptied.next = false;
+            self.debts.emptied_tenant.next = 0.into();
+        }
+
+        self.patience.cycle.next = self.cycle.q.val();
+        self.patience.timeout.next = self.settings.timeout.val();
+        self.patience.is_waiting.next = self.closer.is_waiting.val();
+        self.patience.missing.next = self.closer.missing.val();
+        self.patience.has_ports.next = self.debts.oldest_has_ports.next;
+        self.patience.released.next = self.closer.released.val();
+        self.patience.slots_held.next = self.opener.held.val();
+        self.patience.switches.next = self.roll.switches.val();
+        self.patience.answering.next = self.roll.answering.val();
+        self.patience.trunk_fails.next = self.roll.trunk_fails.val();
+        self.closer.is_patient.next = self.patience.lasts.val();
+
         self.folder.store.next = self.collector.store.val();
         self.folder.store_line.next = self.collector.line.val();
         self.folder.store_position.next = self.collector.position.val();
@@ -200,6 +261,8 @@ impl Logic for Engine {
             self.audit[0].header.next = self.header.val();
             self.audit[0].responds.next = self.closer.responds.val();
             self.audit[0].refused.next = self.closer.refused.val();
+            self.audit[0].timed_out.next = self.closer.timed_out.val();
+            self.audit[0].missing.next = self.closer.missing.val();
             self.audit[0].status.next = self.closer.header.val().get_value_status();
             self.fault.next = self.audit[0].fault.val();
             self.idle.next =

@@ -7,20 +7,30 @@
 //!              ▲           └──────► folder ◄───┘
 //!              └──── responses ───────┘
 //! ```
+//!
+//! The closer's time-outs and the collector's strays go into the `debts`, whose suspects the walker
+//! refuses. One [`RollCall`] tells all engines how the members are.
 
 mod audit;
 mod closer;
 mod collector;
+mod debtors;
+mod debts;
 mod engine;
 mod folder;
 mod intake;
 mod line_offset;
 mod opener;
 mod outlet;
+mod patience;
 mod records;
+mod roll_call;
 mod settings;
 mod tally;
+mod tenancies;
 mod walker;
 
 pub use engine::Engine;
+pub use records::StampSize;
+pub use roll_call::{Presence, Roll, RollCall, RollOut};
 pub use settings::Neighbour;

@@ -2,9 +2,10 @@
 
 use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::{GROUP_SLOTS, header, stamp};
+use flitforge_spec::registers::fields::BOOT_NUMBER;
 
 use crate::alu::{DataTypeCode, OperationCode, Position};
-use crate::fields::{EndpointId, Length, Stamp, StampField, Tag, Tenant};
+use crate::fields::{EndpointId, Length, PortNumber, Stamp, StampField, Tag, Tenant};
 use crate::routing::HASH_BITS;
 
 pub const SLOT_BITS: usize = clog2(GROUP_SLOTS);
@@ -19,6 +20,34 @@ pub type MemberCount = Bits<MEMBER_COUNT_BITS>;
 /// One bit wider than a time-out, so that even the longest stays expired for a long time.
 pub type Cycle = Bits<33>;
 pub type Era = Bits<{ stamp::ERA.width }>;
+pub type Boot = Bits<{ BOOT_NUMBER.width }>;
+
+/// How soon an engine's stamps come round. Only a proof has use for a narrow one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StampSize {
+    pub(super) slots: usize,
+    pub(super) last_sequence: u64,
+    pub(super) last_era: u64,
+}
+
+impl StampSize {
+    /// The chip's.
+    pub const FULL: Self =
+        Self { slots: GROUP_SLOTS, last_sequence: header::TAG.max(), last_era: stamp::ERA.max() };
+
+    /// A stamp that names one of `slots`, a power of two, and says nothing else.
+    pub fn narrowest(slots: usize) -> Self {
+        Self { slots, last_sequence: slots as u64 - 1, last_era: 0 }
+    }
+}
+
+/// A stray answer, which may be one that its member owes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Payment {
+    pub valid: Bit,
+    pub member: PortNumber,
+    pub tenant: Tenant,
+}
 
 /// What a response must know of its request.
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
@@ -48,6 +77,7 @@ pub struct Booking {
     pub lines: MemberCount,
     pub era: Era,
     pub cycle: Cycle,
+    pub tenant: Tenant,
     pub unsupported: Bit,
     pub for_switch: Bit,
 }

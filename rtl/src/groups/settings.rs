@@ -2,6 +2,7 @@ use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::registers::fields;
 
+use super::records::Boot;
 use crate::fields::{PortNumber, TableFields};
 use crate::management::{Access, Counter, Reply, Setting, number};
 
@@ -24,11 +25,13 @@ pub struct Settings {
     pub neighbour: Signal<Out, Neighbour>,
     pub timeout: Signal<Out, Bits<32>>,
     pub limit: Signal<Out, Limit>,
+    pub boot: Signal<Out, Boot>,
     pub timed_out: Signal<In, Bit>,
     pub stray: Signal<In, Bit>,
     neighbour_setting: Setting,
     timeout_setting: Setting,
     limit_setting: Setting,
+    boot_setting: Setting,
     timeouts: Counter,
     strays: Counter,
 }
@@ -39,6 +42,7 @@ impl Settings {
             neighbour_setting: Setting::new(config, number::NEIGHBOUR),
             timeout_setting: Setting::new(config, number::GROUP_TIMEOUT),
             limit_setting: Setting::new(config, number::REDUCTION_LIMIT),
+            boot_setting: Setting::new(config, number::BOOT),
             timeouts: Counter::new(number::GROUP_TIMEOUTS, 1),
             strays: Counter::new(number::STRAY_ANSWERS, 1),
             ..Self::default()
@@ -51,15 +55,18 @@ impl Settings {
 impl Logic for Settings {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, neighbour_setting, timeout_setting, limit_setting, timeouts, strays);
+        clock!(self, clock, neighbour_setting, timeout_setting, limit_setting, boot_setting);
+        clock!(self, clock, timeouts, strays);
         self.neighbour_setting.access.next = self.access.val();
         self.timeout_setting.access.next = self.access.val();
         self.limit_setting.access.next = self.access.val();
+        self.boot_setting.access.next = self.access.val();
         self.timeouts.access.next = self.access.val();
         self.strays.access.next = self.access.val();
         self.reply.next = self.neighbour_setting.reply.val()
             | self.timeout_setting.reply.val()
             | self.limit_setting.reply.val()
+            | self.boot_setting.reply.val()
             | self.timeouts.reply.val()
             | self.strays.reply.val();
 
@@ -68,6 +75,7 @@ impl Logic for Settings {
         self.neighbour.next.is_switch = self.neighbour_setting.value.val().get_value_switch().any();
         self.timeout.next = self.timeout_setting.value.val();
         self.limit.next = self.limit_setting.value.val().get_value_limit();
+        self.boot.next = self.boot_setting.value.val().get_value_boot_number();
         self.timeouts.events[0].next = self.timed_out.val();
         self.strays.events[0].next = self.stray.val();
     }

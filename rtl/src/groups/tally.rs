@@ -1,6 +1,6 @@
 use crate::ecc::{Health, Protection, Upset};
 use flitforge_hdl::prelude::*;
-use flitforge_spec::packet::{GROUP_SLOTS, header};
+use flitforge_spec::packet::header;
 
 use super::records::Slot;
 use crate::common::Table;
@@ -40,29 +40,36 @@ pub struct Tally {
 
     for_answers: Table<Word>,
     for_oldest: Table<Word>,
-    waiting: Reg<Bits<GROUP_SLOTS>>,
+    waiting: Reg<Word>,
     /// The slots in use whose entry has been written.
-    has_entry: Reg<Bits<GROUP_SLOTS>>,
-    viewed: Reg<Slot>,
+    has_entry: Reg<Word>,
+    viewed: Reg<Word>,
     looked_up: Reg<Bit>,
-    oldest: Reg<Slot>,
+    oldest: Reg<Word>,
     entry: Signal<Local, Word>,
     oldest_entry: Signal<Local, Word>,
     worst: Signal<Local, StatusCode>,
     _ports: usize,
+    _slot_width: usize,
 }
 
 impl Tally {
-    pub fn new(ports: usize, protection: Protection) -> Self {
+    pub fn new(ports: usize, slots: usize, protection: Protection) -> Self {
+        let slot_width = Word::index_width(slots);
         let table =
-            |part| Table::new(GROUP_SLOTS, Word::zero(ports + STATUS_BITS), protection.part(part));
+            |part| Table::new(slots, Word::zero(ports + STATUS_BITS), protection.part(part));
         Self {
             answered: word(ports),
             member: word(Word::index_width(ports)),
             oldest_answered: word(ports),
             for_answers: table("tallies"),
             for_oldest: table("oldest-tally"),
+            waiting: Reg::zeroed(slots),
+            has_entry: Reg::zeroed(slots),
+            viewed: Reg::zeroed(slot_width),
+            oldest: Reg::zeroed(slot_width),
             _ports: ports,
+            _slot_width: slot_width,
             ..Self::default()
         }
     }
@@ -100,12 +107,13 @@ impl Logic for Tally {
         // Each read counts an error anew, so it reads only what has changed.
         self.oldest_gains.next = self.record.val() & (self.viewed.q.val() == self.oldest.q.val());
         self.for_oldest.read.next = self.advance.val() | self.oldest_gains.val();
-        self.for_oldest.read_address.next = self.oldest.d.next.into();
+        self.for_oldest.read_address.next = self.oldest.d.next;
 
         self.for_answers.read.next = self.lookup.val();
-        self.for_answers.read_address.next = self.looked_up_slot.val().into();
+        self.for_answers.read_address.next =
+            bit_cast_to(self.looked_up_slot.val(), self._slot_width);
         if self.lookup.val() {
-            self.viewed.d.next = self.looked_up_slot.val();
+            self.viewed.d.next = self.for_answers.read_address.next;
         }
         self.waits.next = self.waiting.q.val().get_bit(self.viewed.q.val().index())
             & !(self.close.val() & (self.viewed.q.val() == self.oldest.q.val()));
@@ -124,7 +132,7 @@ impl Logic for Tally {
         }
 
         self.for_answers.write.next = self.record.val();
-        self.for_answers.write_address.next = self.viewed.q.val().into();
+        self.for_answers.write_address.next = self.viewed.q.val();
         self.for_answers.write_data.next =
             bit_cast_to(
                 self.answered.val().replace_bit(self.member.val().index(), true),

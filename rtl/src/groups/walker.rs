@@ -5,7 +5,7 @@ use flitforge_spec::config::Feature;
 
 use super::records::{Addressing, Opening};
 use crate::common::Lowest;
-use crate::fields::{DENIED, NO_ROUTE, OK, Stamp, StatusCode, TENANT_BITS, Tenant};
+use crate::fields::{DENIED, NO_ROUTE, OK, Stamp, StatusCode, TENANT_BITS, TIMEOUT, Tenant};
 use crate::management::{Access, PortSetTable, Reply, number};
 use crate::routing::PortPicker;
 
@@ -15,6 +15,8 @@ struct Visit {
     valid: Bit,
     /// False in the one visit of a group without members.
     has_member: Bit,
+    /// It or a later one is.
+    is_suspect: Bit,
     last: Bit,
     tenant: Tenant,
 }
@@ -28,10 +30,16 @@ pub struct Walker {
     pub reply: Signal<Out, Reply>,
     pub ready: Signal<Out, Bit>,
     pub opening: Opening,
+    /// Of the request whose members are being visited.
+    pub tenant: Signal<Out, Tenant>,
+    pub suspects: Signal<In, Word>,
+    /// The access stores a partition, and that has ports.
+    pub stores_partition: Signal<Out, Bit>,
+    pub stores_ports: Signal<Out, Bit>,
     /// High once for each request.
     pub done: Signal<Out, Bit>,
     pub stamp: Signal<Out, Stamp>,
-    /// `ok` if it has members, and each has a link in its partition. Otherwise `outputs` is zero.
+    /// `ok` if it has members, each has a link in its partition, and none is suspect. Otherwise `outputs` is zero.
     pub status: Signal<Out, StatusCode>,
     pub outputs: Signal<Out, Word>,
     pub upset: Signal<In, Upset>,
@@ -51,6 +59,7 @@ pub struct Walker {
     picked_stamp: Reg<Stamp>,
     links: Reg<Word>,
     lacks_link: Reg<Bit>,
+    met_suspect: Reg<Bit>,
     visits: Signal<Local, Bit>,
     is_last: Signal<Local, Bit>,
     reachable: Signal<Local, Bit>,
@@ -69,6 +78,7 @@ impl Walker {
             _isolates: isolates,
             opening: Opening::new(ports),
             outputs: word(ports),
+            suspects: word(ports),
             remaining: Reg::data(ports),
             addressing: Reg::without_reset(Addressing::default()),
             walking_stamp: Reg::without_reset(Stamp::default()),
@@ -89,7 +99,16 @@ impl Logic for Walker {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, active, remaining, addressing, walking_stamp, picking);
-        dff_setup!(self, clock, picking_stamp, picked, picked_stamp, links, lacks_link);
+        dff_setup!(
+            self,
+            clock,
+            picking_stamp,
+            picked,
+            picked_stamp,
+            links,
+            lacks_link,
+            met_suspect
+        );
         clock!(self, clock, picker);
         self.picker.upset.next = self.upset.val();
         self.health.next = self.picker.health.val();
@@ -118,6 +137,7 @@ impl Logic for Walker {
         self.picker.hash.next = self.addressing.q.val().hash.into();
         self.picking.d.next.valid = self.visits.val();
         self.picking.d.next.has_member = self.remaining.q.val().any();
+        self.picking.d.next.is_suspect = (self.remaining.q.val() & self.suspects.val()).any();
         self.picking.d.next.last = self.is_last.val();
         self.picking.d.next.tenant = self.addressing.q.val().tenant;
         self.picking_stamp.d.next = self.walking_stamp.q.val();
@@ -137,26 +157,38 @@ impl Logic for Walker {
         if self.done.val() {
             self.links.d.next = bit_cast_to(0, self._ports);
             self.lacks_link.d.next = false;
+            self.met_suspect.d.next = false;
         } else if self.picked.q.val().valid {
             self.links.d.next = self.outputs.val();
             self.lacks_link.d.next = !self.reachable.val();
+            self.met_suspect.d.next = self.met_suspect.q.val() | self.picked.q.val().is_suspect;
         }
 
         self.status.next = OK.into();
         if !self.reachable.val() {
             self.status.next = NO_ROUTE.into();
+        } else if self.met_suspect.q.val() | self.picked.q.val().is_suspect {
+            self.status.next = TIMEOUT.into();
         }
+        self.tenant.next = 0.into();
+        self.stores_partition.next = false;
+        self.stores_ports.next = false;
         if self._isolates {
+            self.tenant.next = self.addressing.q.val().tenant;
             self.partitions[0].clock.next = self.clock.val();
             self.partitions[0].upset.next = self.upset.val();
             self.health.next = self.health.val() | self.partitions[0].health.val();
             self.partitions[0].access.next = self.picker.access.next;
+            self.stores_partition.next = self.partitions[0].stores.val();
+            self.stores_ports.next = self.partitions[0].stores_ports.val();
             self.partitions[0].lookup.next = self.picking.q.val().valid;
             self.partitions[0].index.next = self.picking.q.val().tenant.into();
             if (self.outputs.val() & !self.partitions[0].ports.val()).any() {
                 self.status.next = DENIED.into();
-                self.outputs.next = bit_cast_to(0, self._ports);
             }
+        }
+        if self.status.val() != OK {
+            self.outputs.next = bit_cast_to(0, self._ports);
         }
     }
 }

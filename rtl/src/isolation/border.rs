@@ -6,8 +6,10 @@ use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 use flitforge_spec::packet::Class;
 
+use super::connection::{REQ_IN, REQ_OUT, RSP_IN, RSP_OUT};
 use super::entrance::Entrance;
 use super::exit::Exit;
+use super::remnant::Remnant;
 use super::supervisor::Supervisor;
 use crate::common::{Stage, StreamIn, StreamOut};
 use crate::fields::{Fault, Identity, Time, cause};
@@ -70,6 +72,8 @@ pub struct Border {
     pub reduces: Signal<In, Bit>,
     pub now: Signal<Out, Time>,
     pub cut_off: Signal<Out, Bit>,
+    /// No packet can leave: the port is cut off, or its link is not up.
+    pub is_down: Signal<Out, Bit>,
     /// Zero without a link.
     pub link: Signal<In, LinkProgress>,
     pub starves: Signal<In, Bit>,
@@ -87,6 +91,10 @@ pub struct Border {
     /// One, with a link: whether that takes a request depends on whether a response is offered.
     rsp_stage: Vec<Stage>,
     rsp_exit: Exit,
+    /// One for each class, without a link.
+    remnants: Vec<Remnant>,
+    /// Keeps the pins idle for a cycle, so that no packet follows a remnant without a break.
+    just_connected: Reg<Bit>,
     telemetry: Vec<Telemetry>,
     activity: Signal<Local, Activity>,
     _sources: usize,
@@ -109,6 +117,7 @@ impl Border {
             req_exit: Exit::new(config, Class::Request),
             rsp_stage: many(config.has(Feature::Links).into(), Stage::default),
             rsp_exit: Exit::new(config, Class::Response),
+            remnants: many(if config.has(Feature::Links) { 0 } else { 2 }, Remnant::new),
             telemetry: many(counts.into(), Telemetry::new),
             _sources: sources,
             _has_link: config.has(Feature::Links),
@@ -124,6 +133,7 @@ impl Border {
 impl Logic for Border {
     #[hdl_gen]
     fn update(&mut self) {
+        dff_setup!(self, clock, just_connected);
         clock!(self, clock, supervisor, req_entrance, rsp_entrance, returns, req_exit, rsp_exit);
         self.supervisor.access.next = self.access.val();
         self.reply.next = self.supervisor.reply.val();
@@ -155,17 +165,30 @@ impl Logic for Border {
         self.rsp_ingress.aborts.next = self.rsp_entrance.aborts.val();
         self.rsp_ingress.holds.next = self.supervisor.holds_responses.val();
 
-        self.req_exit.cut_off.next = self.cut_off.val();
+        self.just_connected.d.next = self.supervisor.connects.val();
         if self._has_link {
-            self.req_exit.cut_off.next = !self.link.val().is_up;
+            self.is_down.next = !self.link.val().is_up;
+            StreamOut::link(&mut self.req_out, &mut self.req_exit.pins);
+            StreamOut::link(&mut self.rsp_out, &mut self.rsp_exit.pins);
+        } else {
+            self.is_down.next = self.cut_off.val() | self.just_connected.q.val();
+            for class in 0..2 {
+                self.remnants[class].clock.next = self.clock.val();
+                self.remnants[class].cut_off.next = self.cut_off.val();
+                self.remnants[class].discard.next = self.supervisor.connects.val();
+            }
+            StreamOut::join(&mut self.req_exit.pins, &mut self.remnants[0].from);
+            StreamOut::link(&mut self.req_out, &mut self.remnants[0].pins);
+            StreamOut::join(&mut self.rsp_exit.pins, &mut self.remnants[1].from);
+            StreamOut::link(&mut self.rsp_out, &mut self.remnants[1].pins);
         }
-        StreamOut::link(&mut self.req_out, &mut self.req_exit.pins);
+        self.req_exit.cut_off.next = self.is_down.val();
         self.req_exit.may_return.next = self.returns.has_room.val();
         self.returns.fault.next = self.req_exit.returned.val();
         self.returns.stamps.next = true;
         self.supervisor.undelivered_request.next = self.req_exit.undelivered.val();
 
-        self.rsp_exit.cut_off.next = self.req_exit.cut_off.next;
+        self.rsp_exit.cut_off.next = self.is_down.val();
         self.supervisor.progress.next.responses_move = self.responses_move.val();
         if self._has_link {
             self.rsp_stage[0].clock.next = self.clock.val();
@@ -176,19 +199,25 @@ impl Logic for Border {
         } else {
             StreamIn::link(&mut self.rsp_outward, &mut self.rsp_exit.outward);
         }
-        StreamOut::link(&mut self.rsp_out, &mut self.rsp_exit.pins);
         self.rsp_exit.may_return.next = false;
         self.rsp_exit.translated.next.page = 0.into();
         self.rsp_exit.translated.next.cause = cause::NONE.into();
         self.supervisor.undelivered_response.next = self.rsp_exit.undelivered.val();
 
-        self.supervisor.stalls.next.req_in = self.req_entrance.stalled.val();
-        self.supervisor.stalls.next.rsp_in = self.rsp_entrance.stalled.val();
-        self.supervisor.stalls.next.req_out =
-            self.req_out.tvalid.val() & !self.req_out.tready.val();
-        self.supervisor.stalls.next.rsp_out =
-            self.rsp_out.tvalid.val() & !self.rsp_out.tready.val();
-        self.supervisor.stalls.next.excused = self.rsp_in.tvalid.val() & !self.rsp_in.tready.val();
+        self.supervisor.conduct.next.stalls = bits::<4>(0)
+            .replace_bit(REQ_IN, self.req_entrance.stalled.val())
+            .replace_bit(RSP_IN, self.rsp_entrance.stalled.val())
+            .replace_bit(REQ_OUT, self.req_out.tvalid.val() & !self.req_out.tready.val())
+            .replace_bit(RSP_OUT, self.rsp_out.tvalid.val() & !self.rsp_out.tready.val());
+        // While the port refuses a response, its neighbour may have no room for another request.
+        // Without this excuse, one slow endpoint could get others cut off.
+        self.supervisor.conduct.next.excuses =
+            bits::<4>(0).replace_bit(REQ_OUT, self.rsp_in.tvalid.val() & !self.rsp_in.tready.val());
+        self.supervisor.conduct.next.moves = bits::<4>(0)
+            .replace_bit(REQ_IN, self.req_in.tvalid.val() & self.req_in.tready.val())
+            .replace_bit(RSP_IN, self.rsp_in.tvalid.val() & self.rsp_in.tready.val())
+            .replace_bit(REQ_OUT, self.req_out.tvalid.val() & self.req_out.tready.val())
+            .replace_bit(RSP_OUT, self.rsp_out.tvalid.val() & self.rsp_out.tready.val());
 
         self.supervisor.progress.next.requests_gone =
             self.req_ingress.empty.val() & self.owes_nothing.val();
@@ -210,25 +239,23 @@ impl Logic for Border {
             StreamOut::join(&mut self.translator[0].out, &mut self.req_exit.outward);
             self.req_exit.translated.next = self.translator[0].translated.val();
             self.supervisor.invalidating.next = self.translator[0].invalidating.val();
-            self.supervisor.sweeping.next = self.translator[0].sweeping.val();
+            self.supervisor.refuses_invalidation.next =
+                self.translator[0].refuses_invalidation.val();
             self.supervisor.progress.next.requests_move = !self.translator[0].is_stuck.val();
         } else {
             StreamIn::link(&mut self.req_outward, &mut self.req_exit.outward);
             self.req_exit.translated.next = self.rsp_exit.translated.next;
             self.supervisor.invalidating.next = false;
-            self.supervisor.sweeping.next = false;
+            self.supervisor.refuses_invalidation.next = false;
             self.supervisor.progress.next.requests_move =
                 !self.req_outward.tvalid.val() | self.req_outward.tready.val();
         }
 
         self.now.next = 0.into();
         if self._counts {
-            self.activity.next.flits_in = bits::<2>(0)
-                .replace_bit(0, self.req_in.tvalid.val() & self.req_in.tready.val())
-                .replace_bit(1, self.rsp_in.tvalid.val() & self.rsp_in.tready.val());
-            self.activity.next.flits_out = bits::<2>(0)
-                .replace_bit(0, self.req_out.tvalid.val() & self.req_out.tready.val())
-                .replace_bit(1, self.rsp_out.tvalid.val() & self.rsp_out.tready.val());
+            self.activity.next.flits_in = self.supervisor.conduct.next.moves.get_bits::<2>(REQ_IN);
+            self.activity.next.flits_out =
+                self.supervisor.conduct.next.moves.get_bits::<2>(REQ_OUT);
             self.activity.next.packets_in = self.activity.val().flits_in
                 & bits::<2>(0)
                     .replace_bit(0, self.req_in.tlast.val())

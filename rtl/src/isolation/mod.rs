@@ -6,8 +6,8 @@
 //! req_in  ─► entrance ────────────► to the ingress
 //! rsp_in  ─► entrance ─► returns ─► to the ingress
 //!                           ▲
-//! req_out ◄───────────── exit ◄─ translator ◄─ from the plane
-//! rsp_out ◄───────────── exit ◄─────────────── from the plane
+//! req_out ◄─ remnant ◄── exit ◄─ translator ◄─ from the plane
+//! rsp_out ◄─ remnant ◄── exit ◄─────────────── from the plane
 //! ```
 
 mod admission;
@@ -20,6 +20,8 @@ mod fault_log;
 mod flush;
 mod needs;
 mod ranges;
+mod remnant;
+mod stall_timer;
 mod supervisor;
 
 pub use admission::Admission;

@@ -5,7 +5,7 @@ use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 
-use super::connection::{Connection, Stalls};
+use super::connection::{Conduct, Connection};
 use super::drain::{Drain, Progress};
 use super::fault_log::FaultLog;
 use crate::fields::{Fault, Identity, TableFields, cause};
@@ -23,16 +23,18 @@ pub struct Supervisor {
     pub state: Signal<Out, PortState>,
     pub identity: Signal<Out, Identity>,
     pub cut_off: Signal<Out, Bit>,
+    /// Software says that the neighbour has been reset.
+    pub connects: Signal<Out, Bit>,
     pub holds_requests: Signal<Out, Bit>,
     pub holds_responses: Signal<Out, Bit>,
 
     pub faults: Vec<Signal<In, Fault>>,
-    pub stalls: Signal<In, Stalls>,
+    pub conduct: Signal<In, Conduct>,
     pub progress: Signal<In, Progress>,
     pub undelivered_request: Signal<In, Bit>,
     pub undelivered_response: Signal<In, Bit>,
     pub invalidating: Signal<In, Bit>,
-    pub sweeping: Signal<In, Bit>,
+    pub refuses_invalidation: Signal<In, Bit>,
     // Zero in a chip without links, or without ECC:
     pub link: Signal<In, LinkProgress>,
     pub health: Signal<In, Health>,
@@ -94,9 +96,11 @@ impl Logic for Supervisor {
         self.identity.next.is_trunk = self.identity_value.val().get_value_trunk().any();
 
         self.connection.access.next = self.access.val();
-        self.connection.stalls.next = self.stalls.val();
+        self.connection.is_trunk.next = self.identity.val().is_trunk;
+        self.connection.conduct.next = self.conduct.val();
         self.connection.halted.next = (self.health.val() & HALTED).any();
         self.cut_off.next = self.connection.cut_off.val();
+        self.connects.next = self.connection.connects.val();
 
         self.drain.start.next = self.access.val().write
             & (self.access.val().register.index() == number::CONTROL)
@@ -136,7 +140,7 @@ impl Logic for Supervisor {
         self.state.next.interrupts = self.log.interrupts.val();
         self.state.next.draining = self.drain.draining.val();
         self.state.next.invalidating = self.invalidating.val();
-        self.state.next.sweeping = self.sweeping.val();
+        self.state.next.refuses_invalidation = self.refuses_invalidation.val();
         if self._has_link {
             for f in 0..2 {
                 self.flushes[f].clock.next = self.clock.val();

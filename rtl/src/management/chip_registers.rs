@@ -109,7 +109,7 @@ impl Logic for ChipRegisters {
             self.any_port.next.interrupts = false;
             self.any_port.next.draining = false;
             self.any_port.next.invalidating = false;
-            self.any_port.next.sweeping = false;
+            self.any_port.next.refuses_invalidation = false;
         }
 
         self.walk_timeout.next = 0.into();

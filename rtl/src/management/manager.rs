@@ -91,7 +91,7 @@ impl Logic for Manager {
         self.decoder.strobes.next = self.apb.pstrb.val();
         self.decoder.secure.next = !self.apb.pprot.val().get_bit(NON_SECURE);
         self.decoder.locked.next = self.chip_registers.locked.val();
-        self.must_wait.next = self.chip_registers.any_port.val().sweeping
+        self.must_wait.next = self.chip_registers.any_port.val().refuses_invalidation
             & (self.decoder.register_number.val().index() == number::INVALIDATE);
         self.apb.pready.next = self.phase.q.val() == Phase::Answering;
         self.apb.prdata.next = self.result.q.val();

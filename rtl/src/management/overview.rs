@@ -18,7 +18,7 @@ pub struct PortState {
     pub draining: Bit,
     pub invalidating: Bit,
     /// Its TLB cannot take another invalidation yet.
-    pub sweeping: Bit,
+    pub refuses_invalidation: Bit,
 }
 
 /// Gathers the ports' states, a cycle late.
@@ -62,7 +62,7 @@ impl Logic for Overview {
         self.faults.next = bit_cast_to(0, self._ports);
         self.gathered.d.next.draining = false;
         self.gathered.d.next.invalidating = false;
-        self.gathered.d.next.sweeping = false;
+        self.gathered.d.next.refuses_invalidation = false;
         for p in 0..self._ports {
             self.port.next = self.ports[p].val();
             self.faults.next = self.faults.val().replace_bit(p, self.port.val().has_fault);
@@ -74,8 +74,8 @@ impl Logic for Overview {
             if self.port.val().invalidating {
                 self.gathered.d.next.invalidating = true;
             }
-            if self.port.val().sweeping {
-                self.gathered.d.next.sweeping = true;
+            if self.port.val().refuses_invalidation {
+                self.gathered.d.next.refuses_invalidation = true;
             }
         }
         self.gathered.d.next.has_fault = self.faults.val().any();

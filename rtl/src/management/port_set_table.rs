@@ -21,6 +21,9 @@ pub struct PortSetTable {
     pub index: Signal<In, Word>,
     /// In the cycle after a lookup; none if the index is beyond the table.
     pub ports: Signal<Out, Word>,
+    /// Software changes an entry, and that gets any port.
+    pub stores: Signal<Out, Bit>,
+    pub stores_ports: Signal<Out, Bit>,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
     entries: Table<Word>,
@@ -86,6 +89,8 @@ impl Logic for PortSetTable {
             self.entries.write_data.next =
                 self.entries.write_data.next | ((self.held.q.val() >> 32) << 32);
         }
+        self.stores.next = self.entries.write.next;
+        self.stores_ports.next = self.entries.write_data.next.any();
         if self.access.val().clear {
             self.entries.write.next = self.access.val().entry.index() < self._sets;
             self.entries.write_address.next =

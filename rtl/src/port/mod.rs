@@ -20,8 +20,8 @@ use self::ingress::{Ingress, STAGES};
 use self::registers::PortRegisters;
 use crate::common::{Bypass, StreamIn, StreamOut};
 use crate::crossbar::{EnqueueOut, MULTICAST_PACKETS, MulticastOut, PlaneSize};
-use crate::fields::PortNumber;
-use crate::groups::{Engine, Neighbour};
+use crate::fields::{HeaderFields, PortNumber};
+use crate::groups::{Engine, Neighbour, Presence, Roll, StampSize};
 use crate::isolation::{Border, IngressSide};
 use crate::management::{Access, PortState, Reply, Seed};
 use crate::translation::WalkerClient;
@@ -50,6 +50,8 @@ pub struct Port {
     // One of each, in a chip with that feature:
     pub link: Vec<LinkSide>,
     pub multicast: Vec<MulticastOut>,
+    pub presence: Vec<Signal<Out, Presence>>,
+    pub roll: Vec<Roll>,
     pub state: Vec<Signal<Out, PortState>>,
     pub walker: Vec<WalkerClient>,
     engine: Vec<Engine>,
@@ -62,6 +64,7 @@ pub struct Port {
     responses: Ingress,
     registers: PortRegisters,
     neighbour: Signal<Local, Neighbour>,
+    own_presence: Signal<Local, Presence>,
     _has_groups: bool,
     health: Signal<Local, Health>,
     _supervised: bool,
@@ -84,11 +87,13 @@ impl Port {
             req_enqueue: EnqueueOut::new(PlaneSize::of(config, Class::Request)),
             rsp_enqueue: EnqueueOut::new(PlaneSize::of(config, Class::Response)),
             multicast: many(engines, || MulticastOut::new(config.ports())),
+            presence: many(engines, Signal::default),
+            roll: many(engines, || Roll::new(config.ports())),
             state: many(borders, Signal::default),
             walker: many(tlbs, WalkerClient::default),
             link: many(links, LinkSide::default),
             monitor: many(monitors, Monitor::new),
-            engine: many(engines, || Engine::new(config)),
+            engine: many(engines, || Engine::new(config, StampSize::FULL)),
             border: many(borders, || Border::new(config, Class::ALL.len() + engines)),
             bypass: many(1 - borders, Bypass::default),
             requests: Ingress::new(config, Class::Request),
@@ -164,6 +169,12 @@ impl Logic for Port {
                 self.registers.other_reply.next | self.engine[0].reply.val();
             self.registers.refused_request[1].next = self.engine[0].refused.val();
             self.neighbour.next = self.engine[0].neighbour.val();
+            self.own_presence.next.neighbour = self.neighbour.val();
+            self.own_presence.next.is_down = self._supervised && self.border[0].is_down.val();
+            self.own_presence.next.answers = self.responses.is_header.val()
+                & self.responses.enqueue.flit.val().get_value_stamped().any();
+            self.presence[0].next = self.own_presence.val();
+            Roll::link(&mut self.roll[0], &mut self.engine[0].roll);
 
             self.engine[0].is_header.next = self.requests.is_header.val();
             self.engine[0].flit.next = self.requests.enqueue.flit.val();

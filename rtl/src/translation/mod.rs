@@ -7,6 +7,7 @@
 //! ```
 
 mod bank;
+mod head_start;
 mod page_walker;
 mod records;
 mod tlb;

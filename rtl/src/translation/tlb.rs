@@ -4,6 +4,7 @@ use flitforge_spec::Config;
 use flitforge_spec::pages::PageSize;
 
 use super::bank::Bank;
+use super::head_start::HeadStart;
 use super::records::{Frame, INDEX_BITS, Invalidation, Key, WalkerClient};
 use super::walk::Walk;
 use crate::fields::{CauseCode, PAGE_BITS, Page, Rights, Tenant, cause};
@@ -58,6 +59,8 @@ pub struct Tlb {
     pub lookup: Lookup,
     pub result: LookupResult,
     pub invalidate: Invalidate,
+    /// An invalidation is removing entries.
+    pub sweeping: Signal<Out, Bit>,
     pub walker: WalkerClient,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
@@ -68,7 +71,14 @@ pub struct Tlb {
     key: Reg<Key>,
     needs: Reg<Rights>,
     invalidation: Reg<Invalidation>,
-    sweeping: Signal<Local, Bit>,
+    /// Since the walk began, another page of its gibibyte was invalidated. If the two prove to be
+    /// one large page, then so was this.
+    doubts_large: Reg<Bit>,
+    head_start: HeadStart,
+    discards: Signal<Local, Bit>,
+    names_tenant: Signal<Local, Bit>,
+    restarts: Signal<Local, Bit>,
+    doubts: Signal<Local, Bit>,
     hit: Signal<Local, Bit>,
     rights: Signal<Local, Rights>,
     walked: Signal<Local, Bit>,
@@ -100,8 +110,8 @@ impl Tlb {
 impl Logic for Tlb {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, step, key, needs, invalidation);
-        clock!(self, clock, walk);
+        dff_setup!(self, clock, step, key, needs, invalidation, doubts_large);
+        clock!(self, clock, walk, head_start);
         self.sweeping.next = self.banks[0].sweeping.val() | self.banks[1].sweeping.val();
         self.hit.next = self.banks[0].hit.val() | self.banks[1].hit.val();
         self.result.page.next = self.banks[1].page.val();
@@ -124,14 +134,21 @@ impl Logic for Tlb {
             self.result.fault.next = self.walk.entry.val().cause;
         }
 
-        self.fills.next = self.walked.val() & !self.result.valid.val() & !self.sweeping.val();
+        self.discards.next = self.walked.val()
+            & !self.result.valid.val()
+            & self.walk.is_large.val()
+            & self.doubts_large.q.val();
+        self.fills.next = self.walked.val()
+            & !self.result.valid.val()
+            & !self.discards.val()
+            & !self.sweeping.val();
         if self.result.valid.val() {
             if self.result.ready.val() {
                 self.step.d.next = Step::Idle;
             }
         } else if self.step.q.val() == Step::Comparing {
             self.step.d.next = Step::Walking;
-        } else if self.fills.val() {
+        } else if self.fills.val() | self.discards.val() {
             self.step.d.next = Step::Repeating;
         }
         self.lookup.ready.next = !self.sweeping.val()
@@ -150,23 +167,37 @@ impl Logic for Tlb {
             self.step.d.next = Step::Comparing;
         }
 
-        // A walk may have read what software has since changed. Another tenant's may go on.
-        self.invalidate.ready.next = !self.sweeping.val();
+        // A walk may have read what software has since changed. One for another page goes on.
+        self.invalidate.ready.next = !self.sweeping.val() & !self.head_start.lasts.val();
         self.invalidates.next = self.invalidate.valid.val() & self.invalidate.ready.val();
+        self.names_tenant.next = self.invalidate.all_tenants.val()
+            | (self.invalidate.tenant.val() == self.key.q.val().tenant);
+        self.restarts.next = false;
+        self.doubts.next = false;
         if self.invalidates.val() {
             self.invalidation.d.next.tenant = self.invalidate.tenant.val();
             self.invalidation.d.next.page = self.invalidate.page.val();
             self.invalidation.d.next.all_pages = self.invalidate.all_pages.val();
             self.invalidation.d.next.all_tenants = self.invalidate.all_tenants.val();
-            if (self.step.d.next == Step::Comparing)
-                | ((self.step.d.next == Step::Walking)
-                    & (self.invalidate.all_tenants.val()
-                        | (self.invalidate.tenant.val() == self.key.q.val().tenant)))
-            {
-                self.step.d.next = Step::Repeating;
+            self.restarts.next = self.step.d.next == Step::Comparing;
+            if (self.step.d.next == Step::Walking) & self.names_tenant.val() {
+                self.restarts.next = self.invalidate.all_pages.val()
+                    | (self.invalidate.page.val() == self.key.q.val().page);
+                self.doubts.next = self.invalidate.page.val().get_bits::<INDEX_BITS>(INDEX_BITS)
+                    == self.key.q.val().page.get_bits::<INDEX_BITS>(INDEX_BITS);
             }
         }
+        if self.restarts.val() {
+            self.step.d.next = Step::Repeating;
+        }
+        self.doubts_large.d.next =
+            (self.step.d.next == Step::Walking) & (self.doubts_large.q.val() | self.doubts.val());
+        self.head_start.set_back.next = self.restarts.val() | self.discards.val();
+        self.head_start.threatened.next = self.restarts.val() | self.doubts.val();
+        self.head_start.has_result.next = self.result.valid.val();
+        self.head_start.sweeping.next = self.sweeping.val();
 
+        self.walk.is_settled.next = self.result.valid.val();
         self.walk.directory.next = self.directory.val();
         self.walk.wanted.next = self.step.d.next == Step::Walking;
         self.walk.key.next = self.key.q.val();

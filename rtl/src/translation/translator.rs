@@ -23,7 +23,7 @@ pub struct Translator {
     /// A flit waits, here or in the plane.
     pub is_stuck: Signal<Out, Bit>,
     /// `INVALIDATE` must not be written.
-    pub sweeping: Signal<Out, Bit>,
+    pub refuses_invalidation: Signal<Out, Bit>,
     pub invalidating: Signal<Out, Bit>,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
@@ -138,8 +138,8 @@ impl Logic for Translator {
         self.tlb.invalidate.page.next = self.access.val().data.get_value_page();
         self.tlb.invalidate.all_pages.next = self.access.val().data.get_value_all_pages().any();
         self.tlb.invalidate.all_tenants.next = self.access.val().data.get_value_all_tenants().any();
-        self.sweeping.next = !self.tlb.invalidate.ready.val();
-        self.awaits_sweep.d.next = self.awaits_sweep.q.val() & self.sweeping.val();
+        self.refuses_invalidation.next = !self.tlb.invalidate.ready.val();
+        self.awaits_sweep.d.next = self.awaits_sweep.q.val() & self.tlb.sweeping.val();
         if self.tlb.invalidate.valid.next {
             self.awaits_sweep.d.next = true;
             self.offered_is_old.d.next = self.offered_asked.d.next;

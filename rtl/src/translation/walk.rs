@@ -19,6 +19,8 @@ pub struct Walk {
     pub directory: Signal<In, Frame>,
     /// High from a miss until its end has been seen. A walk is abandoned whenever it falls.
     pub wanted: Signal<In, Bit>,
+    /// The lookup has a result. Until then, the time of all its walks adds up.
+    pub is_settled: Signal<In, Bit>,
     pub key: Signal<In, Key>,
     pub ended: Signal<Out, Bit>,
     pub entry: Signal<Out, Entry>,
@@ -90,7 +92,7 @@ impl Logic for Walk {
         self.timer.limit.next = self.walker.timeout.val();
         self.timer.run.next =
             (self.step.q.val() == Step::Asking) | (self.step.q.val() == Step::Waiting);
-        self.timer.restart.next = !self.timer.run.next;
+        self.timer.restart.next = self.is_settled.val();
         if self.timer.expired.val() {
             self.step.d.next = Step::Ended;
             self.last_entry.d.next.cause = cause::WALK_TIMEOUT.into();

@@ -1,5 +1,6 @@
 //! What the fault log can report.
 
+use crate::Config;
 use crate::codes::codes;
 use crate::config::Feature;
 
@@ -50,8 +51,12 @@ codes! {
 }
 
 impl Cause {
-    /// What a chip must have to log it.
-    pub fn needs(self) -> Feature {
+    /// Whether a chip of this configuration can log it.
+    pub fn occurs_in(self, config: &Config) -> bool {
+        config.has(Feature::Supervision) && config.has(self.needs())
+    }
+
+    fn needs(self) -> Feature {
         use Cause::*;
         match self {
             Unmapped | PagePermission | BadEntry | WalkError | WalkTimeout => Feature::Translation,

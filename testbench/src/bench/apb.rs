@@ -3,10 +3,11 @@
 use std::fmt;
 
 use flitforge_spec::config::Feature;
+use flitforge_spec::pages::CATCH_UP_CYCLES;
 use flitforge_spec::registers::fields::{CUT_OFF, LINK_UP, TAKE};
 use flitforge_spec::registers::{
-    ADDRESS_BITS, BusError, CHIP_WINDOW, FIRST_PORT_WINDOW, INTERRUPTING_PORTS, PORT_STATUS,
-    RegisterBus, SNAPSHOT, STALL_TIMEOUT, STATUS, WINDOW, Window,
+    ADDRESS_BITS, BusError, CHIP_WINDOW, FIRST_PORT_WINDOW, IDENTITY, INTERRUPTING_PORTS,
+    PORT_STATUS, RegisterBus, SNAPSHOT, STALL_TIMEOUT, STATUS, WINDOW, Window,
 };
 use rand::Rng;
 
@@ -76,8 +77,10 @@ impl<'a> Bench<'a> {
         self.deliveries.clear();
         let target = Target::at(self.config, address);
         let mut expected = self.predict(target.as_ref(), access)?;
-        let (was_ready, was_idle) =
-            (self.is_ready(), self.is_empty() && self.scoreboard.is_judging());
+        let was_ready = self.is_ready();
+        let was_idle = self.is_empty()
+            && self.scoreboard.is_judging()
+            && !self.sinks.iter().any(|(_, sink)| sink.has_remnant());
         let actual = self.transfer(address, access)?;
         self.scoreboard.end_write(self.cycle, self.oldest_partial_packet());
         self.end_control()?;
@@ -147,8 +150,9 @@ impl<'a> Bench<'a> {
 
     /// A write that the chip has accepted has ended.
     fn follow_write(&mut self, target: &Target, value: u32, was_idle: bool) {
+        self.scoreboard.follow_write(target, value, self.cycle);
         match *target.register {
-            STALL_TIMEOUT => self.read_stall_timeouts(),
+            STALL_TIMEOUT | IDENTITY => self.read_stall_settings(),
             SNAPSHOT if TAKE.get(value.into()) == 1 => {
                 self.telemetry.take_snapshot(target.ports, was_idle)
             }
@@ -201,7 +205,7 @@ impl<'a> Bench<'a> {
                 break;
             }
             waited += u64::from(self.is_ready());
-            if waited == PATIENCE {
+            if waited == PATIENCE + CATCH_UP_CYCLES as u64 {
                 let expected = format!("pready in {}", self.describe(address, access));
                 let actual = format!("none in {waited} cycles");
                 return Err(self.fail(Hang, self.place_of(address), expected, actual));

@@ -1,9 +1,9 @@
-//! When a port must be cut off, which follows exactly from its pins, and what then holds there.
+//! Which ports are cut off, and what then holds there.
 
 use flitforge_spec::link::State;
 use flitforge_spec::packet::Class;
+use flitforge_spec::registers::CONTROL;
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
-use flitforge_spec::registers::{CONTROL, STALL_TIMEOUT};
 
 use super::Bench;
 use super::pins::{has_bit, set_bits};
@@ -22,19 +22,8 @@ pub(super) struct Connections {
     opening: u128,
     /// The links that must go down for a cut-off, and have not yet said that they have.
     leaving: u128,
-    /// By class: the inputs that are in mid-packet.
-    begun: [u128; 2],
-    /// Those of them whose packet has outgrown the longest.
-    overlong: [u128; 2],
-    /// Of the inputs by class, and then of the outputs.
-    stalls: [Stalls; 4],
-}
-
-#[derive(Default)]
-struct Stalls {
-    ports: u128,
-    /// By port; it counts only for those in `ports`.
-    cycles: Vec<u32>,
+    /// The ports whose remnants that write drops.
+    discarding: u128,
 }
 
 impl Connections {
@@ -46,8 +35,20 @@ impl Connections {
         self.leaving &= !(1 << port);
     }
 
+    pub fn cut_off(&self) -> u128 {
+        self.cut_off
+    }
+
+    pub fn closing(&self) -> u128 {
+        self.closing
+    }
+
     pub fn is_closing(&self, port: usize) -> bool {
         has_bit(self.closing, port)
+    }
+
+    pub fn is_discarding(&self, port: usize) -> bool {
+        has_bit(self.discarding, port)
     }
 }
 
@@ -59,6 +60,9 @@ impl Bench<'_> {
     /// The chip accepts this write, which is about to begin.
     pub(super) fn begin_control(&mut self, target: &Target, value: u32) {
         let connections = &mut self.connections;
+        if *target.register == CONTROL && CONNECT.get(value.into()) == 1 {
+            connections.discarding = target.ports & connections.cut_off;
+        }
         if *target.register == CONTROL && CUT_OFF.get(value.into()) == 1 {
             connections.closing = target.ports & !connections.cut_off;
         } else if *target.register == CONTROL && CONNECT.get(value.into()) == 1 {
@@ -69,69 +73,24 @@ impl Bench<'_> {
 
     pub(super) fn end_control(&mut self) -> Checked {
         let opening = std::mem::take(&mut self.connections.opening);
+        for port in set_bits(std::mem::take(&mut self.connections.discarding)) {
+            Class::ALL
+                .into_iter()
+                .for_each(|class| self.sinks[Stream { class, port }].end_remnant());
+        }
         if !self.has_links() {
             set_bits(opening).for_each(|port| self.scoreboard.connect(port, self.cycle));
         }
         set_bits(self.connections.closing).try_for_each(|port| self.cut_off(port))
     }
 
-    /// Checks that the ports that are cut off were silent in this cycle.
-    pub(super) fn check_cut_off_ports(&self) -> Checked {
-        for class in Class::ALL {
-            let first = |pin| set_bits(self.get(pin) & self.connections.cut_off).next();
-            let (place, signal) =
-                match (first(self.pins.input(class).ready), first(self.pins.output(class).valid)) {
-                    (Some(port), _) => (Place::Input(Stream { class, port }), "tready"),
-                    (_, Some(port)) => (Place::Output(Stream { class, port }), "tvalid"),
-                    _ => continue,
-                };
-            let expected = format!("{signal}=0 while the port is cut off");
-            return Err(self.fail(Handshake, place, expected, format!("{signal}=1")));
-        }
-        Ok(())
-    }
-
-    /// Counts this cycle's stalls, and cuts off the ports whose time has run out.
-    pub(super) fn time_stalls(&mut self) -> Checked {
-        let (mut stalled, mut blocked) = ([0; 4], [0; 2]);
-        for class in Class::ALL {
-            let (input, output) = (self.pins.input(class), self.pins.output(class));
-            let (sources, class) = (self.sources.class(class), class as usize);
-            let [valid, ready, last] =
-                [input.valid, input.ready, input.last].map(|pin| self.get(pin));
-            stalled[2 + class] = self.get(output.valid) & !self.get(output.ready);
-            let begun = &mut self.connections.begun[class];
-            let overlong = &mut self.connections.overlong[class];
-            (stalled[class], blocked[class]) = (*begun & (!valid | *overlong), valid & !ready);
-            *begun = *begun & !(valid & ready) | valid & ready & !last;
-            *overlong = set_bits(*begun)
-                .filter(|&port| sources[port].is_overlong())
-                .map(|port| 1 << port)
-                .sum();
-        }
-        let excused = [0, 0, blocked[Class::Response as usize], 0];
-        let mut expired = 0u128;
-        for ((stalls, stalled), excused) in
-            self.connections.stalls.iter_mut().zip(stalled).zip(excused)
-        {
-            stalls.cycles.resize(self.config.ports(), 0);
-            set_bits(stalled & !stalls.ports).for_each(|port| stalls.cycles[port] = 0);
-            stalls.ports = stalled;
-            for port in set_bits(stalled & !excused) {
-                stalls.cycles[port] += 1;
-                let limit = self.stall_timeouts[port];
-                expired |= u128::from(limit != 0 && stalls.cycles[port] >= limit) << port;
-            }
-        }
-        set_bits(expired).try_for_each(|port| {
-            self.scoreboard.log_stall(port, self.cycle..=self.cycle);
-            self.cut_off(port)
+    /// Checks that the ports that are cut off took nothing in this cycle.
+    pub(super) fn check_cut_off_inputs(&self, class: Class) -> Checked {
+        let ready = self.get(self.pins.input(class).ready) & self.connections.cut_off;
+        set_bits(ready).next().map_or(Ok(()), |port| {
+            let place = Place::Input(Stream { class, port });
+            Err(self.fail(Handshake, place, "tready=0 while the port is cut off", "tready=1"))
         })
-    }
-
-    pub(super) fn read_stall_timeouts(&mut self) {
-        let limit = |port| self.scoreboard.setting(port, &STALL_TIMEOUT).unwrap_or(0);
-        self.stall_timeouts = (0..self.ports()).map(limit).collect();
     }
 
     /// On a link, no pin shows the cycle of a stall's time-out. This says that one is now due at `port`.
@@ -153,12 +112,12 @@ impl Bench<'_> {
             }
             return Ok(());
         }
-        connections.begun = connections.begun.map(|begun| begun & !(1 << port));
+        self.stalls.forget(port);
         for stream in Class::ALL.map(|class| Stream { class, port }) {
             if let Some((header, began)) = self.sources[stream].restart() {
                 self.scoreboard.abort(stream, header, began);
             }
-            if let Some(seen) = self.sinks[stream].restart() {
+            if let Some(seen) = self.sinks[stream].cut_short() {
                 self.telemetry.count_header(stream, None);
                 self.scoreboard.cut_short(stream, &seen, self.cycle)?;
             }

@@ -41,7 +41,7 @@ impl Bench<'_> {
             self.lines.iter().all(|line| !line.may_hold_responses())
         } else {
             self.sample_streams()?;
-            self.get(self.pins.output(Class::Response).valid) == 0
+            self.get(self.pins.output(Class::Response).valid) & !self.connections.cut_off() == 0
         };
         if let Some(memory) = &mut self.memory {
             let traffic =

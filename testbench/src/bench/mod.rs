@@ -9,9 +9,11 @@ mod cycle;
 mod links;
 mod pace;
 pub(crate) mod pins;
+mod remnant;
 mod reset;
 mod sink;
 mod source;
+mod stalls;
 mod streams;
 pub(crate) mod target;
 mod telemetry;
@@ -36,6 +38,7 @@ pub(crate) use self::pace::Pace;
 use self::pins::{Pin, Pins};
 use self::sink::Sink;
 use self::source::Source;
+use self::stalls::Stalls;
 use self::telemetry::Telemetry;
 use crate::engine::Launch;
 use crate::failure::Place;
@@ -110,8 +113,7 @@ pub(crate) struct Bench<'a> {
     pins: Pins,
     scoreboard: Scoreboard,
     connections: Connections,
-    /// By port: `STALL_TIMEOUT`, or 0.
-    stall_timeouts: Vec<u32>,
+    stalls: Stalls,
     /// [`send`](Self::send) keeps sources within the table of tenants.
     admits_everyone: bool,
     meter: &'a Meter<'a>,
@@ -149,7 +151,7 @@ impl<'a> Bench<'a> {
             deliveries: Vec::new(),
             telemetry: Telemetry::new(config),
             connections: Connections::default(),
-            stall_timeouts: Vec::new(),
+            stalls: Stalls::default(),
             admits_everyone: false,
             hidden_cycles: 0,
             pins: Pins::find(&*simulator, config)?,
@@ -162,7 +164,7 @@ impl<'a> Bench<'a> {
             quiet: 0,
             fruitless_reads: (0, 0),
         };
-        bench.read_stall_timeouts();
+        bench.read_stall_settings();
         bench.plug_in_links();
         bench.clock(true)?;
         bench.plug_in_links();

@@ -33,8 +33,8 @@ impl Bench<'_> {
             self.meter.count_cycle(0)?;
         }
         self.scoreboard = Scoreboard::new(self.config);
-        (self.connections, self.admits_everyone) = Default::default();
-        self.read_stall_timeouts();
+        (self.connections, self.stalls, self.admits_everyone) = Default::default();
+        self.read_stall_settings();
         self.telemetry = Telemetry::new(self.config);
         self.plug_in_links();
         Ok(())

@@ -4,6 +4,7 @@ use flitforge_spec::packet::{Flit, Header, MAX_PACKET_FLITS};
 
 use super::Pace;
 use super::pins::Beat;
+use super::remnant::Remnant;
 use crate::random::Random;
 use crate::scoreboard::Seen;
 
@@ -21,6 +22,7 @@ pub(crate) struct Sink {
     header_taken: u64,
     flits: Vec<Flit>,
     flits_taken: u64,
+    remnant: Remnant,
 }
 
 pub(super) struct Violation {
@@ -43,24 +45,38 @@ impl Sink {
         if self.is_busy() { &self.flits } else { &[] }
     }
 
-    /// Whether the chip must go on offering a flit.
-    pub(super) fn is_owed_a_flit(&self) -> bool {
-        self.waiting.is_some()
-    }
-
-    /// Forgets the packet under way, and returns what it has taken of that.
-    pub(super) fn restart(&mut self) -> Option<Seen<'_>> {
+    /// The port is cut off. Returns what it has taken of the packet under way.
+    pub(super) fn cut_short(&mut self) -> Option<Seen<'_>> {
+        self.remnant = Remnant::new(self.partial(), self.waiting);
         self.waiting = None;
         let (offered, (&header, body)) = self.offered.take().zip(self.flits.split_first())?;
         let taken = self.header_taken;
         Some(Seen { header: Header(header), body, poisoned: false, offered, taken })
     }
 
-    /// `tready` for this cycle.
-    pub(super) fn drive(&mut self, random: &mut Random) -> bool {
+    pub(super) fn has_remnant(&self) -> bool {
+        !self.remnant.is_over()
+    }
+
+    pub(super) fn end_remnant(&mut self) {
+        self.remnant.end();
+    }
+
+    /// As [`Remnant::sample`].
+    pub(super) fn sample_remnant(
+        &mut self,
+        beat: Option<Beat>,
+        may_drop: bool,
+    ) -> Result<bool, Violation> {
+        self.remnant.sample(beat, self.ready, may_drop)
+    }
+
+    /// `tready` for this cycle, which is low if it `must_wait`.
+    pub(super) fn drive(&mut self, random: &mut Random, must_wait: bool) -> bool {
         self.ready = self.has_rested(random)
             && !self.stalled
-            && (self.pace != Pace::Wary || self.waiting.is_some());
+            && !must_wait
+            && (self.pace != Pace::Wary || self.waiting.is_some() || self.has_remnant());
         self.ready
     }
 

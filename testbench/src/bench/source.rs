@@ -15,6 +15,8 @@ pub(crate) struct Source {
     pub pace: Pace,
     /// Offers no flit of a packet after this many.
     pub stop_after: Option<usize>,
+    /// Offers no new flit, whatever the pace.
+    pub is_held: bool,
     queue: VecDeque<Packet>,
     /// The flit on the pins, which stays until it is taken.
     offer: Option<Beat>,
@@ -77,6 +79,7 @@ impl Source {
         if self.pause > 0 {
             self.pause -= 1;
         } else if let (None, Some(packet)) = (self.offer, self.queue.front())
+            && !self.is_held
             && self.stop_after != Some(self.next_flit)
         {
             let data = match self.next_flit {

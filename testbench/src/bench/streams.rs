@@ -6,6 +6,7 @@ use rand::Rng;
 
 use super::Bench;
 use super::pins::{Beat, StreamPins, has_bit, load_flit, set_bits, store_flit};
+use super::sink::Violation;
 use super::telemetry::Count;
 use crate::failure::Place;
 use crate::scoreboard::Expected;
@@ -22,8 +23,8 @@ impl Bench<'_> {
     }
 
     pub(super) fn sample_streams(&mut self) -> Checked {
-        self.check_cut_off_ports()?;
         for class in Class::ALL {
+            self.check_cut_off_inputs(class)?;
             self.sample_inputs(class)?;
             self.sample_outputs(class)?;
         }
@@ -62,9 +63,11 @@ impl Bench<'_> {
     }
 
     fn drive_outputs(&mut self, class: Class) {
+        // No pin shows on which edge a write cuts a port off, so no flit may leave meanwhile.
+        let closing = self.connections.closing();
         let sinks = self.sinks.class_mut(class).iter_mut().enumerate();
         let ready = sinks.fold(0, |ready, (port, sink)| {
-            ready | u128::from(sink.drive(&mut self.random)) << port
+            ready | u128::from(sink.drive(&mut self.random, has_bit(closing, port))) << port
         });
         self.set(self.pins.output(class).ready, ready);
     }
@@ -112,18 +115,9 @@ impl Bench<'_> {
             self.quiet = 0;
         }
         set_bits(valid & ready).for_each(|port| self.telemetry.count(port, Count::FlitsOut));
-        for port in 0..self.ports() {
-            // The first sign that the write under way has cut the port off.
-            if self.connections.is_closing(port)
-                && !has_bit(valid, port)
-                && self.sinks[Stream { class, port }].is_owed_a_flit()
-            {
-                self.cut_off(port)?;
-            }
-        }
         let data = self.simulator.value(pins.data);
         for (port, sink) in self.sinks.class_mut(class).iter_mut().enumerate() {
-            if !has_bit(valid, port) && !sink.is_busy() {
+            if !has_bit(valid, port) && !sink.is_busy() && !sink.has_remnant() {
                 continue;
             }
             let output = Stream { class, port };
@@ -132,14 +126,17 @@ impl Bench<'_> {
                 last: has_bit(last, port),
                 user: has_bit(user, port),
             });
-            if !self.scoreboard.is_judging() && beat.is_none() {
-                // An error that halts a port cuts it off, in a cycle that no pin foretells.
-                sink.restart();
-            }
-            let seen = sink.sample(beat, self.cycle).map_err(|broken| {
+            let fail = |broken: Violation| {
                 let (kind, place) = (FailureKind::Handshake, Place::Output(output));
                 Failure::new(kind, self.cycle, place, broken.expected, broken.actual)
-            })?;
+            };
+            if sink.has_remnant() || has_bit(self.connections.cut_off(), port) {
+                if sink.sample_remnant(beat, self.connections.is_discarding(port)).map_err(fail)? {
+                    self.telemetry.count(port, Count::PacketsOut);
+                }
+                continue;
+            }
+            let seen = sink.sample(beat, self.cycle).map_err(fail)?;
             if let Some(seen) = seen {
                 let deliveries = self.scoreboard.leave(output, &seen, self.cycle)?;
                 self.telemetry.count_departure(output, &seen, &deliveries);

@@ -101,7 +101,7 @@ impl Event {
         all.extend(
             Cause::ALL
                 .iter()
-                .filter(|cause| config.has(cause.needs()))
+                .filter(|cause| cause.occurs_in(config))
                 .map(|&cause| Self::Cause(cause)),
         );
         for register in registers::ALL.iter().filter(|register| register.entries(config) > 0) {

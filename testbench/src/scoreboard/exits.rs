@@ -37,6 +37,10 @@ impl Exits {
         self.cut_offs[port].as_ref().is_some_and(|span| since <= *span.end())
     }
 
+    pub fn was_any_cut_off(&self, since: u64) -> bool {
+        (0..self.cut_offs.len()).any(|port| self.was_cut_off(port, since))
+    }
+
     /// Whether `port` may return any request that began to come in at `began` or later.
     pub fn may_return(&self, port: usize, began: u64) -> bool {
         self.was_cut_off(port, began) || self.oracle.is_translating(port, began)

@@ -4,7 +4,7 @@ use flitforge_spec::registers::fields::{DRAIN, DRAINING};
 use flitforge_spec::registers::{
     Access, BusError, CONTROL, ECC_CORRECTIONS, ECC_INJECT, FAULT, FAULT_ADDRESS_HIGH,
     FAULT_ADDRESS_LOW, FAULT_CAUSES, FIRST_FAULT, INTERRUPT_ENABLE, INTERRUPTING_PORTS,
-    PORT_STATUS, Register, STATUS, Window,
+    MEMBER_RESET, PORT_STATUS, Register, STATUS, SUSPECTS, Window,
 };
 
 use super::Scoreboard;
@@ -42,6 +42,7 @@ impl Scoreboard {
                     self.interrupting().map(|set| (set >> (32 * target.index)) as u32);
                 actual & may | must
             }
+            SUSPECTS => self.groups.read_suspects(&books.exits, target, actual, cycle),
             PORT_STATUS => expected | self.read_draining(target.ports, actual),
             STATUS => expected | self.read_draining(u128::MAX, actual),
             _ => expected,
@@ -82,6 +83,7 @@ impl Scoreboard {
             return Ok(refused);
         }
         books.exits.oracle.begin_write(target.address, value, cycle);
+        self.groups.note_pardon(target, u64::MAX);
         if *target.register == FAULT_CAUSES {
             set_bits(target.ports).try_for_each(|port| books.logs.clear(port, value))?;
         } else if *target.register == CONTROL && DRAIN.get(value.into()) == 1 {
@@ -96,6 +98,14 @@ impl Scoreboard {
             books.rerouting.begin_write(before, &books.model, &mut self.outputs, cycle)?;
         }
         Ok(Ok(()))
+    }
+
+    /// The chip has accepted a write, which has ended in `cycle`.
+    pub fn follow_write(&mut self, target: &Target, value: u32, cycle: u64) {
+        self.groups.note_pardon(target, cycle);
+        if *target.register == MEMBER_RESET {
+            self.groups.reset_member(target.ports, value);
+        }
     }
 
     /// `oldest_header` is when the oldest packet that is still coming in began.

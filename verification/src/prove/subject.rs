@@ -5,6 +5,7 @@ use flitforge_rtl::Block;
 use flitforge_rtl::alu::{FloatAdder, Format, PipelinedAdder};
 use flitforge_rtl::common::FastArbiter;
 use flitforge_rtl::crossbar::{Plane, PlaneSize, Scheduler};
+use flitforge_rtl::groups::{Engine, StampSize};
 use flitforge_rtl::link::LinkLayer;
 use flitforge_spec::Config;
 use flitforge_spec::packet::MAX_PACKET_FLITS;
@@ -23,6 +24,7 @@ pub fn generate(subject: &str, settings: &[String]) -> Result<Design, Error> {
             Error::BadInput(format!("`{subject}` needs `{key}`, from {least} to 128"))
         })
     };
+    let chip = || Config::from_preset("mini", &Vec::from_iter(settings.iter().map(String::as_str)));
     Ok(match subject {
         "fast-arbiter" => export(&FastArbiter::new(number("ports", 2)?), PREFIX)?,
         "scheduler" => export(&Scheduler::new(number("ports", 2)?, true), PREFIX)?,
@@ -47,13 +49,12 @@ pub fn generate(subject: &str, settings: &[String]) -> Result<Design, Error> {
         "link-layer" => {
             export(&LinkLayer::sized(number("depth", MAX_PACKET_FLITS)?, false, false), PREFIX)?
         }
+        "narrow-engine" => export(&Engine::new(&chip()?, StampSize::narrowest(2)), PREFIX)?,
         _ => {
             let block = Block::ALL.iter().find(|block| block.name() == subject);
             let block =
                 block.ok_or_else(|| Error::BadInput(format!("there is no subject `{subject}`")))?;
-            let config =
-                Config::from_preset("mini", &Vec::from_iter(settings.iter().map(String::as_str)))?;
-            flitforge_rtl::generate(&config, *block, PREFIX)?
+            flitforge_rtl::generate(&chip()?, *block, PREFIX)?
         }
     })
 }

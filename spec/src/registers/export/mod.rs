@@ -23,6 +23,6 @@ fn registers(config: &Config, scope: Scope) -> impl Iterator<Item = &'static Reg
 
 /// The causes that this chip can log, each with its name as an identifier.
 fn causes(config: &Config) -> impl Iterator<Item = (String, u64)> {
-    let present = Cause::ALL.iter().filter(move |cause| config.has(cause.needs()));
+    let present = Cause::ALL.iter().filter(move |cause| cause.occurs_in(config));
     present.map(|cause| (cause.to_string().replace('-', "_"), cause.code()))
 }

@@ -181,7 +181,7 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
     },
     Test {
         name: "silent-member",
-        about: "time-outs come on time and free their room, and late answers join nothing",
+        about: "time-outs come on time, are logged and free their room, and the era steps",
         needs: &[Groups, PlainCable],
         body: Body::Directed(groups::timeouts::silent_member),
     },
@@ -190,6 +190,30 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
         about: "answers race their time-outs, and each request still gets one right response",
         needs: &[Groups],
         body: Body::Directed(groups::timeouts::races),
+    },
+    Test {
+        name: "late-answers",
+        about: "a member hangs until the stamps come round; no sum is wrong, and the group recovers",
+        needs: &[Groups, PlainCable],
+        body: Body::Directed(groups::suspects::late_answers),
+    },
+    Test {
+        name: "pardons",
+        about: "a suspect is trusted once it has paid, was reset or was disconnected, and no sooner",
+        needs: &[Groups, PlainCable],
+        body: Body::Directed(groups::suspects::pardons),
+    },
+    Test {
+        name: "reboots",
+        about: "an answer from before a reset joins no request after it",
+        needs: &[Groups, PlainCable],
+        body: Body::Directed(groups::suspects::reboots),
+    },
+    Test {
+        name: "busy-switch",
+        about: "a request waits past its time-out for a switch that keeps answering, within limits",
+        needs: &[Groups, PlainCable],
+        body: Body::Directed(groups::patience::busy_switch),
     },
     Test {
         name: "group-restart",
@@ -228,6 +252,12 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
         body: Body::Directed(tenants::cut_off::time_outs),
     },
     Test {
+        name: "crawling",
+        about: "an endpoint's short stalls add up, and cut it off in the very cycle",
+        needs: &[Isolation, Streams],
+        body: Body::Directed(tenants::cut_off::crawling),
+    },
+    Test {
         name: "cut-off",
         about: "ports are cut off in mid-packet and connected again 100 times, and lose no room",
         needs: &[Supervision, PlainCable],
@@ -250,6 +280,30 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
         about: "at a trunk that two tenants share, one's answer never joins the other's request",
         needs: &[Groups, TwoTenants],
         body: Body::Fresh(tenants::shared_home::foreign_answers),
+    },
+    Test {
+        name: "tenant-debts",
+        about: "a member that owes one tenant an answer still serves another",
+        needs: &[Groups, TwoTenants, PlainCable],
+        body: Body::Fresh(tenants::shared_home::debts_by_tenant),
+    },
+    Test {
+        name: "failing-member",
+        about: "on two switches, a silent or slow member fails no request of another tenant",
+        needs: &[TwoGroups, TwoTenants, TwoSwitches, PlainCable],
+        body: Body::Campaign(two_switches::shared_trunk::failing_member),
+    },
+    Test {
+        name: "slow-endpoint",
+        about: "on two switches, an endpoint that crawls is cut off, and the shared trunk is not",
+        needs: &[TwoTenants, TwoSwitches, PlainCable],
+        body: Body::Campaign(two_switches::shared_trunk::slow_endpoint),
+    },
+    Test {
+        name: "litmus",
+        about: "on two switches, what is ordered never reads stale data, and what is not does",
+        needs: &[TwoSwitches, PlainCable],
+        body: Body::Campaign(two_switches::litmus::every_rule),
     },
     Test {
         name: "isolation",
@@ -280,6 +334,12 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
         about: "no old mapping outlasts an invalidation, in whichever cycle of a miss that comes",
         needs: &[Translation, PlainCable],
         body: Body::Fresh(translation::invalidation::at_any_moment),
+    },
+    Test {
+        name: "endless-walk",
+        about: "invalidations that keep coming leave a request translated, or at worst timed out",
+        needs: &[Translation, PlainCable],
+        body: Body::Fresh(translation::storms::never_starve),
     },
     Test {
         name: "link-errors",

@@ -21,6 +21,7 @@ mod telemetry;
 mod tenants;
 mod trace;
 mod translation;
+mod two_switches;
 
 use flitforge_spec::Config;
 use rand::Rng;

@@ -9,6 +9,9 @@ pub enum Need {
     NoGroups,
     Isolation,
     TwoTenants,
+    TwoGroups,
+    /// It powers up two chips, and uses four ports of each.
+    TwoSwitches,
     Translation,
     Supervision,
     Streams,
@@ -35,6 +38,11 @@ impl Need {
                 (has(Feature::Isolation), "a chip with isolation, and this one has `tenants = 0`")
             }
             Self::TwoTenants => (config.tenants() >= 2, "a chip with 2 or more `tenants`"),
+            Self::TwoGroups => (config.groups() >= 2, "a chip with 2 or more `groups`"),
+            Self::TwoSwitches => (
+                config.ports() >= 4 && config.endpoints() >= 8,
+                "a chip with 4 or more `ports`, and 8 or more `endpoints`",
+            ),
             Self::Translation => {
                 (has(Feature::Translation), "a chip with a TLB, and this one has none")
             }

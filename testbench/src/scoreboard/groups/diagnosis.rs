@@ -24,7 +24,7 @@ impl Groups {
     ) -> Option<Failure> {
         let (port, stamp, actual) = (output.port, Stamp::of(seen.header), seen.to_packet());
         let owed = (self.homes.get(stamp.home()))
-            .and_then(|home| home.requests().iter().find(|each| has_bit(each.may_owe(), port)));
+            .and_then(|home| home.requests.iter().find(|each| has_bit(each.may_owe(), port)));
         let original = self.requests().find(|request| request.is_original_of(seen));
         let mut remark = String::new();
         let (kind, expected) = match (original, owed) {
@@ -59,7 +59,7 @@ impl Groups {
     /// For each port, what its oldest request is owed next, and where.
     pub fn overdue(&self) -> impl Iterator<Item = (Stream, String)> {
         self.homes.iter().filter_map(|home| {
-            let request @ Request { asked, .. } = home.requests().front()?;
+            let request @ Request { asked, .. } = home.requests.front()?;
             let ports =
                 if request.may_be_complete() { request.must_owe() } else { request.may_owe() };
             Some(match set_bits(ports).next() {
@@ -70,6 +70,6 @@ impl Groups {
     }
 
     pub(super) fn requests(&self) -> impl Iterator<Item = &Request> {
-        self.homes.iter().flat_map(|home| home.requests())
+        self.homes.iter().flat_map(|home| &home.requests)
     }
 }

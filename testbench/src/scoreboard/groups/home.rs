@@ -10,8 +10,9 @@ use flitforge_models::{Packet, Stamp, Switch};
 use flitforge_spec::Config;
 use flitforge_spec::packet::header::TAG;
 use flitforge_spec::packet::{GROUP_SLOTS, LINE_FLITS};
-use flitforge_spec::registers::{GROUP_TIMEOUT, REDUCTION_LIMIT, Register, Window};
+use flitforge_spec::registers::{BOOT, GROUP_TIMEOUT, REDUCTION_LIMIT, Register, Window};
 
+use super::debts::Debts;
 use super::request::Request;
 use super::stamps::Stamps;
 use super::transit::Transit;
@@ -31,15 +32,16 @@ pub(super) struct Home {
     most_reductions: usize,
     timeout: Option<u64>,
     /// Oldest first, until their copies and their response have left.
-    requests: VecDeque<Request>,
+    pub requests: VecDeque<Request>,
     /// How many of them have their response; the ideal home has finished; and it has started.
-    responded: usize,
-    finished: usize,
+    pub responded: usize,
+    pub finished: usize,
     started: usize,
     /// The next request is known not to fit.
     is_full: bool,
     latest_response: u64,
-    stamps: Stamps,
+    pub stamps: Stamps,
+    pub debts: Debts,
 }
 
 impl Home {
@@ -55,7 +57,8 @@ impl Home {
             started: 0,
             is_full: false,
             latest_response: 0,
-            stamps: Stamps::default(),
+            stamps: Stamps::new(port),
+            debts: Debts::default(),
         };
         home.read_settings(model);
         home
@@ -67,10 +70,7 @@ impl Home {
             |register: Register| model.peek(register.address(window, 0)).filter(|&limit| limit > 0);
         self.timeout = limit(GROUP_TIMEOUT).map(u64::from);
         self.most_reductions = limit(REDUCTION_LIMIT).map_or(GROUP_SLOTS, |limit| limit as usize);
-    }
-
-    pub fn requests(&self) -> &VecDeque<Request> {
-        &self.requests
+        self.stamps.set_boot(limit(BOOT).unwrap_or(0));
     }
 
     pub fn push(&mut self, request: Request) {
@@ -97,6 +97,20 @@ impl Home {
     /// Takes every step that the ideal home can by `cycle`.
     pub fn advance(&mut self, exits: &Exits, cycle: u64) {
         loop {
+            if self.responded < self.requests.len() && self.may_have_suspects(cycle) {
+                self.spread_suspicion(cycle);
+                self.is_full = false;
+            }
+            let before = (self.finished, self.started);
+            self.start_and_finish(exits, cycle);
+            if before == (self.finished, self.started) {
+                return;
+            }
+        }
+    }
+
+    fn start_and_finish(&mut self, exits: &Exits, cycle: u64) {
+        loop {
             if self.finished < self.started && self.may_finish(exits, cycle) {
                 (self.finished, self.is_full) = (self.finished + 1, false);
             } else if self.started == self.requests.len() || self.is_full {
@@ -118,9 +132,10 @@ impl Home {
             || request.may_be_answered_by_returns(exits, cycle)
     }
 
-    /// The first cycle in which `request` may run out of time.
-    fn deadline(&self, request: &Request) -> Option<u64> {
-        Some(request.earliest_start? + self.timeout?)
+    /// The first cycle in which `request` may time out.
+    pub fn deadline(&self, request: &Request) -> Option<u64> {
+        let start = request.earliest_start?;
+        self.timeout.map(|timeout| start + timeout).into_iter().chain(request.may_fail_from).min()
     }
 
     fn has_room_for(&self, index: usize) -> bool {
@@ -149,14 +164,18 @@ impl Home {
         }
     }
 
-    /// Whether the oldest open request may be folding its answers, or waiting for its time-out.
-    pub fn may_be_waiting(&self, cycle: u64) -> bool {
+    /// Whether the oldest open request may be folding its answers, or waiting for its time-out. That
+    /// starts again for any of `switches`, the latest of which answered in `switch_answered`.
+    pub fn may_be_waiting(&self, switches: u128, switch_answered: u64, cycle: u64) -> bool {
         let Some(request) = self.requests.get(self.responded) else { return false };
         if request.may_be_complete() {
             let fold = (request.fewest_lines() * LINE_FLITS) as u64;
             return cycle < request.answers.latest.max(self.latest_response) + fold;
         }
-        let times_out = request.first_copy.zip(self.timeout).map(|((_, sent), wait)| sent + wait);
+        let awaits_switch = request.may_lack() & switches != 0;
+        let restart = if awaits_switch { switch_answered.max(self.latest_response) } else { 0 };
+        let times_out = (request.first_copy.zip(self.timeout))
+            .map(|((_, sent), wait)| sent.max(restart) + wait);
         request.must_owe() == 0 && times_out.is_some_and(|due| cycle < due)
     }
 
@@ -189,9 +208,12 @@ impl Home {
         }
 
         let request = &mut self.requests[index];
-        request.first_copy.get_or_insert((stamp, seen.offered));
         request.learn_of_copy(output.port, true);
         let delivery = Delivery::of(seen, &request.asked, output);
+        if request.first_copy.is_none() {
+            request.first_copy = Some((stamp, seen.offered));
+            self.note_first_copy(index);
+        }
         self.retire(&books.exits, cycle)?;
         Ok(Some(delivery))
     }
@@ -245,7 +267,7 @@ impl Home {
 
         let deadline = self.deadline(oldest);
         let request = &mut self.requests[self.responded];
-        request.respond(books, transit, deadline, seen, cycle)?;
+        request.respond(books, transit, &mut self.debts, deadline, seen, cycle)?;
         let delivery = Delivery::of(seen, &request.asked, output);
         (self.responded, self.latest_response) = (self.responded + 1, cycle);
         self.retire(&books.exits, cycle)?;
@@ -273,7 +295,7 @@ impl Home {
         if self.drop_responses(books, ahead, cycle) < ahead {
             return Ok(false);
         }
-        self.requests[self.responded].drop_response(books, cycle);
+        self.requests[self.responded].drop_response(books, &mut self.debts, cycle);
         self.responded += 1;
         self.retire(&books.exits, cycle).map(|()| true)
     }
@@ -293,11 +315,20 @@ impl Home {
             }
         }
         let is_over = |request: &Request| {
-            request.is_complete() || self.deadline(request).is_some_and(|due| due < cycle)
+            request.is_complete()
+                || request.may_be_shunned()
+                || self.deadline(request).is_some_and(|due| due < cycle)
         };
         let ended = (self.requests.range(self.responded..))
             .take_while(|request| is_drained(request) || (drained.is_none() && is_over(request)));
         any |= self.drop_responses(books, ended.count(), cycle) > 0;
+        // A request that has its response, and whose copies never came, had none.
+        for request in self.requests.range_mut(..self.responded) {
+            if (drained.is_none() || is_drained(request)) && request.may_be_shunned() {
+                any |= request.may_owe() != 0;
+                request.services.retain(|service| service.is_shunned());
+            }
+        }
         self.retire(&books.exits, cycle).map(|()| any)
     }
 
@@ -307,7 +338,7 @@ impl Home {
             .take_while(|request| books.exits.was_cut_off(self.port, request.asked.entered))
             .count();
         for request in self.requests.range_mut(self.responded..).take(dropped) {
-            request.drop_response(books, cycle);
+            request.drop_response(books, &mut self.debts, cycle);
         }
         self.responded += dropped;
         dropped
@@ -318,6 +349,7 @@ impl Home {
             self.advance(exits, cycle);
         }
         while self.responded > 0 && self.requests[0].may_owe() == 0 {
+            self.requests[0].check_defiance(exits, cycle)?;
             self.stamps.check(&self.requests[0], cycle)?;
             self.requests.pop_front();
             for count in [&mut self.responded, &mut self.finished, &mut self.started] {

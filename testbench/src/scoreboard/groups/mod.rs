@@ -1,19 +1,24 @@
 //! Group requests: their copies, the answers to those, and their responses.
 
+mod debts;
 mod diagnosis;
 mod home;
 mod request;
 mod response;
 mod returns;
 mod stamps;
+mod suspects;
 #[cfg(test)]
 mod tests;
 mod transit;
 
-use flitforge_models::{Packet, Stamp, Switch};
+use flitforge_models::{Neighbour, Packet, Stamp, Switch};
 use flitforge_spec::Config;
 use flitforge_spec::packet::{Header, LINE_FLITS, MAX_PACKET_FLITS};
-use flitforge_spec::registers::{GROUP_TIMEOUT, NEIGHBOUR, REDUCTION_LIMIT};
+use flitforge_spec::registers::fields::MEMBER;
+use flitforge_spec::registers::{
+    BOOT, GROUP_TIMEOUT, MEMBER_RESET, NEIGHBOUR, PARTITION, REDUCTION_LIMIT, Window,
+};
 
 use self::home::Home;
 use self::request::Request;
@@ -21,7 +26,7 @@ use self::transit::Transit;
 use super::books::Books;
 use super::exits::Exits;
 use super::{Delivery, Expected, Seen};
-use crate::bench::pins::set_bits;
+use crate::bench::pins::{has_bit, set_bits};
 use crate::bench::target::Target;
 use crate::stream::Stream;
 use crate::verdict::{Checked, Stop};
@@ -30,23 +35,26 @@ pub(super) struct Groups {
     /// By port. A chip without groups has none.
     homes: Vec<Home>,
     transit: Transit,
+    /// The members that are switches, and when the latest answer of any came in.
+    switches: u128,
+    switch_answered: u64,
 }
 
 impl Groups {
     pub fn new(config: &Config, model: &Switch) -> Self {
         let ports = if config.groups() > 0 { config.ports() } else { 0 };
         let homes = (0..ports).map(|port| Home::new(port, config, model)).collect();
-        Self { homes, transit: Transit::default() }
+        Self { homes, transit: Transit::default(), switches: 0, switch_answered: 0 }
     }
 
     /// How many requests still owe a copy or their response.
     pub fn pending(&self) -> usize {
-        self.homes.iter().map(|home| home.requests().len()).sum()
+        self.homes.iter().map(|home| home.requests.len()).sum()
     }
 
     /// When the oldest of those began to come in.
     pub fn oldest_request(&self) -> Option<u64> {
-        self.homes.iter().filter_map(|home| Some(home.requests().front()?.asked.began)).min()
+        self.homes.iter().filter_map(|home| Some(home.requests.front()?.asked.began)).min()
     }
 
     /// The chip has taken a group request, which may see the tables of any of `models`.
@@ -67,12 +75,20 @@ impl Groups {
     pub fn answer(&mut self, model: &mut Switch, member: usize, answer: &Expected) -> Checked {
         let stamp = Stamp::of(answer.packet.header());
         let cycles = self.transit.add(&answer.packet);
-        match self.homes[stamp.home()]
-            .awaiting(stamp)
-            .filter(|each| each.asked.tenant == answer.tenant)
+        if has_bit(self.switches, member) {
+            self.switch_answered = answer.entered;
+        }
+        let home = &mut self.homes[stamp.home()];
+        let is_taken = match home.awaiting(stamp).filter(|each| each.asked.tenant == answer.tenant)
         {
             Some(request) => request.take_answer(member, answer, cycles)?,
-            None => model.drop_stray(stamp.home()),
+            None => {
+                model.drop_stray(stamp.home());
+                false
+            }
+        };
+        if !is_taken {
+            home.take_stray(member, answer.tenant, stamp);
         }
         Ok(())
     }
@@ -121,24 +137,67 @@ impl Groups {
         if self.transit.empties(calm) {
             self.homes.iter_mut().for_each(|home| home.note_arrivals(cycle));
         }
-        self.homes.iter_mut().for_each(|home| home.advance(exits, cycle));
+        for home in &mut self.homes {
+            home.advance(exits, cycle);
+            if self.transit.is_empty() {
+                home.debts.settle();
+            }
+        }
         calm && !self.transit.is_empty()
     }
 
     /// Whether a response may yet come by itself in a chip that has long moved no flit.
     pub fn may_be_waiting(&self, cycle: u64) -> bool {
-        self.homes.iter().any(|home| home.may_be_waiting(cycle))
+        self.homes
+            .iter()
+            .any(|home| home.may_be_waiting(self.switches, self.switch_answered, cycle))
     }
 
     /// The write to `target` that made `model` may or may not be seen by the requests in the chip.
     pub fn note_write(&mut self, target: &Target, model: &Switch) -> Checked {
-        if [NEIGHBOUR, GROUP_TIMEOUT, REDUCTION_LIMIT].contains(target.register) {
-            if set_bits(target.ports).any(|port| !self.homes[port].requests().is_empty()) {
+        if [NEIGHBOUR, GROUP_TIMEOUT, REDUCTION_LIMIT, BOOT].contains(target.register) {
+            if set_bits(target.ports).any(|port| !self.homes[port].requests.is_empty()) {
                 return Err(Stop::Inconclusive("a port's setting changed under group requests"));
             }
             set_bits(target.ports).for_each(|port| self.homes[port].read_settings(model));
         }
+        if *target.register == NEIGHBOUR {
+            let neighbours = (0..self.homes.len()).filter_map(|port| {
+                Neighbour::decode(model.peek(NEIGHBOUR.address(Window::Port(port as u8), 0))?)
+            });
+            self.switches = neighbours.fold(0, |all, neighbour| match neighbour {
+                Neighbour::Switch(member) => all | 1 << member,
+                _ => all,
+            });
+        }
         self.homes.iter_mut().try_for_each(|home| home.may_see(model))
+    }
+
+    /// A write to `target`, which may end debts, is under way until `cycle`.
+    pub fn note_pardon(&mut self, target: &Target, cycle: u64) {
+        if [NEIGHBOUR, PARTITION, MEMBER_RESET, BOOT].contains(target.register) {
+            self.homes.iter_mut().for_each(|home| home.debts.doubt(cycle));
+        }
+    }
+
+    /// A write of `value` to `MEMBER_RESET` has ended at `ports`.
+    pub fn reset_member(&mut self, ports: u128, value: u32) {
+        set_bits(ports)
+            .for_each(|port| self.homes[port].debts.cancel(1 << MEMBER.get(value.into())));
+    }
+
+    /// What `target`, a word of `SUSPECTS`, should read: `actual`, if it may.
+    pub fn read_suspects(
+        &mut self,
+        exits: &Exits,
+        target: &Target,
+        actual: u32,
+        cycle: u64,
+    ) -> u32 {
+        let (home, shift) =
+            (&mut self.homes[target.ports.trailing_zeros() as usize], 32 * target.index);
+        let [members, actual] = [u32::MAX, actual].map(|word| u128::from(word) << shift);
+        (home.read_suspects(exits, members, actual, cycle) >> shift) as u32
     }
 
     /// Every request that still owes a copy or its response.
@@ -168,10 +227,11 @@ impl Groups {
         self.homes.get_mut(port).map_or(Ok(false), |home| home.cut_short(books, seen, cycle))
     }
 
-    /// How long the chip may work on copies that it returns and responses that it drops.
+    /// How long the chip may work on copies that it returns or never makes, and responses that it drops.
     pub fn hidden_cycles(&self, exits: &Exits, cycle: u64) -> usize {
         let is_hidden = |request: &&Request| {
             exits.was_cut_off(request.asked.input.port, request.asked.entered)
+                || request.may_be_shunned()
                 || set_bits(request.may_owe())
                     .any(|port| request.may_be_returned_by(exits, port, cycle))
         };

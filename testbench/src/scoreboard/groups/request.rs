@@ -3,6 +3,7 @@
 use flitforge_models::{Service, Stamp, Switch};
 use flitforge_spec::packet::header::{DESTINATION, SOURCE, TAG};
 
+use super::suspects::Defiance;
 use crate::bench::pins::has_bit;
 use crate::scoreboard::books::Fate;
 use crate::scoreboard::{Expected, Seen};
@@ -14,6 +15,9 @@ pub(super) struct Request {
     pub services: Vec<Service>,
     /// The first cycle in which it could have had its slot, once that has come.
     pub earliest_start: Option<u64>,
+    /// The first cycle in which it could have lacked only the answers of suspects.
+    pub may_fail_from: Option<u64>,
+    pub defiance: Option<Defiance>,
     /// The stamp of its first copy, and the cycle in which that was offered.
     pub first_copy: Option<(Stamp, u64)>,
     /// The ports by which a copy has left, or that have returned one.
@@ -48,9 +52,18 @@ pub(super) struct Response {
 
 impl Request {
     pub fn new(asked: Expected) -> Self {
-        let (services, earliest_start, first_copy, copied, answers, response) = Default::default();
-        let returned = Vec::new();
-        Self { asked, services, earliest_start, first_copy, copied, returned, answers, response }
+        Self {
+            asked,
+            services: Vec::new(),
+            earliest_start: None,
+            may_fail_from: None,
+            defiance: None,
+            first_copy: None,
+            copied: 0,
+            returned: Vec::new(),
+            answers: Answers::default(),
+            response: None,
+        }
     }
 
     /// Allows for the members that `model` gives it, unless it has shown that it has taken its own.
@@ -63,7 +76,8 @@ impl Request {
             return Ok(());
         }
         // Only a group changes in one step. Links may be picked one by one.
-        if self.services.iter().any(|other| other.members() == service.members()) {
+        let mut others = self.services.iter().filter(|other| !other.is_shunned());
+        if others.any(|other| other.members() == service.members()) {
             return Err(Stop::Inconclusive("a member's links changed under a group request"));
         }
         self.services.push(service);
@@ -118,7 +132,8 @@ impl Request {
         self.copied |= u128::from(is_copied) << port;
     }
 
-    pub fn take_answer(&mut self, member: usize, answer: &Expected, work: u64) -> Checked {
+    /// Says whether the answer may be no stray.
+    pub fn take_answer(&mut self, member: usize, answer: &Expected, work: u64) -> Checked<bool> {
         let (answers, link) = (&mut self.answers, answer.input.port);
         if has_bit(answers.members & !answers.in_time, member) && !has_bit(answers.links, link) {
             return Err(Stop::Inconclusive("two answers of one member raced on different links"));
@@ -127,10 +142,11 @@ impl Request {
         answers.members |= 1 << member;
         answers.links |= 1 << link;
         let takers = self.services.iter_mut().map(|each| each.take_answer(member, &answer.packet));
-        if takers.filter(|&took| took).count() > 0 {
+        let is_taken = takers.filter(|&took| took).count() > 0;
+        if is_taken {
             answers.latest = answer.entered;
             answers.work += work;
         }
-        Ok(())
+        Ok(is_taken)
     }
 }

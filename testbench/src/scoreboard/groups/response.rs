@@ -1,16 +1,18 @@
 //! Judges the response to a group request.
 
 use flitforge_models::Service;
-use flitforge_spec::registers::STRAY_ANSWERS;
+use flitforge_spec::packet::header::DESTINATION;
+use flitforge_spec::registers::{Cause, STRAY_ANSWERS};
 
+use super::debts::{Debts, Lapse};
 use super::request::{Request, Response};
 use super::transit::Transit;
 use crate::FailureKind::{Premature, WrongResponse, WrongTimeout};
 use crate::bench::pins::set_bits;
 use crate::failure::Place;
-use crate::scoreboard::Seen;
 use crate::scoreboard::books::Books;
 use crate::scoreboard::diagnosis::first_difference;
+use crate::scoreboard::{Expected, Seen};
 use crate::stream::Stream;
 use crate::verdict::{Checked, Stop};
 use crate::{Failure, FailureKind};
@@ -21,22 +23,33 @@ impl Request {
         &mut self,
         books: &mut Books,
         transit: &mut Transit,
+        debts: &mut Debts,
         deadline: Option<u64>,
         seen: &Seen,
         cycle: u64,
     ) -> Checked {
+        let shows_all = self.may_owe() == 0 && self.returned.is_empty();
         self.take_returned_answers(books, seen.header, cycle);
-        let mut explanations = self.services.iter().enumerate().flat_map(|(index, service)| {
+        let explanations = self.services.iter().enumerate().flat_map(|(index, service)| {
             let merged = self.is_merged_response(service, seen).then_some((index, false));
             let timed_out = self.is_timeout(service, deadline, seen).then_some((index, true));
             merged.into_iter().chain(timed_out)
         });
-        let (index, timed_out) = match (explanations.next(), explanations.next()) {
-            (Some(only), None) => only,
-            (None, _) => return Err(self.wrong_response(deadline, seen, cycle).into()),
+        // Whether a request timed out or was refused for a suspect shows only in its copies.
+        let (shunned, others): (Vec<_>, Vec<_>) =
+            explanations.partition(|&(index, _)| self.services[index].is_shunned());
+        let ((index, timed_out), or_shunned) = match (&others[..], shunned.first()) {
+            (&[], None) => return Err(self.wrong_response(deadline, seen, cycle).into()),
+            (&[], Some(&only)) | (&[only], None) => (only, None),
+            (&[only], Some(&(shunned, _))) => (only, Some(self.services[shunned].clone())),
             _ => return Err(Stop::Inconclusive("a group response has several explanations")),
         };
         let service = self.services.swap_remove(index);
+        if timed_out {
+            let sure = if shows_all && or_shunned.is_none() { service.unanswered() } else { 0 };
+            let possible = service.members() & !self.answers.in_time;
+            self.lapse(books, debts, [possible, sure], or_shunned.is_none(), seen.offered);
+        }
 
         let (home, model) = (service.home(), &mut books.model);
         let merged = service.members() & !service.unanswered();
@@ -59,9 +72,29 @@ impl Request {
             let fault = (cause, self.asked.packet.header());
             books.log(home, [fault], self.asked.entered..=seen.offered, true);
         }
-        self.services = vec![service];
+        self.services = Vec::from_iter([service].into_iter().chain(or_shunned));
         self.response = Some(Response { offered: seen.offered, timed_out: Some(timed_out) });
         Ok(())
+    }
+
+    /// It has timed out by `cycle`, or else may have, for want of some of the `possible` members
+    /// and of all the `sure` ones.
+    pub fn lapse(
+        &self,
+        books: &mut Books,
+        debts: &mut Debts,
+        [possible, sure]: [u128; 2],
+        is_sure: bool,
+        cycle: u64,
+    ) {
+        let Expected { packet, input, began, entered, tenant, .. } = &self.asked;
+        let answered = self.answers.members;
+        debts.incur(Lapse { tenant: *tenant, began: *began, possible, sure, answered }, cycle);
+        let lowest =
+            set_bits(possible).take_while(|&member| member <= sure.trailing_zeros() as usize);
+        let naming =
+            |member| (Cause::SilentMember, packet.header().with(DESTINATION, member as u64));
+        books.log(input.port, lowest.map(naming), *entered..=cycle, is_sure);
     }
 
     fn is_merged_response(&self, service: &Service, seen: &Seen) -> bool {

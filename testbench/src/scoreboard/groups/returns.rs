@@ -5,9 +5,10 @@ use flitforge_spec::packet::header::STATUS;
 use flitforge_spec::packet::stamp::ERA;
 use flitforge_spec::packet::{Header, Status};
 use flitforge_spec::registers::{
-    GROUP_TIMEOUTS, REFUSED_REQUESTS, STRAY_ANSWERS, UNDELIVERED_RESPONSES,
+    BOOT, GROUP_TIMEOUTS, REFUSED_REQUESTS, STRAY_ANSWERS, UNDELIVERED_RESPONSES, Window,
 };
 
+use super::debts::Debts;
 use super::request::{Request, Response};
 use crate::bench::pins::{has_bit, set_bits};
 use crate::scoreboard::books::{Books, Fate};
@@ -33,7 +34,11 @@ impl Request {
         let (home, header) = (self.asked.input.port, self.asked.packet.header());
         let stamps = match self.stamp() {
             Some(stamp) => vec![stamp],
-            None => Vec::from_iter((0..=ERA.max()).map(|era| Stamp::new(home, era, 0))),
+            None => {
+                let boot = books.model.peek(BOOT.address(Window::Port(home as u8), 0));
+                let first = Stamp::first(home, boot.unwrap_or(0));
+                Vec::from_iter((0..=ERA.max()).map(|eras| first.after(eras, 0)))
+            }
         };
         let copies = Vec::from_iter(stamps.into_iter().map(|stamp| stamp.on(header)));
         let fates = books.fates(port, &self.asked, &copies, cycle);
@@ -96,7 +101,7 @@ impl Request {
     }
 
     /// A cut-off has dropped its response, so nothing says how it ended.
-    pub fn drop_response(&mut self, books: &mut Books, cycle: u64) {
+    pub fn drop_response(&mut self, books: &mut Books, debts: &mut Debts, cycle: u64) {
         let (home, header) = (self.asked.input.port, self.asked.packet.header());
         books.count(home, &UNDELIVERED_RESPONSES, true);
         let causes = Vec::from_iter(self.services.iter().filter_map(Service::cause));
@@ -108,6 +113,7 @@ impl Request {
         }
         if !is_refused {
             books.count(home, &GROUP_TIMEOUTS, false);
+            self.lapse(books, debts, [self.may_lack(), 0], false, cycle);
         }
         (0..self.answers.count).for_each(|_| books.count(home, &STRAY_ANSWERS, false));
         self.doubt_returned_answers(books);

@@ -1,5 +1,5 @@
-//! The stamps of one home, in the order of their requests. They keep late and repeated answers out
-//! of later requests only if the sequence number and the era step as they should.
+//! The stamps of one home, in the order of their requests. They keep repeated answers, and
+//! those from before a reset, out of later requests only if they start and step as they should.
 
 use flitforge_models::Stamp;
 use flitforge_spec::packet::header::TAG;
@@ -11,9 +11,9 @@ use crate::FailureKind::WrongStamp;
 use crate::failure::Place;
 use crate::verdict::Checked;
 
-#[derive(Default)]
 pub(super) struct Stamps {
-    previous: Option<Stamp>,
+    first: Stamp,
+    previous: Stamp,
     /// Refused requests since then. Each may have used up a sequence number.
     refused: u64,
     /// When the first time-out of the previous stamp's era was offered.
@@ -23,35 +23,53 @@ pub(super) struct Stamps {
 }
 
 impl Stamps {
+    pub fn new(home: usize) -> Self {
+        let first = Stamp::first(home, 0);
+        let previous = first.after(0, TAG.max());
+        Self { first, previous, refused: 0, era_ended: None, has_lost_track: false }
+    }
+
+    /// The stamp with which this boot begins.
+    pub fn first(&self) -> Stamp {
+        self.first
+    }
+
+    pub fn set_boot(&mut self, boot: u32) {
+        let (eras, requests) = steps(self.first, self.previous);
+        self.first = Stamp::first(self.first.home(), boot);
+        self.previous = self.first.after(eras, requests);
+    }
+
     /// Checks the next request, whose copies and response have all left.
     pub fn check(&mut self, request: &Request, cycle: u64) -> Checked {
-        let timed_out = request.response.and_then(|response| response.timed_out);
+        let timed_out = match &request.services[..] {
+            [only] if only.is_shunned() && request.copied == 0 => Some(false),
+            _ => request.response.and_then(|response| response.timed_out),
+        };
         self.has_lost_track |= timed_out.is_none_or(|late| late && request.stamp().is_none());
         let Some(stamp) = request.stamp() else {
             self.refused += 1;
             return Ok(());
         };
-        if let Some(previous) = self.previous {
-            if let Some(rule) = self.broken_rule(previous, stamp, request) {
-                let expected =
-                    format!("{rule} after {previous}, in the copies of {}", request.asked);
-                let place = Place::Input(request.asked.input);
-                return Err(Failure::new(WrongStamp, cycle, place, expected, stamp).into());
-            }
-            self.era_ended.take_if(|_| stamp.era() != previous.era());
+        let previous = self.previous;
+        if let Some(rule) = self.broken_rule(stamp, request) {
+            let expected = format!("{rule} after {previous}, in the copies of {}", request.asked);
+            let place = Place::Input(request.asked.input);
+            return Err(Failure::new(WrongStamp, cycle, place, expected, stamp).into());
         }
+        self.era_ended.take_if(|_| stamp.era() != previous.era());
         let timeout = request.response.filter(|_| timed_out == Some(true));
         self.era_ended = self.era_ended.or(timeout.map(|response| response.offered));
-        (self.previous, self.refused) = (Some(stamp), 0);
+        (self.previous, self.refused) = (stamp, 0);
         Ok(())
     }
 
-    fn broken_rule(&self, previous: Stamp, stamp: Stamp, request: &Request) -> Option<&str> {
-        let skipped = stamp.sequence().wrapping_sub(previous.sequence() + 1) & TAG.max();
-        let era_steps = stamp.era().wrapping_sub(previous.era()) & ERA.max();
+    fn broken_rule(&self, stamp: Stamp, request: &Request) -> Option<&str> {
+        let (era_steps, skipped) = steps(self.previous.after(0, 1), stamp);
         let may_step = self.era_ended.is_some();
         let must_step = may_step && self.era_ended < request.earliest_start;
         match era_steps {
+            _ if stamp.is_of_odd_boot() != self.first.is_of_odd_boot() => Some("the same boot"),
             _ if skipped > self.refused => Some("the next sequence number"),
             _ if self.has_lost_track => None,
             0 if must_step => Some("the next era"),
@@ -60,4 +78,10 @@ impl Stamps {
             _ => None,
         }
     }
+}
+
+/// The eras and the requests from one stamp to another.
+fn steps(from: Stamp, to: Stamp) -> (u64, u64) {
+    let eras = to.era().wrapping_sub(from.era()) & ERA.max();
+    (eras, to.sequence().wrapping_sub(from.sequence()) & TAG.max())
 }

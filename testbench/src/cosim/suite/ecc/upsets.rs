@@ -103,8 +103,6 @@ fn upset(
             }));
         }
     }
-    // An invalidation restarts every walk, and then each port must fetch every endpoint's pages again.
-    let invalidation_rarity = (bench.ports().pow(2) as u32 / 2).max(8);
     let (mut armed, packets) = (None, bench.packets_checked() + packets);
     random_traffic::run_with(bench, random, packets, |bench, random, addressing| {
         match (armed.take(), memory) {
@@ -112,7 +110,7 @@ fn upset(
                 let target = random.random_range(0..bench.ports());
                 rewrite_entry(bench, random, armed, addressing, target)
             }
-            (Some(_), Memory::Tlb) if random.random_ratio(1, invalidation_rarity) => {
+            (Some(_), Memory::Tlb) if random.random_ratio(1, 8) => {
                 let everything = ALL_PAGES.mask() | ALL_TENANTS.mask();
                 bench.write(INVALIDATE.address(Window::AllPorts, 0), everything as u32)
             }

@@ -4,10 +4,12 @@
 pub mod faults;
 pub mod members;
 pub mod multicast;
+pub mod patience;
 pub mod reduction;
-mod replies;
+pub mod replies;
 pub mod restart;
 pub mod room;
+pub mod suspects;
 pub mod timeouts;
 
 use flitforge_spec::registers::{Register, Window};

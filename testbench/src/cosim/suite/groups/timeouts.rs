@@ -8,6 +8,7 @@ use rand::Rng;
 
 use super::replies::{Replies, answer_all, await_copies};
 use super::room::check_room;
+use super::suspects::reset_members;
 use super::{Tables, any_port, send_requests, set_everywhere};
 use crate::FailureKind::WrongTimeout;
 use crate::bench::Bench;
@@ -18,7 +19,7 @@ use crate::stimulus::set_group;
 use crate::stream::Stream;
 use crate::verdict::Checked;
 
-/// More than the 8 eras of a stamp.
+/// More than twice the eras of a stamp.
 const TIMEOUTS_IN_A_ROW: u64 = 9;
 /// How long an idle chip may take to give out a time-out, beyond a cycle for each port.
 const PROMPTLY: u64 = 48;
@@ -40,10 +41,12 @@ pub fn silent_member(bench: &mut Bench, random: &mut Random) -> Checked {
     bench.drain()?;
 
     // A request's time runs from when it has its slot, not from when it came in.
-    set_everywhere(bench, GROUP_TIMEOUT, 100)?;
+    set_everywhere(bench, GROUP_TIMEOUT, 200)?;
     set_everywhere(bench, REDUCTION_LIMIT, 1)?;
     (0..3).for_each(|_| case.send(bench, random, Kind::LoadReduce));
-    Replies::default().finish(bench, |_, _, _| {})?;
+    Replies::default().finish(bench, |replies, port, copy| {
+        replies.send(port, 100, good_answer(random, copy.header()));
+    })?;
 
     // Two members behind one port share a copy, so only one of them answers.
     set_everywhere(bench, GROUP_TIMEOUT, 160)?;
@@ -53,6 +56,7 @@ pub fn silent_member(bench: &mut Bench, random: &mut Random) -> Checked {
         bench.program(|bus| program_member(bus, Window::AllPorts, member, entry(link), &[link]))?;
         case.send(bench, random, Kind::MulticastWrite);
         answer_all(bench, random)?;
+        reset_members(bench)?;
     }
     check_room(bench, random, &tables, home)
 }
@@ -101,11 +105,11 @@ impl Case {
             return Err(bench.fail(WrongTimeout, place, expected, "none"));
         }
         bench.send(Stream::response(self.silent), good_answer(random, late));
-        bench.run_until(Bench::is_empty)
+        bench.drain()
     }
 
-    /// Every slot times out. The late answers come when later requests hold the slots and lines,
-    /// and lack only this member's answer.
+    /// Every slot times out, and software wrongly says that the member was reset. The late answers
+    /// come when later requests hold the slots and lines, and lack only this member's answer.
     fn answer_when_slots_are_reused(&self, bench: &mut Bench, random: &mut Random) -> Checked {
         let reductions = GROUP_SLOTS.min(bench.config.reduction_lines() / 2);
         let fill_slots = |bench: &mut Bench, random: &mut Random, timeout| {
@@ -116,8 +120,9 @@ impl Case {
             }
             self.half_answer(bench, random, GROUP_SLOTS)
         };
-        let late = fill_slots(bench, random, 200)?;
+        let late = fill_slots(bench, random, 600)?;
         bench.run_until(Bench::is_empty)?;
+        reset_members(bench)?;
         let due = fill_slots(bench, random, 0)?;
 
         let link = Stream::response(self.silent);
@@ -134,18 +139,22 @@ pub fn races(bench: &mut Bench, random: &mut Random) -> Checked {
     last_answer_in_each_cycle(bench, random, &tables)?;
     for timeout in [1, 40, 80 + 4 * ports as u64] {
         set_everywhere(bench, GROUP_TIMEOUT, timeout)?;
-        send_requests(bench, random, &tables.groups, 20 + 2 * ports);
-        Replies::default().finish(bench, |replies, port, copy| {
-            let copy = copy.header();
-            let members = tables.groups.members_of(copy.get(GROUP) as usize).count_ones();
-            let is_slow = random.random_ratio(1, members);
-            let (answers, longest) =
-                if is_slow { (random.random_range(0..3), timeout) } else { (1, 0) };
-            for _ in 0..answers {
-                replies.send(port, random.random_range(0..=longest), good_answer(random, copy));
-            }
-        })?;
-        bench.drain()?;
+        // A member that never answers soon stops its groups, so the requests come in several waves.
+        for _ in 0..4 {
+            send_requests(bench, random, &tables.groups, 5 + ports / 2);
+            Replies::default().finish(bench, |replies, port, copy| {
+                let copy = copy.header();
+                let members = tables.groups.members_of(copy.get(GROUP) as usize).count_ones();
+                let is_slow = random.random_ratio(1, members);
+                let (answers, longest) =
+                    if is_slow { (random.random_range(0..3), timeout) } else { (1, 0) };
+                for _ in 0..answers {
+                    replies.send(port, random.random_range(0..=longest), good_answer(random, copy));
+                }
+            })?;
+            bench.drain()?;
+            reset_members(bench)?;
+        }
         bench.check_counters()?;
         bench.randomize_paces(random);
     }

@@ -1,18 +1,21 @@
 //! A neighbour that stops is cut off. The bench knows the very cycle, so these tests only steer.
 
+use flitforge_models::{Identity, program_identity};
 use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
-use flitforge_spec::registers::STALL_TIMEOUT;
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
+use flitforge_spec::registers::{STALL_TIMEOUT, Window};
 use rand::Rng;
 
 use super::{control, set};
 use crate::bench::{Bench, Pace};
 use crate::cosim::suite::blocking::check_capacity;
 use crate::random::Random;
-use crate::stimulus::{Addressing, Chatter, packets};
+use crate::stimulus::{Addressing, Chatter, adopt_endpoint, packets};
 use crate::stream::Stream;
 use crate::verdict::{Checked, Stop};
 
+const CRAWLS: usize = 24;
+const LONGEST_CRAWL: usize = 600;
 const DISCONNECTIONS: usize = 100;
 /// More than a packet takes to cross the chip.
 const CROSSING: u64 = 40;
@@ -116,6 +119,42 @@ fn excuse(bench: &mut Bench, random: &mut Random, addressing: &Addressing) -> Ch
     set(bench, port, STALL_TIMEOUT, 0)
 }
 
+/// An endpoint is slow on all its streams at once, and its stalls add up until it is cut off.
+pub fn crawling(bench: &mut Bench, random: &mut Random) -> Checked {
+    let addressing = Addressing::program(bench, random)?;
+    let port = random.random_range(0..bench.ports());
+    let (id, window) = (addressing.id(port), Window::Port(port as u8));
+    adopt_endpoint(bench, 0, id)?;
+    // Until it is written, the time-out follows what the port faces.
+    for identity in [Identity::Access(id), Identity::Trunk, Identity::Access(id)] {
+        bench.program(|bus| program_identity(bus, window, identity))?;
+        bench.read(STALL_TIMEOUT.address(window, 0))?;
+    }
+    let streams = Class::ALL.map(|class| Stream { class, port });
+    for _ in 0..CRAWLS {
+        // It starts within the time-out, and gets slower.
+        set(bench, port, STALL_TIMEOUT, random.random_range(20..80))?;
+        let slow: [bool; 4] = std::array::from_fn(|_| random.random());
+        for period in (2..).flat_map(|period| [period; 16]).take(LONGEST_CRAWL) {
+            for (stream, slow) in streams.into_iter().zip(slow.chunks(2)) {
+                let flits = random.random_range(1..=MAX_PACKET_FLITS);
+                bench.top_up(stream, || packets::sized(random, stream.class, id, flits));
+                bench.sinks[stream].stalled = slow[0] && !random.random_ratio(1, period);
+                bench.sources[stream].is_held = slow[1] && !random.random_ratio(1, period);
+            }
+            bench.step()?;
+            if bench.is_cut_off(port) {
+                break;
+            }
+        }
+        control(bench, port, CUT_OFF)?;
+        bench.drain()?;
+        control(bench, port, CONNECT)?;
+    }
+    bench.sources.values_mut().for_each(|source| source.is_held = false);
+    Ok(())
+}
+
 /// Software cuts ports off and connects them again, in the middle of all kinds of traffic.
 pub fn disconnections(bench: &mut Bench, random: &mut Random) -> Checked {
     let mut chatter = Chatter::program(bench, random)?;
@@ -127,6 +166,10 @@ pub fn disconnections(bench: &mut Bench, random: &mut Random) -> Checked {
                 chatter.step(bench, random)?;
             }
             control(bench, port, command)?;
+            // A neighbour that has hung leaves its remnants for `connect` to drop.
+            for class in Class::ALL {
+                bench.sinks[Stream { class, port }].stalled = command == CUT_OFF && random.random();
+            }
         }
         bench.await_links()?;
         if round % 25 == 24 {

@@ -7,6 +7,7 @@ pub mod invalidation;
 pub mod misses;
 pub mod requests;
 mod spaces;
+pub mod storms;
 
 use flitforge_spec::registers::{Register, Window};
 

@@ -1,0 +1,77 @@
+use flitforge_hdl::prelude::*;
+use flitforge_spec::packet::PATIENCE_FACTOR;
+
+use super::records::Cycle;
+use crate::common::{Timer, count_width};
+
+const FACTOR_BITS: usize = clog2(PATIENCE_FACTOR as usize);
+
+/// Keeps the oldest request from timing out while it waits for a switch that is only busy. That
+/// switch answers in order, so the delay may be another tenant's.
+#[derive(Default, LogicBlock, Simulate)]
+pub struct Patience {
+    pub clock: Signal<In, ClockReset>,
+    pub cycle: Signal<In, Cycle>,
+    pub timeout: Signal<In, Bits<32>>,
+    /// Low for at least a cycle between two requests.
+    pub is_waiting: Signal<In, Bit>,
+    pub missing: Signal<In, Word>,
+    pub has_ports: Signal<In, Bit>,
+    pub released: Signal<In, Bit>,
+    pub slots_held: Signal<In, Word>,
+    pub switches: Signal<In, Word>,
+    pub answering: Signal<In, Word>,
+    pub trunk_fails: Signal<In, Bit>,
+    pub lasts: Signal<Out, Bit>,
+    silence: Timer,
+    /// Runs in one cycle of [`PATIENCE_FACTOR`].
+    total: Timer,
+    has_run_out: Reg<Bit>,
+    /// How many of the requests were under way when a trunk failed, and may have lost a copy.
+    exposed: Reg<Word>,
+    awaited: Signal<Local, Word>,
+}
+
+impl Patience {
+    pub fn new(ports: usize, slots: usize) -> Self {
+        Self {
+            missing: word(ports),
+            slots_held: word(count_width(slots)),
+            switches: word(ports),
+            answering: word(ports),
+            exposed: Reg::zeroed(count_width(slots)),
+            ..Self::default()
+        }
+    }
+}
+
+/// Extends a group request's time-out for a switch that keeps answering.
+#[exportable]
+impl Logic for Patience {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, has_run_out, exposed);
+        clock!(self, clock, silence, total);
+        self.awaited.next = self.missing.val() & self.switches.val();
+        self.silence.limit.next = self.timeout.val();
+        self.silence.run.next = true;
+        self.silence.restart.next =
+            !self.is_waiting.val() | (self.awaited.val() & self.answering.val()).any();
+        self.total.limit.next = self.timeout.val();
+        self.total.run.next = self.cycle.val().get_bits::<FACTOR_BITS>(0).all();
+        self.total.restart.next = !self.is_waiting.val();
+        self.has_run_out.d.next = self.is_waiting.val()
+            & (self.has_run_out.q.val() | self.silence.expired.val() | self.total.expired.val());
+
+        if self.trunk_fails.val() {
+            self.exposed.d.next = self.slots_held.val();
+        }
+        if self.released.val() & self.exposed.d.next.any() {
+            self.exposed.d.next = self.exposed.d.next - 1;
+        }
+        self.lasts.next = self.awaited.val().any()
+            & self.has_ports.val()
+            & !self.has_run_out.q.val()
+            & !self.exposed.q.val().any();
+    }
+}

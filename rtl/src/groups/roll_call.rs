@@ -1,0 +1,135 @@
+use flitforge_hdl::prelude::*;
+
+use super::Neighbour;
+
+/// What a port knows of the member that it leads to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Presence {
+    pub neighbour: Neighbour,
+    /// The port is cut off, or its link is not up.
+    pub is_down: Bit,
+    /// An answer comes in.
+    pub answers: Bit,
+}
+
+/// Sets of members, as they were in the last cycle.
+#[derive(Default, LogicInterface, Pins)]
+pub struct Roll {
+    /// All their ports are down.
+    pub gone: Signal<In, Word>,
+    /// That has just begun.
+    pub leaving: Signal<In, Word>,
+    pub switches: Signal<In, Word>,
+    pub answering: Signal<In, Word>,
+    /// A port that faces a switch has just gone down.
+    pub trunk_fails: Signal<In, Bit>,
+}
+
+/// The other end of [`Roll`].
+#[derive(Default, LogicInterface, Pins)]
+#[join = "Roll"]
+pub struct RollOut {
+    pub gone: Signal<Out, Word>,
+    pub leaving: Signal<Out, Word>,
+    pub switches: Signal<Out, Word>,
+    pub answering: Signal<Out, Word>,
+    pub trunk_fails: Signal<Out, Bit>,
+}
+
+impl Roll {
+    pub fn new(members: usize) -> Self {
+        Self {
+            gone: word(members),
+            leaving: word(members),
+            switches: word(members),
+            answering: word(members),
+            ..Self::default()
+        }
+    }
+}
+
+/// Turns what each port knows of its neighbour into what every home must know of the members.
+#[derive(Default, LogicBlock, Simulate)]
+pub struct RollCall {
+    pub clock: Signal<In, ClockReset>,
+    pub ports: Vec<Signal<In, Presence>>,
+    pub roll: RollOut,
+    gone: Reg<Word>,
+    were_gone: Reg<Word>,
+    switches: Reg<Word>,
+    answering: Reg<Word>,
+    trunks_up: Reg<Word>,
+    trunk_fails: Reg<Bit>,
+    port: Signal<Local, Presence>,
+    member: Signal<Local, Word>,
+    known: Signal<Local, Word>,
+    reachable: Signal<Local, Word>,
+    _ports: usize,
+}
+
+impl RollCall {
+    pub fn new(ports: usize) -> Self {
+        Self {
+            ports: many(ports, Signal::default),
+            roll: RollOut {
+                gone: word(ports),
+                leaving: word(ports),
+                switches: word(ports),
+                answering: word(ports),
+                ..RollOut::default()
+            },
+            gone: Reg::zeroed(ports),
+            were_gone: Reg::zeroed(ports),
+            switches: Reg::zeroed(ports),
+            answering: Reg::zeroed(ports),
+            trunks_up: Reg::zeroed(ports),
+            _ports: ports,
+            ..Self::default()
+        }
+    }
+}
+
+/// Says which members are switches, which are answering, and which cannot be reached.
+#[exportable]
+impl Logic for RollCall {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, gone, were_gone, switches, answering, trunks_up, trunk_fails);
+        self.known.next = bit_cast_to(0, self._ports);
+        self.reachable.next = bit_cast_to(0, self._ports);
+        self.switches.d.next = bit_cast_to(0, self._ports);
+        self.answering.d.next = bit_cast_to(0, self._ports);
+        for p in 0..self._ports {
+            self.port.next = self.ports[p].val();
+            self.member.next = bit_cast_to(0, self._ports).replace_bit(
+                self.port.val().neighbour.member.index(),
+                self.port.val().neighbour.valid,
+            );
+            self.known.next = self.known.val() | self.member.val();
+            if !self.port.val().is_down {
+                self.reachable.next = self.reachable.val() | self.member.val();
+            }
+            if self.port.val().neighbour.is_switch {
+                self.switches.d.next = self.switches.d.next | self.member.val();
+            }
+            if self.port.val().answers {
+                self.answering.d.next = self.answering.d.next | self.member.val();
+            }
+            self.trunks_up.d.next = self.trunks_up.d.next.replace_bit(
+                p,
+                self.port.val().neighbour.valid
+                    & self.port.val().neighbour.is_switch
+                    & !self.port.val().is_down,
+            );
+        }
+        self.gone.d.next = self.known.val() & !self.reachable.val();
+        self.were_gone.d.next = self.gone.q.val();
+        self.trunk_fails.d.next = (self.trunks_up.q.val() & !self.trunks_up.d.next).any();
+
+        self.roll.gone.next = self.gone.q.val();
+        self.roll.leaving.next = self.gone.q.val() & !self.were_gone.q.val();
+        self.roll.switches.next = self.switches.q.val();
+        self.roll.answering.next = self.answering.q.val();
+        self.roll.trunk_fails.next = self.trunk_fails.q.val();
+    }
+}

@@ -1,0 +1,232 @@
+//! Two tenants share a trunk. Whatever the first one's endpoint does, the second is served.
+
+use flitforge_models::{Packet, Reduction};
+use flitforge_spec::packet::header::{SOURCE, STATUS, TAG};
+use flitforge_spec::packet::{Class, MAX_PACKET_FLITS, Status};
+use flitforge_spec::registers::fields::{CAUSE, CUT_OFF, DESTINATION};
+use flitforge_spec::registers::{
+    Cause, FAULT, GROUP_TIMEOUT, PORT_STATUS, REDUCTION_LIMIT, Register, STALL_TIMEOUT, Window,
+};
+
+use super::pair::{Pair, Plug};
+use crate::FailureKind::{self, Leak};
+use crate::bench::Rig;
+use crate::cosim::suite::tenants::set;
+use crate::failure::Place;
+use crate::random::Random;
+use crate::stimulus::{group_packets, packets};
+use crate::stream::Stream;
+use crate::verdict::Checked;
+
+const TRUNK: usize = 0;
+const CULPRIT: Plug = Plug { chip: 1, port: 1 };
+const ACCOMPLICES: [Plug; 2] = [Plug { chip: 0, port: 1 }, Plug { chip: 0, port: 2 }];
+/// The second tenant's two endpoints.
+const BYSTANDER: Plug = Plug { chip: 0, port: 3 };
+const ITS_TARGET: Plug = Plug { chip: 1, port: 3 };
+
+fn tenant_of(port: usize) -> u8 {
+    u8::from(port == BYSTANDER.port)
+}
+
+/// Requests of one kind, of which an endpoint keeps a number under way.
+struct Flow {
+    from: Plug,
+    /// `None` is the group of its tenant, for load-reduces.
+    to: Option<Plug>,
+    flits: usize,
+    free_tags: Vec<u64>,
+    good: u64,
+}
+
+impl Flow {
+    fn new(from: Plug, to: Option<Plug>, flits: usize, window: u64) -> Self {
+        // An endpoint has at most one flow of each kind.
+        let tags = (0..window).map(|slot| 2 * slot + u64::from(to.is_some()));
+        Self { from, to, flits, free_tags: tags.collect(), good: 0 }
+    }
+
+    fn top_up(&mut self, pair: &mut Pair, random: &mut Random) {
+        for tag in self.free_tags.drain(..) {
+            let request = match self.to {
+                Some(to) => packets::sized(random, Class::Request, to.id() as usize, self.flits),
+                None => {
+                    let sum = Reduction::all().next().expect("there are reductions");
+                    group_packets::load_reduce(
+                        random,
+                        sum,
+                        tenant_of(self.from.port).into(),
+                        self.flits - 1,
+                    )
+                }
+            };
+            let header = request.header().with(TAG, tag).with(SOURCE, self.from.id());
+            pair.send(self.from, request.with_header(header));
+        }
+    }
+
+    fn take(&mut self, at: Plug, response: &Packet) {
+        let tag = response.header().get(TAG);
+        if at == self.from && tag % 2 == u64::from(self.to.is_some()) {
+            self.free_tags.push(tag);
+            self.good += u64::from(is_ok(response));
+        }
+    }
+}
+
+fn is_ok(response: &Packet) -> bool {
+    response.header().get(STATUS) == Status::Ok.code()
+}
+
+/// Runs `flows` for `cycles`, with `each_cycle` before every one. All the bystander's must succeed.
+fn run(
+    pair: &mut Pair,
+    random: &mut Random,
+    flows: &mut [Flow],
+    cycles: u64,
+    mut each_cycle: impl FnMut(&mut Pair) -> Checked,
+) -> Checked {
+    for _ in 0..cycles {
+        each_cycle(pair)?;
+        flows.iter_mut().for_each(|flow| flow.top_up(pair, random));
+        for (at, response) in pair.step()? {
+            flows.iter_mut().for_each(|flow| flow.take(at, &response));
+            if at == BYSTANDER && !is_ok(&response) {
+                let place = Place::Output(Stream::response(at.port));
+                return Err(pair.chips[at.chip].fail(
+                    Leak,
+                    place,
+                    "`ok`, whatever another tenant does",
+                    response,
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn set_timeouts(
+    pair: &mut Pair,
+    register: Register,
+    at_endpoints: u32,
+    at_trunk: Option<u32>,
+) -> Checked {
+    for bench in &mut pair.chips {
+        (1..=BYSTANDER.port).try_for_each(|port| set(bench, port, register, at_endpoints))?;
+        at_trunk.map_or(Ok(()), |cycles| set(bench, TRUNK, register, cycles))?;
+    }
+    Ok(())
+}
+
+fn read(pair: &mut Pair, at: Plug, register: Register) -> Checked<u128> {
+    let address = register.address(Window::Port(at.port as u8), 0);
+    pair.chips[at.chip].value_of(address).map(u128::from)
+}
+
+/// A member of the first tenant's group answers no copy, or each only just in time.
+pub fn failing_member(rig: &Rig, random: &mut Random, _: u64) -> Checked {
+    const HEALTHY: u64 = 1_500;
+    const SILENT: u64 = 15_000;
+    let flows = || {
+        let [first, second] = ACCOMPLICES.map(|from| Flow::new(from, None, 5, 12));
+        [
+            Flow::new(BYSTANDER, None, 5, 1),
+            Flow::new(BYSTANDER, Some(ITS_TARGET), 5, 2),
+            first,
+            second,
+        ]
+    };
+    Pair::check(rig, random, 1, tenant_of, |pair, random| {
+        set_timeouts(pair, GROUP_TIMEOUT, 3_000, Some(1_500))?;
+        let mut flows = flows();
+        run(pair, random, &mut flows, HEALTHY, |_| Ok(()))?;
+        let healthy = flows.each_mut().map(|flow| std::mem::take(&mut flow.good));
+        pair.delays.insert(CULPRIT, None);
+        run(pair, random, &mut flows, SILENT, |_| Ok(()))?;
+        pair.come_to_rest()?;
+        for (flow, healthy) in flows.iter().zip(healthy).filter(|each| each.0.from == BYSTANDER) {
+            let least = (healthy * SILENT / HEALTHY / 2).max(1);
+            if flow.good < least {
+                let expected = format!("half of the bystander's rate, or {least} responses");
+                let place = Place::Output(Stream::response(BYSTANDER.port));
+                return Err(pair.chips[0].fail(Leak, place, expected, flow.good));
+            }
+        }
+        let fault = read(pair, Plug { port: TRUNK, ..CULPRIT }, FAULT)?;
+        if [CAUSE.get(fault), DESTINATION.get(fault)]
+            == [Cause::SilentMember.code(), CULPRIT.port as u64]
+        {
+            return Ok(());
+        }
+        let place = Place::Apb(Some(TRUNK));
+        Err(pair.chips[1].fail(
+            FailureKind::Register,
+            place,
+            "FAULT to name the silent member",
+            format!("{fault:#x}"),
+        ))
+    })?;
+
+    // The bystander's requests now wait at the far chip for many times their time-out.
+    Pair::check(rig, random, 1, tenant_of, |pair, random| {
+        set_timeouts(pair, GROUP_TIMEOUT, 600, Some(400))?;
+        set(pair.chips[CULPRIT.chip], TRUNK, REDUCTION_LIMIT, 1)?;
+        pair.delays.insert(CULPRIT, Some(250));
+        let mut flows = flows();
+        while flows[0].good < 3 {
+            run(pair, random, &mut flows, 1, |pair| pair.require_progress(0))?;
+        }
+        Ok(())
+    })
+}
+
+/// An endpoint of the first tenant's takes a flit only now and then, while the others flood it.
+pub fn slow_endpoint(rig: &Rig, random: &mut Random, _: u64) -> Checked {
+    const TOLERATED: u64 = 4;
+    for (period, flits, at_trunk) in [
+        (TOLERATED, None, Some(1_000)),
+        (90, Some(MAX_PACKET_FLITS), Some(1_000)),
+        (90, Some(1), Some(1_000)),
+        (30, None, Some(1_000)),
+        (90, None, None),
+    ] {
+        Pair::check(rig, random, 1, tenant_of, |pair, random| {
+            set_timeouts(pair, STALL_TIMEOUT, 100, at_trunk)?;
+            let lengths =
+                flits.map_or([MAX_PACKET_FLITS, MAX_PACKET_FLITS - 1], |flits| [flits; 2]);
+            let [first, second] =
+                [0, 1].map(|at| Flow::new(ACCOMPLICES[at], Some(CULPRIT), lengths[at], 500));
+            let mut flows = [Flow::new(BYSTANDER, Some(ITS_TARGET), 5, 2), first, second];
+            let output = Stream::request(CULPRIT.port);
+            if period != TOLERATED && pair.chips[CULPRIT.chip].has_links() {
+                pair.chips[CULPRIT.chip].expect_stall(CULPRIT.port)?;
+            }
+            let cycles = 2_500 + 2 * pair.chips[CULPRIT.chip].room_beyond_output() as u64;
+            run(pair, random, &mut flows, cycles, |pair| {
+                pair.chips[CULPRIT.chip].sinks[output].stalled = pair.now() % period != 0;
+                Ok(())
+            })?;
+            pair.chips[CULPRIT.chip].sinks[output].stalled = false;
+            pair.come_to_rest()?;
+            for at in [CULPRIT, Plug { chip: 0, port: TRUNK }, Plug { chip: 1, port: TRUNK }] {
+                let (expected, actual) = (
+                    u64::from(at == CULPRIT && period != TOLERATED),
+                    CUT_OFF.get(read(pair, at, PORT_STATUS)?),
+                );
+                if expected != actual {
+                    let expected = format!(
+                        "cut_off={expected}, when an endpoint takes a flit in {period} cycles"
+                    );
+                    return Err(pair.chips[at.chip].fail(
+                        Leak,
+                        Place::Apb(Some(at.port)),
+                        expected,
+                        format!("cut_off={actual}"),
+                    ));
+                }
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
