@@ -1,4 +1,4 @@
-// The two streams that leave a port keep the contract of a sender, unless the port is cut off.
+// The two streams that leave a port keep the contract of a sender, until `connect` ends a cut-off.
 // The neighbour, software, the walker and all that comes in are free, and so are injected errors.
 //
 // Assumed: the planes' streams into the port keep the same contract. With ECC, also that the queue
@@ -33,11 +33,12 @@ module harness (
 
 `ifdef UNSUPERVISED
     localparam IS_SUPERVISED = 0;
-    wire is_cut_off = 0;
+    wire is_cut_off = 0, connects = 0;
 `else
     localparam IS_SUPERVISED = 1;
     // As `PORT_STATUS` shows it.
     (* probe = "dut.u_border_0.u_supervisor.cut_off" *) wire is_cut_off;
+    (* probe = "dut.u_border_0.u_supervisor.connects" *) wire connects;
 `endif
 
 `ifdef WITH_ECC
@@ -53,35 +54,46 @@ module harness (
     always @* if (started && has_result && !had_result) assume (is_header || result_failed);
 `endif
 
+    reg [1:0] was_stalled;
+    reg just_connected;
+    always @(posedge clk) begin
+        was_stalled <= rst ? 0 : out_valid & ~out_ready;
+        just_connected <= connects;
+    end
+
     for (genvar each = 0; each < 2; each++) begin : stream
         reg plane_waits;
-        reg [129:0] last_from_plane, last_out;
+        reg [129:0] last_from_plane;
         assign plane_valid[each] = plane_waits || !plane_pauses[each];
         assign plane_flit[each] = plane_waits ? last_from_plane : any_flit[each];
         always @(posedge clk) begin
             plane_waits <= !rst && plane_valid[each] && !plane_ready[each];
-            {last_from_plane, last_out} <= {plane_flit[each], out_flit[each]};
+            last_from_plane <= plane_flit[each];
         end
 
-        // To the contract, a cut-off looks as if the flit on offer were taken.
-        wire [129:0] flit = is_cut_off ? last_out : out_flit[each];
+        // `connect` follows a reset of the neighbour.
+        wire [129:0] flit = out_flit[each];
         stream_contract contract (
-            .clk, .rst, .tvalid(out_valid[each] || is_cut_off),
-            .tready(out_ready[each] || is_cut_off),
+            .clk, .rst(rst || connects), .tvalid(out_valid[each]), .tready(out_ready[each]),
             .tdata(flit[127:0]), .tlast(flit[128]), .tuser(flit[129]));
+
+        // A cut-off adds only zeros to a packet, and poisons the last of them.
+        wire is_new = out_valid[each] && !was_stalled[each];
+        always @* if (started && is_cut_off && is_new)
+            only_a_remnant: assert (flit[127:0] == 0 && flit[128] == flit[129]);
     end
 
-    reg [1:0] was_stalled;
-    always @(posedge clk) was_stalled <= rst ? 0 : out_valid & ~out_ready;
     wire shows_stale_data =
         (!out_valid[0] && out_flit[0] != 0) || (!out_valid[1] && out_flit[1] != 0);
 
     always @* if (started) begin
-        silent_when_cut_off: assert (!is_cut_off || (out_valid == 0 && in_ready == 0));
+        deaf_when_cut_off: assert (!is_cut_off || in_ready == 0);
+        remnants_dropped: assert (!just_connected || out_valid == 0);
         zero_when_idle: assert (!IS_SUPERVISED || !shows_stale_data);
 
         both_taken_after_stall: cover (&(was_stalled & out_valid & out_ready));
-        withdrawn: cover (!IS_SUPERVISED || (is_cut_off && was_stalled != 0));
+        held_in_cut_off: cover (!IS_SUPERVISED || (is_cut_off && was_stalled != 0));
+        dropped: cover (!IS_SUPERVISED || (just_connected && was_stalled != 0));
     end
 endmodule
 

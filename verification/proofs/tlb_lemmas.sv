@@ -18,6 +18,7 @@ module tlb_lemmas (
     (* probe = "u_tlb.step" *) wire [1:0] step;
     (* probe = "u_tlb.key" *) wire [25:0] key;
     (* probe = "u_tlb.needs" *) wire [2:0] needs;
+    (* probe = "u_tlb.doubts_large" *) wire doubts_large;
     (* probe = "u_tlb.u_walk.step" *) wire [1:0] walk;
     (* probe = "u_tlb.u_walk.is_second" *) wire is_second;
     (* probe = "u_tlb.u_walk.reading" *) wire awaits_reply;
@@ -30,11 +31,15 @@ module tlb_lemmas (
     wire shares_first = key[25:9] == {watched.tenant, watched.page[17:9]};
     wire shares_second = key == {watched.tenant, watched.page};
 
+    // A walk that an invalidation has not restarted may be wrong, where that can do no harm.
+    wire large_may_be_wrong = watched.large_is_stale || doubts_large;
+    wire small_may_be_wrong = watched.small_is_stale || !shares_second;
+
     function automatic is_right_address(input [43:0] address);
         is_right_address = is_second
             ? !shares_second || watched.small_is_stale
                 || (watched.has_second && address == watched.second_address)
-            : !shares_first || (watched.small_is_stale && watched.large_is_stale)
+            : !shares_first || (small_may_be_wrong && large_may_be_wrong)
                 || address == watched.first_address;
     endfunction
 
@@ -45,7 +50,7 @@ module tlb_lemmas (
         else if (as_second) is_right = is_leaf && (!shares_second || watched.small_is_stale
             || (watched.is_small && entry == watched.second));
         else is_right = !shares_first || entry == watched.first
-            || (is_leaf ? watched.large_is_stale : watched.small_is_stale);
+            || (is_leaf ? large_may_be_wrong : small_may_be_wrong);
     endfunction
 
     entry_t replied, answered, kept;

@@ -13,9 +13,10 @@ use super::intake::Intake;
 use super::opener::Opener;
 use super::outlet::Outlet;
 use super::patience::Patience;
-use super::records::{Cycle, OpeningOut, SLOT_BITS, StampSize};
+use super::records::{OpeningOut, SLOT_BITS, StampSize};
 use super::roll_call::Roll;
 use super::settings::{Neighbour, Settings};
+use super::stopwatch::Stopwatch;
 use super::tally::Tally;
 use super::tenancies::Tenancies;
 use super::walker::Walker;
@@ -58,7 +59,7 @@ pub struct Engine {
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
     settings: Settings,
-    cycle: Reg<Cycle>,
+    stopwatch: Stopwatch,
     intake: Intake,
     opener: Opener,
     walker: Walker,
@@ -89,6 +90,7 @@ impl Engine {
             roll: Roll::new(ports),
             multicast: MulticastOut::new(ports),
             settings: Settings::new(config),
+            stopwatch: Stopwatch::new(),
             intake: Intake::new(records),
             opener: Opener::new(config, size),
             walker: Walker::new(config),
@@ -114,12 +116,11 @@ impl Engine {
 impl Logic for Engine {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, cycle, has_halted);
+        dff_setup!(self, clock, has_halted);
         clock!(
             self, clock, settings, intake, opener, walker, outlet, collector, tally, closer, folder
         );
-        clock!(self, clock, debts, patience);
-        self.cycle.d.next = self.cycle.q.val() + 1;
+        clock!(self, clock, debts, patience, stopwatch);
         self.halted.next = self._ecc && self.has_halted.q.val();
         self.intake.upset.next = self.upset.val();
         self.collector.upset.next = self.upset.val();
@@ -155,7 +156,7 @@ impl Logic for Engine {
         self.opener.limit.next = self.settings.limit.val();
         self.opener.era.next = self.closer.era.val();
         self.opener.boot.next = self.settings.boot.val();
-        self.opener.cycle.next = self.cycle.q.val();
+        self.opener.cycle.next = self.stopwatch.cycle.val();
         self.opener.valid.next = self.intake.valid.val();
         self.opener.request.next = self.intake.request.val();
         self.opener.addressing.next = self.intake.addressing.val();
@@ -200,7 +201,7 @@ impl Logic for Engine {
 
         self.closer.walked.next = self.walker.done.val();
         self.closer.walk_status.next = self.walker.status.val();
-        self.closer.cycle.next = self.cycle.q.val();
+        self.closer.cycle.next = self.stopwatch.cycle.val();
         self.closer.timeout.next = self.settings.timeout.val();
         self.closer.answered.next = self.tally.oldest_answered.val();
         self.closer.gains_answer.next = self.tally.oldest_gains.val();
@@ -233,7 +234,16 @@ impl Logic for Engine {
             self.debts.emptied_tenant.next = 0.into();
         }
 
-        self.patience.cycle.next = self.cycle.q.val();
+        self.stopwatch.output_stalls.next = self.rsp_out.tvalid.val() & !self.rsp_out.tready.val();
+        self.stopwatch.is_shared.next = self._isolates
+            && ((self.neighbour.val().valid & self.neighbour.val().is_switch)
+                | self.patience.lasts.val());
+        self.stopwatch.queued.next = self.queued.val();
+        self.stopwatch.ticket.next = self.walker.done.val();
+        self.stopwatch.level.next = self.multicast.level.val();
+
+        self.patience.output_stalls.next = self.stopwatch.output_stalls.next;
+        self.patience.minds_silence.next = self.settings.timeout_is_set.val();
         self.patience.timeout.next = self.settings.timeout.val();
         self.patience.is_waiting.next = self.closer.is_waiting.val();
         self.patience.missing.next = self.closer.missing.val();
@@ -241,7 +251,7 @@ impl Logic for Engine {
         self.patience.released.next = self.closer.released.val();
         self.patience.slots_held.next = self.opener.held.val();
         self.patience.switches.next = self.roll.switches.val();
-        self.patience.answering.next = self.roll.answering.val();
+        self.patience.busy.next = self.roll.busy.val();
         self.patience.trunk_fails.next = self.roll.trunk_fails.val();
         self.closer.is_patient.next = self.patience.lasts.val();
 

@@ -26,6 +26,7 @@ mod patience;
 mod records;
 mod roll_call;
 mod settings;
+mod stopwatch;
 mod tally;
 mod tenancies;
 mod walker;

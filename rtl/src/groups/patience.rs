@@ -1,7 +1,6 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::PATIENCE_FACTOR;
 
-use super::records::Cycle;
 use crate::common::{Timer, count_width};
 
 const FACTOR_BITS: usize = clog2(PATIENCE_FACTOR as usize);
@@ -11,8 +10,10 @@ const FACTOR_BITS: usize = clog2(PATIENCE_FACTOR as usize);
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Patience {
     pub clock: Signal<In, ClockReset>,
-    pub cycle: Signal<In, Cycle>,
     pub timeout: Signal<In, Bits<32>>,
+    /// Low while `timeout` is as after reset, and so no longer than the other switch's own.
+    pub minds_silence: Signal<In, Bit>,
+    pub output_stalls: Signal<In, Bit>,
     /// Low for at least a cycle between two requests.
     pub is_waiting: Signal<In, Bit>,
     pub missing: Signal<In, Word>,
@@ -20,12 +21,13 @@ pub struct Patience {
     pub released: Signal<In, Bit>,
     pub slots_held: Signal<In, Word>,
     pub switches: Signal<In, Word>,
-    pub answering: Signal<In, Word>,
+    pub busy: Signal<In, Word>,
     pub trunk_fails: Signal<In, Bit>,
     pub lasts: Signal<Out, Bit>,
     silence: Timer,
     /// Runs in one cycle of [`PATIENCE_FACTOR`].
     total: Timer,
+    phase: Reg<Bits<FACTOR_BITS>>,
     has_run_out: Reg<Bit>,
     /// How many of the requests were under way when a trunk failed, and may have lost a copy.
     exposed: Reg<Word>,
@@ -38,27 +40,28 @@ impl Patience {
             missing: word(ports),
             slots_held: word(count_width(slots)),
             switches: word(ports),
-            answering: word(ports),
+            busy: word(ports),
             exposed: Reg::zeroed(count_width(slots)),
             ..Self::default()
         }
     }
 }
 
-/// Extends a group request's time-out for a switch that keeps answering.
+/// Extends a group request's time-out for a switch that is busy.
 #[exportable]
 impl Logic for Patience {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, has_run_out, exposed);
+        dff_setup!(self, clock, phase, has_run_out, exposed);
         clock!(self, clock, silence, total);
         self.awaited.next = self.missing.val() & self.switches.val();
         self.silence.limit.next = self.timeout.val();
-        self.silence.run.next = true;
+        self.silence.run.next = self.minds_silence.val() & !self.output_stalls.val();
         self.silence.restart.next =
-            !self.is_waiting.val() | (self.awaited.val() & self.answering.val()).any();
+            !self.is_waiting.val() | (self.awaited.val() & self.busy.val()).any();
         self.total.limit.next = self.timeout.val();
-        self.total.run.next = self.cycle.val().get_bits::<FACTOR_BITS>(0).all();
+        self.phase.d.next = self.phase.q.val() + 1;
+        self.total.run.next = self.phase.q.val().all();
         self.total.restart.next = !self.is_waiting.val();
         self.has_run_out.d.next = self.is_waiting.val()
             & (self.has_run_out.q.val() | self.silence.expired.val() | self.total.expired.val());

@@ -8,8 +8,8 @@ pub struct Presence {
     pub neighbour: Neighbour,
     /// The port is cut off, or its link is not up.
     pub is_down: Bit,
-    /// An answer comes in.
-    pub answers: Bit,
+    /// An answer comes in, or the way to or from the neighbour is held up.
+    pub is_busy: Bit,
 }
 
 /// Sets of members, as they were in the last cycle.
@@ -20,7 +20,7 @@ pub struct Roll {
     /// That has just begun.
     pub leaving: Signal<In, Word>,
     pub switches: Signal<In, Word>,
-    pub answering: Signal<In, Word>,
+    pub busy: Signal<In, Word>,
     /// A port that faces a switch has just gone down.
     pub trunk_fails: Signal<In, Bit>,
 }
@@ -32,7 +32,7 @@ pub struct RollOut {
     pub gone: Signal<Out, Word>,
     pub leaving: Signal<Out, Word>,
     pub switches: Signal<Out, Word>,
-    pub answering: Signal<Out, Word>,
+    pub busy: Signal<Out, Word>,
     pub trunk_fails: Signal<Out, Bit>,
 }
 
@@ -42,7 +42,7 @@ impl Roll {
             gone: word(members),
             leaving: word(members),
             switches: word(members),
-            answering: word(members),
+            busy: word(members),
             ..Self::default()
         }
     }
@@ -57,10 +57,11 @@ pub struct RollCall {
     gone: Reg<Word>,
     were_gone: Reg<Word>,
     switches: Reg<Word>,
-    answering: Reg<Word>,
+    busy: Reg<Word>,
     trunks_up: Reg<Word>,
     trunk_fails: Reg<Bit>,
     port: Signal<Local, Presence>,
+    neighbour: Signal<Local, Neighbour>,
     member: Signal<Local, Word>,
     known: Signal<Local, Word>,
     reachable: Signal<Local, Word>,
@@ -75,13 +76,13 @@ impl RollCall {
                 gone: word(ports),
                 leaving: word(ports),
                 switches: word(ports),
-                answering: word(ports),
+                busy: word(ports),
                 ..RollOut::default()
             },
             gone: Reg::zeroed(ports),
             were_gone: Reg::zeroed(ports),
             switches: Reg::zeroed(ports),
-            answering: Reg::zeroed(ports),
+            busy: Reg::zeroed(ports),
             trunks_up: Reg::zeroed(ports),
             _ports: ports,
             ..Self::default()
@@ -89,36 +90,35 @@ impl RollCall {
     }
 }
 
-/// Says which members are switches, which are answering, and which cannot be reached.
+/// Says which members are switches, which are busy, and which cannot be reached.
 #[exportable]
 impl Logic for RollCall {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, gone, were_gone, switches, answering, trunks_up, trunk_fails);
+        dff_setup!(self, clock, gone, were_gone, switches, busy, trunks_up, trunk_fails);
         self.known.next = bit_cast_to(0, self._ports);
         self.reachable.next = bit_cast_to(0, self._ports);
         self.switches.d.next = bit_cast_to(0, self._ports);
-        self.answering.d.next = bit_cast_to(0, self._ports);
+        self.busy.d.next = bit_cast_to(0, self._ports);
         for p in 0..self._ports {
             self.port.next = self.ports[p].val();
-            self.member.next = bit_cast_to(0, self._ports).replace_bit(
-                self.port.val().neighbour.member.index(),
-                self.port.val().neighbour.valid,
-            );
+            self.neighbour.next = self.port.val().neighbour;
+            self.member.next = bit_cast_to(0, self._ports)
+                .replace_bit(self.neighbour.val().member.index(), self.neighbour.val().valid);
             self.known.next = self.known.val() | self.member.val();
             if !self.port.val().is_down {
                 self.reachable.next = self.reachable.val() | self.member.val();
             }
-            if self.port.val().neighbour.is_switch {
+            if self.neighbour.val().is_switch {
                 self.switches.d.next = self.switches.d.next | self.member.val();
             }
-            if self.port.val().answers {
-                self.answering.d.next = self.answering.d.next | self.member.val();
+            if self.port.val().is_busy {
+                self.busy.d.next = self.busy.d.next | self.member.val();
             }
             self.trunks_up.d.next = self.trunks_up.d.next.replace_bit(
                 p,
-                self.port.val().neighbour.valid
-                    & self.port.val().neighbour.is_switch
+                self.neighbour.val().valid
+                    & self.neighbour.val().is_switch
                     & !self.port.val().is_down,
             );
         }
@@ -129,7 +129,7 @@ impl Logic for RollCall {
         self.roll.gone.next = self.gone.q.val();
         self.roll.leaving.next = self.gone.q.val() & !self.were_gone.q.val();
         self.roll.switches.next = self.switches.q.val();
-        self.roll.answering.next = self.answering.q.val();
+        self.roll.busy.next = self.busy.q.val();
         self.roll.trunk_fails.next = self.trunk_fails.q.val();
     }
 }

@@ -24,12 +24,14 @@ pub struct Settings {
     pub reply: Signal<Out, Reply>,
     pub neighbour: Signal<Out, Neighbour>,
     pub timeout: Signal<Out, Bits<32>>,
+    pub timeout_is_set: Signal<Out, Bit>,
     pub limit: Signal<Out, Limit>,
     pub boot: Signal<Out, Boot>,
     pub timed_out: Signal<In, Bit>,
     pub stray: Signal<In, Bit>,
     neighbour_setting: Setting,
     timeout_setting: Setting,
+    has_set_timeout: Reg<Bit>,
     limit_setting: Setting,
     boot_setting: Setting,
     timeouts: Counter,
@@ -55,6 +57,7 @@ impl Settings {
 impl Logic for Settings {
     #[hdl_gen]
     fn update(&mut self) {
+        dff_setup!(self, clock, has_set_timeout);
         clock!(self, clock, neighbour_setting, timeout_setting, limit_setting, boot_setting);
         clock!(self, clock, timeouts, strays);
         self.neighbour_setting.access.next = self.access.val();
@@ -74,6 +77,10 @@ impl Logic for Settings {
         self.neighbour.next.valid = self.neighbour_setting.value.val().get_value_valid().any();
         self.neighbour.next.is_switch = self.neighbour_setting.value.val().get_value_switch().any();
         self.timeout.next = self.timeout_setting.value.val();
+        if self.access.val().write & (self.access.val().register.index() == number::GROUP_TIMEOUT) {
+            self.has_set_timeout.d.next = true;
+        }
+        self.timeout_is_set.next = self.has_set_timeout.q.val();
         self.limit.next = self.limit_setting.value.val().get_value_limit();
         self.boot.next = self.boot_setting.value.val().get_value_boot_number();
         self.timeouts.events[0].next = self.timed_out.val();

@@ -96,6 +96,7 @@ pub struct Border {
     /// Keeps the pins idle for a cycle, so that no packet follows a remnant without a break.
     just_connected: Reg<Bit>,
     telemetry: Vec<Telemetry>,
+    moves: Signal<Local, Bits<4>>,
     activity: Signal<Local, Activity>,
     _sources: usize,
     _has_link: bool,
@@ -213,11 +214,12 @@ impl Logic for Border {
         // Without this excuse, one slow endpoint could get others cut off.
         self.supervisor.conduct.next.excuses =
             bits::<4>(0).replace_bit(REQ_OUT, self.rsp_in.tvalid.val() & !self.rsp_in.tready.val());
-        self.supervisor.conduct.next.moves = bits::<4>(0)
+        self.moves.next = bits::<4>(0)
             .replace_bit(REQ_IN, self.req_in.tvalid.val() & self.req_in.tready.val())
             .replace_bit(RSP_IN, self.rsp_in.tvalid.val() & self.rsp_in.tready.val())
             .replace_bit(REQ_OUT, self.req_out.tvalid.val() & self.req_out.tready.val())
             .replace_bit(RSP_OUT, self.rsp_out.tvalid.val() & self.rsp_out.tready.val());
+        self.supervisor.conduct.next.moves = self.moves.val();
 
         self.supervisor.progress.next.requests_gone =
             self.req_ingress.empty.val() & self.owes_nothing.val();
@@ -253,9 +255,8 @@ impl Logic for Border {
 
         self.now.next = 0.into();
         if self._counts {
-            self.activity.next.flits_in = self.supervisor.conduct.next.moves.get_bits::<2>(REQ_IN);
-            self.activity.next.flits_out =
-                self.supervisor.conduct.next.moves.get_bits::<2>(REQ_OUT);
+            self.activity.next.flits_in = self.moves.val().get_bits::<2>(REQ_IN);
+            self.activity.next.flits_out = self.moves.val().get_bits::<2>(REQ_OUT);
             self.activity.next.packets_in = self.activity.val().flits_in
                 & bits::<2>(0)
                     .replace_bit(0, self.req_in.tlast.val())

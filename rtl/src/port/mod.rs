@@ -169,11 +169,6 @@ impl Logic for Port {
                 self.registers.other_reply.next | self.engine[0].reply.val();
             self.registers.refused_request[1].next = self.engine[0].refused.val();
             self.neighbour.next = self.engine[0].neighbour.val();
-            self.own_presence.next.neighbour = self.neighbour.val();
-            self.own_presence.next.is_down = self._supervised && self.border[0].is_down.val();
-            self.own_presence.next.answers = self.responses.is_header.val()
-                & self.responses.enqueue.flit.val().get_value_stamped().any();
-            self.presence[0].next = self.own_presence.val();
             Roll::link(&mut self.roll[0], &mut self.engine[0].roll);
 
             self.engine[0].is_header.next = self.requests.is_header.val();
@@ -237,6 +232,16 @@ impl Logic for Port {
             StreamOut::link(&mut self.rsp_out, &mut self.refusals.merged);
         }
 
+        if self._has_groups {
+            self.own_presence.next.neighbour = self.neighbour.val();
+            self.own_presence.next.is_down = self._supervised && self.border[0].is_down.val();
+            self.own_presence.next.is_busy = !self.own_presence.val().is_down
+                & ((self.responses.is_header.val()
+                    & self.responses.enqueue.flit.val().get_value_stamped().any())
+                    | (self.req_out.tvalid.val() & !self.req_out.tready.val())
+                    | (self.rsp_in.tvalid.val() & !self.rsp_in.tready.val()));
+            self.presence[0].next = self.own_presence.val();
+        }
         if self._has_link {
             self.link[0].access.next = self.registers.own_access.val();
             self.registers.other_reply.next =

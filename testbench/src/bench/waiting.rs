@@ -29,9 +29,14 @@ impl Bench<'_> {
     /// Runs for `cycles`, in which the test holds the chip up on purpose.
     pub fn hold_up(&mut self, cycles: u64) -> Checked {
         (0..cycles).try_for_each(|_| {
-            self.quiet = 0;
+            self.excuse_standstill();
             self.step()
         })
+    }
+
+    /// The test holds the chip up on purpose in the next cycle.
+    pub fn excuse_standstill(&mut self) {
+        self.quiet = 0;
     }
 
     /// Runs until the chip has taken and given all that it will.

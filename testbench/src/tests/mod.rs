@@ -15,9 +15,13 @@ use std::path::Path;
 use flitforge_spec::Config;
 
 use self::saboteur::{Sabotage, Saboteur};
+use crate::bench::Rig;
 use crate::cosim::{self, Options, Report};
 use crate::engine::{Build, Launch};
+use crate::progress::{Goal, Meter};
+use crate::random::{Random, seeded};
 use crate::sim::Simulator;
+use crate::verdict::Checked;
 use crate::{Engine, Error, Failure, Verdict};
 
 /// Small, so that reset and filling take few cycles. With streams alone, its idle outputs may show anything.
@@ -44,6 +48,15 @@ fn options(filter: &str) -> Options {
     let mut options = Options { filter: Some(filter.to_owned()), ..Options::default() };
     options.setup.engine = Engine::Verilator;
     options
+}
+
+/// Runs `script`, which powers up its own chips.
+pub fn on_rig(config: &Config, script: impl FnOnce(&Rig, &mut Random) -> Checked) {
+    let setup = options("").setup;
+    let launcher = Build::new(config, &setup).unwrap().launcher.unwrap();
+    let meter = Meter::new("script", Goal::Unknown, setup.begin().unwrap(), &|_| {});
+    let rig = Rig { config, launcher: &*launcher, cable: setup.cable, waves: None, meter: &meter };
+    script(&rig, &mut seeded(1, "script")).unwrap();
 }
 
 /// Gives every chip that it powers up a fresh copy of one sabotage.

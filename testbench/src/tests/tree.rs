@@ -7,10 +7,8 @@ use flitforge_spec::packet::header::TAG;
 use flitforge_spec::packet::{DataType, Flit, Operation, Status};
 use rand::Rng;
 
-use super::{options, small_chip_with_tenants};
-use crate::bench::{Bench, Rig};
-use crate::engine::Build;
-use crate::progress::{Goal, Meter};
+use super::{on_rig, small_chip_with_tenants};
+use crate::bench::Bench;
 use crate::random::{Random, seeded};
 use crate::stimulus::{Addressing, Membership, group_packets, set_group};
 use crate::stream::Stream;
@@ -106,19 +104,9 @@ fn a_tree_of_switches_reduces_with_a_rounding_at_each() {
     let rounded_once = add().fold_flits(ENDPOINTS.map(operand)).unwrap();
     assert!(ENDPOINTS.iter().any(|&plug| sum_behind(plug) != rounded_once));
 
-    let (config, setup) = (small_chip_with_tenants(), options("").setup);
-    let launcher = Build::new(&config, &setup).unwrap().launcher.unwrap();
-    let meter = Meter::new("tree", Goal::Unknown, setup.begin().unwrap(), &|_| {});
-    let rig = Rig {
-        config: &config,
-        launcher: &*launcher,
-        cable: setup.cable,
-        waves: None,
-        meter: &meter,
-    };
-    let random = &mut seeded(1, "tree");
-    let result = rig.check(1, |a| {
-        rig.check(2, |b| rig.check(3, |c| reduce_from_every_endpoint([a, b, c], random)))
+    on_rig(&small_chip_with_tenants(), |rig, random| {
+        rig.check(1, |a| {
+            rig.check(2, |b| rig.check(3, |c| reduce_from_every_endpoint([a, b, c], random)))
+        })
     });
-    result.unwrap();
 }

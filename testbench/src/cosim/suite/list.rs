@@ -289,7 +289,7 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
     },
     Test {
         name: "failing-member",
-        about: "on two switches, a silent or slow member fails no request of another tenant",
+        about: "on two switches, a silent, slow or stalled member fails no request of another tenant",
         needs: &[TwoGroups, TwoTenants, TwoSwitches, PlainCable],
         body: Body::Campaign(two_switches::shared_trunk::failing_member),
     },

@@ -165,17 +165,15 @@ impl Home {
     }
 
     /// Whether the oldest open request may be folding its answers, or waiting for its time-out. That
-    /// starts again for any of `switches`, the latest of which answered in `switch_answered`.
-    pub fn may_be_waiting(&self, switches: u128, switch_answered: u64, cycle: u64) -> bool {
+    /// may count only from when it was last `held_up`.
+    pub fn may_be_waiting(&self, held_up: u64, cycle: u64) -> bool {
         let Some(request) = self.requests.get(self.responded) else { return false };
         if request.may_be_complete() {
             let fold = (request.fewest_lines() * LINE_FLITS) as u64;
             return cycle < request.answers.latest.max(self.latest_response) + fold;
         }
-        let awaits_switch = request.may_lack() & switches != 0;
-        let restart = if awaits_switch { switch_answered.max(self.latest_response) } else { 0 };
         let times_out = (request.first_copy.zip(self.timeout))
-            .map(|((_, sent), wait)| sent.max(restart) + wait);
+            .map(|((_, sent), wait)| sent.max(held_up) + wait);
         request.must_owe() == 0 && times_out.is_some_and(|due| cycle < due)
     }
 

@@ -35,16 +35,17 @@ pub(super) struct Groups {
     /// By port. A chip without groups has none.
     homes: Vec<Home>,
     transit: Transit,
-    /// The members that are switches, and when the latest answer of any came in.
+    /// The members that are switches.
     switches: u128,
-    switch_answered: u64,
+    /// The latest cycle that may not have counted toward a time-out, or may have started one again.
+    held_up: u64,
 }
 
 impl Groups {
     pub fn new(config: &Config, model: &Switch) -> Self {
         let ports = if config.groups() > 0 { config.ports() } else { 0 };
         let homes = (0..ports).map(|port| Home::new(port, config, model)).collect();
-        Self { homes, transit: Transit::default(), switches: 0, switch_answered: 0 }
+        Self { homes, transit: Transit::default(), switches: 0, held_up: 0 }
     }
 
     /// How many requests still owe a copy or their response.
@@ -76,7 +77,7 @@ impl Groups {
         let stamp = Stamp::of(answer.packet.header());
         let cycles = self.transit.add(&answer.packet);
         if has_bit(self.switches, member) {
-            self.switch_answered = answer.entered;
+            self.held_up = answer.entered;
         }
         let home = &mut self.homes[stamp.home()];
         let is_taken = match home.awaiting(stamp).filter(|each| each.asked.tenant == answer.tenant)
@@ -101,6 +102,7 @@ impl Groups {
         seen: &Seen,
         cycle: u64,
     ) -> Checked<Option<Delivery>> {
+        self.held_up = cycle;
         match self.homes.get_mut(Stamp::of(seen.header).home()) {
             Some(home) => home.take_copy(books, output, seen, cycle),
             None => Ok(None),
@@ -134,6 +136,9 @@ impl Groups {
     /// Ends `cycle`. It was `calm` if the chip offered no response at any port. Returns whether the
     /// chip may have spent it on answers, which no pin shows.
     pub fn end_cycle(&mut self, exits: &Exits, cycle: u64, calm: bool) -> bool {
+        if !calm {
+            self.held_up = cycle;
+        }
         if self.transit.empties(calm) {
             self.homes.iter_mut().for_each(|home| home.note_arrivals(cycle));
         }
@@ -148,9 +153,7 @@ impl Groups {
 
     /// Whether a response may yet come by itself in a chip that has long moved no flit.
     pub fn may_be_waiting(&self, cycle: u64) -> bool {
-        self.homes
-            .iter()
-            .any(|home| home.may_be_waiting(self.switches, self.switch_answered, cycle))
+        self.homes.iter().any(|home| home.may_be_waiting(self.held_up, cycle))
     }
 
     /// The write to `target` that made `model` may or may not be seen by the requests in the chip.

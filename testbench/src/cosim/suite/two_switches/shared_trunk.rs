@@ -2,7 +2,7 @@
 
 use flitforge_models::{Packet, Reduction};
 use flitforge_spec::packet::header::{SOURCE, STATUS, TAG};
-use flitforge_spec::packet::{Class, MAX_PACKET_FLITS, Status};
+use flitforge_spec::packet::{Class, Kind, MAX_PACKET_FLITS, Status};
 use flitforge_spec::registers::fields::{CAUSE, CUT_OFF, DESTINATION};
 use flitforge_spec::registers::{
     Cause, FAULT, GROUP_TIMEOUT, PORT_STATUS, REDUCTION_LIMIT, Register, STALL_TIMEOUT, Window,
@@ -34,7 +34,9 @@ struct Flow {
     from: Plug,
     /// `None` is the group of its tenant, for load-reduces.
     to: Option<Plug>,
+    /// Of a request, or of its response if it reads.
     flits: usize,
+    reads: bool,
     free_tags: Vec<u64>,
     good: u64,
 }
@@ -43,12 +45,17 @@ impl Flow {
     fn new(from: Plug, to: Option<Plug>, flits: usize, window: u64) -> Self {
         // An endpoint has at most one flow of each kind.
         let tags = (0..window).map(|slot| 2 * slot + u64::from(to.is_some()));
-        Self { from, to, flits, free_tags: tags.collect(), good: 0 }
+        Self { from, to, flits, reads: false, free_tags: tags.collect(), good: 0 }
     }
 
     fn top_up(&mut self, pair: &mut Pair, random: &mut Random) {
         for tag in self.free_tags.drain(..) {
             let request = match self.to {
+                Some(to) if self.reads => {
+                    let header =
+                        packets::header(random, Kind::Read, to.id() as usize, self.flits - 1);
+                    Packet::new(header, Vec::new())
+                }
                 Some(to) => packets::sized(random, Class::Request, to.id() as usize, self.flits),
                 None => {
                     let sum = Reduction::all().next().expect("there are reductions");
@@ -91,7 +98,7 @@ fn run(
         flows.iter_mut().for_each(|flow| flow.top_up(pair, random));
         for (at, response) in pair.step()? {
             flows.iter_mut().for_each(|flow| flow.take(at, &response));
-            if at == BYSTANDER && !is_ok(&response) {
+            if at.port == BYSTANDER.port && !is_ok(&response) {
                 let place = Place::Output(Stream::response(at.port));
                 return Err(pair.chips[at.chip].fail(
                     Leak,
@@ -123,7 +130,7 @@ fn read(pair: &mut Pair, at: Plug, register: Register) -> Checked<u128> {
     pair.chips[at.chip].value_of(address).map(u128::from)
 }
 
-/// A member of the first tenant's group answers no copy, or each only just in time.
+/// A member of the first tenant's group answers no copy, answers each only just in time, or stalls.
 pub fn failing_member(rig: &Rig, random: &mut Random, _: u64) -> Checked {
     const HEALTHY: u64 = 1_500;
     const SILENT: u64 = 15_000;
@@ -177,7 +184,73 @@ pub fn failing_member(rig: &Rig, random: &mut Random, _: u64) -> Checked {
             run(pair, random, &mut flows, 1, |pair| pair.require_progress(0))?;
         }
         Ok(())
+    })?;
+
+    // Its copies jam the far chip's queue for longer than the time-out there.
+    stall(rig, random, Some([300, 900, 600]), Stream::request(CULPRIT.port), flows().into())?;
+    // Its packets fill the trunk, either way, for longer than any group's time-out.
+    for reads in [false, true] {
+        let (from, to) = if reads { (CULPRIT, ACCOMPLICES[0]) } else { (ACCOMPLICES[0], CULPRIT) };
+        let flood = Flow { reads, ..Flow::new(from, Some(to), MAX_PACKET_FLITS, 500) };
+        let flows =
+            vec![Flow::new(BYSTANDER, None, 5, 2), Flow::new(ITS_TARGET, None, 5, 2), flood];
+        let output = Stream {
+            class: if reads { Class::Response } else { Class::Request },
+            port: CULPRIT.port,
+        };
+        stall(rig, random, Some([400, 600, 4_000]), output, flows)?;
+    }
+    Ok(())
+}
+
+/// The culprit stalls its `output` until it is cut off. The `timeouts` are those of groups at the
+/// trunk and at the endpoints, and that of stalls. `None` leaves them as after reset.
+fn stall(
+    rig: &Rig,
+    random: &mut Random,
+    timeouts: Option<[u32; 3]>,
+    output: Stream,
+    mut flows: Vec<Flow>,
+) -> Checked {
+    Pair::check(rig, random, 1, tenant_of, |pair, random| {
+        if let Some([at_trunk, at_endpoints, of_stalls]) = timeouts {
+            set_timeouts(pair, GROUP_TIMEOUT, at_endpoints, Some(at_trunk))?;
+            set_timeouts(pair, STALL_TIMEOUT, of_stalls, None)?;
+        }
+        let cycles = read(pair, CULPRIT, STALL_TIMEOUT)? as u64 + 1_000;
+        let far = &mut pair.chips[CULPRIT.chip];
+        let cycles = cycles + 4 * far.room_beyond_output() as u64;
+        far.sinks[output].stalled = true;
+        if far.has_links() {
+            far.expect_stall(CULPRIT.port)?;
+        }
+        run(pair, random, &mut flows, cycles, |pair| {
+            pair.chips.iter_mut().for_each(|chip| chip.excuse_standstill());
+            Ok(())
+        })?;
+        pair.chips[CULPRIT.chip].sinks[output].stalled = false;
+        pair.come_to_rest()?;
+        require_cut_off(pair, true, "an endpoint stalls")
     })
+}
+
+/// Neither end of the trunk may be cut off.
+fn require_cut_off(pair: &mut Pair, is_culprit_cut_off: bool, when: &str) -> Checked {
+    for at in [CULPRIT, Plug { chip: 0, port: TRUNK }, Plug { chip: 1, port: TRUNK }] {
+        let expected = u64::from(at == CULPRIT && is_culprit_cut_off);
+        let actual = CUT_OFF.get(read(pair, at, PORT_STATUS)?);
+        if expected != actual {
+            let (expected, actual) =
+                (format!("cut_off={expected}, when {when}"), format!("cut_off={actual}"));
+            return Err(pair.chips[at.chip].fail(
+                Leak,
+                Place::Apb(Some(at.port)),
+                expected,
+                actual,
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// An endpoint of the first tenant's takes a flit only now and then, while the others flood it.
@@ -208,25 +281,20 @@ pub fn slow_endpoint(rig: &Rig, random: &mut Random, _: u64) -> Checked {
             })?;
             pair.chips[CULPRIT.chip].sinks[output].stalled = false;
             pair.come_to_rest()?;
-            for at in [CULPRIT, Plug { chip: 0, port: TRUNK }, Plug { chip: 1, port: TRUNK }] {
-                let (expected, actual) = (
-                    u64::from(at == CULPRIT && period != TOLERATED),
-                    CUT_OFF.get(read(pair, at, PORT_STATUS)?),
-                );
-                if expected != actual {
-                    let expected = format!(
-                        "cut_off={expected}, when an endpoint takes a flit in {period} cycles"
-                    );
-                    return Err(pair.chips[at.chip].fail(
-                        Leak,
-                        Place::Apb(Some(at.port)),
-                        expected,
-                        format!("cut_off={actual}"),
-                    ));
-                }
-            }
-            Ok(())
+            require_cut_off(pair, period != TOLERATED, &format!("a flit takes {period} cycles"))
         })?;
     }
     Ok(())
+}
+
+#[test]
+#[ignore = "a million cycles of two chips"]
+fn with_the_reset_values_a_stalled_member_fails_no_other_tenant() {
+    let config = flitforge_spec::Config::from_preset("mini", &["port_interface=stream"]).unwrap();
+    crate::tests::on_rig(&config, |rig, random| {
+        let flood = Flow::new(ACCOMPLICES[0], Some(CULPRIT), MAX_PACKET_FLITS, 500);
+        let flows =
+            vec![Flow::new(BYSTANDER, None, 5, 2), Flow::new(ACCOMPLICES[1], None, 5, 12), flood];
+        stall(rig, random, None, Stream::request(CULPRIT.port), flows)
+    });
 }
