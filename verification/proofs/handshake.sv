@@ -58,9 +58,10 @@ module harness (
     reg just_connected;
     always @(posedge clk) begin
         was_stalled <= rst ? 0 : out_valid & ~out_ready;
-        just_connected <= connects;
+        just_connected <= !rst && connects;
     end
 
+    wire [1:0] adds_other_than_zeros;
     for (genvar each = 0; each < 2; each++) begin : stream
         reg plane_waits;
         reg [129:0] last_from_plane;
@@ -77,10 +78,8 @@ module harness (
             .clk, .rst(rst || connects), .tvalid(out_valid[each]), .tready(out_ready[each]),
             .tdata(flit[127:0]), .tlast(flit[128]), .tuser(flit[129]));
 
-        // A cut-off adds only zeros to a packet, and poisons the last of them.
         wire is_new = out_valid[each] && !was_stalled[each];
-        always @* if (started && is_cut_off && is_new)
-            only_a_remnant: assert (flit[127:0] == 0 && flit[128] == flit[129]);
+        assign adds_other_than_zeros[each] = is_new && (flit[127:0] != 0 || flit[128] != flit[129]);
     end
 
     wire shows_stale_data =
@@ -88,6 +87,7 @@ module harness (
 
     always @* if (started) begin
         deaf_when_cut_off: assert (!is_cut_off || in_ready == 0);
+        only_a_remnant: assert (!is_cut_off || adds_other_than_zeros == 0);
         remnants_dropped: assert (!just_connected || out_valid == 0);
         zero_when_idle: assert (!IS_SUPERVISED || !shows_stale_data);
 

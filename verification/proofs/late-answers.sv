@@ -22,11 +22,11 @@ module harness (
 
     // By tenant, and then by slot: the copies that the member holds, and those of them whose
     // request has had its response.
-    reg [1:0][1:0] holds, is_late;
+    reg [3:0] holds, is_late;
 
     reg is_mid_answer;
     wire is_tenant = `TENANTS > 0 && any_tenant;
-    wire offers = !pauses && (is_mid_answer || is_foreign || holds[is_tenant][any_slot]);
+    wire offers = !pauses && (is_mid_answer || is_foreign || holds[{is_tenant, any_slot}]);
     wire answers = offers && !is_mid_answer && !is_foreign;
     reg [127:0] answer, request;
     always @* begin
@@ -68,16 +68,16 @@ module harness (
     wire is_reset = reset_members[watched];
     wire slot = stamp[0];
     wire gets_copy = is_ticket && outputs != 0 && asks_member[slot] && !is_reset;
+    wire [3:0] given = answers ? 4'd1 << {is_tenant, any_slot} : 0;
+    wire [3:0] taken = gets_copy ? 4'd1 << {tenants[slot], slot} : 0;
+    wire [3:0] ended = responds ? 4'b0101 << oldest : 0;
+    wire [1:0] opened = opens ? 2'd1 << newest : 0;
     always @(posedge clk) begin
-        if (answers) {holds[is_tenant][any_slot], is_late[is_tenant][any_slot]} <= 0;
-        if (gets_copy) holds[tenants[slot]][slot] <= 1;
-        for (int tenant = 0; tenant < 2; tenant++)
-            if (responds && holds[tenant][oldest] && !(answers && is_tenant == tenant && any_slot == oldest))
-                is_late[tenant][oldest] <= 1;
-        if (is_reset) {holds, is_late, asks_member} <= 0;
-        if (opens) {asks_member[newest], tenants[newest]} <= {members[watched], `TENANTS > 0 && addressing[22]};
-        {newest, oldest} <= {newest ^ opens, oldest ^ is_released};
-        if (rst) {holds, is_late, asks_member, newest, oldest} <= 0;
+        holds <= rst || is_reset ? 0 : holds & ~given | taken;
+        is_late <= rst || is_reset ? 0 : (is_late | holds & ended) & ~given;
+        asks_member <= (is_reset ? 0 : asks_member & ~opened) | (members[watched] ? opened : 0);
+        tenants <= tenants & ~opened | (`TENANTS > 0 && addressing[22] ? opened : 0);
+        {newest, oldest} <= rst ? 0 : {newest ^ opens, oldest ^ is_released};
     end
 
     // The latest answer, and how many cycles the home may yet take over the member's.
@@ -87,7 +87,7 @@ module harness (
         if (responds && its_slot == oldest) is_stale <= 1;
         if (offers && !is_mid_answer) begin
             {is_members, its_tenant, its_slot} <= {answers, is_tenant, any_slot};
-            is_stale <= is_late[is_tenant][any_slot] || (responds && any_slot == oldest);
+            is_stale <= is_late[{is_tenant, any_slot}] || (responds && any_slot == oldest);
         end
         settling <= {settling[1:0], answers || (is_members && is_mid_answer)};
         if (rst) {is_members, settling} <= 0;
@@ -111,7 +111,7 @@ module harness (
     end
 
     always @* if (started) begin
-        if (gets_copy) fresh_stamp: assert (!holds[tenants[slot]][slot]);
+        if (gets_copy) fresh_stamp: assert (!holds[{tenants[slot], slot}]);
         if (joins && is_members) own_request:
             assert (!is_stale && joined_slot == its_slot && tenants[its_slot] == its_tenant);
         if (holds == 0 && is_settled) caught_up: assert (!suspects[watched]);

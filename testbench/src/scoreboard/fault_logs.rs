@@ -143,7 +143,9 @@ impl FaultLogs {
                 }
             }
         }
-        self.named = Some(named).filter(|&ports| ports != 0);
+        // If all logs may be empty, then the next fault may be the first.
+        let is_any_full = self.ports.iter().any(|log| log.full_by.is_some());
+        self.named = Some(named).filter(|&ports| ports != 0 && is_any_full);
         Ok(())
     }
 

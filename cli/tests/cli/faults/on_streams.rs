@@ -15,7 +15,7 @@ pub const IN_GROUPS: &[Fault] = &[
     // A late answer joining whichever request has its slot.
     ["collector", "(current[56:47] == expectations_read_data[9:0]) & (current[38:29] == expectations_read_data[19:10])", "1'b1", "silent-member"],
     // A time-out in the cycle after the last answer was taken.
-    ["closer", "bookings_valid & !gains_answer", "bookings_valid", "time-out-races"],
+    ["closer", "!gains_answer", "1'b1", "time-out-races"],
     // A packet's room freed while an output is still owed it.
     ["multicast_queue", "keeping | (started & !finished)", "1'b0", "random-traffic"],
     // A packet that is not sent again for an output that was not granted.
@@ -43,7 +43,7 @@ pub const IN_ISOLATION: &[Fault] = &[
     ["chip_registers", "|lock_0_value", "1'b0", "guard"],
     // A log that keeps the last fault, and an interrupt without its mask.
     ["fault_log", "!has_fault", "1'b1", "fault-log"],
-    ["fault_log", "enabled_value[18:0]", "19'h7ffff", "fault-log"],
+    ["fault_log", "enabled_value[20:0]", "21'h1fffff", "fault-log"],
     ["timer", "count_term >= limit", "count_term > limit", "stall-timeout"],
     ["entrance", "overlong | !pins_tvalid", "!pins_tvalid", "stall-timeout"],
     // A packet that a cut-off has broken stays open.
@@ -72,7 +72,7 @@ pub const IN_TRANSLATION: &[Fault] = &[
     // Completion, while a header with the old mapping is on offer.
     ["translator", "awaits_sweep | offered_is_old", "awaits_sweep", "invalidation"],
     // The next tenant inherits its predecessor's pages.
-    ["translator", "access[50:44] == 7'd47", "1'b0", "eviction"],
+    ["translator", "access[50:44] == 7'd51", "1'b0", "eviction"],
 ];
 
 /// These give no wrong packet, so only the checks for leaks can find them.

@@ -40,8 +40,8 @@ impl Need {
             Self::TwoTenants => (config.tenants() >= 2, "a chip with 2 or more `tenants`"),
             Self::TwoGroups => (config.groups() >= 2, "a chip with 2 or more `groups`"),
             Self::TwoSwitches => (
-                config.ports() >= 4 && config.endpoints() >= 8,
-                "a chip with 4 or more `ports`, and 8 or more `endpoints`",
+                config.ports() >= 4 && config.endpoints().min(config.port_list_entries()) >= 8,
+                "a chip with 4 or more `ports`, and 8 or more `endpoints` and `port_list_entries`",
             ),
             Self::Translation => {
                 (has(Feature::Translation), "a chip with a TLB, and this one has none")

@@ -91,7 +91,8 @@ impl Pair<'_, '_> {
         let [isolates, has_groups] =
             [Feature::Isolation, Feature::Groups].map(|each| bench.config.has(each));
         bench.await_links()?;
-        bench.program(|bus| program_hash_seed(bus, random.random()))?;
+        // Without this bit, a chip's two endpoints pick the same one of two trunks for a line.
+        bench.program(|bus| program_hash_seed(bus, random.random::<u64>() & !(1 << 11)))?;
         let mut tenancies = BTreeMap::<u8, u128>::new();
         for port in 0..PORTS {
             let is_trunk = trunks.contains(&port);
@@ -111,8 +112,9 @@ impl Pair<'_, '_> {
                 (0..2).try_for_each(|at| adopt_endpoint(bench, tenant_of(port), id(at, port)))?;
             }
             if has_groups {
-                bench
-                    .program(|bus| program_member(bus, all, neighbour.member(), links[0], links))?;
+                // Copies pick the other trunk than unicast requests.
+                let (first, links) = (PORTS + links[0], Vec::from_iter(links.iter().copied().rev()));
+                bench.program(|bus| program_member(bus, all, neighbour.member(), first, &links))?;
                 bench.program(|bus| program_neighbour(bus, port, Some(neighbour)))?;
             }
         }

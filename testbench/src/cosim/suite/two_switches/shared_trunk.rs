@@ -1,6 +1,8 @@
 //! Two tenants share a trunk. Whatever the first one's endpoint does, the second is served.
 
 use flitforge_models::{Packet, Reduction};
+use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
 use flitforge_spec::packet::header::{SOURCE, STATUS, TAG};
 use flitforge_spec::packet::{Class, Kind, MAX_PACKET_FLITS, Status};
 use flitforge_spec::registers::fields::{CAUSE, CUT_OFF, DESTINATION};
@@ -46,6 +48,14 @@ impl Flow {
         // An endpoint has at most one flow of each kind.
         let tags = (0..window).map(|slot| 2 * slot + u64::from(to.is_some()));
         Self { from, to, flits, reads: false, free_tags: tags.collect(), good: 0 }
+    }
+
+    /// Enough writes to fill all the room on their way, or as many as there are tags.
+    fn flood(config: &Config, from: Plug, to: Plug, flits: usize) -> Self {
+        let input = Class::ALL.map(|class| config.input_buffer_flits(class)).into_iter().max();
+        let on_links = if config.has(Feature::Links) { 4 * config.link_buffer_flits() } else { 0 };
+        let room = input.unwrap_or(0) + config.output_buffer_flits() + on_links;
+        Self::new(from, Some(to), flits, ((room / flits + 32) as u64).min(TAG.max() / 2))
     }
 
     fn top_up(&mut self, pair: &mut Pair, random: &mut Random) {
@@ -191,7 +201,7 @@ pub fn failing_member(rig: &Rig, random: &mut Random, _: u64) -> Checked {
     // Its packets fill the trunk, either way, for longer than any group's time-out.
     for reads in [false, true] {
         let (from, to) = if reads { (CULPRIT, ACCOMPLICES[0]) } else { (ACCOMPLICES[0], CULPRIT) };
-        let flood = Flow { reads, ..Flow::new(from, Some(to), MAX_PACKET_FLITS, 500) };
+        let flood = Flow { reads, ..Flow::flood(rig.config, from, to, MAX_PACKET_FLITS) };
         let flows =
             vec![Flow::new(BYSTANDER, None, 5, 2), Flow::new(ITS_TARGET, None, 5, 2), flood];
         let output = Stream {
@@ -268,7 +278,7 @@ pub fn slow_endpoint(rig: &Rig, random: &mut Random, _: u64) -> Checked {
             let lengths =
                 flits.map_or([MAX_PACKET_FLITS, MAX_PACKET_FLITS - 1], |flits| [flits; 2]);
             let [first, second] =
-                [0, 1].map(|at| Flow::new(ACCOMPLICES[at], Some(CULPRIT), lengths[at], 500));
+                [0, 1].map(|at| Flow::flood(rig.config, ACCOMPLICES[at], CULPRIT, lengths[at]));
             let mut flows = [Flow::new(BYSTANDER, Some(ITS_TARGET), 5, 2), first, second];
             let output = Stream::request(CULPRIT.port);
             if period != TOLERATED && pair.chips[CULPRIT.chip].has_links() {
@@ -290,9 +300,9 @@ pub fn slow_endpoint(rig: &Rig, random: &mut Random, _: u64) -> Checked {
 #[test]
 #[ignore = "a million cycles of two chips"]
 fn with_the_reset_values_a_stalled_member_fails_no_other_tenant() {
-    let config = flitforge_spec::Config::from_preset("mini", &["port_interface=stream"]).unwrap();
+    let config = Config::from_preset("mini", &["port_interface=stream"]).unwrap();
     crate::tests::on_rig(&config, |rig, random| {
-        let flood = Flow::new(ACCOMPLICES[0], Some(CULPRIT), MAX_PACKET_FLITS, 500);
+        let flood = Flow::flood(&config, ACCOMPLICES[0], CULPRIT, MAX_PACKET_FLITS);
         let flows =
             vec![Flow::new(BYSTANDER, None, 5, 2), Flow::new(ACCOMPLICES[1], None, 5, 12), flood];
         stall(rig, random, None, Stream::request(CULPRIT.port), flows)
