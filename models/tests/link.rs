@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use flitforge_models::Packet;
-use flitforge_models::link::{Control, Counts, Peer, Settings, Word, class_of, sealed};
-use flitforge_spec::link::State;
-use flitforge_spec::link::header::SEQUENCE;
+use flitforge_models::link::{Control, Counts, Peer, Settings, Word, class_of, sealed, sequence};
+use flitforge_spec::link::control::POSITION;
+use flitforge_spec::link::{State, Topic};
 use flitforge_spec::packet::header::{ADDRESS, KIND, LENGTH};
 use flitforge_spec::packet::{Class, Flit, Header, Kind};
 use rand::{Rng, SeedableRng};
@@ -267,7 +267,7 @@ fn a_request_brings_a_run_and_then_a_replay() {
     let words = hearing(&mut peer, control(State::Up, 1, 17, 100), 60);
     // 14 flits end the second packet.
     assert_eq!(words.iter().position(|&word| KIND.get(word) != 0), Some(14 + 18));
-    assert_eq!((SEQUENCE.get(words[32]), peer.counts().replays), (17, 1));
+    assert_eq!((POSITION.get(words[31]), peer.counts().replays), (17, 1));
 }
 
 #[test]
@@ -330,8 +330,10 @@ fn short_packets_cannot_keep_a_long_one_out_of_the_replay_buffer() {
 #[test]
 fn a_packet_that_does_not_fit_is_not_accepted() {
     let mut peer = lone_peer(0);
-    for position in 0..107 {
-        hearing(&mut peer, sealed(&[], Header::new(Kind::Read).with(SEQUENCE, position).0), 1);
+    let mut closed = Vec::new();
+    for (position, &topic) in (0..107).zip(Topic::ALL.iter().cycle()) {
+        hearing(&mut peer, sealed(&closed, Header::new(Kind::Read).0), 1);
+        closed = vec![sequence(position, topic)];
     }
     assert_eq!((peer.packets_accepted(), peer.counts().overflows), (104, 1));
     assert_eq!(peer.transmit(), control(State::Up, 0, 104, 104));

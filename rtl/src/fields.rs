@@ -182,6 +182,7 @@ accessors!(LogFields from registers::fields: CAUSE KIND SOURCE DESTINATION ADDRE
 accessors!(EntryFields from pages::entry: VALID LEAF FRAME RESERVED; as entry_);
 accessors!(ReadIdFields from pages::read_id: PORT LEVEL; as read_);
 accessors!(CheckpointFields from link: POISONED CRC);
-accessors!(LinkHeaderFields from link::header: SEQUENCE TOPIC VALUE);
+accessors!(LinkHeaderFields from link::header: VALUE);
+accessors!(SequenceFields from link::sequence: POSITION TOPIC; as sequence_);
 accessors!(ControlFields from link::control: STATE REQUESTS POSITION ACKNOWLEDGED REQUEST_LIMIT RESPONSE_LIMIT);
 accessors!(AddressFields from registers: WINDOW OFFSET);

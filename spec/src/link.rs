@@ -7,11 +7,11 @@ use crate::packet::MAX_PACKET_FLITS;
 /// The bits of a position or a limit.
 pub const COUNT_BITS: usize = 12;
 /// In a checkpoint: the packet before it has the poison mark.
-pub const POISONED: Field = Field::new("poisoned", 103, 1);
-/// In a checkpoint: covers the flits since the last one, and then itself.
-pub const CRC: Field = Field::new("crc", 104, 24);
-/// CRC-24/INTERLAKEN, without its top term.
-pub const CRC_POLYNOMIAL: u32 = 0x32_8b63;
+pub const POISONED: Field = Field::new("poisoned", 95, 1);
+/// In a checkpoint: covers the packet that it closes, and then its own lower bits.
+pub const CRC: Field = Field::new("crc", 96, 32);
+/// That of CRC-32C, without its top term.
+pub const CRC_POLYNOMIAL: u32 = 0x1edc_6f41;
 
 /// The control words in a row that align a receiver. No packet's body is as long.
 pub const ALIGNING_WORDS: usize = MAX_PACKET_FLITS;
@@ -35,12 +35,18 @@ pub const UNLOCKING_BLOCKS: usize = 64;
 pub mod header {
     use super::{COUNT_BITS, Field};
 
-    /// The low bits of its position.
-    pub const SEQUENCE: Field = Field::new("sequence", 82, 7);
-    /// A [`Topic`](super::Topic), or 0.
-    pub const TOPIC: Field = Field::new("topic", 89, 2);
-    /// The value of that topic.
-    pub const VALUE: Field = Field::new("value", 91, COUNT_BITS);
+    /// The value of its [`Topic`](super::Topic).
+    pub const VALUE: Field = Field::new("value", 82, COUNT_BITS);
+}
+
+/// The parts of a packet's sequence, which a CRC covers though it is not sent.
+pub mod sequence {
+    use super::{COUNT_BITS, Field};
+
+    /// Its header's position.
+    pub const POSITION: Field = Field::new("position", 0, COUNT_BITS);
+    /// Its header's [`Topic`](super::Topic).
+    pub const TOPIC: Field = Field::new("topic", COUNT_BITS, 2);
 }
 
 /// The fields of a control word.
@@ -74,7 +80,7 @@ codes! {
 }
 
 codes! {
-    /// Which field of a control word a header carries.
+    /// Which field of a control word a header carries. Headers take them in this order.
     Topic {
         /// [`control::ACKNOWLEDGED`].
         Acknowledged = 1 "acknowledged",

@@ -95,8 +95,8 @@ module report_lemmas (
         wire [127:0] word = traffic_back.words[at * 128 +: 128];
         wire reports = traffic_back.is_sound[at] && !tag.role.is_body;
         wire is_header = tag.role.is_flit, says_up = word[5:4] == UP;
-        wire [1:0] topic = word[90:89];
-        wire [11:0] value = word[102:91];
+        wire [1:0] topic = tag.turn + 2'd1;
+        wire [11:0] value = word[93:82];
         assign has_acknowledged[at] = reports && (is_header ? topic == 1 : says_up);
         assign has_limit[at] = reports && (is_header ? topic == 2 + watches_responses : says_up);
         assign acknowledged[at * 12 +: 12] = is_header ? value : word[31:20];

@@ -1,5 +1,5 @@
 // Why, in either direction, a receiver never takes one kind of word for another, and knows each
-// flit's true position. None of it depends on what the other direction brings.
+// flit's true position and topic. None of it depends on what the other direction brings.
 `default_nettype none
 
 // The words under way in one direction, from the sealer on.
@@ -23,6 +23,7 @@ module sender_lemmas (
     (* probe = "u_sender.remaining" *) wire [4:0] remaining;
     (* probe = "u_sender.responded" *) wire responded;
     (* probe = "u_sender.poisoned" *) wire poisoned;
+    (* probe = "u_sender.topic" *) wire [1:0] topic;
     (* probe = "u_sender.run" *) wire [4:0] run;
     (* probe = "u_sender.must_rewind" *) wire must_rewind;
     (* probe = "u_sender.resend" *) wire resends;
@@ -37,6 +38,7 @@ module sender_lemmas (
     (* probe = "u_sealer.holds_checkpoint" *) wire seals_checkpoint;
 
     wire [11:0] kept = sent - acknowledged, to_resend = sent - position;
+    wire [1:0] turn = topic - 2'd1;
     role_t newest, oldest_kept, next_old, chosen;
     recall of_kept (.history, .age(kept), .role(oldest_kept));
     recall of_old (.history, .age(to_resend), .role(next_old));
@@ -45,7 +47,7 @@ module sender_lemmas (
     reg [(STAGES + 1) * TAG_BITS - 1:0] tags;
     always @(posedge clk) begin
         history <= rst ? 0 : user.role.is_flit ? {history, user.role} : history;
-        tags <= rst ? 0 : {tags, position, chosen};
+        tags <= rst ? 0 : {tags, turn, position, chosen};
     end
     assign traffic = {flight.words, sealing, flight.is_sound, 1'b1, tags};
 
@@ -80,7 +82,7 @@ module sender_lemmas (
         assign tag = tags[at * TAG_BITS +: TAG_BITS];
         wire [11:0] age = sent - tag.position;
         recall of_tag (.history, .age, .role(recorded));
-        assign is_recorded[at] = is_possible(tag.role) && age <= DEPTH + at + 1
+        assign is_recorded[at] = is_possible(tag.role) && tag.turn != 3 && age <= DEPTH + at + 1
             && (!tag.role.is_flit || age > DEPTH || tag.role == recorded);
     end
 
@@ -89,10 +91,11 @@ module sender_lemmas (
         tag_t tag, older;
         assign {older, tag} = tags[at * TAG_BITS +: 2 * TAG_BITS];
         wire [127:0] word = traffic.words[at * 128 +: 128];
-        wire word_poisoned = word[103];
+        wire word_poisoned = word[95];
         wire [11:0] word_position = word[19:8];
         // Positions jump only between two control words.
         assign is_consecutive[at] = follows(tag.role, older.role)
+            && tag.turn == turn_after(older.turn, older.role)
             && (!(tag.role.is_flit || older.role.is_flit)
                 || tag.position == 12'(older.position + older.role.is_flit));
         assign is_as_tagged[at] = !traffic.is_sound[at] || (shape_fits(word[8:0], tag.role)
@@ -115,6 +118,8 @@ module sender_lemmas (
     wire is_in_run = !latest.role.is_flit && run != 0;
     wire continues_latest = remaining == latest.role.left && poisoned == latest.role.poison
         && seals_checkpoint == !latest.role.is_body && (!must_rewind || run != 0)
+        && turn == turn_after(latest.turn, latest.role)
+        && (latest.role.is_body || sealing[127:96] == sequence_of(latest))
         && (is_in_run || position == 12'(latest.position + latest.role.is_flit));
 
     always @* if (is_claimed) begin
@@ -135,11 +140,17 @@ module alignment (
     (* probe = "u_receiver.streak" *) wire [4:0] streak;
     (* probe = "u_receiver.remaining" *) wire [4:0] remaining;
     (* probe = "u_receiver.position" *) wire [11:0] position;
+    (* probe = "u_receiver.topic" *) wire [1:0] topic;
+    (* probe = "u_receiver.remainder" *) wire [31:0] remainder;
     (* probe = "u_receiver.wanted" *) wire is_wanted;
 
     tag_t seen;
     assign seen = traffic.seen;
     wire [11:0] next_checkpoint = seen.position + seen.role.is_flit + seen.role.left;
-    assign is_right = is_aligned ? remaining == seen.role.left && position == next_checkpoint
-        : remaining == 0 && !is_wanted && streak + seen.role.left <= LONGEST_BODY;
+    // So a span's CRC starts from what its sender's did, whatever the cable does to that span.
+    wire is_in_sequence = position == next_checkpoint
+        && topic == 2'(turn_after(seen.turn, seen.role) + 2'd1)
+        && (seen.role.is_body || remainder == ~sequence_of(seen));
+    assign is_right = is_aligned ? remaining == seen.role.left && is_in_sequence
+        : remaining == 0 && &remainder && !is_wanted && streak + seen.role.left <= LONGEST_BODY;
 endmodule

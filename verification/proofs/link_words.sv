@@ -29,10 +29,12 @@ localparam ROLE_BITS = 9;
 
 // What a word truly is, whatever the cable does to it.
 typedef struct packed {
+    // The topic that a header would have in its place, less 1.
+    logic [1:0] turn;
     count_t position;
     role_t role;
 } tag_t;
-localparam TAG_BITS = 12 + ROLE_BITS;
+localparam TAG_BITS = 14 + ROLE_BITS;
 
 // The roles of the newest flits that an end has taken from its user, from age 1 on.
 typedef logic [DEPTH * ROLE_BITS - 1:0] history_t;
@@ -56,6 +58,15 @@ endfunction
 function automatic follows(input role_t newer, input role_t older);
     follows = owed_before(newer) == older.left
         && (!newer.is_body || newer.is_response == older.is_response);
+endfunction
+
+function automatic [1:0] turn_after(input [1:0] turn, input role_t role);
+    turn_after = role.is_body ? turn : role.is_flit && turn < 2 ? turn + 2'd1 : 2'd0;
+endfunction
+
+// What the span after this checkpoint begins with.
+function automatic [31:0] sequence_of(input tag_t tag);
+    sequence_of = tag.role.is_flit ? {18'd0, 2'(tag.turn + 2'd1), tag.position} : 32'd0;
 endfunction
 
 function automatic shape_fits(input [8:0] shape, input role_t role);

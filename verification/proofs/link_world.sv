@@ -29,8 +29,8 @@ typedef struct packed {
     logic [STAGES - 2:0] is_sound;
     // The receiver has taken a corrupted flit since its last checkpoint.
     logic is_tainted;
-    // Its CRC is over just the words since then. This is proved, so that the assumption cannot
-    // excuse a receiver that leaves some out.
+    // Its CRC is over all the words since then. This is proved, so that the assumption cannot
+    // excuse a receiver that leaves some out. `alignment` proves what the CRC starts from.
     logic is_crc_complete;
 } flight_t;
 
@@ -147,22 +147,22 @@ module cable (
     (* probe = "arrived_valid" *) wire has_word;
     (* probe = "arrived" *) wire [127:0] word;
     (* probe = "u_receiver.is_checkpoint" *) wire is_checkpoint;
-    (* probe = "u_receiver.u_crc.earlier" *) wire [23:0] crc_earlier;
+    (* probe = "u_receiver.u_crc.earlier" *) wire [31:0] crc_earlier;
     (* probe = "u_receiver.u_crc.data" *) wire [127:0] crc_data;
-    (* probe = "u_receiver.u_crc.later" *) wire [23:0] crc_later;
-    reg is_corrupt, is_tainted, was_fooled;
-    reg [23:0] remainder;
+    (* probe = "u_receiver.u_crc.later" *) wire [31:0] crc_later;
+    (* probe = "u_receiver.u_crc.due" *) wire [31:0] crc_due;
+    reg is_corrupt, is_tainted, was_fooled, has_body;
+    reg [31:0] remainder;
     wire takes_body = !rst && has_word && !is_checkpoint;
     wire checks = !rst && has_word && is_checkpoint;
     always @(posedge clk) begin
         is_corrupt <= flips != 0;
         is_tainted <= takes_body && (is_tainted || is_corrupt);
-        remainder <= takes_body ? crc_later : 24'hffffff;
-        was_fooled <= checks && (is_corrupt || is_tainted) && word[127:104] == ~crc_later;
+        {has_body, remainder} <= {takes_body, crc_later};
+        was_fooled <= checks && (is_corrupt || is_tainted) && word[127:96] == crc_due;
     end
     always @* if (started) assume (!was_fooled);
 
-    wire is_crc_complete = crc_earlier == remainder
-        && crc_data == {is_checkpoint ? 24'd0 : word[127:104], word[103:0]};
+    wire is_crc_complete = (!has_body || crc_earlier == remainder) && crc_data == word;
     assign flight = {word, words, has_word && !is_corrupt, is_valid, is_tainted, is_crc_complete};
 endmodule

@@ -15,4 +15,4 @@ mod word;
 pub use fec::{Decoder, Encoder};
 pub use peer::{Counts, Peer, Settings};
 pub use receiver::{Heard, Receiver};
-pub use word::{Checkpoint, Control, Word, can_carry, class_of, crc, sealed};
+pub use word::{Checkpoint, Control, Word, can_carry, class_of, crc, sealed, sequence};

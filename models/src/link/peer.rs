@@ -236,7 +236,7 @@ impl Peer {
         }
         match heard.checkpoint {
             Some(Checkpoint::Control(control)) => self.hear_control(control),
-            Some(Checkpoint::Header { feedback: Some((topic, value)), .. }) if is_up => {
+            Some(Checkpoint::Header { feedback: (topic, value), .. }) if is_up => {
                 self.heed(topic, value);
             }
             _ => {}

@@ -1,13 +1,13 @@
 //! Finds the checkpoints among a cable's words, and accepts each packet once.
 
-use flitforge_spec::link::header::{SEQUENCE, TOPIC, VALUE};
-use flitforge_spec::link::{ALIGNING_WORDS, POISONED, Topic};
+use flitforge_spec::link::header::VALUE;
+use flitforge_spec::link::{ALIGNING_WORDS, POISONED};
 use flitforge_spec::packet::header::LINK;
 use flitforge_spec::packet::{Flit, Header};
 
 use super::count::wrapped;
-use super::word::flits_after;
-use super::{Checkpoint, Control, Word, sealed};
+use super::word::{flits_after, topic_after};
+use super::{Checkpoint, Control, Word, sealed, sequence};
 use crate::Packet;
 
 /// What one word meant to a [`Receiver`].
@@ -28,10 +28,12 @@ pub struct Receiver {
     aligning_words: usize,
     /// The position of the next header.
     position: u16,
+    /// The headers since the last control word.
+    headers: usize,
     acknowledged: u16,
     open: Option<Open>,
-    /// The flits since the last checkpoint.
-    body: Vec<Flit>,
+    /// The open packet's sequence, and its flits so far.
+    covered: Vec<Flit>,
 }
 
 /// A packet that no checkpoint has closed yet.
@@ -71,8 +73,8 @@ impl Receiver {
         let Some(word) = word else {
             return self.fail();
         };
-        if self.open.is_some_and(|open| self.body.len() < open.body_flits) {
-            self.body.push(word);
+        if self.open.is_some_and(|open| self.covered.len() < 1 + open.body_flits) {
+            self.covered.push(word);
             return Heard::default();
         }
         let Some((checkpoint, body_flits)) = self.check(word) else {
@@ -83,8 +85,10 @@ impl Receiver {
             self.acknowledged = self.position;
         }
         match checkpoint {
-            Checkpoint::Control(control) => self.position = control.position,
-            Checkpoint::Header { header, position, .. } => {
+            Checkpoint::Control(control) => self.count_from(control),
+            Checkpoint::Header { header, position, feedback: (topic, _) } => {
+                self.covered.push(sequence(position, topic));
+                self.headers += 1;
                 self.open = Some(Open { header, position, body_flits });
                 self.position = wrapped(u64::from(position) + 1 + body_flits as u64);
             }
@@ -97,13 +101,17 @@ impl Receiver {
         let control = word.filter(|&word| sealed(&[], word) == word).and_then(Control::of);
         self.aligning_words = if control.is_some() { self.aligning_words + 1 } else { 0 };
         let control = control.filter(|_| self.is_aligned())?;
-        self.position = control.position;
+        self.count_from(control);
         Some(Checkpoint::Control(control))
+    }
+
+    fn count_from(&mut self, control: Control) {
+        (self.position, self.headers) = (control.position, 0);
     }
 
     /// What `word` says as the next checkpoint and how many flits follow it, unless it is an error.
     fn check(&self, word: Flit) -> Option<(Checkpoint, usize)> {
-        if sealed(&self.body, word) != word {
+        if sealed(&self.covered, word) != word {
             return None;
         }
         if let Some(control) = Control::of(word) {
@@ -111,26 +119,23 @@ impl Receiver {
         }
         let header = Header(word).with(LINK, 0);
         let body_flits = flits_after(header)?;
-        let position = self.position;
-        let feedback =
-            Topic::from_code(TOPIC.get(word)).map(|topic| (topic, VALUE.get(word) as u16));
-        (SEQUENCE.get(word) == u64::from(position) & SEQUENCE.max())
-            .then_some((Checkpoint::Header { header, position, feedback }, body_flits))
+        let feedback = (topic_after(self.headers), VALUE.get(word) as u16);
+        Some((Checkpoint::Header { header, position: self.position, feedback }, body_flits))
     }
 
     /// Ends the open packet, and gives it unless it is a repeat or follows a gap.
     fn close(&mut self, poisoned: bool) -> Option<Packet> {
         let needed = self.open.take().filter(|open| open.position == self.acknowledged);
-        let packet =
-            needed.map(|open| Packet::new(open.header, self.body.clone()).with_poison(poisoned));
-        self.body.clear();
+        let packet = needed
+            .map(|open| Packet::new(open.header, self.covered[1..].to_vec()).with_poison(poisoned));
+        self.covered.clear();
         packet
     }
 
     fn fail(&mut self) -> Heard {
         self.aligning_words = 0;
         self.open = None;
-        self.body.clear();
+        self.covered.clear();
         Heard { error: true, ..Heard::default() }
     }
 }

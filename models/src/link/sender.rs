@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 
-use flitforge_spec::link::header::{SEQUENCE, TOPIC, VALUE};
-use flitforge_spec::link::{POISONED, RUN_WORDS, Topic};
+use flitforge_spec::link::header::VALUE;
+use flitforge_spec::link::{POISONED, RUN_WORDS};
 use flitforge_spec::packet::{Class, Flit};
 
 use super::window::Window;
-use super::{Control, sealed};
+use super::word::topic_after;
+use super::{Control, sealed, sequence};
 use crate::Packet;
 
 /// The queues, the packet under way and the runs.
@@ -19,13 +20,14 @@ pub(super) struct Sender {
     pub(super) replays: u64,
     /// The packet that the next checkpoint closes.
     open: Option<Packet>,
-    body_sent: usize,
+    /// Its sequence, and the flits after its header that have gone.
+    covered: Vec<Flit>,
     goes_back: bool,
     run_left: usize,
     /// The class that goes first, as an index.
     turn: usize,
-    /// The next header's, as an index.
-    topic: usize,
+    /// The headers since the last control word.
+    headers: usize,
 }
 
 impl Sender {
@@ -54,22 +56,17 @@ impl Sender {
     /// The next word. `own` is what the end has to say, but for its position.
     pub(super) fn word(&mut self, own: Control, replay_flits: usize) -> Flit {
         if let Some(flit) = self.next_of_body() {
-            self.body_sent += 1;
+            self.covered.push(flit);
             self.window.advance();
             return flit;
         }
-        let closed = self.open.take();
-        let checkpoint = self.checkpoint(own, replay_flits);
-        match closed {
-            Some(packet) => {
-                sealed(packet.body(), POISONED.set(checkpoint, packet.is_poisoned().into()))
-            }
-            None => sealed(&[], checkpoint),
-        }
+        let poisoned = self.open.take().is_some_and(|packet| packet.is_poisoned());
+        let closed = std::mem::take(&mut self.covered);
+        sealed(&closed, POISONED.set(self.checkpoint(own, replay_flits), poisoned.into()))
     }
 
     fn next_of_body(&self) -> Option<Flit> {
-        self.open.as_ref()?.body().get(self.body_sent).copied()
+        self.open.as_ref()?.body().get(self.covered.len() - 1).copied()
     }
 
     /// Opens a packet if it may, and gives its header or else a control word.
@@ -85,14 +82,15 @@ impl Sender {
         }
         let position = self.window.position();
         let Some(packet) = &self.open else {
+            self.headers = 0;
             return Control { position, ..own }.word();
         };
-        let topic = Topic::ALL[self.topic];
-        self.topic = (self.topic + 1) % Topic::ALL.len();
-        self.body_sent = 0;
+        let topic = topic_after(self.headers);
+        self.headers += 1;
+        self.covered.reserve(packet.flits());
+        self.covered.push(sequence(position, topic));
         self.window.advance();
-        let header = packet.header().with(SEQUENCE, position.into());
-        header.with(TOPIC, topic.code()).with(VALUE, own.value(topic).into()).0
+        packet.header().with(VALUE, own.value(topic).into()).0
     }
 
     /// Takes a new packet from its queue, if there is credit for it and room to keep it.

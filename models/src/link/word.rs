@@ -1,16 +1,16 @@
 //! Checkpoints and their CRC.
 
-use crc::{CRC_24_INTERLAKEN, Crc, Table};
+use crc::{CRC_32_ISCSI, Crc, Table};
 use flitforge_spec::link::control::{
     ACKNOWLEDGED, POSITION, REQUEST_LIMIT, REQUESTS, RESPONSE_LIMIT, STATE,
 };
-use flitforge_spec::link::{CRC, State, Topic};
+use flitforge_spec::link::{CRC, State, Topic, sequence};
 use flitforge_spec::packet::header::{KIND, LENGTH, LINK, MASKED};
 use flitforge_spec::packet::{Class, Flit, Header, Kind, LINE_FLITS};
 
 use crate::Packet;
 
-static INTERLAKEN: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_24_INTERLAKEN);
+static CRC_32C: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISCSI);
 
 /// What a cable delivers in a cycle. `None` is a lost word.
 pub type Word = Option<Flit>;
@@ -70,24 +70,37 @@ pub enum Checkpoint {
         header: Header,
         /// The header's whole position.
         position: u16,
-        /// Its `topic` and `value`, unless `topic` is 0.
-        feedback: Option<(Topic, u16)>,
+        /// Its topic and `value`.
+        feedback: (Topic, u16),
     },
 }
 
-/// The CRC of `checkpoint` when it comes after `body`. Its own `crc` is taken as zero.
-pub fn crc(body: &[Flit], checkpoint: Flit) -> u32 {
-    let mut digest = INTERLAKEN.digest();
+/// The sequence of a packet whose header has this position and topic.
+pub fn sequence(position: u16, topic: Topic) -> Flit {
+    sequence::POSITION.set(0, position.into()) | sequence::TOPIC.set(0, topic.code())
+}
+
+/// The `crc` that `checkpoint` must have. `closed` is the packet that it closes, with its
+/// [`sequence()`] in the place of its header, and is empty after a control word.
+pub fn crc(closed: &[Flit], checkpoint: Flit) -> u32 {
+    let (&sequence, body) = closed.split_first().unwrap_or((&0, &[]));
+    let mut digest = CRC_32C.digest();
+    digest.update(&(sequence as u32).to_le_bytes());
     for flit in body {
         digest.update(&flit.to_le_bytes());
     }
-    digest.update(&CRC.set(checkpoint, 0).to_le_bytes());
+    digest.update(&checkpoint.to_le_bytes()[..CRC.offset / 8]);
     digest.finalize()
 }
 
-/// `checkpoint` with the `crc` that it needs after `body`.
-pub fn sealed(body: &[Flit], checkpoint: Flit) -> Flit {
-    CRC.set(checkpoint, crc(body, checkpoint).into())
+/// `checkpoint` with its [`crc()`].
+pub fn sealed(closed: &[Flit], checkpoint: Flit) -> Flit {
+    CRC.set(checkpoint, crc(closed, checkpoint).into())
+}
+
+/// The topic of a header that comes after so many others since the last control word.
+pub(super) fn topic_after(headers: usize) -> Topic {
+    Topic::ALL[headers % Topic::ALL.len()]
 }
 
 /// The class in which a link delivers the packet of `header`.

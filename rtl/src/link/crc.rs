@@ -2,56 +2,59 @@ use flitforge_hdl::prelude::*;
 use flitforge_spec::link::{CRC, CRC_POLYNOMIAL};
 use flitforge_spec::packet::FLIT_BITS;
 
-use crate::fields::Flit;
+use crate::fields::{CheckpointFields, Flit};
 
 pub const CRC_BITS: usize = CRC.width;
+/// The bits so far modulo the polynomial, with the highest power in bit 0. A span's first are its
+/// sequence, which the CRC's initial value inverts, so that is the remainder before its first word.
 pub type Remainder = Bits<CRC_BITS>;
-/// The remainder before the first word, and what the last is XORed with.
+/// The remainder before a span that closes no packet.
 pub const ONES: u64 = (1 << CRC_BITS) - 1;
 
-/// Takes a CRC's remainder on by one word, within the cycle.
+/// Takes a CRC on by one word, within the cycle.
+///
+/// The usual register holds the remainder times x³², and needs one XOR tree for a flit and another
+/// for a checkpoint's 96 bits. This form has one tree for both, and no gate before it.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Crc {
     pub earlier: Signal<In, Remainder>,
     pub data: Signal<In, Flit>,
+    /// If `data` is a checkpoint: the `crc` that it must have, whichever it has.
+    pub due: Signal<Out, Remainder>,
+    /// If it is not: the remainder after it.
     pub later: Signal<Out, Remainder>,
     dividend: Signal<Local, Word>,
-    /// For each bit of the remainder, the bits of the word that flip it.
+    reduced: Signal<Local, Remainder>,
+    /// For each bit of `reduced`, the bits of `dividend` that flip it.
     taps: Vec<Constant<Word>>,
 }
 
 impl Crc {
     pub fn new() -> Self {
-        let times_x =
-            |r: &u32| Some(((r << 1) ^ ((r >> (CRC_BITS - 1)) * CRC_POLYNOMIAL)) & ONES as u32);
+        let reflected = CRC_POLYNOMIAL.reverse_bits();
+        let times_x = |r: &u32| Some((r >> 1) ^ ((r & 1) * reflected));
         let powers =
-            Vec::from_iter(std::iter::successors(Some(CRC_POLYNOMIAL), times_x).take(FLIT_BITS));
-        // Bytes go in from the lowest, and each from its top bit.
-        let remainder_of = |bit: usize| powers[FLIT_BITS - 1 - (bit ^ 7)];
-        let taps =
-            |of: usize| Word::from_bits((0..FLIT_BITS).map(|bit| remainder_of(bit) >> of & 1 == 1));
+            Vec::from_iter(std::iter::successors(Some(reflected), times_x).take(FLIT_BITS));
+        let taps = |of: usize| Word::from_bits(powers.iter().rev().map(|r| r >> of & 1 == 1));
         Self { taps: (0..CRC_BITS).map(taps).map(Constant::new).collect(), ..Self::default() }
     }
 }
 
-/// CRC-24 over 128 bits at once. The old remainder counts like the word's first three bytes.
+/// CRC-32C over a word at once, from bit 0. The word's top 32 bits are already a remainder.
 #[exportable]
 impl Logic for Crc {
     #[hdl_gen]
     fn update(&mut self) {
-        self.dividend.next = bit_cast_to(self.data.val(), FLIT_BITS)
-            ^ bit_cast_to(
-                (self.earlier.val() >> 16)
-                    | (self.earlier.val() & 0xff00)
-                    | (self.earlier.val() << 16),
-                FLIT_BITS,
-            );
-        self.later.next = 0.into();
+        self.dividend.next = (bit_cast_to(self.data.val(), FLIT_BITS) << CRC_BITS)
+            | bit_cast_to(self.earlier.val(), FLIT_BITS);
+        self.reduced.next = 0.into();
         for bit in 0..CRC_BITS {
-            self.later.next = self
-                .later
+            self.reduced.next = self
+                .reduced
                 .val()
                 .replace_bit(bit, (self.dividend.val() & self.taps[bit].val()).xor());
         }
+        self.due.next = !self.reduced.val();
+        self.later.next = self.reduced.val() ^ self.data.val().get_value_crc();
     }
 }

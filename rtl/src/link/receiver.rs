@@ -1,19 +1,18 @@
 use flitforge_hdl::prelude::*;
-use flitforge_spec::link::{ALIGNING_WORDS, COUNT_BITS, header};
+use flitforge_spec::link::{ALIGNING_WORDS, COUNT_BITS};
 use flitforge_spec::packet::{LINE_FLITS, header::LENGTH};
 
 use super::crc::{Crc, ONES, Remainder};
 use super::records::{
-    ACKNOWLEDGED, Count, Heard, LinkBits, REQUEST_LIMIT, RESPONSE_LIMIT, Report, UP,
+    ACKNOWLEDGED, Count, Heard, LinkBits, REQUEST_LIMIT, RESPONSE_LIMIT, Report, TopicCode, UP,
 };
 use crate::common::{BodyLength, count_width};
 use crate::ecc::Slot;
 use crate::fields::{
     CheckpointFields, ControlFields, Flit, HeaderFields, InnerFields, Length, LinkHeaderFields,
-    RESPONSE,
+    RESPONSE, SequenceFields,
 };
 
-const SEQUENCE_BITS: usize = header::SEQUENCE.width;
 const LENGTH_BITS: usize = LENGTH.width;
 
 /// Judges each word in the cycle that it is shown. It pushes a flit when the next word comes, so that
@@ -55,6 +54,8 @@ pub struct Receiver {
     /// Of the next packet on the wire, and of the next that it needs.
     position: Reg<Count>,
     needed: Reg<Count>,
+    /// Of the next header.
+    topic: Reg<TopicCode>,
     /// `held` is a flit of the packet that it needs.
     wanted: Reg<Bit>,
     held: Reg<Slot>,
@@ -65,6 +66,7 @@ pub struct Receiver {
     is_control: Signal<Local, Bit>,
     is_good: Signal<Local, Bit>,
     stripped: Signal<Local, Flit>,
+    sequence: Signal<Local, Remainder>,
 }
 
 impl Receiver {
@@ -72,6 +74,7 @@ impl Receiver {
         Self {
             crc: Crc::new(),
             remainder: Reg::new(ONES.into()),
+            topic: Reg::new(ACKNOWLEDGED.into()),
             held: Reg::without_reset(Slot::default()),
             last_news: Reg::without_reset(Report::default()),
             ..Self::default()
@@ -84,7 +87,7 @@ impl Receiver {
 impl Logic for Receiver {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, aligned, streak, remaining, remainder, position, needed);
+        dff_setup!(self, clock, aligned, streak, remaining, remainder, position, needed, topic);
         dff_setup!(self, clock, wanted, held, holds_response, last_heard, last_news);
         self.is_aligned.next = self.aligned.q.val();
         self.acknowledged.next = self.needed.q.val();
@@ -98,21 +101,18 @@ impl Logic for Receiver {
         self.stripped.next.set_value_link(self.filler.val());
         self.crc.earlier.next = self.remainder.q.val();
         self.crc.data.next = self.data.val();
-        if self.is_checkpoint.val() {
-            self.crc.data.next.set_value_crc(0.into());
-        }
+        self.sequence.next = 0.into();
+        self.sequence.next.set_value_sequence_position(self.position.q.val());
+        self.sequence.next.set_value_sequence_topic(self.topic.q.val());
         if self.is_control.val() {
             self.is_good.next = self.data.val().get_value_state().any();
         } else {
-            self.is_good.next = self.aligned.q.val()
-                & (self.body.flits.val().index() <= LINE_FLITS)
-                & (self.data.val().get_value_sequence()
-                    == self.position.q.val().get_bits::<SEQUENCE_BITS>(0));
+            self.is_good.next =
+                self.aligned.q.val() & (self.body.flits.val().index() <= LINE_FLITS);
         }
         self.is_good.next = self.valid.val()
             & (!self.is_checkpoint.val()
-                | (self.is_good.val()
-                    & (self.data.val().get_value_crc() == !self.crc.later.val())));
+                | (self.is_good.val() & (self.data.val().get_value_crc() == self.crc.due.val())));
         self.error.next = !self.pause.val() & self.aligned.q.val() & !self.is_good.val();
 
         self.is_response.next = self.holds_response.q.val();
@@ -148,6 +148,11 @@ impl Logic for Receiver {
                 self.held.d.next.is_header = false;
             } else if !self.is_control.val() {
                 self.remaining.d.next = self.body.flits.val();
+                self.remainder.d.next = !self.sequence.val();
+                self.topic.d.next = self.topic.q.val() + 1;
+                if self.topic.q.val() == RESPONSE_LIMIT {
+                    self.topic.d.next = ACKNOWLEDGED.into();
+                }
                 self.position.d.next = self.position.q.val()
                     + bit_cast::<COUNT_BITS, LENGTH_BITS>(self.body.flits.val())
                     + 1;
@@ -155,18 +160,16 @@ impl Logic for Receiver {
                 self.holds_response.d.next = self.data.val().get_value_kind() == RESPONSE;
                 self.held.d.next.flit = self.stripped.val();
                 self.held.d.next.is_header = true;
-                self.last_heard.d.next.acknowledged =
-                    self.data.val().get_value_topic() == ACKNOWLEDGED;
-                self.last_heard.d.next.request_limit =
-                    self.data.val().get_value_topic() == REQUEST_LIMIT;
-                self.last_heard.d.next.response_limit =
-                    self.data.val().get_value_topic() == RESPONSE_LIMIT;
+                self.last_heard.d.next.acknowledged = self.topic.q.val() == ACKNOWLEDGED;
+                self.last_heard.d.next.request_limit = self.topic.q.val() == REQUEST_LIMIT;
+                self.last_heard.d.next.response_limit = self.topic.q.val() == RESPONSE_LIMIT;
                 self.last_news.d.next.acknowledged = self.data.val().get_value_value();
                 self.last_news.d.next.request_limit = self.data.val().get_value_value();
                 self.last_news.d.next.response_limit = self.data.val().get_value_value();
             } else if self.aligned.q.val() | (self.streak.q.val().index() == ALIGNING_WORDS - 1) {
                 self.aligned.d.next = true;
                 self.position.d.next = self.data.val().get_value_position();
+                self.topic.d.next = ACKNOWLEDGED.into();
                 self.last_heard.d.next.control = true;
                 self.last_heard.d.next.acknowledged = self.data.val().get_value_state() == UP;
                 self.last_heard.d.next.request_limit = self.data.val().get_value_state() == UP;

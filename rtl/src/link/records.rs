@@ -1,7 +1,7 @@
 //! What the link's blocks pass to each other.
 
 use flitforge_hdl::prelude::*;
-use flitforge_spec::link::{COUNT_BITS, State, Topic, control};
+use flitforge_spec::link::{COUNT_BITS, State, Topic, control, sequence};
 use flitforge_spec::packet::header::LINK;
 use flitforge_spec::registers::fields::{CYCLES, TRIES};
 
@@ -12,6 +12,7 @@ pub type Count = Bits<COUNT_BITS>;
 pub const BEHIND: usize = COUNT_BITS - 1;
 pub type StateCode = Bits<{ control::STATE.width }>;
 pub type Requests = Bits<{ control::REQUESTS.width }>;
+pub type TopicCode = Bits<{ sequence::TOPIC.width }>;
 pub type LinkBits = Bits<{ LINK.width }>;
 pub type Cycles = Bits<{ CYCLES.width }>;
 pub type Tries = Bits<{ TRIES.width }>;

@@ -9,6 +9,7 @@ use crate::fields::{CheckpointFields, ControlFields, Flit};
 pub struct Sealer {
     pub clock: Signal<In, ClockReset>,
     pub pause: Signal<In, Bit>,
+    /// In `crc`, a header has its packet's sequence for the next checkpoint, and a control word 0.
     pub plain: Signal<In, Flit>,
     pub is_checkpoint: Signal<In, Bit>,
     pub sealed: Signal<Out, Flit>,
@@ -42,14 +43,14 @@ impl Logic for Sealer {
         self.crc.data.next = self.held.q.val();
         self.sealed.next = self.held.q.val();
         if self.holds_checkpoint.q.val() {
-            self.sealed.next.set_value_crc(!self.crc.later.val());
+            self.sealed.next.set_value_crc(self.crc.due.val());
         }
         if !self.pause.val() {
             self.held.d.next = self.plain.val();
             self.holds_checkpoint.d.next = self.is_checkpoint.val();
             self.remainder.d.next = self.crc.later.val();
             if self.holds_checkpoint.q.val() {
-                self.remainder.d.next = ONES.into();
+                self.remainder.d.next = !self.held.q.val().get_value_crc();
             }
         }
     }

@@ -1,12 +1,14 @@
 use flitforge_hdl::prelude::*;
-use flitforge_spec::link::{RUN_WORDS, header};
+use flitforge_spec::link::RUN_WORDS;
 
-use super::records::{ACKNOWLEDGED, Count, REQUEST_LIMIT, RESPONSE_LIMIT, Report};
+use super::crc::Remainder;
+use super::records::{ACKNOWLEDGED, Count, REQUEST_LIMIT, RESPONSE_LIMIT, Report, TopicCode};
 use crate::common::{BodyLength, StreamIn, count_width};
 use crate::ecc::Slot;
-use crate::fields::{CheckpointFields, ControlFields, Flit, InnerFields, Length, LinkHeaderFields};
+use crate::fields::{
+    CheckpointFields, ControlFields, Flit, InnerFields, Length, LinkHeaderFields, SequenceFields,
+};
 
-const SEQUENCE_BITS: usize = header::SEQUENCE.width;
 const RUN: u64 = RUN_WORDS as u64;
 
 /// Picks the word for each cycle that is no pause: the next flit of a packet, a word of a run, an old
@@ -45,6 +47,7 @@ pub struct Sender {
     pub old_failed: Signal<In, Bit>,
     pub resend: Signal<Out, Bit>,
 
+    /// A header has its packet's sequence in `crc`, for the `Sealer`.
     pub chosen: Signal<Out, Flit>,
     body: BodyLength,
     remaining: Reg<Length>,
@@ -53,7 +56,9 @@ pub struct Sender {
     poisoned: Reg<Bit>,
     run: Reg<Bits<{ count_width(RUN_WORDS) }>>,
     must_rewind: Reg<Bit>,
-    topic: Reg<Bits<{ header::TOPIC.width }>>,
+    /// Of the next header.
+    topic: Reg<TopicCode>,
+    sequence: Signal<Local, Remainder>,
     may_begin: Signal<Local, Bit>,
     has_request: Signal<Local, Bit>,
     has_response: Signal<Local, Bit>,
@@ -115,6 +120,9 @@ impl Logic for Sender {
             self.responded.d.next = self.responds.val();
         }
 
+        self.sequence.next = 0.into();
+        self.sequence.next.set_value_sequence_position(self.position.val());
+        self.sequence.next.set_value_sequence_topic(self.topic.q.val());
         self.chosen.next = self.slot.val().flit;
         if !self.keep.val() & !self.resend.val() {
             self.chosen.next = 0.into();
@@ -124,10 +132,12 @@ impl Logic for Sender {
             self.chosen.next.set_value_acknowledged(self.report.val().acknowledged);
             self.chosen.next.set_value_request_limit(self.report.val().request_limit);
             self.chosen.next.set_value_response_limit(self.report.val().response_limit);
+            if !self.pause.val() {
+                self.topic.d.next = ACKNOWLEDGED.into();
+            }
         } else if self.between_packets.val() {
             self.remaining.d.next = self.body.flits.val();
-            self.chosen.next.set_value_sequence(self.position.val().get_bits::<SEQUENCE_BITS>(0));
-            self.chosen.next.set_value_topic(self.topic.q.val());
+            self.chosen.next.set_value_crc(self.sequence.val());
             if self.topic.q.val() == ACKNOWLEDGED {
                 self.chosen.next.set_value_value(self.report.val().acknowledged);
                 self.topic.d.next = REQUEST_LIMIT.into();

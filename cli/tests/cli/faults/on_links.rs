@@ -4,12 +4,15 @@ use super::Fault;
 
 #[rustfmt::skip]
 pub const IN_LINKS: &[Fault] = &[
-    ["receiver", "data[127:104] == ~crc_later", "1'b1", "link-errors"],
+    ["receiver", "data[127:96] == crc_due", "1'b1", "link-errors"],
+    // A check of 24 bits, and of all but one.
+    ["receiver", "data[127:96] == crc_due", "data[119:96] == crc_due[23:0]", "crc-strength"],
+    ["receiver", "data[127:96] == crc_due", "data[127:97] == crc_due[31:1]", "crc-strength"],
     // A repeat that is accepted again.
     ["receiver", "position == needed_term", "1'b1", "link-errors"],
     // Alignment on as few control words as a packet's data can imitate.
     ["receiver", "streak == 5'd16", "streak == 5'd15", "false-control"],
-    ["receiver", "is_checkpoint & data[103]", "1'b0", "poison"],
+    ["receiver", "is_checkpoint & data[95]", "1'b0", "poison"],
     // A stale credit or acknowledgement that is believed.
     ["credits", "!limit_term[11]", "1'b1", "sequence-wrap"],
     ["replay", "kept >= gain", "1'b1", "sequence-wrap"],

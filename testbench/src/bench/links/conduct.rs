@@ -1,14 +1,13 @@
 //! The rules for a sender that a receiver could do without, at the price of a slow or stuck link.
 
 use flitforge_models::link::Checkpoint;
-use flitforge_spec::link::{RUN_WORDS, State, Topic};
+use flitforge_spec::link::{RUN_WORDS, State};
 
 /// Cycles from an error at the pins until the chip begins no more packets, FEC's pause included.
 const REACTION: u64 = 8;
 
 #[derive(Default)]
 pub(super) struct Conduct {
-    last_topic: Option<Topic>,
     /// The control words since the last header.
     run: usize,
     has_gone_back: bool,
@@ -36,13 +35,9 @@ impl Conduct {
                     self.unanswered_error.take_if(|error| cycle >= *error + RUN_WORDS as u64);
                 }
             }
-            Checkpoint::Header { feedback, .. } => {
-                let topic = feedback.map(|(topic, _)| topic);
-                let due = self.last_topic.map_or(topic, |last| Some(following(last)));
-                (self.last_topic, self.run) = (topic, 0);
-                if topic.is_none() || topic != due {
-                    return Some("headers to take the three topics in turn");
-                } else if self.has_gone_back {
+            Checkpoint::Header { .. } => {
+                self.run = 0;
+                if self.has_gone_back {
                     return Some("a run of control words before a replay");
                 } else if self.unanswered_error.is_some_and(|error| cycle > error + REACTION) {
                     return Some("a run of control words after an error");
@@ -50,13 +45,5 @@ impl Conduct {
             }
         }
         None
-    }
-}
-
-fn following(topic: Topic) -> Topic {
-    match topic {
-        Topic::Acknowledged => Topic::RequestLimit,
-        Topic::RequestLimit => Topic::ResponseLimit,
-        _ => Topic::Acknowledged,
     }
 }

@@ -50,7 +50,7 @@ fn feedback(checkpoint: Checkpoint) -> impl Iterator<Item = (Topic, u16)> {
             .map(Some)
         }
         Checkpoint::Control(_) => [None; 3],
-        Checkpoint::Header { feedback, .. } => [feedback, None, None],
+        Checkpoint::Header { feedback, .. } => [Some(feedback), None, None],
     };
     all.into_iter().flatten()
 }

@@ -8,7 +8,8 @@ use flitforge_spec::packet::Class;
 use super::conduct::Conduct;
 use super::{distance, is_ahead};
 
-const WELL_FORMED: &str = "a flit, its block's parity, or a checkpoint with its CRC and sequence";
+const WELL_FORMED: &str =
+    "a flit, its block's parity, or a checkpoint whose CRC covers the right sequence";
 
 pub(super) struct Outbound {
     receiver: Receiver,

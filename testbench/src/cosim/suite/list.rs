@@ -348,6 +348,12 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
         body: Body::Campaign(links::noise::errors),
     },
     Test {
+        name: "crc-strength",
+        about: "errors of up to 5 bits and bursts of up to 32, which a weaker CRC misses, are caught",
+        needs: &[Links, PlainCable],
+        body: Body::Directed(links::strength::sly_errors),
+    },
+    Test {
         name: "fec",
         about: "the same with FEC, which corrects most words and leaves the rest to replay",
         needs: &[Fec, PlainCable],

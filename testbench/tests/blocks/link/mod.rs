@@ -110,6 +110,6 @@ fn the_crc_catches_upsets_in_the_ram_that_has_no_ecc() {
 #[test]
 #[should_panic(expected = "from side 1")]
 fn a_link_that_ignores_the_crc_fails_these_tests() {
-    let edit = ["receiver", "data[127:104] == ~crc_later", "1'b1"];
+    let edit = ["receiver", "data[127:96] == crc_due", "1'b1"];
     exchange_with_edit(&cable(10, [1e-5, 0.0, 0.0], false), edit);
 }

@@ -1,8 +1,7 @@
 //! What the block shows a neighbour, and how it bears one that fails or cheats.
 
 use flitforge_models::Packet;
-use flitforge_models::link::{Checkpoint, Control, Receiver, class_of, crc, sealed};
-use flitforge_spec::link::header::SEQUENCE;
+use flitforge_models::link::{Checkpoint, Control, Receiver, class_of, crc, sealed, sequence};
 use flitforge_spec::link::{COUNT_BITS, CRC, State, Topic};
 use flitforge_spec::packet::header::LENGTH;
 use flitforge_spec::packet::{Class, Flit, Kind, LINE_FLITS};
@@ -38,7 +37,7 @@ fn credit_is_conserved_in_every_cycle_through_stalls_and_replays() {
         pair.step_in_traffic();
         let limits = match tap.step(pair.words[0], false).checkpoint {
             Some(Checkpoint::Control(Control { limits, .. })) => limits.map(Some),
-            Some(Checkpoint::Header { feedback: Some((topic, limit)), .. }) => {
+            Some(Checkpoint::Header { feedback: (topic, limit), .. }) => {
                 [Topic::RequestLimit, Topic::ResponseLimit]
                     .map(|each| (each == topic).then_some(limit))
             }
@@ -94,8 +93,10 @@ fn a_link_recovers_from_every_kind_of_outage_with_no_repeat() {
 struct Cheat {
     block: Rtl,
     position: u16,
-    /// The flits since its last checkpoint.
-    body: Vec<Flit>,
+    /// The headers since its last control word.
+    headers: usize,
+    /// What its next checkpoint closes.
+    open: Vec<Flit>,
     ready: bool,
     received: Vec<(Class, Packet)>,
 }
@@ -103,8 +104,14 @@ struct Cheat {
 impl Cheat {
     fn new() -> Self {
         let block = Rtl::verilated(&config(), false);
-        let mut cheat =
-            Self { block, position: 0, body: Vec::new(), ready: true, received: Vec::new() };
+        let mut cheat = Self {
+            block,
+            position: 0,
+            headers: 0,
+            open: Vec::new(),
+            ready: true,
+            received: Vec::new(),
+        };
         while !cheat.block.is_up() {
             cheat.control(State::Ready);
         }
@@ -116,11 +123,12 @@ impl Cheat {
     }
 
     fn checkpoint(&mut self, word: Flit) {
-        let word = sealed(&std::mem::take(&mut self.body), word);
+        let word = sealed(&std::mem::take(&mut self.open), word);
         self.word(word);
     }
 
     fn control(&mut self, state: State) {
+        self.headers = 0;
         self.checkpoint(
             Control {
                 state,
@@ -134,10 +142,12 @@ impl Cheat {
     }
 
     fn packet(&mut self, packet: &Packet) {
-        self.checkpoint(SEQUENCE.set(packet.header().0, self.position.into()));
+        self.checkpoint(packet.header().0);
         packet.body().iter().for_each(|&flit| self.word(flit));
-        (self.body, self.position) =
-            (packet.body().to_vec(), self.position + packet.flits() as u16);
+        let topic = Topic::ALL[self.headers % Topic::ALL.len()];
+        self.open = [&[sequence(self.position, topic)], packet.body()].concat();
+        self.position += packet.flits() as u16;
+        self.headers += 1;
     }
 
     fn collect(&mut self) -> Vec<Packet> {
@@ -161,11 +171,14 @@ fn packets_beyond_its_credit_are_refused_and_harm_none_before_them() {
 }
 
 #[test]
-fn an_overlong_or_misnumbered_header_with_a_good_crc_is_an_error_and_framing_comes_back() {
+fn an_overlong_header_or_a_wrong_sequence_is_an_error_and_framing_comes_back() {
     let (mut cheat, mut random) = (Cheat::new(), random());
-    for (length, skipped) in [(17, 0), (31, 0), (1, 1), (0, 64)] {
+    for (length, flits, topics) in
+        [(17, 0, 0), (31, 0, 0), (1, 1, 0), (0, 2048, 0), (1, 0, 1), (0, 0, 2)]
+    {
         let (good, start) = (packet(&mut random, Kind::Response, 2), cheat.position);
-        cheat.position += skipped;
+        cheat.position += flits;
+        cheat.headers += topics;
         cheat.packet(&Packet::new(good.header().with(LENGTH, length), vec![7; length as usize]));
         assert_eq!(cheat.collect(), []);
         cheat.position = start;

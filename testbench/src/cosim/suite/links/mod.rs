@@ -3,6 +3,7 @@
 pub mod framing;
 pub mod noise;
 pub mod outages;
+pub mod strength;
 
 use flitforge_spec::registers::{Register, Window};
 
