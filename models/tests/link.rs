@@ -209,7 +209,7 @@ fn a_clean_cable_carries_16_data_flits_in_17_words() {
 }
 
 #[test]
-fn an_outage_loses_only_packets_that_were_under_way() {
+fn an_outage_loses_only_packets_that_were_under_way_and_responses_that_were_owed() {
     let causes: [fn(&mut Link); 3] = [
         |link| link.ends[0].noise = Box::new(|_| None),
         |link| link.ends.iter_mut().for_each(|end| end.noise = Box::new(|_| None)),
@@ -227,8 +227,11 @@ fn an_outage_loses_only_packets_that_were_under_way() {
         });
         link.run(400);
         for end in &mut link.ends {
+            end.peer.send(Class::Response, line(Kind::Response, 0xdead));
             (end.noise, end.peer.settings.cut_off) = (Box::new(Some), false);
         }
+        link.until(|link| link.states() == [State::Up; 2]);
+        link.ends.iter_mut().for_each(|end| end.send(line(Kind::Response, 0xf2e5)));
         link.drain();
 
         assert_eq!(link.counts().map(|counts| (counts.outages, counts.overflows)), [(1, 0); 2]);
@@ -236,7 +239,7 @@ fn an_outage_loses_only_packets_that_were_under_way() {
             let (early, late) = link.ends[from].sent[class].split_at(begun[from][class]);
             let before = link.ends[1 - from].received[class].strip_suffix(late);
             assert!(before.is_some_and(|before| !before.is_empty() && early.starts_with(before)));
-            assert!(!late.is_empty());
+            assert_eq!(late.len() > 1, class == Class::Request as usize);
         }
         for End { peer, received, .. } in &link.ends {
             assert_eq!(peer.packets_accepted(), received.concat().len() as u64);

@@ -1,7 +1,7 @@
 // Two link layers and a cable each way that may lose or corrupt any word. Both users send and stall
-// at will, and either end may be cut off or have its time-out and tries changed in any cycle. One
-// class, which may be either, is followed from the near end to the far end. The ends are alike, so
-// the same holds the other way. No count is bounded, so it holds through every wrap of one.
+// at will, and either end may be cut off, kept down or given another time-out and tries in any
+// cycle. One class, which may be either, is followed from the near end to the far end. The ends are
+// alike, so the same holds the other way. No count is bounded, so it holds through every wrap.
 //
 // Assumed:
 // - Corruption is detected: a receiver's CRC check fails if a word that it covers was corrupted.

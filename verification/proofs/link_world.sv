@@ -79,7 +79,7 @@ module link_end (
     input pins_t rx,
     output user_t user
 );
-    wire [1:0] cuts_off, any_stalls;
+    wire [1:0] cuts_off, owes, any_stalls;
     wire [15:0] any_timeout, roll;
     wire [7:0] any_tries;
     dice dice (.*);
@@ -99,7 +99,8 @@ module link_end (
         .owed(response_owed), .*);
 
     sw_link_layer dut (
-        .clk, .rst, .cut_off(&cuts_off), .timeout(any_timeout ^ 16'd48), .most_tries(~any_tries),
+        .clk, .rst, .cut_off(&cuts_off), .owes(&owes),
+        .timeout(any_timeout ^ 16'd48), .most_tries(~any_tries),
         .pins_tx_valid(tx.valid), .pins_tx_data(tx.data),
         .pins_rx_valid(rx.valid), .pins_rx_data(rx.data),
         .req_to_send_tvalid(tvalid[0]), .req_to_send_tready(tready[0]),

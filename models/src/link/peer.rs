@@ -124,9 +124,17 @@ impl Peer {
         self.go_down_if_due();
     }
 
-    /// Queues a packet that a link [can carry](super::can_carry). Until begun, it outlasts outages.
+    /// Queues a packet that a link [can carry](super::can_carry). A request that it has not begun
+    /// outlasts an outage, and a response does not.
     pub fn send(&mut self, class: Class, packet: Packet) {
-        self.sender.queues[class as usize].push_back(packet);
+        if class == Class::Request || !self.is_in_outage() {
+            self.sender.queues[class as usize].push_back(packet);
+        }
+    }
+
+    /// Whether it has been up, and is not now.
+    pub fn is_in_outage(&self) -> bool {
+        self.counts.outages > 0 && self.state != State::Up
     }
 
     /// How many packets are queued and not yet begun.
@@ -214,6 +222,9 @@ impl Peer {
             self.is_leaving = false;
             self.cycles_down = 0;
             self.sender.stop();
+            if self.is_in_outage() {
+                self.sender.queues[Class::Response as usize].clear();
+            }
         }
     }
 

@@ -38,6 +38,8 @@ pub struct LinkLayer {
     pub most_tries: Signal<In, Tries>,
     pub uses_fec: Signal<In, Bit>,
     pub cut_off: Signal<In, Bit>,
+    /// A response from before an outage is still to come, so a link that is down stays so.
+    pub owes: Signal<In, Bit>,
     /// What takes the place of a received header's `link` bits.
     pub filler: Signal<In, LinkBits>,
     pub progress: Signal<Out, LinkProgress>,
@@ -218,6 +220,7 @@ impl Logic for LinkLayer {
         self.lifecycle.timeout.next = self.timeout.val();
         self.lifecycle.most_tries.next = self.most_tries.val();
         self.lifecycle.cut_off.next = self.cut_off.val();
+        self.lifecycle.owes.next = self.owes.val();
         self.lifecycle.heard.next = self.receiver.heard.val().control;
         self.lifecycle.news.next = self.receiver.news.val();
         self.lifecycle.progresses.next = self.replay.progresses.val();

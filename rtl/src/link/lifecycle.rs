@@ -9,6 +9,7 @@ pub struct Lifecycle {
     pub timeout: Signal<In, Cycles>,
     pub most_tries: Signal<In, Tries>,
     pub cut_off: Signal<In, Bit>,
+    pub owes: Signal<In, Bit>,
     /// A control word has brought `news`.
     pub heard: Signal<In, Bit>,
     pub news: Signal<In, Report>,
@@ -73,6 +74,7 @@ impl Logic for Lifecycle {
             self.restart.next = self.expired.val()
                 & ((self.hears.val() == DOWN) | (self.hears.val() == READY))
                 & self.is_empty.val()
+                & !self.owes.val()
                 & !self.cut_off.val();
             if self.restart.val() {
                 self.current.d.next = READY.into();

@@ -8,6 +8,10 @@ use crate::common::{StreamIn, StreamOut};
 use crate::ecc::{Health, Upset};
 use crate::fields::{Flit, HeaderFields, InnerFields, TableFields, Time};
 use crate::management::{Access, Counter, Reply, Setting, number};
+use crate::port::STAGES;
+
+/// The cycles from a request's leaving the link until its port says that it `owes`.
+const HANDOVER: usize = STAGES + 1;
 
 /// What a link and its port tell each other, besides the flits.
 #[derive(Default, LogicInterface, Pins)]
@@ -17,6 +21,8 @@ pub struct PortSide {
     pub access: Signal<In, Access>,
     pub reply: Signal<Out, Reply>,
     pub cut_off: Signal<In, Bit>,
+    /// The neighbour is a switch, and a request of its has yet to get its group response or refusal.
+    pub owes: Signal<In, Bit>,
     pub now: Signal<In, Time>,
     pub progress: Signal<Out, LinkProgress>,
     /// A packet waits for credit.
@@ -32,6 +38,7 @@ pub struct LinkSide {
     pub access: Signal<Out, Access>,
     pub reply: Signal<In, Reply>,
     pub cut_off: Signal<Out, Bit>,
+    pub owes: Signal<Out, Bit>,
     pub now: Signal<Out, Time>,
     pub progress: Signal<In, LinkProgress>,
     pub starves: Signal<In, Bit>,
@@ -57,6 +64,8 @@ pub struct ManagedLink {
     // One of each, in a chip with FEC:
     mode: Vec<Setting>,
     corrections: Vec<Counter>,
+    /// For each of the last cycles: the port owed, or was offered a request.
+    owed: Reg<Bits<HANDOVER>>,
     stamped: Signal<Local, Flit>,
     _has_fec: bool,
 }
@@ -83,6 +92,7 @@ impl ManagedLink {
 impl Logic for ManagedLink {
     #[hdl_gen]
     fn update(&mut self) {
+        dff_setup!(self, clock, owed);
         clock!(self, clock, layer, timeout, tries, crc_errors, replays);
         LinkPins::link(&mut self.pins, &mut self.layer.pins);
         StreamIn::link(&mut self.req_to_send, &mut self.layer.req_to_send);
@@ -90,6 +100,9 @@ impl Logic for ManagedLink {
         StreamOut::link(&mut self.req_received, &mut self.layer.req_received);
         StreamOut::link(&mut self.rsp_received, &mut self.layer.rsp_received);
         self.layer.cut_off.next = self.port.cut_off.val();
+        self.owed.d.next = (self.owed.q.val() << 1)
+            .replace_bit(0, self.port.owes.val() | self.layer.req_received.tvalid.val());
+        self.layer.owes.next = self.owed.q.val().any();
         self.port.progress.next = self.layer.progress.val();
         self.port.starves.next = self.layer.starves.val();
         self.layer.upset.next = self.port.upset.val();

@@ -32,6 +32,7 @@ pub struct Link {
     requests: Outbox,
     responses: Outbox,
     layer: LinkLayer,
+    has_been_up: Reg<Bit>,
     events: Reg<Events>,
     dropped: Reg<Bit>,
     health: Reg<Health>,
@@ -54,7 +55,7 @@ impl Link {
 impl Logic for Link {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, events, dropped, health);
+        dff_setup!(self, clock, has_been_up, events, dropped, health);
         clock!(self, clock, requests, responses, layer);
         LinkPins::link(&mut self.link, &mut self.layer.pins);
         StreamIn::link(&mut self.req_in, &mut self.requests.stream);
@@ -70,6 +71,12 @@ impl Logic for Link {
         self.layer.filler.next = 0.into();
         self.layer.upset.next = bit_cast_to(0, UPSET_BITS).into();
         self.up.next = self.layer.progress.val().is_up;
+
+        // The neighbour may have been reset, and would take an old answer for a new one.
+        self.has_been_up.d.next = self.has_been_up.q.val() | self.up.val();
+        self.requests.discards.next = false;
+        self.responses.discards.next = self.has_been_up.q.val() & !self.up.val();
+        self.layer.owes.next = self.has_been_up.q.val() & !self.responses.is_empty.val();
 
         self.dropped.d.next = self.requests.malformed.val() | self.responses.malformed.val();
         self.malformed.next = self.dropped.q.val();

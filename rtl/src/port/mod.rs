@@ -7,6 +7,7 @@ mod registers;
 mod verdict;
 
 pub use framer::Framer;
+pub use ingress::STAGES;
 pub use refusals::Refusals;
 
 use crate::ecc::{Health, Monitor, UPSET_BITS, Upset};
@@ -16,7 +17,7 @@ use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 use flitforge_spec::packet::Class;
 
-use self::ingress::{Ingress, STAGES};
+use self::ingress::Ingress;
 use self::registers::PortRegisters;
 use crate::common::{Bypass, StreamIn, StreamOut};
 use crate::crossbar::{EnqueueOut, MULTICAST_PACKETS, MulticastOut, PlaneSize};
@@ -247,6 +248,7 @@ impl Logic for Port {
             self.registers.other_reply.next =
                 self.registers.other_reply.next | self.link[0].reply.val();
             self.link[0].cut_off.next = self.border[0].cut_off.val();
+            self.link[0].owes.next = self.refusals.stamps.next & !self.border[0].owes_nothing.next;
             self.link[0].now.next = self.border[0].now.val();
             self.border[0].link.next = self.link[0].progress.val();
             self.link[0].upset.next = self.upset.val();

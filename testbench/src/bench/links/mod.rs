@@ -125,6 +125,9 @@ impl Bench<'_> {
             self.links_have_come_up || (0..self.lines.len()).all(|port| self.has_come_up(port));
         let (mut valid, junk) = (0u128, self.random.random::<Flit>());
         for (port, line) in self.lines.iter_mut().enumerate() {
+            if line.peer.is_in_outage() {
+                self.sources[Stream::response(port)].restart();
+            }
             for class in Class::ALL {
                 let may_send = self.links_have_come_up && line.peer.backlog(class) == 0;
                 if let Some(packet) =

@@ -390,6 +390,12 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
         body: Body::Directed(links::outages::pulled_cable),
     },
     Test {
+        name: "owed-answers",
+        about: "no answer outlasts an outage: an endpoint drops it, and a link to a switch waits for it",
+        needs: &[Links, Groups, PlainCable],
+        body: Body::Directed(links::debts::across_an_outage),
+    },
+    Test {
         name: "withheld-credit",
         about: "a neighbour that gives no credit is cut off on time, and counts as stalls",
         needs: &[Links, PlainCable],

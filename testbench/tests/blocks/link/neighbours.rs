@@ -4,7 +4,7 @@ use flitforge_models::Packet;
 use flitforge_models::link::{Checkpoint, Control, Receiver, class_of, crc, sealed, sequence};
 use flitforge_spec::link::{COUNT_BITS, CRC, State, Topic};
 use flitforge_spec::packet::header::LENGTH;
-use flitforge_spec::packet::{Class, Flit, Kind, LINE_FLITS};
+use flitforge_spec::packet::{Class, Flit, Kind, LINE_FLITS, MAX_PACKET_FLITS};
 use rand::Rng;
 
 use super::ends::{End, Rtl};
@@ -87,6 +87,47 @@ fn a_link_recovers_from_every_kind_of_outage_with_no_repeat() {
     pair.b.dut.set("tries", 32u8);
     (0..3000).for_each(|_| pair.step_in_traffic());
     pair.finish();
+}
+
+/// Old responses are in the block when its link falls, come during the outage, and straddle its end.
+#[test]
+fn the_block_drops_the_responses_from_before_an_outage_and_keeps_the_requests() {
+    let mut pair = against_peer(&config(), &cable(5, [0.0; 3], false));
+    let mut random = random();
+    let mut line = |kind| packet(&mut random, kind, LINE_FLITS);
+    // Once the neighbour's credit has run out, the block holds the rest.
+    pair.ready[0] = [false; 2];
+    let responses = config().link_buffer_flits() / MAX_PACKET_FLITS + 6;
+    (0..responses).for_each(|_| pair.a.send(Class::Response, line(Kind::Response)));
+    (0..1000).for_each(|_| pair.step());
+    assert!(!pair.a.is_hungry(Class::Response));
+    pair.b.reset();
+    pair.ready[0] = [true; 2];
+    while pair.a.is_up() {
+        pair.step();
+    }
+    pair.send(0, Class::Request, line(Kind::Write));
+    while !pair.a.is_up() {
+        if pair.a.is_hungry(Class::Response) {
+            pair.a.send(Class::Response, line(Kind::Response));
+        }
+        pair.step();
+    }
+    assert!(!pair.a.is_hungry(Class::Response), "a response straddles the end of the outage");
+    pair.send(0, Class::Response, line(Kind::Response));
+    pair.finish();
+    assert_eq!(pair.packets[0], 2);
+
+    // This one pauses for a whole outage.
+    pair.a.send(Class::Response, line(Kind::Response));
+    (0..5).for_each(|_| pair.step());
+    pair.a.gap_every = Some(1);
+    pair.b.reset();
+    pair.await_up();
+    pair.a.gap_every = None;
+    pair.send(0, Class::Response, line(Kind::Response));
+    pair.finish();
+    assert_eq!(pair.packets[0], 3);
 }
 
 /// A neighbour whose words the test writes.
