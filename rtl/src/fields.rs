@@ -101,6 +101,7 @@ pub mod cause {
     pub const STALL: u64 = Cause::Stall.code();
     pub const CUT_OFF: u64 = Cause::CutOff.code();
     pub const LINK_DOWN: u64 = Cause::LinkDown.code();
+    pub const LINK_ERRORS: u64 = Cause::LinkErrors.code();
     pub const UNCORRECTABLE: u64 = Cause::Uncorrectable.code();
     pub const SILENT_MEMBER: u64 = Cause::SilentMember.code();
 }
@@ -177,7 +178,7 @@ accessors!(InnerFields from inner:
 accessors!(TableFields from registers::fields:
     READY FIRST COUNT PORT VALID MEMBER SWITCH LIMIT BOOT_NUMBER ENDPOINT OPEN TRUNK TENANT FRAME
     CUT_OFF CONNECT DRAIN DRAINING INVALIDATING ENABLED PAGE ALL_PAGES ALL_TENANTS
-    LINK_UP CYCLES TRIES FIRST_BIT SECOND_BIT SKIP MEMORY PART TAKE);
+    LINK_UP CYCLES TRIES ERRORS SPAN FIRST_BIT SECOND_BIT SKIP MEMORY PART TAKE);
 accessors!(LogFields from registers::fields: CAUSE KIND SOURCE DESTINATION ADDRESS_LOW ADDRESS_HIGH; as logged_);
 accessors!(EntryFields from pages::entry: VALID LEAF FRAME RESERVED; as entry_);
 accessors!(ReadIdFields from pages::read_id: PORT LEVEL; as read_);

@@ -5,6 +5,7 @@
 
 mod buffer;
 mod count;
+mod error_rate;
 mod fec;
 mod peer;
 mod receiver;
@@ -12,6 +13,7 @@ mod sender;
 mod window;
 mod word;
 
+pub use error_rate::ErrorRate;
 pub use fec::{Decoder, Encoder};
 pub use peer::{Counts, Peer, Settings};
 pub use receiver::{Heard, Receiver};

@@ -11,8 +11,8 @@ use super::fault_log::FaultLog;
 use crate::fields::{Fault, Identity, TableFields, cause};
 use crate::management::{Access, Counter, DONE, PortState, Reply, Setting, number};
 
-/// A stall, a link that fails, and a word that cannot be corrected.
-const OWN_FAULTS: usize = 3;
+/// A stall, a link that fails, a word that cannot be corrected, and a noisy link.
+const OWN_FAULTS: usize = 4;
 
 /// What software sees of a port's state and faults, and the commands that it gives.
 #[derive(Default, LogicBlock, Simulate)]
@@ -126,6 +126,10 @@ impl Logic for Supervisor {
         self.own_fault.next.cause = cause::UNCORRECTABLE.into();
         if (self.health.val() & FAILED).any() {
             self.log.faults[2].next = self.own_fault.val();
+        }
+        self.own_fault.next.cause = cause::LINK_ERRORS.into();
+        if self.link.val().is_noisy {
+            self.log.faults[3].next = self.own_fault.val();
         }
         for s in 0..self._sources {
             self.log.faults[s + OWN_FAULTS].next = self.faults[s].val();

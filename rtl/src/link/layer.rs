@@ -236,6 +236,7 @@ impl Logic for LinkLayer {
         self.progress.next.is_up = self.is_up.val();
         self.progress.next.is_quiet = self.lifecycle.is_quiet.val();
         self.progress.next.fails = self.lifecycle.fails.val();
+        self.progress.next.is_noisy = false;
         self.starves.next = (self.req_to_send.tvalid.val()
             & !self.credits[0].enough.val()
             & !self.sender.continues_request.val())

@@ -2,6 +2,7 @@ use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 
+use super::error_rate::ErrorRate;
 use super::layer::LinkLayer;
 use super::records::{LinkPins, LinkProgress};
 use crate::common::{StreamIn, StreamOut};
@@ -59,6 +60,7 @@ pub struct ManagedLink {
     layer: LinkLayer,
     timeout: Setting,
     tries: Setting,
+    error_rate: ErrorRate,
     crc_errors: Counter,
     replays: Counter,
     // One of each, in a chip with FEC:
@@ -77,6 +79,7 @@ impl ManagedLink {
             layer: LinkLayer::new(config),
             timeout: Setting::new(config, number::LINK_TIMEOUT),
             tries: Setting::new(config, number::LINK_TRIES),
+            error_rate: ErrorRate::new(config),
             crc_errors: Counter::new(number::CRC_ERRORS, 1),
             replays: Counter::new(number::REPLAYS, 1),
             mode: many(has_fec.into(), || Setting::new(config, number::LINK_MODE)),
@@ -93,7 +96,7 @@ impl Logic for ManagedLink {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, owed);
-        clock!(self, clock, layer, timeout, tries, crc_errors, replays);
+        clock!(self, clock, layer, timeout, tries, error_rate, crc_errors, replays);
         LinkPins::link(&mut self.pins, &mut self.layer.pins);
         StreamIn::link(&mut self.req_to_send, &mut self.layer.req_to_send);
         StreamIn::link(&mut self.rsp_to_send, &mut self.layer.rsp_to_send);
@@ -115,12 +118,16 @@ impl Logic for ManagedLink {
         self.layer.timeout.next = self.timeout.value.val().get_value_cycles();
         self.tries.access.next = self.port.access.val();
         self.layer.most_tries.next = self.tries.value.val().get_value_tries();
+        self.error_rate.access.next = self.port.access.val();
+        self.error_rate.error.next = self.layer.events.val().crc_error;
+        self.port.progress.next.is_noisy = self.error_rate.at_limit.val();
         self.crc_errors.access.next = self.port.access.val();
         self.crc_errors.events[0].next = self.layer.events.val().crc_error;
         self.replays.access.next = self.port.access.val();
         self.replays.events[0].next = self.layer.events.val().replay;
         self.port.reply.next = self.timeout.reply.val()
             | self.tries.reply.val()
+            | self.error_rate.reply.val()
             | self.crc_errors.reply.val()
             | self.replays.reply.val();
         self.layer.uses_fec.next = false;

@@ -11,6 +11,7 @@
 
 mod crc;
 mod credits;
+mod error_rate;
 mod fec;
 mod layer;
 mod lifecycle;

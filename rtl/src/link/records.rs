@@ -63,6 +63,8 @@ pub struct LinkProgress {
     pub is_quiet: Bit,
     /// It has just found that it must go down, though its port is not cut off.
     pub fails: Bit,
+    /// Its errors have just reached their limit, if it has registers.
+    pub is_noisy: Bit,
 }
 
 pub const PROGRESS_BITS: usize = LinkProgress::BITS;

@@ -221,6 +221,10 @@ impl Scoreboard {
         self.books.log(port, [(Cause::LinkDown, Header(0))], span, is_sure);
     }
 
+    pub fn log_noise(&mut self, port: usize, span: RangeInclusive<u64>, is_sure: bool) {
+        self.books.log(port, [(Cause::LinkErrors, Header(0))], span, is_sure);
+    }
+
     /// The last flit of a packet has left by `output` in `cycle`. Returns the packets that are now known
     /// to have left: that one, unless it has twins.
     pub fn leave(&mut self, output: Stream, seen: &Seen, cycle: u64) -> Checked<Vec<Delivery>> {

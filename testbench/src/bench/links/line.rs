@@ -9,9 +9,10 @@ use flitforge_models::link::{Checkpoint, Control, Decoder, Peer, Settings, Word,
 use flitforge_spec::Config;
 use flitforge_spec::link::{BLOCK_WORDS, COUNT_BITS, State, TURNAROUND_CYCLES, Topic};
 use flitforge_spec::packet::{Class, Flit, MAX_PACKET_FLITS};
-use flitforge_spec::registers::{LINK_TIMEOUT, LINK_TRIES};
+use flitforge_spec::registers::{LINK_ERROR_LIMIT, LINK_TIMEOUT, LINK_TRIES};
 use rand::Rng;
 
+use super::alarm::Alarm;
 use super::inbound::Inbound;
 use super::outbound::Outbound;
 use super::{distance, is_ahead};
@@ -34,6 +35,7 @@ pub(crate) struct Line {
     pub(super) last_starved: u64,
     /// For each of the link's counters: what the chip has counted besides, or `None` if that is open.
     pub(super) offsets: [Option<u32>; 3],
+    pub(super) alarm: Alarm,
     pub(super) inbound: Inbound,
     pub(super) outbound: Outbound,
     /// The flits of the chip's buffers, which is all the credit that it may give.
@@ -89,6 +91,7 @@ impl Line {
             may_fail: false,
             last_starved: 0,
             offsets: [Some(0); 3],
+            alarm: Alarm::new(LINK_ERROR_LIMIT.reset.of(config)),
             inbound: Inbound::default(),
             outbound: Outbound::new(),
             depth,

@@ -1,5 +1,6 @@
 //! The part of a cycle that concerns a chip's links. Sources and sinks stand behind the model's peers.
 
+mod alarm;
 mod conduct;
 mod inbound;
 mod line;
@@ -274,8 +275,14 @@ impl Bench<'_> {
         let line = &mut self.lines[port];
         let (errors, is_up) = (line.inbound.errors, line.outbound.state == State::Up);
         line.inbound.watch(word, port, is_up, self.cycle);
-        if is_up && line.inbound.errors > errors {
-            line.outbound.conduct.note_error(self.cycle);
+        if line.inbound.errors > errors {
+            line.alarm.note_error(self.cycle);
+            if is_up {
+                line.outbound.conduct.note_error(self.cycle);
+            }
+        }
+        if let Some((error, is_sure)) = line.alarm.fault(self.cycle) {
+            self.scoreboard.log_noise(port, error..=self.cycle, is_sure);
         }
         if let Some(packet) = line.inbound.release(self.cycle) {
             line.note_entry(&packet);

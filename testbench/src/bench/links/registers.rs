@@ -4,13 +4,13 @@ use flitforge_spec::link::State;
 use flitforge_spec::packet::MAX_PACKET_FLITS;
 use flitforge_spec::registers::fields::{CUT_OFF, FEC};
 use flitforge_spec::registers::{
-    CONTROL, CRC_ERRORS, FEC_CORRECTIONS, LINK_MODE, LINK_TIMEOUT, LINK_TRIES, REPLAYS, Window,
-    fields,
+    CONTROL, CRC_ERRORS, FAULT_CAUSES, FEC_CORRECTIONS, LINK_ERROR_LIMIT, LINK_MODE, LINK_TIMEOUT,
+    LINK_TRIES, REPLAYS, Window, fields,
 };
 
-use super::settings_for;
+use super::{Line, settings_for};
 use crate::bench::Bench;
-use crate::bench::pins::set_bits;
+use crate::bench::pins::has_bit;
 use crate::bench::target::Target;
 use crate::verdict::Checked;
 
@@ -51,26 +51,42 @@ impl Bench<'_> {
         self.write(LINK_MODE.address(window, 0), is_on.into())?;
         self.write(CONTROL.address(window, 0), fields::CONNECT.mask() as u32)?;
         self.await_links()?;
+        // The change may have cost errors that the pins do not show, so their window is closed.
+        self.write(LINK_ERROR_LIMIT.address(window, 0), LINK_ERROR_LIMIT.reset.of(self.config))?;
         self.check_counters()
     }
 
     /// The chip accepts this write, which is about to begin.
     pub(in crate::bench) fn begin_link_write(&mut self, target: &Target) {
-        if [LINK_TIMEOUT, LINK_TRIES, LINK_MODE].contains(target.register) {
-            for port in set_bits(target.ports) {
-                self.lines[port].may_fail = true;
-                if *target.register == LINK_MODE {
-                    self.lines[port].outbound.unsettle();
+        for line in reached(&mut self.lines, target) {
+            match *target.register {
+                LINK_TIMEOUT | LINK_TRIES => line.may_fail = true,
+                LINK_MODE => {
+                    line.may_fail = true;
+                    line.outbound.unsettle();
+                    // The change loses a word.
+                    line.alarm.note_error(self.cycle);
+                    line.alarm.doubt(self.cycle);
                 }
+                LINK_ERROR_LIMIT => line.alarm.doubt(self.cycle),
+                FAULT_CAUSES => line.alarm.set_clearing(true),
+                _ => {}
             }
         }
     }
 
     pub(in crate::bench) fn end_link_write(&mut self, target: &Target, value: u32) {
-        for port in set_bits(target.ports).filter(|_| *target.register == LINK_MODE) {
-            // The chip has changed a cycle or two sooner, and its decoder searches from there.
-            self.lines[port].offsets = [None; 3];
-            self.lines[port].set_fec(FEC.get(value.into()) == 1);
+        for line in reached(&mut self.lines, target) {
+            match *target.register {
+                LINK_MODE => {
+                    // The chip has changed a cycle or two sooner, and its decoder searches from there.
+                    line.offsets = [None; 3];
+                    line.set_fec(FEC.get(value.into()) == 1);
+                }
+                LINK_ERROR_LIMIT => line.alarm.restart(value, self.cycle),
+                FAULT_CAUSES => line.alarm.set_clearing(false),
+                _ => {}
+            }
         }
     }
 
@@ -116,4 +132,8 @@ impl Bench<'_> {
             (line.to_chip.is_hushed, line.from_chip.is_hushed) = (is_hushed, is_hushed);
         }
     }
+}
+
+fn reached<'a>(lines: &'a mut [Line], target: &Target) -> impl Iterator<Item = &'a mut Line> {
+    lines.iter_mut().enumerate().filter(|(port, _)| has_bit(target.ports, *port)).map(|each| each.1)
 }

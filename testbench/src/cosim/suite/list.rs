@@ -354,6 +354,12 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
         body: Body::Directed(links::strength::sly_errors),
     },
     Test {
+        name: "error-rate",
+        about: "a noisy link logs a fault by default, once in a window, and a quiet one none",
+        needs: &[Links, PlainCable],
+        body: Body::Directed(links::error_rate::threshold),
+    },
+    Test {
         name: "fec",
         about: "the same with FEC, which corrects most words and leaves the rest to replay",
         needs: &[Fec, PlainCable],

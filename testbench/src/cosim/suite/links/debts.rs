@@ -48,7 +48,10 @@ pub fn across_an_outage(bench: &mut Bench, random: &mut Random) -> Checked {
         + bench.config.output_buffer_flits()
         + bench.room_beyond_output();
     for _ in 0..room / MAX_PACKET_FLITS + 3 {
-        bench.send(input, packets::sized(random, input.class, addressing.id(member), MAX_PACKET_FLITS));
+        bench.send(
+            input,
+            packets::sized(random, input.class, addressing.id(member), MAX_PACKET_FLITS),
+        );
     }
     bench.send(input, group_packets::sized(random, Kind::MulticastWrite, GROUP, 0));
     bench.settle()?;

@@ -1,6 +1,7 @@
 //! The tests of a chip with links. The bench checks every word at the pins, so these mostly steer.
 
 pub mod debts;
+pub mod error_rate;
 pub mod framing;
 pub mod noise;
 pub mod outages;
