@@ -8,6 +8,15 @@ pub const IN_LINKS: &[Fault] = &[
     // A check of 24 bits, and of all but one.
     ["receiver", "data[127:96] == crc_due", "data[119:96] == crc_due[23:0]", "crc-strength"],
     ["receiver", "data[127:96] == crc_due", "data[127:97] == crc_due[31:1]", "crc-strength"],
+    // No fault for errors; one for each beyond the limit; a window that never ends, or outlasts a write.
+    ["error_rate", "erred & (lacking_term == 16'd1)", "1'b0", "error-rate"],
+    ["error_rate", "erred & (|lacking_term)", "erred & (lacking_term > 16'd1)", "error-rate"],
+    ["error_rate", "!age[limit_value[20:16]]", "1'b1", "error-rate"],
+    ["error_rate", "access[60]", "1'b0", "error-rate"],
+    // A link that comes up while it owes a switch a response, or is just about to; one that makes an endpoint wait.
+    ["lifecycle", "!owes", "1'b1", "owed-answers"],
+    ["managed_link", "|owed", "|owed[2:0]", "owed-answers"],
+    ["port", "refusals_stamps & !border_0_owes_nothing", "!border_0_owes_nothing", "owed-answers"],
     // A repeat that is accepted again.
     ["receiver", "position == needed_term", "1'b1", "link-errors"],
     // Alignment on as few control words as a packet's data can imitate.

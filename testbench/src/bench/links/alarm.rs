@@ -1,29 +1,44 @@
 //! When the errors at a link's pins must log a fault, and when a write leaves that open.
 
 use flitforge_models::link::ErrorRate;
+use flitforge_spec::registers::fields::ERRORS;
 
 /// Cycles from an error at the pins until every register shows its fault. The next error comes later.
 const LAG: u64 = 16;
 
 pub(super) struct Alarm {
     rate: ErrorRate,
-    /// The chip may have counted other errors than `rate`.
+    /// The errors that make a fault, and the most that the chip's window can have had.
+    limit: u64,
+    most: u64,
+    /// The chip's windows may be others than those of `rate`.
     is_in_doubt: bool,
     last_error: Option<u64>,
     /// The cycle of an error whose fault is on its way, and whether that is sure to be in the log.
     coming: Option<(u64, bool)>,
-    is_clearing: bool,
+    /// A write to `FAULT_CAUSES` is under way.
+    pub is_clearing: bool,
 }
 
 impl Alarm {
-    pub fn new(limit: u32) -> Self {
-        let rate = ErrorRate::new(limit);
-        Self { rate, is_in_doubt: false, last_error: None, coming: None, is_clearing: false }
+    /// `setting` is the value of `LINK_ERROR_LIMIT`.
+    pub fn new(setting: u32) -> Self {
+        Self {
+            rate: ErrorRate::new(setting),
+            limit: ERRORS.get(setting.into()),
+            most: 0,
+            is_in_doubt: false,
+            last_error: None,
+            coming: None,
+            is_clearing: false,
+        }
     }
 
     pub fn note_error(&mut self, cycle: u64) {
         self.last_error = Some(cycle);
-        if self.rate.count(cycle) || self.is_in_doubt {
+        self.most += 1;
+        let may_log = self.is_in_doubt && (1..=self.most).contains(&self.limit);
+        if self.rate.count(cycle) || may_log {
             self.coming = Some((cycle, !self.is_in_doubt));
         }
     }
@@ -37,22 +52,15 @@ impl Alarm {
         Some((error, is_sure && is_over))
     }
 
-    /// Whether a write to `FAULT_CAUSES` is under way.
-    pub fn set_clearing(&mut self, is_clearing: bool) {
-        self.is_clearing = is_clearing;
-    }
-
-    /// Until the next [`restart`](Self::restart), any error may log a fault.
-    pub fn doubt(&mut self, cycle: u64) {
+    /// This lasts until a [`restart`](Self::restart).
+    pub fn doubt(&mut self) {
         self.is_in_doubt = true;
-        if let Some(error) = self.last_error.filter(|error| cycle < error + LAG) {
-            self.coming = Some((error, false));
-        }
     }
 
-    /// A write of `limit` has ended in `cycle`. An error about then may count on either side of it.
-    pub fn restart(&mut self, limit: u32, cycle: u64) {
-        self.rate = ErrorRate::new(limit);
-        self.is_in_doubt = self.last_error.is_some_and(|error| cycle < error + LAG);
+    /// A write of `setting` has ended in `cycle`. An error about then may count on either side of it.
+    pub fn restart(&mut self, setting: u32, cycle: u64) {
+        let recent = self.last_error.filter(|error| cycle < error + LAG);
+        *self = Self { coming: self.coming, is_in_doubt: recent.is_some(), ..Self::new(setting) };
+        recent.into_iter().for_each(|error| self.note_error(error));
     }
 }

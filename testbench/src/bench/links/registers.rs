@@ -64,12 +64,12 @@ impl Bench<'_> {
                 LINK_MODE => {
                     line.may_fail = true;
                     line.outbound.unsettle();
+                    line.alarm.doubt();
                     // The change loses a word.
                     line.alarm.note_error(self.cycle);
-                    line.alarm.doubt(self.cycle);
                 }
-                LINK_ERROR_LIMIT => line.alarm.doubt(self.cycle),
-                FAULT_CAUSES => line.alarm.set_clearing(true),
+                LINK_ERROR_LIMIT => line.alarm.doubt(),
+                FAULT_CAUSES => line.alarm.is_clearing = true,
                 _ => {}
             }
         }
@@ -84,7 +84,7 @@ impl Bench<'_> {
                     line.set_fec(FEC.get(value.into()) == 1);
                 }
                 LINK_ERROR_LIMIT => line.alarm.restart(value, self.cycle),
-                FAULT_CAUSES => line.alarm.set_clearing(false),
+                FAULT_CAUSES => line.alarm.is_clearing = false,
                 _ => {}
             }
         }

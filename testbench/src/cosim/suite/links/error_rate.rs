@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use flitforge_spec::packet::Class;
 use flitforge_spec::registers::fields::{ERRORS, SPAN};
 use flitforge_spec::registers::{Cause, FAULT_CAUSES, INTERRUPT_ENABLE, LINK_ERROR_LIMIT};
 use rand::Rng;
@@ -14,6 +15,8 @@ use crate::cosim::suite::tenants::admission::read_log;
 use crate::cosim::suite::tenants::set;
 use crate::failure::Place;
 use crate::random::Random;
+use crate::stimulus::{Addressing, packets};
+use crate::stream::Stream;
 use crate::verdict::Checked;
 
 const CAUSE: u32 = 1 << Cause::LinkErrors.code();
@@ -23,6 +26,7 @@ const SHORT_SPAN: u64 = 9;
 
 /// One cable corrupts a word when it is told to. The others stay quiet, and so must their logs.
 pub fn threshold(bench: &mut Bench, random: &mut Random) -> Checked {
+    let addressing = Addressing::program(bench, random)?;
     let cable = Noisy::lay(bench, random);
     set(bench, cable.port, INTERRUPT_ENABLE, CAUSE)?;
 
@@ -30,6 +34,12 @@ pub fn threshold(bench: &mut Bench, random: &mut Random) -> Checked {
     cable.errors(bench, by_default - 1, false)?;
     cable.errors(bench, 1, true)?;
     cable.errors(bench, by_default + 1, false)?;
+    // The link goes on working.
+    for class in Class::ALL {
+        let packet = packets::unicast(random, class, addressing.id(cable.port));
+        bench.send(Stream { class, port: cable.port }, packet);
+    }
+    bench.drain()?;
 
     // A write closes the window. Then the last error comes just inside the next, or just outside.
     for (late, logs) in [(0, true), (1, false)] {
