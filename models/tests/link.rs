@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use flitforge_models::Packet;
-use flitforge_models::link::{Control, Counts, Peer, Settings, Word, class_of, sealed};
-use flitforge_spec::link::State;
-use flitforge_spec::link::header::SEQUENCE;
+use flitforge_models::link::{Control, Counts, Peer, Settings, Word, class_of, sealed, sequence};
+use flitforge_spec::link::control::POSITION;
+use flitforge_spec::link::{State, Topic};
 use flitforge_spec::packet::header::{ADDRESS, KIND, LENGTH};
 use flitforge_spec::packet::{Class, Flit, Header, Kind};
 use rand::{Rng, SeedableRng};
@@ -209,7 +209,7 @@ fn a_clean_cable_carries_16_data_flits_in_17_words() {
 }
 
 #[test]
-fn an_outage_loses_only_packets_that_were_under_way() {
+fn an_outage_loses_only_packets_that_were_under_way_and_responses_that_were_owed() {
     let causes: [fn(&mut Link); 3] = [
         |link| link.ends[0].noise = Box::new(|_| None),
         |link| link.ends.iter_mut().for_each(|end| end.noise = Box::new(|_| None)),
@@ -227,8 +227,11 @@ fn an_outage_loses_only_packets_that_were_under_way() {
         });
         link.run(400);
         for end in &mut link.ends {
+            end.peer.send(Class::Response, line(Kind::Response, 0xdead));
             (end.noise, end.peer.settings.cut_off) = (Box::new(Some), false);
         }
+        link.until(|link| link.states() == [State::Up; 2]);
+        link.ends.iter_mut().for_each(|end| end.send(line(Kind::Response, 0xf2e5)));
         link.drain();
 
         assert_eq!(link.counts().map(|counts| (counts.outages, counts.overflows)), [(1, 0); 2]);
@@ -236,7 +239,7 @@ fn an_outage_loses_only_packets_that_were_under_way() {
             let (early, late) = link.ends[from].sent[class].split_at(begun[from][class]);
             let before = link.ends[1 - from].received[class].strip_suffix(late);
             assert!(before.is_some_and(|before| !before.is_empty() && early.starts_with(before)));
-            assert!(!late.is_empty());
+            assert_eq!(late.len() > 1, class == Class::Request as usize);
         }
         for End { peer, received, .. } in &link.ends {
             assert_eq!(peer.packets_accepted(), received.concat().len() as u64);
@@ -267,7 +270,7 @@ fn a_request_brings_a_run_and_then_a_replay() {
     let words = hearing(&mut peer, control(State::Up, 1, 17, 100), 60);
     // 14 flits end the second packet.
     assert_eq!(words.iter().position(|&word| KIND.get(word) != 0), Some(14 + 18));
-    assert_eq!((SEQUENCE.get(words[32]), peer.counts().replays), (17, 1));
+    assert_eq!((POSITION.get(words[31]), peer.counts().replays), (17, 1));
 }
 
 #[test]
@@ -330,8 +333,10 @@ fn short_packets_cannot_keep_a_long_one_out_of_the_replay_buffer() {
 #[test]
 fn a_packet_that_does_not_fit_is_not_accepted() {
     let mut peer = lone_peer(0);
-    for position in 0..107 {
-        hearing(&mut peer, sealed(&[], Header::new(Kind::Read).with(SEQUENCE, position).0), 1);
+    let mut closed = Vec::new();
+    for (position, &topic) in (0..107).zip(Topic::ALL.iter().cycle()) {
+        hearing(&mut peer, sealed(&closed, Header::new(Kind::Read).0), 1);
+        closed = vec![sequence(position, topic)];
     }
     assert_eq!((peer.packets_accepted(), peer.counts().overflows), (104, 1));
     assert_eq!(peer.transmit(), control(State::Up, 0, 104, 104));

@@ -5,6 +5,7 @@
 
 mod buffer;
 mod count;
+mod error_rate;
 mod fec;
 mod peer;
 mod receiver;
@@ -12,7 +13,8 @@ mod sender;
 mod window;
 mod word;
 
+pub use error_rate::ErrorRate;
 pub use fec::{Decoder, Encoder};
 pub use peer::{Counts, Peer, Settings};
 pub use receiver::{Heard, Receiver};
-pub use word::{Checkpoint, Control, Word, can_carry, class_of, crc, sealed};
+pub use word::{Checkpoint, Control, Word, can_carry, class_of, crc, sealed, sequence};

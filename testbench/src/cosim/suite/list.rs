@@ -348,6 +348,18 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
         body: Body::Campaign(links::noise::errors),
     },
     Test {
+        name: "crc-strength",
+        about: "errors of up to 5 bits and bursts of up to 32, which a weaker CRC misses, are caught",
+        needs: &[Links, PlainCable],
+        body: Body::Directed(links::strength::sly_errors),
+    },
+    Test {
+        name: "error-rate",
+        about: "a noisy link logs a fault by default, once in a window, and a quiet one none",
+        needs: &[Links, PlainCable],
+        body: Body::Directed(links::error_rate::threshold),
+    },
+    Test {
         name: "fec",
         about: "the same with FEC, which corrects most words and leaves the rest to replay",
         needs: &[Fec, PlainCable],
@@ -382,6 +394,12 @@ pub(in crate::cosim) const TESTS: &[Test] = &[
         about: "a cable is pulled in mid-packet and mid-reduction, the others go on, and it recovers",
         needs: &[Links, PlainCable],
         body: Body::Directed(links::outages::pulled_cable),
+    },
+    Test {
+        name: "owed-answers",
+        about: "no answer outlasts an outage: an endpoint drops it, and a link to a switch waits for it",
+        needs: &[Links, Groups, PlainCable],
+        body: Body::Directed(links::debts::across_an_outage),
     },
     Test {
         name: "withheld-credit",
