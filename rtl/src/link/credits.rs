@@ -15,6 +15,11 @@ pub struct Credits {
     pub spend: Signal<In, Bit>,
     /// The longest packet would fit. Asking for no less keeps a header's length off this path.
     pub enough: Signal<Out, Bit>,
+    /// Credit has just come, of what the next packet lacked.
+    pub gained: Signal<Out, Bit>,
+    has_gained: Reg<Bit>,
+    /// Since the last flit. A limit that runs round and round then gains nothing.
+    had_enough: Reg<Bit>,
     limit: Reg<Count>,
     spent: Reg<Count>,
 }
@@ -24,11 +29,14 @@ pub struct Credits {
 impl Logic for Credits {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, limit, spent);
+        dff_setup!(self, clock, has_gained, had_enough, limit, spent);
         self.enough.next = (self.limit.q.val() - self.spent.q.val()).index() >= MAX_PACKET_FLITS;
         if self.heard.val() & !(self.heard_limit.val() - self.limit.q.val()).get_bit(BEHIND) {
             self.limit.d.next = self.heard_limit.val();
         }
+        self.had_enough.d.next = (self.had_enough.q.val() | self.enough.val()) & !self.spend.val() & !self.restart.val();
+        self.has_gained.d.next = (self.limit.d.next != self.limit.q.val()) & !self.had_enough.q.val();
+        self.gained.next = self.has_gained.q.val();
         self.spent.d.next = self.spent.q.val() + self.spend.val();
         if self.restart.val() {
             self.limit.d.next = 0.into();

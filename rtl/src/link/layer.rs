@@ -237,6 +237,8 @@ impl Logic for LinkLayer {
         self.progress.next.is_quiet = self.lifecycle.is_quiet.val();
         self.progress.next.fails = self.lifecycle.fails.val();
         self.progress.next.is_noisy = false;
+        self.progress.next.takes_requests = self.credits[0].gained.val();
+        self.progress.next.takes_responses = self.credits[1].gained.val();
         self.starves.next = (self.req_to_send.tvalid.val()
             & !self.credits[0].enough.val()
             & !self.sender.continues_request.val())

@@ -65,6 +65,9 @@ pub struct LinkProgress {
     pub fails: Bit,
     /// Its errors have just reached their limit, if it has registers.
     pub is_noisy: Bit,
+    /// The neighbour has just made room that was lacking.
+    pub takes_requests: Bit,
+    pub takes_responses: Bit,
 }
 
 pub const PROGRESS_BITS: usize = LinkProgress::BITS;

@@ -16,6 +16,20 @@ pub const IN_GROUPS: &[Fault] = &[
     ["collector", "(current[56:47] == expectations_read_data[9:0]) & (current[38:29] == expectations_read_data[19:10])", "1'b1", "silent-member"],
     // A time-out in the cycle after the last answer was taken.
     ["closer", "!gains_answer", "1'b1", "time-out-races"],
+    // Copies for a suspect, as if time-outs left no debt; and debts that are never paid.
+    ["walker", "remaining & suspects", "3'd0", "late-answers"],
+    ["debts", "has_timed_out & oldest_has_ports", "1'b0", "late-answers"],
+    ["debts", "payment[0]", "1'b0", "late-answers"],
+    // A debt for a copy that the member's reset has lost, or one that outlasts a cut-off.
+    ["debts", "~grace_positive", "3'd7", "pardons"],
+    ["debts", "gone | reset_member", "reset_member", "pardons"],
+    // Stamps that start alike in every boot.
+    ["opener", "boot[7:3]", "5'd0", "reboots"],
+    ["opener", "boot[0]", "1'b0", "reboots"],
+    // A wait for a switch that never ends, or that does not begin.
+    ["patience", "silence_expired | total_expired", "silence_expired", "busy-switch"],
+    ["patience", "missing & switches", "3'd0", "busy-switch"],
+    ["patience", "!(|exposed)", "1'b1", "busy-switch"],
     // A packet's room freed while an output is still owed it.
     ["multicast_queue", "keeping | (started & !finished)", "1'b0", "random-traffic"],
     // A packet that is not sent again for an output that was not granted.
@@ -46,6 +60,16 @@ pub const IN_ISOLATION: &[Fault] = &[
     ["fault_log", "enabled_value[20:0]", "21'h1fffff", "fault-log"],
     ["timer", "count_term >= limit", "count_term > limit", "stall-timeout"],
     ["entrance", "overlong | !pins_tvalid", "!pins_tvalid", "stall-timeout"],
+    // An endpoint that stays connected by taking a flit now and then.
+    ["stall_timer", "to_clear <= 5'd1", "1'b1", "crawling"],
+    ["stall_timer", "spared < 5'd17", "1'b1", "crawling"],
+    ["connection", "is_trunk & !is_set", "1'b0", "crawling"],
+    // A flit that a cut-off withdraws, and a remnant that the next tenant gets.
+    ["remnant", "is_stalled | to_come_term", "1'b0", "stall-timeout"],
+    ["border", "cut_off | just_connected", "cut_off", "cut-off"],
+    // One tenant's debt that stops another, or that another pays.
+    ["debts", "debtors_found[5:3]", "3'd7", "tenant-debts"],
+    ["debts", "debtors_found[8:6]", "3'd7", "tenant-debts"],
     // A packet that a cut-off has broken stays open.
     ["entrance", "cut_off & aborts_term", "1'b0", "cut-off"],
     // A drain that does not wait for an input, or for an output.
@@ -69,6 +93,10 @@ pub const IN_TRANSLATION: &[Fault] = &[
     ["bank_large", "found_term_1 ? 1'b1 : 1'b0", "1'b0", "tlb-hits"],
     // A walk that an invalidation has overtaken still fills its entry.
     ["tlb", "invalidate_tenant == key[25:18]", "1'b0", "invalidation"],
+    // A walk that every invalidation starts again, with or without its time-out.
+    ["tlb", "invalidate_page[17:9] == key[17:9]", "1'b0", "invalidation"],
+    ["tlb", "!head_start_lasts", "1'b1", "endless-walk"],
+    ["tlb", "invalidate_all_tenants | (invalidate_tenant == key[25:18])", "1'b1", "endless-walk"],
     // Completion, while a header with the old mapping is on offer.
     ["translator", "awaits_sweep | offered_is_old", "awaits_sweep", "invalidation"],
     // The next tenant inherits its predecessor's pages.

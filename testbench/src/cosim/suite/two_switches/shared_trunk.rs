@@ -12,7 +12,7 @@ use flitforge_spec::registers::{
 
 use super::pair::{Pair, Plug};
 use crate::FailureKind::{self, Leak};
-use crate::bench::Rig;
+use crate::bench::{Pace, Rig};
 use crate::cosim::suite::tenants::set;
 use crate::failure::Place;
 use crate::random::Random;
@@ -197,7 +197,9 @@ pub fn failing_member(rig: &Rig, random: &mut Random, _: u64) -> Checked {
     })?;
 
     // Its copies jam the far chip's queue for longer than the time-out there.
-    stall(rig, random, Some([300, 900, 600]), Stream::request(CULPRIT.port), flows().into())?;
+    let mut flows = Vec::from(flows());
+    flows.push(Flow::flood(rig.config, Plug { port: 2, ..CULPRIT }, CULPRIT, MAX_PACKET_FLITS));
+    stall(rig, random, Some([300, 900, 600]), Stream::request(CULPRIT.port), flows)?;
     // Its packets fill the trunk, either way, for longer than any group's time-out.
     for reads in [false, true] {
         let (from, to) = if reads { (CULPRIT, ACCOMPLICES[0]) } else { (ACCOMPLICES[0], CULPRIT) };
@@ -281,6 +283,8 @@ pub fn slow_endpoint(rig: &Rig, random: &mut Random, _: u64) -> Checked {
                 [0, 1].map(|at| Flow::flood(rig.config, ACCOMPLICES[at], CULPRIT, lengths[at]));
             let mut flows = [Flow::new(BYSTANDER, Some(ITS_TARGET), 5, 2), first, second];
             let output = Stream::request(CULPRIT.port);
+            // Behind a link, a sink at full pace takes whole packets.
+            pair.chips[CULPRIT.chip].sinks[output].pace = Pace::Wary;
             if period != TOLERATED && pair.chips[CULPRIT.chip].has_links() {
                 pair.chips[CULPRIT.chip].expect_stall(CULPRIT.port)?;
             }
