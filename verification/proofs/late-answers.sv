@@ -3,7 +3,7 @@
 // order, and forgets them all when software says that it was reset. Requests, time-outs, tables and
 // all other members' answers are free.
 //
-// Assumed: `BOOT` stays 0, and a tenant with requests has a partition. A member's reset finds none
+// Assumed: `BOOT` stays 0, and no tenant's partition is emptied. A member's reset finds none
 // of its answers on the way, and loses the copies that are.
 // Left out: ECC, ports that go down, the data, and that a response ever comes.
 `default_nettype none
@@ -11,7 +11,10 @@
 module harness (
     input wire clk,
     input wire again,
-    input wire any_member, pauses, continues, is_foreign, any_tenant, any_slot,
+    input wire any_member, any_tenant, other_slot,
+    // Ways to depart from a stream of multicasts that the member answers in fits.
+    input wire changes_pace, continues, is_foreign, pauses, garbles, stalls, meddles,
+    input wire [61:0] any_access,
     input wire [127:0] any_flit, any_request
 );
     wire rst, started;
@@ -24,28 +27,50 @@ module harness (
     // request has had its response.
     reg [3:0] holds, is_late;
 
+    reg [5:0] cycle;
+    always @(posedge clk) cycle <= rst ? 0 : cycle + 1;
+    wire speaks = cycle[5] != changes_pace, any_slot = cycle[0] != other_slot;
     reg is_mid_answer;
     wire is_tenant = `TENANTS > 0 && any_tenant;
-    wire offers = !pauses && (is_mid_answer || is_foreign || holds[{is_tenant, any_slot}]);
+    wire offers = speaks && (is_mid_answer || is_foreign || holds[{is_tenant, any_slot}]);
     wire answers = offers && !is_mid_answer && !is_foreign;
-    reg [127:0] answer, request;
+    reg [127:0] answer;
     always @* begin
         answer = any_flit;
         answer[43] = 1;
         if (is_foreign) answer[18:9] = !watched;
         else {answer[89:82], answer[56:47], answer[38:29], answer[18:9]} =
             {7'd0, is_tenant, 10'd0, 9'd0, any_slot, 9'd0, watched};
-        request = any_request;
-        request[89:83] = 0;
     end
     always @(posedge clk) is_mid_answer <= !rst && (offers ? continues : is_mid_answer);
+
+    // Random accesses would hardly ever set a group up. These do, in the first cycles.
+    localparam GROUP_TIMEOUT = 35, PORT_LIST = 66, MEMBER = 67, GROUP = 68, PARTITION = 74;
+    function automatic [61:0] write(input [6:0] register, input [11:0] entry, input [31:0] data);
+        write = {2'b01, 9'd0, register, entry, data};
+    endfunction
+    reg [2:0] step;
+    reg [61:0] planned;
+    always @(posedge clk) step <= rst ? 0 : step + (step != 7);
+    always @* case (step)
+        0: planned = write(GROUP, 0, 1 << watched);
+        1: planned = write(MEMBER, watched, 1 << 10);
+        2: planned = write(PORT_LIST, 0, 1 << 8);
+        3: planned = write(PARTITION, 0, 1);
+        4: planned = write(PARTITION, 4, 1);
+        5: planned = write(GROUP_TIMEOUT, 0, 4);
+        default: planned = 0;
+    endcase
 
     // An input that is not named here is free.
     wire is_ticket;
     wire [1:0] outputs;
     wire [19:0] stamp;
     sw_engine dut (
-        .clk, .rst, .number(7'd0), .flit(request), .roll_gone(2'd0), .roll_leaving(2'd0),
+        .clk, .rst, .number(7'd0), .roll_gone(2'd0), .roll_leaving(2'd0),
+        .access(meddles ? any_access : planned), .rsp_out_tready(!stalls),
+        .is_header(!pauses), .queued(meddles ? any_request[127] : step == 7 && !pauses),
+        .flit(garbles ? any_request : 128'd6),
         .from_plane_tvalid(offers), .from_plane_tdata(answer), .from_plane_tlast(!continues),
         .multicast_ticket(is_ticket), .multicast_outputs(outputs), .multicast_stamp(stamp));
 
@@ -80,29 +105,31 @@ module harness (
         {newest, oldest} <= rst ? 0 : {newest ^ opens, oldest ^ is_released};
     end
 
-    // The latest answer, and how many cycles the home may yet take over the member's.
-    reg is_members, is_stale, its_tenant, its_slot;
-    reg [2:0] settling;
+    // The latest answer. It is open until the cycle after its last flit, and a stray pays in the next.
+    reg is_members, is_stale, its_tenant, its_slot, had_flit, was_open;
+    wire is_open = had_flit || is_mid_answer;
     always @(posedge clk) begin
         if (responds && its_slot == oldest) is_stale <= 1;
         if (offers && !is_mid_answer) begin
             {is_members, its_tenant, its_slot} <= {answers, is_tenant, any_slot};
             is_stale <= is_late[{is_tenant, any_slot}] || (responds && any_slot == oldest);
         end
-        settling <= {settling[1:0], answers || (is_members && is_mid_answer)};
-        if (rst) {is_members, settling} <= 0;
+        {had_flit, was_open} <= rst ? 0 : {offers, is_members && is_open};
     end
-    wire is_settled = settling == 0;
+    wire is_settled = !(is_members && is_open) && !was_open;
 
-    always @* if (started) assume (boot == 0 && (!is_reset || (is_settled && !answers)));
+    always @* if (started) begin
+        assume (boot == 0 && (!opens || addressing[29:23] == 0));
+        assume (!is_reset || (is_settled && !answers));
+    end
 `ifdef ISOLATES
     (* probe = "dut.u_tenancies_0.housed" *) wire [1:0] housed;
-    reg has_opened;
-    always @(posedge clk) has_opened <= !rst && (has_opened || opens);
-    always @* if (started && (opens || has_opened)) assume (&housed);
     (* probe = "dut.u_tenancies_0.emptied" *) wire is_emptied;
-    always @* if (started) assume (!is_emptied);
+    (* probe = "dut.u_debts.has_timed_out" *) wire has_timed_out;
+    always @* if (started) assume (!is_emptied && (!has_timed_out || &housed));
 `endif
+
+    (* probes = "dut" *) engine_lemmas lemmas (.*);
 
     reg was_suspect, was_shunned;
     always @(posedge clk) begin

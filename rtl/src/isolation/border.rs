@@ -208,8 +208,18 @@ impl Logic for Border {
         self.supervisor.conduct.next.stalls = bits::<4>(0)
             .replace_bit(REQ_IN, self.req_entrance.stalled.val())
             .replace_bit(RSP_IN, self.rsp_entrance.stalled.val())
-            .replace_bit(REQ_OUT, self.req_out.tvalid.val() & !self.req_out.tready.val() & !self.link.val().takes_requests)
-            .replace_bit(RSP_OUT, self.rsp_out.tvalid.val() & !self.rsp_out.tready.val() & !self.link.val().takes_responses);
+            .replace_bit(
+                REQ_OUT,
+                self.req_out.tvalid.val()
+                    & !self.req_out.tready.val()
+                    & !self.link.val().takes_requests,
+            )
+            .replace_bit(
+                RSP_OUT,
+                self.rsp_out.tvalid.val()
+                    & !self.rsp_out.tready.val()
+                    & !self.link.val().takes_responses,
+            );
         // While the port refuses a response, its neighbour may have no room for another request.
         // Without this excuse, one slow endpoint could get others cut off.
         self.supervisor.conduct.next.excuses =

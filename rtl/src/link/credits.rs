@@ -34,8 +34,10 @@ impl Logic for Credits {
         if self.heard.val() & !(self.heard_limit.val() - self.limit.q.val()).get_bit(BEHIND) {
             self.limit.d.next = self.heard_limit.val();
         }
-        self.had_enough.d.next = (self.had_enough.q.val() | self.enough.val()) & !self.spend.val() & !self.restart.val();
-        self.has_gained.d.next = (self.limit.d.next != self.limit.q.val()) & !self.had_enough.q.val();
+        self.had_enough.d.next =
+            (self.had_enough.q.val() | self.enough.val()) & !self.spend.val() & !self.restart.val();
+        self.has_gained.d.next =
+            (self.limit.d.next != self.limit.q.val()) & !self.had_enough.q.val();
         self.gained.next = self.has_gained.q.val();
         self.spent.d.next = self.spent.q.val() + self.spend.val();
         if self.restart.val() {

@@ -113,7 +113,8 @@ impl Pair<'_, '_> {
             }
             if has_groups {
                 // Copies pick the other trunk than unicast requests.
-                let (first, links) = (PORTS + links[0], Vec::from_iter(links.iter().copied().rev()));
+                let (first, links) =
+                    (PORTS + links[0], Vec::from_iter(links.iter().copied().rev()));
                 bench.program(|bus| program_member(bus, all, neighbour.member(), first, &links))?;
                 bench.program(|bus| program_neighbour(bus, port, Some(neighbour)))?;
             }
