@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use flitforge_files::OutputFile;
 use flitforge_testbench::cosim;
 
-use crate::output::{Outcome, Output, protect, write_file};
+use crate::output::{Outcome, Output};
 use crate::simulation::{Simulation, progress_display};
 
 #[derive(clap::Args)]
@@ -40,6 +41,11 @@ fn after_help() -> String {
 }
 
 pub fn run(arguments: &Arguments, output: Output) -> Outcome {
+    let mut writer = arguments.simulation.writer();
+    let junit = writer.claim_if_given(&arguments.junit)?;
+    writer.claim_if_given(&arguments.waves)?;
+    junit.iter().try_for_each(OutputFile::clear)?;
+
     let mut options = cosim::Options::default();
     let design;
     (design, options.setup) = arguments.simulation.prepare(output)?;
@@ -49,11 +55,8 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     options.setup.coverage = arguments.coverage;
     options.packets = arguments.packets;
 
-    protect(arguments.simulation.inputs(), &[&arguments.junit, &arguments.waves])?;
-    // Emptied first, so that a bad path costs no run, and a run that dies leaves no earlier pass.
-    write_file(arguments.junit.as_deref(), "")?;
     let report = cosim::run(&config, &options, progress_display())?;
-    write_file(arguments.junit.as_deref(), &report.to_junit())?;
+    junit.iter().try_for_each(|file| file.write(report.to_junit()))?;
     output.record("cosim", Some(&config), &report)?;
     arguments.simulation.explain_choice(report.simulator, output);
     Ok(report.verdict.into())

@@ -94,6 +94,11 @@ fn block_parser() -> impl TypedValueParser<Value = Block> {
 }
 
 impl BlockDesign {
+    /// The file that is read, if any.
+    pub fn file(&self) -> Option<&Path> {
+        self.design.file()
+    }
+
     pub fn finish(&self) -> Result<(Config, Block), ConfigError> {
         let mut draft = self.design.draft(None)?;
         if let Some(keys) = self.block.keys() {

@@ -3,9 +3,11 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use flitforge_hdl::{Memory, folder};
+use flitforge_files::Writer;
+use flitforge_hdl::Memory;
+use flitforge_hdl::folder::Package;
 use flitforge_rtl::Block;
-use flitforge_spec::registers;
+use flitforge_spec::{REVISION, registers};
 use serde::Serialize;
 
 use crate::design::BlockDesign;
@@ -31,6 +33,7 @@ pub struct Arguments {
 struct Report {
     out: String,
     top: String,
+    revision: u32,
     files: Vec<String>,
     register_maps: Vec<String>,
     kit: Vec<String>,
@@ -39,12 +42,13 @@ struct Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { out, top, files, register_maps, kit, memories } = self;
+        let Self { out, top, revision, files, register_maps, kit, memories } = self;
         let rams: usize = memories.iter().map(|memory| memory.instances).sum();
         let bits: usize =
             memories.iter().map(|memory| memory.instances * memory.depth * memory.width).sum();
         writeln!(f, "wrote     {out}")?;
         writeln!(f, "top       {top}")?;
+        writeln!(f, "revision  {revision}")?;
         writeln!(f, "modules   {}", files.len())?;
         if !register_maps.is_empty() {
             writeln!(f, "registers {}", register_maps.join(", "))?;
@@ -56,16 +60,20 @@ impl fmt::Display for Report {
 
 pub fn run(Arguments { out, prefix, design }: &Arguments, output: Output) -> Outcome {
     let (config, block) = design.finish()?;
+    let folder = Writer::sparing(design.file()).into_folder(out)?;
     let design = flitforge_rtl::generate(&config, block, prefix)?;
     let maps = match block {
         Block::Switch => registers::exports(&config, prefix).to_vec(),
         _ => Vec::new(),
     };
     let kit = flitforge_kit::files(&design, &config, block);
-    folder::write_with(&design, &[&*maps, &kit].concat(), &config, out)?;
+    let extras = &[&*maps, &kit].concat();
+    Package { design: &design, config: &config, revision: Some(REVISION), extras }
+        .write(&folder)?;
     output.print(&Report {
         out: out.display().to_string(),
         top: design.top,
+        revision: REVISION,
         files: design.files.into_iter().map(|file| file.name).collect(),
         register_maps: maps.into_iter().map(|(name, _)| name).collect(),
         kit: kit.into_iter().map(|(name, _)| name).collect(),

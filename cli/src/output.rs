@@ -1,12 +1,13 @@
 //! What a command prints, and how it ends.
 
+use std::env;
 use std::error::Error;
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::{env, fs};
 
+use flitforge_files::Writer;
 use flitforge_spec::Config;
 use flitforge_testbench::Verdict;
 use flitforge_verification::report::Record;
@@ -68,10 +69,7 @@ impl Output {
         config: Option<&Config>,
         report: &(impl Serialize + Display),
     ) -> Outcome<()> {
-        let words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-        let words = words.filter(|word| word != "--json").map(|word| shell_word(&word));
-        let command = format!("flitforge {}", Vec::from_iter(words).join(" "));
-        self.print(&Record::new(kind, &command, config, report))
+        self.print(&Record::new(kind, &command_line(), config, report))
     }
 
     /// A remark for people, on stderr.
@@ -88,11 +86,11 @@ impl Output {
     }
 }
 
-/// Writes the file of an option, if that was given.
-pub fn write_file(path: Option<&Path>, text: &str) -> Outcome<()> {
-    let Some(path) = path else { return Ok(()) };
-    Ok(fs::write(path, text)
-        .map_err(|error| format!("cannot write {}: {error}", path.display()))?)
+/// What the user typed, for a record.
+pub fn command_line() -> String {
+    let words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let words = words.filter(|word| word != "--json").map(|word| shell_word(&word));
+    format!("flitforge {}", Vec::from_iter(words).join(" "))
 }
 
 /// Refuses to write any of `outputs` over one of `inputs`, or over another.
@@ -100,18 +98,6 @@ pub fn protect(
     inputs: impl IntoIterator<Item = impl AsRef<Path>>,
     outputs: &[&Option<PathBuf>],
 ) -> Outcome<()> {
-    let real = |path: &Path| path.canonicalize().or_else(|_| path::absolute(path)).ok();
-    let mut taken = Vec::from_iter(inputs.into_iter().filter_map(|input| real(input.as_ref())));
-    let inputs = taken.len();
-    for output in outputs.iter().copied().flatten() {
-        let Some(path) = real(output).filter(|path| path.is_file() || !path.exists()) else {
-            continue;
-        };
-        if let Some(clash) = taken.iter().position(|other| *other == path) {
-            let role = if clash < inputs { "an input" } else { "another output" };
-            return Err(format!("{} is {role}, and would be overwritten", output.display()).into());
-        }
-        taken.push(path);
-    }
-    Ok(())
+    let mut writer = Writer::sparing(inputs);
+    Ok(outputs.iter().try_for_each(|output| writer.claim_if_given(output).map(drop))?)
 }

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use flitforge_files::write_together;
 use flitforge_testbench::perf::{self, Traffic};
 use flitforge_verification::sweep::{self, Sweep};
 
-use crate::output::{Outcome, Output, protect, write_file};
+use crate::output::{Outcome, Output};
 use crate::simulation::{Simulation, progress_display};
 
 #[derive(clap::Args)]
@@ -70,7 +71,9 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     } = *arguments;
 
     let Arguments { sweep: axes, csv, svg, waves, simulation, .. } = arguments;
-    protect(simulation.inputs(), &[csv, svg, waves])?;
+    let mut writer = simulation.writer();
+    let (csv, svg) = (writer.claim_if_given(csv)?, writer.claim_if_given(svg)?);
+    writer.claim_if_given(waves)?;
     if axes.is_empty() {
         let config = design.finish()?;
         let report = perf::run(&config, &options, progress_display())?;
@@ -80,11 +83,9 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     }
 
     let sweep = Sweep::new(&design, axes, &options)?;
-    // Emptied first, so that a bad path costs no run.
-    [csv, svg].into_iter().try_for_each(|file| write_file(file.as_deref(), ""))?;
     let report = sweep.run(progress_display())?;
-    write_file(csv.as_deref(), &report.to_csv())?;
-    write_file(svg.as_deref(), &report.to_svg())?;
+    let table = csv.iter().map(|file| (file, report.to_csv()));
+    write_together(table.chain(svg.iter().map(|file| (file, report.to_svg()))))?;
     // The design may be whole only with the swept keys.
     output.record("sweep", design.finish().ok().as_ref(), &report)?;
     simulation.explain_choice(report.points[0].report.simulator, output);

@@ -6,11 +6,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use flitforge_files::{OutputFile, Writer};
 use flitforge_verification::regress::{self, Options, Shard};
+use flitforge_verification::report::Record;
 use indicatif::{ProgressBar, ProgressFinish};
 use serde_json::json;
 
-use crate::output::{Outcome, Output, Status, protect, write_file};
+use crate::output::{Outcome, Output, Status, command_line};
 use crate::simulation::Simulation;
 use crate::time_limit::seconds;
 
@@ -81,18 +83,27 @@ pub fn run(
     Arguments { campaign, merge, junit, simulation }: &Arguments,
     output: Output,
 ) -> Outcome {
-    let stored = merge.iter().chain([&campaign.out]).flat_map(|place| regress::journals(place));
-    protect(stored.flatten().chain(simulation.inputs()), &[junit])?;
-    // Emptied first, so that a bad path costs no run, and a run that dies leaves no earlier pass.
-    write_file(junit.as_deref(), "")?;
+    // The run itself may add to these, so only the report has to spare them.
+    let places = merge.iter().chain([&campaign.out]).filter(|_| junit.is_some());
+    Writer::sparing(places.flat_map(|place| regress::stored_files(place))).claim_if_given(junit)?;
+    let mut writer = simulation.writer();
+    let junit = writer.claim_if_given(junit)?;
+    if merge.is_empty() {
+        // The name of the regression's own folder in it is known only after the build.
+        writer.clone().into_folder(&campaign.out)?;
+    }
+    junit.iter().try_for_each(OutputFile::clear)?;
+
     let report = if merge.is_empty() {
         let mut options = campaign.options();
+        options.writer = writer;
         let design;
         (design, options.setup) = simulation.prepare_without_timer(output)?;
         options.setup.coverage = campaign.coverage;
         let config = design.finish()?;
         if campaign.slurm.is_some() {
-            let script = regress::slurm_script(&config, &options, junit.as_deref())?;
+            let script =
+                regress::slurm_script(&config, &options, junit.as_ref().map(OutputFile::path))?;
             return announce(&script.to_string_lossy(), output);
         }
         let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
@@ -103,9 +114,13 @@ pub fn run(
     } else {
         regress::merge(merge)?
     };
-    write_file(junit.as_deref(), &report.to_junit())?;
-    output.record("regress", Some(&report.config), &report)?;
-    report.simulator.into_iter().for_each(|simulator| simulation.explain_choice(simulator, output));
+    junit.iter().try_for_each(|file| file.write(report.to_junit()))?;
+    let command = command_line();
+    let record = Record::new("regress", &command, Some(&report.config), &report);
+    output.print(&record.of_revision(report.revision))?;
+    if let Some(simulator) = report.simulator.filter(|_| merge.is_empty()) {
+        simulation.explain_choice(simulator, output);
+    }
     Ok(report.verdict.into())
 }
 

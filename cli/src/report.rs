@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use flitforge_files::Writer;
 use flitforge_verification::report;
 
 use crate::design::Design;
-use crate::output::{Outcome, Output, protect, write_file};
+use crate::output::{Outcome, Output};
 
 const DEFAULT_RESULTS: &str = "results";
 
@@ -23,7 +24,7 @@ pub struct Arguments {
     results: Vec<PathBuf>,
     /// The page to write
     #[arg(long, value_name = "FILE", default_value = "report.html")]
-    out: Option<PathBuf>,
+    out: PathBuf,
     #[command(flatten)]
     design: Design,
 }
@@ -32,9 +33,9 @@ pub fn run(Arguments { results, out, design }: &Arguments, output: Output) -> Ou
     let default = Some(PathBuf::from(DEFAULT_RESULTS)).filter(|folder| folder.exists());
     let places = if results.is_empty() { default.as_slice() } else { results };
     let report = report::run(places, |tested| Ok(design.draft(tested)?.finish()?))?;
-    protect(report.files.iter().map(PathBuf::as_path).chain(design.file()), &[out])?;
-    write_file(out.as_deref(), &report.html)?;
+    let inputs = report.files.iter().map(PathBuf::as_path).chain(design.file());
+    Writer::sparing(inputs).claim(out)?.write(&report.html)?;
     output.print(&report)?;
-    out.iter().for_each(|page| output.note(format_args!("wrote {}", page.display())));
+    output.note(format_args!("wrote {}", out.display()));
     Ok(report.verdict.into())
 }

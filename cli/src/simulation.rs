@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 use std::{process, thread};
 
-use flitforge_hdl::folder::{self, Folder};
+use flitforge_files::Writer;
+use flitforge_hdl::folder;
 use flitforge_spec::Config;
 use flitforge_spec::config::Draft;
 use flitforge_testbench::{Engine, Progress, Setup, SimulatorKind};
@@ -66,6 +67,8 @@ impl Simulation {
         setup.cable.fec = self.fec;
         setup.design_arguments = self.design.quoted();
 
+        // First, since another revision's manifest may have keys that this one lacks.
+        setup.engine.check_manifest()?;
         let mut generated = None;
         if let Some(path) = &self.verilog {
             let folder = folder::read(path)?;
@@ -83,14 +86,10 @@ impl Simulation {
         Ok((self.design.draft(generated.as_ref())?, setup))
     }
 
-    /// The user's files that are read.
-    pub fn inputs(&self) -> Vec<PathBuf> {
-        let folder = self.verilog.iter().flat_map(folder::read);
-        let files = folder.flat_map(|Folder { path, files, .. }| {
-            let lists = ["files.f", "manifest.json"].map(PathBuf::from);
-            files.into_iter().chain(lists).map(move |file| path.join(file))
-        });
-        files.chain(self.design.file().map(PathBuf::from)).collect()
+    /// A writer that spares the design's files.
+    pub fn writer(&self) -> Writer {
+        let verilog = self.verilog.as_deref().map(folder::inputs).unwrap_or_default();
+        Writer::sparing(verilog.iter().map(PathBuf::as_path).chain(self.design.file()))
     }
 
     pub fn explain_choice(&self, simulator: SimulatorKind, output: Output) {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use flitforge_files::Writer;
 use flitforge_verification::synth;
 
 use crate::design::BlockDesign;
@@ -38,6 +39,8 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     (options.check, options.flatten) = (arguments.check, arguments.flatten);
     options.liberty.clone_from(&arguments.liberty);
     options.out.clone_from(&arguments.out);
+    options.writer =
+        Writer::sparing(arguments.design.file().into_iter().chain(arguments.liberty.as_deref()));
     options.time_limit = arguments.limit.time_limit;
     let report = synth::run(&config, block, &options)?;
     output.record("synth", Some(&config), &report)?;

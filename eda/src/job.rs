@@ -9,7 +9,7 @@ use std::sync::mpsc;
 use std::{env, thread};
 
 use crate::process_group::ProcessGroup;
-use crate::{Deadline, Dialogue, EdaError, Tool};
+use crate::{Deadline, Dialogue, EdaError, Tool, temporary_folder};
 
 const QUOTED_LINES: usize = 30;
 const QUOTED_COLUMNS: usize = 400;
@@ -77,6 +77,11 @@ impl Job {
             None => log.try_clone().map_err(EdaError::at(&log_path))?,
         };
         self.command.stdin(Stdio::null()).stdout(stdout).stderr(stderr);
+        // A tool that is killed cannot remove its own temporary files.
+        let scratch = temporary_folder()?;
+        if self.command.get_envs().all(|(name, _)| name != "TMPDIR") {
+            self.command.env("TMPDIR", scratch.path());
+        }
 
         let status = run_until(&mut self.command, deadline)
             .map_err(EdaError::at(self.command.get_program()))?

@@ -6,7 +6,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
-use tempfile::TempDir;
+use flitforge_files::ScratchFolder;
 
 use crate::{EdaError, Job, Program};
 
@@ -18,7 +18,7 @@ pub struct Sources {
     files: Vec<PathBuf>,
     preprocessor_flags: Vec<OsString>,
     /// Keeps the files of [`Sources::from_texts`] on disk.
-    _temporary: Option<Arc<TempDir>>,
+    _temporary: Option<Arc<ScratchFolder>>,
 }
 
 impl Sources {
@@ -153,8 +153,8 @@ fn check_module_name(name: &str) -> Result<(), EdaError> {
 }
 
 /// A folder for a tool's files, which goes with the value.
-pub fn temporary_folder() -> Result<TempDir, EdaError> {
-    TempDir::with_prefix("flitforge-").map_err(EdaError::at(std::env::temp_dir()))
+pub fn temporary_folder() -> Result<ScratchFolder, EdaError> {
+    ScratchFolder::new().map_err(EdaError::at(std::env::temp_dir()))
 }
 
 fn is_identifier(name: &str) -> bool {

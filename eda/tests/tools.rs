@@ -130,6 +130,14 @@ fn a_finished_tool_leaves_no_process() {
 }
 
 #[test]
+fn a_killed_tool_leaves_no_temporary_file() {
+    let folder = install("yosys", "Yosys 0.69");
+    shell_job(folder.path(), "mktemp > name; kill -s KILL $$").run(Deadline::NEVER).unwrap_err();
+    let name = fs::read_to_string(folder.path().join("name")).unwrap();
+    assert!(name.starts_with('/') && !Path::new(name.trim_end()).exists(), "{name}");
+}
+
+#[test]
 fn killing_us_kills_the_tool() {
     // The test runs itself as the process to be killed.
     if let Some(folder) = env::var_os("VICTIM_FOLDER") {

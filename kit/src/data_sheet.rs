@@ -2,8 +2,8 @@
 
 use flitforge_hdl::{Design, Memory, PortDirection};
 use flitforge_rtl::Block;
-use flitforge_spec::Config;
 use flitforge_spec::packet::FLIT_BYTES;
+use flitforge_spec::{Config, REVISION};
 
 use crate::latency;
 
@@ -17,8 +17,8 @@ pub fn markdown(design: &Design, config: &Config, block: Block) -> String {
     ];
     let sections = sections.map(|(title, text)| format!("\n## {title}\n\n{text}")).concat();
     format!(
-        "# {top}\n\nThe block `{name}` of flitforge {version}, whose `docs/integration.md` says \
-         what each port does.\n{sections}"
+        "# {top}\n\nThe block `{name}`, revision {REVISION}, of flitforge {version}, whose \
+         `docs/integration.md` says what each port does.\n{sections}"
     )
 }
 

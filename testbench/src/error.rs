@@ -1,11 +1,12 @@
 //! Why a run could not take place.
 
-use std::io;
 use std::path::PathBuf;
 
+use flitforge_files::WriteError;
 use flitforge_hdl::ExportError;
 use flitforge_hdl::folder::FolderError;
 use flitforge_models::fabric::FabricError;
+use flitforge_spec::REVISION;
 
 use crate::sim::SimError;
 
@@ -53,6 +54,24 @@ pub enum Error {
         differences: Vec<String>,
     },
 
+    /// The user's Verilog is of another revision of the chip than the model is.
+    #[error(
+        "{} is revision {revision} of the chip, by its {witness}, and this flitforge checks \
+         revision {REVISION}.\n{advice}",
+        folder.display()
+    )]
+    #[non_exhaustive]
+    OtherRevision {
+        /// Where the Verilog is.
+        folder: PathBuf,
+        /// Its revision.
+        revision: u32,
+        /// What says so.
+        witness: &'static str,
+        /// What has changed, and how to get Verilog of this revision.
+        advice: String,
+    },
+
     /// The design lacks one of the switch's pins.
     #[error("the design has no pin `{name}` of {width} bits in the expected direction")]
     #[non_exhaustive]
@@ -64,14 +83,8 @@ pub enum Error {
     },
 
     /// The waves cannot be written.
-    #[error("cannot write {}: {cause}", path.display())]
-    #[non_exhaustive]
-    Waves {
-        /// The file.
-        path: PathBuf,
-        /// What the system said.
-        cause: io::Error,
-    },
+    #[error(transparent)]
+    Waves(#[from] WriteError),
 
     /// The fabric cannot do what it is asked to.
     #[error(transparent)]

@@ -1,9 +1,10 @@
 //! The options that `cosim` and `perf` share.
 
 use std::fmt::Write;
-use std::fs::File;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
+
+use flitforge_files::{Draft, Writer};
 
 use crate::{Cable, Engine, Error, SimulatorKind};
 
@@ -36,12 +37,16 @@ impl Default for Setup {
 }
 
 impl Setup {
-    /// Refuses a file that cannot be written before any work is done, and starts the clock.
+    /// Refuses a folder of another revision before any work is done, and starts the clock.
     pub(crate) fn begin(&self) -> Result<Option<Instant>, Error> {
-        if let Some(path) = &self.waves {
-            File::create(path).map_err(|cause| Error::Waves { path: path.clone(), cause })?;
-        }
+        self.engine.check_manifest()?;
         Ok(self.time_limit.and_then(|limit| Instant::now().checked_add(limit)))
+    }
+
+    /// Where the chips write their traces, until the run has ended with the one to keep.
+    pub(crate) fn draft_waves(&self) -> Result<Option<Draft>, Error> {
+        let draft = |path| Writer::sparing(self.engine.inputs()).claim(path)?.draft();
+        Ok(self.waves.as_deref().map(draft).transpose()?)
     }
 
     /// `flitforge COMMAND DESIGN SELECTION --sim ...`
@@ -56,4 +61,10 @@ impl Setup {
         }
         line
     }
+}
+
+/// A run whose time ran out before any chip started leaves an earlier trace as it is.
+pub(crate) fn keep_waves(waves: Option<Draft>) -> Result<(), Error> {
+    let has_trace = |draft: &Draft| !draft.path().metadata().is_ok_and(|file| file.len() == 0);
+    Ok(waves.filter(has_trace).map_or(Ok(()), Draft::commit)?)
 }

@@ -1,6 +1,7 @@
 //! What keeps a check from running.
 
 use flitforge_eda::EdaError;
+use flitforge_files::WriteError;
 use flitforge_hdl::ExportError;
 use flitforge_hdl::folder::FolderError;
 use flitforge_spec::config::ConfigError;
@@ -24,6 +25,10 @@ pub enum Error {
     /// A folder of Verilog could not be read or written.
     #[error(transparent)]
     Folder(#[from] FolderError),
+
+    /// An output was refused, or could not be written.
+    #[error(transparent)]
+    Write(#[from] WriteError),
 
     /// A design could not be configured.
     #[error(transparent)]

@@ -23,3 +23,8 @@ pub use error::Error;
 
 /// Stands before the name of every module that is generated here.
 const PREFIX: &str = "sw_";
+
+/// For serde: the revision of a journal or a result that names none.
+fn first_revision() -> u32 {
+    flitforge_hdl::folder::FIRST_REVISION
+}

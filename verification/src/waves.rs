@@ -1,10 +1,10 @@
 //! A trace as a VCD file.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::PathBuf;
 
 use flitforge_eda::EdaError;
+use flitforge_files::{OutputFile, Writer};
 use vcd::{TimescaleUnit, Value};
 
 use crate::Error;
@@ -67,17 +67,18 @@ impl Waves {
         Some(format!("{}'h{}", bits.len(), String::from_iter(bits.rchunks(4).rev().map(digit))))
     }
 
-    /// Writes them to `path`, or else to a new file in the temporary folder.
-    pub(crate) fn save(&self, path: Option<&Path>) -> Result<PathBuf, Error> {
-        let (file, path) = match path {
-            Some(path) => (File::create(path).map_err(EdaError::at(path))?, path.to_owned()),
-            None => (tempfile::Builder::new().prefix("flitforge-").suffix(".vcd").tempfile())
-                .and_then(|file| Ok(file.keep()?))
-                .map_err(EdaError::at(std::env::temp_dir()))?,
+    /// Writes them to `output`, or else to a new file in the temporary folder.
+    pub(crate) fn save(&self, output: Option<&OutputFile>) -> Result<PathBuf, Error> {
+        let Some(output) = output else {
+            let new = tempfile::Builder::new().prefix("flitforge-").suffix(".vcd").tempfile();
+            let (_, path) = (new.and_then(|file| Ok(file.keep()?)))
+                .map_err(EdaError::at(std::env::temp_dir()))?;
+            return self.save(Some(&Writer::default().claim(&path)?));
         };
-        let mut file = BufWriter::new(file);
-        self.write(&mut file).and_then(|()| file.flush()).map_err(EdaError::at(&path))?;
-        Ok(path)
+        let mut text = Vec::new();
+        self.write(&mut text).map_err(EdaError::at(output.path()))?;
+        output.write(text)?;
+        Ok(output.path().to_owned())
     }
 
     fn write(&self, file: &mut impl Write) -> io::Result<()> {

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use flitforge_files::Writer;
 use flitforge_models::fabric::{self, AllReduce, FabricError, parse_size};
 
 use super::system::System;
-use crate::output::{Outcome, Output, write_file};
+use crate::output::{Outcome, Output};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Algorithm {
@@ -67,8 +68,6 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome<()> {
     all_reduce.failed = (!fail.is_empty()).then(|| fail.join(","));
     all_reduce.is_in_host_memory = arguments.host_memory;
     let sweep = all_reduce.sweep(&system.open(&[svg])?, &sizes)?;
-    if svg.is_some() {
-        write_file(svg.as_deref(), &sweep.plot())?;
-    }
+    Writer::default().claim_if_given(svg)?.iter().try_for_each(|file| file.write(sweep.plot()))?;
     output.print(&sweep)
 }

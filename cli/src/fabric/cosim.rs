@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use flitforge_files::{Writer, write_together};
 use flitforge_testbench::{Engine, fabric};
 use serde_json::json;
 
 use super::system::{Jobs, System};
-use crate::output::{Outcome, Output, write_file};
+use crate::output::{Outcome, Output};
 use crate::simulation::{Conditions, explain_fallback, progress_display};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -78,12 +79,14 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
         return Err("counters come from the RTL, which --sim golden leaves out".into());
     }
 
-    // Emptied first, so that a bad path costs no run, and a run that dies leaves no earlier counts.
-    files.iter().try_for_each(|file| write_file(file.as_deref(), ""))?;
+    let mut writer = Writer::sparing(options.setup.engine.inputs());
+    let (counters, prometheus) =
+        (writer.claim_if_given(counters)?, writer.claim_if_given(prometheus)?);
     let report = fabric::run(&topology, &schedule, &options, progress_display())?;
     let stored = json!({ "format": 1, "system": report.system, "ports": report.counters });
-    write_file(counters.as_deref(), &format!("{stored:#}\n"))?;
-    write_file(prometheus.as_deref(), &report.counters.to_prometheus())?;
+    let counters = counters.iter().map(|file| (file, format!("{stored:#}\n")));
+    let metrics = prometheus.iter().map(|file| (file, report.counters.to_prometheus()));
+    write_together(counters.chain(metrics))?;
     output.print(&report)?;
     if sim.is_none() {
         explain_fallback(report.simulator, output);

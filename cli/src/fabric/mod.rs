@@ -6,10 +6,11 @@ mod system;
 
 use std::path::PathBuf;
 
+use flitforge_files::Writer;
 use flitforge_models::fabric::Plan;
 
 use self::system::{Jobs, System};
-use crate::output::{Outcome, Output, Status, write_file};
+use crate::output::{Outcome, Output, Status};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -52,9 +53,8 @@ pub fn run(command: &Command, output: Output) -> Outcome {
     match command {
         Command::Describe { system, svg } => {
             let topology = system.open(&[svg])?;
-            if svg.is_some() {
-                write_file(svg.as_deref(), &topology.picture())?;
-            }
+            let svg = Writer::default().claim_if_given(svg)?;
+            svg.iter().try_for_each(|file| file.write(topology.picture()))?;
             output.print(&topology.describe())?;
         }
         Command::Plan { system, out, seed, jobs } => {

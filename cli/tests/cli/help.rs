@@ -7,7 +7,7 @@ use tempfile::tempdir;
 use crate::{Run, checkout, flitforge, program};
 
 /// The help of `command`, and of every command below it.
-fn helps(command: &str) -> Vec<(String, String)> {
+pub fn helps(command: &str) -> Vec<(String, String)> {
     let help = flitforge(".", &format!("{command} --help")).expect(0).stdout;
     let lines = help.lines().skip_while(|&line| line != "Commands:").skip(1);
     let below = lines.map_while(|line| line.split_whitespace().next()).filter(|&it| it != "help");

@@ -15,7 +15,15 @@ pub(super) struct FileList {
 impl FileList {
     /// An option that is not understood is refused, since it may change what the Verilog means.
     pub fn parse(path: &Path, text: &str) -> Result<Self, FolderError> {
-        let mut list = Self::default();
+        match Self::skim(path, text) {
+            (list, None) => Ok(list),
+            (_, Some(problem)) => Err(FolderError::new(path, problem)),
+        }
+    }
+
+    /// What is understood, and the first thing that is not.
+    pub fn skim(path: &Path, text: &str) -> (Self, Option<String>) {
+        let (mut list, mut problem) = (Self::default(), None);
         for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
             // A name may have spaces if it has a line to itself.
             if path.parent().is_some_and(|folder| folder.join(line.trim()).is_file()) {
@@ -30,14 +38,14 @@ impl FileList {
                     list.defines.extend(defines.split_terminator('+').map(String::from));
                 } else if word.starts_with(['-', '+']) {
                     let allowed = "file names, +incdir+FOLDER and +define+NAME=VALUE";
-                    let problem =
-                        format!("line {number}: `{word}` is not supported, only {allowed}");
-                    return Err(FolderError::new(path, problem));
+                    problem.get_or_insert(format!(
+                        "line {number}: `{word}` is not supported, only {allowed}"
+                    ));
                 } else {
                     list.files.push(word.into());
                 }
             }
         }
-        Ok(list)
+        (list, problem)
     }
 }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::{FILE_LIST, FolderError};
-use crate::{Design, Memory};
+use super::{FILE_LIST, FolderError, Package};
+use crate::Memory;
 
 const FORMAT: u64 = 1;
 const REGISTER_MAPS: &[&str] = &[".h", ".rdl"];
@@ -17,6 +17,8 @@ const KIT: &[&str] = &[".core", ".sdc", ".veo", ".md"];
 #[serde(deny_unknown_fields)]
 pub(super) struct Manifest {
     format: u64,
+    /// Always written, since to lack it is to be of the first revision.
+    revision: Option<u32>,
     pub top: String,
     pub config: Value,
     memories: Vec<Memory>,
@@ -58,12 +60,16 @@ impl Fingerprint {
 }
 
 impl Manifest {
-    pub fn of(design: &Design, extras: &[(String, String)], config: Value) -> Self {
+    pub fn of(
+        &Package { design, extras, revision, .. }: &Package<impl Serialize>,
+        config: Value,
+    ) -> Self {
         let extras = extras.iter().map(|(name, text)| Fingerprint::of(name, text));
         let (register_maps, kit) =
             extras.partition(|file| REGISTER_MAPS.iter().any(|end| file.name.ends_with(end)));
         Self {
             format: FORMAT,
+            revision,
             top: design.top.clone(),
             config,
             memories: design.memories.clone(),

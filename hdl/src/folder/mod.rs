@@ -1,17 +1,22 @@
 //! A [`Design`](crate::Design) on disk: its modules, what goes with them, `files.f` and `manifest.json`.
 
 mod file_list;
+mod inputs;
 mod manifest;
+mod origin;
 mod read;
 #[cfg(test)]
 mod tests;
 mod write;
 
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use flitforge_files::WriteError;
+pub use inputs::inputs;
+pub use origin::{FIRST_REVISION, Origin, origin};
 pub use read::{Folder, read};
-pub use write::{write, write_with};
+pub use write::{Package, write};
 
 const FILE_LIST: &str = "files.f";
 const MANIFEST: &str = "manifest.json";
@@ -20,15 +25,18 @@ const JOURNAL: &str = ".flitforge-journal";
 
 /// A file that cannot be read, written or replaced, and why.
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {problem}", path.display())]
-pub struct FolderError {
-    path: PathBuf,
-    problem: String,
+#[error("{0}")]
+pub struct FolderError(String);
+
+impl From<WriteError> for FolderError {
+    fn from(error: WriteError) -> Self {
+        Self(error.to_string())
+    }
 }
 
 impl FolderError {
     fn new(path: &Path, problem: impl ToString) -> Self {
-        Self { path: path.to_owned(), problem: problem.to_string() }
+        Self(format!("{}: {}", path.display(), problem.to_string()))
     }
 
     fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {

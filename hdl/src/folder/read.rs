@@ -116,7 +116,8 @@ fn with_unlisted(
         visit(file)?;
     }
     let mut files = Vec::new();
-    for file in verilog_below(folder)? {
+    for file in verilog_below(folder) {
+        let file = file?;
         if visit(&file)?.is_some_and(|bytes| !is_unedited(&file, bytes, generated)) {
             files.push(file);
         }
@@ -131,21 +132,18 @@ fn includes(text: &str) -> impl Iterator<Item = &str> {
     text.lines().filter_map(|line| line.trim_start().strip_prefix("`include")?.split('"').nth(1))
 }
 
-fn verilog_below(folder: &Path) -> Result<Vec<PathBuf>, FolderError> {
+pub(super) fn verilog_below(folder: &Path) -> impl Iterator<Item = Result<PathBuf, FolderError>> {
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
-    let mut files = Vec::new();
-    for entry in walk.into_iter().filter_entry(|entry| !is_hidden(entry.path())) {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() && is_verilog(entry.path()) => {
-                files.extend(entry.path().strip_prefix(folder).map(Path::to_owned));
-            }
-            Ok(_) => {}
-            // A link to nowhere matters only if it was meant to be a source.
-            Err(error) if error.path().is_some_and(|at| !at.exists() && !is_verilog(at)) => {}
-            Err(error) => return Err(FolderError::new(folder, error)),
+    let entries = walk.into_iter().filter_entry(|entry| !is_hidden(entry.path()));
+    entries.filter_map(move |entry| match entry {
+        Ok(entry) if entry.file_type().is_file() && is_verilog(entry.path()) => {
+            entry.path().strip_prefix(folder).ok().map(|file| Ok(file.to_owned()))
         }
-    }
-    Ok(files)
+        Ok(_) => None,
+        // A link to nowhere matters only if it was meant to be a source.
+        Err(error) if error.path().is_some_and(|at| !at.exists() && !is_verilog(at)) => None,
+        Err(error) => Some(Err(FolderError::new(folder, error))),
+    })
 }
 
 /// Hidden files and folders belong to editors and version control.

@@ -3,11 +3,12 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
+use flitforge_files::{OutputFolder, Writer};
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
-use super::write::{contents, plan};
-use super::{read, write, write_with};
+use super::write::plan;
+use super::{Package, inputs, read, write};
 use crate::{Design, Memory, VerilogFile};
 
 /// Modules in this order, the last being the top. Their text depends on `version`.
@@ -32,6 +33,10 @@ fn written(design: &Design) -> TempDir {
     let folder = tempfile::Builder::new().prefix("ma puce é").tempdir().unwrap();
     write(design, &config(), &folder).unwrap();
     folder
+}
+
+fn allowed(folder: &Path) -> OutputFolder {
+    Writer::default().into_folder(folder).unwrap()
 }
 
 fn generated() -> TempDir {
@@ -72,6 +77,7 @@ fn the_files_are_as_documented() {
     let sha256 = "53e9c7ae27c325ae42d2038b1a884078621f6532a53483897416250ad68aa1c5";
     let manifest = json!({
         "format": 1,
+        "revision": null,
         "top": "top",
         "config": { "ports": 4 },
         "memories": [{ "module": "ram", "depth": 4, "width": 8, "instances": 2 }],
@@ -129,7 +135,8 @@ fn a_design_cannot_name_a_file_outside_the_folder() {
     assert!(write(&design(&["../top"], 1), &config(), parent.path().join("out")).is_err());
     for name in ["../map.h", "top.v", "files.f"] {
         let (top, maps) = (design(&["top"], 1), [(name.into(), String::new())]);
-        assert!(write_with(&top, &maps, &(), parent.path().join("out")).is_err());
+        let package = Package { design: &top, config: &(), revision: None, extras: &maps };
+        assert!(package.write(&allowed(&parent.path().join("out"))).is_err());
     }
     assert!(snapshot(&parent).is_empty());
 }
@@ -138,16 +145,17 @@ fn a_design_cannot_name_a_file_outside_the_folder() {
 fn any_design_can_follow_a_write_interrupted_at_any_step() {
     let interrupted = design(&["fifo", "ram", "top"], 2);
     let maps = ["map.h", "map.rdl"].map(|name| (name.to_owned(), name.to_owned()));
-    let steps_in =
-        |at: &Path| plan(at, contents(&interrupted, &maps, &config(), at).unwrap()).unwrap();
+    let package =
+        Package { design: &interrupted, config: &config(), revision: None, extras: &maps };
+    let steps_in = |at: &Path| plan(at, package.contents(at).unwrap()).unwrap();
     for start in [generated, || tempdir().unwrap()] {
         for next in [&interrupted, &design(&["arbiter", "top"], 3)] {
             for done in 1..steps_in(start().path()).len() {
                 let folder = start();
                 for step in &steps_in(folder.path())[..done] {
-                    step.apply(folder.path()).unwrap();
+                    step.apply(&allowed(folder.path())).unwrap();
                 }
-                put(folder.path(), ".flitforge-scratch", "half a fi");
+                put(folder.path(), ".flitforge-scratch-AbCd1234", "half a fi");
                 assert!(read(&folder).unwrap_err().to_string().contains("half written"));
                 write(next, &config(), &folder).unwrap();
                 assert_eq!(snapshot(&folder), snapshot(&written(next)), "after {done} steps");
@@ -236,4 +244,32 @@ fn a_folder_that_cannot_be_understood_is_refused() {
     check("has format 2", |at| edit(at, "manifest.json", "\"format\": 1", "\"format\": 2"));
     check("holds no Verilog", |at| snapshot(at).keys().for_each(|name| remove(at, name)));
     check("No such file", |at| fs::remove_dir_all(at).unwrap());
+}
+
+#[test]
+fn the_inputs_are_all_that_a_tool_may_read_even_in_a_broken_folder() {
+    let folder = generated();
+    let at = folder.path();
+    put(at, "files.f", "-y lib\n+incdir+headers +define+BY_LIST=\"listed.inc\"\n.ip/macro.x top.v");
+    let top = r#"module top; `include "first.vh"
+        `define LATER "by macro.vh"
+        `include `QUOTE(unquoted.vh)
+        rom #(.CONTENTS("rom.hex")) rom ();
+        $dumpfile("waves.vcd");"#;
+    put(at, "top.v", top);
+    put(at, "headers/first.vh", "`include \"deep/second.vh\"");
+    put(at, "headers/deep/second.vh", "`include \"third.vh\"\n`include \"../first.vh\"");
+    let read = ["listed.inc", ".ip/macro.x", "by macro.vh", "unquoted.vh", "rom.hex", "ip/added.v"];
+    let read = [&read[..], &["headers/deep/third.vh"]].concat();
+    let unread = ["waves.vcd", "report.xml", "headers/report.xml"];
+    read.iter().chain(&unread).for_each(|name| put(at, name, ""));
+    symlink("nowhere", at.join("a.v")).unwrap();
+
+    let found = inputs(at);
+    for name in read.iter().chain(&["files.f", "manifest.json", "ram.v", "headers/first.vh"]) {
+        assert!(found.contains(&at.join(name)), "{name}");
+    }
+    unread.iter().for_each(|name| assert!(!found.contains(&at.join(name)), "{name}"));
+    let alone = inputs(&at.join("top.v"));
+    assert!(alone.contains(&at.join("rom.hex")) && !alone.contains(&at.join("ram.v")));
 }

@@ -1,63 +1,76 @@
 //! Writes a design without harming any file of the user's.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
 use std::path::Path;
 
+use flitforge_files::{OutputFolder, Writer};
 use serde::Serialize;
 
 use super::manifest::{Fingerprint, Manifest};
 use super::{FILE_LIST, FolderError, JOURNAL, MANIFEST, if_present};
 use crate::Design;
 
-/// Each file is written under this name and then renamed, so none is ever seen half written.
-const SCRATCH: &str = ".flitforge-scratch";
-
-/// Writes `design` to `folder`, creating it if need be, with `config` recorded in the manifest.
-///
-/// Only files that an earlier call wrote, and that are unchanged since, are replaced or removed. If
-/// anything else is in the way, nothing is changed. The next call finishes an interrupted one.
+/// [Writes](Package::write) `design` alone to `folder`, with `config` recorded in the manifest.
 pub fn write(
     design: &Design,
     config: &impl Serialize,
     folder: impl AsRef<Path>,
 ) -> Result<(), FolderError> {
-    write_with(design, &[], config, folder)
+    let folder = Writer::default().into_folder(folder.as_ref())?;
+    Package { design, config, revision: None, extras: &[] }.write(&folder)
 }
 
-/// As [`write()`], with the name and text of some register maps (`.h`, `.rdl`) and files for other
-/// flows (`.core`, `.sdc`, `.veo`, `.md`), which are kept alike.
-pub fn write_with(
-    design: &Design,
-    extras: &[(String, String)],
-    config: &impl Serialize,
-    folder: impl AsRef<Path>,
-) -> Result<(), FolderError> {
-    let folder = folder.as_ref();
-    let wanted = contents(design, extras, config, folder)?;
-    fs::create_dir_all(folder).map_err(FolderError::at(folder))?;
-    // Two writers take turns. Some network file systems cannot lock a folder, and go without.
-    let _lock = File::open(folder).and_then(|handle| handle.lock().map(|()| handle)).ok();
-    plan(folder, wanted)?.iter().try_for_each(|change| change.apply(folder))
+/// All that goes into a folder.
+#[derive(Debug)]
+pub struct Package<'a, C> {
+    /// The modules.
+    pub design: &'a Design,
+    /// For the manifest.
+    pub config: &'a C,
+    /// For the manifest, if the design has revisions.
+    pub revision: Option<u32>,
+    /// The name and text of some register maps (`.h`, `.rdl`) and files for other flows (`.core`,
+    /// `.sdc`, `.veo`, `.md`).
+    pub extras: &'a [(String, String)],
 }
 
 /// The text of each file, by name.
 pub(super) type Contents = BTreeMap<String, String>;
 
-pub(super) fn contents(
-    design: &Design,
-    extras: &[(String, String)],
-    config: &impl Serialize,
-    folder: &Path,
-) -> Result<Contents, FolderError> {
-    let path = folder.join(MANIFEST);
-    let config = serde_json::to_value(config).map_err(|error| FolderError::new(&path, error))?;
-    let manifest = Manifest::of(design, extras, config);
-    manifest.check_names(folder)?;
-    let modules = design.files.iter().map(|file| (file.name.clone(), file.text.clone()));
-    let lists = [(FILE_LIST.into(), manifest.file_list()), (MANIFEST.into(), json(&manifest))];
-    Ok(modules.chain(extras.iter().cloned()).chain(lists).collect())
+impl<C: Serialize> Package<'_, C> {
+    /// Writes it to `folder`, which is made if need be.
+    ///
+    /// Only files that an earlier call wrote, and that are unchanged since, are replaced or removed.
+    /// If anything else is in the way, nothing is changed. The next call finishes an interrupted one.
+    pub fn write(&self, folder: &OutputFolder) -> Result<(), FolderError> {
+        let wanted = self.contents(folder.path())?;
+        folder.create()?;
+        let _turn = folder.take_turn();
+        allowed_plan(folder, wanted)?.iter().try_for_each(|change| change.apply(folder))
+    }
+
+    /// Refuses what [`write`](Self::write) would, and changes nothing.
+    pub fn check(&self, folder: &OutputFolder) -> Result<(), FolderError> {
+        let _turn = folder.take_turn();
+        allowed_plan(folder, self.contents(folder.path())?).map(drop)
+    }
+
+    pub(super) fn contents(&self, folder: &Path) -> Result<Contents, FolderError> {
+        let config = serde_json::to_value(self.config);
+        let config = config.map_err(|error| FolderError::new(&folder.join(MANIFEST), error))?;
+        let manifest = Manifest::of(self, config);
+        manifest.check_names(folder)?;
+        let modules = self.design.files.iter().map(|file| (file.name.clone(), file.text.clone()));
+        let lists = [(FILE_LIST.into(), manifest.file_list()), (MANIFEST.into(), json(&manifest))];
+        Ok(modules.chain(self.extras.iter().cloned()).chain(lists).collect())
+    }
+}
+
+fn allowed_plan(folder: &OutputFolder, wanted: Contents) -> Result<Vec<Change>, FolderError> {
+    let changes = plan(folder.path(), wanted)?;
+    folder.check(BTreeSet::from_iter(changes.iter().map(Change::name)))?;
+    Ok(changes)
 }
 
 /// A step that happens wholly or not at all.
@@ -132,25 +145,20 @@ fn in_the_way(path: &Path, why: &str) -> FolderError {
 }
 
 impl Change {
-    pub(super) fn apply(&self, folder: &Path) -> Result<(), FolderError> {
+    fn name(&self) -> &str {
         let (Self::Put { name, .. } | Self::Remove { name }) = self;
-        let path = folder.join(name);
-        let done = match self {
-            Self::Put { text, .. } => replace(&path, text, &folder.join(SCRATCH)),
-            Self::Remove { .. } => fs::remove_file(&path),
-        };
-        done.map_err(FolderError::at(&path))
+        name
     }
-}
 
-fn replace(path: &Path, text: &str, scratch: &Path) -> io::Result<()> {
-    if scratch.is_file() {
-        fs::remove_file(scratch)?;
+    pub(super) fn apply(&self, folder: &OutputFolder) -> Result<(), FolderError> {
+        let file = folder.file(self.name())?;
+        match self {
+            Self::Put { text, .. } => Ok(file.write(text)?),
+            Self::Remove { .. } => {
+                fs::remove_file(file.path()).map_err(FolderError::at(file.path()))
+            }
+        }
     }
-    let mut file = File::create_new(scratch)?;
-    file.write_all(text.as_bytes())?;
-    file.sync_all()?;
-    fs::rename(scratch, path)
 }
 
 fn json(value: &impl Serialize) -> String {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use flitforge_spec::REVISION;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Report, TestReport};
@@ -11,6 +12,7 @@ impl Report {
     /// test, so that CI does not show it as green.
     pub fn to_junit(&self) -> String {
         let mut suite = TestSuite::new("cosim");
+        suite.add_property(("revision", REVISION.to_string().as_str()));
         suite.add_property(("simulator", self.simulator.to_string().as_str()));
         suite.add_property(("seed", self.seed.to_string().as_str()));
         suite.add_test_cases(self.tests.iter().map(test_case));

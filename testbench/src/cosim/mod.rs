@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::Instant;
 
+use flitforge_files::Draft;
 use flitforge_spec::Config;
 
 pub use self::report::{Report, TestReport};
@@ -20,6 +21,7 @@ use crate::bench::Rig;
 use crate::coverage::Events;
 use crate::engine::{Build, Launch};
 use crate::progress::{Goal, Meter};
+use crate::setup::keep_waves;
 use crate::verdict::{Ending, Stop};
 use crate::{Cable, Coverage, Error, Progress, Setup};
 
@@ -74,7 +76,7 @@ pub(crate) fn run_on(
     }
     let packets = options.packets.unwrap_or(default_packets(config));
     setup.cable.check(config)?;
-    let deadline = setup.begin()?;
+    let (deadline, waves) = (setup.begin()?, setup.draft_waves()?);
     progress(&Progress::BUILDING);
     let Build { simulator, launcher } = build()?;
 
@@ -83,8 +85,10 @@ pub(crate) fn run_on(
     let (workers, has_failed) =
         (if setup.waves.is_some() { 1 } else { cores }, AtomicBool::new(false));
     let results = workers::run_all(&selected, workers, progress, |index, progress| {
-        let (test, waves) =
-            (selected[index], setup.waves.as_deref().filter(|_| !has_failed.load(Relaxed)));
+        let (test, waves) = (
+            selected[index],
+            waves.as_ref().map(Draft::path).filter(|_| !has_failed.load(Relaxed)),
+        );
         let is_last = index + 1 == selected.len();
         let quota = test.quota(packets, is_last && options.packets.is_some());
         let goal = quota.map_or(Goal::Unknown, Goal::Packets);
@@ -108,6 +112,7 @@ pub(crate) fn run_on(
         let report = TestReport::new(test.name(), ending, &meter, started.elapsed());
         Ok((report, (replays, meter.take_events())))
     })?;
+    keep_waves(waves)?;
     let (reports, (replays, events)): (Vec<_>, (Vec<_>, Vec<_>)) = results.into_iter().unzip();
     let (replays, events) = (replays.iter().sum(), Events::from_iter(events.into_iter().flatten()));
     let code = launcher.and_then(|launcher| launcher.code_points());

@@ -23,9 +23,15 @@ impl Runner {
     /// Builds the chip.
     pub fn new(config: &Config, setup: &Setup) -> Result<Self, Error> {
         let setup = Setup { time_limit: None, ..setup.clone() };
-        let Build { simulator, launcher } = Build::new(config, &setup)?;
+        setup.engine.check_manifest()?;
+        let Build { simulator, launcher } = Build::unasked(config, &setup)?;
         let launcher = launcher.expect("there is no time limit");
         Ok(Self { config: config.clone(), setup, simulator, launcher })
+    }
+
+    /// Refuses a user's Verilog that says it is of another revision. Like a test, this runs it.
+    pub fn check_revision(&self) -> Result<(), Error> {
+        self.setup.engine.check_register(&self.config, &*self.launcher)
     }
 
     /// What runs the chip.

@@ -6,6 +6,7 @@ mod report;
 mod traffic;
 mod writes;
 
+use flitforge_files::Draft;
 use flitforge_spec::Config;
 use flitforge_spec::link::BLOCK_WORDS;
 use flitforge_spec::packet::{Class, FLIT_BYTES, LINE_FLITS};
@@ -18,6 +19,7 @@ use crate::collectives::Algorithm;
 use crate::engine::Build;
 use crate::progress::{Goal, Meter};
 use crate::random::seeded;
+use crate::setup::keep_waves;
 use crate::verdict::{Ending, Stop};
 use crate::{Error, Progress, Setup};
 
@@ -137,7 +139,7 @@ pub(crate) fn run_on(
 ) -> Result<Report, Error> {
     let (setup, plan) = (&options.setup, Plan::new(config, options)?);
     setup.cable.check(config)?;
-    let deadline = setup.begin()?;
+    let (deadline, waves) = (setup.begin()?, setup.draft_waves()?);
     progress(&Progress::BUILDING);
     let Build { simulator, launcher } = build()?;
 
@@ -149,7 +151,7 @@ pub(crate) fn run_on(
             config,
             launcher,
             cable: setup.cable,
-            waves: setup.waves.as_deref(),
+            waves: waves.as_ref().map(Draft::path),
             meter: &meter,
         };
         rig.check(random.random(), |bench| measure::run(bench, random, &plan))?
@@ -167,5 +169,6 @@ pub(crate) fn run_on(
         setup.seed
     );
     let ending = Ending::of(stop, setup.replay("perf", &selection, simulator))?;
+    keep_waves(waves)?;
     Ok(Report::new(options, simulator, &meter, ending, figures))
 }

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use flitforge_eda::{
     Deadline, Dialogue, EdaError, Program, Sources, Tool, Toolbox, temporary_folder,
 };
+use flitforge_files::ScratchFolder;
 use flitforge_hdl::{Port, PortDirection};
-use tempfile::TempDir;
 
 use super::{SimError, Simulator};
 
@@ -33,7 +33,7 @@ const QUALIFIED: [(&str, &str); 8] = [
 #[derive(Clone)]
 pub(crate) struct IcarusModel {
     icarus: Program,
-    folder: Arc<TempDir>,
+    folder: Arc<ScratchFolder>,
     ports: Vec<Port>,
 }
 

@@ -65,6 +65,10 @@ pub enum SimError {
     #[error("the simulation stopped: {0}")]
     Stopped(String),
 
+    /// The trace could not be written, which says nothing of the design.
+    #[error("cannot write the waves: {0}")]
+    Waves(String),
+
     /// The top module does not have the ports that it should.
     #[error("`{top}` does not have the expected ports:\n  {}", differences.join("\n  "))]
     #[non_exhaustive]

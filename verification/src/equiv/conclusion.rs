@@ -1,7 +1,6 @@
 //! From what was found of each module to one verdict.
 
-use std::path::Path;
-
+use flitforge_files::OutputFile;
 use indexmap::IndexSet;
 
 use super::hierarchy::{Node, Nodes, Outcome, Proof};
@@ -15,7 +14,7 @@ pub fn report(
     netlists: [&Netlist; 2],
     nodes: &Nodes,
     reset: Option<&Reset>,
-    waves: Option<&Path>,
+    waves: Option<&OutputFile>,
 ) -> Result<Report, Error> {
     let name = |side: usize, pair: &Pair| netlists[side].written_name(&pair[side]).to_owned();
     let (top, Node { outcome, .. }) = nodes.last().expect("the top was compared");

@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use flitforge_eda::{Deadline, Tool, Toolbox};
+use flitforge_files::Writer;
 use flitforge_hdl::folder;
 use flitforge_testbench::sim::folder_sources;
 
@@ -84,6 +85,9 @@ fn run_until(
     options: &Options,
     deadline: Deadline,
 ) -> Result<Report, Error> {
+    let inputs = [gold, gate].into_iter().flat_map(folder::inputs).chain(options.liberty.clone());
+    let waves = options.waves.as_deref().map(|path| Writer::sparing(inputs).claim(path));
+    let waves = waves.transpose()?;
     let toolbox = Toolbox::from_env()?;
     let (yosys, abc) = (&toolbox.find(Tool::Yosys)?, &Abc::find(&toolbox)?);
     let reader = Reader { yosys, liberty: options.liberty.as_deref(), deadline };
@@ -120,7 +124,7 @@ fn run_until(
         deadline,
     };
     let nodes = comparison.run(&top)?;
-    conclusion::report(netlists, &nodes, has_reset.then_some(reset), options.waves.as_deref())
+    conclusion::report(netlists, &nodes, has_reset.then_some(reset), waves.as_ref())
 }
 
 /// The design, and the name of its top module.

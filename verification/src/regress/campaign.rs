@@ -2,12 +2,13 @@
 
 use std::fs::File;
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::{env, fmt, io};
 
 use flitforge_eda::EdaError;
-use flitforge_spec::Config;
+use flitforge_files::OutputFolder;
+use flitforge_spec::{Config, REVISION};
 use flitforge_testbench::cosim::{self, Test};
 use flitforge_testbench::{Cable, Engine, Setup, SimulatorKind};
 use serde::{Deserialize, Serialize};
@@ -192,6 +193,9 @@ pub(super) fn test_named(name: &str) -> Option<&'static Test> {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Campaign {
     pub request: Request,
+    /// The chip's.
+    #[serde(default = "crate::first_revision")]
+    pub revision: u32,
     pub simulator: SimulatorKind,
     /// The simulator's version, and a hash of the Verilog.
     pub build: String,
@@ -205,7 +209,8 @@ impl Campaign {
         let read = File::open(&path).and_then(|mut file| io::copy(&mut file, &mut hash));
         read.map_err(EdaError::at(&path))?;
         let program = format!("{:x}", hash.finalize());
-        Ok(Self { request, simulator: build.simulator, build: build.identity.clone(), program })
+        let (simulator, build) = (build.simulator, build.identity.clone());
+        Ok(Self { request, revision: REVISION, simulator, build, program })
     }
 
     /// Equal for runs whose results may stand in for each other.
@@ -216,8 +221,11 @@ impl Campaign {
         format!("regress-{}", &format!("{:x}", Sha256::digest(json))[..NAME_DIGITS])
     }
 
-    pub fn folder_in(&self, out: &Path) -> PathBuf {
-        out.join(self.name())
+    /// Its own folder, which is made if need be.
+    pub fn folder(&self, options: &Options) -> Result<OutputFolder, Error> {
+        let folder = options.writer.clone().into_folder(&options.out.join(self.name()))?;
+        folder.create()?;
+        Ok(folder)
     }
 
     pub fn replay(&self, Case { test, seed }: &Case) -> String {

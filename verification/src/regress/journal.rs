@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use flitforge_eda::EdaError;
+use flitforge_files::OutputFolder;
 use flitforge_testbench::{Bins, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -139,14 +140,13 @@ pub(super) struct Journal {
 
 impl Journal {
     pub fn resume(
-        folder: &Path,
+        folder: &OutputFolder,
         campaign: &Campaign,
         shard: Shard,
         bins: &Bins,
     ) -> Result<Self, Error> {
-        let path = folder.join(shard.file_name());
-        let file = File::options().append(true).create(true).open(&path);
-        let file = file.map_err(EdaError::at(&path))?;
+        let output = folder.file(&shard.file_name())?;
+        let (path, file) = (output.path().to_owned(), output.open_to_append()?);
         // Some network file systems cannot lock, and go without.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Err(Error::BadInput(format!("another run is writing {}", path.display())));

@@ -16,7 +16,8 @@ impl Report {
             case.set_classname(class).set_time(Duration::from_millis(milliseconds));
             case
         };
-        let mut suite = TestSuite::new("regress");
+        let mut suite = TestSuite::new(format!("regress{}", self.revision_remark()));
+        suite.add_property(("revision", self.revision.to_string().as_str()));
         suite.add_test_cases(self.lost_shards.iter().map(|shard| {
             let status = bad(NonSuccessKind::Failure, "it is missing, or did not end");
             case("shards", shard.to_string(), status, 0)

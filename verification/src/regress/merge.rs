@@ -6,13 +6,16 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::journal::Contents;
+use super::slurm::SCRIPT;
 use super::{Report, Shard};
 use crate::Error;
 
 /// The report of the regression whose shards are in or below `places`. It fails if one is missing.
 pub fn merge(places: &[PathBuf]) -> Result<Report, Error> {
     let mut shards = BTreeMap::<Shard, (PathBuf, Contents)>::new();
-    let paths = places.iter().map(|place| journals(place)).collect::<Result<Vec<_>, _>>()?.concat();
+    let paths = places.iter().flat_map(|place| files_below(place)).collect::<Result<Vec<_>, _>>();
+    let mut paths = paths.map_err(|error| Error::BadInput(error.to_string()))?;
+    paths.retain(|path| is_journal(path));
     // Two places may lead to one file.
     let paths = BTreeMap::from_iter(paths.into_iter().map(|path| (path.canonicalize().ok(), path)));
     for path in paths.into_values() {
@@ -23,9 +26,14 @@ pub fn merge(places: &[PathBuf]) -> Result<Report, Error> {
         if let Some((other, first)) = shards.values().next()
             && first.campaign.name() != contents.campaign.name()
         {
-            let why = "are of different regressions: the options, the Verilog, the simulator or \
-                       flitforge differ. Name the folder of one";
-            return clash(other, why);
+            let how = match [first, &contents].map(|shard| shard.campaign.revision) {
+                [a, b] if a != b => format!("they tested revisions {a} and {b} of the chip"),
+                _ => "the options, the Verilog, the simulator or flitforge differ".into(),
+            };
+            return clash(
+                other,
+                &format!("are of different regressions: {how}. Name the folder of one"),
+            );
         }
         if let Some((other, _)) = shards.get(&contents.shard) {
             return clash(other, "are the same shard: keep one");
@@ -41,15 +49,16 @@ pub fn merge(places: &[PathBuf]) -> Result<Report, Error> {
     Ok(Report::new(&shards, &Vec::from_iter(Shard::all(shards[0].shard.count())), folder))
 }
 
-/// The files of the shards in or below `place`.
-pub fn journals(place: &Path) -> Result<Vec<PathBuf>, Error> {
-    let mut found = Vec::new();
-    for entry in WalkDir::new(place).follow_links(true) {
-        let entry = entry.map_err(|error| Error::BadInput(error.to_string()))?;
-        let name = entry.file_name().to_string_lossy();
-        if name.starts_with("shard-") && name.ends_with(".jsonl") {
-            found.push(entry.into_path());
-        }
-    }
-    Ok(found)
+/// The journals and job scripts that can be found in or below `place`.
+pub fn stored_files(place: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    files_below(place).flatten().filter(|path| is_journal(path) || path.ends_with(SCRIPT))
+}
+
+fn files_below(place: &Path) -> impl Iterator<Item = walkdir::Result<PathBuf>> + use<> {
+    WalkDir::new(place).follow_links(true).into_iter().map(|entry| Ok(entry?.into_path()))
+}
+
+fn is_journal(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with("shard-") && name.ends_with(".jsonl")
 }

@@ -13,17 +13,18 @@ mod worker;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
+use std::thread;
 use std::time::Duration;
-use std::{fs, thread};
 
-use flitforge_eda::{Deadline, EdaError};
+use flitforge_eda::Deadline;
+use flitforge_files::Writer;
 use flitforge_spec::Config;
 use flitforge_testbench::{Setup, Verdict};
 
 pub use self::campaign::Shard;
 use self::campaign::{Campaign, Case, Request};
 use self::journal::{Entry, Journal};
-pub use self::merge::{journals, merge};
+pub use self::merge::{merge, stored_files};
 pub use self::report::{Counts, Problem, Report, TestReport};
 pub use self::slurm::slurm_script;
 use self::worker::Worker;
@@ -46,6 +47,8 @@ pub struct Options {
     pub shard: Shard,
     /// Where results are kept, in a folder for each campaign.
     pub out: PathBuf,
+    /// Knows the files that the results must spare.
+    pub writer: Writer,
     /// For one test with one seed.
     pub case_time_limit: Option<Duration>,
     /// How many run at once. By default one on each core.
@@ -63,10 +66,17 @@ impl Default for Options {
             packets: None,
             shard: Shard::WHOLE,
             out: "results".into(),
+            writer: Writer::default(),
             case_time_limit: None,
             jobs: None,
             worker_arguments: Vec::new(),
         }
+    }
+}
+
+impl Options {
+    fn case_deadline(&self, of_run: Deadline) -> Deadline {
+        self.case_time_limit.map_or(of_run, |limit| of_run.within(limit))
     }
 }
 
@@ -83,9 +93,10 @@ pub fn run(
         return Ok(Report::unstarted(&request, options.shard));
     };
     let campaign = Campaign::new(request, first.build())?;
-    let folder = campaign.folder_in(&options.out);
-    fs::create_dir_all(&folder).map_err(EdaError::at(&folder))?;
-    let mut journal = Journal::resume(&folder, &campaign, options.shard, &first.build().bins)?;
+    let bins = first.build().bins.clone();
+    let first = first.check_revision(options, deadline)?;
+    let folder = campaign.folder(options)?;
+    let mut journal = Journal::resume(&folder, &campaign, options.shard, &bins)?;
 
     let mut cases = campaign.request.cases(options.shard);
     let total = cases.len();
@@ -110,13 +121,16 @@ pub fn run(
     };
     thread::scope(|scope| {
         let others = Vec::from_iter((1..jobs).map(|_| scope.spawn(|| work(None))));
-        let first = work(Some(first));
+        let first = work(first);
         let others = others.into_iter().map(|other| other.join().expect("a job does not panic"));
         others.fold(first, Result::and)
     })?;
 
     journal.end()?;
-    Ok(Report { resumed, ..Report::new(&[journal.into_contents()], &[options.shard], &folder) })
+    Ok(Report {
+        resumed,
+        ..Report::new(&[journal.into_contents()], &[options.shard], folder.path())
+    })
 }
 
 fn jobs(options: &Options) -> usize {
@@ -141,9 +155,8 @@ fn run_cases(
             let problem = "the Verilog or the simulator changed during the run";
             return Err(Error::BadInput(problem.into()));
         }
-        let limit = options.case_time_limit.map_or(deadline, |limit| deadline.within(limit));
         let entry;
-        (entry, idle) = worker.run(case, limit)?;
+        (entry, idle) = worker.run(case, options.case_deadline(deadline))?;
         // A case that the run's own limit cut short has not had its time.
         if !(entry.verdict == Verdict::Inconclusive && deadline.has_passed()) {
             record(entry)?;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use flitforge_spec::Config;
+use flitforge_spec::{Config, REVISION};
 use flitforge_testbench::{Coverage, SimulatorKind, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +24,9 @@ pub struct Report {
     /// The chip.
     #[serde(skip)]
     pub config: Config,
+    /// Its revision. A merge may be of another than this flitforge makes.
+    #[serde(skip)]
+    pub revision: u32,
     /// What ran it, unless time ran out before it was built.
     pub simulator: Option<SimulatorKind>,
     /// The first seed.
@@ -133,7 +136,15 @@ impl Report {
         let is_hit = |bin| found.iter().any(|contents| contents.hits.contains(&bin));
         let coverage = campaign.request.coverage.then(|| bins.coverage(is_hit));
         let (passed, simulator) = (verdict == Verdict::Passed, Some(campaign.simulator));
-        Self { passed, verdict, simulator, coverage, ..report }
+        Self { passed, verdict, revision: campaign.revision, simulator, coverage, ..report }
+    }
+
+    /// Follows the verdict, if that says nothing of the chip that this flitforge makes.
+    pub(super) fn revision_remark(&self) -> String {
+        match self.revision {
+            REVISION => String::new(),
+            other => format!(" (revision {other} of the chip, not revision {REVISION})"),
+        }
     }
 
     /// Time ran out before the simulator was built.
@@ -149,6 +160,7 @@ impl Report {
             passed: false,
             verdict: Verdict::Inconclusive,
             config: request.config.clone(),
+            revision: REVISION,
             simulator: None,
             seed: request.first_seed,
             seeds: request.seeds,
@@ -226,7 +238,8 @@ impl fmt::Display for Report {
         if *resumed > 0 {
             write!(f, "; {resumed} are from an earlier run")?;
         }
-        write!(f, "\n{verdict}: {cases}; {packets} packets; simulator {simulator}, ")?;
+        write!(f, "\n{verdict}{}: {cases}; ", self.revision_remark())?;
+        write!(f, "{packets} packets; simulator {simulator}, ")?;
         write!(f, "seeds {seed} to {}", seed + (seeds - 1))?;
         self.shard.iter().try_for_each(|shard| write!(f, ", shard {shard}"))
     }

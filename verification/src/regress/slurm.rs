@@ -1,9 +1,7 @@
 //! A regression as a Slurm job array.
 
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::env;
 use std::path::{self, Path, PathBuf};
-use std::{env, fs};
 
 use flitforge_eda::{Cache, Deadline, EdaError};
 use flitforge_spec::Config;
@@ -12,6 +10,8 @@ use super::Options;
 use super::campaign::{Campaign, Request, program};
 use super::worker::Worker;
 use crate::Error;
+
+pub(super) const SCRIPT: &str = "slurm.sh";
 
 /// Builds the simulator into the cache, and writes a script that runs every shard as a task of a
 /// job array and merges them. Of `options.shard`, only the count matters.
@@ -23,17 +23,18 @@ pub fn slurm_script(
     let request = Request::new(config, options)?;
     let worker = Worker::start(&request, options, Deadline::NEVER)?.expect("there is no deadline");
     let campaign = Campaign::new(request, worker.build())?;
+    worker.check_revision(options, Deadline::NEVER)?;
 
     let regress = campaign.request.command("regress", &selection(options)?, campaign.simulator);
     let tools = env::var_os("FLITFORGE_TOOLS").unwrap_or_default();
-    let folder = campaign.folder_in(&options.out);
+    let folder = campaign.folder(options)?;
     let junit = junit.map(|file| Ok::<_, Error>(format!(" --junit {}", absolute(file)?)));
     let script = format!(
         include_str!("slurm.sh.in"),
         name = campaign.name(),
         shards = campaign.request.shards,
         start = absolute(Path::new("."))?,
-        folder = absolute(&folder)?,
+        folder = absolute(folder.path())?,
         program = absolute(&program()?)?,
         cache = absolute(Cache::from_env()?.folder())?,
         tools = quoted(Path::new(&tools))?,
@@ -42,19 +43,9 @@ pub fn slurm_script(
         jobs = options.jobs.map_or(" --jobs \"${SLURM_CPUS_ON_NODE:-1}\"", |_| ""),
         junit = junit.transpose()?.unwrap_or_default(),
     );
-    let path = folder.join("slurm.sh");
-    replace(&folder, &path, &script).map_err(EdaError::at(&path))?;
-    Ok(path)
-}
-
-/// By a rename, since a shell may be reading the old one.
-fn replace(folder: &Path, path: &Path, script: &str) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new()
-        .permissions(PermissionsExt::from_mode(0o755))
-        .tempfile_in(folder)?;
-    file.write_all(script.as_bytes())?;
-    Ok(file.persist(path).map(drop)?)
+    let file = folder.file(SCRIPT)?.executable();
+    file.write(script)?;
+    Ok(file.path().to_owned())
 }
 
 /// What a task needs besides the design and its shard.

@@ -1,7 +1,6 @@
 //! A process that runs cases. The simulated Verilog runs inside it, and may crash it or never return.
 //!
-//! Each message is a line of JSON. A [`Request`] is answered with a [`Build`], and each [`Case`] with
-//! an [`Entry`].
+//! Each message is a line of JSON. A [`Request`] is answered with a [`Build`], and [`Question`]s follow.
 
 use std::collections::HashSet;
 use std::io::{self, BufRead, Write};
@@ -30,6 +29,14 @@ pub(super) struct Build {
     pub identity: String,
     /// Empty without coverage.
     pub bins: Bins,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Question {
+    /// Answered with nothing, or an error.
+    Revision,
+    /// Answered with an [`Entry`].
+    Run(Case),
 }
 
 /// An error is bad input or a missing tool, and ends the run.
@@ -62,10 +69,24 @@ impl Worker {
         &self.build
     }
 
+    /// Refuses a user's Verilog of another revision. If that crashes or hangs, the worker is lost,
+    /// and the cases will tell.
+    pub fn check_revision(
+        mut self,
+        options: &Options,
+        deadline: Deadline,
+    ) -> Result<Option<Self>, Error> {
+        let deadline = options.case_deadline(deadline);
+        let is_alive = options.setup.engine.folder().is_none()
+            || ask::<()>(&mut self.dialogue, &Question::Revision, deadline)?.is_ok();
+        Ok(is_alive.then_some(self))
+    }
+
     /// The case's result, and the worker if it is still of use.
     pub fn run(mut self, case: Case, deadline: Deadline) -> Result<(Entry, Option<Self>), Error> {
         let started = Instant::now();
-        let (verdict, message) = match ask(&mut self.dialogue, &case, deadline)? {
+        let question = Question::Run(case.clone());
+        let (verdict, message) = match ask(&mut self.dialogue, &question, deadline)? {
             Ok(entry) => return Ok((entry, Some(self))),
             Err(Lapse::Killed(status)) => {
                 (Verdict::Inconclusive, format!("it was killed ({status})"))
@@ -121,9 +142,14 @@ pub fn serve() -> io::Result<()> {
 
     let mut reported = HashSet::new();
     for line in lines {
-        let mut entry = run_case(&runner, &request, serde_json::from_str(&line?)?);
-        entry.iter_mut().for_each(|entry| entry.hits.retain(|&bin| reported.insert(bin)));
-        reply(entry)?;
+        match serde_json::from_str(&line?)? {
+            Question::Revision => reply(runner.check_revision().map_err(|it| it.to_string()))?,
+            Question::Run(case) => {
+                let mut entry = run_case(&runner, &request, case);
+                entry.iter_mut().for_each(|entry| entry.hits.retain(|&bin| reported.insert(bin)));
+                reply(entry)?;
+            }
+        }
     }
     Ok(())
 }

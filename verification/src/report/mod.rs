@@ -29,10 +29,12 @@ pub struct Report {
     /// Whether `verdict` is [`Verdict::Passed`].
     pub passed: bool,
     /// The worst of the results. It is inconclusive if none is about the design, one is of a lone
-    /// shard, or a file is of no use.
+    /// shard or of another revision, or a file is of no use.
     pub verdict: Verdict,
     /// The files whose results the page shows.
     pub results: Vec<String>,
+    /// Those of them that are of another revision of the chip, and do not count.
+    pub other_revisions: Vec<String>,
     /// The other files, each with the reason.
     pub unusable: Vec<String>,
     /// The sections that have no result for this design.
@@ -55,10 +57,12 @@ pub fn run(
     let config = choose(results.design())?;
     let verdict = results.verdict(&config);
     let (html, not_run) = page::render(&results, &config)?;
+    let outdated = results.all.iter().filter(|result| result.is_of_other_revision());
     Ok(Report {
         passed: verdict == Verdict::Passed,
         verdict,
         results: results.all.iter().map(|result| result.file.clone()).collect(),
+        other_revisions: outdated.map(|result| result.file.clone()).collect(),
         unusable: results.unusable,
         not_run,
         files: results.files,
@@ -68,7 +72,12 @@ pub fn run(
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.results.iter().try_for_each(|file| writeln!(f, "read      {file}"))?;
+        for file in &self.results {
+            let counts = !self.other_revisions.contains(file);
+            let remark =
+                if counts { "" } else { " (another revision of the chip: it does not count)" };
+            writeln!(f, "read      {file}{remark}")?;
+        }
         self.unusable.iter().try_for_each(|why| writeln!(f, "unusable  {why}"))?;
         if !self.not_run.is_empty() {
             writeln!(f, "not run   {}", self.not_run.join(", ").to_lowercase())?;

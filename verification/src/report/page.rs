@@ -1,6 +1,6 @@
 //! The frame of the page. `html!` escapes all text, whoever wrote it.
 
-use flitforge_spec::Config;
+use flitforge_spec::{Config, REVISION};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::results::Results;
@@ -90,7 +90,7 @@ pub(super) fn render(
     ];
     let not_run = sections.iter().filter(|section| section.status == Status::NotRun);
     let not_run = Vec::from_iter(not_run.map(|section| section.title));
-    let title = format!("A {}-port flitforge switch", config.ports());
+    let title = format!("A {}-port flitforge switch, revision {REVISION}", config.ports());
     let page = html! {
         (DOCTYPE)
         html lang="en" {

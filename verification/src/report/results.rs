@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use flitforge_eda::EdaError;
-use flitforge_spec::Config;
+use flitforge_spec::{Config, REVISION};
 use flitforge_testbench::Verdict;
 use serde_json::Value;
 
@@ -41,14 +41,14 @@ impl Results {
     }
 
     pub fn design(&self) -> Option<&Config> {
-        let is_test = |saved: &&Saved| matches!(saved.body, Body::Cosim { .. } | Body::Regress(_));
-        let tests_first = self.all.iter().filter(is_test).chain(&self.all);
-        tests_first.into_iter().find_map(|saved| saved.config.as_ref())
+        let is_test = |saved: &Saved| matches!(saved.body, Body::Cosim { .. } | Body::Regress(_));
+        let designs = self.all.iter().filter(|saved| saved.config.is_some());
+        designs.min_by_key(|saved| (saved.is_of_other_revision(), !is_test(saved)))?.config.as_ref()
     }
 
     pub fn verdict(&self, config: &Config) -> Verdict {
         let is_open = !self.unusable.is_empty()
-            || self.all.iter().any(Saved::is_one_shard)
+            || self.all.iter().any(|saved| saved.is_one_shard() || saved.is_of_other_revision())
             || !self.all.iter().any(|saved| saved.is_about(config));
         let least = if is_open { Verdict::Inconclusive } else { Verdict::Passed };
         self.all.iter().map(|saved| saved.verdict).fold(least, Verdict::max)
@@ -124,5 +124,5 @@ fn parse_log(text: &str) -> Result<Saved, String> {
         _ => (Verdict::Failed, None),
     };
     let (file, command, body) = (String::new(), "cargo test".into(), Body::RustTests(tests));
-    Ok(Saved { file, command, config: None, verdict, reason, body })
+    Ok(Saved { file, revision: REVISION, command, config: None, verdict, reason, body })
 }

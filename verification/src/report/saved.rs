@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use flitforge_spec::Config;
+use flitforge_spec::{Config, REVISION};
 use flitforge_testbench::{Coverage, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -16,6 +16,7 @@ pub(super) const FORMAT: u64 = 1;
 #[derive(Debug, Serialize)]
 pub struct Record<'a, R> {
     format: u64,
+    revision: u32,
     kind: &'a str,
     command: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -27,7 +28,12 @@ pub struct Record<'a, R> {
 impl<'a, R> Record<'a, R> {
     /// `kind` is the name of the module that made `report`, and `command` is what the user typed.
     pub fn new(kind: &'a str, command: &'a str, config: Option<&'a Config>, report: &'a R) -> Self {
-        Self { format: FORMAT, kind, command, config, report }
+        Self { format: FORMAT, revision: REVISION, kind, command, config, report }
+    }
+
+    /// For a report that was made from stored results, whose chip may be of another revision.
+    pub fn of_revision(self, revision: u32) -> Self {
+        Self { revision, ..self }
     }
 }
 
@@ -41,6 +47,8 @@ impl<R: fmt::Display> fmt::Display for Record<'_, R> {
 pub(super) struct Saved {
     #[serde(skip)]
     pub file: String,
+    #[serde(default = "crate::first_revision")]
+    pub revision: u32,
     pub command: String,
     pub config: Option<Config>,
     pub verdict: Verdict,
@@ -173,10 +181,14 @@ impl Saved {
         self.other_subject(config).is_none()
     }
 
-    /// What it is about, unless that is the chip of `config`. Proofs and Rust tests suit any chip.
+    /// What it is about, unless that is the chip of `config`. Proofs and Rust tests suit any size.
     pub fn other_subject(&self, config: &Config) -> Option<String> {
         let is_chip = |module: &Module| module.name == format!("{PREFIX}switch");
         match (&self.body, &self.config) {
+            _ if self.is_of_other_revision() => Some(format!(
+                "Revision {} of the chip, which says nothing of revision {REVISION}",
+                self.revision
+            )),
             (Body::Prove { built_in: false, .. }, _) => {
                 Some("Other proofs than flitforge's own".into())
             }
@@ -198,6 +210,10 @@ impl Saved {
             }
             _ => None,
         }
+    }
+
+    pub fn is_of_other_revision(&self) -> bool {
+        self.revision != REVISION
     }
 
     pub fn is_one_shard(&self) -> bool {

@@ -39,8 +39,11 @@ pub(super) fn cosimulation(scope: Scope) -> Section {
         let passed = statuses.iter().filter(|&&status| status == Status::Passed).count();
         let config = saved.config.as_ref().unwrap_or(scope.config);
         let all = cosim::tests().iter().filter(|test| test.unmet_need(config).is_none()).count();
+        // How many tests another revision has is not known here.
+        let all = if saved.is_of_other_revision() { statuses.len() } else { all };
         let headline = format!("{passed} of {all} tests passed, {} packets", count(packets));
-        let is_whole = passed == all && saved.shortcoming().is_none();
+        let is_whole =
+            passed == all && saved.shortcoming().is_none() && !saved.is_of_other_revision();
         let least = if is_whole { Status::Passed } else { Status::Partly };
         let body = html! {
             @if let Some(shortcoming) = saved.shortcoming() { p.other { (shortcoming) } }

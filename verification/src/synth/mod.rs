@@ -10,9 +10,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use flitforge_eda::{Deadline, Tool, Toolbox, temporary_folder};
+use flitforge_files::Writer;
+use flitforge_hdl::folder::Package;
 use flitforge_hdl::{Design, ModuleArray, VerilogFile, folder};
 use flitforge_rtl::Block;
-use flitforge_spec::Config;
+use flitforge_spec::{Config, REVISION};
 use rayon::prelude::*;
 
 pub use self::paths::Path;
@@ -36,6 +38,8 @@ pub struct Options {
     pub flatten: bool,
     /// A folder for the netlist.
     pub out: Option<PathBuf>,
+    /// Knows the files that the netlist must spare.
+    pub writer: Writer,
     /// For the whole run. One that reaches it is inconclusive.
     pub time_limit: Option<Duration>,
 }
@@ -44,13 +48,21 @@ pub struct Options {
 pub fn run(config: &Config, block: Block, options: &Options) -> Result<Report, Error> {
     let deadline = options.time_limit.map_or(Deadline::NEVER, Deadline::after);
     let rtl = flitforge_rtl::generate(config, block, PREFIX)?;
+    let scratch = temporary_folder()?;
+    let gate = options.out.clone().unwrap_or(scratch.path().join("netlist"));
+    let out = options.writer.clone().into_folder(&gate)?;
+    let package = |design| Package { design, config, revision: Some(REVISION), extras: &[] };
+    // Only the names of the netlist's files are known yet, so each counts as changed.
+    let mut outline = rtl.clone();
+    outline.files.retain(|file| !is_merged(&rtl, module_of(file), options));
+    outline.files.iter_mut().for_each(|file| file.text.clear());
+    package(&outline).check(&out)?;
+
     let (netlist, modules) = match synthesise(&rtl, options, deadline) {
         Err(error) if error.is_time_out() => return Ok(Report::inconclusive(error.to_string())),
         result => result?,
     };
-    let scratch = temporary_folder()?;
-    let gate = options.out.clone().unwrap_or(scratch.path().join("netlist"));
-    folder::write(&netlist, config, &gate)?;
+    package(&netlist).write(&out)?;
 
     let check = options.check.then(|| {
         let gold = scratch.path().join("rtl");
@@ -70,8 +82,7 @@ fn synthesise(
         Synthesis::new(Toolbox::from_env()?.find(Tool::Yosys)?, rtl, options, deadline)?;
     let ram = |name: &str| rtl.memories.iter().find(|memory| memory.module == name);
     let logic = rtl.files.iter().map(module_of).filter(|name| ram(name).is_none());
-    let (kept, merged): (Vec<_>, Vec<_>) =
-        logic.partition(|name| !options.flatten || survives_flattening(rtl, name));
+    let (merged, kept): (Vec<_>, Vec<_>) = logic.partition(|name| is_merged(rtl, name, options));
     let runs = kept.par_chunks(if options.flatten { 1 } else { MODULES_PER_RUN });
     let runs = runs.with_max_len(1).map(|modules| synthesis.run(modules, &merged));
     let mapped = runs.collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
@@ -102,6 +113,11 @@ fn synthesise(
 
 fn module_of(file: &VerilogFile) -> &str {
     file.name.trim_end_matches(".v")
+}
+
+fn is_merged(rtl: &Design, module: &str, options: &Options) -> bool {
+    let is_ram = rtl.memories.iter().any(|memory| memory.module == module);
+    options.flatten && !is_ram && !survives_flattening(rtl, module)
 }
 
 /// What a large chip has for each port is mapped only once.

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use flitforge_eda::{Deadline, EdaError, Program, temporary_folder};
+use flitforge_files::ScratchFolder;
 use flitforge_hdl::{Design, VerilogFile};
-use tempfile::TempDir;
 
 use super::gates::{Gates, Kind};
 use super::{Options, module_of};
@@ -20,7 +20,7 @@ const GENERIC_GATES: &str = "AND,NAND,OR,NOR,ANDNOT,ORNOT,XOR,XNOR";
 pub struct Synthesis<'a> {
     yosys: Program,
     /// Holds the RTL, the library, and a folder for each run.
-    folder: TempDir,
+    folder: ScratchFolder,
     rtl: &'a Design,
     options: &'a Options,
     deadline: Deadline,

@@ -4,7 +4,7 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use flitforge_eda::EdaError;
 use flitforge_hdl::prelude::{Atom, Block, Probe, TypeDescriptor, TypeKind, VCDValue};
@@ -13,7 +13,6 @@ use vcd::{IdCode, TimescaleUnit, VarType, Writer};
 use crate::sim::SimError;
 
 pub(super) struct Trace {
-    path: PathBuf,
     file: BufWriter<File>,
     /// Each variable and its last value, in the order of a walk.
     variables: Vec<(IdCode, Option<VCDValue>)>,
@@ -23,16 +22,15 @@ pub(super) struct Trace {
 impl Trace {
     pub fn create(path: &Path) -> Result<Self, SimError> {
         let file = BufWriter::new(File::create(path).map_err(EdaError::at(path))?);
-        Ok(Self { path: path.into(), file, variables: Vec::new(), time: 0 })
+        Ok(Self { file, variables: Vec::new(), time: 0 })
     }
 
     /// The block must have settled: only then does each local `Word` have its width.
     pub fn record(&mut self, block: &mut dyn Block) -> Result<(), SimError> {
         block.update_all();
-        if self.time == 0 {
-            self.write_header(block).map_err(EdaError::at(&self.path))?;
-        }
-        Ok(self.write_changes(block).map_err(EdaError::at(&self.path))?)
+        let header = if self.time == 0 { self.write_header(block) } else { Ok(()) };
+        let written = header.and_then(|()| self.write_changes(block));
+        written.map_err(|cause| SimError::Waves(cause.to_string()))
     }
 
     fn write_header(&mut self, block: &dyn Block) -> io::Result<()> {

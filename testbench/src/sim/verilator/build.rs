@@ -5,9 +5,9 @@ use std::num::NonZero;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::{env, fs, thread};
+use std::{fs, thread};
 
-use flitforge_eda::{CacheEntry, CacheKey, EdaError, Program, Sources, Tool};
+use flitforge_eda::{CacheEntry, CacheKey, EdaError, Program, Sources, Tool, temporary_folder};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
@@ -111,7 +111,7 @@ impl<'a> Builder<'a> {
     }
 
     fn preprocess(&self, sources: &Sources) -> Result<Vec<u8>, EdaError> {
-        let scratch = TempDir::new().map_err(EdaError::at(env::temp_dir()))?;
+        let scratch = temporary_folder()?;
         let output = scratch.path().join(VERILOG);
         sources.preprocess(&self.verilator, &output).run(self.options.deadline)?;
         read(&output)

@@ -18,6 +18,8 @@ use crate::sim::{SimError, Simulator};
 
 /// Null, or why the simulation stopped.
 type Outcome = *const c_char;
+/// How an outcome from `cpp/waves.h` starts.
+const WAVES_FAILED: &str = "cannot write the waves: ";
 
 #[derive(Debug)]
 pub(super) struct Shim {
@@ -146,5 +148,8 @@ unsafe fn result(outcome: Outcome) -> Result<(), SimError> {
     }
     // SAFETY: the simulation owns the string.
     let reason = unsafe { CStr::from_ptr(outcome) }.to_string_lossy();
-    Err(SimError::Stopped(reason.trim_end().to_owned()))
+    Err(match reason.strip_prefix(WAVES_FAILED) {
+        Some(cause) => SimError::Waves(cause.lines().take(1).collect()),
+        None => SimError::Stopped(reason.trim_end().to_owned()),
+    })
 }

@@ -1,5 +1,7 @@
 //! Chooses a simulator, and builds the chip for it.
 
+mod revision;
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -37,11 +39,27 @@ pub enum Engine {
 }
 
 impl Engine {
-    pub(crate) fn folder(&self) -> Option<&Path> {
+    /// The user's Verilog, if that is what runs.
+    pub fn folder(&self) -> Option<&Path> {
         match self {
             Self::Verilog(folder) | Self::Icarus(Some(folder)) => Some(folder),
             _ => None,
         }
+    }
+
+    /// The user's files that it may read.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.folder().map(folder::inputs).unwrap_or_default()
+    }
+
+    /// Refuses a folder whose manifest is of another revision of the chip.
+    pub fn check_manifest(&self) -> Result<(), Error> {
+        self.folder().map_or(Ok(()), revision::check_manifest)
+    }
+
+    /// Refuses a folder whose chip says that it is of another revision. This runs the Verilog.
+    pub(crate) fn check_register(&self, config: &Config, chip: &dyn Launch) -> Result<(), Error> {
+        self.folder().map_or(Ok(()), |folder| revision::check_register(folder, config, chip))
     }
 }
 
@@ -126,6 +144,13 @@ pub(crate) struct Build {
 
 impl Build {
     pub fn new(config: &Config, setup: &Setup) -> Result<Self, Error> {
+        let build = Self::unasked(config, setup)?;
+        build.launcher.iter().try_for_each(|chip| setup.engine.check_register(config, &**chip))?;
+        Ok(build)
+    }
+
+    /// Without asking the chip for its revision, so that none of a user's Verilog runs yet.
+    pub fn unasked(config: &Config, setup: &Setup) -> Result<Self, Error> {
         if setup.engine == Engine::Native {
             return Ok(Self::native(config));
         }

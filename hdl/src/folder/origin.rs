@@ -1,0 +1,43 @@
+//! What the manifest of any revision says, though this flitforge may not know the rest of it.
+
+use std::fs;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use super::MANIFEST;
+
+/// That of whatever was stored without a revision.
+pub const FIRST_REVISION: u32 = 1;
+
+/// How a folder was made.
+#[derive(Clone, Debug, Deserialize)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The design's revision, unless its writer said that it knew of none.
+    #[serde(default = "first_revision")]
+    pub revision: Option<u32>,
+    /// The top module.
+    pub top: String,
+    /// The configuration.
+    pub config: Value,
+    kit: Option<IgnoredAny>,
+}
+
+impl Origin {
+    /// Whether files for other flows were written beside the Verilog.
+    pub fn has_kit(&self) -> bool {
+        self.kit.is_some()
+    }
+}
+
+fn first_revision() -> Option<u32> {
+    Some(FIRST_REVISION)
+}
+
+/// `None` without a manifest. If one is damaged, [`read`](super::read()) says how.
+pub fn origin(folder: &Path) -> Option<Origin> {
+    serde_json::from_slice(&fs::read(folder.join(MANIFEST)).ok()?).ok()
+}
