@@ -4,10 +4,8 @@ use std::env;
 use std::error::Error;
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use flitforge_files::Writer;
 use flitforge_spec::Config;
 use flitforge_testbench::Verdict;
 use flitforge_verification::report::Record;
@@ -91,13 +89,4 @@ pub fn command_line() -> String {
     let words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let words = words.filter(|word| word != "--json").map(|word| shell_word(&word));
     format!("flitforge {}", Vec::from_iter(words).join(" "))
-}
-
-/// Refuses to write any of `outputs` over one of `inputs`, or over another.
-pub fn protect(
-    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
-    outputs: &[&Option<PathBuf>],
-) -> Outcome<()> {
-    let mut writer = Writer::sparing(inputs);
-    Ok(outputs.iter().try_for_each(|output| writer.claim_if_given(output).map(drop))?)
 }

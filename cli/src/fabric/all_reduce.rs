@@ -67,7 +67,8 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome<()> {
     all_reduce.gpus = arguments.gpus;
     all_reduce.failed = (!fail.is_empty()).then(|| fail.join(","));
     all_reduce.is_in_host_memory = arguments.host_memory;
-    let sweep = all_reduce.sweep(&system.open(&[svg])?, &sizes)?;
-    Writer::default().claim_if_given(svg)?.iter().try_for_each(|file| file.write(sweep.plot()))?;
+    let svg = Writer::sparing([system.file()]).claim_if_given(svg)?;
+    let sweep = all_reduce.sweep(&system.open()?, &sizes)?;
+    svg.iter().try_for_each(|file| file.write(sweep.plot()))?;
     output.print(&sweep)
 }

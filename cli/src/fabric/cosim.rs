@@ -58,8 +58,7 @@ fn after_help() -> String {
 
 pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     let Arguments { system, jobs, sim, verilog, counters, prometheus, .. } = arguments;
-    let files = [counters, prometheus];
-    let (topology, schedule) = (system.open(&files)?, jobs.schedule(&files)?);
+    let (topology, schedule) = (system.open()?, jobs.schedule()?);
     let mut options = fabric::Options::default();
     options.filter.clone_from(&arguments.test);
     options.packets = arguments.packets;
@@ -75,11 +74,13 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
         (Some(Simulator::Verilator), _) => Engine::Verilator,
         _ => Engine::Automatic,
     };
-    if options.is_golden_only && files.iter().any(|file| file.is_some()) {
+    if options.is_golden_only && (counters.is_some() || prometheus.is_some()) {
         return Err("counters come from the RTL, which --sim golden leaves out".into());
     }
 
-    let mut writer = Writer::sparing(options.setup.engine.inputs());
+    let verilog = options.setup.engine.inputs();
+    let inputs = verilog.iter().map(PathBuf::as_path).chain([system.file()]).chain(jobs.file());
+    let mut writer = Writer::sparing(inputs);
     let (counters, prometheus) =
         (writer.claim_if_given(counters)?, writer.claim_if_given(prometheus)?);
     let report = fabric::run(&topology, &schedule, &options, progress_display())?;

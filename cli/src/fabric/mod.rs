@@ -52,13 +52,15 @@ Examples:
 pub fn run(command: &Command, output: Output) -> Outcome {
     match command {
         Command::Describe { system, svg } => {
-            let topology = system.open(&[svg])?;
-            let svg = Writer::default().claim_if_given(svg)?;
+            let svg = Writer::sparing([system.file()]).claim_if_given(svg)?;
+            let topology = system.open()?;
             svg.iter().try_for_each(|file| file.write(topology.picture()))?;
             output.print(&topology.describe())?;
         }
         Command::Plan { system, out, seed, jobs } => {
-            let plan = Plan::new(&system.open(&[])?, &jobs.schedule(&[])?, *seed)?;
+            let writer = Writer::sparing(jobs.file().into_iter().chain([system.file()]));
+            let out = out.as_deref().map(|path| writer.into_folder(path)).transpose()?;
+            let plan = Plan::new(&system.open()?, &jobs.schedule()?, *seed)?;
             out.iter().try_for_each(|folder| plan.write(folder))?;
             output.print(&plan)?;
             if out.is_none() && !output.json {

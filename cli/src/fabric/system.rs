@@ -1,11 +1,11 @@
 //! The arguments that say which system is meant, and what runs on it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use flitforge_models::fabric::{Change, Job, Schedule, Topology};
 
 use crate::design::quoted;
-use crate::output::{Outcome, protect};
+use crate::output::Outcome;
 
 #[derive(clap::Args)]
 pub struct System {
@@ -24,9 +24,12 @@ fn system_help() -> String {
 }
 
 impl System {
-    /// `outputs` are the files that the command is going to write.
-    pub fn open(&self, outputs: &[&Option<PathBuf>]) -> Outcome<Topology> {
-        protect(Some(&self.system), outputs)?;
+    /// The file that is read, unless the system is a built-in one.
+    pub fn file(&self) -> &Path {
+        &self.system
+    }
+
+    pub fn open(&self) -> Outcome<Topology> {
         let topology =
             Topology::open(&self.system, &Vec::from_iter(self.set.iter().map(|it| &**it)))?;
         Ok(self.plane.iter().try_fold(topology, |whole, &plane| whole.only_plane(plane))?)
@@ -61,10 +64,14 @@ fn job(text: &str) -> Result<Job, &'static str> {
 }
 
 impl Jobs {
-    /// `outputs` are the files that the command is going to write.
-    pub fn schedule(&self, outputs: &[&Option<PathBuf>]) -> Outcome<Schedule> {
+    /// The file that is read, if any.
+    pub fn file(&self) -> Option<&Path> {
+        self.jobs.as_deref()
+    }
+
+    pub fn schedule(&self) -> Outcome<Schedule> {
         let mut schedule = match &self.jobs {
-            Some(file) => protect(Some(file), outputs).and(Ok(Schedule::read(file)?))?,
+            Some(file) => Schedule::read(file)?,
             None => Schedule::of(self.job.clone()),
         };
         schedule.changes.extend(self.fail.iter().cloned().map(Change::Fail));

@@ -3,13 +3,12 @@
 mod c;
 
 use std::collections::BTreeMap;
-use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::io::ErrorKind;
 use std::{fmt, fs};
 
+use flitforge_files::{OutputFolder, WriteError, write_together};
 use flitforge_spec::Config;
 use serde::Serialize;
-use tempfile::NamedTempFile;
 
 use super::input::{format_devices, format_runs, format_size, list, runs};
 use super::{FabricError, Manager, Program, Result, RunningJob, Schedule, Topology, refuse};
@@ -122,38 +121,34 @@ impl Plan {
 
     /// Writes `plan.json`, `plan.h` and `plan.c`. It replaces an earlier plan's files and no others,
     /// and none before all three are complete.
-    pub fn write(&self, folder: &Path) -> Result<()> {
+    pub fn write(&self, folder: &OutputFolder) -> Result<()> {
         let json = serde_json::to_string(self).expect("a plan is plain data") + "\n";
-        let files =
-            [("plan.json", json), ("plan.h", c::HEADER.into()), ("plan.c", c::source(self))];
-        let failed = |path: &Path, error: std::io::Error| {
-            FabricError(format!("cannot write {}: {error}", path.display()))
-        };
-        fs::create_dir_all(folder).map_err(|error| failed(folder, error))?;
-        let mut drafts = Vec::new();
-        for (name, text) in files {
-            let path = folder.join(name);
-            match fs::read(&path) {
+        let (names, texts) =
+            (["plan.json", "plan.h", "plan.c"], [json, c::HEADER.into(), c::source(self)]);
+        folder.create()?;
+        let _turn = folder.take_turn();
+        folder.check(names)?;
+        let mut files = Vec::new();
+        for name in names {
+            let file = folder.file(name)?;
+            let path = file.path().display();
+            match fs::read(file.path()) {
                 Ok(old)
                     if String::from_utf8_lossy(&old[..old.len().min(128)]).contains(GENERATOR) => {}
-                Ok(_) => refuse!("{} is not from an earlier plan; move it first", path.display()),
+                Ok(_) => refuse!("{path} is not from an earlier plan; move it first"),
                 Err(error) if error.kind() == ErrorKind::NotFound => {}
-                Err(error) => return Err(failed(&path, error)),
+                Err(error) => refuse!("cannot write {path}: {error}"),
             }
-            let draft = draft_in(folder, &text).map_err(|error| failed(&path, error))?;
-            drafts.push((draft, path));
+            files.push(file);
         }
-        drafts.into_iter().try_for_each(|(draft, path)| {
-            draft.persist(&path).map(drop).map_err(|error| failed(&path, error.error))
-        })
+        Ok(write_together(files.iter().zip(texts))?)
     }
 }
 
-fn draft_in(folder: &Path, text: &str) -> std::io::Result<NamedTempFile> {
-    // Unlike a temporary file's, its permissions should be those of any new file.
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    draft.write_all(text.as_bytes())?;
-    Ok(draft)
+impl From<WriteError> for FabricError {
+    fn from(error: WriteError) -> Self {
+        Self(error.to_string())
+    }
 }
 
 impl PlannedJob {
