@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use flitforge_files::{Writer, write_together};
 use flitforge_testbench::{Engine, fabric};
 use serde_json::json;
 
 use super::system::{Jobs, System};
-use crate::output::{Outcome, Output, write_file};
+use crate::output::{Outcome, Output};
 use crate::simulation::{Conditions, explain_fallback, progress_display};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -57,8 +58,7 @@ fn after_help() -> String {
 
 pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     let Arguments { system, jobs, sim, verilog, counters, prometheus, .. } = arguments;
-    let files = [counters, prometheus];
-    let (topology, schedule) = (system.open(&files)?, jobs.schedule(&files)?);
+    let (topology, schedule) = (system.open()?, jobs.schedule()?);
     let mut options = fabric::Options::default();
     options.filter.clone_from(&arguments.test);
     options.packets = arguments.packets;
@@ -74,16 +74,20 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
         (Some(Simulator::Verilator), _) => Engine::Verilator,
         _ => Engine::Automatic,
     };
-    if options.is_golden_only && files.iter().any(|file| file.is_some()) {
+    if options.is_golden_only && (counters.is_some() || prometheus.is_some()) {
         return Err("counters come from the RTL, which --sim golden leaves out".into());
     }
 
-    // Emptied first, so that a bad path costs no run, and a run that dies leaves no earlier counts.
-    files.iter().try_for_each(|file| write_file(file.as_deref(), ""))?;
+    let verilog = options.setup.engine.inputs();
+    let inputs = verilog.iter().map(PathBuf::as_path).chain([system.file()]).chain(jobs.file());
+    let mut writer = Writer::sparing(inputs);
+    let (counters, prometheus) =
+        (writer.claim_if_given(counters)?, writer.claim_if_given(prometheus)?);
     let report = fabric::run(&topology, &schedule, &options, progress_display())?;
     let stored = json!({ "format": 1, "system": report.system, "ports": report.counters });
-    write_file(counters.as_deref(), &format!("{stored:#}\n"))?;
-    write_file(prometheus.as_deref(), &report.counters.to_prometheus())?;
+    let counters = counters.iter().map(|file| (file, format!("{stored:#}\n")));
+    let metrics = prometheus.iter().map(|file| (file, report.counters.to_prometheus()));
+    write_together(counters.chain(metrics))?;
     output.print(&report)?;
     if sim.is_none() {
         explain_fallback(report.simulator, output);
