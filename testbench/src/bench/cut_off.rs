@@ -1,5 +1,7 @@
 //! Which ports are cut off, and what then holds there.
 
+use std::collections::HashMap;
+
 use flitforge_spec::link::State;
 use flitforge_spec::packet::Class;
 use flitforge_spec::registers::CONTROL;
@@ -22,6 +24,8 @@ pub(super) struct Connections {
     opening: u128,
     /// The links that must go down for a cut-off, and have not yet said that they have.
     leaving: u128,
+    /// Those of them that a stall cuts off, each with the earliest cycle for that.
+    stalling: HashMap<usize, u64>,
     /// The ports whose remnants that write drops.
     discarding: u128,
 }
@@ -31,8 +35,10 @@ impl Connections {
         has_bit(self.leaving | self.closing, port)
     }
 
-    pub fn has_left(&mut self, port: usize) {
+    /// Returns the earliest cycle of the stall that has cut it off, if one has.
+    pub fn has_left(&mut self, port: usize) -> Option<u64> {
         self.leaving &= !(1 << port);
+        self.stalling.remove(&port)
     }
 
     pub fn cut_off(&self) -> u128 {
@@ -93,9 +99,9 @@ impl Bench<'_> {
         })
     }
 
-    /// On a link, no pin shows the cycle of a stall's time-out. This says that one is now due at `port`.
+    /// On a link, no pin shows the cycle of a stall's time-out. This says that one will come at `port`.
     pub fn expect_stall(&mut self, port: usize) -> Checked {
-        self.scoreboard.log_stall(port, self.cycle..=u64::MAX);
+        self.connections.stalling.insert(port, self.cycle);
         self.cut_off(port)
     }
 

@@ -264,7 +264,9 @@ impl Bench<'_> {
         }
         if is_cut_off {
             self.lines[port].reset_peer();
-            self.connections.has_left(port);
+            if let Some(earliest) = self.connections.has_left(port) {
+                self.scoreboard.log_stall(port, earliest..=self.cycle);
+            }
         }
         self.scoreboard.cut_off(port, self.cycle);
         self.quiet = 0;
