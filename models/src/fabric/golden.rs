@@ -1,6 +1,8 @@
 //! An untimed fabric: a golden switch in the place of each chip, and a memory for each GPU.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::io;
+use std::ops::Range;
 
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
@@ -11,10 +13,10 @@ use flitforge_spec::registers::{
     RegisterBus, TRANSLATION, WINDOW, Window, fields,
 };
 
-use super::{Change, Device, End, Faults, Hardware, Result, Topology};
+use super::{Change, Device, End, Faults, GpuMemory, Hardware, Result, Topology};
 use crate::bits::bits;
 use crate::link::class_of;
-use crate::{Memory, Outcome, Packet, Rights, Service, Stamp, Switch, Walk, returned};
+use crate::{Outcome, Packet, Rights, Service, Stamp, Switch, Walk, returned};
 
 /// More switches than a request and its response pass, unless the tables have a loop.
 const MOST_HOPS: u8 = 16;
@@ -28,7 +30,7 @@ pub struct GoldenFabric {
     cut_off: Vec<u128>,
     page_entries: BTreeMap<u64, u64>,
     /// By GPU.
-    pub memories: Vec<Memory>,
+    pub memories: Vec<GpuMemory>,
 }
 
 /// A packet, as it reached a GPU.
@@ -68,7 +70,7 @@ impl GoldenFabric {
             switches: vec![Switch::new(&chip); topology.switches()],
             cut_off: vec![0; topology.switches()],
             page_entries: BTreeMap::new(),
-            memories: vec![Memory::default(); topology.gpus()],
+            memories: vec![GpuMemory::default(); topology.gpus()],
             chip,
         })
     }
@@ -266,6 +268,11 @@ impl Hardware for GoldenFabric {
 
     fn store(&mut self, address: u64, entry: u64) {
         self.page_entries.insert(address, entry);
+    }
+
+    fn clear(&mut self, gpu: usize, memory: Range<u64>) -> io::Result<()> {
+        self.memories[gpu].clear(&memory);
+        Ok(())
     }
 }
 

@@ -99,6 +99,11 @@ pub(super) fn size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D:
     parse_size(&words(deserializer)?).map_err(serde::de::Error::custom)
 }
 
+/// Bytes, as [`size`] reads them.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub(super) struct Size(#[serde(deserialize_with = "size")] pub u64);
+
 /// The first and last of each run of ascending `numbers`.
 pub(super) fn runs(numbers: impl IntoIterator<Item = usize>) -> Vec<[usize; 2]> {
     let mut runs: Vec<[usize; 2]> = Vec::new();

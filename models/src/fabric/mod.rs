@@ -20,6 +20,7 @@ mod all_reduce;
 mod describe;
 mod golden;
 mod gpu;
+mod gpu_memory;
 mod input;
 mod manager;
 mod plan;
@@ -32,6 +33,8 @@ pub use self::all_reduce::{Algorithm, AllReduce, Estimate, Row, Sweep};
 pub use self::describe::Description;
 #[doc(hidden)]
 pub use self::golden::{Arrival, GoldenFabric, Trace};
+#[doc(hidden)]
+pub use self::gpu_memory::GpuMemory;
 #[doc(hidden)]
 pub use self::input::format_devices;
 pub use self::input::parse_size;

@@ -1,12 +1,17 @@
 //! The steps that take a fabric from one state to the next, and how they are carried out.
 
+use std::io;
+use std::ops::Range;
+
 use flitforge_spec::registers::{self, OFFSET, RegisterBus, Scope, WINDOW};
 use serde::Serialize;
 
 use super::{FabricError, Result, refuse};
 
-/// How often a wait reads its register. A drain may take a whole `GROUP_TIMEOUT`.
-const MOST_POLLS: u32 = 1 << 22;
+/// A wait may read its register this often for each cycle of the topology's `timeout`, or of the
+/// default one if that is longer. A drain can meet a stall and a group's time-out in turn.
+const POLLS_PER_CYCLE: u64 = 4;
+const DEFAULT_TIMEOUT: u32 = 1 << 20;
 
 /// What a [`Program`] runs on.
 pub trait Hardware {
@@ -15,6 +20,12 @@ pub trait Hardware {
 
     /// Writes an entry to the page-table memory of every switch.
     fn store(&mut self, address: u64, entry: u64);
+
+    /// Fills these physical addresses of a GPU with zeros, as far as it has them, and returns once
+    /// that is done. The GPU must also have dropped all that it had still to send for an earlier job.
+    ///
+    /// An error stops the program, with the new job's ports still closed.
+    fn clear(&mut self, gpu: usize, memory: Range<u64>) -> io::Result<()>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -28,23 +39,34 @@ pub(super) enum Step {
     Write { switch: usize, address: u32, count: u32, value: u32 },
     /// Writes a page-table entry.
     Store { address: u64, value: u64 },
+    /// Fills a part of a GPU's memory with zeros.
+    Clear { gpu: usize, address: u64, bytes: u64 },
+    /// Passes over the next `count` steps if the bits of `mask` read as `value`.
+    Skip { switch: usize, address: u32, mask: u32, value: u32, count: u32 },
 }
 
-/// The register accesses and page-table writes for one [`Change`](super::Change), in order.
+/// The register accesses and the writes to memory for one [`Change`](super::Change), in order.
 ///
-/// It first makes sure that each switch is the planned chip and is not locked, and writes nothing
-/// otherwise. If it stops later, it can be run again from the start.
+/// It first makes sure that each switch is the planned chip and is as the last program left it, and
+/// writes nothing otherwise. If it stops later, it can be run again from the start.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(transparent)]
 #[must_use = "the switches change only when it is run"]
 pub struct Program {
     pub(super) steps: Vec<Step>,
+    #[serde(skip)]
+    pub(super) timeout: u32,
 }
 
 impl Program {
     /// Carries out every step.
     pub fn run(&self, hardware: &mut impl Hardware) -> Result<()> {
-        self.steps.iter().try_for_each(|step| step.run(hardware))
+        let polls = POLLS_PER_CYCLE * u64::from(self.timeout.max(DEFAULT_TIMEOUT));
+        let mut next = 0;
+        while let Some(step) = self.steps.get(next) {
+            next += 1 + step.run(hardware, polls)?;
+        }
+        Ok(())
     }
 
     /// How many registers it writes.
@@ -66,10 +88,20 @@ impl Program {
 }
 
 impl Step {
-    fn run(self, hardware: &mut impl Hardware) -> Result<()> {
+    /// Returns how many steps to pass over.
+    fn run(self, hardware: &mut impl Hardware, polls: u64) -> Result<usize> {
         let failed = |switch| move |error| FabricError::new(error).at(format!("switch{switch}"));
         match self {
             Self::Store { address, value } => hardware.store(address, value),
+            Self::Clear { gpu, address, bytes } => {
+                if let Err(error) = hardware.clear(gpu, address..address + bytes) {
+                    refuse!("gpu{gpu}: its memory was not cleared: {error}");
+                }
+            }
+            Self::Skip { switch, address, mask, value, count } => {
+                let read = hardware.bus(switch).read(address).map_err(failed(switch))?;
+                return Ok(if read & mask == value { count as usize } else { 0 });
+            }
             Self::Write { switch, address, count, value } => {
                 let mut bus = hardware.bus(switch);
                 for index in 0..count {
@@ -78,18 +110,18 @@ impl Step {
             }
             Self::Expect { switch, address, mask, value }
             | Self::Wait { switch, address, mask, value } => {
-                let polls = if matches!(self, Self::Wait { .. }) { MOST_POLLS } else { 1 };
+                let polls = if matches!(self, Self::Wait { .. }) { polls } else { 1 };
                 let (mut bus, mut read) = (hardware.bus(switch), 0);
                 for _ in 0..polls {
                     read = bus.read(address).map_err(failed(switch))?;
                     if read & mask == value {
-                        return Ok(());
+                        return Ok(0);
                     }
                 }
                 refuse!("{}", mismatch(switch, address, mask, [value, read]));
             }
         }
-        Ok(())
+        Ok(0)
     }
 }
 
@@ -106,5 +138,9 @@ fn mismatch(switch: usize, address: u32, mask: u32, values: [u32; 2]) -> String 
     let [wanted, read] = values.map(|value| field.get(value.into()));
     let port = port.map(|port| format!(":{port}")).unwrap_or_default();
     let name = format!("{}.{}", register.name, field.name).replace(".value", "");
-    format!("switch{switch}{port}: {name} is {read}, and the plan needs {wanted}")
+    let cause = match *register == registers::HASH_SEED_LOW {
+        true => ": the switch has been reset, or has missed an earlier stage",
+        false => "",
+    };
+    format!("switch{switch}{port}: {name} is {read}, and the plan needs {wanted}{cause}")
 }

@@ -4,37 +4,53 @@ use std::fmt;
 use std::path::Path;
 
 use flitforge_spec::text::Source;
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer};
 use toml::{Spanned, Table};
 
-use super::input::{Place, list, parse, size, words};
+use super::input::{Place, Size, list, parse, size, words};
 use super::{FabricError, Manager, Program, Result, refuse};
 
 /// Some GPUs that may reach each other's memory, and nothing else.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table with a `name` and `gpus`")]
+#[serde(from = "JobEntry")]
 #[non_exhaustive]
 pub struct Job {
     /// Unique among the jobs that run.
     pub name: String,
     /// Names of parts, such as `0-7,tray3` or `all`.
-    #[serde(deserialize_with = "words")]
     pub gpus: String,
     /// The bytes of each GPU's memory that the others may access. 16 GiB by default.
-    #[serde(default = "default_memory", deserialize_with = "size")]
     pub memory: u64,
     /// The physical address at which those start.
-    #[serde(default, deserialize_with = "size")]
     pub base: u64,
     /// How many groups it gets, each of all its GPUs. By default, enough to use all its spines.
     pub groups: Option<usize>,
-    #[serde(skip)]
+    /// A file gave its `memory`, if only as the default.
+    has_stated_memory: bool,
     place: Place,
 }
 
-fn default_memory() -> u64 {
-    16 << 30
+const DEFAULT_MEMORY: u64 = 16 << 30;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with a `name` and `gpus`")]
+struct JobEntry {
+    name: String,
+    #[serde(deserialize_with = "words")]
+    gpus: String,
+    memory: Option<Size>,
+    #[serde(default, deserialize_with = "size")]
+    base: u64,
+    groups: Option<usize>,
+}
+
+impl From<JobEntry> for Job {
+    fn from(JobEntry { name, gpus, memory, base, groups }: JobEntry) -> Self {
+        let has_stated_memory = memory.is_some();
+        let memory = memory.map_or(DEFAULT_MEMORY, |size| size.0);
+        Self { memory, base, groups, has_stated_memory, ..Self::new(&name, &gpus) }
+    }
 }
 
 impl Job {
@@ -44,11 +60,17 @@ impl Job {
         Self {
             name,
             gpus,
-            memory: default_memory(),
+            memory: DEFAULT_MEMORY,
             base: 0,
             groups: None,
+            has_stated_memory: false,
             place: Place::default(),
         }
+    }
+
+    /// Whether it says which memory it is to be kept in.
+    pub(super) fn names_its_memory(&self) -> bool {
+        self.has_stated_memory || (self.base, self.memory) != (0, DEFAULT_MEMORY)
     }
 
     pub(super) fn blame(&self, error: FabricError) -> FabricError {
@@ -67,8 +89,16 @@ pub enum Change {
     Remove(String),
     /// The parts of these names stop working.
     Fail(#[serde(deserialize_with = "words")] String),
-    /// They work again. A switch among them has been reset.
+    /// They work again. A switch among them may hold anything, but must not be locked.
     Repair(#[serde(deserialize_with = "words")] String),
+    /// Every switch is locked until its reset, which freezes the jobs and their partitions.
+    #[serde(deserialize_with = "only_true")]
+    Lock,
+}
+
+fn only_true<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D::Error> {
+    let problem = "`lock` can only be true, since nothing but a reset ends a lock";
+    bool::deserialize(deserializer)?.then_some(()).ok_or_else(|| serde::de::Error::custom(problem))
 }
 
 impl fmt::Display for Change {
@@ -79,11 +109,12 @@ impl fmt::Display for Change {
             Self::Remove(job) => write!(f, "remove {job}"),
             Self::Fail(parts) => write!(f, "fail {}", in_one_line(parts)),
             Self::Repair(parts) => write!(f, "repair {}", in_one_line(parts)),
+            Self::Lock => write!(f, "lock"),
         }
     }
 }
 
-/// The changes to a fabric, in order, from its reset on.
+/// The changes to a fabric, in order.
 #[derive(Clone, Debug, Eq)]
 #[non_exhaustive]
 pub struct Schedule {
@@ -123,7 +154,7 @@ impl Schedule {
         let tables = parse::<File<Table>>(source)?.changes;
         if let Some(change) = tables.iter().find(|change| change.get_ref().len() != 1) {
             let place = source.place(change);
-            refuse!("{place}: a change needs just one of `add`, `remove`, `fail` and `repair`");
+            refuse!("{place}: a change needs just one of `add`, `remove`, `fail`, `repair` and `lock`");
         }
         let File { jobs, changes, .. } = parse(source)?;
         let placed = |job: Spanned<Job>| Job { place: Place::of(source, &job), ..job.into_inner() };

@@ -134,7 +134,8 @@ impl Survey<'_> {
     fn cross(&self, job: &RunningJob, switch: usize, port: usize) -> Result<End> {
         let Manager { faults, tables, .. } = self.manager;
         let may_use = |switch: usize, port: usize| {
-            (tables[switch].partitions[job.tenant] & faults.live_ports(switch)) >> port & 1 == 1
+            let (tables, live) = (&tables[switch], faults.live_ports(switch));
+            (tables.partitions[job.tenant] & tables.ports[job.tenant] & live) >> port & 1 == 1
         };
         let near = Device::Switch(switch).port(port);
         match may_use(switch, port).then(|| faults.topology().far_end(near)) {

@@ -2,6 +2,7 @@
 
 use super::memory::Layout;
 use super::reach::Reach;
+use crate::Neighbour;
 use crate::bits::bits;
 use crate::fabric::{Device, Faults, Topology};
 
@@ -59,6 +60,29 @@ impl RunningJob {
         topology.nodes_of(&self.gpus).into_iter().map(|node| topology.leaf(node, plane)).collect()
     }
 
+    /// The member that its links from `switch` to `far` lead to. A GPU's number there is its first
+    /// port, whether that works or not, and a switch's is the job's first trunk to it.
+    pub(super) fn neighbour(&self, topology: &Topology, switch: usize, far: Device) -> Neighbour {
+        match far {
+            Device::Gpu(gpu) => {
+                Neighbour::Endpoint(topology.access_ports(gpu, topology.plane_of(switch)).start)
+            }
+            Device::Switch(far) => {
+                let links = self.trunks[switch] & topology.ports_toward(switch, far);
+                Neighbour::Switch(links.trailing_zeros() as usize)
+            }
+        }
+    }
+
+    pub(super) fn uses_failed_parts(&self, faults: &Faults) -> bool {
+        let has_lost_link = |&gpu: &usize| {
+            let mut links = bits(self.reach.links(gpu, u128::MAX));
+            links.any(|link| !faults.link_works(Device::Gpu(gpu).port(link)))
+        };
+        self.trunks.iter().enumerate().any(|(at, ports)| ports & !faults.live_ports(at) != 0)
+            || self.gpus.iter().any(has_lost_link)
+    }
+
     /// Its name.
     pub fn name(&self) -> &str {
         &self.name
@@ -79,12 +103,17 @@ impl RunningJob {
         &self.layout.groups
     }
 
+    /// The physical addresses that it has of each GPU's memory.
+    pub fn memory(&self) -> std::ops::Range<u64> {
+        self.layout.memory()
+    }
+
     /// The network addresses at which its GPUs reach each other's memory.
     pub fn window(&self) -> std::ops::Range<u64> {
         self.layout.window()
     }
 
-    /// The network addresses at which `group` reaches the start of that memory.
+    /// The network addresses at which `group` reaches a part of that memory: with a TLB, its start.
     pub fn group_window(&self, group: usize) -> std::ops::Range<u64> {
         self.layout.group_window(group)
     }

@@ -1,5 +1,6 @@
 //! Where a job's memory is in the network's addresses, and the page tables that say so.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use flitforge_spec::Config;
@@ -16,9 +17,10 @@ const GROUP_BYTES: u64 = SPACE >> GROUP.width;
 const SMALL: u64 = 1 << PageSize::Small.offset_bits();
 const LARGE: u64 = 1 << PageSize::Large.offset_bits();
 
-/// A job's windows in the network's addresses. Each starts at the start of its memory.
+/// A job's windows in the network's addresses. None leads outside its memory.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Layout {
+    /// In ascending order.
     pub groups: Vec<usize>,
     address: u64,
     base: u64,
@@ -27,8 +29,8 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// `groups` are in ascending order.
-    pub fn new(chip: &Config, job: &Job, groups: Vec<usize>) -> Result<Self> {
+    /// As yet without groups.
+    pub fn new(chip: &Config, job: &Job) -> Result<Self> {
         let &Job { base, memory: bytes, .. } = job;
         if bytes == 0
             || bytes % SMALL != 0
@@ -41,31 +43,66 @@ impl Layout {
                 format_size(bytes)
             );
         }
-        let is_translated = chip.has(Feature::Translation);
-        let address = match (groups.first(), groups.last()) {
-            _ if !is_translated => base,
-            (Some(&first), Some(&last)) if bytes > first as u64 * GROUP_BYTES => {
-                ((last as u64 + 1) * GROUP_BYTES).next_multiple_of(LARGE)
-            }
-            _ => 0,
-        };
-        if address + bytes > SPACE {
+        let is_confined = chip.has(Feature::Isolation);
+        if !is_confined && job.names_its_memory() && bytes != SPACE {
             refuse!(
-                "its groups leave {} of the 512 GiB of addresses, too little for its `memory` of {}",
-                format_size(SPACE - address),
+                "a chip without `tenants` cannot keep it in its `memory` of {} from `base` \
+                 {base:#x} on; leave both out, and it has all of its GPUs' memory",
                 format_size(bytes)
             );
         }
-        Ok(Self { groups, address, base, bytes, is_translated })
+        let is_translated = chip.has(Feature::Translation);
+        let address = if is_translated { 0 } else { base };
+        let bytes = if is_confined { bytes } else { SPACE };
+        Ok(Self { groups: Vec::new(), address, base, bytes, is_translated })
+    }
+
+    /// Those of `groups` that can reach its memory, with those first that reach most of it.
+    pub fn usable(&self, groups: &[usize]) -> Vec<usize> {
+        let bytes = |&group: &usize| {
+            let Range { start, end } = self.group_window(group);
+            end.saturating_sub(start)
+        };
+        let mut usable = Vec::from_iter(groups.iter().copied().filter(|group| bytes(group) > 0));
+        usable.sort_by_key(|group| Reverse(bytes(group)));
+        usable
+    }
+
+    /// The window for its memory moves, if the groups' are in its way.
+    pub fn with_groups(mut self, groups: &[usize]) -> Result<Self> {
+        self.groups = groups.to_vec();
+        self.groups.sort_unstable();
+        if let (Some(&first), Some(&last)) = (self.groups.first(), self.groups.last())
+            && self.is_translated
+            && self.bytes > first as u64 * GROUP_BYTES
+        {
+            self.address = ((last as u64 + 1) * GROUP_BYTES).next_multiple_of(LARGE);
+        }
+        if self.address + self.bytes > SPACE {
+            refuse!(
+                "its groups leave {} of the 512 GiB of addresses, too little for its `memory` of {}",
+                format_size(SPACE - self.address),
+                format_size(self.bytes)
+            );
+        }
+        Ok(self)
+    }
+
+    pub fn memory(&self) -> Range<u64> {
+        self.base..self.base + self.bytes
     }
 
     pub fn window(&self) -> Range<u64> {
         self.address..self.address + self.bytes
     }
 
+    /// Without translation a group's addresses are physical, and only those in its memory may be used.
     pub fn group_window(&self, group: usize) -> Range<u64> {
         let start = group as u64 * GROUP_BYTES;
-        start..start + self.bytes.min(GROUP_BYTES)
+        match self.is_translated {
+            true => start..start + self.bytes.min(GROUP_BYTES),
+            false => start.max(self.base)..(start + GROUP_BYTES).min(self.base + self.bytes),
+        }
     }
 
     pub fn physical(&self, address: u64) -> u64 {

@@ -5,6 +5,7 @@
 
 mod check;
 mod job;
+mod lock;
 mod memory;
 mod port_lists;
 mod reach;
@@ -15,11 +16,16 @@ mod trunks;
 use std::collections::BTreeMap;
 
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
+use rand::{RngCore, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 pub use self::job::RunningJob;
+use self::lock::Lock;
 use self::memory::{Layout, Pages};
 use self::reach::Reach;
 pub(super) use self::tables::Tables;
+use self::trunks::Latitude;
 use super::input::{folded, format_runs, look_up};
 use super::{Change, Device, End, Faults, Job, Program, Result, Topology, refuse};
 use crate::bits::bits;
@@ -34,10 +40,13 @@ pub struct Manager {
     pages: Pages,
     /// By switch.
     tables: Vec<Tables>,
+    /// By switch: how often it has come back after a failure.
+    returns: Vec<u32>,
+    lock: Option<Lock>,
 }
 
 impl Manager {
-    /// For a fabric that is fresh from reset. `seed` decides the switches' hash seeds.
+    /// For a fabric in any state but locked. `seed` decides the switches' hash seeds.
     pub fn new(topology: &Topology, seed: u64) -> Result<Self> {
         let chip = topology.chip()?.clone();
         Ok(Self {
@@ -46,6 +55,8 @@ impl Manager {
             jobs: Vec::new(),
             pages: Pages::new(&chip, topology.page_tables())?,
             tables: vec![Tables::after_reset(topology, &chip); topology.switches()],
+            returns: vec![0; topology.switches()],
+            lock: None,
             chip,
         })
     }
@@ -55,10 +66,17 @@ impl Manager {
     pub fn apply(&mut self, change: &Change) -> Result<Program> {
         let mut next = Self { faults: self.faults.after(change)?, ..self.clone() };
         match change {
+            Change::Add(_) | Change::Remove(_) if self.lock.is_some() => {
+                refuse!("the fabric is locked, which forbids `{change}` until it is reset")
+            }
             Change::Add(jobs) => next.add(jobs)?,
             Change::Remove(name) => next.remove(name)?,
-            Change::Fail(_) => next.lay_trunks(0, false),
-            Change::Repair(_) => next.lay_trunks(0, true),
+            Change::Fail(_) => next.route_around_failures(),
+            Change::Repair(_) => next.take_back(&self.faults),
+            Change::Lock if !self.chip.has(Feature::Isolation) => {
+                refuse!("a chip without `tenants` has no lock")
+            }
+            Change::Lock => next.lock = next.lock.or_else(|| Some(Lock::of(self))),
         }
         next.tables = tables::compute(&next, &self.tables)?;
         check::tables(&next).map_err(|error| error.at("the planned tables are wrong"))?;
@@ -102,6 +120,19 @@ impl Manager {
         self.pages.bytes()
     }
 
+    fn job_of(&self, tenant: usize) -> Option<&RunningJob> {
+        self.jobs.iter().find(|job| job.tenant == tenant)
+    }
+
+    /// The low word and the high one. A switch that comes back gets others, so they also tell which
+    /// stage last set it up.
+    fn hash_seed(&self, switch: usize) -> [u32; 2] {
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+        random.set_stream(switch as u64);
+        random.set_word_pos(2 * u128::from(self.returns[switch]));
+        [random.next_u32(), random.next_u32()]
+    }
+
     fn add(&mut self, jobs: &[Job]) -> Result<()> {
         if jobs.is_empty() {
             refuse!("`add` names no job");
@@ -111,7 +142,7 @@ impl Manager {
             let admitted = self.admit(job, &whole).map_err(|error| job.blame(error))?;
             self.jobs.push(admitted);
         }
-        self.lay_trunks(first, false);
+        self.lay_trunks(&Vec::from_iter(first..self.jobs.len()), Latitude::Grow);
         // Those that ask for a number of groups come first, so that a default never takes their place.
         let mut order = Vec::from_iter((first..).zip(jobs));
         order.sort_by_key(|(_, job)| job.groups.is_none());
@@ -149,19 +180,38 @@ impl Manager {
         Ok(RunningJob::new(&self.faults, &job.name, gpus, tenant))
     }
 
-    /// Brings the trunks of the jobs from `first` on in line with the faults.
-    fn lay_trunks(&mut self, first: usize, may_move: bool) {
+    /// A job that has lost nothing is left alone, since a move would have its requests refused.
+    fn route_around_failures(&mut self) {
+        let has_lost = |&index: &usize| self.jobs[index].uses_failed_parts(&self.faults);
+        self.lay_trunks(&Vec::from_iter((0..self.jobs.len()).filter(has_lost)), Latitude::Grow);
+    }
+
+    /// Puts the parts to use that have been repaired since `before`.
+    fn take_back(&mut self, before: &Faults) {
+        for (switch, returns) in self.returns.iter_mut().enumerate() {
+            let switch = Device::Switch(switch);
+            *returns += u32::from(self.faults.works(switch) && !before.works(switch));
+        }
+        self.lock.iter().for_each(|lock| lock.restore_trunks(&self.faults, &mut self.jobs));
+        self.lay_trunks(&Vec::from_iter(0..self.jobs.len()), Latitude::Move);
+    }
+
+    /// Brings the trunks of these jobs in line with the faults.
+    fn lay_trunks(&mut self, indices: &[usize], latitude: Latitude) {
         let whole = Reach::whole(&self.faults);
-        trunks::assign(&self.faults, &whole, &mut self.jobs, first, may_move);
-        self.jobs[first..].iter_mut().for_each(|job| job.follow_trunks(&self.faults, &whole));
+        let latitude = if self.lock.is_some() { Latitude::Connect } else { latitude };
+        trunks::assign(&self.faults, &whole, &mut self.jobs, indices, latitude);
+        self.jobs.iter_mut().for_each(|job| job.follow_trunks(&self.faults, &whole));
     }
 
     fn give_memory(&mut self, index: usize, wish: &Job) -> Result<()> {
+        let layout = Layout::new(&self.chip, wish)?;
         let is_taken = |group: &usize| self.jobs.iter().any(|job| job.groups().contains(group));
-        let mut free = Vec::from_iter((0..self.chip.groups()).filter(|group| !is_taken(group)));
+        let free = Vec::from_iter((0..self.chip.groups()).filter(|group| !is_taken(group)));
         let (job, in_chip) = (&self.jobs[index], self.chip.groups());
+        let usable = layout.usable(&free);
         let wanted = wish.groups.unwrap_or_else(|| {
-            let its_share = (in_chip * job.gpus.len() / self.topology().gpus()).min(free.len());
+            let its_share = (in_chip * job.gpus.len() / self.topology().gpus()).min(usable.len());
             let spines = job.roots.iter().map(Vec::len).max().unwrap_or(0);
             if in_chip == 0 || job.gpus.len() == 1 { 0 } else { spines.min(its_share).max(1) }
         });
@@ -171,8 +221,14 @@ impl Manager {
                 free.len()
             );
         }
-        free.truncate(wanted);
-        let layout = Layout::new(&self.chip, wish, free)?;
+        if wanted > usable.len() {
+            refuse!(
+                "it needs {wanted} groups, and {} free ones lie in its memory: without a TLB, group \
+                 g of {in_chip} is the 512 MiB from g × 512 MiB on. Change `base`, `memory` or `groups`",
+                usable.len()
+            );
+        }
+        let layout = layout.with_groups(&usable[..wanted])?;
         self.pages.map(job.tenant, &layout)?;
         self.jobs[index].layout = layout;
         Ok(())

@@ -12,20 +12,31 @@ use crate::bits::bits;
 use crate::fabric::topology::Bundle;
 use crate::fabric::{Device, Faults, Topology};
 
-/// Takes failed trunks from the jobs from `first` on, and gives them what they lack. With
-/// `may_move`, a job also leaves its shared trunks if it can now do without them.
+/// How far a job's trunks may change. Each allows what those before it do.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Latitude {
+    /// It gets those without which it would fall apart.
+    Connect,
+    /// It gets free ones, up to its part.
+    Grow,
+    /// It leaves its shared ones, if it can do without them.
+    Move,
+}
+
+/// Takes failed trunks from the jobs at `indices`, and gives them what they lack.
 pub(super) fn assign(
     faults: &Faults,
     whole: &Reach,
     jobs: &mut [RunningJob],
-    first: usize,
-    may_move: bool,
+    indices: &[usize],
+    latitude: Latitude,
 ) {
-    for job in &mut jobs[first..] {
-        job.trunks.iter_mut().enumerate().for_each(|(at, ports)| *ports &= faults.live_ports(at));
+    for &index in indices {
+        let trunks = jobs[index].trunks.iter_mut().enumerate();
+        trunks.for_each(|(at, ports)| *ports &= faults.live_ports(at));
     }
     let mut for_each = |work: &dyn Fn(&mut Claim, &[usize])| {
-        for index in first..jobs.len() {
+        for &index in indices {
             let (before, rest) = jobs.split_at_mut(index);
             let (job, after) = rest.split_first_mut().expect("the index is in range");
             let others = before.iter().chain(&*after).map(|other| &other.trunks[..]).collect();
@@ -34,10 +45,12 @@ pub(super) fn assign(
     };
     // Every job is in one piece before any gets more.
     for_each(&|claim, gpus| claim.connect(gpus, whole));
-    if may_move {
+    if latitude >= Latitude::Move {
         for_each(&|claim, gpus| claim.stop_sharing(gpus, whole));
     }
-    for_each(&|claim, gpus| claim.grow(gpus));
+    if latitude >= Latitude::Grow {
+        for_each(&|claim, gpus| claim.grow(gpus));
+    }
 }
 
 /// The bundles that join some nodes in one plane: those to one spine, or else those between the leaves.

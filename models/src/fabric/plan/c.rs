@@ -39,6 +39,10 @@ fn row(step: &Step) -> String {
             ("WRITE", switch, count, address.into(), value.into())
         }
         Step::Store { address, value } => ("STORE", 0, 0, address, value),
+        Step::Clear { gpu, address, bytes } => ("CLEAR", gpu, 0, address, bytes),
+        Step::Skip { switch, address, mask, value, count } => {
+            ("SKIP", switch, mask, address.into(), u64::from(count) << 32 | u64::from(value))
+        }
     };
     format!("    {{FLITFORGE_{op}, {switch}, {operand:#x}, {address:#x}, {value:#x}}},\n")
 }

@@ -18,6 +18,9 @@ use crate::bits::bits;
 /// Every file of a plan has this near its start, which tells it from a user's own.
 const GENERATOR: &str = "flitforge fabric plan";
 
+/// It steps with each new kind of step, which a runner must not pass over.
+const FORMAT: u32 = 2;
+
 /// It serialises to `plan.json`, and its `Display` is a summary for people.
 #[derive(Clone, Debug, Serialize)]
 pub struct Plan {
@@ -89,7 +92,7 @@ struct SharedTrunks {
 }
 
 impl Plan {
-    /// Works through `schedule`, from reset. `seed` decides the switches' hash seeds.
+    /// Works through `schedule`. `seed` decides the switches' hash seeds.
     pub fn new(topology: &Topology, schedule: &Schedule, seed: u64) -> Result<Self> {
         let (mut manager, mut stages) = (Manager::new(topology, seed)?, Vec::new());
         for (stage, change) in schedule.changes.iter().enumerate() {
@@ -108,7 +111,7 @@ impl Plan {
             });
         }
         Ok(Self {
-            format: 1,
+            format: FORMAT,
             generator: GENERATOR,
             system: topology.name().to_owned(),
             gpus: topology.gpus(),

@@ -31,7 +31,7 @@ impl Faults {
                 refuse!("`{names}` cannot be repaired, since it has not failed")
             }
             Change::Repair(names) => &self.failed - &select(names)?,
-            Change::Add(_) | Change::Remove(_) => return Ok(self.clone()),
+            Change::Add(_) | Change::Remove(_) | Change::Lock => return Ok(self.clone()),
         };
         Ok(Self::of(&self.topology, failed))
     }

@@ -13,8 +13,9 @@ use serde::de::IgnoredAny;
 use toml::Spanned;
 
 use super::parts::PartName;
+use super::timeouts;
 use crate::fabric::gpu::Gpu;
-use crate::fabric::input::{Keys, look_up, parse, size};
+use crate::fabric::input::{Keys, Size, look_up, parse};
 use crate::fabric::{FabricError, Result, refuse};
 
 /// A GPU's links are a set in 128 bits, as a switch's ports are.
@@ -35,7 +36,7 @@ struct File {
     nodes: Option<Spanned<usize>>,
     gpus_per_node: Spanned<usize>,
     timeout: Option<Spanned<usize>>,
-    page_tables: Option<Spanned<Address>>,
+    page_tables: Option<Spanned<Size>>,
     #[serde(default)]
     gpu: Keys,
     chip: Option<Keys>,
@@ -45,10 +46,6 @@ struct File {
     #[serde(default)]
     parts: Vec<Spanned<PartName>>,
 }
-
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct Address(#[serde(deserialize_with = "size")] u64);
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with `links`")]
@@ -94,6 +91,7 @@ pub(super) struct Blueprint {
     /// Of `gpus_per_node`.
     pub place: String,
     pub timeout: u32,
+    pub least_timeout: u32,
     pub page_tables: u64,
     pub gpu: Gpu,
     pub chip: Option<Config>,
@@ -140,9 +138,16 @@ impl Blueprint {
             refuse!("{place}: the number of parts is {count}, and must be at most {MAX_PARTS}");
         }
 
+        let least = |plane| Some(timeouts::least(chip.as_ref()?, plane, nodes, gpus_per_node));
+        let least_timeout = planes.iter().filter_map(least).max().unwrap_or(0) as u32;
         let timeout = match &file.timeout {
-            Some(cycles) => number("timeout", cycles, 1024..=u32::MAX as usize)? as u32,
-            None => chip.as_ref().map_or(0, |chip| GROUP_TIMEOUT.reset.of(chip)),
+            Some(cycles) if *cycles.get_ref() < least_timeout as usize => refuse!(
+                "{}: `timeout` is {cycles}, and must be at least {least_timeout}: in less, this \
+                 system can time out with nothing wrong",
+                source.place(cycles)
+            ),
+            Some(cycles) => number("timeout", cycles, 1..=u32::MAX as usize)? as u32,
+            None => chip.as_ref().map_or(0, |chip| GROUP_TIMEOUT.reset.of(chip)).max(least_timeout),
         };
         let page_tables = file.page_tables.as_ref().map_or(0, |address| address.get_ref().0);
         if let Some(value) = &file.page_tables
@@ -162,6 +167,7 @@ impl Blueprint {
             gpus_per_node,
             place,
             timeout,
+            least_timeout,
             page_tables,
             gpu: Gpu::new(source, file.gpu)?,
             chip,

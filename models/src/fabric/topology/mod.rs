@@ -6,6 +6,7 @@
 mod faults;
 mod file;
 mod parts;
+mod timeouts;
 mod wiring;
 
 use std::fmt;
@@ -20,6 +21,7 @@ use flitforge_spec::text::Source;
 pub use self::faults::Faults;
 use self::file::{Blueprint, PlaneShape};
 use self::parts::Names;
+use self::timeouts::Timeouts;
 pub(super) use self::wiring::Bundle;
 use self::wiring::Wiring;
 use super::gpu::Gpu;
@@ -158,6 +160,18 @@ impl Topology {
         self.blueprint.chip.as_ref().ok_or_else(|| FabricError(problem()))
     }
 
+    /// The cycles after which a group's request or a stalled GPU is given up.
+    pub fn timeout(&self) -> u32 {
+        self.blueprint.timeout
+    }
+
+    /// The same system, with the least `timeout` that is safe for it.
+    pub fn with_least_timeout(&self) -> Self {
+        let timeout = self.blueprint.least_timeout;
+        let blueprint = Blueprint { timeout, ..Blueprint::clone(&self.blueprint) };
+        Self { blueprint: blueprint.into(), ..self.clone() }
+    }
+
     /// By port, what `device` is wired to. Any further ports are spare.
     #[doc(hidden)]
     pub fn far_ends(&self, device: Device) -> &[End] {
@@ -190,8 +204,9 @@ impl Topology {
         &self.blueprint.gpu
     }
 
-    pub(super) fn timeout(&self) -> u32 {
-        self.blueprint.timeout
+    pub(super) fn timeouts(&self, plane: usize) -> Timeouts {
+        let chip = self.blueprint.chip.as_ref().expect("a system with planes has a chip");
+        Timeouts::of(self.timeout(), chip, &self.planes()[plane])
     }
 
     /// The byte address at which the page tables start, in the memory that the walkers read.
