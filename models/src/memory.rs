@@ -1,6 +1,7 @@
 //! The memory behind an endpoint.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use flitforge_spec::packet::header::{LENGTH, LINE, LINE_OFFSET, MASKED};
 use flitforge_spec::packet::{Class, FLIT_BYTES, Flit, Kind, LINE_FLITS, Status};
@@ -29,6 +30,12 @@ impl Memory {
             return answer_to(request.header(), status, data);
         }
         Packet::new(response_to(request.header(), status).with(LENGTH, data.len() as u64), data)
+    }
+
+    /// Fills the lines that start at these byte addresses with zeros.
+    pub fn clear(&mut self, addresses: Range<u64>) {
+        self.lines
+            .retain(|line, _| !addresses.contains(&(line * (LINE_FLITS * FLIT_BYTES) as u64)));
     }
 
     fn carry_out(&mut self, request: &Packet) -> Result<Vec<Flit>, Status> {

@@ -7,7 +7,7 @@ use flitforge_models::fabric::{Algorithm, AllReduce, Change, Job, Manager, Sched
 use flitforge_spec::Config;
 use flitforge_testbench::fabric::{self, Options, Report};
 use flitforge_testbench::perf::{self, Traffic};
-use flitforge_testbench::{Engine, SimulatorKind};
+use flitforge_testbench::{Engine, SimulatorKind, Verdict};
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -78,6 +78,7 @@ fn random_system(random: &mut ChaCha8Rng, ports: usize) -> String {
 
 /// Changes of every kind. Those that the manager has a reason to refuse are left out.
 fn random_schedule(random: &mut ChaCha8Rng, topology: &Topology, length: usize) -> Schedule {
+    let (lock_at, mut in_working_order) = (random.random_range(1..3 * length), 0);
     let (mut manager, mut schedule) = (Manager::new(topology, 1).unwrap(), one_job());
     let (links, mut failed) = (Vec::from_iter(topology.links()), Vec::<String>::new());
     schedule.changes.clear();
@@ -85,6 +86,7 @@ fn random_schedule(random: &mut ChaCha8Rng, topology: &Topology, length: usize) 
         let running = manager.jobs();
         let change = match random.random_range(0..if schedule.changes.is_empty() { 1 } else { 10 })
         {
+            _ if schedule.changes.len() == lock_at && !running.is_empty() => Change::Lock,
             0..3 => {
                 let is_free = |gpu: &usize| running.iter().all(|job| !job.gpus().contains(gpu));
                 let mut free =
@@ -112,7 +114,12 @@ fn random_schedule(random: &mut ChaCha8Rng, topology: &Topology, length: usize) 
                 assert!(!error.to_string().contains("tables are wrong"), "{change}: {error}")
             }
         }
+        if manager.jobs().iter().any(|job| job.cut_off() != job.gpus()) {
+            in_working_order = schedule.changes.len();
+        }
     }
+    // A run that ends with no GPU to deliver to is no pass.
+    schedule.changes.truncate(in_working_order);
     schedule
 }
 
@@ -167,7 +174,58 @@ fn two_tenants_reduce_in_trees_before_and_after_a_trunk_is_cut() {
             .iter()
             .all(|&it| it > 0)
     );
-    assert_eq!(total("undelivered_requests") + total("group_timeouts"), 0);
+    assert_eq!(total("group_timeouts"), 0);
+}
+
+/// Two nodes of `mini`, with the least `timeout` that is accepted.
+fn hurried(gpus_per_node: usize, plane: &str) -> Topology {
+    let text = format!(
+        "nodes = 2\ngpus_per_node = {gpus_per_node}\nchip.preset = 'mini'\nplanes = [{{ {plane} }}]"
+    );
+    let least = Topology::parse("", &text).unwrap().least_timeout();
+    Topology::parse(plane, &format!("timeout = {least}\n{text}")).unwrap()
+}
+
+fn failing_and_repairing(part: &str) -> Schedule {
+    let mut schedule = one_job();
+    schedule.changes.extend([Change::Fail(part.into()), Change::Repair(part.into())]);
+    schedule
+}
+
+/// The failure loses copies, so the sums after it also show that no member has stayed suspect.
+#[test]
+fn under_traffic_no_change_reorders_a_line_or_spoils_a_sum() {
+    let mut locked = failing_and_repairing("switch0:3");
+    locked.changes.insert(1, Change::Lock);
+    for (topology, schedule) in [
+        (hurried(2, "links = 1, uplinks = 2, spines = 2"), failing_and_repairing("switch3")),
+        (hurried(1, "links = 2, trunks = 2"), failing_and_repairing("gpu1:1")),
+        (hurried(2, "links = 1, trunks = 2"), locked),
+    ] {
+        let report = passed(&topology, &schedule, &on_rtl());
+        let probes = packets(&report, "program");
+        assert!(probes[probes.len() - 2..].iter().all(|&packets| packets > 200), "{report}");
+    }
+}
+
+#[test]
+fn with_the_least_timeout_nothing_times_out_under_load_on_the_longest_cable() {
+    let mut options = on_rtl();
+    (options.setup.cable.delay, options.packets) = (100, Some(2000));
+    passed(&hurried(3, "links = 1, uplinks = 1, spines = 1"), &one_job(), &options);
+}
+
+#[test]
+fn a_run_that_delivers_nothing_after_its_last_change_is_no_pass() {
+    let topology = Topology::named("dgx-h100").unwrap();
+    for (part, filter) in [("switch0-3", ""), ("all", "isolation"), ("gpu3", "all-reduce")] {
+        let (mut schedule, mut options) = (failing_and_repairing(part), golden());
+        options.filter = Some(filter.into());
+        passed(&topology, &schedule, &options);
+        schedule.changes.pop();
+        let report = fabric::run(&topology, &schedule, &options, |_| {}).unwrap();
+        assert_eq!(report.verdict, Verdict::Inconclusive, "{report}");
+    }
 }
 
 #[test]

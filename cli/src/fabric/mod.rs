@@ -39,6 +39,9 @@ Examples:
         /// Decides the switches' hash seeds
         #[arg(long, value_name = "S", default_value_t = 1)]
         seed: u64,
+        /// How often the switches have been reset, which gives their stamps another start
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        boot: u64,
         #[command(flatten)]
         jobs: Jobs,
     },
@@ -57,8 +60,8 @@ pub fn run(command: &Command, output: Output) -> Outcome {
             }
             output.print(&topology.describe())?;
         }
-        Command::Plan { system, out, seed, jobs } => {
-            let plan = Plan::new(&system.open(&[])?, &jobs.schedule(&[])?, *seed)?;
+        Command::Plan { system, out, seed, boot, jobs } => {
+            let plan = Plan::for_boot(&system.open(&[])?, &jobs.schedule(&[])?, *seed, *boot)?;
             out.iter().try_for_each(|folder| plan.write(folder))?;
             output.print(&plan)?;
             if out.is_none() && !output.json {

@@ -50,6 +50,9 @@ pub struct Jobs {
     /// A TOML file of jobs, and of the changes that follow
     #[arg(long, value_name = "FILE", conflicts_with = "job")]
     jobs: Option<PathBuf>,
+    /// Then the switches are locked, which freezes the jobs and their partitions until a reset
+    #[arg(long)]
+    lock: bool,
     /// Then these parts fail, as in switch3, tray0 or the link switch3:12; may be repeated
     #[arg(long, value_name = "PARTS")]
     fail: Vec<String>,
@@ -67,6 +70,7 @@ impl Jobs {
             Some(file) => protect(Some(file), outputs).and(Ok(Schedule::read(file)?))?,
             None => Schedule::of(self.job.clone()),
         };
+        schedule.changes.extend(self.lock.then_some(Change::Lock));
         schedule.changes.extend(self.fail.iter().cloned().map(Change::Fail));
         Ok(schedule)
     }
@@ -75,6 +79,7 @@ impl Jobs {
     pub fn quoted(&self) -> impl Iterator<Item = String> {
         let jobs = self.job.iter().map(|job| quoted("job", &format!("{}={}", job.name, job.gpus)));
         let file = self.jobs.iter().map(|file| quoted("jobs", &file.to_string_lossy()));
-        jobs.chain(file).chain(self.fail.iter().map(|parts| quoted("fail", parts)))
+        let lock = self.lock.then(|| "--lock".to_owned());
+        jobs.chain(file).chain(lock).chain(self.fail.iter().map(|parts| quoted("fail", parts)))
     }
 }

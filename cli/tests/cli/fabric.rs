@@ -43,7 +43,8 @@ fn describe_and_all_reduce_give_their_fields_and_pictures() {
     assert!(text(&work, "a.svg").contains("dgx2") && text(&work, "b.svg").contains("nvl72"));
 }
 
-/// Prints each access, and answers each read with what its step wants, except in the step `argv[1]`.
+/// Prints each access, and answers each read with what its step wants, except in a skip and in the
+/// step `argv[1]`.
 const FIRMWARE: &str = r#"
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,8 +52,8 @@ const FIRMWARE: &str = r#"
 static const struct flitforge_step *next, *bad;
 static int get(void *context, unsigned chip, uint32_t address, uint32_t *value) {
     (void)context;
-    while (next->op > FLITFORGE_WAIT) next++;
-    *value = next == bad ? ~(uint32_t)next->value : (uint32_t)next->value;
+    while (next->op > FLITFORGE_WAIT && next->op != FLITFORGE_SKIP) next++;
+    *value = next == bad || next->op == FLITFORGE_SKIP ? ~(uint32_t)next->value : (uint32_t)next->value;
     if (next != bad) next++;
     return printf("read %u %lu\n", chip, (unsigned long)address) < 0;
 }
@@ -64,9 +65,14 @@ static int store(void *context, uint64_t address, uint64_t entry) {
     (void)context;
     return printf("store %llu %llu\n", (unsigned long long)address, (unsigned long long)entry) < 0;
 }
+static int clear(void *context, unsigned gpu, uint64_t address, uint64_t bytes) {
+    (void)context;
+    return printf("clear %u %llu %llu\n", gpu, (unsigned long long)address, (unsigned long long)bytes) < 0;
+}
 int main(int argc, char **argv) {
-    const struct flitforge_bus bus = {NULL, get, put, store, 2};
+    struct flitforge_bus bus = {NULL, get, put, store, 2, clear};
     size_t stage;
+    if (getenv("CANNOT_CLEAR")) bus.clear = NULL;
     if (argc > 1) bad = flitforge_stages[0].steps + atoi(argv[1]);
     for (stage = 0; stage < flitforge_stage_count; stage++) {
         puts(flitforge_stages[stage].change);
@@ -77,10 +83,20 @@ int main(int argc, char **argv) {
 }
 "#;
 
+/// With the plan in `work`.
+fn compile(work: &TempDir, firmware: &str) -> impl Fn() -> Command {
+    fs::write(work.path().join("firmware.c"), firmware).unwrap();
+    let compiler = Toolbox::from_env().unwrap().find(Tool::Cxx).unwrap();
+    let flags = "-x c -std=c99 -Wall -Wextra -Werror -pedantic firmware.c -x c plan.c -o firmware";
+    compiler.job().args(flags.split(' ')).in_folder(work.path()).run(Deadline::NEVER).unwrap();
+    || Command::new(work.path().join("firmware"))
+}
+
 fn accesses(step: &Value) -> Vec<String> {
     let [switch, address, value] = ["switch", "address", "value"].map(|key| &step[key]);
     match step["op"].as_str().unwrap() {
         "store" => vec![format!("store {address} {value}")],
+        "clear" => vec![format!("clear {} {address} {}", step["gpu"], step["bytes"])],
         "write" => (0..step["count"].as_u64().unwrap())
             .map(|index| {
                 format!("write {switch} {} {value}", address.as_u64().unwrap() + 4 * index)
@@ -93,7 +109,7 @@ fn accesses(step: &Value) -> Vec<String> {
 #[test]
 fn the_plan_in_c_makes_the_accesses_of_the_plan_in_json() {
     let work = folder_with_system();
-    let jobs = r#"--job '*/ "é\??/=0,2' --job b=1,3 --fail switch2 --fail switch2"#;
+    let jobs = r#"--job '*/ "é\??/=0,2' --job b=1,3 --lock --fail switch2 --fail switch2"#;
     let command = format!("fabric plan 'my system.toml' {jobs} --out . --json");
     let plan = flitforge(&work, &command).expect(0).json();
     assert_eq!(plan, serde_json::from_str::<Value>(&text(&work, "plan.json")).unwrap());
@@ -104,16 +120,41 @@ fn the_plan_in_c_makes_the_accesses_of_the_plan_in_json() {
     }
     assert!(expected.len() > 500);
 
-    fs::write(work.path().join("firmware.c"), FIRMWARE).unwrap();
-    let compiler = Toolbox::from_env().unwrap().find(Tool::Cxx).unwrap();
-    let flags = "-x c -std=c99 -Wall -Wextra -Werror -pedantic firmware.c -x c plan.c -o firmware";
-    compiler.job().args(flags.split(' ')).in_folder(work.path()).run(Deadline::NEVER).unwrap();
-    let firmware = || Command::new(work.path().join("firmware"));
+    let firmware = compile(&work, FIRMWARE);
     assert_eq!(Vec::from_iter(Run::of(&mut firmware()).expect(0).stdout.lines()), expected);
-    // Step 2 expects the number of ports, and step 10 waits for `ready`.
-    for (step, reads) in [("2", 3), ("10", 10 + 3)] {
+    assert_eq!(Run::of(firmware().env("CANNOT_CLEAR", "1")).expect(1).stdout.lines().count(), 1);
+    // Step 3 expects the number of ports, and step 11 waits for `ready`.
+    for (step, reads) in [("3", 4), ("11", 11 + 3)] {
         assert_eq!(Run::of(firmware().arg(step)).expect(1).stdout.lines().count(), 1 + reads);
     }
+}
+
+/// Runs stage 1 on switches that have this plan's seeds, and of which the first three are locked.
+const LOCKED_FIRMWARE: &str = r#"
+#include <stdio.h>
+#include "plan.h"
+static int get(void *context, unsigned chip, uint32_t address, uint32_t *value) {
+    const struct flitforge_step *steps = flitforge_stages[1].steps;
+    (void)context;
+    *value = address == steps[1].address ? (uint32_t)steps[1].value : chip < 3;
+    return 0;
+}
+static int put(void *context, unsigned chip, uint32_t address, uint32_t value) {
+    (void)context;
+    return printf("%u %lx %lu\n", chip, (unsigned long)address, (unsigned long)value) < 0;
+}
+int main(void) {
+    const struct flitforge_bus bus = {NULL, get, put, NULL, 2, NULL};
+    return flitforge_run(&flitforge_stages[1], &bus) != NULL;
+}
+"#;
+
+#[test]
+fn in_c_a_lock_that_stopped_half_way_is_finished() {
+    let work = folder_with_system();
+    let plan = flitforge(&work, "fabric plan 'my system.toml' --lock --boot 7 --out . --json");
+    assert_eq!(plan.expect(0).json()["next_boot"], 8);
+    assert_eq!(Run::of(&mut compile(&work, LOCKED_FIRMWARE)()).expect(0).stdout, "3 40 1\n");
 }
 
 #[test]
@@ -155,6 +196,8 @@ fn a_cosim_that_checks_nothing_is_no_pass() {
     run("dgx2 --packets 0").expect_error(&["at least 1"]);
     run("dgx2 --cable-delay 101").expect_error(&["at most the chip's 100"]);
     run("dgx2 --sim golden --bit-error-rate 0.1").expect_error(&["--bit-error-rate"]);
+    let lifeless = run("dgx-a100 --sim golden --fail switch0-5").expect(3).stdout;
+    assert!(lifeless.contains("no request reached a GPU"), "{lifeless}");
     for simulator in ["golden", "native", "verilator"] {
         let run =
             flitforge(".", &format!("fabric cosim dgx2 --sim {simulator} --time-limit 0 --json"));

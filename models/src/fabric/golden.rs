@@ -13,15 +13,16 @@ use flitforge_spec::registers::{
     RegisterBus, TRANSLATION, WINDOW, Window, fields,
 };
 
-use super::{Change, Device, End, Faults, GpuMemory, Hardware, Result, Topology};
+use super::{Change, Device, End, Faults, Hardware, Result, Topology};
 use crate::bits::bits;
 use crate::link::class_of;
-use crate::{Outcome, Packet, Rights, Service, Stamp, Switch, Walk, returned};
+use crate::{Memory, Outcome, Packet, Rights, Service, Stamp, Switch, Walk, returned};
 
 /// More switches than a request and its response pass, unless the tables have a loop.
 const MOST_HOPS: u8 = 16;
 
 /// A fabric that carries one request at a time to its end.
+#[derive(Clone)]
 pub struct GoldenFabric {
     faults: Faults,
     chip: Config,
@@ -30,7 +31,7 @@ pub struct GoldenFabric {
     cut_off: Vec<u128>,
     page_entries: BTreeMap<u64, u64>,
     /// By GPU.
-    pub memories: Vec<GpuMemory>,
+    pub memories: Vec<Memory>,
 }
 
 /// A packet, as it reached a GPU.
@@ -70,7 +71,7 @@ impl GoldenFabric {
             switches: vec![Switch::new(&chip); topology.switches()],
             cut_off: vec![0; topology.switches()],
             page_entries: BTreeMap::new(),
-            memories: vec![GpuMemory::default(); topology.gpus()],
+            memories: vec![Memory::default(); topology.gpus()],
             chip,
         })
     }
@@ -271,7 +272,7 @@ impl Hardware for GoldenFabric {
     }
 
     fn clear(&mut self, gpu: usize, memory: Range<u64>) -> io::Result<()> {
-        self.memories[gpu].clear(&memory);
+        self.memories[gpu].clear(memory);
         Ok(())
     }
 }

@@ -20,7 +20,6 @@ mod all_reduce;
 mod describe;
 mod golden;
 mod gpu;
-mod gpu_memory;
 mod input;
 mod manager;
 mod plan;
@@ -33,8 +32,6 @@ pub use self::all_reduce::{Algorithm, AllReduce, Estimate, Row, Sweep};
 pub use self::describe::Description;
 #[doc(hidden)]
 pub use self::golden::{Arrival, GoldenFabric, Trace};
-#[doc(hidden)]
-pub use self::gpu_memory::GpuMemory;
 #[doc(hidden)]
 pub use self::input::format_devices;
 pub use self::input::parse_size;

@@ -154,7 +154,9 @@ impl Schedule {
         let tables = parse::<File<Table>>(source)?.changes;
         if let Some(change) = tables.iter().find(|change| change.get_ref().len() != 1) {
             let place = source.place(change);
-            refuse!("{place}: a change needs just one of `add`, `remove`, `fail`, `repair` and `lock`");
+            refuse!(
+                "{place}: a change needs just one of `add`, `remove`, `fail`, `repair` and `lock`"
+            );
         }
         let File { jobs, changes, .. } = parse(source)?;
         let placed = |job: Spanned<Job>| Job { place: Place::of(source, &job), ..job.into_inner() };

@@ -2,12 +2,13 @@
 
 use flitforge_models::fabric::{Change, Device, End, GoldenFabric, Topology};
 use flitforge_spec::packet::Status;
-use flitforge_spec::registers::{ROUTE, Window, fields};
-use serde_json::json;
+use flitforge_spec::registers::{CONTROL, GROUP, MEMBER_RESET, ROUTE, Window, fields};
+use serde_json::{Value, json};
 
-use crate::jobs::Watched;
+use crate::watched::Watched;
 use crate::{
-    System, TWO_LEVEL, add, assert_refused, fail, last_stage, named, read, sign, signatures, sum,
+    System, TWO_LEVEL, add, assert_refused, fail, last_stage, named, read, repair, sign,
+    signatures, sum,
 };
 
 /// Fails each link and each switch in turn, and repairs it. `check` gets the links that are down.
@@ -119,7 +120,6 @@ fn no_write_of_a_reroute_lets_a_sum_come_out_wrong() {
         System::running(&Topology::parse("", TWO_LEVEL).unwrap(), &[("all", "all")]);
     let (job, mut outcomes) = (manager.jobs()[0].clone(), [0; 2]);
     sign(&mut fabric, &job);
-    let repair = |parts: &str| Change::Repair(parts.into());
     for change in
         [fail("switch1:4"), repair("switch1:4"), fail("switch4"), repair("switch4"), fail("gpu3")]
     {
@@ -138,4 +138,30 @@ fn no_write_of_a_reroute_lets_a_sum_come_out_wrong() {
         manager.apply(&change).unwrap().run(&mut Watched(&mut fabric, watch)).unwrap();
     }
     assert!(outcomes.iter().all(|&count| count > 100), "{outcomes:?}");
+}
+
+#[test]
+fn just_the_members_that_lost_a_link_are_forgiven_once_all_is_drained() {
+    let text = "nodes = 2\ngpus_per_node = 2\nchip = { preset = 'mini', ports = 6 }\n\
+                planes = [{ links = 2, trunks = 2 }]";
+    let topology = Topology::parse("", text).unwrap();
+    // A member's number is its first port. The trunks are ports 4 and 5.
+    for (part, members) in [("gpu1:1", json!([[0, 2]])), ("switch0:5", json!([[0, 4], [1, 4]]))] {
+        let stage = last_stage(&topology, &[add(&[("all", "all")]), fail(part)]);
+        let steps = stage["steps"].as_array().unwrap();
+        let is_reset = |step: &Value| step["address"] == MEMBER_RESET.address(Window::AllPorts, 0);
+        let resets = steps.iter().filter(|step| is_reset(step));
+        assert_eq!(Value::from_iter(resets.map(|it| json!([it["switch"], it["value"]]))), members);
+
+        let drain = |step: &Value| {
+            step["address"] == CONTROL.address(Window::Port(4), 0)
+                && step["value"] == fields::DRAIN.mask() as u64
+        };
+        let opening = |step: &Value| {
+            step["address"] == GROUP.address(Window::AllPorts, 0) && step["value"] != 0
+        };
+        let (first, last) = (steps.iter().position(is_reset), steps.iter().rposition(is_reset));
+        assert!(steps.iter().rposition(drain).unwrap() < first.unwrap());
+        assert!(last.unwrap() < steps.iter().position(opening).unwrap());
+    }
 }

@@ -62,6 +62,7 @@ fn a_topology_that_cannot_be_built_is_refused_with_its_line() {
         ("format = 1", "gpu.generation = 'h200'", &["t:1", "nearest is `h100`"]),
         ("format = 1", "gpu.ring_share = 1.5", &["t:1", "`ring_share` is 1.5"]),
         ("format = 1", "gpu.ring = 1", &["t:1", "no GPU key `ring`", "`ring_share`"]),
+        ("format = 1", "timeout = 1024", &["t:1", "`timeout` is 1024, and must be at least"]),
         ("format = 1", "page_tables = 100", &["t:1", "`page_tables` is 0x64"]),
         ("\"tray\"", "\"Node\"", &["t:15", "names a part already"]),
         ("\"tray\"", "\"tray1\"", &["ends in a digit"]),
@@ -83,6 +84,24 @@ fn a_topology_that_cannot_be_built_is_refused_with_its_line() {
     assert_refused(Topology::named("nvl72").unwrap().only_plane(18), &["no plane 18"]);
     assert_refused(Schedule::read(file("# nothing").path()), &["starts no job"]);
     assert_refused(Schedule::read(file("[[jobs]]\nname = 'a'\ngpus = 0.5").path()), &[":3", "0.5"]);
+}
+
+#[test]
+fn the_least_timeout_grows_with_the_cable_and_is_named() {
+    let with = |timeout: u32, chip| {
+        Topology::parse(
+            "t",
+            &format!("timeout = {timeout}\n{}", TWO_LEVEL.replace("ports = 6", chip)),
+        )
+    };
+    let [short, long] = ["ports = 6", "ports = 6\ncable_delay = 900"].map(|chip| {
+        let least = with(u32::MAX, chip).unwrap().least_timeout();
+        assert_eq!(with(least, chip).unwrap().timeout(), least);
+        assert_refused(with(least - 1, chip), &[&format!("at least {least}")]);
+        least
+    });
+    assert!(short < long);
+    assert!(Topology::names().all(|name| crate::named(name).least_timeout() <= 1 << 20));
 }
 
 #[test]
@@ -108,6 +127,8 @@ fn a_job_or_change_that_cannot_be_is_refused_with_its_line() {
         ("repair = \"switch0", "repair = \"switch1", &[":18: `switch1:4` cannot be repaired"]),
         ("remove = \"train", "remove = \"trian", &[":21: there is no job `trian`"]),
         ("\"test\"", "\"Serve\"", &[":24: job `Serve`", "of this name already"]),
+        ("remove = \"train\"", "lock = false", &[":22", "`lock` can only be true"]),
+        ("repair = \"switch0:4\"", "lock = true", &[":21", "locked, which forbids `remove train`"]),
         ("remove =", "fail = 3\nremove =", &[":21", "just one of `add`"]),
     ] {
         assert!(JOBS.contains(old));

@@ -2,27 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use flitforge_models::fabric::{Change, GoldenFabric, Hardware, Job, Manager, Topology};
+use flitforge_models::fabric::{Change, GoldenFabric, Job, Manager, Topology};
 use flitforge_spec::packet::header::DESTINATION;
 use flitforge_spec::packet::{Kind, Status};
 use flitforge_spec::registers::{
-    BusError, GROUP_TIMEOUT, HASH_SEED_LOW, LINK_MODE, LOCK, PACKETS_OUT, PARTITION, Register,
-    RegisterBus, STALL_TIMEOUT, Window,
+    GROUP_TIMEOUT, HASH_SEED_LOW, LINK_MODE, PACKETS_OUT, PARTITION, STALL_TIMEOUT, Window,
 };
 use serde_json::json;
 
+use crate::watched::Watched;
 use crate::{
-    System, TWO_LEVEL, add, ask, assert_refused, fail, last_stage, named, read, request, sign,
-    signatures, sum,
+    System, TWO_LEVEL, add, ask, assert_refused, fail, last_stage, named, peek, read, repair,
+    request, sign, signatures, sum, two_level,
 };
-
-fn two_level() -> Topology {
-    Topology::parse("two-level", TWO_LEVEL).unwrap()
-}
-
-fn peek(fabric: &GoldenFabric, switch: usize, register: Register, port: u8, index: usize) -> u32 {
-    fabric.switch(switch).peek(register.address(Window::Port(port), index)).unwrap()
-}
 
 #[test]
 fn each_job_gets_its_part_of_the_trunks_and_no_other_job_has_them() {
@@ -97,33 +89,6 @@ fn switches_get_seeds_of_their_own_and_time_outs_that_shorten_along_a_tree() {
     assert_eq!(along(LINK_MODE), [0, 1, 1]);
 }
 
-/// Lets a test look at the fabric after every register write.
-pub struct Watched<'a, F>(pub &'a mut GoldenFabric, pub F);
-
-struct WatchedBus<'w, 'a, F>(&'w mut Watched<'a, F>, usize);
-
-impl<F: FnMut(&mut GoldenFabric) -> Result<(), BusError>> Hardware for Watched<'_, F> {
-    fn bus(&mut self, switch: usize) -> impl RegisterBus {
-        WatchedBus(self, switch)
-    }
-
-    fn store(&mut self, address: u64, entry: u64) {
-        self.0.store(address, entry);
-    }
-}
-
-impl<F: FnMut(&mut GoldenFabric) -> Result<(), BusError>> RegisterBus for WatchedBus<'_, '_, F> {
-    fn read(&mut self, address: u32) -> Result<u32, BusError> {
-        self.0.0.bus(self.1).read(address)
-    }
-
-    fn write(&mut self, address: u32, value: u32) -> Result<(), BusError> {
-        let Watched(fabric, watch) = &mut *self.0;
-        fabric.bus(self.1).write(address, value)?;
-        watch(fabric)
-    }
-}
-
 #[test]
 fn a_job_runs_on_through_every_write_that_adds_or_removes_another() {
     let System { mut manager, mut fabric } =
@@ -148,6 +113,28 @@ fn a_job_runs_on_through_every_write_that_adds_or_removes_another() {
         manager.apply(&change).unwrap().run(&mut Watched(&mut fabric, watch)).unwrap();
     }
     assert!(writes > 300);
+}
+
+#[test]
+fn a_job_runs_on_while_another_comes_to_share_its_trunks_and_leaves_them() {
+    // Each job in turn is the one that loses its spine.
+    for (trunk, host) in [("switch0:4", 1), ("switch0:5", 0)] {
+        let System { mut manager, mut fabric } =
+            System::running(&two_level(), &[("a", "0,1,4,5"), ("b", "2,3,6,7")]);
+        let job = manager.jobs()[host].clone();
+        let [from, .., to] = job.gpus()[..] else { unreachable!() };
+        sign(&mut fabric, &job);
+        for change in [fail(trunk), repair(trunk)] {
+            let watch = |fabric: &mut GoldenFabric| {
+                assert_eq!(read(fabric, &job, [from, to], 0), Ok(to as u128 + 1), "in {change}");
+                let sum = sum(fabric, &job, from, 0, job.groups()[0]);
+                assert_eq!(sum, Ok(signatures(&job)), "in {change}");
+                Ok(())
+            };
+            fabric.undergo(&change).unwrap();
+            manager.apply(&change).unwrap().run(&mut Watched(&mut fabric, watch)).unwrap();
+        }
+    }
 }
 
 #[test]
@@ -212,40 +199,4 @@ fn a_port_list_that_is_too_short_is_named() {
     let text = TWO_LEVEL.replace("ports = 6", "ports = 6\nport_list_entries = 6");
     let mut manager = Manager::new(&Topology::parse("short", &text).unwrap(), 1).unwrap();
     assert_refused(manager.apply(&add(&[("all", "all")])), &["switch0 needs more than the 6"]);
-}
-
-#[test]
-fn no_switch_is_written_to_if_one_is_locked_or_is_another_chip() {
-    let program = Manager::new(&two_level(), 1).unwrap().apply(&add(&[("all", "all")])).unwrap();
-    let other = Topology::parse("other", &TWO_LEVEL.replace("ports = 6", "ports = 7")).unwrap();
-    let mut locked = GoldenFabric::new(&two_level()).unwrap();
-    locked.bus(4).write(LOCK.address(Window::Chip, 0), 1).unwrap();
-    for (mut fabric, message) in [
-        (locked, "switch4: LOCK.locked is 1, and the plan needs 0"),
-        (GoldenFabric::new(&other).unwrap(), "switch0: PORTS is 7, and the plan needs 6"),
-    ] {
-        let watch = |_: &mut GoldenFabric| panic!("a register was written");
-        assert_refused(program.run(&mut Watched(&mut fabric, watch)), &[message]);
-    }
-}
-
-#[test]
-fn a_program_that_stops_at_any_write_can_be_run_again() {
-    let mut manager = Manager::new(&two_level(), 1).unwrap();
-    let program = manager.apply(&add(&[("job", "0,4,8")])).unwrap();
-    let job = &manager.jobs()[0];
-    for stop in 0..program.writes() {
-        let (mut fabric, mut writes) = (GoldenFabric::new(&two_level()).unwrap(), 0..);
-        let watch = |_: &mut GoldenFabric| match writes.next() == Some(stop) {
-            true => Err(BusError::NoAnswer(0)),
-            false => Ok(()),
-        };
-        assert_refused(
-            program.run(&mut Watched(&mut fabric, watch)),
-            &["switch", "did not answer"],
-        );
-        program.run(&mut fabric).unwrap();
-        sign(&mut fabric, job);
-        assert_eq!(sum(&mut fabric, job, 4, 0, 0), Ok(signatures(job)));
-    }
 }

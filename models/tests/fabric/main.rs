@@ -1,10 +1,14 @@
 //! Topologies, the fabric manager and the all-reduce model, on the golden fabric.
 
 mod all_reduce;
+mod confinement;
 mod describe;
 mod failures;
 mod input;
 mod jobs;
+mod locks;
+mod set_up;
+mod watched;
 
 use std::fmt::Debug;
 
@@ -14,6 +18,7 @@ use flitforge_models::fabric::{
 };
 use flitforge_spec::packet::header::{DESTINATION, LENGTH, LINE, SOURCE, STATUS, TYPE};
 use flitforge_spec::packet::{DataType, Flit, Header, Kind, Status};
+use flitforge_spec::registers::{Register, Window};
 use serde_json::Value;
 
 /// Three nodes of four GPUs, each leaf with one uplink to each of two spines.
@@ -23,12 +28,30 @@ fn named(name: &str) -> Topology {
     Topology::named(name).unwrap()
 }
 
+fn two_level() -> Topology {
+    Topology::parse("two-level", TWO_LEVEL).unwrap()
+}
+
+/// The same with short tables, for tests that look at every write.
+fn short_two_level() -> Topology {
+    let chip = "ports = 6\nendpoints = 12\nport_list_entries = 24\ngroups = 4\ntenants = 2";
+    Topology::parse("short", &TWO_LEVEL.replace("ports = 6", chip)).unwrap()
+}
+
+fn peek(fabric: &GoldenFabric, switch: usize, register: Register, port: u8, index: usize) -> u32 {
+    fabric.switch(switch).peek(register.address(Window::Port(port), index)).unwrap()
+}
+
 fn add(jobs: &[(&str, &str)]) -> Change {
     Change::Add(jobs.iter().map(|(name, gpus)| Job::new(name, gpus)).collect())
 }
 
 fn fail(parts: &str) -> Change {
     Change::Fail(parts.into())
+}
+
+fn repair(parts: &str) -> Change {
+    Change::Repair(parts.into())
 }
 
 /// The JSON of the last stage of a plan.

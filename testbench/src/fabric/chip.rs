@@ -59,6 +59,10 @@ impl Chip {
             .then(|| load_flit(self.simulator.value(self.links.tx_data), port))
     }
 
+    pub fn interrupts(&self) -> bool {
+        self.pins.irq.is_some_and(|irq| self.get(irq) == 1)
+    }
+
     /// Gives `port` its word for the next cycle.
     pub fn receive(&mut self, port: usize, word: Word) {
         if let Some(word) = word {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use flitforge_models::fabric::{Device, GoldenFabric, Topology};
+use flitforge_models::fabric::{Device, Faults, GoldenFabric, Topology};
 use flitforge_spec::registers::{
     self, Access, CRC_ERRORS, FEC_CORRECTIONS, FIRST_BIN_END, Guard, LATENCY, LATENCY_BINS,
     PORT_STATUS, REPLAYS, Register, SNAPSHOT, STALLS, Scope, TLB_MISSES, WORDS_PER_COUNT, Window,
@@ -25,6 +25,24 @@ const SETTLING_CYCLES: usize = 16;
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(transparent)]
 pub struct Counters(Vec<Port>);
+
+/// By switch, port and counter: how far a chip is ahead of the golden fabric.
+#[derive(Default)]
+pub(super) struct Excess(BTreeMap<(usize, usize, &'static str), i64>);
+
+impl Excess {
+    /// Adds what has come about between `before` and `after`.
+    pub fn add_change(&mut self, before: &Self, after: &Self) {
+        for (key, excess) in &after.0 {
+            *self.0.entry(*key).or_default() += excess - before.0.get(key).unwrap_or(&0);
+        }
+    }
+
+    /// A switch that fails loses its counts.
+    pub fn forget_failed(&mut self, faults: &Faults) {
+        self.0.retain(|&(switch, ..), _| faults.works(Device::Switch(switch)));
+    }
+}
 
 #[derive(Clone, Debug, Serialize)]
 struct Port {
@@ -104,20 +122,36 @@ impl Counters {
         Ok(Self(ports))
     }
 
-    /// The hash is part of the model, so this holds each trunk to its very packets.
-    pub(super) fn check(&self, golden: &GoldenFabric, cycle: u64) -> Checked {
-        for &Port { switch, port, ref counts, .. } in &self.0 {
-            for counter in counter_registers().filter(|counter| !TIMED.contains(counter)) {
-                let expected =
-                    golden.switch(switch).peek(counter.address(Window::Port(port as u8), 0));
-                let (name, actual) =
-                    (counter.name, counts.get(&counter.name.to_lowercase()).copied());
-                if expected.map(u64::from) != actual {
-                    let expected = format!("{name} = {}", expected.unwrap_or(0));
-                    let (kind, place) = (FailureKind::Register, Place::Apb(Some(port)));
-                    let failure = Failure::new(kind, cycle, place, expected, actual.unwrap_or(0));
-                    return Err(failure.of(Device::Switch(switch)).into());
-                }
+    /// Each count that does not depend on time, with the golden fabric's.
+    fn beside<'a>(
+        &'a self,
+        golden: &'a GoldenFabric,
+    ) -> impl Iterator<Item = ((usize, usize, &'static str), [i64; 2])> {
+        self.0.iter().flat_map(move |&Port { switch, port, ref counts, .. }| {
+            counter_registers().filter(|it| !TIMED.contains(it)).filter_map(move |counter| {
+                let actual = *counts.get(&counter.name.to_lowercase())? as i64;
+                let address = counter.address(Window::Port(port as u8), 0);
+                let expected = golden.switch(switch).peek(address).unwrap_or(0);
+                Some(((switch, port, counter.name), [actual, expected.into()]))
+            })
+        })
+    }
+
+    pub(super) fn excess(&self, golden: &GoldenFabric) -> Excess {
+        let excess = |(key, [actual, expected]): (_, [i64; 2])| (key, actual - expected);
+        Excess(self.beside(golden).map(excess).collect())
+    }
+
+    /// The hash is part of the model, so this holds each trunk to its very packets. The golden
+    /// fabric has not seen the `probes`.
+    pub(super) fn check(&self, golden: &GoldenFabric, probes: &Excess, cycle: u64) -> Checked {
+        for (key @ (switch, port, name), [actual, expected]) in self.beside(golden) {
+            let expected = expected + probes.0.get(&key).unwrap_or(&0);
+            if expected != actual {
+                let (kind, place) = (FailureKind::Register, Place::Apb(Some(port)));
+                let failure =
+                    Failure::new(kind, cycle, place, format!("{name} = {expected}"), actual);
+                return Err(failure.of(Device::Switch(switch)).into());
             }
         }
         Ok(())

@@ -1,13 +1,15 @@
 //! The GPUs of a rack. They send what the golden fabric was sent, and hold all that comes against it.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 
-use flitforge_models::fabric::{Arrival, Device, End, GoldenFabric, Topology};
+use flitforge_models::fabric::{Arrival, Device, End, Faults, GoldenFabric, Topology};
 use flitforge_models::link::{Peer, Settings, Word};
 use flitforge_models::{Memory, Packet, Stamp, is_group_request};
 use flitforge_spec::packet::header::TAG;
 use flitforge_spec::packet::{Class, Kind};
 
+use super::probes::Probes;
 use super::workload::{Batch, Chain};
 use crate::FailureKind::{Altered, Lost, Unexpected, WrongResponse};
 use crate::failure::Place;
@@ -23,6 +25,8 @@ pub(super) struct Gpus {
     all: Vec<Gpu>,
     /// The chains that have not ended.
     unfinished: usize,
+    /// While a change is under way. All that reaches one of their GPUs is theirs.
+    pub probes: Option<Probes>,
 }
 
 #[derive(Default)]
@@ -77,7 +81,7 @@ impl Gpus {
         };
         let links = |gpu| topology.far_ends(Device::Gpu(gpu)).iter().map(link).collect();
         let all = (0..topology.gpus()).map(|gpu| Gpu { links: links(gpu), ..Gpu::default() });
-        Self { all: all.collect(), unfinished: 0 }
+        Self { all: all.collect(), unfinished: 0, probes: None }
     }
 
     pub fn start(&mut self, batch: Batch) {
@@ -91,17 +95,38 @@ impl Gpus {
             .for_each(|chain| self.link(chain[0].from).waiting.push_back(chain));
     }
 
+    pub fn clear(&mut self, gpu: usize, memory: Range<u64>) {
+        self.all[gpu].memory.clear(memory);
+    }
+
+    /// A GPU drops what it had still to send on a link that has failed.
+    pub fn reset_failed_links(&mut self, faults: &Faults) {
+        for (gpu, Gpu { links, .. }) in self.all.iter_mut().enumerate() {
+            for (port, link) in links.iter_mut().enumerate() {
+                if !faults.link_works(Device::Gpu(gpu).port(port)) {
+                    link.peer = Peer::new(link.peer.settings.clone());
+                }
+            }
+        }
+    }
+
     pub fn is_idle(&self) -> bool {
         self.unfinished == 0
     }
 
     /// Starts what there is room for, and makes every link's word for this cycle.
-    pub fn transmit(&mut self) {
+    pub fn transmit(&mut self, cycle: u64) {
         for gpu in 0..self.all.len() {
             for port in 0..self.all[gpu].links.len() {
                 let Gpu { links, under_way, .. } = &mut self.all[gpu];
                 let link = &mut links[port];
                 link.word = Some(link.peer.transmit());
+                if let Some(probes) = &mut self.probes
+                    && link.peer.backlog(Class::Request) == 0
+                    && let Some(request) = probes.next(Device::Gpu(gpu).port(port), cycle)
+                {
+                    link.peer.send(Class::Request, request);
+                }
                 let may_start = link.waiting.front().is_some_and(|chain| {
                     link.chains < WINDOW
                         && !(is_load_reduce(chain) && link.load_reduces == LOAD_REDUCES)
@@ -133,9 +158,14 @@ impl Gpus {
                 let peer = &mut self.link(at).peer;
                 let flits = peer.front(class).map_or(0, Packet::flits);
                 let Some(packet) = (0..flits).find_map(|_| peer.take_flit(class)) else { continue };
-                match class {
-                    Class::Request => self.serve(at, &packet, cycle)?,
-                    Class::Response => self.take_response(Arrival { at, packet }, cycle)?,
+                match (self.probes.as_mut().filter(|probes| probes.has(gpu)), class) {
+                    (Some(probes), Class::Request) => {
+                        let response = probes.serve(at, &packet, cycle)?;
+                        self.link(at).peer.send(Class::Response, response);
+                    }
+                    (Some(probes), Class::Response) => probes.take_response(at, &packet, cycle)?,
+                    (None, Class::Request) => self.serve(at, &packet, cycle)?,
+                    (None, Class::Response) => self.take_response(Arrival { at, packet }, cycle)?,
                 }
                 packets += 1;
             }

@@ -3,10 +3,15 @@
 //! Each request runs on the golden fabric first, where it is held against what the job was promised.
 //! That shows the manager's tables to be right. The chips then get the same requests, many at once,
 //! and must bring the same packets to the same links.
+//!
+//! What a change does to the jobs that it moves depends on time. Those send probes meanwhile, which
+//! check themselves.
 
 mod chip;
 mod counters;
 mod gpus;
+mod live;
+mod probes;
 mod rack;
 mod report;
 mod session;
@@ -17,7 +22,7 @@ use flitforge_models::fabric::{Manager, Schedule, Topology};
 pub use self::counters::Counters;
 use self::rack::Rack;
 pub use self::report::{Phase, Report};
-use self::session::Session;
+use self::session::{Session, Stage};
 use self::workload::Test;
 use crate::engine::Build;
 use crate::{Error, Progress, Setup, SimulatorKind};
@@ -48,13 +53,30 @@ pub fn run(
     options: &Options,
     progress: impl Fn(&Progress),
 ) -> Result<Report, Error> {
-    let (setup, chip) = (&options.setup, topology.chip()?);
     check(options, topology)?;
     // Whatever is impossible is refused before the build.
-    let (mut manager, mut stages) = (Manager::new(topology, setup.seed)?, Vec::new());
+    run_stages(topology, &plan(topology, schedule, options.setup.seed)?, options, progress)
+}
+
+fn plan<'a>(
+    topology: &Topology,
+    schedule: &'a Schedule,
+    seed: u64,
+) -> Result<Vec<Stage<'a>>, Error> {
+    let (mut manager, mut stages) = (Manager::new(topology, seed)?, Vec::new());
     for (stage, change) in schedule.changes.iter().enumerate() {
         stages.push((change, schedule.apply(stage, &mut manager)?, manager.jobs().to_vec()));
     }
+    Ok(stages)
+}
+
+fn run_stages(
+    topology: &Topology,
+    stages: &[Stage],
+    options: &Options,
+    progress: impl Fn(&Progress),
+) -> Result<Report, Error> {
+    let (setup, chip) = (&options.setup, topology.chip()?);
     let jobs = Vec::from_iter(stages.iter().flat_map(|(.., jobs)| jobs));
     let tests = Test::select(options.filter.as_deref().unwrap_or_default(), chip, &jobs)?;
 
@@ -72,7 +94,7 @@ pub fn run(
     let selection = String::from_iter(filter.chain(packets)) + &format!("--seed {}", setup.seed);
     let replay = setup.replay("fabric cosim", &selection, simulator);
     let session = Session::new(topology, rack, tests, options, deadline, &progress, replay)?;
-    let (phases, counters) = session.run(&stages)?;
+    let (phases, counters) = session.run(stages)?;
     Ok(Report::new(topology, simulator, setup.seed, phases, counters))
 }
 
@@ -94,4 +116,31 @@ fn check(options: &Options, topology: &Topology) -> Result<(), Error> {
     } else {
         return Ok(());
     })
+}
+
+#[cfg(test)]
+mod two_plans {
+    use flitforge_models::fabric::Job;
+
+    use super::*;
+    use crate::Engine;
+
+    /// Both jobs are tenant 0 and use the same network addresses, so an old mapping would be hit.
+    #[test]
+    fn chips_that_were_not_reset_keep_nothing_of_the_plan_before() {
+        let text = "nodes = 2\ngpus_per_node = 2\nchip.preset = 'mini'\n\
+                    planes = [{ links = 1, trunks = 2 }]";
+        let topology = Topology::parse("", text).unwrap();
+        let schedules =
+            [("first", "all", 0), ("second", "0,2", 64 << 30)].map(|(name, gpus, base)| {
+                let mut job = Job::new(name, gpus);
+                (job.base, job.memory) = (base, 1 << 30);
+                Schedule::of(vec![job])
+            });
+        let stages = schedules.iter().flat_map(|schedule| plan(&topology, schedule, 1).unwrap());
+        let mut options = Options::default();
+        options.setup.engine = Engine::Verilator;
+        let report = run_stages(&topology, &Vec::from_iter(stages), &options, |_| {}).unwrap();
+        assert!(report.passed, "{report}");
+    }
 }

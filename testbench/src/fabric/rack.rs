@@ -1,6 +1,7 @@
 //! The chips, the GPUs and the cables between them, on one clock.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use flitforge_models::fabric::{Device, End, Faults, GoldenFabric, Topology};
 use flitforge_spec::Config;
@@ -8,6 +9,7 @@ use rand::Rng;
 
 use super::chip::{Access, Chip};
 use super::gpus::Gpus;
+use super::probes::Probes;
 use super::workload::Batch;
 use crate::FailureKind::Hang;
 use crate::bench::settings_for;
@@ -20,6 +22,8 @@ use crate::{Cable, Error, Failure, Setup, Wire};
 
 /// Cycles without progress that mean a hang. It is more than a link needs for all its tries.
 const PATIENCE: u64 = 20_000;
+/// Cycles in which probes fill the queues, so that a change meets packets on every path.
+const WARM_UP: usize = 300;
 
 pub(super) struct Rack<'a> {
     config: &'a Config,
@@ -36,6 +40,8 @@ pub(super) struct Rack<'a> {
     cycle: u64,
     /// Cycles in which the GPUs have waited and got nothing.
     quiet: u64,
+    /// How much longer than usual a wait may take, as a lost copy times out.
+    pub grace: u64,
 }
 
 impl<'a> Rack<'a> {
@@ -59,6 +65,7 @@ impl<'a> Rack<'a> {
             random,
             cycle: 0,
             quiet: 0,
+            grace: 0,
         })
     }
 
@@ -68,6 +75,10 @@ impl<'a> Rack<'a> {
 
     pub fn has_chip(&self, switch: usize) -> bool {
         self.chips[switch].is_some()
+    }
+
+    pub fn interrupts(&self, switch: usize) -> bool {
+        self.chips[switch].as_ref().is_some_and(Chip::interrupts)
     }
 
     /// Pulls the cables and the chips that have failed, and plugs in the others.
@@ -95,6 +106,10 @@ impl<'a> Rack<'a> {
         self.page_entries.insert(address, entry);
         let memories = self.chips.iter_mut().flatten().filter_map(|chip| chip.memory.as_mut());
         memories.for_each(|memory| memory.tables.set_entry(address, entry));
+    }
+
+    pub fn clear(&mut self, gpu: usize, memory: Range<u64>) {
+        self.gpus.clear(gpu, memory);
     }
 
     /// Makes each switch's accesses in order, with the switches side by side. `None` is a refusal.
@@ -133,6 +148,30 @@ impl<'a> Rack<'a> {
         self.gpus.is_idle()
     }
 
+    pub fn is_probed(&self) -> bool {
+        self.gpus.probes.is_some()
+    }
+
+    pub fn start_probes(&mut self, probes: Probes, meter: &Meter) -> Checked {
+        self.grace = probes.longest_wait();
+        self.gpus.probes = Some(probes);
+        (0..WARM_UP).try_for_each(|_| self.step(meter))
+    }
+
+    /// Runs until all their responses have come that are going to.
+    pub fn end_probes(&mut self, faults: &Faults, meter: &Meter) -> Checked {
+        self.gpus.probes.iter_mut().for_each(|probes| probes.stop(self.cycle));
+        while let Some(probes) = self.gpus.probes.as_ref().filter(|it| !it.have_ended(self.cycle)) {
+            if probes.quiet_cycles(self.cycle) > PATIENCE + self.grace {
+                return Err(self.blame(probes.overdue(self.cycle)));
+            }
+            self.step(meter)?;
+        }
+        self.grace = 0;
+        self.gpus.reset_failed_links(faults);
+        self.gpus.probes.take().map_or(Ok(()), |probes| probes.check_totals(self.cycle))
+    }
+
     /// Runs until every request has its response. The GPUs must then hold what `golden`'s do.
     pub fn finish(&mut self, golden: &GoldenFabric, meter: &Meter) -> Checked {
         while !self.is_idle() {
@@ -151,7 +190,7 @@ impl<'a> Rack<'a> {
 
     pub fn step(&mut self, meter: &Meter) -> Checked {
         self.cycle += 1;
-        self.gpus.transmit();
+        self.gpus.transmit(self.cycle);
         for ([from, to], wire) in &mut self.wires {
             let word = wire.carry(match from.device {
                 Device::Gpu(_) => self.gpus.sent(*from),
@@ -172,7 +211,7 @@ impl<'a> Rack<'a> {
         }
         let packets = self.gpus.take_packets(self.cycle)?;
         self.quiet = if packets > 0 || self.is_idle() { 0 } else { self.quiet + 1 };
-        if self.quiet > PATIENCE {
+        if self.quiet > PATIENCE + self.grace {
             return Err(self.blame(self.gpus.overdue(self.cycle)));
         }
         meter.count_cycle(packets)

@@ -44,7 +44,7 @@ pub struct Report {
 pub struct Phase {
     /// The latest change.
     pub stage: String,
-    /// `program`, a test's name, or `counters`.
+    /// `program`, a test's name, `counters`, or `deliveries` if there were none to check.
     pub name: &'static str,
     /// How it ended.
     pub verdict: Verdict,

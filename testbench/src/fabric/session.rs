@@ -1,22 +1,22 @@
 //! The course of a run: each change, the tests after it, and at last the counters.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
-use flitforge_models::fabric::{Change, Hardware, Program, RunningJob, Topology};
-use flitforge_spec::registers::{BusError, RegisterBus};
+use flitforge_models::fabric::{Change, Device, Program, RunningJob, Topology};
 
+use super::counters::Excess;
+use super::live::Live;
+use super::probes::{Losses, Probes};
 use super::rack::Rack;
 use super::workload::{Test, Workload};
 use super::{Counters, Options, Phase};
-use crate::FailureKind::{Hang, Register};
+use crate::FailureKind::Register;
 use crate::failure::Place;
 use crate::progress::{Goal, Meter};
 use crate::random::seeded;
 use crate::verdict::{Checked, Ending, Stop};
 use crate::{Error, Failure, Progress, Verdict};
-
-/// Longer than a link takes to come up, even if its FEC decoder has to search for a lock.
-const LONGEST_WAIT: u64 = 40_000;
 
 /// A change, its program, and the jobs that run after it.
 pub(super) type Stage<'a> = (&'a Change, Program, Vec<RunningJob>);
@@ -32,6 +32,10 @@ pub(super) struct Session<'a> {
     progress: &'a dyn Fn(&Progress),
     replay: String,
     phases: Vec<Phase>,
+    /// Whether the tests since the latest change that left a job have brought a request to a GPU.
+    has_delivered: bool,
+    is_locked: bool,
+    probe_counts: Excess,
 }
 
 impl<'a> Session<'a> {
@@ -46,20 +50,28 @@ impl<'a> Session<'a> {
     ) -> Result<Self, Error> {
         let random = seeded(options.setup.seed, "fabric traffic");
         let workload = Workload::new(topology, random)?;
-        let phases = Vec::new();
-        Ok(Self { topology, workload, rack, tests, options, deadline, progress, replay, phases })
+        Ok(Self {
+            topology,
+            workload,
+            rack,
+            tests,
+            options,
+            deadline,
+            progress,
+            replay,
+            phases: Vec::new(),
+            has_delivered: false,
+            is_locked: false,
+            probe_counts: Excess::default(),
+        })
     }
 
     pub fn run(mut self, stages: &[Stage]) -> Result<(Vec<Phase>, Counters), Error> {
         let (mut earlier, mut counters): (&[RunningJob], _) = (&[], Counters::default());
-        for (change, program, jobs) in stages {
+        for whole @ (change, _, jobs) in stages {
             let stage = change.to_string();
-            let is_bystander =
-                |job: &&RunningJob| earlier.iter().any(|it| job.is_undisturbed_since(it));
-            let bystanders = Vec::from_iter(jobs.iter().filter(is_bystander).cloned());
-            self.phase(&stage, "program", |it, meter| {
-                it.carry_out(change, program, &bystanders, meter)
-            })?;
+            self.phase(&stage, "program", |it, meter| it.carry_out(whole, earlier, meter))?;
+            self.has_delivered &= jobs.is_empty();
             for test in self.tests.clone() {
                 if jobs.iter().any(|job| test.is_for(job, self.workload.chip())) {
                     self.phase(&stage, test.name(), |it, meter| it.test(test, jobs, meter))?;
@@ -71,12 +83,21 @@ impl<'a> Session<'a> {
             self.phase(
                 "at the end",
                 "counters",
-                |Self { topology, rack, workload, .. }, meter| {
+                |Self { topology, rack, workload, probe_counts, .. }, meter| {
                     counters =
                         Counters::read(topology, rack.as_mut().expect("there is one"), meter)?;
-                    counters.check(&workload.golden, rack.as_ref().map_or(0, Rack::cycle))
+                    counters.check(
+                        &workload.golden,
+                        probe_counts,
+                        rack.as_ref().map_or(0, Rack::cycle),
+                    )
                 },
             )?;
+        }
+        if !self.has_delivered {
+            let reason =
+                "no request reached a GPU after the last change: no test has a job to run on";
+            self.phase("at the end", "deliveries", |_, _| Err(Stop::Inconclusive(reason)))?;
         }
         Ok((self.phases, counters))
     }
@@ -104,36 +125,45 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// The `bystanders` keep the chips busy all the while.
-    fn carry_out(
-        &mut self,
-        change: &Change,
-        program: &Program,
-        bystanders: &[RunningJob],
-        meter: &Meter,
-    ) -> Checked {
-        let refused =
-            |cycle, error| Failure::new(Register, cycle, Place::Apb(None), "success", error);
-        self.workload.golden.undergo(change).map_err(Error::from)?;
-        if let Some(rack) = &mut self.rack {
-            rack.undergo(self.workload.golden.faults())?;
-            let (workload, tests) = (&mut self.workload, &self.tests[..]);
-            let mut live = Live {
-                rack,
-                workload,
-                tests,
-                bystanders,
-                meter,
-                turn: 0,
-                polled: None,
-                stop: None,
-            };
-            let result = program.run(&mut live);
-            live.stop.map_or(Ok(()), Err)?;
-            result.map_err(|error| refused(rack.cycle(), error))?;
-            rack.finish(&self.workload.golden, meter)?;
+    /// The jobs that ran `earlier` and go on keep the chips busy all the while.
+    fn carry_out(&mut self, stage: &Stage, earlier: &[RunningJob], meter: &Meter) -> Checked {
+        let (change, program, jobs) = stage;
+        let is_undisturbed =
+            |job: &&RunningJob| earlier.iter().any(|it| job.is_undisturbed_since(it));
+        let bystanders = Vec::from_iter(jobs.iter().filter(is_undisturbed).cloned());
+        let moves = |old: &&RunningJob| {
+            jobs.iter().any(|job| job.name() == old.name() && !job.is_undisturbed_since(old))
+        };
+        let movers = Vec::from_iter(earlier.iter().filter(moves).cloned());
+        let faults = self.workload.golden.faults().after(change).map_err(Error::from)?;
+
+        let mut before = None;
+        if let Some(rack) = self.rack.as_mut().filter(|_| !movers.is_empty()) {
+            before =
+                Some(Counters::read(self.topology, rack, meter)?.excess(&self.workload.golden));
+            let losses = Losses::in_change(change, self.workload.chip(), self.is_locked);
+            let random = seeded(self.options.setup.seed, &format!("probes {}", rack.cycle()));
+            rack.start_probes(Probes::new(self.topology, &faults, movers, losses, random)?, meter)?;
         }
-        Ok(program.run(&mut self.workload.golden).map_err(|error| refused(0, error))?)
+        self.workload.golden.undergo(change).map_err(Error::from)?;
+        self.probe_counts.forget_failed(&faults);
+        self.is_locked |= *change == Change::Lock;
+        if let Some(rack) = &mut self.rack {
+            rack.undergo(&faults)?;
+            Live::new(rack, &mut self.workload, &self.tests, &bystanders, meter).run(program)?;
+            rack.end_probes(&faults, meter)?;
+            rack.finish(&self.workload.golden, meter)?;
+            // Nothing has been sent before the first change, so only noise can have caused a fault.
+            if self.phases.is_empty() && !self.options.setup.cable.is_noisy() {
+                (0..self.topology.switches()).try_for_each(|it| expect_irq(rack, it, false))?;
+            }
+            if let Some(before) = before {
+                let after = Counters::read(self.topology, rack, meter)?;
+                self.probe_counts.add_change(&before, &after.excess(&self.workload.golden));
+            }
+        }
+        let refused = |error| Failure::new(Register, 0, Place::Apb(None), "success", error);
+        Ok(program.run(&mut self.workload.golden).map_err(refused)?)
     }
 
     fn test(&mut self, test: Test, jobs: &[RunningJob], meter: &Meter) -> Checked {
@@ -141,13 +171,18 @@ impl<'a> Session<'a> {
             let mut tasks = self.workload.round(test, jobs);
             while !tasks.is_empty() {
                 let batch = self.workload.record(&mut tasks, jobs)?;
-                match &mut self.rack {
-                    Some(rack) => {
-                        rack.start(batch);
-                        rack.finish(&self.workload.golden, meter)?;
-                    }
-                    None => meter.count_packets(batch.packets)?,
-                }
+                self.has_delivered |= batch.deliveries > 0;
+                let Some(rack) = &mut self.rack else {
+                    meter.count_packets(batch.packets)?;
+                    continue;
+                };
+                let leaves = batch
+                    .refused_links()
+                    .map(|link| self.topology.far_ends(link.device)[link.port].device);
+                let leaves = BTreeSet::from_iter(leaves);
+                rack.start(batch);
+                rack.finish(&self.workload.golden, meter)?;
+                leaves.into_iter().try_for_each(|leaf| expect_irq(rack, leaf.number(), true))?;
             }
             if meter.packets() >= self.options.packets.unwrap_or(0) {
                 return Ok(());
@@ -156,66 +191,13 @@ impl<'a> Session<'a> {
     }
 }
 
-/// The chips as the manager sees them: every access takes cycles, in which traffic goes on.
-struct Live<'s, 'a> {
-    rack: &'s mut Rack<'a>,
-    workload: &'s mut Workload,
-    tests: &'s [Test],
-    bystanders: &'s [RunningJob],
-    meter: &'s Meter<'s>,
-    turn: usize,
-    /// The latest access, and the cycle since which there has been no other.
-    polled: Option<((usize, u32), u64)>,
-    /// A [`RegisterBus`] has no room for a failed check.
-    stop: Option<Stop>,
-}
-
-impl Live<'_, '_> {
-    fn access(&mut self, switch: usize, address: u32, value: Option<u32>) -> Checked<Option<u32>> {
-        if self.rack.is_idle() && !self.bystanders.is_empty() {
-            self.rack.finish(&self.workload.golden, self.meter)?;
-            self.turn = (self.turn + 1) % self.tests.len();
-            let mut tasks = self.workload.round(self.tests[self.turn], self.bystanders);
-            self.rack.start(self.workload.record(&mut tasks, self.bystanders)?);
-        }
-        let (now, access) = (self.rack.cycle(), (switch, address));
-        let since = self.polled.filter(|(last, _)| *last == access).map_or(now, |(_, since)| since);
-        self.polled = Some((access, since));
-        if now - since > LONGEST_WAIT {
-            let expected = format!("register {address:#09x} to become what the plan waits for");
-            let actual = format!("it has not in {LONGEST_WAIT} cycles");
-            let failure = Failure::new(Hang, now, Place::Apb(None), expected, actual);
-            return Err(self.rack.blame(failure.of(format!("switch{switch}"))));
-        }
-        Ok(self.rack.access(vec![(switch, vec![(address, value)])], self.meter)?[0][0])
-    }
-}
-
-impl Hardware for Live<'_, '_> {
-    fn bus(&mut self, switch: usize) -> impl RegisterBus {
-        Bus(move |address, value| match self.access(switch, address, value) {
-            Ok(data) => data.ok_or(BusError::Refused(address)),
-            Err(stop) => {
-                self.stop = Some(stop);
-                Err(BusError::NoAnswer(address))
-            }
-        })
-    }
-
-    fn store(&mut self, address: u64, entry: u64) {
-        self.rack.store(address, entry);
-    }
-}
-
-/// A function that writes the value that it is given, or else reads.
-struct Bus<F>(F);
-
-impl<F: FnMut(u32, Option<u32>) -> Result<u32, BusError>> RegisterBus for Bus<F> {
-    fn read(&mut self, address: u32) -> Result<u32, BusError> {
-        self.0(address, None)
-    }
-
-    fn write(&mut self, address: u32, value: u32) -> Result<(), BusError> {
-        self.0(address, Some(value)).map(drop)
-    }
+/// Nothing clears the fault logs, so the pin stays high from a switch's first refusal on.
+fn expect_irq(rack: &Rack, switch: usize, has_refused: bool) -> Checked {
+    let (expected, actual) = match (has_refused, rack.interrupts(switch)) {
+        (true, false) => ("irq=1, since it has refused a request", "irq=0"),
+        (false, true) => ("irq=0, since nothing has gone wrong", "irq=1"),
+        _ => return Ok(()),
+    };
+    let failure = Failure::new(Register, rack.cycle(), Place::Interrupt, expected, actual);
+    Err(failure.of(Device::Switch(switch)).into())
 }

@@ -37,8 +37,9 @@ impl Survey<'_> {
     fn routes(&mut self, job: &RunningJob, to: usize, whole: &Reach) -> Result<()> {
         let (tables, topology) = (&self.manager.tables, self.manager.topology());
         let mut planes = vec![0; topology.nodes()];
+        let may_grow = self.manager.lock.is_none();
         for &from in &job.gpus {
-            if job.reach.planes(from, to) == 0 && whole.planes(from, to) != 0 {
+            if may_grow && job.reach.planes(from, to) == 0 && whole.planes(from, to) != 0 {
                 refuse!("gpu{from} has no route to gpu{to}, though there is a path");
             }
             planes[topology.node_of(from)] |= job.reach.planes(from, to);

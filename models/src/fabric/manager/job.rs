@@ -15,6 +15,8 @@ pub struct RunningJob {
     pub(super) layout: Layout,
     /// By switch: the ports of its trunks.
     pub(super) trunks: Vec<u128>,
+    /// It is higher than another job's if this one was the later to gain a trunk.
+    pub(super) latest_gain: usize,
     pub(super) reach: Reach,
     /// By plane: the switches that can be the root of a tree over all its GPUs.
     pub(super) roots: Vec<Vec<usize>>,
@@ -24,12 +26,22 @@ pub struct RunningJob {
 impl RunningJob {
     pub(super) fn new(faults: &Faults, name: &str, gpus: Vec<usize>, tenant: usize) -> Self {
         let trunks = vec![0; faults.topology().switches()];
-        let (layout, roots, cut_off) = Default::default();
+        let (layout, latest_gain, roots, cut_off) = Default::default();
         let reach = Reach::over(faults, &gpus, &trunks);
-        Self { name: name.to_owned(), gpus, tenant, layout, trunks, reach, roots, cut_off }
+        Self {
+            name: name.to_owned(),
+            gpus,
+            tenant,
+            layout,
+            trunks,
+            latest_gain,
+            reach,
+            roots,
+            cut_off,
+        }
     }
 
-    /// Works out all that follows from its trunks. `whole` is the reach of all that work.
+    /// Works out all that follows from its trunks. `whole` is the reach of all that it could have.
     pub(super) fn follow_trunks(&mut self, faults: &Faults, whole: &Reach) {
         let topology = faults.topology();
         self.reach = Reach::over(faults, &self.gpus, &self.trunks);

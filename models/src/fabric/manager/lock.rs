@@ -1,5 +1,6 @@
 //! What stays as it is once a fabric is locked.
 
+use super::reach::Reach;
 use super::{Manager, RunningJob, Tables};
 use crate::Neighbour;
 use crate::bits::bits;
@@ -28,11 +29,13 @@ impl Lock {
         Self { tables, trunks: manager.jobs.iter().map(|job| job.trunks.clone()).collect() }
     }
 
-    /// Gives each job those of its trunks that work.
-    pub fn restore_trunks(&self, faults: &Faults, jobs: &mut [RunningJob]) {
+    /// Gives each job those of its trunks that work. It can get no others.
+    pub fn lay_trunks(&self, faults: &Faults, jobs: &mut [RunningJob]) {
         for (job, trunks) in jobs.iter_mut().zip(&self.trunks) {
-            let working = trunks.iter().enumerate().map(|(at, ports)| ports & faults.live_ports(at));
+            let working =
+                trunks.iter().enumerate().map(|(at, ports)| ports & faults.live_ports(at));
             job.trunks = working.collect();
+            job.follow_trunks(faults, &Reach::over(faults, &job.gpus, &job.trunks));
         }
     }
 
@@ -47,8 +50,8 @@ impl Lock {
         for job in jobs {
             if let Some(port) = bits(wanted.ports[job.tenant] & !locked.ports[job.tenant]).next() {
                 refuse!(
-                    "the fabric is locked, and job `{}` would need switch{switch}:{port}, which is \
-                     outside its `PARTITION`",
+                    "the fabric is locked, and job `{}` would need switch{switch}:{port}, which \
+                     had failed before the lock and so is outside its `PARTITION`",
                     job.name
                 );
             }

@@ -13,6 +13,7 @@ mod tables;
 mod transition;
 mod trunks;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use flitforge_spec::Config;
@@ -25,7 +26,6 @@ use self::lock::Lock;
 use self::memory::{Layout, Pages};
 use self::reach::Reach;
 pub(super) use self::tables::Tables;
-use self::trunks::Latitude;
 use super::input::{folded, format_runs, look_up};
 use super::{Change, Device, End, Faults, Job, Program, Result, Topology, refuse};
 use crate::bits::bits;
@@ -36,6 +36,7 @@ pub struct Manager {
     faults: Faults,
     chip: Config,
     seed: u64,
+    boot: u64,
     jobs: Vec<RunningJob>,
     pages: Pages,
     /// By switch.
@@ -52,6 +53,7 @@ impl Manager {
         Ok(Self {
             faults: Faults::none(topology),
             seed,
+            boot: 0,
             jobs: Vec::new(),
             pages: Pages::new(&chip, topology.page_tables())?,
             tables: vec![Tables::after_reset(topology, &chip); topology.switches()],
@@ -59,6 +61,17 @@ impl Manager {
             lock: None,
             chip,
         })
+    }
+
+    /// The same for a fabric that has been reset `boot` times, so that its stamps differ from those
+    /// before. It counts for each switch that has yet to be set up.
+    pub fn with_boot(self, boot: u64) -> Self {
+        Self { boot, ..self }
+    }
+
+    /// The first boot number that it has given to no switch.
+    pub fn next_boot(&self) -> u64 {
+        self.boot.wrapping_add(u64::from(self.returns.iter().copied().max().unwrap_or(0)) + 1)
     }
 
     /// Takes note of `change`, and returns what the switches must be told. After an error, nothing
@@ -124,6 +137,10 @@ impl Manager {
         self.jobs.iter().find(|job| job.tenant == tenant)
     }
 
+    fn boot_of(&self, switch: usize) -> u64 {
+        self.boot.wrapping_add(self.returns[switch].into())
+    }
+
     /// The low word and the high one. A switch that comes back gets others, so they also tell which
     /// stage last set it up.
     fn hash_seed(&self, switch: usize) -> [u32; 2] {
@@ -142,7 +159,7 @@ impl Manager {
             let admitted = self.admit(job, &whole).map_err(|error| job.blame(error))?;
             self.jobs.push(admitted);
         }
-        self.lay_trunks(&Vec::from_iter(first..self.jobs.len()), Latitude::Grow);
+        self.lay_trunks(&Vec::from_iter(first..self.jobs.len()), false);
         // Those that ask for a number of groups come first, so that a default never takes their place.
         let mut order = Vec::from_iter((first..).zip(jobs));
         order.sort_by_key(|(_, job)| job.groups.is_none());
@@ -183,7 +200,7 @@ impl Manager {
     /// A job that has lost nothing is left alone, since a move would have its requests refused.
     fn route_around_failures(&mut self) {
         let has_lost = |&index: &usize| self.jobs[index].uses_failed_parts(&self.faults);
-        self.lay_trunks(&Vec::from_iter((0..self.jobs.len()).filter(has_lost)), Latitude::Grow);
+        self.lay_trunks(&Vec::from_iter((0..self.jobs.len()).filter(has_lost)), false);
     }
 
     /// Puts the parts to use that have been repaired since `before`.
@@ -192,16 +209,27 @@ impl Manager {
             let switch = Device::Switch(switch);
             *returns += u32::from(self.faults.works(switch) && !before.works(switch));
         }
-        self.lock.iter().for_each(|lock| lock.restore_trunks(&self.faults, &mut self.jobs));
-        self.lay_trunks(&Vec::from_iter(0..self.jobs.len()), Latitude::Move);
+        // Of the jobs on a shared trunk, the one that came last leaves, and the others run on.
+        let mut order = Vec::from_iter(0..self.jobs.len());
+        order.sort_by_key(|&index| Reverse((self.jobs[index].latest_gain, index)));
+        self.lay_trunks(&order, true);
     }
 
     /// Brings the trunks of these jobs in line with the faults.
-    fn lay_trunks(&mut self, indices: &[usize], latitude: Latitude) {
+    fn lay_trunks(&mut self, indices: &[usize], may_move: bool) {
+        if let Some(lock) = &self.lock {
+            return lock.lay_trunks(&self.faults, &mut self.jobs);
+        }
         let whole = Reach::whole(&self.faults);
-        let latitude = if self.lock.is_some() { Latitude::Connect } else { latitude };
-        trunks::assign(&self.faults, &whole, &mut self.jobs, indices, latitude);
-        self.jobs.iter_mut().for_each(|job| job.follow_trunks(&self.faults, &whole));
+        let before = Vec::from_iter(self.jobs.iter().map(|job| job.trunks.clone()));
+        let now = self.jobs.iter().map(|job| job.latest_gain + 1).max().unwrap_or(0);
+        trunks::assign(&self.faults, &whole, &mut self.jobs, indices, may_move);
+        for (job, before) in self.jobs.iter_mut().zip(before) {
+            if job.trunks.iter().zip(before).any(|(after, before)| after & !before != 0) {
+                job.latest_gain = now;
+            }
+            job.follow_trunks(&self.faults, &whole);
+        }
     }
 
     fn give_memory(&mut self, index: usize, wish: &Job) -> Result<()> {
@@ -223,8 +251,8 @@ impl Manager {
         }
         if wanted > usable.len() {
             refuse!(
-                "it needs {wanted} groups, and {} free ones lie in its memory: without a TLB, group \
-                 g of {in_chip} is the 512 MiB from g × 512 MiB on. Change `base`, `memory` or `groups`",
+                "it needs {wanted} groups, and {} free ones lie in its memory: without a TLB, group g \
+                 of {in_chip} is the 512 MiB from g × 512 MiB on. Change `base`, `memory` or `groups`",
                 usable.len()
             );
         }

@@ -19,7 +19,7 @@ pub(in crate::fabric) struct Tables {
     pub(super) is_locked: bool,
     /// By GPU: the ports that lead there.
     pub routes: Vec<u128>,
-    /// By member: its links. 
+    /// By member: its links.
     pub members: Vec<u128>,
     /// By port.
     pub neighbours: Vec<Option<Neighbour>>,

@@ -12,24 +12,14 @@ use crate::bits::bits;
 use crate::fabric::topology::Bundle;
 use crate::fabric::{Device, Faults, Topology};
 
-/// How far a job's trunks may change. Each allows what those before it do.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) enum Latitude {
-    /// It gets those without which it would fall apart.
-    Connect,
-    /// It gets free ones, up to its part.
-    Grow,
-    /// It leaves its shared ones, if it can do without them.
-    Move,
-}
-
-/// Takes failed trunks from the jobs at `indices`, and gives them what they lack.
+/// Takes failed trunks from the jobs at `indices`, and gives them in that order what they lack. With
+/// `may_move`, a job also leaves its shared trunks if it can now do without them.
 pub(super) fn assign(
     faults: &Faults,
     whole: &Reach,
     jobs: &mut [RunningJob],
     indices: &[usize],
-    latitude: Latitude,
+    may_move: bool,
 ) {
     for &index in indices {
         let trunks = jobs[index].trunks.iter_mut().enumerate();
@@ -45,12 +35,10 @@ pub(super) fn assign(
     };
     // Every job is in one piece before any gets more.
     for_each(&|claim, gpus| claim.connect(gpus, whole));
-    if latitude >= Latitude::Move {
+    if may_move {
         for_each(&|claim, gpus| claim.stop_sharing(gpus, whole));
     }
-    if latitude >= Latitude::Grow {
-        for_each(&|claim, gpus| claim.grow(gpus));
-    }
+    for_each(&|claim, gpus| claim.grow(gpus));
 }
 
 /// The bundles that join some nodes in one plane: those to one spine, or else those between the leaves.

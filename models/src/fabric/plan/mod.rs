@@ -30,6 +30,8 @@ pub struct Plan {
     gpus: usize,
     switches: usize,
     seed: u64,
+    boot: u64,
+    next_boot: u64,
     chip: Config,
     page_tables: u64,
     stages: Vec<Stage>,
@@ -94,7 +96,17 @@ struct SharedTrunks {
 impl Plan {
     /// Works through `schedule`. `seed` decides the switches' hash seeds.
     pub fn new(topology: &Topology, schedule: &Schedule, seed: u64) -> Result<Self> {
-        let (mut manager, mut stages) = (Manager::new(topology, seed)?, Vec::new());
+        Self::for_boot(topology, schedule, seed, 0)
+    }
+
+    /// The same with a boot number, as in [`Manager::with_boot`].
+    pub fn for_boot(
+        topology: &Topology,
+        schedule: &Schedule,
+        seed: u64,
+        boot: u64,
+    ) -> Result<Self> {
+        let (mut manager, mut stages) = (Manager::new(topology, seed)?.with_boot(boot), Vec::new());
         for (stage, change) in schedule.changes.iter().enumerate() {
             let steps = schedule.apply(stage, &mut manager)?;
             let shared = manager.shared_trunks().into_iter().map(|(jobs, links)| SharedTrunks {
@@ -117,6 +129,8 @@ impl Plan {
             gpus: topology.gpus(),
             switches: topology.switches(),
             seed,
+            boot,
+            next_boot: manager.next_boot(),
             chip: topology.chip()?.clone(),
             page_tables: topology.page_tables(),
             stages,

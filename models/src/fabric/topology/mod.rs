@@ -165,11 +165,9 @@ impl Topology {
         self.blueprint.timeout
     }
 
-    /// The same system, with the least `timeout` that is safe for it.
-    pub fn with_least_timeout(&self) -> Self {
-        let timeout = self.blueprint.least_timeout;
-        let blueprint = Blueprint { timeout, ..Blueprint::clone(&self.blueprint) };
-        Self { blueprint: blueprint.into(), ..self.clone() }
+    /// The least `timeout` that its file may give.
+    pub fn least_timeout(&self) -> u32 {
+        self.blueprint.least_timeout
     }
 
     /// By port, what `device` is wired to. Any further ports are spare.

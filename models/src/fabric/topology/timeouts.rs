@@ -35,7 +35,12 @@ fn shortest_part(chip: &Config, plane: &PlaneShape) -> usize {
 }
 
 /// The least `timeout` in which every step of a request in `plane` has time for all that it may meet.
-pub(super) fn least(chip: &Config, plane: &PlaneShape, nodes: usize, gpus_per_node: usize) -> usize {
+pub(super) fn least(
+    chip: &Config,
+    plane: &PlaneShape,
+    nodes: usize,
+    gpus_per_node: usize,
+) -> usize {
     let only_with = |feature, cycles| if chip.has(feature) { cycles } else { 0 };
     let link = LINK_TRIPS * LINK_TIMEOUT.reset.of(chip) as usize;
     // Two reads, each behind one of every other port. `WALK_TIMEOUT` is half of a step.

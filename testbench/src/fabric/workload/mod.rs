@@ -12,6 +12,7 @@ use flitforge_models::fabric::{Arrival, End, GoldenFabric, RunningJob, Topology}
 use flitforge_spec::Config;
 
 use self::tasks::Task;
+pub(super) use self::tasks::{LINE_BYTES, header};
 pub(super) use self::tests::Test;
 use crate::Error;
 use crate::random::Random;
@@ -38,6 +39,15 @@ pub(super) struct Batch {
     pub chains: Vec<Chain>,
     /// Those that reach a GPU.
     pub packets: u64,
+    /// The requests and copies among them.
+    pub deliveries: u64,
+}
+
+impl Batch {
+    /// The links whose requests their switches refuse.
+    pub fn refused_links(&self) -> impl Iterator<Item = End> {
+        self.chains.iter().flatten().filter(|each| each.arrivals.is_empty()).map(|each| each.from)
+    }
 }
 
 pub(super) struct Workload {
@@ -88,7 +98,9 @@ impl Workload {
             && let Some((job, task)) = tasks.pop_front()
         {
             let chain = task.run(self, &jobs[job], &mut batch.stores)?;
-            batch.packets += chain.iter().map(|each| 1 + each.arrivals.len() as u64).sum::<u64>();
+            let deliveries: u64 = chain.iter().map(|each| each.arrivals.len() as u64).sum();
+            batch.deliveries += deliveries;
+            batch.packets += deliveries + chain.len() as u64;
             batch.chains.push(chain);
         }
         Ok(batch)

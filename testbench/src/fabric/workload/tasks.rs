@@ -11,7 +11,7 @@ use crate::FailureKind::{self, Lost, Misrouted, Mistranslated, WrongResponse};
 use crate::fabric::gpus::failure;
 use crate::verdict::{Checked, Stop};
 
-pub(super) const LINE_BYTES: u64 = (LINE_FLITS * FLIT_BYTES) as u64;
+pub(in crate::fabric) const LINE_BYTES: u64 = (LINE_FLITS * FLIT_BYTES) as u64;
 
 pub(in crate::fabric) struct Task {
     pub(super) from: End,
@@ -54,7 +54,7 @@ impl Task {
     }
 }
 
-fn header(kind: Kind, address: u64, flits: usize) -> Header {
+pub(in crate::fabric) fn header(kind: Kind, address: u64, flits: usize) -> Header {
     Header::new(kind).with(LINE, address / LINE_BYTES).with(LENGTH, flits as u64)
 }
 

@@ -131,8 +131,8 @@ fn all_to_all(job: &RunningJob, links: usize, random: &mut Random) -> Vec<Task> 
 
 /// One buffer, anywhere in the groups' windows, whose chunks the GPUs own in turn.
 fn all_reduce(job: &RunningJob, links: usize, random: &mut Random) -> Vec<Task> {
-    let (gpus, window) = (job.gpus(), job.group_window(0));
-    let lines = ((window.end - window.start) / LINE_BYTES) as usize;
+    let (gpus, windows) = (job.gpus(), job.groups().iter().map(|&group| job.group_window(group)));
+    let lines = windows.map(|it| ((it.end - it.start) / LINE_BYTES) as usize).min().unwrap_or(0);
     let each =
         (CHUNKS_PER_LINK * links).min(MOST_COPIES / gpus.len().pow(2)).min(lines / gpus.len());
     let chunks = each.max(1) * gpus.len();
@@ -169,14 +169,20 @@ fn trespasses(
     refused(job, &Vec::from_iter(strangers.chain(beyond).chain(groups)), Status::Denied, random)
 }
 
-/// Each of `requests` goes out at least once, and each GPU sends at least one.
+/// Each of `requests` goes out at least once, and each GPU sends at least one. The job's first and last
+/// line are written too, since a fabric that refuses everything must not pass.
 fn refused(
     job: &RunningJob,
     requests: &[Header],
     status: Status,
     random: &mut Random,
 ) -> Vec<Task> {
-    let senders = job.gpus().iter().filter(|gpu| !job.cut_off().contains(gpu));
+    let senders = Vec::from_iter(job.gpus().iter().filter(|gpu| !job.cut_off().contains(gpu)));
+    let (from, to) = (*senders[0], *senders[senders.len() - 1]);
+    let allowed = [job.window().start, job.window().end - LINE_BYTES].map(|address| Task {
+        from: Device::Gpu(from).port(job.links(from, to)[0]),
+        work: Work::WriteAndRead { to, address },
+    });
     let count = requests.len().max(job.gpus().len());
     let task = |(&gpu, request): (&usize, &Header)| {
         let link =
@@ -184,5 +190,6 @@ fn refused(
         let work = Work::Refused { request: request.with(LENGTH, 1), status };
         Task { from: Device::Gpu(gpu).port(link), work }
     };
-    senders.cycle().zip(requests.iter().cycle()).take(count).map(task).collect()
+    let refused = senders.into_iter().cycle().zip(requests.iter().cycle()).take(count).map(task);
+    refused.chain(allowed).collect()
 }

@@ -15,7 +15,7 @@ use flitforge_spec::registers::fields;
 
 use self::moves::Moves;
 use self::pending::{Hop, Pending};
-use super::{Manager, RunningJob};
+use super::Manager;
 use crate::fabric::Program;
 use crate::fabric::program::Step;
 
@@ -30,8 +30,6 @@ pub(super) fn between(old: &Manager, new: &Manager) -> Program {
     let switches = switches.map(|number| Pending::new(number, old, new, &moves)).collect();
     let mut fabric = Transition { old, new, switches, program: Program::default() };
 
-    // A request that met both an old tree and its successor could count a member twice.
-    fabric.each(Pending::close_groups);
     fabric.each(Pending::cut_off_lost_ports);
     fabric.evict(&moves.leaving);
     fabric.set_up_fresh_switches();
@@ -42,17 +40,20 @@ pub(super) fn between(old: &Manager, new: &Manager) -> Program {
     fabric.each(Pending::prepare);
     fabric.each(|at, program| at.wait(program, at.opening(), fields::LINK_UP, 1));
 
-    // A request on a new path could overtake one for the same line on the old path.
+    // A request that met both an old tree and its successor could count a member twice, and one on a
+    // new path could overtake another for the same line on the old path.
+    fabric.each(|at, program| at.close_groups(program, &at.moves.groups));
     fabric.each(Pending::close_destinations);
     fabric.sweep(|at| at.old_ports_of(&at.moves.diverted));
     for hop in [Hop::Last, Hop::Middle, Hop::First] {
         fabric.each(|at, program| at.reroute(program, hop));
     }
 
-    // Responses have kept to the old paths until now.
-    fabric.sweep(|at| at.old_ports_of(&at.moves.shrinking));
+    // The last responses and answers leave the old paths. Any answer that is still owed has been lost.
+    fabric.sweep(|at| at.old_ports_of(&at.moves.diverted));
     fabric.each(Pending::retire);
     fabric.each(Pending::forget_planned_outages);
+    fabric.each(Pending::forgive_lost_answers);
 
     fabric.each(Pending::name_members);
     fabric.each(Pending::open_groups);
@@ -90,9 +91,11 @@ impl<'a> Transition<'a> {
     /// An old tenant's packets are gone before any table forgets it.
     fn evict(&mut self, tenants: &BTreeSet<usize>) {
         // Its group requests end first. Cut short, they would hold shared trunks until they time out.
-        let with_groups = self.old.jobs.iter().filter(|job| !job.groups().is_empty());
-        let with_groups = &BTreeSet::from_iter(with_groups.map(RunningJob::tenant)) & tenants;
-        self.sweep(|at| at.old_ports_of(&with_groups));
+        let ending = self.old.jobs.iter().filter(|job| tenants.contains(&job.tenant));
+        for job in ending.filter(|job| !job.groups().is_empty()) {
+            self.each(|at, program| at.close_groups(program, job.groups()));
+            self.sweep(|at| at.old_ports_of([&job.tenant]));
+        }
         self.each(Pending::withdraw_tenants);
         // Twice, so that the refusals on its trunks die out too.
         self.drain(2 * ROUNDS_IN_A_SWITCH, |at| at.old_ports_of(tenants));
@@ -110,6 +113,7 @@ impl<'a> Transition<'a> {
             each(Pending::wait_until_quiet);
         }
         each(Pending::set_up);
+        each(Pending::wait_until_quiet);
     }
 
     /// Clears the new jobs' memory while nothing can reach it, and brings the page tables up to date.
@@ -125,7 +129,8 @@ impl<'a> Transition<'a> {
         let is_any_fresh = self.switches.iter().any(Pending::is_fresh);
         let (old, new) = (&old.pages.tables, &new.pages.tables);
         let addresses = BTreeSet::from_iter(old.entries().chain(new.entries()).map(|it| it.0));
-        let due = addresses.into_iter().filter(|&it| is_any_fresh || old.entry(it) != new.entry(it));
+        let due =
+            addresses.into_iter().filter(|&it| is_any_fresh || old.entry(it) != new.entry(it));
         let store = |address| Step::Store { address, value: new.entry(address) };
         self.program.steps.extend(due.map(store));
     }

@@ -9,7 +9,7 @@ pub(super) struct Moves {
     /// The tenants whose jobs end.
     pub leaving: BTreeSet<usize>,
     pub by_plane: Vec<InPlane>,
-    /// By leaf: the GPUs to which a request that comes in there will take another path.
+    /// By leaf: the GPUs to which a request that comes in there will take another path, or none.
     pub destinations: Vec<BTreeSet<usize>>,
 }
 
@@ -19,8 +19,6 @@ pub(super) struct InPlane {
     pub groups: BTreeSet<usize>,
     /// The tenants that go on, and whose requests will take other paths or trees.
     pub diverted: BTreeSet<usize>,
-    /// The tenants that go on, and give up a working port or a route over one.
-    pub shrinking: BTreeSet<usize>,
 }
 
 impl Moves {
@@ -45,7 +43,7 @@ impl Moves {
     fn follow(&mut self, old: &Manager, new: &Manager, job: &RunningJob, plane: usize) {
         let topology = new.topology();
         let routes = |switch: usize, gpu: usize| [old, new].map(|it| it.tables[switch].routes[gpu]);
-        let has_moved = |switch, gpu| matches!(routes(switch, gpu), [a @ 1.., b @ 1..] if a != b);
+        let has_moved = |switch, gpu| matches!(routes(switch, gpu), [was @ 1.., is] if was != is);
         let in_plane = &mut self.by_plane[plane];
         let mut is_diverted = job.groups().iter().any(|group| in_plane.groups.contains(group));
         let leaves = job.leaves(topology, plane);
@@ -60,14 +58,7 @@ impl Moves {
                 }
             }
         }
-        let shrinks = |switch: usize| {
-            let [before, after] = [old, new].map(|it| it.tables[switch].ports[job.tenant]);
-            let ending = job.gpus.iter().map(|&gpu| routes(switch, gpu)).filter(|it| it[1] == 0);
-            let given_up = ending.fold(before & !after, |ports, [route, _]| ports | route);
-            given_up & new.faults.live_ports(switch) != 0
-        };
         in_plane.diverted.extend(is_diverted.then_some(job.tenant));
-        in_plane.shrinking.extend(topology.switches_of(plane).any(shrinks).then_some(job.tenant));
     }
 }
 

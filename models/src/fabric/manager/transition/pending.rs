@@ -51,9 +51,13 @@ impl<'a> Pending<'a> {
         !self.old.is_set_up
     }
 
-    pub fn close_groups(&self, program: &mut Program) {
+    pub fn close_groups<'g>(
+        &self,
+        program: &mut Program,
+        groups: impl IntoIterator<Item = &'g usize>,
+    ) {
         let is_here = |group: usize| self.old.groups[group] | self.new.groups[group] != 0;
-        for &group in self.moves.groups.iter().filter(|&&it| is_here(it) && !self.is_fresh()) {
+        for &group in groups.into_iter().filter(|&&it| is_here(it) && !self.is_fresh()) {
             self.write_set(program, &r::GROUP, group, 0);
         }
     }
@@ -158,6 +162,17 @@ impl<'a> Pending<'a> {
         }
     }
 
+    /// A member that has lost a link may owe answers that will never come, and would stay suspect. A
+    /// switch also goes by another number once its links change. All its trees have just been drained.
+    pub fn forgive_lost_answers(&self, program: &mut Program) {
+        for (member, _) in changes(&self.old.members, &self.new.members) {
+            let links = self.old.members[member];
+            if links & !(self.live_ports() & self.access_ports()) != 0 {
+                self.reset_member(program, member);
+            }
+        }
+    }
+
     pub fn name_members(&self, program: &mut Program) {
         for (port, neighbour) in changes(&self.old.neighbours, &self.new.neighbours) {
             let value = neighbour.map_or(0, Neighbour::encode);
@@ -199,8 +214,8 @@ impl<'a> Pending<'a> {
         self.new.ports_in_use() & !self.old.ports_in_use()
     }
 
-    pub fn old_ports_of(&self, tenants: &BTreeSet<usize>) -> u128 {
-        tenants.iter().fold(0, |ports, &tenant| ports | self.old.ports[tenant])
+    pub fn old_ports_of<'t>(&self, tenants: impl IntoIterator<Item = &'t usize>) -> u128 {
+        tenants.into_iter().fold(0, |ports, &tenant| ports | self.old.ports[tenant])
     }
 
     pub fn access_ports(&self) -> u128 {

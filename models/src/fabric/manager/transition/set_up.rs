@@ -1,6 +1,6 @@
 //! Takes a switch from whatever state it is in to the settings that follow from the wiring alone.
 
-use flitforge_spec::registers::{self as r, Access, Scope, Window, fields};
+use flitforge_spec::registers::{self as r, Access, Register, Scope, Window, fields};
 
 use super::Pending;
 use crate::Identity;
@@ -12,21 +12,21 @@ impl Pending<'_> {
         self.write(program, &r::CONTROL, Window::AllPorts, 0, fields::CUT_OFF.mask());
     }
 
-    /// Gives every setting and table its value after reset, and empties the TLBs.
+    /// Gives every setting and table its value after reset.
     pub fn wipe(&self, program: &mut Program) {
-        let chip = &self.manager.chip;
-        for table in r::ALL.iter().filter(|it| it.access == Access::ReadWrite && **it != r::LOCK) {
+        let (switch, chip) = (self.number, &self.manager.chip);
+        let is_wiped = |it: &&Register| it.access == Access::ReadWrite && **it != r::LOCK;
+        for table in r::ALL.iter().filter(is_wiped).filter(|it| it.entries(chip) > 0) {
             let window = if table.scope == Scope::Chip { Window::Chip } else { Window::AllPorts };
-            // The first word of a set stores the words that are held, and those may be old.
-            let is_set = [r::GROUP, r::PARTITION].contains(table);
-            for index in (0..table.entries(chip) as usize).chain(is_set.then_some(0)) {
-                self.write(program, table, window, index, table.reset.of(chip).into());
+            let (address, value) = (table.address(window, 0), table.reset.of(chip));
+            program.steps.push(Step::Write { switch, address, count: table.entries(chip), value });
+            // The first set was stored with the words that had been held before.
+            if [r::GROUP, r::PARTITION].contains(table) {
+                program.write(switch, address, value);
             }
         }
         // A drain would wait for the group requests that it has under way.
         self.write(program, &r::GROUP_TIMEOUT, Window::AllPorts, 0, 1);
-        let everything = fields::ALL_PAGES.mask() | fields::ALL_TENANTS.mask();
-        self.write(program, &r::INVALIDATE, Window::AllPorts, 0, everything);
     }
 
     pub fn drain_all(&self, program: &mut Program) {
@@ -39,10 +39,11 @@ impl Pending<'_> {
         program.steps.push(Step::Wait { switch: self.number, address, mask, value: 0 });
     }
 
-    /// Every port is left cut off.
+    /// It holds no packet by now. Every port is left cut off.
     pub fn set_up(&self, program: &mut Program) {
         let (manager, topology) = (self.manager, self.manager.topology());
         let timeouts = topology.timeouts(topology.plane_of(self.number));
+        (0..manager.chip.ports()).for_each(|member| self.reset_member(program, member));
         let mut write =
             |register, window, value: u32| self.write(program, register, window, 0, value.into());
         let [low, high] = manager.hash_seed(self.number);
@@ -50,6 +51,9 @@ impl Pending<'_> {
         write(&r::HASH_SEED_HIGH, Window::Chip, high);
         write(&r::WALK_TIMEOUT, Window::Chip, timeouts.walk);
         write(&r::DIRECTORY, Window::AllPorts, manager.pages.directory.unwrap_or(0));
+        let everything = fields::ALL_PAGES.mask() | fields::ALL_TENANTS.mask();
+        write(&r::INVALIDATE, Window::AllPorts, everything as u32);
+        write(&r::BOOT, Window::AllPorts, manager.boot_of(self.number) as u32 & r::BOOT.mask());
         write(&r::FAULT_CAUSES, Window::AllPorts, r::FAULT_CAUSES.mask());
         write(&r::INTERRUPT_ENABLE, Window::AllPorts, r::INTERRUPT_ENABLE.mask());
         // What most ports need goes to all, and trunks then get their own.

@@ -1,7 +1,9 @@
 //! The accesses that phases are made of.
 
 use flitforge_spec::Field;
-use flitforge_spec::registers::{CONTROL, PORT_STATUS, Register, WORDS_PER_SET, Window};
+use flitforge_spec::registers::{
+    CONTROL, MEMBER_RESET, PORT_STATUS, Register, WORDS_PER_SET, Window, fields,
+};
 
 use super::Pending;
 use crate::bits::bits;
@@ -29,6 +31,11 @@ impl Pending<'_> {
             let entry = index * WORDS_PER_SET + word;
             self.write(program, table, Window::AllPorts, entry, set >> (32 * word));
         }
+    }
+
+    pub fn reset_member(&self, program: &mut Program, member: usize) {
+        let value = fields::MEMBER.set(0, member as u64);
+        self.write(program, &MEMBER_RESET, Window::AllPorts, 0, value);
     }
 
     pub fn command(&self, program: &mut Program, ports: u128, command: Field) {
