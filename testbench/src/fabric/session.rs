@@ -147,7 +147,7 @@ impl<'a> Session<'a> {
         }
         self.workload.golden.undergo(change).map_err(Error::from)?;
         self.probe_counts.forget_failed(&faults);
-        self.is_locked |= *change == Change::Lock;
+        self.is_locked |= matches!(change, Change::Lock);
         if let Some(rack) = &mut self.rack {
             rack.undergo(&faults)?;
             Live::new(rack, &mut self.workload, &self.tests, &bystanders, meter).run(program)?;

@@ -43,7 +43,8 @@ impl Moves {
     fn follow(&mut self, old: &Manager, new: &Manager, job: &RunningJob, plane: usize) {
         let topology = new.topology();
         let routes = |switch: usize, gpu: usize| [old, new].map(|it| it.tables[switch].routes[gpu]);
-        let has_moved = |switch, gpu| matches!(routes(switch, gpu), [was @ 1.., is] if was != is);
+        let has_moved =
+            |switch, gpu| matches!(routes(switch, gpu), [was, is] if was != 0 && was != is);
         let in_plane = &mut self.by_plane[plane];
         let mut is_diverted = job.groups().iter().any(|group| in_plane.groups.contains(group));
         let leaves = job.leaves(topology, plane);
