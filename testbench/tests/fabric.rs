@@ -198,7 +198,7 @@ fn under_traffic_no_change_reorders_a_line_or_spoils_a_sum() {
     let mut locked = failing_and_repairing("switch0:3");
     locked.changes.insert(1, Change::Lock);
     for (topology, schedule) in [
-        (hurried(2, "links = 1, uplinks = 2, spines = 2"), failing_and_repairing("switch3")),
+        (hurried(2, "links = 1, uplinks = 2, spines = 2"), failing_and_repairing("switch2")),
         (hurried(1, "links = 2, trunks = 2"), failing_and_repairing("gpu1:1")),
         (hurried(2, "links = 1, trunks = 2"), locked),
     ] {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use flitforge_models::Packet;
 use flitforge_models::fabric::{
-    Arrival, Change, Device, GoldenFabric, Hardware, Job, Manager, RunningJob, Topology,
+    Arrival, Change, Device, GoldenFabric, Hardware, Job, RunningJob, Topology,
 };
 use flitforge_spec::packet::Kind;
 use flitforge_spec::packet::header::{DESTINATION, LINE};

@@ -127,7 +127,7 @@ fn a_job_or_change_that_cannot_be_is_refused_with_its_line() {
         ("repair = \"switch0", "repair = \"switch1", &[":18: `switch1:4` cannot be repaired"]),
         ("remove = \"train", "remove = \"trian", &[":21: there is no job `trian`"]),
         ("\"test\"", "\"Serve\"", &[":24: job `Serve`", "of this name already"]),
-        ("remove = \"train\"", "lock = false", &[":22", "`lock` can only be true"]),
+        ("remove = \"train\"", "lock = false", &[":21", "`lock` can only be true"]),
         ("repair = \"switch0:4\"", "lock = true", &[":21", "locked, which forbids `remove train`"]),
         ("remove =", "fail = 3\nremove =", &[":21", "just one of `add`"]),
     ] {

@@ -118,13 +118,13 @@ fn a_job_runs_on_through_every_write_that_adds_or_removes_another() {
 #[test]
 fn a_job_runs_on_while_another_comes_to_share_its_trunks_and_leaves_them() {
     // Each job in turn is the one that loses its spine.
-    for (trunk, host) in [("switch0:4", 1), ("switch0:5", 0)] {
+    for (spine, host) in [("switch3", 1), ("switch4", 0)] {
         let System { mut manager, mut fabric } =
             System::running(&two_level(), &[("a", "0,1,4,5"), ("b", "2,3,6,7")]);
         let job = manager.jobs()[host].clone();
         let [from, .., to] = job.gpus()[..] else { unreachable!() };
         sign(&mut fabric, &job);
-        for change in [fail(trunk), repair(trunk)] {
+        for change in [fail(spine), repair(spine)] {
             let watch = |fabric: &mut GoldenFabric| {
                 assert_eq!(read(fabric, &job, [from, to], 0), Ok(to as u128 + 1), "in {change}");
                 let sum = sum(fabric, &job, from, 0, job.groups()[0]);

@@ -60,7 +60,7 @@ pub(super) struct Probes {
     gpus: BTreeMap<usize, Gpu>,
     losses: Losses,
     random: Random,
-    timeout: u32,
+    longest_wait: u64,
     quiet_time: u64,
     is_sending: bool,
     last_event: u64,
@@ -116,8 +116,8 @@ impl Probes {
             let gpu = from.device.number();
             let is_reached = |&to: &usize| job.links(gpu, to).contains(&from.port);
             let targets = Vec::from_iter(job.gpus().iter().copied().filter(is_reached));
-            let groups = job.group_links(gpu).into_iter().find(|it| has_sums && it.0 == from.port);
-            let groups = groups.map_or(Vec::new(), |(_, groups)| groups.to_vec());
+            let has_tree = job.group_links(gpu).iter().any(|&(link, _)| link == from.port);
+            let groups = if has_sums && has_tree { job.groups().to_vec() } else { Vec::new() };
             (faults.link_works(from) && !targets.is_empty())
                 .then_some((from.port, Link { targets, groups, target: gpu, left_in_burst: 0 }))
         };
@@ -134,7 +134,7 @@ impl Probes {
             gpus,
             losses,
             random,
-            timeout: if has_sums && losses == Losses::Anything { timeout } else { 0 },
+            longest_wait: if has_sums && losses == Losses::Anything { timeout.into() } else { 0 },
             quiet_time: QUIET_TRIES * u64::from(LINK_TIMEOUT.reset.of(topology.chip()?)),
             is_sending: true,
             last_event: 0,
@@ -149,7 +149,7 @@ impl Probes {
 
     /// The cycles for which a lost copy can hold things up.
     pub fn longest_wait(&self) -> u64 {
-        self.timeout.into()
+        self.longest_wait
     }
 
     /// The request that the link at `from` sends next, if it has room for one.
