@@ -11,6 +11,8 @@ use super::file::PlaneShape;
 const LINK_TRIPS: usize = 4;
 /// What the page-table memory may take for one read.
 const MEMORY_CYCLES: usize = 256;
+/// What a GPU may take to answer a copy.
+const ANSWER_CYCLES: usize = 1024;
 
 /// In cycles, for the switches of one plane. Each is half of the one before, so that what gives up is
 /// the step next to the cause.
@@ -47,7 +49,8 @@ pub(super) fn least(
     let walk = only_with(Feature::Translation, 2 * 2 * (MEMORY_CYCLES + chip.ports()));
     // What one sender can put in a copy's way: its link's buffer, and a long packet in each slot.
     let backlog = chip.link_buffer_flits() + GROUP_SLOTS * MAX_PACKET_FLITS;
-    let step = |senders| link + walk + only_with(Feature::Groups, senders * backlog);
+    let step =
+        |senders| link + walk + only_with(Feature::Groups, ANSWER_CYCLES + senders * backlog);
 
     let at_leaf = gpus_per_node * plane.links + (nodes - 1) * plane.trunks + plane.uplinks;
     let at_spine = nodes * plane.uplinks.div_ceil(plane.spines.max(1));
