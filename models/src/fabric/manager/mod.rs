@@ -251,8 +251,8 @@ impl Manager {
         }
         if wanted > usable.len() {
             refuse!(
-                "it needs {wanted} groups, and {} free ones lie in its memory: without a TLB, group g \
-                 of {in_chip} is the 512 MiB from g × 512 MiB on. Change `base`, `memory` or `groups`",
+                "it needs {wanted} of the {in_chip} groups, and {} free ones lie in its memory: without a \
+                 TLB, group g is the 512 MiB from g × 512 MiB on. Change `base`, `memory` or `groups`",
                 usable.len()
             );
         }

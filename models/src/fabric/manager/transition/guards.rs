@@ -29,7 +29,8 @@ pub(super) fn around(body: Program, old: &Manager, new: &Manager) -> Program {
     });
     let touched = BTreeSet::from_iter(written.chain(locking.iter().copied()));
     let checks = touched.into_iter().flat_map(|switch| preconditions(old, switch));
-    let mut steps = Vec::from_iter(checks.chain(body.steps));
+    let mut steps = body.steps;
+    steps.splice(0..0, checks);
 
     // A lock refuses a second run's writes. But if the first to be locked is so, and has its seed from
     // this plan, then only locks are left to do.
