@@ -40,6 +40,9 @@ Examples:
         /// Decides the switches' hash seeds
         #[arg(long, value_name = "S", default_value_t = 1)]
         seed: u64,
+        /// How often the switches have been reset, which gives their stamps another start
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        boot: u64,
         #[command(flatten)]
         jobs: Jobs,
     },
@@ -57,10 +60,10 @@ pub fn run(command: &Command, output: Output) -> Outcome {
             svg.iter().try_for_each(|file| file.write(topology.picture()))?;
             output.print(&topology.describe())?;
         }
-        Command::Plan { system, out, seed, jobs } => {
+        Command::Plan { system, out, seed, boot, jobs } => {
             let writer = Writer::sparing(jobs.file().into_iter().chain([system.file()]));
             let out = out.as_deref().map(|path| writer.into_folder(path)).transpose()?;
-            let plan = Plan::new(&system.open()?, &jobs.schedule()?, *seed)?;
+            let plan = Plan::for_boot(&system.open()?, &jobs.schedule()?, *seed, *boot)?;
             out.iter().try_for_each(|folder| plan.write(folder))?;
             output.print(&plan)?;
             if out.is_none() && !output.json {

@@ -1,6 +1,8 @@
 //! An untimed fabric: a golden switch in the place of each chip, and a memory for each GPU.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::io;
+use std::ops::Range;
 
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
@@ -20,6 +22,7 @@ use crate::{Memory, Outcome, Packet, Rights, Service, Stamp, Switch, Walk, retur
 const MOST_HOPS: u8 = 16;
 
 /// A fabric that carries one request at a time to its end.
+#[derive(Clone)]
 pub struct GoldenFabric {
     faults: Faults,
     chip: Config,
@@ -266,6 +269,11 @@ impl Hardware for GoldenFabric {
 
     fn store(&mut self, address: u64, entry: u64) {
         self.page_entries.insert(address, entry);
+    }
+
+    fn clear(&mut self, gpu: usize, memory: Range<u64>) -> io::Result<()> {
+        self.memories[gpu].clear(memory);
+        Ok(())
     }
 }
 

@@ -37,8 +37,9 @@ impl Survey<'_> {
     fn routes(&mut self, job: &RunningJob, to: usize, whole: &Reach) -> Result<()> {
         let (tables, topology) = (&self.manager.tables, self.manager.topology());
         let mut planes = vec![0; topology.nodes()];
+        let may_grow = self.manager.lock.is_none();
         for &from in &job.gpus {
-            if job.reach.planes(from, to) == 0 && whole.planes(from, to) != 0 {
+            if may_grow && job.reach.planes(from, to) == 0 && whole.planes(from, to) != 0 {
                 refuse!("gpu{from} has no route to gpu{to}, though there is a path");
             }
             planes[topology.node_of(from)] |= job.reach.planes(from, to);
@@ -134,7 +135,8 @@ impl Survey<'_> {
     fn cross(&self, job: &RunningJob, switch: usize, port: usize) -> Result<End> {
         let Manager { faults, tables, .. } = self.manager;
         let may_use = |switch: usize, port: usize| {
-            (tables[switch].partitions[job.tenant] & faults.live_ports(switch)) >> port & 1 == 1
+            let (tables, live) = (&tables[switch], faults.live_ports(switch));
+            (tables.partitions[job.tenant] & tables.ports[job.tenant] & live) >> port & 1 == 1
         };
         let near = Device::Switch(switch).port(port);
         match may_use(switch, port).then(|| faults.topology().far_end(near)) {

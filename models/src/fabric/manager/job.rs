@@ -2,6 +2,7 @@
 
 use super::memory::Layout;
 use super::reach::Reach;
+use crate::Neighbour;
 use crate::bits::bits;
 use crate::fabric::{Device, Faults, Topology};
 
@@ -14,6 +15,8 @@ pub struct RunningJob {
     pub(super) layout: Layout,
     /// By switch: the ports of its trunks.
     pub(super) trunks: Vec<u128>,
+    /// It is higher than another job's if this one was the later to gain a trunk.
+    pub(super) latest_gain: usize,
     pub(super) reach: Reach,
     /// By plane: the switches that can be the root of a tree over all its GPUs.
     pub(super) roots: Vec<Vec<usize>>,
@@ -23,12 +26,22 @@ pub struct RunningJob {
 impl RunningJob {
     pub(super) fn new(faults: &Faults, name: &str, gpus: Vec<usize>, tenant: usize) -> Self {
         let trunks = vec![0; faults.topology().switches()];
-        let (layout, roots, cut_off) = Default::default();
+        let (layout, latest_gain, roots, cut_off) = Default::default();
         let reach = Reach::over(faults, &gpus, &trunks);
-        Self { name: name.to_owned(), gpus, tenant, layout, trunks, reach, roots, cut_off }
+        Self {
+            name: name.to_owned(),
+            gpus,
+            tenant,
+            layout,
+            trunks,
+            latest_gain,
+            reach,
+            roots,
+            cut_off,
+        }
     }
 
-    /// Works out all that follows from its trunks. `whole` is the reach of all that work.
+    /// Works out all that follows from its trunks. `whole` is the reach of all that it could have.
     pub(super) fn follow_trunks(&mut self, faults: &Faults, whole: &Reach) {
         let topology = faults.topology();
         self.reach = Reach::over(faults, &self.gpus, &self.trunks);
@@ -59,6 +72,29 @@ impl RunningJob {
         topology.nodes_of(&self.gpus).into_iter().map(|node| topology.leaf(node, plane)).collect()
     }
 
+    /// The member that its links from `switch` to `far` lead to. A GPU's number there is its first
+    /// port, whether that works or not, and a switch's is the job's first trunk to it.
+    pub(super) fn neighbour(&self, topology: &Topology, switch: usize, far: Device) -> Neighbour {
+        match far {
+            Device::Gpu(gpu) => {
+                Neighbour::Endpoint(topology.access_ports(gpu, topology.plane_of(switch)).start)
+            }
+            Device::Switch(far) => {
+                let links = self.trunks[switch] & topology.ports_toward(switch, far);
+                Neighbour::Switch(links.trailing_zeros() as usize)
+            }
+        }
+    }
+
+    pub(super) fn uses_failed_parts(&self, faults: &Faults) -> bool {
+        let has_lost_link = |&gpu: &usize| {
+            let mut links = bits(self.reach.links(gpu, u128::MAX));
+            links.any(|link| !faults.link_works(Device::Gpu(gpu).port(link)))
+        };
+        self.trunks.iter().enumerate().any(|(at, ports)| ports & !faults.live_ports(at) != 0)
+            || self.gpus.iter().any(has_lost_link)
+    }
+
     /// Its name.
     pub fn name(&self) -> &str {
         &self.name
@@ -79,12 +115,17 @@ impl RunningJob {
         &self.layout.groups
     }
 
+    /// The physical addresses that it has of each GPU's memory.
+    pub fn memory(&self) -> std::ops::Range<u64> {
+        self.layout.memory()
+    }
+
     /// The network addresses at which its GPUs reach each other's memory.
     pub fn window(&self) -> std::ops::Range<u64> {
         self.layout.window()
     }
 
-    /// The network addresses at which `group` reaches the start of that memory.
+    /// The network addresses at which `group` reaches a part of that memory: with a TLB, its start.
     pub fn group_window(&self, group: usize) -> std::ops::Range<u64> {
         self.layout.group_window(group)
     }

@@ -5,6 +5,7 @@
 
 mod check;
 mod job;
+mod lock;
 mod memory;
 mod port_lists;
 mod reach;
@@ -12,11 +13,16 @@ mod tables;
 mod transition;
 mod trunks;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use flitforge_spec::Config;
+use flitforge_spec::config::Feature;
+use rand::{RngCore, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 pub use self::job::RunningJob;
+use self::lock::Lock;
 use self::memory::{Layout, Pages};
 use self::reach::Reach;
 pub(super) use self::tables::Tables;
@@ -30,24 +36,42 @@ pub struct Manager {
     faults: Faults,
     chip: Config,
     seed: u64,
+    boot: u64,
     jobs: Vec<RunningJob>,
     pages: Pages,
     /// By switch.
     tables: Vec<Tables>,
+    /// By switch: how often it has come back after a failure.
+    returns: Vec<u32>,
+    lock: Option<Lock>,
 }
 
 impl Manager {
-    /// For a fabric that is fresh from reset. `seed` decides the switches' hash seeds.
+    /// For a fabric in any state but locked. `seed` decides the switches' hash seeds.
     pub fn new(topology: &Topology, seed: u64) -> Result<Self> {
         let chip = topology.chip()?.clone();
         Ok(Self {
             faults: Faults::none(topology),
             seed,
+            boot: 0,
             jobs: Vec::new(),
             pages: Pages::new(&chip, topology.page_tables())?,
             tables: vec![Tables::after_reset(topology, &chip); topology.switches()],
+            returns: vec![0; topology.switches()],
+            lock: None,
             chip,
         })
+    }
+
+    /// The same for a fabric that has been reset `boot` times, so that its stamps differ from those
+    /// before. It counts for each switch that has yet to be set up.
+    pub fn with_boot(self, boot: u64) -> Self {
+        Self { boot, ..self }
+    }
+
+    /// The first boot number that it has given to no switch.
+    pub fn next_boot(&self) -> u64 {
+        self.boot.wrapping_add(u64::from(self.returns.iter().copied().max().unwrap_or(0)) + 1)
     }
 
     /// Takes note of `change`, and returns what the switches must be told. After an error, nothing
@@ -55,10 +79,17 @@ impl Manager {
     pub fn apply(&mut self, change: &Change) -> Result<Program> {
         let mut next = Self { faults: self.faults.after(change)?, ..self.clone() };
         match change {
+            Change::Add(_) | Change::Remove(_) if self.lock.is_some() => {
+                refuse!("the fabric is locked, which forbids `{change}` until it is reset")
+            }
             Change::Add(jobs) => next.add(jobs)?,
             Change::Remove(name) => next.remove(name)?,
-            Change::Fail(_) => next.lay_trunks(0, false),
-            Change::Repair(_) => next.lay_trunks(0, true),
+            Change::Fail(_) => next.route_around_failures(),
+            Change::Repair(_) => next.take_back(&self.faults),
+            Change::Lock if !self.chip.has(Feature::Isolation) => {
+                refuse!("a chip without `tenants` has no lock")
+            }
+            Change::Lock => next.lock = next.lock.or_else(|| Some(Lock::of(self))),
         }
         next.tables = tables::compute(&next, &self.tables)?;
         check::tables(&next).map_err(|error| error.at("the planned tables are wrong"))?;
@@ -102,6 +133,23 @@ impl Manager {
         self.pages.bytes()
     }
 
+    fn job_of(&self, tenant: usize) -> Option<&RunningJob> {
+        self.jobs.iter().find(|job| job.tenant == tenant)
+    }
+
+    fn boot_of(&self, switch: usize) -> u64 {
+        self.boot.wrapping_add(self.returns[switch].into())
+    }
+
+    /// The low word and the high one. A switch that comes back gets others, so they also tell which
+    /// stage last set it up.
+    fn hash_seed(&self, switch: usize) -> [u32; 2] {
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+        random.set_stream(switch as u64);
+        random.set_word_pos(2 * u128::from(self.returns[switch]));
+        [random.next_u32(), random.next_u32()]
+    }
+
     fn add(&mut self, jobs: &[Job]) -> Result<()> {
         if jobs.is_empty() {
             refuse!("`add` names no job");
@@ -111,7 +159,7 @@ impl Manager {
             let admitted = self.admit(job, &whole).map_err(|error| job.blame(error))?;
             self.jobs.push(admitted);
         }
-        self.lay_trunks(first, false);
+        self.lay_trunks(&Vec::from_iter(first..self.jobs.len()), false);
         // Those that ask for a number of groups come first, so that a default never takes their place.
         let mut order = Vec::from_iter((first..).zip(jobs));
         order.sort_by_key(|(_, job)| job.groups.is_none());
@@ -149,19 +197,49 @@ impl Manager {
         Ok(RunningJob::new(&self.faults, &job.name, gpus, tenant))
     }
 
-    /// Brings the trunks of the jobs from `first` on in line with the faults.
-    fn lay_trunks(&mut self, first: usize, may_move: bool) {
+    /// A job that has lost nothing is left alone, since a move would have its requests refused.
+    fn route_around_failures(&mut self) {
+        let has_lost = |&index: &usize| self.jobs[index].uses_failed_parts(&self.faults);
+        self.lay_trunks(&Vec::from_iter((0..self.jobs.len()).filter(has_lost)), false);
+    }
+
+    /// Puts the parts to use that have been repaired since `before`.
+    fn take_back(&mut self, before: &Faults) {
+        for (switch, returns) in self.returns.iter_mut().enumerate() {
+            let switch = Device::Switch(switch);
+            *returns += u32::from(self.faults.works(switch) && !before.works(switch));
+        }
+        // Of the jobs on a shared trunk, the one that came last leaves, and the others run on.
+        let mut order = Vec::from_iter(0..self.jobs.len());
+        order.sort_by_key(|&index| Reverse((self.jobs[index].latest_gain, index)));
+        self.lay_trunks(&order, true);
+    }
+
+    /// Brings the trunks of these jobs in line with the faults.
+    fn lay_trunks(&mut self, indices: &[usize], may_move: bool) {
+        if let Some(lock) = &self.lock {
+            return lock.lay_trunks(&self.faults, &mut self.jobs);
+        }
         let whole = Reach::whole(&self.faults);
-        trunks::assign(&self.faults, &whole, &mut self.jobs, first, may_move);
-        self.jobs[first..].iter_mut().for_each(|job| job.follow_trunks(&self.faults, &whole));
+        let before = Vec::from_iter(self.jobs.iter().map(|job| job.trunks.clone()));
+        let now = self.jobs.iter().map(|job| job.latest_gain + 1).max().unwrap_or(0);
+        trunks::assign(&self.faults, &whole, &mut self.jobs, indices, may_move);
+        for (job, before) in self.jobs.iter_mut().zip(before) {
+            if job.trunks.iter().zip(before).any(|(after, before)| after & !before != 0) {
+                job.latest_gain = now;
+            }
+            job.follow_trunks(&self.faults, &whole);
+        }
     }
 
     fn give_memory(&mut self, index: usize, wish: &Job) -> Result<()> {
+        let layout = Layout::new(&self.chip, wish)?;
         let is_taken = |group: &usize| self.jobs.iter().any(|job| job.groups().contains(group));
-        let mut free = Vec::from_iter((0..self.chip.groups()).filter(|group| !is_taken(group)));
+        let free = Vec::from_iter((0..self.chip.groups()).filter(|group| !is_taken(group)));
         let (job, in_chip) = (&self.jobs[index], self.chip.groups());
+        let usable = layout.usable(&free);
         let wanted = wish.groups.unwrap_or_else(|| {
-            let its_share = (in_chip * job.gpus.len() / self.topology().gpus()).min(free.len());
+            let its_share = (in_chip * job.gpus.len() / self.topology().gpus()).min(usable.len());
             let spines = job.roots.iter().map(Vec::len).max().unwrap_or(0);
             if in_chip == 0 || job.gpus.len() == 1 { 0 } else { spines.min(its_share).max(1) }
         });
@@ -171,8 +249,14 @@ impl Manager {
                 free.len()
             );
         }
-        free.truncate(wanted);
-        let layout = Layout::new(&self.chip, wish, free)?;
+        if wanted > usable.len() {
+            refuse!(
+                "it needs {wanted} of the {in_chip} groups, and {} free ones lie in its memory: without a \
+                 TLB, group g is the 512 MiB from g × 512 MiB on. Change `base`, `memory` or `groups`",
+                usable.len()
+            );
+        }
+        let layout = layout.with_groups(&usable[..wanted])?;
         self.pages.map(job.tenant, &layout)?;
         self.jobs[index].layout = layout;
         Ok(())

@@ -12,20 +12,21 @@ use crate::bits::bits;
 use crate::fabric::topology::Bundle;
 use crate::fabric::{Device, Faults, Topology};
 
-/// Takes failed trunks from the jobs from `first` on, and gives them what they lack. With
+/// Takes failed trunks from the jobs at `indices`, and gives them in that order what they lack. With
 /// `may_move`, a job also leaves its shared trunks if it can now do without them.
 pub(super) fn assign(
     faults: &Faults,
     whole: &Reach,
     jobs: &mut [RunningJob],
-    first: usize,
+    indices: &[usize],
     may_move: bool,
 ) {
-    for job in &mut jobs[first..] {
-        job.trunks.iter_mut().enumerate().for_each(|(at, ports)| *ports &= faults.live_ports(at));
+    for &index in indices {
+        let trunks = jobs[index].trunks.iter_mut().enumerate();
+        trunks.for_each(|(at, ports)| *ports &= faults.live_ports(at));
     }
     let mut for_each = |work: &dyn Fn(&mut Claim, &[usize])| {
-        for index in first..jobs.len() {
+        for &index in indices {
             let (before, rest) = jobs.split_at_mut(index);
             let (job, after) = rest.split_first_mut().expect("the index is in range");
             let others = before.iter().chain(&*after).map(|other| &other.trunks[..]).collect();

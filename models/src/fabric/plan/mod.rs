@@ -17,6 +17,9 @@ use crate::bits::bits;
 /// Every file of a plan has this near its start, which tells it from a user's own.
 const GENERATOR: &str = "flitforge fabric plan";
 
+/// It steps with each new kind of step, which a runner must not pass over.
+const FORMAT: u32 = 2;
+
 /// It serialises to `plan.json`, and its `Display` is a summary for people.
 #[derive(Clone, Debug, Serialize)]
 pub struct Plan {
@@ -26,6 +29,8 @@ pub struct Plan {
     gpus: usize,
     switches: usize,
     seed: u64,
+    boot: u64,
+    next_boot: u64,
     chip: Config,
     page_tables: u64,
     stages: Vec<Stage>,
@@ -88,9 +93,19 @@ struct SharedTrunks {
 }
 
 impl Plan {
-    /// Works through `schedule`, from reset. `seed` decides the switches' hash seeds.
+    /// Works through `schedule`. `seed` decides the switches' hash seeds.
     pub fn new(topology: &Topology, schedule: &Schedule, seed: u64) -> Result<Self> {
-        let (mut manager, mut stages) = (Manager::new(topology, seed)?, Vec::new());
+        Self::for_boot(topology, schedule, seed, 0)
+    }
+
+    /// The same with a boot number, as in [`Manager::with_boot`].
+    pub fn for_boot(
+        topology: &Topology,
+        schedule: &Schedule,
+        seed: u64,
+        boot: u64,
+    ) -> Result<Self> {
+        let (mut manager, mut stages) = (Manager::new(topology, seed)?.with_boot(boot), Vec::new());
         for (stage, change) in schedule.changes.iter().enumerate() {
             let steps = schedule.apply(stage, &mut manager)?;
             let shared = manager.shared_trunks().into_iter().map(|(jobs, links)| SharedTrunks {
@@ -107,12 +122,14 @@ impl Plan {
             });
         }
         Ok(Self {
-            format: 1,
+            format: FORMAT,
             generator: GENERATOR,
             system: topology.name().to_owned(),
             gpus: topology.gpus(),
             switches: topology.switches(),
             seed,
+            boot,
+            next_boot: manager.next_boot(),
             chip: topology.chip()?.clone(),
             page_tables: topology.page_tables(),
             stages,
