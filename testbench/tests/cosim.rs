@@ -41,7 +41,7 @@ fn mini_passes_on_links_and_on_streams() {
         let names = cosim::tests().iter().map(cosim::Test::name);
         Vec::from_iter(names.filter(|&name| report.tests.iter().all(|test| test.name != name)))
     };
-    assert_eq!(left_out(&[]), ["unsupported", "stall-timeout"]);
+    assert_eq!(left_out(&[]), ["unsupported", "stall-timeout", "crawling"]);
     assert_eq!(left_out(&["port_interface=stream"]).len(), 13);
 }
 

@@ -22,12 +22,16 @@ pub(in crate::fabric) struct Timeouts {
     pub toward_root: u32,
     pub from_root: u32,
     pub walk: u32,
+    /// At GPUs. In a tree, another tenant's requests may wait behind a stalled one's copies.
+    pub stall: u32,
 }
 
 impl Timeouts {
     pub(super) fn of(timeout: u32, chip: &Config, plane: &PlaneShape) -> Self {
-        let walk = timeout / shortest_part(chip, plane) as u32 / 2;
-        Self { at_gpus: timeout, toward_root: timeout / 2, from_root: timeout / 4, walk }
+        let part = shortest_part(chip, plane) as u32;
+        let walk = timeout / part / 2;
+        let stall = if part > 1 { walk } else { timeout };
+        Self { at_gpus: timeout, toward_root: timeout / 2, from_root: timeout / 4, walk, stall }
     }
 }
 

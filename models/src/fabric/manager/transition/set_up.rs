@@ -59,7 +59,7 @@ impl Pending<'_> {
         // What most ports need goes to all, and trunks then get their own.
         write(&r::TRANSLATION, Window::AllPorts, 1);
         write(&r::GROUP_TIMEOUT, Window::AllPorts, timeouts.at_gpus);
-        write(&r::STALL_TIMEOUT, Window::AllPorts, timeouts.at_gpus);
+        write(&r::STALL_TIMEOUT, Window::AllPorts, timeouts.stall);
         for (port, far) in topology.far_ends(Device::Switch(self.number)).iter().enumerate() {
             let window = Window::Port(port as u8);
             let Device::Switch(neighbour) = far.device else {
