@@ -85,7 +85,7 @@ fn switches_get_seeds_of_their_own_and_time_outs_that_shorten_along_a_tree() {
         [(0, 0), (3, 0), (1, 4)].map(|(switch, port)| peek(&fabric, switch, register, port, 0))
     };
     assert_eq!(along(GROUP_TIMEOUT), [1 << 20, 1 << 19, 1 << 18]);
-    assert_eq!(along(STALL_TIMEOUT), [1 << 20, 0, 0]);
+    assert_eq!(along(STALL_TIMEOUT), [1 << 17, 0, 0]);
     assert_eq!(along(LINK_MODE), [0, 1, 1]);
 }
 
