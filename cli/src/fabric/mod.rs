@@ -6,10 +6,11 @@ mod system;
 
 use std::path::PathBuf;
 
+use flitforge_files::Writer;
 use flitforge_models::fabric::Plan;
 
 use self::system::{Jobs, System};
-use crate::output::{Outcome, Output, Status, write_file};
+use crate::output::{Outcome, Output, Status};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -54,14 +55,15 @@ Examples:
 pub fn run(command: &Command, output: Output) -> Outcome {
     match command {
         Command::Describe { system, svg } => {
-            let topology = system.open(&[svg])?;
-            if svg.is_some() {
-                write_file(svg.as_deref(), &topology.picture())?;
-            }
+            let svg = Writer::sparing([system.file()]).claim_if_given(svg)?;
+            let topology = system.open()?;
+            svg.iter().try_for_each(|file| file.write(topology.picture()))?;
             output.print(&topology.describe())?;
         }
         Command::Plan { system, out, seed, boot, jobs } => {
-            let plan = Plan::for_boot(&system.open(&[])?, &jobs.schedule(&[])?, *seed, *boot)?;
+            let writer = Writer::sparing(jobs.file().into_iter().chain([system.file()]));
+            let out = out.as_deref().map(|path| writer.into_folder(path)).transpose()?;
+            let plan = Plan::for_boot(&system.open()?, &jobs.schedule()?, *seed, *boot)?;
             out.iter().try_for_each(|folder| plan.write(folder))?;
             output.print(&plan)?;
             if out.is_none() && !output.json {

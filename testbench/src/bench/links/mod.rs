@@ -1,5 +1,6 @@
 //! The part of a cycle that concerns a chip's links. Sources and sinks stand behind the model's peers.
 
+mod alarm;
 mod conduct;
 mod inbound;
 mod line;
@@ -50,7 +51,7 @@ fn feedback(checkpoint: Checkpoint) -> impl Iterator<Item = (Topic, u16)> {
             .map(Some)
         }
         Checkpoint::Control(_) => [None; 3],
-        Checkpoint::Header { feedback, .. } => [feedback, None, None],
+        Checkpoint::Header { feedback, .. } => [Some(feedback), None, None],
     };
     all.into_iter().flatten()
 }
@@ -125,6 +126,9 @@ impl Bench<'_> {
             self.links_have_come_up || (0..self.lines.len()).all(|port| self.has_come_up(port));
         let (mut valid, junk) = (0u128, self.random.random::<Flit>());
         for (port, line) in self.lines.iter_mut().enumerate() {
+            if line.peer.is_in_outage() {
+                self.sources[Stream::response(port)].restart();
+            }
             for class in Class::ALL {
                 let may_send = self.links_have_come_up && line.peer.backlog(class) == 0;
                 if let Some(packet) =
@@ -260,7 +264,9 @@ impl Bench<'_> {
         }
         if is_cut_off {
             self.lines[port].reset_peer();
-            self.connections.has_left(port);
+            if let Some(earliest) = self.connections.has_left(port) {
+                self.scoreboard.log_stall(port, earliest..=self.cycle);
+            }
         }
         self.scoreboard.cut_off(port, self.cycle);
         self.quiet = 0;
@@ -271,8 +277,14 @@ impl Bench<'_> {
         let line = &mut self.lines[port];
         let (errors, is_up) = (line.inbound.errors, line.outbound.state == State::Up);
         line.inbound.watch(word, port, is_up, self.cycle);
-        if is_up && line.inbound.errors > errors {
-            line.outbound.conduct.note_error(self.cycle);
+        if line.inbound.errors > errors {
+            line.alarm.note_error(self.cycle);
+            if is_up {
+                line.outbound.conduct.note_error(self.cycle);
+            }
+        }
+        if let Some((error, is_sure)) = line.alarm.fault(self.cycle) {
+            self.scoreboard.log_noise(port, error..=self.cycle, is_sure);
         }
         if let Some(packet) = line.inbound.release(self.cycle) {
             line.note_entry(&packet);
