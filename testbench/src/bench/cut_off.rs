@@ -49,10 +49,6 @@ impl Connections {
         self.closing
     }
 
-    pub fn is_closing(&self, port: usize) -> bool {
-        has_bit(self.closing, port)
-    }
-
     pub fn is_discarding(&self, port: usize) -> bool {
         has_bit(self.discarding, port)
     }
