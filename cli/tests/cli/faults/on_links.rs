@@ -23,7 +23,7 @@ pub const IN_LINKS: &[Fault] = &[
     ["receiver", "streak == 5'd16", "streak == 5'd15", "false-control"],
     ["receiver", "is_checkpoint & data[95]", "1'b0", "poison"],
     // A stale credit or acknowledgement that is believed.
-    ["credits", "!limit_term[11]", "1'b1", "sequence-wrap"],
+    ["credits", "!has_gained_term[11]", "1'b1", "sequence-wrap"],
     ["replay", "kept >= gain", "1'b1", "sequence-wrap"],
     // A packet that waits for more credit than it needs, or is sent without that for its last flit.
     ["credits", "(limit - spent) >= 12'd17", "(limit - spent) > 12'd17", "withheld-credit"],
