@@ -15,6 +15,8 @@ pub const FRAME_BYTES: usize = TABLE_ENTRIES * ENTRY_BYTES;
 
 /// The most cycles for which a TLB holds invalidations off, so that a lookup can catch up.
 pub const CATCH_UP_CYCLES: usize = 512;
+/// Stands in for a `WALK_TIMEOUT` of 0, for a lookup that those cycles were too few for.
+pub const STARVED_TIMEOUT: u32 = 1 << 16;
 
 /// The size of a page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

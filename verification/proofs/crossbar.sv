@@ -38,7 +38,7 @@ module harness (
     wire [N-1:0][N-1:0] multicast_outputs = ~spared_outputs;
     wire [N-1:0] out_tvalid, out_tlast, out_tuser, out_tready = ~stalls;
     wire [N-1:0][127:0] out_tdata;
-    sw_plane dut (.multicast_halted(), .upsets(), .healths(), .*);
+    sw_plane dut (.multicast_halted(), .multicast_leaves(), .upsets(), .healths(), .*);
 
     // By input: the flits of the packet that is entering, and the packets that await a ticket.
     reg [N-1:0][COUNT_BITS-1:0] written, unticketed;

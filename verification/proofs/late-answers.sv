@@ -4,7 +4,7 @@
 // all other members' answers are free.
 //
 // Assumed: `BOOT` stays 0, and no tenant's partition is emptied. A member's reset finds none
-// of its answers on the way, and loses the copies that are.
+// of its answers on the way, and loses the copies that have been made.
 // Left out: ECC, ports that go down, the data, and that a response ever comes.
 `default_nettype none
 
@@ -67,7 +67,7 @@ module harness (
     wire [1:0] outputs;
     wire [19:0] stamp;
     sw_engine dut (
-        .clk, .rst, .number(7'd0), .roll_gone(2'd0), .roll_leaving(2'd0),
+        .clk, .rst, .number(7'd0), .roll_gone(2'd0),
         .access(meddles ? any_access : planned), .rsp_out_tready(!stalls),
         .is_header(!pauses), .queued(meddles ? any_request[127] : step == 7 && !pauses),
         .flit(garbles ? any_request : 128'd6),
@@ -89,18 +89,19 @@ module harness (
 
     // The requests, by slot.
     reg newest, oldest;
-    reg [1:0] asks_member, tenants;
+    reg [1:0] asks_member, tenants, is_walked;
     wire is_reset = reset_members[watched];
     wire slot = stamp[0];
-    wire gets_copy = is_ticket && outputs != 0 && asks_member[slot] && !is_reset;
+    wire gets_copy = is_ticket && outputs != 0 && asks_member[slot];
     wire [3:0] given = answers ? 4'd1 << {is_tenant, any_slot} : 0;
     wire [3:0] taken = gets_copy ? 4'd1 << {tenants[slot], slot} : 0;
     wire [3:0] ended = responds ? 4'b0101 << oldest : 0;
     wire [1:0] opened = opens ? 2'd1 << newest : 0;
     always @(posedge clk) begin
-        holds <= rst || is_reset ? 0 : holds & ~given | taken;
+        holds <= rst ? 0 : (is_reset ? 0 : holds & ~given) | taken;
         is_late <= rst || is_reset ? 0 : (is_late | holds & ended) & ~given;
-        asks_member <= (is_reset ? 0 : asks_member & ~opened) | (members[watched] ? opened : 0);
+        is_walked <= is_walked & ~opened | (is_ticket ? 2'd1 << slot : 0);
+        asks_member <= asks_member & ~opened & ~(is_reset ? is_walked : 0) | (members[watched] ? opened : 0);
         tenants <= tenants & ~opened | (`TENANTS > 0 && addressing[22] ? opened : 0);
         {newest, oldest} <= rst ? 0 : {newest ^ opens, oldest ^ is_released};
     end

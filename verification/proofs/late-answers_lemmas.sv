@@ -5,7 +5,7 @@
 module engine_lemmas (
     input wire started, watched, newest, oldest,
     input wire [3:0] holds, is_late,
-    input wire [1:0] asks_member, tenants,
+    input wire [1:0] asks_member, tenants, is_walked,
     input wire is_mid_answer, had_flit, is_open, was_open,
     input wire is_members, is_stale, its_tenant, its_slot
 );
@@ -121,7 +121,7 @@ module engine_lemmas (
             && (!has_entry[each] || (has_copies && entries[each] == same_entries[each]))
             && (!in_use[each] || (
                 asks_member[each] == (members[each][watched] && !is_graced)
-                && asked[each] == members[each]
+                && is_walked[each] == has_ticket[each] && asked[each] == members[each]
                 && expectations[each][19:0] == each << 10
                 && (`TENANTS > 0 ? expectations[each][42:35] == tenants[each] : !tenants[each])
                 && bookings[each][60:53] == tenants[each]
@@ -178,7 +178,7 @@ module engine_lemmas (
                 : pledge[0] && pledge[15:8] == its_tenant && is_wanted != is_stale));
         assert ((is_late & ~holds) == 0 && (`TENANTS > 0 || (holds[3:2] == 0 && pledge[15:8] == 0))
             && &copies_are_sound);
-        assert (grace <= held + has_released && (!has_released || held < 2)
+        assert (grace <= ticketed + has_released && (!has_released || held < 2)
             && (!has_timed_out || (has_released && last_tenant < (`TENANTS > 0 ? 2 : 1)))
             && (!pays || (was_open && payment[15:9] == 0))
             && (!incurs || stale[{last_tenant[0], !oldest}] || (pays && payment[15:8] == last_tenant)));

@@ -8,7 +8,7 @@ use flitforge_spec::config::Feature;
 use flitforge_spec::registers::{
     ADDRESS_BITS, ALL, ALL_PORTS_WINDOW, Access, CHIP_WINDOW, FIRST_PORT_WINDOW, GROUP, Guard,
     IDENTITY, LOCK, NEIGHBOUR, OFFSET, PARTITION, REFUSED_ACCESSES, Register, STALL_TIMEOUT, Scope,
-    TRUNK_STALL_TIMEOUT, WINDOW, WORDS_PER_SET, Window, fields,
+    WINDOW, WORDS_PER_SET, Window, fields,
 };
 
 use crate::Neighbour;
@@ -101,8 +101,8 @@ impl Registers {
     pub fn read(&self, address: u32, secure: bool) -> Option<u32> {
         match self.decode(address, secure)? {
             (Window::Chip, _, word) => Some(self.chip[word]),
-            (Window::Port(port), &STALL_TIMEOUT, _) if self.has_trunk_timeout(port.into()) => {
-                Some(TRUNK_STALL_TIMEOUT)
+            (Window::Port(port), &STALL_TIMEOUT, _) if self.is_untimed_trunk(port.into()) => {
+                Some(0)
             }
             (Window::Port(port), _, word) => Some(self.word(port.into(), word)),
             (Window::AllPorts, ..) => None,
@@ -137,7 +137,7 @@ impl Registers {
         Some(())
     }
 
-    fn has_trunk_timeout(&self, port: usize) -> bool {
+    fn is_untimed_trunk(&self, port: usize) -> bool {
         let identity = self.entry(port, &IDENTITY, 0).unwrap_or(0);
         fields::TRUNK.get(identity.into()) == 1 && self.own_stall_timeouts >> port & 1 == 0
     }

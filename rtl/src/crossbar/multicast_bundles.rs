@@ -17,6 +17,8 @@ pub struct MulticastIn {
     pub divert: Signal<In, Bit>,
     /// The packets that have copies still to send. It must not pass [`MULTICAST_PACKETS`].
     pub level: Signal<Out, Word>,
+    /// The first of them has begun its last copy, or to be dropped.
+    pub leaves: Signal<Out, Bit>,
     pub ticket: Signal<In, Bit>,
     pub outputs: Signal<In, Word>,
     pub stamp: Signal<In, Stamp>,
@@ -30,6 +32,7 @@ pub struct MulticastIn {
 pub struct MulticastOut {
     pub divert: Signal<Out, Bit>,
     pub level: Signal<In, Word>,
+    pub leaves: Signal<In, Bit>,
     pub ticket: Signal<Out, Bit>,
     pub outputs: Signal<Out, Word>,
     pub stamp: Signal<Out, Stamp>,

@@ -120,6 +120,7 @@ impl Logic for MulticastQueue {
         self.starting.next = self.started.q.val();
         self.pointer.next = self.pointers.head.val();
         self.finished.next = self.started.q.val() & !self.remaining.q.val().any();
+        self.packets.leaves.next = self.finished.val();
         self.pointers.ready.next = self.finished.val();
         self.stamps.ready.next = self.finished.val();
         self.masks.ready.next = self.finished.val() | !self.has_ticket.q.val();

@@ -7,7 +7,7 @@ use super::records::{
     Booking, Cycle, Era, FoldStep, Line, MemberCount, Opening, Request, StampSize,
 };
 use crate::alu::LATENCY;
-use crate::common::{Fifo, Lowest};
+use crate::common::{Fifo, Lowest, count_width};
 use crate::fields::{
     Flit, HeaderFields, Length, OK, RESPONSE, StatusCode, TIMEOUT, Tenant, UNSUPPORTED,
 };
@@ -22,6 +22,8 @@ pub struct Closer {
     /// The walker is done with the next request.
     pub walked: Signal<In, Bit>,
     pub walk_status: Signal<In, StatusCode>,
+    /// How many requests that hold a slot it is done with.
+    pub walks: Signal<Out, Word>,
     pub cycle: Signal<In, Cycle>,
     pub timeout: Signal<In, Bits<32>>,
     pub era: Signal<Out, Era>,
@@ -92,6 +94,7 @@ impl Closer {
         Self {
             opening: Opening::new(ports),
             answered: word(ports),
+            walks: word(count_width(slots)),
             missing: word(ports),
             suspects: word(ports),
             last_missing: Reg::zeroed(ports),
@@ -133,6 +136,7 @@ impl Logic for Closer {
         self.members.tail.next = self.opening.members.val();
         self.verdicts.push.next = self.walked.val();
         self.verdicts.tail.next = self.walk_status.val();
+        self.walks.next = self.verdicts.level.val();
 
         self.is_certain.next = true;
         if self.bookings.head.val().unsupported {

@@ -36,14 +36,15 @@ pub struct Debts {
     /// A cycle after its answer was found to be a stray, so never ahead of the debt.
     pub payment: Signal<In, Payment>,
     // What ends debts:
+    /// These members cannot be reached, and no copy for them is under way.
     pub gone: Signal<In, Word>,
-    pub leaving: Signal<In, Word>,
     pub emptied: Signal<In, Bit>,
     pub emptied_tenant: Signal<In, Tenant>,
-    pub slots_held: Signal<In, Word>,
+    /// The requests that hold a slot, and have had their copies made or refused.
+    pub walks: Signal<In, Word>,
 
     owed: Counters,
-    /// How many requests are still to end that held a slot when the member's debts were ended.
+    /// How many requests are still to end whose copies were made before the member's debts were ended.
     grace: Counters,
     debtors: Debtors,
     /// These owe for several tenants, and so are suspect for all.
@@ -68,8 +69,7 @@ impl Debts {
             oldest_suspects: word(ports),
             walking_suspects: word(ports),
             gone: word(ports),
-            leaving: word(ports),
-            slots_held: word(count_width(slots)),
+            walks: word(count_width(slots)),
             owed: Counters::new(ports, most_owed),
             grace: Counters::new(ports, slots),
             debtors: Debtors::new(config, EMPTIED + 1),
@@ -103,8 +103,8 @@ impl Logic for Debts {
             self.access.val().data.get_value_member().index(),
             self.access.val().write & (self.access.val().register.index() == number::MEMBER_RESET),
         );
-        self.grace.load.next = self.leaving.val() | self.reset_member.val();
-        self.grace.value.next = self.slots_held.val();
+        self.grace.load.next = self.gone.val() | self.reset_member.val();
+        self.grace.value.next = self.walks.val();
         self.grace.up.next = bit_cast_to(0, self._ports);
         self.grace.down.next = bit_cast_to(0, self._ports);
         if self.has_released.q.val() {
@@ -112,7 +112,7 @@ impl Logic for Debts {
         }
 
         self.owed.value.next = bit_cast_to(0, self._owed_width);
-        self.owed.load.next = self.gone.val() | self.reset_member.val();
+        self.owed.load.next = self.grace.load.next;
         self.owed.up.next = bit_cast_to(0, self._ports);
         if self.has_timed_out.q.val() & self.oldest_has_ports.val() {
             self.owed.up.next =

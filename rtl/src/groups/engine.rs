@@ -11,6 +11,7 @@ use super::debts::Debts;
 use super::folder::Folder;
 use super::intake::Intake;
 use super::opener::Opener;
+use super::outgoing::Outgoing;
 use super::outlet::Outlet;
 use super::patience::Patience;
 use super::records::{OpeningOut, SLOT_BITS, StampSize};
@@ -69,6 +70,7 @@ pub struct Engine {
     closer: Closer,
     folder: Folder,
     debts: Debts,
+    outgoing: Outgoing,
     patience: Patience,
     /// One, in a chip with isolation.
     tenancies: Vec<Tenancies>,
@@ -90,7 +92,7 @@ impl Engine {
             roll: Roll::new(ports),
             multicast: MulticastOut::new(ports),
             settings: Settings::new(config),
-            stopwatch: Stopwatch::new(),
+            stopwatch: Stopwatch::new(config),
             intake: Intake::new(records),
             opener: Opener::new(config, size),
             walker: Walker::new(config),
@@ -100,6 +102,7 @@ impl Engine {
             closer: Closer::new(config, size, records),
             folder: Folder::new(config),
             debts: Debts::new(config, slots),
+            outgoing: Outgoing::new(ports),
             patience: Patience::new(ports, slots),
             tenancies: many(isolates.into(), || Tenancies::new(config.tenants())),
             audit: many(audits.into(), || Audit::new(ports, slots, records)),
@@ -120,7 +123,7 @@ impl Logic for Engine {
         clock!(
             self, clock, settings, intake, opener, walker, outlet, collector, tally, closer, folder
         );
-        clock!(self, clock, debts, patience, stopwatch);
+        clock!(self, clock, debts, outgoing, patience, stopwatch);
         self.halted.next = self._ecc && self.has_halted.q.val();
         self.intake.upset.next = self.upset.val();
         self.collector.upset.next = self.upset.val();
@@ -216,9 +219,11 @@ impl Logic for Engine {
         self.debts.walking_tenant.next = self.walker.tenant.val();
         self.walker.suspects.next = self.debts.walking_suspects.val();
         self.debts.payment.next = self.collector.payment.val();
-        self.debts.gone.next = self.roll.gone.val();
-        self.debts.leaving.next = self.roll.leaving.val();
-        self.debts.slots_held.next = self.opener.held.val();
+        self.outgoing.opens.next = self.opener.opening.valid.val();
+        self.outgoing.leaves.next = self.multicast.leaves.val();
+        self.outgoing.addressed.next = self.walker.addressed.val();
+        self.debts.gone.next = self.roll.gone.val() & !self.outgoing.members.val();
+        self.debts.walks.next = self.closer.walks.val();
         if self._isolates {
             self.tenancies[0].clock.next = self.clock.val();
             self.tenancies[0].access.next = self.access.val();
@@ -235,9 +240,12 @@ impl Logic for Engine {
         }
 
         self.stopwatch.output_stalls.next = self.rsp_out.tvalid.val() & !self.rsp_out.tready.val();
-        self.stopwatch.is_shared.next = self._isolates
-            && ((self.neighbour.val().valid & self.neighbour.val().is_switch)
-                | self.patience.lasts.val());
+        self.stopwatch.faces_switch.next =
+            self.neighbour.val().valid & self.neighbour.val().is_switch;
+        self.stopwatch.awaits_switch.next = self.patience.lasts.val();
+        self.stopwatch.has_requests.next = self.opener.held.val().any();
+        self.stopwatch.addressed.next = self.walker.addressed.val();
+        self.stopwatch.blocked.next = self.roll.blocked.val();
         self.stopwatch.queued.next = self.queued.val();
         self.stopwatch.ticket.next = self.walker.done.val();
         self.stopwatch.level.next = self.multicast.level.val();

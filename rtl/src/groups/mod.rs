@@ -21,6 +21,7 @@ mod folder;
 mod intake;
 mod line_offset;
 mod opener;
+mod outgoing;
 mod outlet;
 mod patience;
 mod records;

@@ -8,17 +8,21 @@ pub struct Presence {
     pub neighbour: Neighbour,
     /// The port is cut off, or its link is not up.
     pub is_down: Bit,
-    /// An answer comes in, or the way to or from the neighbour is held up.
+    /// No request is in its output.
+    pub is_empty: Bit,
+    /// The chip refuses a response of the neighbour's.
+    pub is_blocked: Bit,
+    /// An answer comes in, or the neighbour holds up a request.
     pub is_busy: Bit,
 }
 
 /// Sets of members, as they were in the last cycle.
 #[derive(Default, LogicInterface, Pins)]
 pub struct Roll {
-    /// All their ports are down.
+    /// All their ports are down and empty.
     pub gone: Signal<In, Word>,
-    /// That has just begun.
-    pub leaving: Signal<In, Word>,
+    /// The endpoints whose answers cannot come in.
+    pub blocked: Signal<In, Word>,
     pub switches: Signal<In, Word>,
     pub busy: Signal<In, Word>,
     /// A port that faces a switch has just gone down.
@@ -30,7 +34,7 @@ pub struct Roll {
 #[join = "Roll"]
 pub struct RollOut {
     pub gone: Signal<Out, Word>,
-    pub leaving: Signal<Out, Word>,
+    pub blocked: Signal<Out, Word>,
     pub switches: Signal<Out, Word>,
     pub busy: Signal<Out, Word>,
     pub trunk_fails: Signal<Out, Bit>,
@@ -40,7 +44,7 @@ impl Roll {
     pub fn new(members: usize) -> Self {
         Self {
             gone: word(members),
-            leaving: word(members),
+            blocked: word(members),
             switches: word(members),
             busy: word(members),
             ..Self::default()
@@ -55,7 +59,7 @@ pub struct RollCall {
     pub ports: Vec<Signal<In, Presence>>,
     pub roll: RollOut,
     gone: Reg<Word>,
-    were_gone: Reg<Word>,
+    blocked: Reg<Word>,
     switches: Reg<Word>,
     busy: Reg<Word>,
     trunks_up: Reg<Word>,
@@ -74,13 +78,13 @@ impl RollCall {
             ports: many(ports, Signal::default),
             roll: RollOut {
                 gone: word(ports),
-                leaving: word(ports),
+                blocked: word(ports),
                 switches: word(ports),
                 busy: word(ports),
                 ..RollOut::default()
             },
             gone: Reg::zeroed(ports),
-            were_gone: Reg::zeroed(ports),
+            blocked: Reg::zeroed(ports),
             switches: Reg::zeroed(ports),
             busy: Reg::zeroed(ports),
             trunks_up: Reg::zeroed(ports),
@@ -95,24 +99,28 @@ impl RollCall {
 impl Logic for RollCall {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, gone, were_gone, switches, busy, trunks_up, trunk_fails);
+        dff_setup!(self, clock, gone, blocked, switches, busy, trunks_up, trunk_fails);
         self.known.next = bit_cast_to(0, self._ports);
         self.reachable.next = bit_cast_to(0, self._ports);
         self.switches.d.next = bit_cast_to(0, self._ports);
         self.busy.d.next = bit_cast_to(0, self._ports);
+        self.blocked.d.next = bit_cast_to(0, self._ports);
         for p in 0..self._ports {
             self.port.next = self.ports[p].val();
             self.neighbour.next = self.port.val().neighbour;
             self.member.next = bit_cast_to(0, self._ports)
                 .replace_bit(self.neighbour.val().member.index(), self.neighbour.val().valid);
             self.known.next = self.known.val() | self.member.val();
-            if !self.port.val().is_down {
+            if self.port.val().is_blocked {
+                self.blocked.d.next = self.blocked.d.next | self.member.val();
+            }
+            if !self.port.val().is_down | !self.port.val().is_empty {
                 self.reachable.next = self.reachable.val() | self.member.val();
             }
             if self.neighbour.val().is_switch {
                 self.switches.d.next = self.switches.d.next | self.member.val();
             }
-            if self.port.val().is_busy {
+            if self.port.val().is_busy | self.port.val().is_blocked {
                 self.busy.d.next = self.busy.d.next | self.member.val();
             }
             self.trunks_up.d.next = self.trunks_up.d.next.replace_bit(
@@ -123,11 +131,10 @@ impl Logic for RollCall {
             );
         }
         self.gone.d.next = self.known.val() & !self.reachable.val();
-        self.were_gone.d.next = self.gone.q.val();
         self.trunk_fails.d.next = (self.trunks_up.q.val() & !self.trunks_up.d.next).any();
 
         self.roll.gone.next = self.gone.q.val();
-        self.roll.leaving.next = self.gone.q.val() & !self.were_gone.q.val();
+        self.roll.blocked.next = self.blocked.q.val() & !self.switches.q.val();
         self.roll.switches.next = self.switches.q.val();
         self.roll.busy.next = self.busy.q.val();
         self.roll.trunk_fails.next = self.trunk_fails.q.val();

@@ -33,6 +33,8 @@ pub struct Walker {
     /// Of the request whose members are being visited.
     pub tenant: Signal<Out, Tenant>,
     pub suspects: Signal<In, Word>,
+    /// The member that is being visited, unless the request is sure to be refused.
+    pub addressed: Signal<Out, Word>,
     /// The access stores a partition, and that has ports.
     pub stores_partition: Signal<Out, Bit>,
     pub stores_ports: Signal<Out, Bit>,
@@ -79,6 +81,7 @@ impl Walker {
             opening: Opening::new(ports),
             outputs: word(ports),
             suspects: word(ports),
+            addressed: word(ports),
             remaining: Reg::data(ports),
             addressing: Reg::without_reset(Addressing::default()),
             walking_stamp: Reg::without_reset(Stamp::default()),
@@ -138,6 +141,10 @@ impl Logic for Walker {
         self.picking.d.next.valid = self.visits.val();
         self.picking.d.next.has_member = self.remaining.q.val().any();
         self.picking.d.next.is_suspect = (self.remaining.q.val() & self.suspects.val()).any();
+        self.addressed.next = bit_cast_to(0, self._ports);
+        if self.visits.val() & !(self.remaining.q.val() & self.suspects.val()).any() {
+            self.addressed.next = self.next_member.one_hot.val();
+        }
         self.picking.d.next.last = self.is_last.val();
         self.picking.d.next.tenant = self.addressing.q.val().tenant;
         self.picking_stamp.d.next = self.walking_stamp.q.val();

@@ -74,6 +74,8 @@ pub struct Border {
     pub cut_off: Signal<Out, Bit>,
     /// No packet can leave: the port is cut off, or its link is not up.
     pub is_down: Signal<Out, Bit>,
+    /// None waits to leave, here or in the plane's output.
+    pub has_no_request: Signal<Out, Bit>,
     /// Zero without a link.
     pub link: Signal<In, LinkProgress>,
     pub starves: Signal<In, Bit>,
@@ -240,7 +242,10 @@ impl Logic for Border {
             !self.rsp_in.tvalid.val() | self.rsp_in.tready.val();
         self.supervisor.progress.next.returns_move = !self.returns.is_stuck.val();
 
+        self.has_no_request.next = !self.req_outward.tvalid.val();
         if self._translates {
+            self.has_no_request.next =
+                self.has_no_request.val() & self.translator[0].is_empty.val();
             self.translator[0].clock.next = self.clock.val();
             self.translator[0].upset.next = self.upset.val();
             self.health.next = self.health.val() | self.translator[0].health.val();

@@ -1,7 +1,6 @@
 use flitforge_hdl::prelude::*;
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
-use flitforge_spec::registers::TRUNK_STALL_TIMEOUT;
 
 use super::stall_timer::StallTimer;
 use crate::fields::TableFields;
@@ -13,8 +12,6 @@ pub const RSP_IN: usize = 1;
 pub const REQ_OUT: usize = 2;
 pub const RSP_OUT: usize = 3;
 const STREAMS: usize = 4;
-
-const TRUNK_LIMIT: u64 = TRUNK_STALL_TIMEOUT as u64;
 
 /// What a port's neighbour does with each stream in this cycle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
@@ -71,7 +68,7 @@ impl Logic for Connection {
         }
         self.limit.next = self.setting.value.val();
         if self.is_trunk.val() & !self.is_set.q.val() {
-            self.limit.next = TRUNK_LIMIT.into();
+            self.limit.next = 0.into();
         }
         self.reply.next = 0.into();
         if (self.setting.reply.val() & DONE).any() {
@@ -86,9 +83,11 @@ impl Logic for Connection {
             self.timers[s].cut_off.next = self.is_cut_off.q.val();
             self.timers[s].stalled.next = self.conduct.val().stalls.get_bit(s);
             self.timers[s].excused.next = self.conduct.val().excuses.get_bit(s);
+            self.timers[s].relieved.next = false;
             self.timers[s].is_busy.next = self.conduct.val().moves.replace_bit(s, false).any();
             self.timed_out.next = self.timed_out.val() | self.timers[s].expired.val();
         }
+        self.timers[REQ_OUT].relieved.next = self.conduct.val().moves.get_bit(RSP_IN);
 
         self.connects.next = false;
         if self.access.val().write & (self.access.val().register.index() == number::CONTROL) {

@@ -239,8 +239,12 @@ impl Logic for Port {
             self.own_presence.next.is_busy = !self.own_presence.val().is_down
                 & ((self.responses.is_header.val()
                     & self.responses.enqueue.flit.val().get_value_stamped().any())
-                    | (self.req_out.tvalid.val() & !self.req_out.tready.val())
-                    | (self.rsp_in.tvalid.val() & !self.rsp_in.tready.val()));
+                    | (self.req_out.tvalid.val() & !self.req_out.tready.val()));
+            self.own_presence.next.is_blocked = !self.own_presence.val().is_down
+                & self.rsp_in.tvalid.val()
+                & !self.rsp_in.tready.val();
+            self.own_presence.next.is_empty =
+                self._supervised && self.border[0].has_no_request.val();
             self.presence[0].next = self.own_presence.val();
         }
         if self._has_link {

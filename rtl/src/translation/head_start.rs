@@ -17,7 +17,11 @@ pub struct HeadStart {
     pub has_result: Signal<In, Bit>,
     pub sweeping: Signal<In, Bit>,
     pub lasts: Signal<Out, Bit>,
+    /// The lookup has had its head start, and is threatened again.
+    pub starves: Signal<Out, Bit>,
     was_set_back: Reg<Bit>,
+    was_granted: Reg<Bit>,
+    is_starved: Reg<Bit>,
     cycles_left: Reg<Bits<{ count_width(CATCH_UP_CYCLES) }>>,
 }
 
@@ -26,14 +30,19 @@ pub struct HeadStart {
 impl Logic for HeadStart {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, was_set_back, cycles_left);
+        dff_setup!(self, clock, was_set_back, was_granted, is_starved, cycles_left);
         self.lasts.next = self.cycles_left.q.val().any();
+        self.starves.next = self.is_starved.q.val();
         self.was_set_back.d.next =
             self.set_back.val() | (self.was_set_back.q.val() & !self.has_result.val());
         if self.has_result.val() {
             self.cycles_left.d.next = 0.into();
+            self.was_granted.d.next = false;
+            self.is_starved.d.next = false;
         } else if self.threatened.val() & self.was_set_back.q.val() {
             self.cycles_left.d.next = CYCLES.into();
+            self.was_granted.d.next = true;
+            self.is_starved.d.next = self.was_granted.q.val();
         } else if self.lasts.val() & !self.sweeping.val() {
             self.cycles_left.d.next = self.cycles_left.q.val() - 1;
         }

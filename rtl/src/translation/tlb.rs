@@ -197,6 +197,7 @@ impl Logic for Tlb {
         self.head_start.has_result.next = self.result.valid.val();
         self.head_start.sweeping.next = self.sweeping.val();
 
+        self.walk.starves.next = self.head_start.starves.val();
         self.walk.is_settled.next = self.result.valid.val();
         self.walk.directory.next = self.directory.val();
         self.walk.wanted.next = self.step.d.next == Step::Walking;

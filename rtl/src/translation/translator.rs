@@ -22,6 +22,7 @@ pub struct Translator {
     pub translated: Signal<Out, Translated>,
     /// A flit waits, here or in the plane.
     pub is_stuck: Signal<Out, Bit>,
+    pub is_empty: Signal<Out, Bit>,
     /// `INVALIDATE` must not be written.
     pub refuses_invalidation: Signal<Out, Bit>,
     pub invalidating: Signal<Out, Bit>,
@@ -130,6 +131,7 @@ impl Logic for Translator {
             self.waiting.d.next.last = self.from_plane.tlast.val();
             self.waiting.d.next.poison = self.from_plane.tuser.val();
         }
+        self.is_empty.next = !self.waiting_valid.q.val() & !self.offered_valid.q.val();
         self.is_stuck.next = !self.may_offer.val() | !self.from_plane.tready.val();
 
         self.tlb.invalidate.valid.next =

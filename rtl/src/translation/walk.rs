@@ -1,8 +1,11 @@
 use flitforge_hdl::prelude::*;
+use flitforge_spec::pages::STARVED_TIMEOUT;
 
 use super::records::{Entry, Frame, INDEX_BITS, Key, WalkerClient};
 use crate::common::Timer;
 use crate::fields::cause;
+
+const LAST_RESORT: u64 = STARVED_TIMEOUT as u64;
 
 #[derive(Clone, Copy, Debug, PartialEq, LogicState, Value)]
 enum Step {
@@ -21,6 +24,8 @@ pub struct Walk {
     pub wanted: Signal<In, Bit>,
     /// The lookup has a result. Until then, the time of all its walks adds up.
     pub is_settled: Signal<In, Bit>,
+    /// Invalidations may never let it have one, so it needs a limit.
+    pub starves: Signal<In, Bit>,
     pub key: Signal<In, Key>,
     pub ended: Signal<Out, Bit>,
     pub entry: Signal<Out, Entry>,
@@ -90,6 +95,9 @@ impl Logic for Walk {
         }
 
         self.timer.limit.next = self.walker.timeout.val();
+        if self.starves.val() & !self.walker.timeout.val().any() {
+            self.timer.limit.next = LAST_RESORT.into();
+        }
         self.timer.run.next =
             (self.step.q.val() == Step::Asking) | (self.step.q.val() == Step::Waiting);
         self.timer.restart.next = self.is_settled.val();

@@ -24,7 +24,7 @@ pub const SWITCH: Field = Field::new("switch", 9, 1);
 /// In [`REDUCTION_LIMIT`](super::REDUCTION_LIMIT): the most load-reduces.
 pub const LIMIT: Field = Field::new("limit", 0, 5);
 /// In [`BOOT`](super::BOOT): the count, whose parts are in [`boot`](crate::packet::boot).
-pub const BOOT_NUMBER: Field = Field::new("number", 0, 8);
+pub const BOOT_NUMBER: Field = Field::new("resets", 0, 8);
 
 /// In [`LOCK`](super::LOCK): lockable registers take no write.
 pub const LOCKED: Field = Field::new("locked", 0, 1);

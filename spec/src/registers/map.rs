@@ -129,7 +129,7 @@ registers! {
     MEMBER_RESET: SETTING { offset: 0x220, needs: &[Groups], access: Command, fields: &[f::MEMBER] }
     /// Whether the port is open, and which endpoint it faces unless it is a trunk.
     IDENTITY: PROTECTION { offset: 0x300, fields: &[f::ENDPOINT, f::OPEN, f::TRUNK] }
-    /// The cycles that the neighbour may stall a stream before it is cut off; 0 for no limit. Until it is written, a trunk's is all ones.
+    /// The cycles that the neighbour may stall a stream before it is cut off; 0 for no limit. Until it is written, a trunk's is 0.
     STALL_TIMEOUT: SETTING { offset: 0x304, needs: &[Supervision], reset: Fixed(1 << 20) }
     /// Cuts the port off, connects it again, or drains it.
     CONTROL: REPORT { offset: 0x308, access: Command, fields: &[f::CUT_OFF, f::CONNECT, f::DRAIN] }

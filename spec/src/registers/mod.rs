@@ -112,8 +112,8 @@ pub enum Quantity {
 /// The entries that hold one set of ports or members, as in [`GROUP`] and [`PARTITION`].
 pub const WORDS_PER_SET: usize = crate::config::MAX_PORTS / 32;
 
-/// [`STALL_TIMEOUT`] at a trunk, until it is written.
-pub const TRUNK_STALL_TIMEOUT: u32 = u32::MAX;
+/// The response flits that an endpoint may send while it takes no request, and still be excused.
+pub const EXCUSED_FLITS: usize = 4 * crate::packet::MAX_PACKET_FLITS;
 
 /// The entries that hold one count of a [`SNAPSHOT`], the low word first.
 pub const WORDS_PER_COUNT: usize = 2;

@@ -2,7 +2,7 @@
 
 use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
 use flitforge_spec::registers::fields::TRUNK;
-use flitforge_spec::registers::{IDENTITY, STALL_TIMEOUT};
+use flitforge_spec::registers::{EXCUSED_FLITS, IDENTITY, STALL_TIMEOUT};
 
 use super::Bench;
 use super::pins::{has_bit, set_bits};
@@ -36,11 +36,13 @@ struct Count {
     breaks: usize,
     /// Stalls since the last break in which the endpoint was busy.
     spared: usize,
+    /// The response flits that the endpoint has sent since the last break.
+    responses: usize,
 }
 
 impl Count {
     fn take_break(&mut self, is_access_port: bool) {
-        (self.breaks, self.spared) = (self.breaks + 1, 0);
+        (self.breaks, self.spared, self.responses) = (self.breaks + 1, 0, 0);
         if !is_access_port || self.cycles == 0 || self.breaks == MAX_PACKET_FLITS {
             *self = Self::default();
         }
@@ -99,7 +101,7 @@ impl Bench<'_> {
         }
         let excused = [0, 0, blocked[Class::Response as usize], 0];
         let Stalls { limits, access_ports, timers, .. } = &mut self.stalls;
-        let mut expired = 0u128;
+        let (responding, mut expired) = (moving[Class::Response as usize] & *access_ports, 0u128);
         for (stream, Timers { running, counts }) in timers.iter_mut().enumerate() {
             let others = moving.iter().enumerate().filter(|&(other, _)| other != stream);
             let busy = others.fold(0, |ports, (_, moves)| ports | moves) & *access_ports;
@@ -108,8 +110,13 @@ impl Bench<'_> {
                 let count = &mut counts[port];
                 if !has_bit(stalled[stream], port) {
                     count.take_break(has_bit(*access_ports, port));
-                } else if !has_bit(excused[stream], port) && count.stall(has_bit(busy, port)) {
-                    expired |= u128::from((1..=count.cycles).contains(&limits[port])) << port;
+                } else {
+                    let is_excused =
+                        has_bit(excused[stream], port) && count.responses < EXCUSED_FLITS;
+                    if !is_excused && count.stall(has_bit(busy, port)) {
+                        expired |= u128::from((1..=count.cycles).contains(&limits[port])) << port;
+                    }
+                    count.responses += usize::from(has_bit(responding, port));
                 }
                 *running = *running & !(1 << port) | u128::from(*count != Count::default()) << port;
             }

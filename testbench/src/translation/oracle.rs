@@ -4,7 +4,7 @@
 //! that port, for that tenant and page, has found it, and no complete invalidation has removed it.
 
 use flitforge_spec::Config;
-use flitforge_spec::pages::PageSize;
+use flitforge_spec::pages::{PageSize, STARVED_TIMEOUT};
 use flitforge_spec::registers::fields::{ENABLED, INVALIDATING};
 use flitforge_spec::registers::{
     Cause, DIRECTORY, INVALIDATE, PORT_STATUS, Register, STATUS, TLB_MISSES, TRANSLATION,
@@ -40,6 +40,8 @@ struct Tlb {
     delays: Delays,
     /// Whether memory has taken a read and has yet to answer.
     awaits_reply: bool,
+    /// The cycle of the latest invalidation.
+    invalidated: u64,
 }
 
 impl Oracle {
@@ -51,6 +53,7 @@ impl Oracle {
             mappings: Mappings::default(),
             delays: Delays::default(),
             awaits_reply: false,
+            invalidated: 0,
         };
         let ports = if TRANSLATION.entries(config) > 0 { config.ports() } else { 0 };
         let sets: usize = PageSize::ALL.into_iter().map(|size| config.tlb_sets(size)).sum();
@@ -118,12 +121,14 @@ impl Oracle {
         if !self.is_translating(port, lookup.began) {
             return Vec::new();
         }
-        let Tlb { mappings, delays, .. } = &self.tlbs[port];
+        let Tlb { mappings, delays, invalidated, .. } = &self.tlbs[port];
         let denied = (mappings.pages(lookup, now, lookup.began))
             .filter_map(|page| page.translate(lookup.address, lookup.needs).err());
         let waited = (delays.within(lookup.began..now) + HIDDEN_CYCLES).min(now - lookup.began);
+        let may_starve = *invalidated > lookup.began;
+        let limit = |set| if set == 0 && may_starve { STARVED_TIMEOUT } else { set };
         let is_late =
-            self.timeout.since(lookup.began).any(|at| (1..=waited).contains(&u64::from(at)));
+            self.timeout.since(lookup.began).any(|set| (1..=waited).contains(&limit(set).into()));
         let mut causes = Vec::from_iter(denied.chain(mappings.faults(lookup, now)));
         causes.extend(is_late.then_some(Cause::WalkTimeout));
         causes.sort_by_key(|cause| cause.code());
@@ -145,6 +150,7 @@ impl Oracle {
                 tlb.walks.directory.begin_write(value);
             } else if reaches(INVALIDATE) {
                 tlb.mappings.invalidate(value, cycle);
+                tlb.invalidated = cycle;
                 // It may have to wait for the pause of the one before.
                 tlb.delays.add(cycle..cycle + 2 * self.pause);
             }

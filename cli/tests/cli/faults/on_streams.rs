@@ -23,6 +23,8 @@ pub const IN_GROUPS: &[Fault] = &[
     // A debt for a copy that the member's reset has lost, or one that outlasts a cut-off.
     ["debts", "~grace_positive", "3'd7", "pardons"],
     ["debts", "gone | reset_member", "reset_member", "pardons"],
+    // No debt for a copy that reaches its member after a cut-off.
+    ["outgoing", "recent | older", "3'd0", "pardons"],
     // Stamps that start alike in every boot.
     ["opener", "boot[7:3]", "5'd0", "reboots"],
     ["opener", "boot[0]", "1'b0", "reboots"],
@@ -63,6 +65,7 @@ pub const IN_ISOLATION: &[Fault] = &[
     // An endpoint that stays connected by taking a flit now and then.
     ["stall_timer", "to_clear <= 5'd1", "1'b1", "crawling"],
     ["stall_timer", "spared < 5'd17", "1'b1", "crawling"],
+    ["stall_timer", "reliefs == 7'd68", "1'b0", "crawling"],
     ["connection", "is_trunk & !is_set", "1'b0", "crawling"],
     // A flit that a cut-off withdraws, and a remnant that the next tenant gets.
     ["remnant", "is_stalled | to_come_term", "1'b0", "stall-timeout"],
@@ -95,8 +98,9 @@ pub const IN_TRANSLATION: &[Fault] = &[
     ["tlb", "invalidate_tenant == key[25:18]", "1'b0", "invalidation"],
     // A walk that every invalidation starts again, with or without its time-out.
     ["tlb", "invalidate_page[17:9] == key[17:9]", "1'b0", "invalidation"],
+    ["walk", "!(|walker_timeout)", "1'b0", "endless-walk"],
     ["tlb", "!head_start_lasts", "1'b1", "endless-walk"],
-    ["tlb", "invalidate_all_tenants | (invalidate_tenant == key[25:18])", "1'b1", "endless-walk"],
+    ["tlb", "(restarts_term_1 == 2'd2) & names_tenant", "restarts_term_1 == 2'd2", "endless-walk"],
     // Completion, while a header with the old mapping is on offer.
     ["translator", "awaits_sweep | offered_is_old", "awaits_sweep", "invalidation"],
     // The next tenant inherits its predecessor's pages.

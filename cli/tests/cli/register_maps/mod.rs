@@ -48,7 +48,8 @@ fn causes_of(config: &Config) -> impl Iterator<Item = (String, u64)> {
     let is_logged = |cause: &&Cause| match cause.code() {
         10..=14 => config.has(Feature::Translation),
         2 | 3 | 5..=7 | 9 => config.has(Feature::Isolation),
-        17 => config.has(Feature::Links),
+        19 => config.has(Feature::Groups) && config.has(Feature::Supervision),
+        17 | 20 => config.has(Feature::Links),
         18 => config.has(Feature::Ecc),
         _ => config.has(Feature::Supervision),
     };

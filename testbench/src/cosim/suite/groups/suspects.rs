@@ -6,7 +6,9 @@ use std::collections::VecDeque;
 use flitforge_models::{Packet, Reduction, answer_to};
 use flitforge_spec::config::Feature;
 use flitforge_spec::packet::header::{LINE, STATUS, TAG};
-use flitforge_spec::packet::{Class, DataType, Flit, Header, Kind, Operation, Status};
+use flitforge_spec::packet::{
+    Class, DataType, Flit, Header, Kind, MAX_PACKET_FLITS, Operation, Status,
+};
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
 use flitforge_spec::registers::{BOOT, GROUP_TIMEOUT, MEMBER_RESET, SUSPECTS, Window};
 use rand::Rng;
@@ -117,7 +119,9 @@ struct Case {
     port: usize,
     member: usize,
     group: usize,
+    /// The endpoint at the home, as a source and as a member.
     source: usize,
+    own_member: usize,
 }
 
 impl Case {
@@ -127,7 +131,8 @@ impl Case {
         let member = tables.membership.member_at(port);
         set_group(bench, group, 1 << member)?;
         set_everywhere(bench, GROUP_TIMEOUT, 300)?;
-        Ok(Self { home, port, member, group, source: tables.addressing.id(home) })
+        let (source, own_member) = (tables.addressing.id(home), tables.membership.member_at(home));
+        Ok(Self { home, port, member, group, source, own_member })
     }
 
     fn send(&self, bench: &mut Bench, random: &mut Random) {
@@ -145,6 +150,22 @@ impl Case {
         let copies = (0..count).map(|_| self.ask(bench, random)).collect();
         (0..count).try_for_each(|_| require_status(bench, self.home, Status::Timeout))?;
         self.require_suspect(bench, random).and(copies)
+    }
+
+    /// Holds up later copies, behind one of another group's for the home's own stalled output.
+    fn jam(&self, bench: &mut Bench, random: &mut Random) -> Checked {
+        let group = usize::from(self.group == 0);
+        set_group(bench, group, 1 << self.own_member)?;
+        let own = Stream::request(self.home);
+        bench.sinks[own].stalled = true;
+        let room = bench.room_beyond_output() + bench.config.output_buffer_flits();
+        for _ in 0..=room / MAX_PACKET_FLITS {
+            let write = packets::sized(random, own.class, self.source, MAX_PACKET_FLITS);
+            bench.send(own, packets::sent_by(self.source, write));
+        }
+        bench.settle()?;
+        bench.send(own, group_packets::sized(random, Kind::MulticastWrite, group, 0));
+        bench.settle()
     }
 
     fn require_suspect(&self, bench: &mut Bench, random: &mut Random) -> Checked {
@@ -193,7 +214,7 @@ pub fn pardons(bench: &mut Bench, random: &mut Random) -> Checked {
         bench.hasten_links(16)?;
         let reconnect = |bench: &mut Bench| {
             control(bench, port, CUT_OFF)?;
-            bench.run(if bench.has_links() { 40 } else { 0 })?;
+            bench.run(40)?;
             control(bench, port, CONNECT)
         };
         case.lapse(bench, random, 1)?;
@@ -203,6 +224,15 @@ pub fn pardons(bench: &mut Bench, random: &mut Random) -> Checked {
         reconnect(bench)?;
         require_status(bench, home, Status::Timeout).and_then(|()| bench.await_links())?;
         case.require_trusted(bench, random)?;
+        if bench.config.groups() > 1 {
+            case.jam(bench, random)?;
+            case.send(bench, random);
+            bench.settle()?;
+            reconnect(bench).and_then(|()| bench.await_links())?;
+            // The copy comes after the member's reset, so it owes the answer.
+            bench.drain()?;
+            require_suspects(bench, home, 1 << member | 1 << case.own_member)?;
+        }
     }
     Ok(())
 }

@@ -152,6 +152,31 @@ pub fn crawling(bench: &mut Bench, random: &mut Random) -> Checked {
         control(bench, port, CONNECT)?;
     }
     bench.sources.values_mut().for_each(|source| source.is_held = false);
+    hide(bench, random, port, id)
+}
+
+/// An endpoint takes no request, and makes its own excuse: it sends itself responses, and is slow to
+/// take them.
+fn hide(bench: &mut Bench, random: &mut Random, port: usize, id: usize) -> Checked {
+    const LIMIT: u64 = 200;
+    let [requests, responses] = Class::ALL.map(|class| Stream { class, port });
+    set(bench, port, STALL_TIMEOUT, 0)?;
+    bench.sinks[responses].stalled = true;
+    bench.fill(&[responses], |_| packets::sized(random, Class::Response, id, MAX_PACKET_FLITS))?;
+    bench.sinks[responses].stalled = false;
+    bench.sinks[requests].stalled = true;
+    bench.send(requests, packets::sized(random, Class::Request, id, 2));
+    // Its count for responses starts again meanwhile.
+    bench.run(2 * MAX_PACKET_FLITS as u64)?;
+    set(bench, port, STALL_TIMEOUT, LIMIT as u32)?;
+    for cycle in 0..6 * LIMIT {
+        bench.top_up(responses, || packets::sized(random, Class::Response, id, MAX_PACKET_FLITS));
+        bench.sinks[responses].stalled = cycle % 10 != 0;
+        bench.step()?;
+    }
+    if !bench.is_cut_off(port) {
+        return Err(Stop::Inconclusive("an endpoint's excuse did not run out"));
+    }
     Ok(())
 }
 

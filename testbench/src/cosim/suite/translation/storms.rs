@@ -1,7 +1,7 @@
 //! Invalidations that keep coming must not keep a request from its answer.
 
 use flitforge_spec::packet::Class;
-use flitforge_spec::pages::{CATCH_UP_CYCLES, PageSize};
+use flitforge_spec::pages::{CATCH_UP_CYCLES, PageSize, STARVED_TIMEOUT};
 use flitforge_spec::registers::fields::{ALL_PAGES, ALL_TENANTS, PAGE, TENANT};
 use flitforge_spec::registers::{INVALIDATE, TLB_MISSES, WALK_TIMEOUT, Window};
 use rand::Rng;
@@ -49,7 +49,7 @@ pub fn never_starve(bench: &mut Bench, random: &mut Random) -> Checked {
             bench.memory().replies[port].latency = latency..=latency;
             let misses = read(bench, TLB_MISSES, Window::Port(port as u8))?;
             let is_unrelated = matches!(aim, NextPage | OtherTenant);
-            let passed = weather(bench, random, &spaces, spot, aim, period)?;
+            let passed = weather(bench, random, &spaces, spot, aim, period, TIMEOUT)?;
             if passed != Some(true) && (passed.is_none() || is_unrelated || latency == QUICK) {
                 let expected =
                     format!("a translation, under invalidations of {aim:?} every {period} cycles");
@@ -67,7 +67,15 @@ pub fn never_starve(bench: &mut Bench, random: &mut Random) -> Checked {
             }
         }
     }
-    Ok(())
+
+    // Not even "no limit" lets them hold it for ever.
+    bench.write(WALK_TIMEOUT.address(Window::Chip, 0), 0)?;
+    let spot = spaces.fresh_page(bench, random, 0, PageSize::Small);
+    bench.memory().replies[0].latency = TOO_SLOW..=TOO_SLOW;
+    match weather(bench, random, &spaces, spot, ItsPage, 350, STARVED_TIMEOUT.into())? {
+        Some(_) => Ok(()),
+        None => Err(bench.fail(Starved, Place::Output(Stream::request(0)), "a time-out", "no end")),
+    }
 }
 
 /// Sends a request to `spot`, and invalidates until it has left, or has been returned. Says which,
@@ -79,6 +87,7 @@ fn weather(
     spot: Spot,
     aim: Aim,
     period: u64,
+    timeout: u64,
 ) -> Checked<Option<bool>> {
     let page_of = |address: u64| address >> PageSize::Small.offset_bits();
     let (tenant, page) = (u64::from(spaces.tenant(spot.side)), page_of(spot.address));
@@ -91,7 +100,7 @@ fn weather(
         Aim::Everything => ALL_PAGES.mask() | ALL_TENANTS.mask(),
     };
     let pause: usize = PageSize::ALL.iter().map(|&size| bench.config.tlb_sets(size)).sum();
-    let (give_up, mut next) = (bench.cycle() + 2 * TIMEOUT + 16 * pause as u64, 0);
+    let (give_up, mut next) = (bench.cycle() + 2 * timeout + 16 * pause as u64, 0);
     let input = random.random_range(0..bench.ports());
     spaces.send_header(bench, random, input, spot);
     while bench.cycle() < give_up {

@@ -201,18 +201,24 @@ pub fn failing_member(rig: &Rig, random: &mut Random, _: u64) -> Checked {
     flows.push(Flow::flood(rig.config, Plug { port: 2, ..CULPRIT }, CULPRIT, MAX_PACKET_FLITS));
     stall(rig, random, Some([300, 900, 600]), Stream::request(CULPRIT.port), flows)?;
     // Its packets fill the trunk, either way, for longer than any group's time-out.
-    for reads in [false, true] {
-        let (from, to) = if reads { (CULPRIT, ACCOMPLICES[0]) } else { (ACCOMPLICES[0], CULPRIT) };
-        let flood = Flow { reads, ..Flow::flood(rig.config, from, to, MAX_PACKET_FLITS) };
-        let flows =
-            vec![Flow::new(BYSTANDER, None, 5, 2), Flow::new(ITS_TARGET, None, 5, 2), flood];
-        let output = Stream {
-            class: if reads { Class::Response } else { Class::Request },
-            port: CULPRIT.port,
-        };
-        stall(rig, random, Some([400, 600, 4_000]), output, flows)?;
-    }
-    Ok(())
+    let group_flows = || vec![Flow::new(BYSTANDER, None, 5, 2), Flow::new(ITS_TARGET, None, 5, 2)];
+    let mut flows = group_flows();
+    flows.push(Flow::flood(rig.config, ACCOMPLICES[0], CULPRIT, MAX_PACKET_FLITS));
+    stall(rig, random, Some([400, 600, 4_000]), Stream::request(CULPRIT.port), flows)?;
+
+    // The bystander's own responses then back up in front of its answers, and need time to clear.
+    let reads =
+        |from, to| Flow { reads: true, ..Flow::flood(rig.config, from, to, MAX_PACKET_FLITS) };
+    let floods = [reads(CULPRIT, ACCOMPLICES[0]), reads(ITS_TARGET, BYSTANDER)];
+    let clearing = (2 * floods[0].free_tags.len() * MAX_PACKET_FLITS) as u32;
+    let flows = group_flows().into_iter().chain(floods).collect();
+    stall(
+        rig,
+        random,
+        Some([clearing, clearing + 200, 2 * clearing]),
+        Stream::response(CULPRIT.port),
+        flows,
+    )
 }
 
 /// The culprit stalls its `output` until it is cut off. The `timeouts` are those of groups at the
