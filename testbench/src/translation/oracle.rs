@@ -127,8 +127,10 @@ impl Oracle {
         let waited = (delays.within(lookup.began..now) + HIDDEN_CYCLES).min(now - lookup.began);
         let may_starve = *invalidated > lookup.began;
         let limit = |set| if set == 0 && may_starve { STARVED_TIMEOUT } else { set };
-        let is_late =
-            self.timeout.since(lookup.began).any(|set| (1..=waited).contains(&limit(set).into()));
+        let is_late = self
+            .timeout
+            .since(lookup.began)
+            .any(|set| (1..=waited).contains(&u64::from(limit(set))));
         let mut causes = Vec::from_iter(denied.chain(mappings.faults(lookup, now)));
         causes.extend(is_late.then_some(Cause::WalkTimeout));
         causes.sort_by_key(|cause| cause.code());
