@@ -69,7 +69,7 @@ pub const IN_ISOLATION: &[Fault] = &[
     ["connection", "is_trunk & !is_set", "1'b0", "crawling"],
     // A flit that a cut-off withdraws, and a remnant that the next tenant gets.
     ["remnant", "is_stalled | to_come_term", "1'b0", "stall-timeout"],
-    ["border", "cut_off | just_connected", "cut_off", "cut-off"],
+    ["border", "supervisor_cut_off | just_connected", "supervisor_cut_off", "cut-off"],
     // One tenant's debt that stops another, or that another pays.
     ["debts", "debtors_found[5:3]", "3'd7", "tenant-debts"],
     ["debts", "debtors_found[8:6]", "3'd7", "tenant-debts"],
