@@ -57,6 +57,12 @@ impl Alarm {
         self.is_in_doubt = true;
     }
 
+    /// The chip's decoder searches from another word than the bench's, and may lock much sooner. On a
+    /// noisy cable it then finds errors that the bench does not.
+    pub fn lose_count(&mut self) {
+        self.most = self.most.max(self.limit);
+    }
+
     /// A write of `setting` has ended in `cycle`. An error about then may count on either side of it.
     pub fn restart(&mut self, setting: u32, cycle: u64) {
         let recent = self.last_error.filter(|error| cycle < error + LAG);

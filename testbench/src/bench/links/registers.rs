@@ -65,6 +65,9 @@ impl Bench<'_> {
                     line.may_fail = true;
                     line.outbound.unsettle();
                     line.alarm.doubt();
+                    if self.cable.is_noisy() {
+                        line.alarm.lose_count();
+                    }
                     // The change loses a word.
                     line.alarm.note_error(self.cycle);
                 }

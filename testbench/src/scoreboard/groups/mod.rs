@@ -234,7 +234,7 @@ impl Groups {
     pub fn hidden_cycles(&self, exits: &Exits, cycle: u64) -> usize {
         let is_hidden = |request: &&Request| {
             exits.was_cut_off(request.asked.input.port, request.asked.entered)
-                || request.may_be_shunned()
+                || (request.may_be_shunned() && request.may_owe() != 0)
                 || set_bits(request.may_owe())
                     .any(|port| request.may_be_returned_by(exits, port, cycle))
         };
