@@ -161,7 +161,7 @@ fn registers_have_their_documented_values() {
 fn bad_accesses_are_refused() {
     let mut switch = switch();
     let unmapped =
-        [0x31, 0x38, 0x100, 0x10_0030, 0x800_0030, 0x800_1020, 0x800_2020, 0x840_1000, 0x1000_0030];
+        [0x31, 0x3c, 0x100, 0x10_0030, 0x800_0030, 0x800_1020, 0x800_2020, 0x840_1000, 0x1000_0030];
     for address in unmapped.into_iter().chain([0x7f0_1000]) {
         assert_eq!(switch.read(address), Err(BusError::Refused(address)));
     }

@@ -30,7 +30,7 @@ fn the_guard_refuses_and_counts() {
         assert_eq!(switch.write(address, 0), Err(BusError::Refused(address)));
     }
     assert_eq!((switch.write(secure, 3), switch.read(lockable)), (Ok(()), Ok(1)));
-    assert_eq!((switch.peek(0x38), switch.peek(REFUSED_ACCESSES)), (None, Some(9)));
+    assert_eq!((switch.peek(0x3c), switch.peek(REFUSED_ACCESSES)), (None, Some(9)));
 }
 
 #[test]

@@ -114,8 +114,10 @@ fn time_runs_from_when_a_request_can_have_its_slot() {
     let second_times_out_after = |cycles| {
         let mut script = Script::new(Kind::LoadReduce, 0b1111);
         (0..2).for_each(|number| script.ask(number));
-        script.wait(TIMEOUT);
-        script.respond(0, Status::Timeout).unwrap();
+        (0..4).for_each(|port| script.copy(port, 0, 0).unwrap());
+        script.wait(TIMEOUT / 2);
+        (0..4).for_each(|port| script.answer(port, 0, 0));
+        script.respond(0, Status::Ok).unwrap();
         script.wait(cycles);
         kind(script.respond(1, Status::Timeout))
     };
@@ -141,27 +143,57 @@ fn the_sequence_number_steps_with_each_request_and_the_era_with_each_time_out() 
     let second_stamp = |first_ends: Status, era, sequence| {
         let mut script = Script::new(Kind::MulticastWrite, 0b10);
         script.ask(0);
-        script.copy(1, 7, 1023).unwrap();
-        match first_ends {
-            Status::Ok => script.answer(1, 7, 1023),
-            _ => script.wait(TIMEOUT),
+        script.copy(1, 0, 0).unwrap();
+        if first_ends == Status::Ok {
+            script.answer(1, 0, 0);
+            script.respond(0, first_ends).unwrap();
+        } else {
+            script.wait(TIMEOUT);
+            script.respond(0, first_ends).unwrap();
+            script.answer(1, 0, 0);
         }
-        script.respond(0, first_ends).unwrap();
         script.ask(1);
         script.copy(1, era, sequence).unwrap();
         script.answer(1, era, sequence);
         kind(script.respond(1, Status::Ok))
     };
-    assert_eq!([second_stamp(Status::Ok, 7, 0), second_stamp(Status::Timeout, 0, 0)], [None; 2]);
+    assert_eq!([second_stamp(Status::Ok, 0, 1), second_stamp(Status::Timeout, 1, 1)], [None; 2]);
     for (status, era, sequence) in [
-        (Status::Ok, 7, 1023),
-        (Status::Ok, 7, 32),
         (Status::Ok, 0, 0),
-        (Status::Timeout, 7, 0),
-        (Status::Timeout, 1, 0),
+        (Status::Ok, 0, 33),
+        (Status::Ok, 1, 1),
+        (Status::Timeout, 0, 1),
+        (Status::Timeout, 2, 1),
     ] {
         assert_eq!(second_stamp(status, era, sequence), Some(WrongStamp), "{status} {era}");
     }
+}
+
+#[test]
+fn a_request_is_refused_while_a_member_owes_an_answer_and_only_then() {
+    let second_request = |has_caught_up: bool, status| {
+        let mut script = Script::new(Kind::MulticastWrite, 0b10);
+        script.ask(0);
+        script.copy(1, 0, 0).unwrap();
+        script.wait(TIMEOUT);
+        script.respond(0, Status::Timeout).unwrap();
+        if has_caught_up {
+            script.answer(1, 0, 0);
+        }
+        script.wait(100);
+        script.ask(1);
+        if status == Status::Ok {
+            script.copy(1, 1, 1).unwrap();
+            script.answer(1, 1, 1);
+        }
+        kind(script.respond(1, status))
+    };
+    assert_eq!(
+        [second_request(false, Status::Timeout), second_request(true, Status::Ok)],
+        [None; 2]
+    );
+    let wrong = [second_request(false, Status::Ok), second_request(true, Status::Timeout)];
+    assert_eq!(wrong, [Some(WrongTimeout); 2]);
 }
 
 #[test]
