@@ -264,6 +264,7 @@ impl Home {
         }
 
         let deadline = self.deadline(oldest);
+        self.rule_out_copies(&books.exits);
         let request = &mut self.requests[self.responded];
         request.respond(books, transit, &mut self.debts, deadline, seen, cycle)?;
         let delivery = Delivery::of(seen, &request.asked, output);

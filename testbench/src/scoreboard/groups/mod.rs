@@ -14,7 +14,7 @@ mod transit;
 
 use flitforge_models::{Neighbour, Packet, Stamp, Switch};
 use flitforge_spec::Config;
-use flitforge_spec::packet::{Header, LINE_FLITS, MAX_PACKET_FLITS};
+use flitforge_spec::packet::{GROUP_SLOTS, Header, LINE_FLITS, MAX_PACKET_FLITS};
 use flitforge_spec::registers::fields::MEMBER;
 use flitforge_spec::registers::{
     BOOT, GROUP_TIMEOUT, MEMBER_RESET, NEIGHBOUR, PARTITION, REDUCTION_LIMIT, Window,
@@ -234,14 +234,18 @@ impl Groups {
     pub fn hidden_cycles(&self, exits: &Exits, cycle: u64) -> usize {
         let is_hidden = |request: &&Request| {
             exits.was_cut_off(request.asked.input.port, request.asked.entered)
-                || (request.may_be_shunned() && request.may_owe() != 0)
                 || set_bits(request.may_owe())
                     .any(|port| request.may_be_returned_by(exits, port, cycle))
         };
         let ports = self.homes.len();
         let cycles =
             |request: &Request| 2 * MAX_PACKET_FLITS + ports + LINE_FLITS * request.fewest_lines();
-        self.requests().filter(is_hidden).map(cycles).sum()
+        // However many are in doubt, an input holds only a few that may yet be copied.
+        let in_doubt = self.homes.iter().flat_map(|home| {
+            let is_in_doubt = |each: &&Request| each.may_be_shunned() && each.may_owe() != 0;
+            home.requests.iter().filter(is_in_doubt).take(GROUP_SLOTS)
+        });
+        self.requests().filter(is_hidden).chain(in_doubt).map(cycles).sum()
     }
 
     /// As the scoreboard's, for group requests.

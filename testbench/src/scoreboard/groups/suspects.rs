@@ -66,14 +66,29 @@ impl Home {
 
     /// The request at `index` has shown its first copy, so the chip held none of its members suspect.
     pub fn note_first_copy(&mut self, index: usize) {
-        let request = &mut self.requests[index];
-        let members = request.services.iter().fold(!0, |all, each| all & each.members());
-        let (own_tenant, came_in) = (request.asked.tenant, request.asked.began);
-        request.defiance = self.debts.sure().find_map(|(member, tenant, since, began)| {
-            let applies = has_bit(members, member) && tenant == own_tenant && since < came_in;
+        self.requests[index].defiance = self.sure_suspect(&self.requests[index]);
+        let request = &self.requests[index];
+        self.debts.acquit(request.sure_members(), request.asked.tenant, request.asked.began);
+    }
+
+    /// The oldest open request gets its response. If it had to be refused, no copy of it may follow.
+    pub fn rule_out_copies(&mut self, exits: &Exits) {
+        let request = &self.requests[self.responded];
+        let is_sure = |suspect: Defiance| !exits.was_any_cut_off(suspect.began);
+        if request.copied == 0
+            && request.may_be_shunned()
+            && self.sure_suspect(request).is_some_and(is_sure)
+        {
+            self.requests[self.responded].services.retain(|each| each.refusal().is_some());
+        }
+    }
+
+    fn sure_suspect(&self, request: &Request) -> Option<Defiance> {
+        let (members, asked) = (request.sure_members(), &request.asked);
+        self.debts.sure().find_map(|(member, tenant, since, began)| {
+            let applies = has_bit(members, member) && tenant == asked.tenant && since < asked.began;
             applies.then_some(Defiance { member, began })
-        });
-        self.debts.acquit(members, own_tenant, came_in);
+        })
     }
 }
 
@@ -93,6 +108,12 @@ impl Request {
     /// The members whose answers it may lack if it times out.
     pub fn may_lack(&self) -> u128 {
         self.services.iter().fold(0, |all, each| all | each.members()) & !self.answers.in_time
+    }
+
+    /// The members that it has, unless it is refused.
+    fn sure_members(&self) -> u128 {
+        let served = self.services.iter().filter(|each| each.refusal().is_none());
+        served.map(|each| each.members()).reduce(|all, each| all & each).unwrap_or(0)
     }
 
     pub fn may_be_shunned(&self) -> bool {

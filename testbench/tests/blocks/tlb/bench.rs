@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use flitforge_models::Rights;
 use flitforge_spec::Config;
-use flitforge_spec::pages::PageSize;
+use flitforge_spec::pages::{CATCH_UP_CYCLES, PageSize};
 use flitforge_spec::registers::fields::{ALL_PAGES, ALL_TENANTS, PAGE, TENANT};
 use flitforge_spec::registers::{self as at, Cause, Register, Window};
 use flitforge_testbench::translation::{Lookup, Oracle, PageMemory};
@@ -52,6 +52,8 @@ pub struct Bench<'a> {
     waiting: Option<Outcome>,
     /// Cycles in which the TLB owed something, had no excuse and did nothing.
     idle: u64,
+    /// The cycles of the invalidations since the last result, while a lookup was under way.
+    set_backs: Vec<u64>,
 }
 
 impl<'a> Bench<'a> {
@@ -81,6 +83,7 @@ impl<'a> Bench<'a> {
             is_offering,
             waiting,
             idle: 0,
+            set_backs: Vec::new(),
         };
         bench.tell_oracle(at::TRANSLATION, Window::AllPorts, 1);
         bench.tell_oracle(at::DIRECTORY, Window::AllPorts, directory);
@@ -153,7 +156,12 @@ impl<'a> Bench<'a> {
             self.tell_oracle(at::INVALIDATE, Window::AllPorts, command);
             self.oracle.reconcile(at::STATUS.address(Window::Chip, 0), 0, 0, self.cycle);
             (self.waiting, self.idle) = (None, 0);
+            self.set_backs.extend((!self.under_way.is_empty()).then_some(self.cycle));
         }
+        let head_start = self.longest_pause() + CATCH_UP_CYCLES as u64;
+        let may_catch_up =
+            matches!(self.set_backs[..], [_, .., last] if self.cycle <= last + head_start);
+        let is_removing = is_removing && !may_catch_up;
         if !is_removing && (self.memory.is_busy() || !self.is_offering && self.under_way.is_empty())
         {
             self.idle = 0;
@@ -212,6 +220,7 @@ impl<'a> Bench<'a> {
         };
         assert!(is_allowed, "{outcome:x?} is not allowed in cycle {cycle} for {lookup:x?}");
         self.idle = 0;
+        self.set_backs.clear();
         if is_taking {
             self.under_way.pop_front();
             self.answers.push(Answer { outcome, began: lookup.began, ended: cycle });
