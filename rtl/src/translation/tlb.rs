@@ -71,8 +71,8 @@ pub struct Tlb {
     key: Reg<Key>,
     needs: Reg<Rights>,
     invalidation: Reg<Invalidation>,
-    /// Since the walk began, another page of its gibibyte was invalidated. If the two prove to be
-    /// one large page, then so was this.
+    /// Since the walk began, another page of its gibibyte was invalidated. That names the directory's
+    /// entry too, if the walk ends there.
     doubts_large: Reg<Bit>,
     head_start: HeadStart,
     discards: Signal<Local, Bit>,
@@ -122,6 +122,10 @@ impl Logic for Tlb {
         }
 
         self.walked.next = (self.step.q.val() == Step::Walking) & self.walk.ended.val();
+        self.discards.next = self.walked.val()
+            & self.walk.is_large.val()
+            & self.doubts_large.q.val()
+            & (self.walk.entry.val().cause != cause::WALK_TIMEOUT);
         self.result.fault.next = cause::NONE.into();
         if self.step.q.val() == Step::Comparing {
             self.result.valid.next = self.hit.val();
@@ -129,15 +133,12 @@ impl Logic for Tlb {
                 self.result.fault.next = cause::PAGE_PERMISSION.into();
             }
         } else {
-            self.result.valid.next = self.walked.val() & self.walk.entry.val().cause.any();
+            self.result.valid.next =
+                self.walked.val() & !self.discards.val() & self.walk.entry.val().cause.any();
             self.result.page.next = 0.into();
             self.result.fault.next = self.walk.entry.val().cause;
         }
 
-        self.discards.next = self.walked.val()
-            & !self.result.valid.val()
-            & self.walk.is_large.val()
-            & self.doubts_large.q.val();
         self.fills.next = self.walked.val()
             & !self.result.valid.val()
             & !self.discards.val()
