@@ -56,15 +56,27 @@ fn the_tests_that_take_a_cable_pass_on_a_long_and_noisy_one() {
     }
 }
 
-#[test]
-fn a_chip_takes_the_same_cycles_on_both_simulators() {
+fn assert_same_cycles_on_both_simulators(filter: &str) {
     let config =
         mini(&["ports=2", "cable_delay=0", "request_buffer_flits=64", "response_buffer_flits=64"]);
-    let [native, verilator] =
-        [Engine::Native, Engine::Automatic].map(|engine| passing(&config, &options(engine, "")));
+    let [native, verilator] = [Engine::Native, Engine::Automatic]
+        .map(|engine| passing(&config, &options(engine, filter)));
     assert_eq!(native.simulator, SimulatorKind::Native);
     assert_eq!(verilator.simulator, SimulatorKind::Verilator);
-    assert_eq!((native.packets, native.cycles), (verilator.packets, verilator.cycles));
+    assert_eq!((native.packets, native.cycles), (verilator.packets, verilator.cycles), "{filter}");
+}
+
+#[test]
+fn a_chip_takes_the_same_cycles_on_both_simulators() {
+    // Between them, they reach every part of the chip.
+    let tests = ["load-reduce", "pardons", "eviction", "invalidation", "fec", "error-counts"];
+    tests.into_iter().chain(["random-traffic"]).for_each(assert_same_cycles_on_both_simulators);
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn every_test_takes_the_same_cycles_on_both_simulators() {
+    assert_same_cycles_on_both_simulators("");
 }
 
 #[test]
