@@ -72,7 +72,7 @@ impl Case {
         let mut first = Some(first);
         let waited = loop {
             let waited = bench.cycle() - start;
-            if waited < busy && waited % (TIMEOUT / 3) == 0 {
+            if waited < busy && waited.is_multiple_of(TIMEOUT / 3) {
                 bench.send(input, good_answer(random, foreign));
             }
             match first.take_if(|_| waited == TIMEOUT / 2) {

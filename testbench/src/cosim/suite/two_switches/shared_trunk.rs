@@ -199,7 +199,7 @@ pub fn failing_member(rig: &Rig, random: &mut Random, _: u64) -> Checked {
     // Its copies jam the far chip's queue for longer than the time-out there.
     let mut flows = Vec::from(flows());
     flows.push(Flow::flood(rig.config, Plug { port: 2, ..CULPRIT }, CULPRIT, MAX_PACKET_FLITS));
-    stall(rig, random, Some([300, 900, 600]), Stream::request(CULPRIT.port), flows)?;
+    stall(rig, random, Some([300, 1_500, 600]), Stream::request(CULPRIT.port), flows)?;
     // Its packets fill the trunk, either way, for longer than any group's time-out.
     let group_flows = || vec![Flow::new(BYSTANDER, None, 5, 2), Flow::new(ITS_TARGET, None, 5, 2)];
     let mut flows = group_flows();
