@@ -78,7 +78,7 @@ fn random_size(random: &mut ChaCha8Rng) -> u64 {
 
 /// A range ends only at the edge of a window, of a job's memory or of a group.
 fn addresses_to_try(jobs: &[RunningJob], random: &mut ChaCha8Rng) -> Vec<u64> {
-    let mut ranges = vec![0..SPACE];
+    let mut ranges = Vec::from_iter(std::iter::once(0..SPACE));
     for job in jobs {
         ranges.extend([job.window(), job.memory()]);
         for &group in job.groups() {
