@@ -39,7 +39,11 @@ fn without_verilator_cosim_runs_natively_and_says_so() {
 #[test]
 fn the_native_simulator_writes_waves() {
     let work = tempdir().unwrap();
-    flitforge(&work, "cosim --ports 2 --sim native --test identical --waves trace.vcd").expect(0);
+    // A native trace visits every signal in every cycle, so the chip is a bare one.
+    let chip =
+        "--ports 2 --set groups=0 --set tenants=0 --set ecc=false --set port_interface=stream";
+    flitforge(&work, &format!("cosim {chip} --sim native --test identical --waves trace.vcd"))
+        .expect(0);
     let trace = fs::read_to_string(work.path().join("trace.vcd")).unwrap();
     assert!(
         trace

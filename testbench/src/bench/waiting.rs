@@ -19,8 +19,15 @@ const SETTLED: u64 = Pace::LONGEST_PAUSE as u64 + 32;
 const READS_PER_PAIR_OF_PORTS: usize = 64;
 
 impl Bench<'_> {
+    /// Nothing is sent meanwhile, so the wait fails if the chip runs empty first.
     pub fn run_until(&mut self, mut done: impl FnMut(&Self) -> bool) -> Checked {
+        let mut idle = 0;
         while !done(self) {
+            idle = if self.is_at_rest() { idle + 1 } else { 0 };
+            if idle > PATIENCE {
+                let actual = format!("the chip has been empty for {PATIENCE} cycles");
+                return Err(self.fail(Hang, Place::Clock, "what the test waits for", actual));
+            }
             self.step()?;
         }
         Ok(())
@@ -49,7 +56,11 @@ impl Bench<'_> {
     pub fn drain(&mut self) -> Checked {
         self.sinks.values_mut().for_each(|sink| sink.stalled = false);
         self.memory.iter_mut().for_each(PageMemory::wake);
-        self.run_until(|bench| bench.is_ready() && bench.is_empty() && bench.quiet >= SETTLED)
+        self.run_until(Self::is_at_rest)
+    }
+
+    fn is_at_rest(&self) -> bool {
+        self.quiet >= SETTLED && self.is_ready() && self.is_empty()
     }
 
     /// Sends on `inputs`, toward stalled outputs, until the chip takes no more.

@@ -5,10 +5,11 @@ use std::fs;
 use flitforge_eda::{EdaError, Toolbox};
 
 use super::saboteur::{OnOutputs, Wires};
-use super::{options, run, small_chip};
+use super::{on_rig, options, run, small_chip};
 use crate::engine::Build;
 use crate::sim::SimError;
-use crate::{Engine, Error, Setup, SimulatorKind, Verdict};
+use crate::verdict::Stop;
+use crate::{Engine, Error, FailureKind, Setup, SimulatorKind, Verdict};
 
 #[test]
 fn without_verilator_only_the_automatic_engine_falls_back() {
@@ -40,4 +41,13 @@ fn the_waves_are_those_of_the_first_test_that_fails() {
     let (first, second) = (waves_of("unroutable"), waves_of("unsupported"));
     assert!(first != second);
     assert!(waves_of("un") == first);
+}
+
+#[test]
+fn a_wait_for_what_never_comes_is_a_hang() {
+    on_rig(&small_chip(), |rig, _| {
+        let wait = rig.check(1, |bench| bench.run_until(|bench| !bench.deliveries().is_empty()));
+        assert!(matches!(wait, Err(Stop::Failed(failure)) if failure.kind == FailureKind::Hang));
+        Ok(())
+    });
 }

@@ -2,12 +2,11 @@
 
 use flitforge_models::{Neighbour, Stamp, program_neighbour};
 use flitforge_spec::config::Feature;
-use flitforge_spec::packet::header::STATUS;
-use flitforge_spec::packet::{Class, Header, Kind, PATIENCE_FACTOR, Status};
+use flitforge_spec::packet::{Header, Kind, PATIENCE_FACTOR};
 use flitforge_spec::registers::GROUP_TIMEOUT;
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
 
-use super::replies::await_copies;
+use super::replies::{await_copies, last_response};
 use super::suspects::reset_members;
 use super::{Tables, any_port, set_everywhere};
 use crate::FailureKind::WrongTimeout;
@@ -79,9 +78,7 @@ impl Case {
                 Some(first) => first(bench)?,
                 None => bench.step()?,
             }
-            let mut left =
-                bench.deliveries().iter().filter(|each| each.output.class == Class::Response);
-            if left.any(|each| each.packet.header().get(STATUS) == Status::Timeout.code()) {
+            if last_response(bench).is_some() {
                 break waited;
             }
         };

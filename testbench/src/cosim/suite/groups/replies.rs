@@ -88,11 +88,13 @@ pub fn await_copies(bench: &mut Bench, count: usize) -> Checked<Vec<(usize, Head
 
 /// Runs until the next response leaves.
 pub fn await_response(bench: &mut Bench) -> Checked<Packet> {
-    loop {
-        bench.step()?;
-        let mut left = bench.deliveries().iter();
-        if let Some(response) = left.find(|each| each.output.class == Class::Response) {
-            return Ok(response.packet.clone());
-        }
-    }
+    bench.step()?;
+    bench.run_until(|bench| last_response(bench).is_some())?;
+    Ok(last_response(bench).expect("it has just left").clone())
+}
+
+/// A response that left in the last step.
+pub fn last_response<'a>(bench: &'a Bench) -> Option<&'a Packet> {
+    let mut left = bench.deliveries().iter();
+    left.find(|each| each.output.class == Class::Response).map(|each| &each.packet)
 }

@@ -188,7 +188,7 @@ pub fn pardons(bench: &mut Bench, random: &mut Random) -> Checked {
     let home = any_port(bench, random);
     let case = Case::program(bench, random, home)?;
     let (port, member) = (case.port, case.member as u32);
-    for copy in case.lapse(bench, random, 3)? {
+    for copy in case.lapse(bench, random, bench.config.reduction_lines().min(3))? {
         case.require_suspect(bench, random)?;
         bench.send(Stream::response(port), spoiler(random, copy));
     }

@@ -10,6 +10,7 @@ use rand::Rng;
 
 use crate::FailureKind::{BrokenLink, Unexpected};
 use crate::bench::Bench;
+use crate::cosim::suite::groups::replies::{take_copies, waiting_copies};
 use crate::cosim::suite::tenants::set;
 use crate::failure::Place;
 use crate::random::Random;
@@ -70,12 +71,8 @@ fn request_and_copy(bench: &mut Bench, random: &mut Random, home: usize) -> Chec
 }
 
 fn await_copy(bench: &mut Bench) -> Checked<Packet> {
-    loop {
-        if let Some((_, copy)) = bench.copies.as_mut().and_then(VecDeque::pop_front) {
-            return Ok(copy);
-        }
-        bench.step()?;
-    }
+    bench.run_until(|bench| waiting_copies(bench) > 0)?;
+    Ok(take_copies(bench).remove(0).1)
 }
 
 fn answer(bench: &mut Bench, random: &mut Random, member: usize, copy: &Packet) -> Checked {
