@@ -11,7 +11,7 @@ use super::fault_log::FaultLog;
 use crate::fields::{Fault, Identity, TableFields, cause};
 use crate::management::{Access, Counter, DONE, PortState, Reply, Setting, number};
 
-/// A stall, a link that fails, a word that cannot be corrected, and a noisy link.
+/// A link that fails, a word that cannot be corrected, a noisy link, and a stall.
 const OWN_FAULTS: usize = 4;
 
 /// What software sees of a port's state and faults, and the commands that it gives.
@@ -112,27 +112,28 @@ impl Logic for Supervisor {
         self.log.access.next = self.access.val();
         self.own_fault.next.header = 0.into();
         self.own_fault.next.cause = cause::NONE.into();
-        for f in 0..OWN_FAULTS {
+        for f in 0..self._sources + OWN_FAULTS {
             self.log.faults[f].next = self.own_fault.val();
-        }
-        self.own_fault.next.cause = cause::STALL.into();
-        if self.connection.timed_out.val() {
-            self.log.faults[0].next = self.own_fault.val();
         }
         self.own_fault.next.cause = cause::LINK_DOWN.into();
         if self.link.val().fails {
-            self.log.faults[1].next = self.own_fault.val();
+            self.log.faults[0].next = self.own_fault.val();
         }
         self.own_fault.next.cause = cause::UNCORRECTABLE.into();
         if (self.health.val() & FAILED).any() {
-            self.log.faults[2].next = self.own_fault.val();
+            self.log.faults[1].next = self.own_fault.val();
         }
         self.own_fault.next.cause = cause::LINK_ERRORS.into();
         if self.link.val().is_noisy {
-            self.log.faults[3].next = self.own_fault.val();
+            self.log.faults[2].next = self.own_fault.val();
         }
         for s in 0..self._sources {
-            self.log.faults[s + OWN_FAULTS].next = self.faults[s].val();
+            self.log.faults[s + OWN_FAULTS - 1].next = self.faults[s].val();
+        }
+        // A stall is known late in the cycle, and the log's last source has the shortest path.
+        self.own_fault.next.cause = cause::STALL.into();
+        if self.connection.timed_out.val() {
+            self.log.faults[self._sources + OWN_FAULTS - 1].next = self.own_fault.val();
         }
 
         self.undelivered_requests.access.next = self.access.val();

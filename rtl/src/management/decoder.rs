@@ -7,6 +7,7 @@ use flitforge_spec::registers::{
 };
 
 use super::access::{ENTRY_BITS, NUMBER_BITS};
+use crate::common::Encoder;
 use crate::fields::{AddressFields, PORT_BITS, PortNumber};
 
 /// Says what an address names, and whether the access is allowed, from the register description.
@@ -29,14 +30,18 @@ pub struct Decoder {
     offset: Signal<Local, Bits<{ OFFSET.width }>>,
     one_port: Signal<Local, Bit>,
     permitted: Signal<Local, Bit>,
+    encoder: Encoder,
+    /// Registers do not overlap, so at most one bit is set.
+    named: Signal<Local, Word>,
     // For each register:
     first_offset: Vec<Constant<Bits<{ OFFSET.width }>>>,
     end_offset: Vec<Constant<Bits<{ OFFSET.width }>>>,
     of_chip: Vec<Constant<Bit>>,
-    writable: Vec<Constant<Bit>>,
-    command: Vec<Constant<Bit>>,
-    guarded: Vec<Constant<Bit>>,
-    lockable: Vec<Constant<Bit>>,
+    // Sets of registers:
+    _writable: Word,
+    _commands: Word,
+    _guarded: Word,
+    _lockable: Word,
     _last_window: u64,
 }
 
@@ -45,15 +50,19 @@ impl Decoder {
         fn each<T: Synth>(value: impl Fn(&Register) -> T) -> Vec<Constant<T>> {
             registers::ALL.iter().map(value).map(Constant::new).collect()
         }
+        fn those(belongs: impl Fn(&Register) -> bool) -> Word {
+            Word::from_bits(registers::ALL.iter().map(belongs))
+        }
         let has_guard = config.has(Feature::Isolation);
         Self {
+            encoder: Encoder::new(registers::ALL.len()),
             first_offset: each(|register| register.offset.to_bits()),
             end_offset: each(|register| (register.offset + 4 * register.entries(config)).to_bits()),
             of_chip: each(|register| register.scope == Scope::Chip),
-            writable: each(|register| register.access != registers::Access::ReadOnly),
-            command: each(|register| register.access == registers::Access::Command),
-            guarded: each(|register| has_guard && register.guard != Guard::Open),
-            lockable: each(|register| has_guard && register.guard == Guard::Lockable),
+            _writable: those(|register| register.access != registers::Access::ReadOnly),
+            _commands: those(|register| register.access == registers::Access::Command),
+            _guarded: those(|register| has_guard && register.guard != Guard::Open),
+            _lockable: those(|register| has_guard && register.guard == Guard::Lockable),
             _last_window: FIRST_PORT_WINDOW + config.ports() as u64 - 1,
             ..Self::default()
         }
@@ -75,23 +84,27 @@ impl Logic for Decoder {
         self.port.next = self.window.val().get_bits::<PORT_BITS>(0);
         self.entry.next = self.offset.val().get_bits::<ENTRY_BITS>(2);
 
-        self.register_number.next = 0.into();
-        self.permitted.next = false;
-        self.is_command.next = false;
+        self.named.next = bit_cast_to(0, registers::ALL.len());
         for r in 0..registers::ALL.len() {
-            if (self.chip.val() == self.of_chip[r].val())
-                & (self.offset.val() >= self.first_offset[r].val())
-                & (self.offset.val() < self.end_offset[r].val())
-                & (self.first_offset[r].val() != self.end_offset[r].val())
-            {
-                self.register_number.next = r.to_bits();
-                self.is_command.next = self.command[r].val();
-                self.permitted.next = (self.secure.val() | !self.guarded[r].val())
-                    & (!self.write.val()
-                        | (self.writable[r].val() & !(self.locked.val() & self.lockable[r].val())));
-            }
+            self.named.next = self.named.val().replace_bit(
+                r,
+                (self.chip.val() == self.of_chip[r].val())
+                    & (self.offset.val() >= self.first_offset[r].val())
+                    & (self.offset.val() < self.end_offset[r].val())
+                    & (self.first_offset[r].val() != self.end_offset[r].val()),
+            );
+        }
+        self.encoder.one_hot.next = self.named.val();
+        self.register_number.next = self.encoder.index.val().get_bits::<NUMBER_BITS>(0);
+        self.is_command.next = (self.named.val() & self._commands).any();
+
+        self.permitted.next = self.named.val().any();
+        if self.write.val() {
+            self.permitted.next = (self.named.val() & self._writable).any()
+                & !(self.locked.val() & (self.named.val() & self._lockable).any());
         }
         self.allowed.next = self.permitted.val()
+            & (self.secure.val() | !(self.named.val() & self._guarded).any())
             & (self.offset.val().get_bits::<2>(0) == 0)
             & (self.chip.val() | self.one_port.val() | (self.all_ports.val() & self.write.val()))
             & (self.strobes.val().all() | !self.write.val());
