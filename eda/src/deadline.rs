@@ -36,7 +36,8 @@ impl Deadline {
         self.end.map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()))
     }
 
-    pub(crate) fn missed_by(self, work: impl Display) -> EdaError {
+    /// The error for `work` that this deadline has cut short.
+    pub fn missed_by(self, work: impl Display) -> EdaError {
         EdaError::TimedOut { work: work.to_string(), limit: self.limit }
     }
 }

@@ -4,6 +4,7 @@
 
 pub mod equiv;
 mod error;
+mod liberty;
 mod logic;
 pub mod mutate;
 mod netlist;
