@@ -4,36 +4,41 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::file_list::FileList;
+use super::file_list::{FileList, Start};
 use super::read::verilog_below;
 use super::{FILE_LIST, JOURNAL, MANIFEST};
 
-/// The files that belong to a folder of Verilog, or to a single file: its lists, all that they name,
+/// The files that belong to a folder of Verilog, a list of files or a single file: its lists, all that they name,
 /// all Verilog in or below it, and what that Verilog names in turn.
 ///
 /// These are to be spared, so it errs towards more, and finds them also in a folder that
 /// [`read`](super::read()) refuses.
 pub fn inputs(path: &Path) -> Vec<PathBuf> {
-    let (folder, mut found, list) = match path.parent().filter(|_| !path.is_dir()) {
+    let (mut found, list) = match path.parent().filter(|_| !path.is_dir()) {
+        Some(_) if FileList::has_its_extension(path) => {
+            (vec![path.to_owned()], FileList::skim(path, Start::ItsOrWorkingFolder).0)
+        }
         Some(folder) => {
-            (folder, Vec::new(), FileList { files: vec![path.into()], ..<_>::default() })
+            (Vec::new(), FileList::of(folder, Vec::from_iter(path.file_name().map(PathBuf::from))))
         }
         None => {
             let [names, manifest, journal] = [FILE_LIST, MANIFEST, JOURNAL].map(|it| path.join(it));
-            let (mut list, _) = FileList::skim(&names, &text_of(&names));
+            let (mut list, _) = FileList::skim(&names, Start::ItsFolder);
+            list.folder = path.to_owned();
             list.files.extend(verilog_below(path).flatten());
-            list.files.iter_mut().for_each(|file| *file = path.join(&file));
             let text = text_of(&manifest);
             let generated = strings(&text).map(|name| path.join(name)).filter(|it| it.is_file());
-            (path, generated.chain([names, manifest, journal]).collect(), list)
+            (generated.chain([names, manifest, journal]).collect(), list)
         }
     };
+    found.extend(list.lists.into_iter().skip(1));
 
     // `$readmemh` starts from the working folder.
-    let mut search = vec![folder.to_owned(), PathBuf::new()];
-    search.extend(list.include_folders.iter().map(|include| folder.join(include)));
+    let mut search = vec![list.folder.clone(), PathBuf::new()];
+    search.extend(list.include_folders.iter().map(|include| list.folder.join(include)));
     let macros = String::from_iter(list.defines.iter().map(|define| format!("`define {define}\n")));
-    let (mut sources, mut seen) = (list.files, HashSet::new());
+    let mut sources = Vec::from_iter(list.files.iter().map(|file| list.folder.join(file)));
+    let mut seen = HashSet::new();
     while let Some(source) = sources.pop() {
         if seen.insert(source.canonicalize().unwrap_or(source.clone())) {
             let text = format!("{macros}{}", text_of(&source));

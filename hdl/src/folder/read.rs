@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use super::file_list::FileList;
+use super::file_list::{FileList, Start};
 use super::manifest::{Fingerprint, Manifest};
 use super::{FILE_LIST, FolderError, JOURNAL, MANIFEST, if_present};
 
@@ -28,15 +28,18 @@ pub struct Folder {
     pub files: Vec<PathBuf>,
     /// Those of `files` that the user edited or added.
     pub own_files: Vec<PathBuf>,
-    /// Where `` `include `` looks, by `files.f`.
+    /// Where `` `include `` looks, by the list of files.
     pub include_folders: Vec<PathBuf>,
-    /// Macros as `NAME` or `NAME=VALUE`, by `files.f`.
+    /// Macros as `NAME` or `NAME=VALUE`, by the list of files.
     pub defines: Vec<String>,
 }
 
-/// Reads a folder, or takes a single Verilog file alone.
+/// Reads a folder, a simulator's list of files (`.f`, `.F`, `.flist` or `.vc`), or a single Verilog file.
 ///
-/// The sources are the files that `files.f` names and all other Verilog in or below the folder, so
+/// The sources of a list are exactly what it names. Its relative paths start from its folder or
+/// from the working folder, and must not lead to different files from the two.
+///
+/// Those of a folder are the files that `files.f` names and all other Verilog in or below the folder, so
 /// that nothing which the user added is passed over. Only two kinds of file are left out: an
 /// unedited generated one that was taken off `files.f`, and one that another includes.
 pub fn read(path: impl AsRef<Path>) -> Result<Folder, FolderError> {
@@ -45,21 +48,25 @@ pub fn read(path: impl AsRef<Path>) -> Result<Folder, FolderError> {
     if path.metadata().map_err(FolderError::at(path))?.is_file()
         && let (Some(folder), Some(name)) = (path.parent(), path.file_name())
     {
-        return Ok(assemble(folder, None, FileList { files: vec![name.into()], ..<_>::default() }));
+        let list = match FileList::has_its_extension(path) {
+            true => read_alone(path)?,
+            false => FileList::of(folder, vec![name.into()]),
+        };
+        return Ok(assemble(None, list));
     }
     if path.join(JOURNAL).exists() {
         return Err(FolderError::new(path, "is half written: generate it again"));
     }
 
-    let manifest = parse_if_present(&path.join(MANIFEST), Manifest::parse)?;
+    let manifest = path.join(MANIFEST);
+    let bytes = if_present(&manifest, fs::read(&manifest))?;
+    let manifest = bytes.map(|bytes| Manifest::parse(&manifest, &bytes)).transpose()?;
     let generated = manifest.as_ref().map_or(&[][..], |manifest| &manifest.files);
-    let list = parse_if_present(&path.join(FILE_LIST), |path, bytes| {
-        FileList::parse(path, &String::from_utf8_lossy(bytes))
-    })?;
-    let mut list = list.unwrap_or_else(|| FileList {
-        files: generated.iter().map(|file| PathBuf::from(&file.name)).collect(),
-        ..FileList::default()
-    });
+    let names = path.join(FILE_LIST);
+    let mut list = match if_present(&names, names.metadata())? {
+        Some(_) => FileList::read(&names, Start::ItsFolder)?,
+        None => FileList::of(path, generated.iter().map(|it| PathBuf::from(&it.name)).collect()),
+    };
 
     // A generated file may be deleted in favour of another; if it is missed, the compiler says so.
     let is_generated = |file: &Path| generated.iter().any(|ours| file == Path::new(&ours.name));
@@ -68,29 +75,33 @@ pub fn read(path: impl AsRef<Path>) -> Result<Folder, FolderError> {
     if list.files.is_empty() {
         return Err(FolderError::new(path, "holds no Verilog file"));
     }
-    Ok(assemble(path, manifest, list))
+    Ok(assemble(manifest, list))
 }
 
-fn assemble(path: &Path, manifest: Option<Manifest>, list: FileList) -> Folder {
-    let FileList { files, include_folders, defines } = list;
+fn read_alone(path: &Path) -> Result<FileList, FolderError> {
+    let list = FileList::read(path, Start::ItsOrWorkingFolder)?;
+    for file in list.files.iter().map(|file| list.folder.join(file)) {
+        file.metadata().map_err(FolderError::at(&file))?;
+    }
+    match list.files.is_empty() {
+        true => Err(FolderError::new(path, "names no Verilog file")),
+        false => Ok(list),
+    }
+}
+
+fn assemble(manifest: Option<Manifest>, list: FileList) -> Folder {
+    let FileList { folder: path, files, include_folders, defines, .. } = list;
     let generated = manifest.as_ref().map_or(&[][..], |manifest| &manifest.files);
     let is_own = |file: &&PathBuf| {
         !fs::read(path.join(file)).is_ok_and(|bytes| is_unedited(file, bytes, generated))
     };
     let own_files = files.iter().filter(is_own).cloned().collect();
     let (top, config) = manifest.map(|manifest| (manifest.top, manifest.config)).unzip();
-    Folder { path: path.to_owned(), top, config, files, own_files, include_folders, defines }
+    Folder { path, top, config, files, own_files, include_folders, defines }
 }
 
 fn is_unedited(file: &Path, bytes: Vec<u8>, generated: &[Fingerprint]) -> bool {
     generated.contains(&Fingerprint::of(&file.to_string_lossy(), bytes))
-}
-
-fn parse_if_present<T>(
-    path: &Path,
-    parse: impl FnOnce(&Path, &[u8]) -> Result<T, FolderError>,
-) -> Result<Option<T>, FolderError> {
-    if_present(path, fs::read(path))?.map(|bytes| parse(path, &bytes)).transpose()
 }
 
 /// Unlisted files come first, so that macros which they define take effect.

@@ -186,7 +186,7 @@ fn nothing_that_a_user_adds_is_passed_over() {
     check("ram.v queue.v top.v", |at| symlink("nowhere", at.join(".#top.v")).unwrap());
     check("sram.v ram.v queue.v top.v", |at| put(at, "sram.v", ""));
     check("ip/sram.SV ram.v queue.v top.v", |at| put(at, "ip/sram.SV", ""));
-    check("./sram.v queue.v top.v", |at| {
+    check("sram.v queue.v top.v", |at| {
         put(at, "sram.v", "");
         edit(at, "files.f", "ram.v", "./sram.v");
     });
@@ -238,7 +238,7 @@ fn a_folder_that_cannot_be_understood_is_refused() {
         let error = read(&folder).unwrap_err();
         assert!(error.to_string().contains(problem), "{error}");
     }
-    check("line 2: `-y` is not supported", |at| edit(at, "files.f", "queue.v", "-y lib"));
+    check("line 2: `-x` is not supported", |at| edit(at, "files.f", "queue.v", "-x lib"));
     check("typo.v: No such file", |at| edit(at, "files.f", "ram.v", "typo.v"));
     check("sram.v: No such file", |at| symlink("nowhere", at.join("sram.v")).unwrap());
     check("has format 2", |at| edit(at, "manifest.json", "\"format\": 1", "\"format\": 2"));
@@ -250,7 +250,7 @@ fn a_folder_that_cannot_be_understood_is_refused() {
 fn the_inputs_are_all_that_a_tool_may_read_even_in_a_broken_folder() {
     let folder = generated();
     let at = folder.path();
-    put(at, "files.f", "-y lib\n+incdir+headers +define+BY_LIST=\"listed.inc\"\n.ip/macro.x top.v");
+    put(at, "files.f", "-x\n+incdir+headers +define+BY_LIST=\"listed.inc\"\n.ip/macro.x top.v");
     let top = r#"module top; `include "first.vh"
         `define LATER "by macro.vh"
         `include `QUOTE(unquoted.vh)
