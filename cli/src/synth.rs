@@ -13,14 +13,14 @@ use crate::time_limit::TimeLimit;
 #[command(after_help = "\
 Examples:
   flitforge synth --check --out netlist
-  flitforge synth --block fp-add-f32 --flatten --liberty cells.lib")]
+  flitforge synth --block fp-add-f32 --flatten --liberty gates.lib.gz --liberty flops.lib")]
 pub struct Arguments {
     /// Prove the netlist equivalent to the RTL
     #[arg(long)]
     check: bool,
-    /// Map to the cells of this library, and not to generic gates
+    /// Map to the cells of this library, and not to generic gates; repeat it for each file, which may be .gz
     #[arg(long, value_name = "FILE")]
-    liberty: Option<PathBuf>,
+    liberty: Vec<PathBuf>,
     /// Optimise across modules, except those that a chip of 16 or more ports has for each
     #[arg(long)]
     flatten: bool,
@@ -39,8 +39,9 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     (options.check, options.flatten) = (arguments.check, arguments.flatten);
     options.liberty.clone_from(&arguments.liberty);
     options.out.clone_from(&arguments.out);
-    options.writer =
-        Writer::sparing(arguments.design.file().into_iter().chain(arguments.liberty.as_deref()));
+    options.constraints = Some(flitforge_kit::sdc);
+    let libraries = arguments.liberty.iter().map(PathBuf::as_path);
+    options.writer = Writer::sparing(arguments.design.file().into_iter().chain(libraries));
     options.time_limit = arguments.limit.time_limit;
     let report = synth::run(&config, block, &options)?;
     output.record("synth", Some(&config), &report)?;

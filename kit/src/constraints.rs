@@ -1,9 +1,11 @@
 //! Timing constraints to start from.
 
 use flitforge_hdl::{Design, PortDirection};
+use flitforge_spec::Config;
 
-pub fn sdc(design: &Design, clock_ghz: f64) -> String {
-    let (top, period) = (&design.top, 1.0 / clock_ghz);
+/// The text of the SDC file, which also fits a netlist of `design`.
+pub fn sdc(design: &Design, config: &Config) -> String {
+    let (top, period) = (&design.top, 1.0 / config.clock_ghz());
     let (clock, source, reset) = match design.clocked {
         true => (
             "The reset is synchronous, so it is timed like any input",
@@ -24,7 +26,11 @@ pub fn sdc(design: &Design, clock_ghz: f64) -> String {
         "\
 # Constraints for {top}, to copy and adapt. There are no false or multicycle paths.
 
-# In ns, from `clock_ghz`. No library is known to meet it: put your own here.
+# Older versions of OpenSTA only check `set_units`, and would keep the library's unit.
+if {{[info commands set_cmd_units] ne \"\"}} {{ set_cmd_units -time ns }}
+set_units -time ns
+
+# From `clock_ghz`. No library is known to meet it: put your own here.
 set period {period:.4}
 # The part of a cycle that your logic may take, before an input and after an output.
 set outside [expr {{0.3 * $period}}]

@@ -1,11 +1,12 @@
 //! `flitforge synth`.
 
 use std::fs;
+use std::path::Path;
 use std::time::Instant;
 
 use tempfile::TempDir;
 
-use crate::{Run, command, flitforge};
+use crate::{Run, checkout, command, flitforge, program};
 
 const LIBRARY: &str = r#"
 library(tiny) {
@@ -85,6 +86,117 @@ fn rams_stay_macros_in_a_flat_netlist_of_library_cells() {
         generated["memories"].as_array().unwrap().iter().map(bits).sum::<u64>()
     );
     assert!(report["area"].as_f64().unwrap() > 8.0 * report["flops"].as_f64().unwrap());
+}
+
+/// The text of the modules in `folder`, but for the RAMs.
+fn logic(folder: &Path) -> String {
+    let read = |name| fs::read_to_string(folder.join(name)).unwrap();
+    let list = read("files.f".to_owned());
+    list.lines().filter(|name| !name.contains("_ram_")).map(|name| read(name.into())).collect()
+}
+
+fn osu_cells() -> String {
+    let path = checkout().join(".tools/share/osu018_stdcells.lib");
+    fs::read_to_string(path).expect("the OSU library is missing: run scripts/setup")
+}
+
+/// What OpenSTA prints for the script that came with the netlist, and then for `more`.
+fn timed(folder: &Path, top: &str, more: &str) -> String {
+    let script = fs::read_to_string(folder.join(format!("{top}.tcl"))).unwrap();
+    fs::write(folder.join("more.tcl"), script + more).unwrap();
+    let run = Run::of(program("sta", folder).args(["-no_splash", "-exit", "more.tcl"])).expect(0);
+    // It goes on after an error, and exits with 0.
+    let printed = run.stdout + &run.stderr;
+    let is_complaint = |line: &&str| line.starts_with("Error") || line.starts_with("Warning");
+    // Those are the constant outputs.
+    let mut complaints =
+        printed.lines().filter(is_complaint).filter(|it| !it.contains("unconstrained"));
+    assert_eq!(complaints.next(), None);
+    printed
+}
+
+#[test]
+fn opensta_times_a_buffered_hierarchy_with_rams() {
+    let work = TempDir::new().unwrap();
+    // OpenSTA takes its units from the first file, which must not change the period.
+    let thresholds =
+        ["input_threshold", "output_threshold", "slew_lower_threshold", "slew_upper_threshold"]
+            .map(|name| format!("{name}_pct_rise : 50; {name}_pct_fall : 50;\n"))
+            .concat();
+    let picoseconds = format!("library (ps) {{ time_unit : \"1ps\";\n{thresholds} }}");
+    fs::write(work.path().join("ps.lib"), picoseconds).unwrap();
+    let untimed = r#"cell (UNTIMED) { area : 1; pin (A, B) { direction : input; }
+        pin (Y) { direction : output; function : "A B"; } }
+        cell (AND2X1)"#;
+    let cells = osu_cells().replace("cell (AND2X1)", untimed);
+    fs::write(work.path().join("osu [$1].lib"), cells).unwrap();
+    Run::of(program("gzip", &work).arg("osu [$1].lib")).expect(0);
+    let libraries = "--liberty ps.lib --liberty 'osu [$1].lib.gz'";
+    flitforge(&work, &format!("synth --block tlb --set ecc=false {libraries} --out gates"))
+        .expect(0);
+
+    let queries = r#"
+        report_checks -from [get_pins -hierarchical */read_data*] -format end
+        set most 0
+        foreach pin [concat [get_pins -hierarchical {*/Y */Q}] [get_ports rst]] {
+            set most [expr {max($most, [llength [get_timing_edges -from $pin]])}]
+        }
+        puts "most loads: $most"
+    "#;
+    let gates = work.path().join("gates");
+    let printed = timed(&gates, "sw_translation_unit", queries);
+    assert!(printed.contains("0.640   clock clk (rise edge)"), "{printed}");
+    assert_eq!(printed.matches("(VIOLATED)").count(), 2, "one path starts at a RAM: {printed}");
+    let most_loads = printed.split("most loads: ").nth(1).unwrap().trim().parse().unwrap();
+    assert!((10..=20).contains(&most_loads), "{most_loads}");
+    assert!(logic(&gates).contains(" INVX4 "), "some cells are sized up");
+}
+
+#[test]
+fn only_usable_cells_are_left_in_a_netlist() {
+    let work = TempDir::new().unwrap();
+    let others = r#"library(others) {
+      cell(BANNED) {
+        area: 0.1; dont_use: true; pin(A, B) { direction: input; }
+        pin(Y) { direction: output; function: "A B"; }
+      }
+      cell(HIGH) { area: 1; pin(Y) { direction: output; function: "1"; } }
+      cell(LOW) { area: 1; pin(Y) { direction: output; function: "0"; } }
+    }"#;
+    fs::write(work.path().join("others.lib"), others).unwrap();
+    fs::write(work.path().join("cells.lib"), LIBRARY.replace(r#""IQ";"#, r#""IQN";"#)).unwrap();
+    let options = "--liberty cells.lib --liberty others.lib --out gates --json";
+    let report =
+        flitforge(&work, &format!("synth --block tlb --set ecc=false {options}")).expect(0).json();
+
+    let netlist = logic(&work.path().join("gates"));
+    for unwanted in ["BANNED", "$_", "'h", "~", "&", "|", "^", "always"] {
+        assert_eq!(netlist.lines().find(|line| line.contains(unwanted)), None);
+    }
+    assert!(netlist.contains(" HIGH ") && netlist.contains(" LOW "));
+    let flops =
+        report["modules"].as_array().unwrap().iter().map(|it| it["flops"].as_u64().unwrap());
+    assert_eq!(flops.sum::<u64>(), netlist.matches(" DFF ").count() as u64);
+}
+
+#[test]
+fn a_library_that_will_not_do_is_refused() {
+    let work = TempDir::new().unwrap();
+    let banned = |cell: &str| {
+        LIBRARY.replace(&format!("({cell}) {{"), &format!("({cell}) {{ dont_use: true;"))
+    };
+    let in_picoseconds = LIBRARY.replace("cell(BUF)", "time_unit: \"1ps\"; cell(BUF2)");
+    for (first, second, problem) in [
+        (banned("INV"), banned("INV"), "no inverter"),
+        (banned("DFF"), banned("DFF"), "no flip-flop"),
+        (LIBRARY.into(), in_picoseconds, "b.lib has other units of time or capacitance than a.lib"),
+        (LIBRARY.into(), "library(l) {\n cell(".into(), "b.lib:2: this `(` is never closed"),
+    ] {
+        fs::write(work.path().join("a.lib"), first).unwrap();
+        fs::write(work.path().join("b.lib"), second).unwrap();
+        flitforge(&work, "synth --block arbiter --liberty a.lib --liberty b.lib")
+            .expect_error(&[problem]);
+    }
 }
 
 #[test]

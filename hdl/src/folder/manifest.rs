@@ -11,7 +11,7 @@ use crate::Memory;
 
 const FORMAT: u64 = 1;
 const REGISTER_MAPS: &[&str] = &[".h", ".rdl"];
-const KIT: &[&str] = &[".core", ".sdc", ".veo", ".md"];
+const KIT: &[&str] = &[".core", ".sdc", ".veo", ".md", ".lib", ".tcl"];
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

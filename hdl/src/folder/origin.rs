@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::MANIFEST;
@@ -23,13 +22,15 @@ pub struct Origin {
     pub top: String,
     /// The configuration.
     pub config: Value,
-    kit: Option<IgnoredAny>,
+    #[serde(default)]
+    kit: Value,
 }
 
 impl Origin {
-    /// Whether files for other flows were written beside the Verilog.
+    /// Whether it has a FuseSoC core, as RTL does and a netlist does not.
     pub fn has_kit(&self) -> bool {
-        self.kit.is_some()
+        let mut names = self.kit.as_array().into_iter().flatten().map(|file| file["name"].as_str());
+        names.any(|name| name.is_some_and(|name| name.ends_with(".core")))
     }
 }
 

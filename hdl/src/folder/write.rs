@@ -31,7 +31,7 @@ pub struct Package<'a, C> {
     /// For the manifest, if the design has revisions.
     pub revision: Option<u32>,
     /// The name and text of some register maps (`.h`, `.rdl`) and files for other flows (`.core`,
-    /// `.sdc`, `.veo`, `.md`).
+    /// `.sdc`, `.veo`, `.md`, `.lib`, `.tcl`).
     pub extras: &'a [(String, String)],
 }
 

@@ -8,6 +8,7 @@ mod function;
 mod pins;
 mod statetable;
 mod syntax;
+mod targets;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -20,7 +21,8 @@ use flitforge_eda::Deadline;
 pub use self::cell::{Behaviour, Cell, Level, Output, Pin, Port, Role, Store, StoreKind};
 pub use self::function::Function;
 use self::pins::Pins;
-use self::syntax::Group;
+use self::syntax::{Group, Keep};
+pub use self::targets::{Buffer, Targets};
 use crate::Error;
 
 /// What is not understood in a cell, as a noun phrase.
@@ -46,7 +48,11 @@ impl Library {
     pub fn read(files: &[PathBuf], deadline: Deadline) -> Result<Self, Error> {
         let mut library = Self::default();
         for file in files {
-            library.add(file, &text::read(file, deadline)?, deadline)?;
+            for group in
+                syntax::libraries(file, &text::read(file, deadline)?, Keep::Functions, deadline)?
+            {
+                library.add(file, &group, deadline)?;
+            }
         }
         Ok(library)
     }
@@ -55,19 +61,17 @@ impl Library {
         Some(&self.definitions.get(name)?.cell)
     }
 
-    fn add(&mut self, file: &Path, text: &[u8], deadline: Deadline) -> Result<(), Error> {
-        for library in syntax::libraries(file, text, deadline)? {
-            let types = Vec::from_iter(library.groups("type"));
-            for group in library.groups("cell") {
-                let place = format!("{}:{}", file.display(), group.line);
-                if group.names().next().is_none() {
-                    return Err(Error::BadInput(format!("{place}: a cell has no name")));
-                }
-                for name in group.names() {
-                    check_time(file, deadline)?;
-                    let cell = cell_of(group, &types, &place);
-                    self.define(name, Definition { cell, place: place.clone() });
-                }
+    fn add(&mut self, file: &Path, library: &Group, deadline: Deadline) -> Result<(), Error> {
+        let types = Vec::from_iter(library.groups("type"));
+        for group in library.groups("cell") {
+            let place = format!("{}:{}", file.display(), group.line);
+            if group.names().next().is_none() {
+                return Err(Error::BadInput(format!("{place}: a cell has no name")));
+            }
+            for name in group.names() {
+                check_time(file, deadline)?;
+                let cell = cell_of(group, &types, &place);
+                self.define(name, Definition { cell, place: place.clone() });
             }
         }
         Ok(())

@@ -115,7 +115,9 @@ impl<'a> Pins<'a> {
         let is_bus = group.kind == "bus";
         let members = match is_bus {
             true => range.and_then(|range| bits_of(name, range)),
-            false => group.attribute("members").map(|it| words(it).map(str::to_owned).collect()),
+            false => {
+                group.list("members").map(|it| words(&it.join(" ")).map(str::to_owned).collect())
+            }
         };
         let members = members.ok_or_else(|| match is_bus {
             true => format!("the bus `{name}` without a usable `bus_type`"),

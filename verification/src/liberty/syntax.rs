@@ -7,8 +7,7 @@ use flitforge_eda::Deadline;
 use super::check_time;
 use crate::Error;
 
-/// All others, which are nearly all of a library's text, are passed over.
-const KEPT_GROUPS: [&str; 12] = [
+const FUNCTION_GROUPS: [&str; 12] = [
     "library",
     "type",
     "cell",
@@ -22,7 +21,17 @@ const KEPT_GROUPS: [&str; 12] = [
     "latch_bank",
     "statetable",
 ];
+const DELAY_GROUPS: [&str; 6] =
+    ["lu_table_template", "timing", "cell_rise", "cell_fall", "rise_transition", "fall_transition"];
 const DEEPEST: usize = 16;
+
+/// Which groups to build. The others, which are most of a library's text, are passed over.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keep {
+    Functions,
+    /// And functions.
+    Delays,
+}
 
 /// `kind (arguments) { ... }`
 #[derive(Debug, Default)]
@@ -30,14 +39,20 @@ pub struct Group {
     pub kind: String,
     pub arguments: Vec<String>,
     pub line: usize,
-    /// The values of a complex attribute are joined with spaces.
+    /// `name : value`
     pub attributes: Vec<(String, String)>,
+    /// `name (values)`
+    pub lists: Vec<(String, Vec<String>)>,
     pub children: Vec<Group>,
 }
 
 impl Group {
     pub fn attribute(&self, name: &str) -> Option<&str> {
         self.attributes.iter().rev().find(|(it, _)| it == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn list(&self, name: &str) -> Option<&[String]> {
+        self.lists.iter().rev().find(|(it, _)| it == name).map(|(_, values)| &values[..])
     }
 
     pub fn groups(&self, kind: &str) -> impl Iterator<Item = &Group> {
@@ -55,9 +70,14 @@ pub fn words(list: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The `library` groups in `text`, of which there is at least one.
-pub fn libraries(file: &Path, text: &[u8], deadline: Deadline) -> Result<Vec<Group>, Error> {
+pub fn libraries(
+    file: &Path,
+    text: &[u8],
+    keep: Keep,
+    deadline: Deadline,
+) -> Result<Vec<Group>, Error> {
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    let mut parser = Parser { file, text, deadline, at: 0, counted: 0, line: 1 };
+    let mut parser = Parser { file, text, keep, deadline, at: 0, counted: 0, line: 1 };
     let mut root = Group::default();
     while parser.next_mark()?.is_some() {
         parser.statement(&mut root, 0)?;
@@ -72,6 +92,7 @@ pub fn libraries(file: &Path, text: &[u8], deadline: Deadline) -> Result<Vec<Gro
 struct Parser<'a> {
     file: &'a Path,
     text: &'a [u8],
+    keep: Keep,
     deadline: Deadline,
     at: usize,
     /// Lines are counted only on demand: `line` is that of this offset.
@@ -101,8 +122,10 @@ impl<'a> Parser<'a> {
         if name == "include_file" {
             return Err(self.error(line, "`include_file` is not supported"));
         } else if !self.takes(b'{')? {
-            parent.attributes.push((name, arguments.join(" ")));
-        } else if KEPT_GROUPS.contains(&name.as_str()) {
+            parent.lists.push((name, arguments));
+        } else if FUNCTION_GROUPS.contains(&name.as_str())
+            || self.keep == Keep::Delays && DELAY_GROUPS.contains(&name.as_str())
+        {
             let mut group = Group { kind: name, arguments, line, ..Group::default() };
             self.fill(&mut group, depth + 1)?;
             parent.children.push(group);

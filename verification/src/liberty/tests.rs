@@ -12,7 +12,10 @@ const TYPES: &str = "type (down) { bit_from : 1; bit_to : 0; } \
 fn library(files: &[&str]) -> Result<Library, Error> {
     let mut library = Library::default();
     for (index, text) in files.iter().enumerate() {
-        library.add(format!("{index}.lib").as_ref(), text.as_bytes(), Deadline::NEVER)?;
+        let file = PathBuf::from(format!("{index}.lib"));
+        for group in syntax::libraries(&file, text.as_bytes(), Keep::Functions, Deadline::NEVER)? {
+            library.add(&file, &group, Deadline::NEVER)?;
+        }
     }
     Ok(library)
 }

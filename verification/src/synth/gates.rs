@@ -1,6 +1,7 @@
 //! A mapped module: its gates, and what drives each wire.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -9,6 +10,9 @@ use serde::Deserialize;
 use super::Size;
 use crate::Error;
 use crate::netlist::{Bit, Direction};
+
+/// A flip-flop from a library is named after its register, with this behind it.
+pub const REGISTER_SUFFIX: &str = "_reg";
 
 #[derive(Deserialize)]
 struct File<'a> {
@@ -42,6 +46,14 @@ struct Cell {
     #[serde(default)]
     port_directions: HashMap<String, Direction>,
     connections: IndexMap<String, Vec<Bit>>,
+}
+
+impl Cell {
+    fn wires(&self, direction: Direction) -> impl Iterator<Item = usize> {
+        let pins = self.connections.iter();
+        let pins = pins.filter(move |(pin, _)| self.port_directions.get(*pin) == Some(&direction));
+        pins.flat_map(|(_, bits)| bits).filter_map(Bit::wire)
+    }
 }
 
 /// By port and bit: the wire, unless it is a constant.
@@ -79,12 +91,15 @@ pub struct Gates {
     /// The wires that flip-flops and RAMs take, with the names of those.
     pub ends: Vec<(usize, String)>,
     pub outputs: Vec<(usize, String)>,
-    /// By the wire that each drives.
+    /// By each wire that they drive.
     flip_flops: FxHashMap<usize, String>,
+    flip_flop_count: usize,
 }
 
-/// What a cell of some kind is, if it is none of the library's.
+/// What a cell of some kind is, if it is no gate.
 pub enum Kind {
+    FlipFlop,
+    Tie,
     Logic,
     Ram,
 }
@@ -96,12 +111,10 @@ impl Gates {
         module: &str,
         kind_of: impl Fn(&str) -> Option<Kind>,
     ) -> Result<Self, Error> {
-        let broken = |why| {
-            Error::Tool(format!("Yosys wrote a netlist of `{module}` that is not valid: {why}"))
-        };
-        let mut file: File = serde_json::from_str(json).map_err(|it| broken(it.to_string()))?;
+        let mut file: File =
+            serde_json::from_str(json).map_err(|it| invalid_netlist(module, it))?;
         let Module { ports, cells, netnames } =
-            file.modules.remove(module).ok_or_else(|| broken("it is missing".into()))?;
+            file.modules.remove(module).ok_or_else(|| invalid_netlist(module, "it is missing"))?;
 
         let (mut gates, names) = (Self::default(), names_of_wires(&netnames));
         for (port, (name, Port { direction, bits })) in ports.into_iter().enumerate() {
@@ -114,9 +127,12 @@ impl Gates {
             gates.ports.insert(name, bits.iter().map(Bit::wire).collect());
         }
         for (name, cell) in cells {
-            match if cell.kind.starts_with('$') { None } else { kind_of(&cell.kind) } {
+            let generic = cell.kind.starts_with("$_DFF").then_some(Kind::FlipFlop);
+            match if cell.kind.starts_with('$') { generic } else { kind_of(&cell.kind) } {
+                Some(Kind::FlipFlop) => gates.add_flip_flop(&name, &cell, &names),
+                Some(Kind::Tie) => {}
                 Some(kind) => gates.add_part(name, cell, kind),
-                None => gates.add_cell(&cell, &names),
+                None => gates.add_gate(&cell),
             }
         }
         names.keys().max().into_iter().for_each(|&last| _ = gates.driver(last));
@@ -128,7 +144,7 @@ impl Gates {
         let mut depths = vec![None; self.drivers.len()];
         Size {
             gates: self.drivers.iter().filter(|it| matches!(it, Driver::Gate(_))).count(),
-            flops: self.flip_flops.len(),
+            flops: self.flip_flop_count,
             depth: (0..depths.len()).map(|wire| self.depth(wire, &mut depths)).max().unwrap_or(0),
             ..Size::default()
         }
@@ -155,22 +171,20 @@ impl Gates {
         *known[wire].insert(depth)
     }
 
-    fn add_cell(&mut self, cell: &Cell, names: &FxHashMap<usize, &str>) {
-        let facing = |direction| {
-            let pins = cell.connections.iter();
-            let pins =
-                pins.filter(move |(pin, _)| cell.port_directions.get(*pin) == Some(&direction));
-            pins.flat_map(|(_, bits)| bits).filter_map(Bit::wire)
-        };
-        for output in facing(Direction::Output) {
-            if cell.kind.starts_with("$_DFF") {
-                let name = names.get(&output).copied().unwrap_or_default();
-                self.ends.extend(facing(Direction::Input).map(|input| (input, name.to_owned())));
-                self.flip_flops.insert(output, name.to_owned());
-            } else {
-                *self.driver(output) = Driver::Gate(facing(Direction::Input).collect());
-            }
+    fn add_gate(&mut self, cell: &Cell) {
+        for output in cell.wires(Direction::Output) {
+            *self.driver(output) = Driver::Gate(cell.wires(Direction::Input).collect());
         }
+    }
+
+    fn add_flip_flop(&mut self, instance: &str, cell: &Cell, names: &FxHashMap<usize, &str>) {
+        // A library's cell may have only an inverted output, whose wire is nameless.
+        let register = instance.strip_suffix(REGISTER_SUFFIX).and_then(|it| it.split('[').next());
+        let wire = || names.get(&cell.wires(Direction::Output).next()?).copied();
+        let name = register.or_else(wire).unwrap_or_default();
+        self.ends.extend(cell.wires(Direction::Input).map(|input| (input, name.to_owned())));
+        self.flip_flops.extend(cell.wires(Direction::Output).map(|it| (it, name.to_owned())));
+        self.flip_flop_count += 1;
     }
 
     fn add_part(&mut self, name: String, cell: Cell, kind: Kind) {
@@ -182,7 +196,7 @@ impl Gates {
                         *self.driver(wire) = Driver::Part { part, pin, bit };
                     }
                     (_, Kind::Ram) => self.ends.push((wire, format!("{name}.{port}"))),
-                    (_, Kind::Logic) => {}
+                    _ => {}
                 }
             }
             pins.insert(port, bits.iter().map(Bit::wire).collect());
@@ -194,6 +208,10 @@ impl Gates {
         self.drivers.resize(self.drivers.len().max(wire + 1), Driver::default());
         &mut self.drivers[wire]
     }
+}
+
+pub fn invalid_netlist(module: &str, why: impl Display) -> Error {
+    Error::Tool(format!("Yosys wrote a netlist of `{module}` that is not valid: {why}"))
 }
 
 /// Each bit that is a wire: its position, and the wire.

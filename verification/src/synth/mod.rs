@@ -1,8 +1,10 @@
-//! Synthesis to gates with Yosys, module by module. `docs/equivalence.md` is the manual.
+//! Synthesis to gates with Yosys, module by module. `docs/synthesis.md` is the manual.
 
+mod fanout;
 mod gates;
 mod paths;
 mod report;
+mod timing;
 mod yosys;
 
 use std::collections::BTreeMap;
@@ -32,8 +34,11 @@ const MANY_COPIES: usize = 16;
 pub struct Options {
     /// Whether to prove the netlist equivalent to the RTL.
     pub check: bool,
-    /// The cells to map to. By default they are two-input gates, inverters and plain flip-flops.
-    pub liberty: Option<PathBuf>,
+    /// The files of the library to map to, which may be compressed with gzip. Without any, the cells
+    /// are two-input gates, inverters and plain flip-flops.
+    pub liberty: Vec<PathBuf>,
+    /// Makes the SDC text. With it and a library, the netlist comes with all that OpenSTA needs.
+    pub constraints: Option<fn(&Design, &Config) -> String>,
     /// Merges each module into its parent, unless it is a RAM or the parent has 16 or more of it.
     pub flatten: bool,
     /// A folder for the netlist.
@@ -51,11 +56,15 @@ pub fn run(config: &Config, block: Block, options: &Options) -> Result<Report, E
     let scratch = temporary_folder()?;
     let gate = options.out.clone().unwrap_or(scratch.path().join("netlist"));
     let out = options.writer.clone().into_folder(&gate)?;
-    let package = |design| Package { design, config, revision: Some(REVISION), extras: &[] };
     // Only the names of the netlist's files are known yet, so each counts as changed.
     let mut outline = rtl.clone();
     outline.files.retain(|file| !is_merged(&rtl, module_of(file), options));
     outline.files.iter_mut().for_each(|file| file.text.clear());
+    let extras = match options.constraints.filter(|_| !options.liberty.is_empty()) {
+        Some(constraints) => timing::files(&outline, &options.liberty, constraints(&rtl, config))?,
+        None => Vec::new(),
+    };
+    let package = |design| Package { design, config, revision: Some(REVISION), extras: &extras };
     package(&outline).check(&out)?;
 
     let (netlist, modules) = match synthesise(&rtl, options, deadline) {
@@ -67,7 +76,7 @@ pub fn run(config: &Config, block: Block, options: &Options) -> Result<Report, E
     let check = options.check.then(|| {
         let gold = scratch.path().join("rtl");
         folder::write(&rtl, config, &gold)?;
-        let (liberty, time_limit) = (options.liberty.clone(), Some(deadline.remaining()));
+        let (liberty, time_limit) = (options.liberty.first().cloned(), Some(deadline.remaining()));
         equiv::run(&gold, &gate, &equiv::Options { liberty, time_limit, ..Default::default() })
     });
     Ok(Report::new(modules, check.transpose()?))
@@ -86,7 +95,8 @@ fn synthesise(
     let runs = kept.par_chunks(if options.flatten { 1 } else { MODULES_PER_RUN });
     let runs = runs.with_max_len(1).map(|modules| synthesis.run(modules, &merged));
     let mapped = runs.collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
-    let mapped = BTreeMap::from_iter(kept.into_iter().zip(mapped));
+    let mut mapped = BTreeMap::from_iter(kept.into_iter().zip(mapped));
+    synthesis.buffer_borders(&mut mapped)?;
     let mut paths = paths::longest(&rtl.top, &|name| Some(&mapped.get(name)?.gates));
 
     let mut netlist = rtl.clone();
