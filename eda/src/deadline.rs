@@ -36,8 +36,12 @@ impl Deadline {
         self.end.map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()))
     }
 
-    /// The error for `work` that this deadline has cut short.
-    pub fn missed_by(self, work: impl Display) -> EdaError {
+    /// An error that names `work`, if the time is up.
+    pub fn check(self, work: impl Display) -> Result<(), EdaError> {
+        if self.has_passed() { Err(self.missed_by(work)) } else { Ok(()) }
+    }
+
+    pub(crate) fn missed_by(self, work: impl Display) -> EdaError {
         EdaError::TimedOut { work: work.to_string(), limit: self.limit }
     }
 }

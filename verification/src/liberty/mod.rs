@@ -69,7 +69,7 @@ impl Library {
                 return Err(Error::BadInput(format!("{place}: a cell has no name")));
             }
             for name in group.names() {
-                check_time(file, deadline)?;
+                deadline.check(format_args!("reading {}", file.display()))?;
                 let cell = cell_of(group, &types, &place);
                 self.define(name, Definition { cell, place: place.clone() });
             }
@@ -100,11 +100,4 @@ fn cell_of(group: &Group, types: &[&Group], place: &str) -> Cell {
     let behaviour = pins.declare(group, types).and_then(|()| behaviour::of(group, &pins));
     let refused = |refusal| Behaviour::Refused(format!("{refusal} ({place})"));
     Cell { behaviour: behaviour.unwrap_or_else(refused), ports: pins.ports }
-}
-
-fn check_time(file: &Path, deadline: Deadline) -> Result<(), Error> {
-    match deadline.has_passed() {
-        true => Err(deadline.missed_by(format_args!("reading {}", file.display())).into()),
-        false => Ok(()),
-    }
 }

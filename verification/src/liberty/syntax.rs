@@ -4,7 +4,6 @@ use std::path::Path;
 
 use flitforge_eda::Deadline;
 
-use super::check_time;
 use crate::Error;
 
 const FUNCTION_GROUPS: [&str; 12] = [
@@ -102,7 +101,7 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn statement(&mut self, parent: &mut Group, depth: usize) -> Result<(), Error> {
-        check_time(self.file, self.deadline)?;
+        self.deadline.check(format_args!("reading {}", self.file.display()))?;
         if self.takes(b';')? {
             return Ok(());
         }
@@ -156,7 +155,7 @@ impl<'a> Parser<'a> {
                 None => return Err(self.never_closed(kind, line)),
                 Some(b'"') => _ = self.string()?,
                 Some(b'{') => {
-                    check_time(self.file, self.deadline)?;
+                    self.deadline.check(format_args!("reading {}", self.file.display()))?;
                     (open, self.at) = (open + 1, self.at + 1);
                 }
                 Some(b'}') => (open, self.at) = (open - 1, self.at + 1),

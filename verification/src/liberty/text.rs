@@ -7,7 +7,6 @@ use std::path::Path;
 use flate2::bufread::MultiGzDecoder;
 use flitforge_eda::{Deadline, EdaError};
 
-use super::check_time;
 use crate::Error;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -21,7 +20,7 @@ pub fn read(file: &Path, deadline: Deadline) -> Result<Vec<u8>, Error> {
         if is_compressed { Box::new(MultiGzDecoder::new(stored)) } else { Box::new(stored) };
     let mut text = Vec::new();
     loop {
-        check_time(file, deadline)?;
+        deadline.check(format_args!("reading {}", file.display()))?;
         let start = text.len();
         let mut piece = reader.by_ref().take(BYTES_PER_TIME_CHECK);
         if piece.read_to_end(&mut text).map_err(EdaError::at(file))? == 0 {

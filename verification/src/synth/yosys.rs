@@ -85,9 +85,7 @@ impl<'a> Synthesis<'a> {
         let (mut fanout, mut changed, mut script) =
             (Fanout::new(buffer), Vec::new(), String::new());
         for module in self.rtl.files.iter().map(module_of).filter(|it| mapped.contains_key(it)) {
-            if self.deadline.has_passed() {
-                return Err(self.deadline.missed_by("buffering").into());
-            }
+            self.deadline.check("buffering")?;
             let (name, invalid) = (format!("{module}.json"), |why| invalid_netlist(module, why));
             let mut netlist = serde_json::from_str(&self.read(&name)?).map_err(invalid)?;
             let buffers = fanout.limit(&mut netlist, |cell| self.kind_of(cell).is_none());
