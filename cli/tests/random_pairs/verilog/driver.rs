@@ -77,6 +77,13 @@ impl Printer<'_> {
                 let half = format!("{name}_half");
                 top.register("", Variable::new(half.clone(), 1, *initial, Storage::Clocked));
                 logic.push(format!("always @(posedge clk) {half} <= {in_reset} ? 1'b0 : ~{half};"));
+                if self.dialect == Dialect::Merging {
+                    // A clock that stays X may have ticked, though a simulator sees no edge.
+                    let unit = if signal.in_submodule { &format!("{name}_unit.") } else { "" };
+                    let in_doubt = format!("!({in_reset}) && {half} === 1'bx");
+                    logic
+                        .push(format!("always @(posedge clk) if ({in_doubt}) {unit}{name} <= 'x;"));
+                }
                 // Or its edge would race with the logic behind the other flip-flops.
                 Some(("#1 ", half))
             }
