@@ -12,21 +12,48 @@ use crate::time_limit::{TimeLimit, seconds};
 #[command(after_help = "\
 Examples:
   flitforge equiv generated edited --waves difference.vcd
-  flitforge equiv fifo.v netlist.v --top fifo --reset rst_n --liberty cells.lib")]
+  flitforge equiv core.f netlist.v --top core --liberty cells.lib.gz --hold scan_enable=0")]
 pub struct Arguments {
-    /// The reference: a Verilog file or folder
+    /// The reference: a Verilog or SystemVerilog file, a .f list or a folder
     gold: PathBuf,
     /// What must be equivalent to it
     gate: PathBuf,
     /// The top module. By default the manifest's, or else the one that no other uses
     #[arg(long, value_name = "T")]
     top: Option<String>,
-    /// The reset input, if not `rst`. It is active low if it ends in `n` or `_ni`, or is given as !NAME
+    /// The gate side's top module, if it has another name
+    #[arg(long, value_name = "T")]
+    gate_top: Option<String>,
+    /// Define a macro in both designs
+    #[arg(long, short = 'D', value_name = "NAME[=VALUE]")]
+    define: Vec<String>,
+    /// A folder in which `include looks
+    #[arg(long, short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// Set a parameter of each top that has it
+    #[arg(long, value_name = "NAME=NUMBER")]
+    parameter: Vec<String>,
+    /// A library that defines a netlist's cells; it may be compressed with gzip, and there may be several
+    #[arg(long, value_name = "FILE")]
+    liberty: Vec<PathBuf>,
+    /// Hold an input constant, as for a scan or test mode
+    #[arg(long, value_name = "INPUT=NUMBER")]
+    hold: Vec<String>,
+    /// Leave an output out
+    #[arg(long, value_name = "OUTPUT")]
+    ignore: Vec<String>,
+    /// Compare a module at its pins, though it has a body
+    #[arg(long, value_name = "MODULE")]
+    black_box: Vec<String>,
+    /// The reset input, if its name does not give it away. It is active low if it ends in `n` or `_ni`, or is given as !NAME
     #[arg(long, value_name = "NAME")]
     reset: Option<String>,
-    /// The library that defines a netlist's cells
-    #[arg(long, value_name = "FILE")]
-    liberty: Option<PathBuf>,
+    /// Count outputs only from the cycle after the reset, whatever the initial values are
+    #[arg(long)]
+    after_reset: bool,
+    /// Take only this reading of the Verilog. By default both count, and must agree
+    #[arg(long)]
+    reading: Option<Reading>,
     /// Write a counterexample here, and not to the temporary folder
     #[arg(long, value_name = "FILE")]
     waves: Option<PathBuf>,
@@ -37,9 +64,27 @@ pub struct Arguments {
     limit: TimeLimit,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Reading {
+    Synthesis,
+    Simulation,
+}
+
 pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     let mut options = equiv::Options::default();
     options.top.clone_from(&arguments.top);
+    options.gate_top.clone_from(&arguments.gate_top);
+    options.defines.clone_from(&arguments.define);
+    options.include_folders.clone_from(&arguments.include);
+    options.parameters.clone_from(&arguments.parameter);
+    options.holds.clone_from(&arguments.hold);
+    options.ignored.clone_from(&arguments.ignore);
+    options.black_boxes.clone_from(&arguments.black_box);
+    options.after_reset = arguments.after_reset;
+    options.reading = arguments.reading.map(|reading| match reading {
+        Reading::Synthesis => equiv::Reading::Synthesis,
+        Reading::Simulation => equiv::Reading::Simulation,
+    });
     options.reset.clone_from(&arguments.reset);
     options.liberty.clone_from(&arguments.liberty);
     options.waves.clone_from(&arguments.waves);

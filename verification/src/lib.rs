@@ -18,6 +18,7 @@ pub mod report;
 mod solve;
 pub mod sweep;
 pub mod synth;
+mod verilog;
 mod waves;
 
 pub use error::Error;

@@ -17,8 +17,18 @@ const CYCLE_NS: u64 = 10;
 pub struct Waves {
     signals: Vec<Signal>,
     cycles: usize,
-    /// The signals that rise at the end of each cycle.
-    clocks: Vec<String>,
+    clock: Option<Box<Clock>>,
+    /// The signals that change half a cycle before the others.
+    early: Vec<String>,
+}
+
+/// A signal that has an edge between cycles.
+#[derive(Clone, Debug)]
+pub struct Clock {
+    pub path: String,
+    pub rises: bool,
+    /// The cycles after which it has none.
+    pub rests: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -46,11 +56,15 @@ impl Waves {
             Signal { path: path.clone(), values: values.collect() }
         };
         let signals = signals.iter().filter(|(_, word)| !word.is_empty()).map(signal).collect();
-        Self { signals, cycles: trace.inputs.len(), clocks: Vec::new() }
+        Self { signals, cycles: trace.inputs.len(), ..Self::default() }
     }
 
-    pub(crate) fn clocked_by(self, clocks: Vec<String>) -> Self {
-        Self { clocks, ..self }
+    pub(crate) fn clocked_by(self, clock: Option<Clock>) -> Self {
+        Self { clock: clock.map(Box::new), ..self }
+    }
+
+    pub(crate) fn led_by(self, early: Vec<String>) -> Self {
+        Self { early, ..self }
     }
 
     /// As a Verilog number.
@@ -81,6 +95,19 @@ impl Waves {
         Ok(output.path().to_owned())
     }
 
+    /// In the `half`-th half of a cycle.
+    fn value_at(&self, Signal { path, values }: &Signal, half: usize) -> Vec<Value> {
+        match &self.clock {
+            Some(clock) if clock.path == *path && values[0].len() == 1 => {
+                let follows_edge =
+                    half > 0 && half.is_multiple_of(2) && !clock.rests.contains(&(half / 2 - 1));
+                vec![Value::from(follows_edge == clock.rises)]
+            }
+            _ if self.early.contains(path) => values[half.div_ceil(2).min(self.cycles - 1)].clone(),
+            _ => values[half / 2].clone(),
+        }
+    }
+
     fn write(&self, file: &mut impl Write) -> io::Result<()> {
         let mut writer = vcd::Writer::new(file);
         writer.timescale(1, TimescaleUnit::NS)?;
@@ -101,20 +128,16 @@ impl Waves {
         open.iter().try_for_each(|_| writer.upscope())?;
         writer.enddefinitions()?;
 
-        let clocks = Vec::from_iter(
-            (0..signals.len()).filter(|&at| self.clocks.contains(&signals[at].path)),
-        );
-        for cycle in 0..self.cycles {
-            writer.timestamp(cycle as u64 * CYCLE_NS)?;
-            for (index, Signal { values, .. }) in signals.iter().enumerate() {
-                if clocks.contains(&index) {
-                    writer.change_vector(codes[index], &[Value::from(cycle > 0)])?;
-                } else if cycle == 0 || values[cycle] != values[cycle - 1] {
-                    writer.change_vector(codes[index], &values[cycle])?;
+        let mut shown = vec![Vec::new(); signals.len()];
+        for half in 0..2 * self.cycles {
+            writer.timestamp(half as u64 * CYCLE_NS / 2)?;
+            for ((signal, &code), shown) in signals.iter().zip(&codes).zip(&mut shown) {
+                let value = self.value_at(signal, half);
+                if value != *shown {
+                    writer.change_vector(code, &value)?;
+                    *shown = value;
                 }
             }
-            writer.timestamp(cycle as u64 * CYCLE_NS + CYCLE_NS / 2)?;
-            clocks.iter().try_for_each(|&at| writer.change_vector(codes[at], &[Value::V0]))?;
         }
         writer.timestamp(self.cycles as u64 * CYCLE_NS)
     }

@@ -1,21 +1,19 @@
 //! From what was found of each module to one verdict.
 
-use flitforge_files::OutputFile;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
 use indexmap::IndexSet;
 
-use super::hierarchy::{Node, Nodes, Outcome, Proof};
+use super::hierarchy::{Comparison, Node, Nodes, Outcome, Proof};
+use super::model::Reset;
 use super::pairing::Pair;
-use super::{Difference, ModuleReport, Report, Reset, Verdict};
-use crate::Error;
-use crate::netlist::Netlist;
+use super::{Difference, Disagreement, Method, ModuleReport, Report, Verdict};
+use crate::waves::Waves;
 
-/// `reset` is the top module's, if it has one.
-pub fn report(
-    netlists: [&Netlist; 2],
-    nodes: &Nodes,
-    reset: Option<&Reset>,
-    waves: Option<&OutputFile>,
-) -> Result<Report, Error> {
+/// The report, and the waves of its difference, which has no file yet.
+pub fn report(comparison: &Comparison, nodes: &Nodes) -> (Report, Option<Waves>) {
+    let netlists = comparison.views.map(|view| view.netlist);
     let name = |side: usize, pair: &Pair| netlists[side].written_name(&pair[side]).to_owned();
     let (top, Node { outcome, .. }) = nodes.last().expect("the top was compared");
     let open = unproved(nodes, top);
@@ -30,7 +28,7 @@ pub fn report(
     let example = if reaches_top { examples.next_back() } else { examples.next() };
     let difference = example.map(|(pair, example)| {
         let [gold, gate] = example.values.clone();
-        Ok::<_, Error>(Difference {
+        Difference {
             module: name(0, pair),
             signal: example.signal.clone(),
             cycle: example.cycle,
@@ -38,18 +36,23 @@ pub fn report(
             gate,
             inputs: example.inputs.iter().cloned().collect(),
             reaches_top,
-            waves: example.waves.save(waves)?,
-        })
+            waves: PathBuf::new(),
+        }
     });
-    let difference = difference.transpose()?;
+    let origin = example.and_then(|(_, example)| example.origin.clone());
 
     let why_undecided =
         changed.iter().chain([&&top]).find_map(|&&pair| match &nodes[pair].outcome {
-            Outcome::Undecided(reason) => Some(format!("in {}, {reason}", name(0, pair))),
+            Outcome::Undecided(reason) | Outcome::OutOfReach(reason) => {
+                Some(format!("in {}, {reason}", name(0, pair)))
+            }
             _ => None,
         });
     let (verdict, reason) = match outcome {
         Outcome::Proved(_) => (Verdict::Equivalent, None),
+        Outcome::Undecided(reason) => {
+            (Verdict::Inconclusive, Some(format!("in {}, {reason}", name(0, top))))
+        }
         // With all else unchanged, nothing was done to make up for the difference.
         _ if reaches_top || (difference.is_some() && changed_names.len() == 1) => {
             (Verdict::Different, None)
@@ -64,19 +67,31 @@ pub fn report(
         let (verdict, method) = match &node.outcome {
             Outcome::Proved(proof) => (Verdict::Equivalent, Some(proof.method)),
             Outcome::Differs { .. } => (Verdict::Different, None),
-            Outcome::Undecided(_) => (Verdict::Inconclusive, None),
+            Outcome::Undecided(_) | Outcome::OutOfReach(_) => (Verdict::Inconclusive, None),
         };
         ModuleReport { gold: name(0, pair), gate: name(1, pair), verdict, method }
     };
-    Ok(Report {
+    let macros = netlists[0].cells().filter(|(_, cell)| netlists[0].is_macro(cell));
+    let macros = BTreeSet::from_iter(
+        macros.map(|(_, cell)| netlists[0].written_name(&cell.kind).to_owned()),
+    );
+    let report = Report {
         passed: verdict == Verdict::Equivalent,
         verdict,
         reason,
         difference,
+        disagreements: Vec::from_iter(origin.map(|it| Disagreement {
+            side: "gate",
+            place: it.place,
+            cause: it.cause,
+        })),
         changed: changed_names.into_iter().collect(),
-        assumptions: assumptions(outcome, reset),
+        reset: None,
+        black_boxes: macros.into_iter().collect(),
+        assumptions: assumptions(comparison, nodes),
         modules: nodes.iter().map(module).collect(),
-    })
+    };
+    (report, example.map(|(_, example)| example.waves.clone()))
 }
 
 /// The modules that stand between `pair` and a proof, each after its parts.
@@ -88,35 +103,40 @@ fn unproved<'a>(nodes: &'a Nodes, pair: &'a Pair) -> IndexSet<&'a Pair> {
     parts.into_iter().flat_map(|part| unproved(nodes, part)).chain([pair]).collect()
 }
 
-fn assumptions(outcome: &Outcome, reset: Option<&Reset>) -> Vec<String> {
-    let start = |cycles: usize| match reset {
-        Some(Reset { name, is_active_high }) => {
-            let level = if *is_active_high { "high" } else { "low" };
-            let time = if cycles > 1 { format!("{cycles} cycles") } else { "cycle".to_owned() };
-            format!("`{name}` is {level} in the first {time}, and outputs count from then on")
-        }
-        None if cycles > 1 => {
-            format!("there is no reset, and outputs count from cycle {cycles} on")
-        }
-        None => "there is no reset, so outputs count from power-up".to_owned(),
+fn assumptions(comparison: &Comparison, nodes: &Nodes) -> Vec<String> {
+    let proof = |node: &'_ Node| match &node.outcome {
+        Outcome::Proved(proof) => Some(proof.clone()),
+        _ => None,
     };
-    let mut sentences = match outcome {
-        Outcome::Proved(Proof { settling: 0, .. }) => {
-            vec!["nothing of a reset: outputs count in every cycle".to_owned()]
+    let top = nodes.last().and_then(|(_, node)| proof(node));
+    let start = match (comparison.reset, &top) {
+        (_, Some(Proof { runs: None, .. })) => {
+            "nothing of a reset: outputs count in every cycle".into()
         }
-        Outcome::Proved(Proof { settling, needs_long_reset: true, .. }) => {
-            vec![start(settling + 1)]
-        }
-        Outcome::Proved(Proof { settling, flushed, .. }) => {
-            let flushing = flushed.iter().map(|output| {
-                format!("`{output}` does not count before cycle {settling}, where both sides show power-up contents")
-            });
-            [start(1)].into_iter().chain(flushing).collect()
-        }
-        _ => vec![start(1)],
+        (None, _) => "no reset comes first, and outputs count from power-up".into(),
+        (Some(Reset { name, is_active_high }), _) => format!(
+            "`{name}` is {} in the first cycle, and outputs count from {} on",
+            if *is_active_high { "high" } else { "low" },
+            if comparison.counts_reset_cycle { "power-up" } else { "then" },
+        ),
     };
-    sentences.push(
-        "matched registers and memories power up alike, and an X in gold allows any value".into(),
+    let mut sentences = vec![
+        start,
+        "a gold register is X until it is written, and an X in gold allows any value".into(),
+    ];
+    let undefined = top.and_then(|proof| proof.runs).map(|runs| runs.undefined).unwrap_or_default();
+    sentences.extend(
+        undefined
+            .iter()
+            .map(|it| format!("`{it}` has bits that both sides tie to X, which are not compared")),
     );
+    for (pair, _) in
+        nodes.iter().filter(|(_, node)| proof(node).is_some_and(|it| it.method == Method::Contract))
+    {
+        let name = comparison.views[0].netlist.written_name(&pair[0]);
+        sentences.push(format!(
+            "`{name}` need only keep the contract of the chip's RAMs, which it does"
+        ));
+    }
     sentences
 }

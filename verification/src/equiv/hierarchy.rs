@@ -11,18 +11,32 @@ use flitforge_eda::Deadline;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::matching::Matching;
+use super::combinational::{self, Agreement};
+use super::contract::Rams;
+use super::cuts::{Closed, Cuts};
+use super::model::{Matching, Pin, Reset};
 use super::pairing::{self, Pair, Part};
-use super::sequential::{Finding, Runs};
-use super::{Counterexample, Method, Reset, combinational};
+use super::runs::{Equality, Finding, PowerUp, Runs};
+use super::{Counterexample, Method};
 use crate::Error;
-use crate::netlist::{Boxes, Circuit, Netlist, Obstacle};
+use crate::netlist::{Circuit, Obstacle, View};
 use crate::solve::Abc;
 
+/// The top has this many times the effort of another module, while no difference is known.
+const TOP_EFFORT: u32 = 10;
+
+#[derive(Clone, Copy)]
 pub struct Comparison<'a> {
-    pub netlists: [&'a Netlist; 2],
+    pub views: [View<'a>; 2],
     pub abc: &'a Abc,
-    pub reset: &'a Reset,
+    /// It is active in the first cycle.
+    pub reset: Option<&'a Reset>,
+    pub counts_reset_cycle: bool,
+    pub power_up: PowerUp,
+    /// Whether they are two readings of one design. Outputs may then be X throughout, but no X may be
+    /// taken for 0 or 1.
+    pub is_of_readings: bool,
+    pub rams: &'a Rams,
     /// For each module whose parts are opened. Once a difference is known, the unchanged ones share it.
     pub effort: Duration,
     /// No larger circuit is flattened.
@@ -48,39 +62,28 @@ pub enum Outcome {
         example: Box<Counterexample>,
         has_boxes: bool,
     },
+    /// A limit was reached.
+    OutOfReach(String),
     Undecided(String),
 }
 
 #[derive(Clone)]
 pub struct Proof {
     pub method: Method,
-    /// The first cycles, in which its outputs may differ.
-    pub settling: usize,
-    /// The outputs for which that goes beyond the cycle of the reset.
-    pub flushed: Vec<String>,
-    /// State that is not reset may keep what differed in those cycles. It then counts as the other
-    /// side's power-up contents, which takes a reset that lasts through them and for one more.
-    pub needs_long_reset: bool,
+    /// Whether X may reach a gold output also after the first cycles.
+    pub keeps_unknowns: bool,
+    /// Unless it holds from every state in which matched registers agree.
+    pub runs: Option<Equality>,
 }
 
-/// Which parts stay closed.
-#[derive(Clone, Copy, PartialEq)]
-enum Closed {
-    All,
-    Proved,
-    Memories,
-    None,
-}
+impl Proof {
+    pub fn exact(method: Method) -> Self {
+        Self { method, keeps_unknowns: false, runs: None }
+    }
 
-#[derive(Default, PartialEq)]
-struct Cuts {
-    boxes: [Boxes; 2],
-    /// The longest of their proofs'.
-    settling: usize,
-    /// Some part that has a twin is not among them.
-    opens_parts: bool,
-    /// Some box has another name on each side.
-    is_guessed: bool,
+    pub fn reset_edge(&self) -> Option<&(Pin, bool)> {
+        self.runs.as_ref()?.reset_edge.as_ref()
+    }
 }
 
 impl Comparison<'_> {
@@ -94,14 +97,26 @@ impl Comparison<'_> {
         let mut search: Option<Deadline> = None;
         for (pair, alone) in pairs.iter().zip(alone) {
             nodes[pair].is_unchanged = alone.is_some();
-            let cuts = self.cuts(pair, &nodes, Closed::Proved);
+            let is_top = pair == top;
+            let effort =
+                self.effort.saturating_mul(if is_top && search.is_none() { TOP_EFFORT } else { 1 });
             let deadline =
-                search.filter(|_| alone.is_some()).unwrap_or(self.deadline.within(self.effort));
-            let outcome = match alone {
-                Some(method) if !cuts.opens_parts => {
-                    Outcome::Proved(cuts.proof(method, 0, Vec::new()))
+                search.filter(|_| alone.is_some()).unwrap_or(self.deadline.within(effort));
+            let ram = self.rams.get(self.views[0].netlist.written_name(&pair[0]));
+            let is_closed = || !self.cuts(pair, &nodes, Closed::Unconditional).opens_parts;
+            let outcome = match (alone, ram) {
+                (Some(Agreement { method, has_unknowns }), ram)
+                    if (!has_unknowns || ram.is_some()) && is_closed() =>
+                {
+                    Outcome::Proved(Proof::exact(method))
                 }
-                _ => self.compare_opened(pair, &nodes, deadline)?,
+                (_, Some(&shape)) => Self { deadline, ..*self }.compare_rams(pair, shape)?,
+                _ => Self {
+                    counts_reset_cycle: self.counts_reset_cycle || !is_top,
+                    deadline,
+                    ..*self
+                }
+                .compare_opened(pair, &nodes, is_top)?,
             };
             if matches!(outcome, Outcome::Differs { .. }) {
                 search = search.or(Some(self.deadline.within(self.effort)));
@@ -113,90 +128,158 @@ impl Comparison<'_> {
 
     fn add(&self, pair: &Pair, nodes: &mut Nodes) {
         if !nodes.contains_key(pair) {
-            let parts = pairing::parts(self.netlists, pair);
+            let parts = if self.starts_unknown() {
+                Vec::new()
+            } else {
+                pairing::parts(self.views.map(|it| it.netlist), pair)
+            };
             parts.iter().flat_map(|part| &part.modules).for_each(|part| self.add(part, nodes));
             let outcome = Outcome::Undecided(String::new());
             nodes.insert(pair.clone(), Node { parts, is_unchanged: false, outcome });
         }
     }
 
-    fn compare_alone(&self, pair: &Pair, nodes: &Nodes) -> Result<Option<Method>, Error> {
-        let [gold, gate] = [0, 1].map(|side| self.netlists[side].module(&pair[side]));
-        if gold.zip(gate).is_some_and(|(gold, gate)| Arc::ptr_eq(gold, gate)) {
-            return Ok(Some(Method::Identical));
+    /// An X then crosses every boundary, and no state is like another.
+    fn starts_unknown(&self) -> bool {
+        matches!(self.power_up, PowerUp::UnknownInGold | PowerUp::UnknownInBoth)
+    }
+
+    fn compare_alone(&self, pair: &Pair, nodes: &Nodes) -> Result<Option<Agreement>, Error> {
+        let [gold, gate] = [0, 1].map(|side| self.views[side].netlist.module(&pair[side]));
+        let is_shared = gold.zip(gate).is_some_and(|(gold, gate)| Arc::ptr_eq(gold, gate));
+        if is_shared && !self.is_of_readings {
+            return Ok(Some(Agreement { method: Method::Identical, has_unknowns: false }));
         }
-        // What is opened here has no twin, and may be all of a design.
-        match self.circuits(pair, &self.cuts(pair, nodes, Closed::All), 10 * self.most_gates) {
-            Ok(circuits) => combinational::compare(self.abc, &circuits, self.deadline),
-            Err(_) => Ok(None),
+        // What is opened here has no twin, and may be all of a design. A RAM has a quicker way.
+        let is_ram = self.rams.contains_key(self.views[0].netlist.written_name(&pair[0]));
+        let most_gates = if is_ram { self.most_gates / 100 } else { 10 * self.most_gates };
+        match self.circuits(pair, &self.cuts(pair, nodes, Closed::All), most_gates) {
+            Ok(circuits) if !self.starts_unknown() => {
+                combinational::compare(self.abc, &circuits, self.deadline)
+            }
+            _ => Ok(None),
         }
     }
 
     /// Opens more and more parts, until a proof or a difference no longer rests on any box.
-    fn compare_opened(
-        &self,
-        pair: &Pair,
-        nodes: &Nodes,
-        deadline: Deadline,
-    ) -> Result<Outcome, Error> {
-        let mut steps = Vec::from(
-            [Closed::Proved, Closed::Memories, Closed::None]
-                .map(|closed| self.cuts(pair, nodes, closed)),
-        );
+    fn compare_opened(&self, pair: &Pair, nodes: &Nodes, is_top: bool) -> Result<Outcome, Error> {
+        let order = [
+            Closed::Proved,
+            Closed::Definite,
+            Closed::Unconditional,
+            Closed::Memories,
+            Closed::None,
+        ];
+        let mut steps = Vec::from(order.map(|closed| self.cuts(pair, nodes, closed)));
         steps.dedup_by(|a, b| a.boxes == b.boxes);
+        steps.retain(|cuts| !(self.is_of_readings && cuts.hides_unknowns));
         let mut best = None;
-        for (index, cuts) in steps.iter().enumerate().take_while(|_| !deadline.has_passed()) {
+        for (index, cuts) in steps.iter().enumerate().take_while(|_| !self.deadline.has_passed()) {
             let circuits = match self.circuits(pair, cuts, self.most_gates) {
                 Ok(circuits) => circuits,
-                Err(obstacle) => {
-                    return Ok(best.unwrap_or(Outcome::Undecided(obstacle.to_string())));
+                Err(limit @ (Obstacle::TooLarge | Obstacle::TimeOut)) => {
+                    return Ok(best.unwrap_or(Outcome::OutOfReach(limit.to_string())));
                 }
+                Err(obstacle) => return Ok(Outcome::Undecided(obstacle.to_string())),
             };
-            let is_last = index + 1 == steps.len();
-            let deadline =
-                if is_last { deadline } else { deadline.within(deadline.remaining() / 2) };
-            match self.compare_circuits(&circuits, cuts, deadline)? {
-                proved @ Outcome::Proved(_) => return Ok(proved),
-                Outcome::Undecided(_) if matches!(best, Some(Outcome::Differs { .. })) => {}
-                outcome => best = Some(outcome),
-            }
+            let parts = if index + 1 == steps.len() { 1 } else { 2 };
+            let deadline = self.deadline.within(self.deadline.remaining() / parts);
+            let is_new = cuts.opens_parts || nodes[pair].is_unchanged;
+            let Some(outcome) =
+                Self { deadline, ..*self }.compare_circuits(&circuits, cuts, is_new)?
+            else {
+                continue;
+            };
+            best = Some(match (outcome, best) {
+                // An X that goes through a box is lost sight of, so the box is opened if that can be done.
+                (Outcome::Proved(proof), _)
+                    if proof.keeps_unknowns && cuts.has_parts && self.is_of_readings =>
+                {
+                    Outcome::OutOfReach("it is too large to follow each X through it".into())
+                }
+                (Outcome::Proved(proof), _)
+                    if proof.keeps_unknowns
+                        && (cuts.hides_unknowns || cuts.has_parts && is_top) =>
+                {
+                    Outcome::Proved(proof)
+                }
+                (proved @ Outcome::Proved(_), _) => return Ok(proved),
+                (
+                    Outcome::OutOfReach(_),
+                    Some(known @ (Outcome::Differs { .. } | Outcome::Proved(_))),
+                ) => known,
+                (outcome, _) => outcome,
+            });
         }
-        Ok(best.unwrap_or(Outcome::Undecided("time ran out".into())))
+        Ok(best.unwrap_or(Outcome::OutOfReach(Obstacle::TimeOut.to_string())))
     }
 
+    /// `None` if a closed part needs a reset that it may not get. `is_new` says that comparing the
+    /// logic between registers has not failed already.
     fn compare_circuits(
         &self,
         circuits: &[Circuit; 2],
         cuts: &Cuts,
-        deadline: Deadline,
-    ) -> Result<Outcome, Error> {
-        let share = deadline.within(deadline.remaining() / 2);
-        if cuts.opens_parts
-            && let Some(method) = combinational::compare(self.abc, circuits, share)?
-        {
-            return Ok(Outcome::Proved(cuts.proof(method, 0, Vec::new())));
+        is_new: bool,
+    ) -> Result<Option<Outcome>, Error> {
+        let has_pin = |reset: &&Reset| {
+            circuits.iter().all(|it| it.inputs.get(&reset.name).is_some_and(|pin| pin.len() == 1))
+        };
+        let reset = self.reset.filter(has_pin);
+        let Ok(reset_edge) = cuts.reset_edge(circuits, reset) else { return Ok(None) };
+        let inherited = Equality { reset_edge, holds_within: true, ..Equality::default() };
+
+        let share = self.deadline.within(self.deadline.remaining() / 4);
+        let mut method = Method::Sequential;
+        if is_new && let Some(agreement) = combinational::compare(self.abc, circuits, share)? {
+            method = agreement.method;
+            if !agreement.has_unknowns {
+                let runs = cuts.has_sequential_proof.then_some(inherited);
+                return Ok(Some(Outcome::Proved(Proof {
+                    method,
+                    keeps_unknowns: cuts.hides_unknowns,
+                    runs,
+                })));
+            }
         }
-        let has_reset = circuits
-            .iter()
-            .all(|each| each.inputs.get(&self.reset.name).is_some_and(|pin| pin.len() == 1));
-        let runs =
-            Runs { abc: self.abc, circuits, reset: has_reset.then_some(self.reset), deadline };
-        let has_boxes = !cuts.boxes[0].is_empty();
-        let is_rebuilt = || cuts.is_guessed || !Matching::by_name(circuits).is_complete(circuits);
-        Ok(match runs.compare()? {
-            Finding::Equal { settling, flushed } => {
-                Outcome::Proved(cuts.proof(Method::Sequential, settling, flushed))
+        let Self { abc, counts_reset_cycle, power_up, deadline, .. } = *self;
+        let refuses_vacuity = !self.is_of_readings;
+        // Between readings, what becomes of a stored X is the very question.
+        let is_agreed = method != Method::Sequential && !self.is_of_readings;
+        let runs = Runs {
+            abc,
+            circuits,
+            reset,
+            counts_reset_cycle,
+            power_up,
+            refuses_vacuity,
+            is_agreed,
+            deadline,
+        };
+        let is_rebuilt = || cuts.has_parts && !Matching::by_name(circuits).is_complete(circuits);
+        Ok(Some(match runs.compare()? {
+            Finding::Equal(mut runs) => {
+                if inherited.reset_edge.is_some() {
+                    let own = std::mem::replace(&mut runs.reset_edge, inherited.reset_edge);
+                    let has_state = circuits.iter().any(|circuit| !circuit.registers.is_empty());
+                    if has_state && own != runs.reset_edge {
+                        return Ok(None);
+                    }
+                }
+                let keeps_unknowns = runs.keeps_unknowns || cuts.hides_unknowns;
+                Outcome::Proved(Proof { method, keeps_unknowns, runs: Some(runs) })
             }
             // A register that has moved past a box makes its inputs differ, and no harm is done.
-            Finding::Different(example) if has_boxes && is_rebuilt() => {
-                Outcome::Undecided(format!(
+            Finding::Different(example) if cuts.is_guessed || is_rebuilt() => {
+                Outcome::OutOfReach(format!(
                     "`{}` differs, but registers or parts are arranged otherwise too",
                     example.signal
                 ))
             }
-            Finding::Different(example) => Outcome::Differs { example, has_boxes },
+            Finding::Different(example) => Outcome::Differs { example, has_boxes: cuts.has_parts },
+            Finding::OutOfReach(reason) => Outcome::OutOfReach(reason),
             Finding::Undecided(reason) => Outcome::Undecided(reason),
-        })
+        }))
     }
 
     fn circuits(
@@ -205,66 +288,27 @@ impl Comparison<'_> {
         cuts: &Cuts,
         most_gates: usize,
     ) -> Result<[Circuit; 2], Obstacle> {
-        let side =
-            |side: usize| self.netlists[side].circuit(&pair[side], &cuts.boxes[side], most_gates);
-        Ok([side(0)?, side(1)?])
+        let side = |side: usize| {
+            self.views[side].circuit(&pair[side], &cuts.boxes[side], most_gates, self.deadline)
+        };
+        let mut circuits = [side(0)?, side(1)?];
+        let mut is_matched = circuits.each_ref().map(|it| vec![false; it.registers.len()]);
+        if self.is_of_readings {
+            circuits
+                .iter_mut()
+                .zip(&is_matched)
+                .for_each(|(circuit, none)| circuit.merge_copies(none));
+        } else if is_matched[0].len() > 1 {
+            // In gold both copies start as X, so one can stand for the other.
+            Matching::by_name(&circuits).0.iter().for_each(|&[gold, _]| is_matched[0][gold] = true);
+            if is_matched[0].contains(&false) && is_matched[0].len() != is_matched[1].len() {
+                circuits[0].merge_copies(&is_matched[0]);
+            }
+        }
+        Ok(circuits)
     }
 
     fn cuts(&self, pair: &Pair, nodes: &Nodes, closed: Closed) -> Cuts {
-        let mut cuts = Cuts { opens_parts: closed == Closed::None, ..Cuts::default() };
-        // Each with the paths that lead to it, and whether the reset does.
-        let mut open = vec![(pair, [String::new(), String::new()], true)];
-        while let Some((pair, prefixes, has_reset)) = open.pop().filter(|_| closed != Closed::None)
-        {
-            for part in &nodes[pair].parts {
-                let paths = [0, 1].map(|side| format!("{}{}", prefixes[side], part.paths[side]));
-                if let Some(inner) = part.modules.as_ref().filter(|_| closed != Closed::All) {
-                    let has_reset = has_reset && self.passes_reset_on(pair, part);
-                    match &nodes[inner].outcome {
-                        Outcome::Proved(proof)
-                            if closed == Closed::Proved && (proof.settling == 0 || has_reset) =>
-                        {
-                            cuts.settling = cuts.settling.max(proof.settling);
-                        }
-                        _ => {
-                            cuts.opens_parts = true;
-                            open.push((inner, paths.map(|path| path + "."), has_reset));
-                            continue;
-                        }
-                    }
-                }
-                cuts.is_guessed |= paths[0] != paths[1];
-                (0..2).for_each(|side| {
-                    drop(cuts.boxes[side].insert(paths[side].clone(), paths[0].clone()))
-                });
-            }
-        }
-        cuts
-    }
-
-    /// Whether the part has no reset, or else that of `pair`.
-    fn passes_reset_on(&self, pair: &Pair, part: &Part) -> bool {
-        (0..2).all(|side| {
-            let (netlist, name) = (self.netlists[side], &self.reset.name);
-            let passes = netlist.module(&pair[side]).and_then(|module| {
-                let cell = module.cells.get(&part.paths[side])?;
-                let is_needed = netlist.module(&cell.kind)?.ports.contains_key(name);
-                let own = module.ports.get(name).filter(|port| port.is_input());
-                Some(!is_needed || own.is_some_and(|own| own.bits == cell.bits(name)))
-            });
-            passes == Some(true)
-        })
-    }
-}
-
-impl Cuts {
-    fn proof(&self, method: Method, settling: usize, flushed: Vec<String>) -> Proof {
-        let settling = settling + self.settling;
-        Proof {
-            method,
-            settling,
-            flushed,
-            needs_long_reset: settling > 0 && !self.boxes[0].is_empty(),
-        }
+        Cuts::of(self.views.map(|view| view.netlist), pair, nodes, closed)
     }
 }

@@ -1,145 +1,84 @@
-//! Formal equivalence of two synchronous designs. `docs/equivalence.md` is the manual.
+//! Formal equivalence of two designs. `docs/equivalence.md` is the manual.
 
+mod agreement;
 mod combinational;
 mod conclusion;
+mod contract;
 mod counterexample;
-mod flushing;
+mod cuts;
 mod hierarchy;
-mod matching;
-mod miter;
+mod induction;
+mod input;
+mod model;
 mod pairing;
 mod report;
-mod sequential;
+mod runs;
+mod session;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
+use std::{panic, thread};
 
-use flitforge_eda::{Deadline, Tool, Toolbox};
+use flitforge_eda::{Deadline, EdaError};
 use flitforge_files::Writer;
 use flitforge_hdl::folder;
-use flitforge_testbench::sim::folder_sources;
 
+pub(crate) use self::contract::Rams;
 use self::counterexample::Counterexample;
 pub(crate) use self::hierarchy::{Comparison, Outcome};
-pub use self::report::{Difference, Method, ModuleReport, Report, Verdict};
+pub use self::input::{Options, Reading};
+pub(crate) use self::model::Reset;
+pub use self::report::{Difference, Disagreement, Method, ModuleReport, Report, Verdict};
+pub(crate) use self::runs::PowerUp;
 use crate::Error;
-use crate::netlist::{Netlist, Reader};
-use crate::solve::Abc;
 
-/// Larger circuits are out of the solvers' reach.
-const MOST_GATES: usize = 3_000_000;
+/// A long chain of `else if` nests that deep.
+const STACK_BYTES: usize = 512 << 20;
+/// After the time limit, for the work to notice it and say how far it came.
+const GRACE: Duration = Duration::from_secs(1);
 
-/// How to compare.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// The top module. By default that of a folder's manifest, or else the one that no other uses.
-    pub top: Option<String>,
-    /// The reset input, by default `rst` if there is one. It is active low if the name ends in `n`
-    /// or `_ni`, or has a `!` before it.
-    pub reset: Option<String>,
-    /// Defines the cells of a netlist.
-    pub liberty: Option<PathBuf>,
-    /// Where a counterexample goes. By default, to a new file in the temporary folder.
-    pub waves: Option<PathBuf>,
-    /// The time for a module that takes the sequential solvers, and for following a difference up
-    /// to the top. 30 s by default.
-    pub effort: Duration,
-    /// For the whole run. One that reaches it is inconclusive.
-    pub time_limit: Option<Duration>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        let (top, reset, liberty, waves, time_limit) = Default::default();
-        Self { top, reset, liberty, waves, effort: Duration::from_secs(30), time_limit }
-    }
-}
-
-pub(crate) struct Reset {
-    name: String,
-    is_active_high: bool,
-}
-
-impl Reset {
-    pub fn named(text: &str) -> Self {
-        let name = text.trim_start_matches('!');
-        let is_low =
-            name != text || ["n", "_ni"].iter().any(|end| name.to_lowercase().ends_with(end));
-        Self { name: name.to_owned(), is_active_high: !is_low }
-    }
-}
-
-/// Compares two folders or files of Verilog.
+/// Compares two files, lists or folders of Verilog.
+///
+/// It returns within a second or so of the time limit. A step that cannot be interrupted then ends
+/// in the background.
 pub fn run(gold: &Path, gate: &Path, options: &Options) -> Result<Report, Error> {
     let deadline = options.time_limit.map_or(Deadline::NEVER, Deadline::after);
-    match run_until(gold, gate, options, deadline) {
-        Err(error) if error.is_time_out() => Ok(Report::inconclusive(error.to_string())),
-        report => report,
+    let (paths, options) = ([gold, gate].map(Path::to_owned), options.clone());
+    let (sender, receiver) = mpsc::channel();
+    let work = move || {
+        let inputs = paths.iter().flat_map(|path| folder::inputs(path));
+        let inputs = inputs.chain(options.liberty.clone());
+        let inputs = inputs.chain(options.include_folders.iter().flat_map(|it| files_in(it)));
+        let waves = options.waves.as_deref().map(|path| Writer::sparing(inputs).claim(path));
+        let result = waves
+            .transpose()
+            .map_err(Error::from)
+            .and_then(|waves| Ok((waves, session::run(&paths, &options, deadline)?)));
+        drop(sender.send(result));
+    };
+    let worker =
+        thread::Builder::new().stack_size(STACK_BYTES).spawn(work).map_err(EdaError::at(gold))?;
+    match receiver.recv_timeout(deadline.remaining().saturating_add(GRACE)) {
+        Ok(Ok((file, (mut report, waves)))) => {
+            if let Some((difference, waves)) = report.difference.as_mut().zip(waves) {
+                difference.waves = waves.save(file.as_ref())?;
+            }
+            Ok(report)
+        }
+        Ok(Err(error)) if error.is_time_out() => Ok(Report::inconclusive(error.to_string())),
+        Ok(Err(error)) => Err(error),
+        Err(RecvTimeoutError::Timeout) => {
+            Ok(Report::inconclusive("the time limit was reached".into()))
+        }
+        Err(RecvTimeoutError::Disconnected) => {
+            panic::resume_unwind(worker.join().expect_err("it has sent nothing"))
+        }
     }
 }
 
-fn run_until(
-    gold: &Path,
-    gate: &Path,
-    options: &Options,
-    deadline: Deadline,
-) -> Result<Report, Error> {
-    let inputs = [gold, gate].into_iter().flat_map(folder::inputs).chain(options.liberty.clone());
-    let waves = options.waves.as_deref().map(|path| Writer::sparing(inputs).claim(path));
-    let waves = waves.transpose()?;
-    let toolbox = Toolbox::from_env()?;
-    let (yosys, abc) = (&toolbox.find(Tool::Yosys)?, &Abc::find(&toolbox)?);
-    let reader = Reader { yosys, liberty: options.liberty.as_deref(), deadline };
-    let load = |path| load(reader, path, options.top.as_deref());
-    let (gold, gate) = rayon::join(|| load(gold), || load(gate));
-    let ((gold, gold_top), (gate, gate_top)) = (gold?, gate?);
-    let (netlists, top) = ([&gold, &gate], [gold_top, gate_top]);
-
-    let [ours, theirs] =
-        [0, 1].map(|side| netlists[side].module(&top[side]).expect("`load` found it"));
-    let differences = ours.port_differences(theirs, ["gold", "gate"]);
-    if !differences.is_empty() {
-        return Err(Error::BadInput(format!(
-            "the top modules have other ports:\n  {}",
-            differences.join("\n  ")
-        )));
-    }
-    if ours.ports.values().all(|port| port.is_input()) {
-        return Err(Error::BadInput(format!("`{}` has no output to compare", top[0])));
-    }
-    let reset = &Reset::named(options.reset.as_deref().unwrap_or("rst"));
-    let has_reset =
-        ours.ports.get(&reset.name).is_some_and(|port| port.is_input() && port.bits.len() == 1);
-    if options.reset.is_some() && !has_reset {
-        return Err(Error::BadInput(format!("`{}` has no one-bit input `{}`", top[0], reset.name)));
-    }
-
-    let comparison = Comparison {
-        netlists,
-        abc,
-        reset,
-        effort: options.effort,
-        most_gates: MOST_GATES,
-        deadline,
-    };
-    let nodes = comparison.run(&top)?;
-    conclusion::report(netlists, &nodes, has_reset.then_some(reset), waves.as_ref())
-}
-
-/// The design, and the name of its top module.
-fn load(reader: Reader, path: &Path, top: Option<&str>) -> Result<(Netlist, String), Error> {
-    let mut folder = folder::read(path)?;
-    folder.top = top.map(str::to_owned).or(folder.top);
-    let (sources, top) = (folder_sources(&folder, None)?, folder.top.as_deref());
-    let netlist = reader.design(&sources).map_err(|error| match error.is_time_out() {
-        true => error,
-        false => Error::BadInput(format!("{}: {error}", path.display())),
-    })?;
-    let problem = match &top.map_or_else(|| netlist.tops(), |top| vec![top])[..] {
-        [top] if netlist.module(top).is_some() => return Ok((netlist.clone(), (*top).to_owned())),
-        [] | [_] => "it has no top module".to_owned(),
-        tops => format!("any of {} may be the top module; name it with --top", tops.join(", ")),
-    };
-    Err(Error::BadInput(format!("{}: {problem}", path.display())))
+fn files_in(folder: &Path) -> impl Iterator<Item = std::path::PathBuf> + use<> {
+    let entries =
+        walkdir::WalkDir::new(folder).into_iter().flatten().map(walkdir::DirEntry::into_path);
+    entries.filter(|path| path.is_file() && path.extension().is_none_or(|it| it != "vcd"))
 }

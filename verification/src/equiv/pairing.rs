@@ -1,6 +1,8 @@
 //! Which part of one design answers to which of the other. A wrong guess only costs time.
 
-use crate::netlist::{Cell, Netlist};
+use std::collections::BTreeMap;
+
+use crate::netlist::{Boxes, Cell, Netlist};
 
 /// A module of the gold design, and one of the gate design.
 pub type Pair = [String; 2];
@@ -21,11 +23,7 @@ pub fn parts(netlists: [&Netlist; 2], pair: &Pair) -> Vec<Part> {
     let mut cells = [0, 1].map(|side| parts_of(netlists[side], &pair[side], ""));
     let same_ports = |a: &Placed, b: &Placed| {
         let modules = netlists[0].module(&a.1.kind).zip(netlists[1].module(&b.1.kind));
-        modules.is_some_and(|(a, b)| {
-            !a.is_library_cell()
-                && !b.is_library_cell()
-                && a.port_differences(b, [""; 2]).is_empty()
-        })
+        modules.is_some_and(|(a, b)| a.port_differences(b, [""; 2]).is_empty())
     };
     let mut parts = take_twins(&mut cells, |a, b| a.0 == b.0 && same_ports(a, b));
     parts.extend(take_twins(&mut cells, |a, b| a.1.kind == b.1.kind && same_ports(a, b)));
@@ -41,7 +39,9 @@ pub fn parts(netlists: [&Netlist; 2], pair: &Pair) -> Vec<Part> {
 
 fn parts_of<'a>(netlist: &'a Netlist, module: &str, path: &str) -> Vec<Placed<'a>> {
     let is_part = |cell: &Cell| {
-        cell.is_memory() || netlist.module(&cell.kind).is_some_and(|part| !part.is_library_cell())
+        let is_plain_memory =
+            cell.is_memory() && cell.number("WR_PORTS") > 0 && !cell.has_racing_writes();
+        is_plain_memory || netlist.module(&cell.kind).is_some_and(|part| part.has_body())
     };
     let cells =
         netlist.module(module).into_iter().flat_map(|module| module.cells_in_order(is_part));
@@ -54,6 +54,46 @@ fn memories_in<'a>(netlist: &'a Netlist, parts: Vec<Placed<'a>>) -> Vec<Placed<'
         false => memories_in(netlist, parts_of(netlist, &cell.kind, &format!("{path}."))),
     };
     parts.into_iter().flat_map(open).collect()
+}
+
+/// The macros outside `boxes` that have a twin, and whether any of those is a guess.
+pub fn macros(
+    netlists: [&Netlist; 2],
+    pair: &Pair,
+    boxes: &[Boxes; 2],
+) -> (Vec<[String; 2]>, bool) {
+    let mut cells = [0, 1].map(|side| macros_in(netlists[side], &pair[side], "", &boxes[side]));
+    let is_alike = |a: &Placed, b: &Placed| {
+        let numbers = |cell: &Cell| {
+            BTreeMap::from_iter(
+                cell.parameters
+                    .iter()
+                    .map(|(it, value)| (it.clone(), value.trim_start_matches('0').to_owned())),
+            )
+        };
+        netlists[0].written_name(&a.1.kind) == netlists[1].written_name(&b.1.kind)
+            && numbers(a.1) == numbers(b.1)
+    };
+    let letters = |path: &str| path.replace(|c: char| !c.is_alphanumeric(), "");
+    let mut twins = take_twins(&mut cells, |a, b| is_alike(a, b) && a.0 == b.0);
+    twins.extend(take_twins(&mut cells, |a, b| is_alike(a, b) && letters(&a.0) == letters(&b.0)));
+    let is_guess = cells[0].iter().any(|a| cells[1].iter().filter(|b| is_alike(a, b)).count() > 1);
+    twins.extend(take_twins(&mut cells, is_alike));
+    (twins.into_iter().map(|twin| twin.paths).collect(), is_guess)
+}
+
+fn macros_in<'a>(netlist: &'a Netlist, module: &str, path: &str, boxes: &Boxes) -> Vec<Placed<'a>> {
+    let has_body = |cell: &Cell| netlist.module(&cell.kind).is_some_and(|part| part.has_body());
+    let cells = netlist
+        .module(module)
+        .into_iter()
+        .flat_map(|it| it.cells_in_order(|it| has_body(it) || netlist.is_macro(it)));
+    let open = |(name, cell): (&String, &'a Cell)| match format!("{path}{name}") {
+        path if boxes.contains_key(&path) => Vec::new(),
+        path if has_body(cell) => macros_in(netlist, &cell.kind, &format!("{path}."), boxes),
+        path => vec![(path, cell)],
+    };
+    cells.flat_map(open).collect()
 }
 
 /// Gives each of the gold side the first twin that is left.

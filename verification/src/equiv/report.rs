@@ -21,8 +21,14 @@ pub struct Report {
     pub reason: Option<String>,
     /// How they differ. An inconclusive report may have one too, which another change may make up for.
     pub difference: Option<Difference>,
+    /// Where a simulator and a synthesis tool part, or where an X of the gate side comes from.
+    pub disagreements: Vec<Disagreement>,
     /// The gold modules whose own logic has changed, and is not shown to do the same.
     pub changed: Vec<String>,
+    /// The input that was taken as the reset, with `!` before it if it is active low.
+    pub reset: Option<String>,
+    /// The macros that were compared at their pins.
+    pub black_boxes: Vec<String>,
     /// What the verdict rests on, in sentences.
     pub assumptions: Vec<String>,
     /// Each pair of modules that was compared, with the top one last.
@@ -33,7 +39,7 @@ pub struct Report {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
-    /// Proved, for every cycle after a reset.
+    /// Proved, for every cycle.
     Equivalent,
     /// There is a counterexample.
     Different,
@@ -49,7 +55,7 @@ pub struct Difference {
     pub module: String,
     /// One of its outputs, or an input of one of its parts.
     pub signal: String,
-    /// From 0, which is the cycle of the reset.
+    /// From 0. It is a step, unless there is one clock with one edge.
     pub cycle: usize,
     /// The signal on the gold side.
     pub gold: String,
@@ -61,6 +67,18 @@ pub struct Difference {
     pub reaches_top: bool,
     /// The run, as a VCD file.
     pub waves: PathBuf,
+}
+
+/// A line that tools may take in different ways.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Disagreement {
+    /// `gold` or `gate`.
+    pub side: &'static str,
+    /// As `file:line`.
+    pub place: String,
+    /// What is there.
+    pub cause: String,
 }
 
 /// One pair of modules.
@@ -88,13 +106,34 @@ pub enum Method {
     Combinational,
     /// A solver compared their runs from a reset.
     Sequential,
+    /// They are RAMs, and both do all that the chip asks of one.
+    Contract,
 }
 
 impl Report {
+    /// Takes back a verdict of `equivalent`.
+    pub(super) fn doubt(&mut self, reason: String) {
+        if self.passed {
+            (self.passed, self.verdict, self.reason) = (false, Verdict::Inconclusive, Some(reason));
+        }
+    }
+
     pub(super) fn inconclusive(reason: String) -> Self {
         let (difference, changed, assumptions, modules) = Default::default();
-        let (verdict, reason) = (Verdict::Inconclusive, Some(reason));
-        Self { passed: false, verdict, reason, difference, changed, assumptions, modules }
+        let (disagreements, reset, black_boxes) = Default::default();
+        let (passed, verdict, reason) = (false, Verdict::Inconclusive, Some(reason));
+        Self {
+            passed,
+            verdict,
+            reason,
+            difference,
+            disagreements,
+            changed,
+            reset,
+            black_boxes,
+            assumptions,
+            modules,
+        }
     }
 }
 
@@ -128,13 +167,17 @@ impl fmt::Display for Report {
                 "modules   {} identical, {} equal between registers, {} equal from reset, {} not by themselves",
                 count(Some(Method::Identical)),
                 count(Some(Method::Combinational)),
-                count(Some(Method::Sequential)),
+                count(Some(Method::Sequential)) + count(Some(Method::Contract)),
                 count(None),
             )?;
         }
+        self.black_boxes.iter().try_for_each(|name| writeln!(f, "black box {name}"))?;
         self.assumptions.iter().try_for_each(|each| writeln!(f, "assumed   {each}"))?;
         self.changed.iter().try_for_each(|module| writeln!(f, "changed   {module}"))?;
         self.difference.iter().try_for_each(|difference| write!(f, "{difference}"))?;
+        for Disagreement { side, place, cause } in &self.disagreements {
+            writeln!(f, "line      {place} ({side}): {cause}")?;
+        }
         match (self.verdict, &self.reason) {
             (Verdict::Equivalent, _) => write!(f, "\nequivalent"),
             (Verdict::Different, _) => write!(f, "\ndifferent"),

@@ -5,6 +5,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use flitforge_eda::Deadline;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxHashMap;
@@ -20,7 +21,7 @@ const RANDOM_ROUNDS: usize = 32;
 type Support = BTreeSet<Lit>;
 
 /// Some gates of `graph`, each with an earlier signal that always has the same value.
-pub fn equal_gates(graph: &Graph) -> FxHashMap<usize, Lit> {
+pub fn equal_gates(graph: &Graph, deadline: Deadline) -> FxHashMap<usize, Lit> {
     let supports = supports(graph);
     let mut pending = Vec::from_iter(lookalikes(graph).into_iter().filter_map(|[gate, twin]| {
         let both = supports[gate.node()].as_ref()? | supports[twin.node()].as_ref()?;
@@ -32,7 +33,7 @@ pub fn equal_gates(graph: &Graph) -> FxHashMap<usize, Lit> {
     for _ in 0..MOST_SUPPORTS {
         let Some((_, widest)) = pending.first().cloned() else { break };
         let within = pending.extract_if(.., |(_, support)| support.is_subset(&widest));
-        let pairs = always_equal(graph, &widest, within.map(|(pair, _)| pair).collect());
+        let pairs = always_equal(graph, &widest, within.map(|(pair, _)| pair).collect(), deadline);
         equal.extend(pairs.into_iter().map(|[gate, twin]| (gate.node(), twin)));
     }
     equal
@@ -74,24 +75,44 @@ fn lookalikes(graph: &Graph) -> Vec<[Lit; 2]> {
     pairs.filter(|[gate, twin]| gate != twin).collect()
 }
 
-fn always_equal(graph: &Graph, support: &Support, mut pairs: Vec<[Lit; 2]>) -> Vec<[Lit; 2]> {
-    let (is_needed, mut values) = (graph.cone(pairs.as_flattened(), |_| None), graph.values());
-    let first_rows = |place| (0..64).fold(0, |lanes, row: u64| lanes | (row >> place & 1) << row);
-    let first_rows = Vec::from_iter((0..support.len()).map(first_rows));
+/// None at the deadline.
+fn always_equal(
+    graph: &Graph,
+    support: &Support,
+    mut pairs: Vec<[Lit; 2]>,
+    deadline: Deadline,
+) -> Vec<[Lit; 2]> {
+    let (is_needed, mut copies, mut cone) =
+        (graph.cone(pairs.as_flattened(), |_| None), graph.values(), Graph::default());
+    support.iter().for_each(|&variable| copies.set(variable, cone.variable()));
+    graph.evaluate_where(|node| is_needed[node], &mut cone, &mut copies);
+    let mut values = cone.values();
     for row in (0..1u64 << support.len()).step_by(64) {
-        for (place, &variable) in support.iter().enumerate() {
-            values.set(variable, first_rows[place] | (row >> place & 1).wrapping_neg());
+        if deadline.has_passed() {
+            return Vec::new();
         }
-        graph.evaluate_where(|node| is_needed[node], &mut Lanes, &mut values);
-        pairs.retain(|&[gate, twin]| values.get(gate) == values.get(twin));
+        support
+            .iter()
+            .zip(0..)
+            .for_each(|(&it, place)| values.set(copies.get(it), counting(row, place)));
+        cone.evaluate(&mut Lanes, &mut values);
+        pairs.retain(|&[gate, twin]| values.get(copies.get(gate)) == values.get(copies.get(twin)));
     }
     pairs
+}
+
+/// Bit `place` of the 64 numbers from `first` on, which is a multiple of 64.
+pub fn counting(first: u64, place: usize) -> u64 {
+    match place {
+        0..6 => !(u64::MAX / ((1 << (1 << place)) + 1)),
+        _ => (first >> place & 1).wrapping_neg(),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::logic::Algebra;
+    use crate::logic::{Algebra, Words};
 
     #[test]
     fn only_gates_that_agree_on_every_value_are_equal() {
@@ -102,7 +123,7 @@ mod tests {
         let last_value = graph.all(&inputs);
         let nearly = graph.xor(forward, last_value);
 
-        let equal = equal_gates(&graph);
+        let equal = equal_gates(&graph, Deadline::NEVER);
         assert_eq!(equal[&backward.node()].inverted_if(backward.is_inverted()), !forward);
         assert!(!equal.contains_key(&nearly.node()) && !equal.contains_key(&last_value.node()));
     }

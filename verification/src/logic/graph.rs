@@ -28,7 +28,7 @@ impl Lit {
         (self.node() == 0).then_some(self.is_inverted())
     }
 
-    fn of_node(node: usize) -> Self {
+    pub fn of_node(node: usize) -> Self {
         Self(u32::try_from(2 * node).expect("memory runs out first"))
     }
 }
@@ -82,6 +82,13 @@ impl Algebra for Lanes {
 
 /// A value for each node of one graph.
 pub struct Values<V>(Vec<V>);
+
+impl<V: Copy + Default> Values<V> {
+    /// All false.
+    pub fn new(nodes: usize) -> Self {
+        Self(vec![V::default(); nodes])
+    }
+}
 
 impl<V: Copy + Not<Output = V>> Values<V> {
     #[inline]
@@ -138,9 +145,8 @@ impl Graph {
         (0..count).map(|_| self.variable()).collect()
     }
 
-    /// All false.
     pub fn values<V: Copy + Default>(&self) -> Values<V> {
-        Values(vec![V::default(); self.nodes.len()])
+        Values::new(self.nodes.len())
     }
 
     /// Works out the gates from the variables.
@@ -176,6 +182,37 @@ impl Graph {
             }
         }
         is_needed
+    }
+
+    /// Copies of `roots` in which the nodes of `replacements` have given way to equal signals.
+    pub fn with_replacements(
+        &mut self,
+        roots: &[Lit],
+        replacements: &FxHashMap<usize, Lit>,
+    ) -> Vec<Lit> {
+        // A node that is met again within its own copy stands for itself.
+        let (mut copies, mut is_begun) =
+            (Values(Vec::from_iter(self.signals())), vec![false; self.size()]);
+        let mut pending = Vec::from_iter(roots.iter().map(|&root| (root, false)));
+        while let Some((lit, has_operands)) = pending.pop() {
+            let (node, replacement) = (self.node(lit), replacements.get(&lit.node()).copied());
+            match (node, replacement) {
+                (Node::Variable, _) => {}
+                (_, Some(new)) if has_operands => copies.set(lit, copies.get(new)),
+                (Node::And(a, b), _) if has_operands => {
+                    copies.set(lit, self.and(copies.get(a), copies.get(b)))
+                }
+                (Node::Xor(a, b), _) if has_operands => {
+                    copies.set(lit, self.xor(copies.get(a), copies.get(b)))
+                }
+                _ if std::mem::replace(&mut is_begun[lit.node()], true) => {}
+                (_, Some(new)) => pending.extend([(lit, true), (new, false)]),
+                (Node::And(a, b) | Node::Xor(a, b), _) => {
+                    pending.extend([(lit, true), (a, false), (b, false)])
+                }
+            }
+        }
+        copies.get_all(roots)
     }
 
     fn gate(&mut self, node: Node) -> Lit {

@@ -1,10 +1,11 @@
 //! Logic with state, and its runs.
 
+use flitforge_eda::Deadline;
 use rustc_hash::FxHashMap;
 
 use super::exhaustion::equal_gates;
 use super::parity::Parities;
-use super::{Algebra, Graph, Lanes, Lit, Node, Values};
+use super::{Algebra, Graph, Hints, Lanes, Lit, Node, Values, sums};
 
 /// One bit of state.
 #[derive(Clone, Copy)]
@@ -22,6 +23,9 @@ pub struct Machine {
     pub inputs: Vec<Lit>,
     pub power_up: Vec<Lit>,
     pub latches: Vec<Latch>,
+    /// The places among the inputs of those that a random run should seldom set, such as a reset.
+    pub rare_inputs: Vec<usize>,
+    pub hints: Hints,
 }
 
 /// The values of a machine's [`power_up`](Machine::power_up), and of its inputs in each cycle.
@@ -35,6 +39,11 @@ impl Machine {
     pub fn input(&mut self) -> Lit {
         self.inputs.push(self.graph.variable());
         self.inputs[self.inputs.len() - 1]
+    }
+
+    pub fn rare_input(&mut self) -> Lit {
+        self.rare_inputs.push(self.inputs.len());
+        self.input()
     }
 
     pub fn choice_at_power_up(&mut self) -> Lit {
@@ -68,16 +77,32 @@ impl Machine {
     }
 
     /// The same, with one gate for all that are the parity of the same signals.
-    pub fn cone_with_shared_parities(&self, goals: &[Lit]) -> (Self, Vec<Lit>) {
+    pub fn cone_with_shared_parities(&self, goals: &[Lit], deadline: Deadline) -> (Self, Vec<Lit>) {
         let (shared, goals) = self.copy(goals, |is_needed, graph, values| {
-            self.graph.evaluate_where(|node| is_needed[node], &mut Parities::new(graph), values)
+            self.graph.evaluate_where(
+                |node| is_needed[node],
+                &mut Parities::new(graph, deadline),
+                values,
+            )
         });
         shared.cone(&goals)
     }
 
     /// The same, with one gate for all that trying every value shows to be equal.
-    pub fn cone_with_equal_gates_merged(&self, goals: &[Lit]) -> (Self, Vec<Lit>) {
-        let equal = equal_gates(&self.graph);
+    pub fn cone_with_equal_gates_merged(
+        &self,
+        goals: &[Lit],
+        deadline: Deadline,
+    ) -> (Self, Vec<Lit>) {
+        self.cone_with_merged(goals, &equal_gates(&self.graph, deadline))
+    }
+
+    /// The same, where by its node some gate is known to equal an earlier signal.
+    pub fn cone_with_merged(
+        &self,
+        goals: &[Lit],
+        equal: &FxHashMap<usize, Lit>,
+    ) -> (Self, Vec<Lit>) {
         let (merged, goals) = self.copy(goals, |_, graph, values| {
             for signal in self.graph.signals() {
                 let value = match (self.graph.node(signal), equal.get(&signal.node())) {
@@ -92,6 +117,22 @@ impl Machine {
         merged.cone(&goals)
     }
 
+    /// The same, with its sums and products built as the rest of it has them. It has no latches.
+    /// Each of `patterns` has a word for each input.
+    pub fn cone_with_sums_rebuilt(
+        &self,
+        goals: &[Lit],
+        patterns: &[Vec<u64>],
+        deadline: Deadline,
+    ) -> (Self, Vec<Lit>) {
+        let (mut machine, goals) = self.cone(goals);
+        let (sums, inputs) = (std::mem::take(&mut machine.hints.sums), &machine.inputs);
+        let replacements =
+            sums::rebuilt(&mut machine.graph, &goals, &sums, (inputs, patterns), deadline);
+        let goals = machine.graph.with_replacements(&goals, &replacements);
+        machine.cone(&goals)
+    }
+
     fn copy(
         &self,
         goals: &[Lit],
@@ -103,6 +144,7 @@ impl Machine {
 
         let (mut cone, mut values) = (Self::default(), self.graph.values());
         self.inputs.iter().for_each(|&old| values.set(old, cone.input()));
+        cone.rare_inputs.clone_from(&self.rare_inputs);
         self.power_up.iter().for_each(|&old| values.set(old, cone.choice_at_power_up()));
         let latches = || self.latches.iter().filter(|latch| is_needed[latch.state.node()]);
         latches().for_each(|old| values.set(old.state, cone.graph.variable()));
@@ -111,6 +153,9 @@ impl Machine {
             let [state, next, initial] = [old.state, old.next, old.initial].map(|l| values.get(l));
             Latch { state, next, initial }
         }));
+        let copy =
+            |lit: Lit| (is_needed[lit.node()] || lit.constant().is_some()).then(|| values.get(lit));
+        cone.hints = self.hints.copied(copy);
         (cone, values.get_all(goals))
     }
 
@@ -139,6 +184,16 @@ impl<'a, V: Copy + Default + std::ops::Not<Output = V>> Run<'a, V> {
         machine.power_up.iter().zip(power_up).for_each(|(&lit, &value)| values.set(lit, value));
         let state = machine.latches.iter().map(|latch| values.get(latch.initial)).collect();
         Self { machine, state, values }
+    }
+
+    /// `state` has a value for each latch.
+    pub fn from_state(machine: &'a Machine, state: Vec<V>) -> Self {
+        Self { machine, state, values: machine.graph.values() }
+    }
+
+    /// What the latches hold for the next cycle.
+    pub fn state(&self) -> &[V] {
+        &self.state
     }
 
     /// The values during the next cycle.

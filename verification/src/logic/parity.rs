@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use flitforge_eda::Deadline;
 use rustc_hash::FxHashMap;
 
 use super::{Algebra, Graph, Lit, Node};
@@ -12,15 +13,17 @@ use super::{Algebra, Graph, Lit, Node};
 /// A parity of more signals counts as a signal of its own.
 const MOST_TERMS: usize = 1024;
 const MOST_CUTS: usize = 12;
+const MOST_STEPS: usize = 256;
 /// The truth tables of a cut's leaves.
 const LEAF_TABLES: [u8; 3] = [0xaa, 0xcc, 0xf0];
 
 /// Signals that decide a gate's value, none of them inverted.
 type Cut = BTreeSet<Lit>;
 
-/// Adds gates to a graph, but no second one for a parity that it has.
+/// Adds gates to a graph, but until the deadline no second one for a parity that it has.
 pub struct Parities<'a> {
     graph: &'a mut Graph,
+    deadline: Deadline,
     /// For each XOR node, the signals that it is the parity of.
     terms: FxHashMap<Lit, BTreeSet<Lit>>,
     by_terms: FxHashMap<BTreeSet<Lit>, Lit>,
@@ -28,9 +31,9 @@ pub struct Parities<'a> {
 }
 
 impl<'a> Parities<'a> {
-    pub fn new(graph: &'a mut Graph) -> Self {
+    pub fn new(graph: &'a mut Graph, deadline: Deadline) -> Self {
         let (terms, by_terms, cuts) = Default::default();
-        Self { graph, terms, by_terms, cuts }
+        Self { graph, deadline, terms, by_terms, cuts }
     }
 
     fn terms_of(&self, signal: Lit) -> BTreeSet<Lit> {
@@ -52,15 +55,18 @@ impl<'a> Parities<'a> {
         cuts
     }
 
-    fn truth_table(&self, signal: Lit, cut: &Cut) -> u8 {
+    /// `None` if that takes more than `steps`: paths part and meet, so their number can explode.
+    fn truth_table(&self, signal: Lit, cut: &Cut, steps: &mut usize) -> Option<u8> {
+        *steps = steps.checked_sub(1)?;
         let leaf = cut.iter().position(|&leaf| leaf == plain(signal));
+        let mut table_of = |operand| self.truth_table(operand, cut, steps);
         let table = match (leaf, self.graph.node(signal)) {
             (Some(leaf), _) => LEAF_TABLES[leaf],
-            (None, Node::And(a, b)) => self.truth_table(a, cut) & self.truth_table(b, cut),
-            (None, Node::Xor(a, b)) => self.truth_table(a, cut) ^ self.truth_table(b, cut),
+            (None, Node::And(a, b)) => table_of(a)? & table_of(b)?,
+            (None, Node::Xor(a, b)) => table_of(a)? ^ table_of(b)?,
             (None, Node::Variable) => unreachable!("every path to a variable crosses the cut"),
         };
-        if signal.is_inverted() { !table } else { table }
+        Some(if signal.is_inverted() { !table } else { table })
     }
 
     /// Works out the cuts of `gate`, and keeps them for the gates that it feeds.
@@ -79,9 +85,13 @@ impl Algebra for Parities<'_> {
     /// A netlist may spell an XOR out in other gates.
     fn and(&mut self, a: Lit, b: Lit) -> Lit {
         let gate = self.graph.and(a, b);
+        if self.deadline.has_passed() {
+            return gate;
+        }
         for cut in self.note(gate).to_vec() {
             let parity = LEAF_TABLES[..cut.len()].iter().fold(0, |table, leaf| table ^ leaf);
-            if let difference @ (0 | u8::MAX) = self.truth_table(gate, &cut) ^ parity {
+            let table = self.truth_table(gate, &cut, &mut { MOST_STEPS });
+            if let Some(difference @ (0 | u8::MAX)) = table.map(|table| table ^ parity) {
                 let start = Lit::from(difference != 0);
                 return cut.into_iter().fold(start, |sum, leaf| self.xor(sum, leaf));
             }
@@ -90,6 +100,9 @@ impl Algebra for Parities<'_> {
     }
 
     fn xor(&mut self, a: Lit, b: Lit) -> Lit {
+        if self.deadline.has_passed() {
+            return self.graph.xor(a, b);
+        }
         let terms = &self.terms_of(a) ^ &self.terms_of(b);
         let sum = match self.by_terms.get(&terms) {
             Some(&known) => known,
@@ -131,7 +144,7 @@ mod tests {
     fn a_parity_in_another_order_and_of_other_gates_is_the_same_node() {
         let mut graph = Graph::default();
         let mut inputs = graph.variables(200);
-        let mut gates = Parities::new(&mut graph);
+        let mut gates = Parities::new(&mut graph, Deadline::NEVER);
         let plain = inputs.iter().fold(Lit::FALSE, |sum, &input| gates.xor(sum, input));
         inputs.shuffle(&mut ChaCha8Rng::seed_from_u64(1));
         let spelt = inputs.into_iter().reduce(|sum, input| xor_of_nands(&mut gates, sum, input));
@@ -144,7 +157,8 @@ mod tests {
             let (mut random, mut graph) = (ChaCha8Rng::seed_from_u64(seed), Graph::default());
             let table = |input: usize| (0..64).fold(0u64, |t, row| t | (row >> input & 1) << row);
             let inputs = Vec::from_iter((0..6).map(|input| (graph.variable(), table(input))));
-            let (mut gates, mut signals) = (Parities::new(&mut graph), inputs.clone());
+            let (mut gates, mut signals) =
+                (Parities::new(&mut graph, Deadline::NEVER), inputs.clone());
             for _ in 0..100 {
                 let [(a, x), (b, y)] = [(); 2].map(|()| {
                     let &(signal, table) = signals.choose(&mut random).unwrap();

@@ -2,10 +2,10 @@
 
 use std::ops::Not;
 
-use super::{Algebra, Graph, Lit};
+use super::{Algebra, Graph, Lit, Words};
 
 /// `value` counts only where the bit is not `unknown`.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Trit {
     pub value: Lit,
     pub unknown: Lit,
@@ -38,6 +38,21 @@ impl Not for Trit {
 
 /// Builds two gates' worth for each gate. Where no X can come, the second folds away.
 pub struct Ternary<'a>(pub &'a mut Graph);
+
+impl Ternary<'_> {
+    /// As `?:`, which is not X where both sides agree.
+    pub fn mux(&mut self, condition: Trit, then: Trit, otherwise: Trit) -> Trit {
+        let graph = &mut *self.0;
+        let mut unknown = graph.mux(condition.value, then.unknown, otherwise.unknown);
+        if condition.unknown != Lit::FALSE {
+            let differs = graph.xor(then.value, otherwise.value);
+            let is_open = graph.any(&[then.unknown, otherwise.unknown, differs]);
+            let matters = graph.and(condition.unknown, is_open);
+            unknown = graph.or(unknown, matters);
+        }
+        Trit { value: graph.mux(condition.value, then.value, otherwise.value), unknown }
+    }
+}
 
 impl Algebra for Ternary<'_> {
     type Value = Trit;

@@ -12,12 +12,14 @@ fn pairwise<T: Copy>(items: &[T], mut join: impl FnMut(T, T) -> T) -> Option<T> 
     level.pop()
 }
 
-impl Graph {
-    pub fn or(&mut self, a: Lit, b: Lit) -> Lit {
+impl Words for Graph {}
+
+pub trait Words: Algebra<Value = Lit> + Sized {
+    fn or(&mut self, a: Lit, b: Lit) -> Lit {
         !self.and(!a, !b)
     }
 
-    pub fn mux(&mut self, condition: Lit, then: Lit, otherwise: Lit) -> Lit {
+    fn mux(&mut self, condition: Lit, then: Lit, otherwise: Lit) -> Lit {
         if then == otherwise {
             return then;
         }
@@ -25,19 +27,19 @@ impl Graph {
         self.or(then, otherwise)
     }
 
-    pub fn all(&mut self, bits: &[Lit]) -> Lit {
+    fn all(&mut self, bits: &[Lit]) -> Lit {
         pairwise(bits, |a, b| self.and(a, b)).unwrap_or(Lit::TRUE)
     }
 
-    pub fn any(&mut self, bits: &[Lit]) -> Lit {
+    fn any(&mut self, bits: &[Lit]) -> Lit {
         pairwise(bits, |a, b| self.or(a, b)).unwrap_or(Lit::FALSE)
     }
 
-    pub fn parity(&mut self, bits: &[Lit]) -> Lit {
+    fn parity(&mut self, bits: &[Lit]) -> Lit {
         pairwise(bits, |a, b| self.xor(a, b)).unwrap_or(Lit::FALSE)
     }
 
-    pub fn bitwise(
+    fn bitwise(
         &mut self,
         a: &[Lit],
         b: &[Lit],
@@ -46,17 +48,17 @@ impl Graph {
         a.iter().zip(b).map(|(&a, &b)| gate(self, a, b)).collect()
     }
 
-    pub fn choose(&mut self, condition: Lit, then: &[Lit], otherwise: &[Lit]) -> Vec<Lit> {
+    fn choose(&mut self, condition: Lit, then: &[Lit], otherwise: &[Lit]) -> Vec<Lit> {
         self.bitwise(then, otherwise, |graph, a, b| graph.mux(condition, a, b))
     }
 
-    pub fn equal(&mut self, a: &[Lit], b: &[Lit]) -> Lit {
+    fn equal(&mut self, a: &[Lit], b: &[Lit]) -> Lit {
         let differences = self.bitwise(a, b, Self::xor);
         !self.any(&differences)
     }
 
     /// The sum, and the carry out of it.
-    pub fn add(&mut self, a: &[Lit], b: &[Lit], mut carry: Lit) -> (Vec<Lit>, Lit) {
+    fn add(&mut self, a: &[Lit], b: &[Lit], mut carry: Lit) -> (Vec<Lit>, Lit) {
         let mut sum = Vec::with_capacity(a.len());
         for (&a, &b) in a.iter().zip(b) {
             let propagates = self.xor(a, b);
@@ -68,13 +70,13 @@ impl Graph {
     }
 
     /// The difference, and whether `a` is the smaller.
-    pub fn subtract(&mut self, a: &[Lit], b: &[Lit]) -> (Vec<Lit>, Lit) {
+    fn subtract(&mut self, a: &[Lit], b: &[Lit]) -> (Vec<Lit>, Lit) {
         let (difference, carry) = self.add(a, &Vec::from_iter(b.iter().map(|&b| !b)), Lit::TRUE);
         (difference, !carry)
     }
 
     /// As wide as `a`.
-    pub fn multiply(&mut self, a: &[Lit], b: &[Lit]) -> Vec<Lit> {
+    fn multiply(&mut self, a: &[Lit], b: &[Lit]) -> Vec<Lit> {
         let mut product = vec![Lit::FALSE; a.len()];
         for (place, &factor) in b.iter().enumerate().take(a.len()) {
             let row = Vec::from_iter(a[..a.len() - place].iter().map(|&a| self.and(a, factor)));
@@ -84,8 +86,27 @@ impl Graph {
         product
     }
 
+    /// The quotient and the remainder, of unsigned words of one width.
+    fn divide(&mut self, dividend: &[Lit], divisor: &[Lit]) -> [Vec<Lit>; 2] {
+        let (mut quotient, mut rest) = (vec![Lit::FALSE; dividend.len()], dividend.to_vec());
+        for place in (0..dividend.len()).rev() {
+            let (within, beyond) = divisor.split_at(dividend.len() - place);
+            let (difference, is_less) = self.subtract(&rest[place..], within);
+            let is_too_wide = self.any(beyond);
+            quotient[place] = self.and(!is_less, !is_too_wide);
+            let upper = self.choose(quotient[place], &difference, &rest[place..]);
+            rest[place..].copy_from_slice(&upper);
+        }
+        [quotient, rest]
+    }
+
+    fn negated_if(&mut self, negates: Lit, word: &[Lit]) -> Vec<Lit> {
+        let flipped = Vec::from_iter(word.iter().map(|&bit| self.xor(bit, negates)));
+        self.add(&flipped, &vec![Lit::FALSE; word.len()], negates).0
+    }
+
     /// The `width` bits of `word` from `offset` on, with `fill` beyond its end.
-    pub fn window(&mut self, word: &[Lit], offset: &[Lit], width: usize, fill: Lit) -> Vec<Lit> {
+    fn window(&mut self, word: &[Lit], offset: &[Lit], width: usize, fill: Lit) -> Vec<Lit> {
         let steps = offset.len().min(word.len().next_power_of_two().ilog2() as usize);
         let at = |word: &[Lit], index: usize| word.get(index).copied().unwrap_or(fill);
         let mut word = word.to_vec();

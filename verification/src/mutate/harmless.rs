@@ -8,8 +8,8 @@ use flitforge_testbench::sim::design_sources;
 
 use super::mutants::Mutant;
 use crate::Error;
-use crate::equiv::{Comparison, Outcome, Reset};
-use crate::netlist::{Netlist, Reader};
+use crate::equiv::{Comparison, Outcome, PowerUp, Rams, Reset};
+use crate::netlist::{Netlist, Reader, Semantics, View};
 use crate::solve::Abc;
 
 const EFFORT: Duration = Duration::from_secs(6);
@@ -27,19 +27,23 @@ pub struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn new(design: &'a Design, toolbox: &Toolbox, deadline: Deadline) -> Result<Self, Error> {
         let (yosys, abc) = (toolbox.find(Tool::Yosys)?, Abc::find(toolbox)?);
-        let netlist =
-            Reader { yosys: &yosys, liberty: None, deadline }.design(&design_sources(design)?)?;
+        let netlist = Reader { yosys: &yosys, deadline }.generated(&design_sources(design)?)?;
         Ok(Self { design, netlist, yosys, abc, deadline })
     }
 
     pub fn is_harmless(&self, mutant: &Mutant) -> Result<bool, Error> {
         let (top, file) = (&self.design.top, &self.design.files[mutant.file].name);
         let sources = Sources::from_texts(top, [(file, mutant.text(self.design))])?;
-        let reader = Reader { yosys: &self.yosys, liberty: None, deadline: self.deadline };
+        let reader = Reader { yosys: &self.yosys, deadline: self.deadline };
+        let netlists = [&self.netlist, &self.netlist.with(reader.modules(&sources)?)];
         let comparison = Comparison {
-            netlists: [&self.netlist, &self.netlist.with(reader.modules(&sources)?)],
+            views: netlists.map(|netlist| View { netlist, semantics: Semantics::default() }),
             abc: &self.abc,
-            reset: &Reset::named("rst"),
+            reset: Some(&Reset::named("rst")),
+            counts_reset_cycle: true,
+            power_up: PowerUp::Usual,
+            is_of_readings: false,
+            rams: &Rams::default(),
             effort: EFFORT,
             most_gates: MOST_GATES,
             deadline: self.deadline.within(TIME_PER_MUTANT),

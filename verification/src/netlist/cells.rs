@@ -1,121 +1,222 @@
-//! What Yosys's combinational cells compute.
+//! What Yosys's combinational cells compute, and where they give X.
 
 use std::iter;
 
-use super::Cell;
-use crate::logic::{Algebra, Graph, Lit};
+use super::circuit::PASSED_ON;
+use super::draft::Draft;
+use super::gates::Gates;
+use super::{Bit, Cell, Obstacle, arithmetic};
+use crate::logic::{Algebra, Lit, Sum, Words};
 
-/// The values at a cell's inputs.
-pub struct Operands {
-    pub a: Vec<Lit>,
-    pub b: Vec<Lit>,
-    pub select: Vec<Lit>,
+/// A result, and when all of it is X.
+pub struct Outcome {
+    pub word: Vec<Lit>,
+    /// With the cause.
+    pub fails: Option<(Lit, &'static str)>,
 }
 
-/// What stands for X.
-#[derive(Clone, Copy)]
-pub enum Unknown {
-    /// One variable, which the circuit's user knows to be special.
-    Marked(Lit),
-    /// A new variable for each bit.
-    Free,
-}
+impl Draft<'_> {
+    pub fn add_operator(&mut self, scope: usize, name: &str, cell: &Cell) -> Result<(), Obstacle> {
+        let word = match cell.kind.as_str() {
+            "$eqx" => vec![self.is_identical(scope, name, cell)?],
+            "$nex" => vec![!self.is_identical(scope, name, cell)?],
+            _ => {
+                let [a, b, select] = ["A", "B", "S"].map(|port| self.pin(scope, cell, port));
+                self.operate(cell, &a?, &b?, &select?).ok_or_else(|| self.refuse_kind(cell))?
+            }
+        };
+        self.drive(scope, cell.bits("Y"), &resized(&word, cell.bits("Y").len(), false))
+    }
 
-impl Unknown {
-    pub fn bit(self, graph: &mut Graph) -> Lit {
-        match self {
-            Self::Marked(mark) => mark,
-            Self::Free => graph.variable(),
+    fn operate(&mut self, cell: &Cell, a: &[Lit], b: &[Lit], select: &[Lit]) -> Option<Vec<Lit>> {
+        let (gates, kind, width) =
+            (&mut self.circuit.gates, cell.kind.as_str(), cell.bits("Y").len());
+        let (a_signed, b_signed) = (cell.number("A_SIGNED") != 0, cell.number("B_SIGNED") != 0);
+        let both = |width| [a, b].map(|word| resized(word, width, a_signed && b_signed));
+        let widened = || resized(a, width.max(a.len()), a_signed);
+        let bitwise = |gates: &mut Gates, gate: fn(&mut Gates, Lit, Lit) -> Lit| {
+            let [a, b] = both(width);
+            gates.bitwise(&a, &b, gate)
+        };
+        Some(match kind {
+            "$pos" => widened(),
+            "$not" => widened().into_iter().map(|bit| !bit).collect(),
+            "$and" => bitwise(gates, Gates::and),
+            "$or" => bitwise(gates, Gates::or),
+            "$xor" => bitwise(gates, Gates::xor),
+            "$xnor" => bitwise(gates, |gates, a, b| !gates.xor(a, b)),
+            "$mux" => {
+                self.circuit
+                    .hints
+                    .faults
+                    .extend(cell.attributes.get("full_case").map(|_| !select[0]));
+                gates.choose(select[0], b, a)
+            }
+            "$bwmux" => (0..width).map(|bit| gates.mux(select[bit], b[bit], a[bit])).collect(),
+            "$bmux" => {
+                let halve = |word: Vec<Lit>, &bit| {
+                    let (low, high) = word.split_at(word.len() / 2);
+                    gates.choose(bit, high, low)
+                };
+                select.iter().rev().fold(a.to_vec(), halve)
+            }
+            "$demux" => {
+                let places = (0..1 << select.len()).map(|place| constant(place, select.len()));
+                let are_picked = Vec::from_iter(places.map(|place| gates.equal(select, &place)));
+                let pairs =
+                    are_picked.into_iter().flat_map(|it| a.iter().map(move |&bit| (it, bit)));
+                pairs.map(|(is_picked, bit)| gates.and(is_picked, bit)).collect()
+            }
+            "$pmux" => self.one_of(cell, select, b, a),
+            "$shr" | "$sshr" | "$shl" | "$sshl" | "$shift" | "$shiftx" => self.shift(cell, a, b),
+            _ => match condition(gates, kind, [a, b], both(a.len().max(b.len()))) {
+                Some(bit) => vec![bit],
+                None => {
+                    let Outcome { word, fails } = arithmetic::outcome(gates, cell, a, b)?;
+                    let is_unknown = gates.any_unknown(&[a, b].concat());
+                    self.circuit.hints.sums.extend(arithmetic::operator(kind).map(|operator| {
+                        Sum {
+                            operator,
+                            operands: both(width),
+                            result: word.iter().copied().map(Some).collect(),
+                        }
+                    }));
+                    let word = self.spoil(word, is_unknown, PASSED_ON);
+                    let Some((fails, cause)) = fails else { return Some(word) };
+                    let site = self.site(cell.source(), cause);
+                    self.circuit.hints.faults.push(fails);
+                    self.spoil(word, fails, site)
+                }
+            },
+        })
+    }
+
+    fn spoil(&mut self, word: Vec<Lit>, when: Lit, site: u32) -> Vec<Lit> {
+        word.into_iter().map(|bit| self.circuit.gates.spoilt(bit, when, site)).collect()
+    }
+
+    /// `===`, or the test of an `if` or a `case`.
+    fn is_identical(&mut self, scope: usize, name: &str, cell: &Cell) -> Result<Lit, Obstacle> {
+        let (semantics, is_guard) = (self.view.semantics, cell.is_guard(name));
+        let sees_unknown =
+            if is_guard { semantics.guards_see_unknown } else { semantics.branches_see_unknown };
+        let written = || cell.bits("A").iter().chain(cell.bits("B"));
+        // Z counts as X: only a wire without a driver can have it.
+        if !sees_unknown && written().any(Bit::is_neither_level) {
+            return Ok(Lit::FALSE);
         }
+        let width = cell.bits("A").len().max(cell.bits("B").len());
+        let is_signed = cell.number("A_SIGNED") != 0 && cell.number("B_SIGNED") != 0;
+        let [a, b] = ["A", "B"].map(|port| {
+            let bits = cell
+                .bits(port)
+                .iter()
+                .map(|&it| if it == Bit::Floating { Bit::Unknown } else { it });
+            Ok(resized(&self.read(scope, &Vec::from_iter(bits), cell.source())?, width, is_signed))
+        });
+        let (gates, a, b) = (&mut self.circuit.gates, a?, b?);
+        self.subjects.extend(a.iter().chain(&b));
+        let same = gates.bitwise(&a, &b, |gates, a, b| {
+            let is_equal = !gates.xor(a, b);
+            if !sees_unknown {
+                return is_equal;
+            }
+            let are_unknown = [a, b].map(|bit| gates.is_unknown(bit));
+            let (either, both) = (gates.any(&are_unknown), gates.all(&are_unknown));
+            gates.mux(either, both, is_equal)
+        });
+        let result = gates.all(&same);
+        self.circuit.branches.extend((!is_guard).then_some(result));
+        Ok(result)
+    }
+
+    /// The case whose bit of `select` is set.
+    pub fn one_of(
+        &mut self,
+        cell: &Cell,
+        select: &[Lit],
+        cases: &[Lit],
+        default: &[Lit],
+    ) -> Vec<Lit> {
+        let may_overlap = cell.attributes.contains_key("parallel_case");
+        let site = self.site(cell.source(), "two arms of a parallel case match at once");
+        let (gates, is_whole) =
+            (&mut self.circuit.gates, self.view.semantics.doubts_whole_overlaps);
+        let (mut has_case, mut overlaps) = (Lit::FALSE, Lit::FALSE);
+        for &is_picked in select {
+            let again = gates.all(&[may_overlap.into(), has_case, is_picked]);
+            (overlaps, has_case) = (gates.or(overlaps, again), gates.or(has_case, is_picked));
+        }
+        let bit = |(bit, &default)| {
+            let [one, zero] = [false, true].map(|inverts| {
+                let values = cases[bit..].iter().step_by(cases.len() / select.len().max(1));
+                let values = Vec::from_iter(values.map(|it: &Lit| it.inverted_if(inverts)));
+                let terms = gates.bitwise(select, &values, Gates::and);
+                gates.any(&terms)
+            });
+            let clashes = if is_whole { overlaps } else { gates.all(&[overlaps, one, zero]) };
+            let picked = gates.spoilt(one, clashes, site);
+            gates.mux(has_case, picked, default)
+        };
+        let word = default.iter().enumerate().map(bit).collect();
+        self.circuit.hints.faults.push(overlaps);
+        word
+    }
+
+    fn shift(&mut self, cell: &Cell, a: &[Lit], amount: &[Lit]) -> Vec<Lit> {
+        let (width, is_signed) = (cell.bits("Y").len(), cell.number("A_SIGNED") != 0);
+        let offset = (amount, cell.number("B_SIGNED") != 0);
+        let widened = resized(a, width.max(a.len()), is_signed);
+        let site =
+            (cell.kind == "$shiftx").then(|| self.site(cell.source(), "an index is out of range"));
+        let gates = &mut self.circuit.gates;
+        let word = match (cell.kind.as_str(), site) {
+            (_, Some(site)) => {
+                let within = window_at(gates, a, offset, width, Lit::FALSE);
+                let beyond = window_at(gates, &vec![Lit::FALSE; a.len()], offset, width, Lit::TRUE);
+                self.circuit.hints.faults.extend(&beyond);
+                gates
+                    .bitwise(&within, &beyond, |gates, bit, beyond| gates.spoilt(bit, beyond, site))
+            }
+            ("$shift", _) => window_at(gates, &widened, offset, width, Lit::FALSE),
+            ("$shl" | "$sshl", _) => {
+                let reversed = Vec::from_iter(resized(a, width, is_signed).into_iter().rev());
+                gates.window(&reversed, amount, width, Lit::FALSE).into_iter().rev().collect()
+            }
+            (kind, _) => {
+                let sign = a.last().copied().filter(|_| is_signed && kind == "$sshr");
+                gates.window(&widened, amount, width, sign.unwrap_or_default())
+            }
+        };
+        let is_unknown = gates.any_unknown(amount);
+        self.spoil(word, is_unknown, PASSED_ON)
     }
 }
 
-/// The cell's output `Y`, unless its kind is not one of these.
-pub fn output(
-    graph: &mut Graph,
-    cell: &Cell,
-    operands: &Operands,
-    unknown: Unknown,
-) -> Option<Vec<Lit>> {
-    let Operands { a, b, select } = operands;
-    let width = cell.bits("Y").len();
-    let (a_signed, b_signed) = (cell.number("A_SIGNED") != 0, cell.number("B_SIGNED") != 0);
-    let both = |width| [a, b].map(|word| resized(word, width, a_signed && b_signed));
-    let sign = a.last().copied().filter(|_| a_signed).unwrap_or_default();
-    let widened = || resized(a, width.max(a.len()), a_signed);
-
-    let word = match cell.kind.as_str() {
-        "$pos" | "$buf" | "$_BUF_" => widened(),
-        "$not" | "$_NOT_" => widened().into_iter().map(|bit| !bit).collect(),
-        "$neg" => graph.subtract(&vec![Lit::FALSE; width], &widened()).0,
-        "$mux" | "$_MUX_" => graph.choose(select[0], b, a),
-        "$pmux" => one_of(graph, select, b, a),
-        "$shr" => graph.window(&widened(), b, width, Lit::FALSE),
-        "$sshr" => graph.window(&widened(), b, width, sign),
-        "$shift" => window_at(graph, &widened(), (b, b_signed), width, Lit::FALSE),
-        "$shiftx" => {
-            let within = window_at(graph, a, (b, b_signed), width, Lit::FALSE);
-            let beyond =
-                window_at(graph, &vec![Lit::FALSE; a.len()], (b, b_signed), width, Lit::TRUE);
-            graph.bitwise(&within, &beyond, |graph, bit, is_beyond| {
-                let unknown = unknown.bit(graph);
-                graph.mux(is_beyond, unknown, bit)
-            })
-        }
-        "$shl" | "$sshl" => {
-            let reversed = Vec::from_iter(resized(a, width, a_signed).into_iter().rev());
-            graph.window(&reversed, b, width, Lit::FALSE).into_iter().rev().collect()
-        }
-        kind => match arithmetic(graph, kind, both(width)) {
-            Some(word) => word,
-            // One more bit lets a difference show its sign.
-            None => vec![condition(graph, kind, [a, b], both(a.len().max(b.len()) + 1))?],
-        },
-    };
-    Some(resized(&word, width, false))
-}
-
-fn arithmetic(graph: &mut Graph, kind: &str, [a, b]: [Vec<Lit>; 2]) -> Option<Vec<Lit>> {
-    Some(match kind {
-        "$and" | "$_AND_" => graph.bitwise(&a, &b, Graph::and),
-        "$or" | "$_OR_" => graph.bitwise(&a, &b, Graph::or),
-        "$xor" | "$_XOR_" => graph.bitwise(&a, &b, Graph::xor),
-        "$xnor" | "$_XNOR_" => graph.bitwise(&a, &b, |graph, a, b| !graph.xor(a, b)),
-        "$add" => graph.add(&a, &b, Lit::FALSE).0,
-        "$sub" => graph.subtract(&a, &b).0,
-        "$mul" => graph.multiply(&a, &b),
-        _ => return None,
-    })
-}
-
+/// `left` and `right` are the operands at one width.
 fn condition(
-    graph: &mut Graph,
+    gates: &mut Gates,
     kind: &str,
     [a, b]: [&[Lit]; 2],
     [left, right]: [Vec<Lit>; 2],
 ) -> Option<Lit> {
-    let mut is_less = |a: &[Lit], b: &[Lit]| graph.subtract(a, b).0[a.len() - 1];
     Some(match kind {
-        "$lt" => is_less(&left, &right),
-        "$gt" => is_less(&right, &left),
-        "$ge" => !is_less(&left, &right),
-        "$le" => !is_less(&right, &left),
-        "$eq" | "$eqx" => graph.equal(&left, &right),
-        "$ne" | "$nex" => !graph.equal(&left, &right),
-        "$reduce_and" => graph.all(a),
-        "$reduce_or" | "$reduce_bool" => graph.any(a),
-        "$reduce_xor" => graph.parity(a),
-        "$reduce_xnor" => !graph.parity(a),
-        "$logic_not" => !graph.any(a),
+        "$eq" => gates.equal(&left, &right),
+        "$ne" => !gates.equal(&left, &right),
+        "$reduce_and" => gates.all(a),
+        "$reduce_or" | "$reduce_bool" => gates.any(a),
+        "$reduce_xor" => gates.parity(a),
+        "$reduce_xnor" => !gates.parity(a),
+        "$logic_not" => !gates.any(a),
         "$logic_and" | "$logic_or" => {
-            let truths = [graph.any(a), graph.any(b)];
-            if kind == "$logic_and" { graph.all(&truths) } else { graph.any(&truths) }
+            let truths = [gates.any(a), gates.any(b)];
+            if kind == "$logic_and" { gates.all(&truths) } else { gates.any(&truths) }
         }
         _ => return None,
     })
 }
 
-fn resized(word: &[Lit], width: usize, is_signed: bool) -> Vec<Lit> {
+pub fn resized(word: &[Lit], width: usize, is_signed: bool) -> Vec<Lit> {
     let fill = word.last().copied().filter(|_| is_signed).unwrap_or_default();
     word.iter().copied().chain(iter::repeat(fill)).take(width).collect()
 }
@@ -127,30 +228,17 @@ pub fn constant(value: usize, width: usize) -> Vec<Lit> {
 
 /// A window that may also start below the word.
 fn window_at(
-    graph: &mut Graph,
+    gates: &mut Gates,
     word: &[Lit],
     (offset, is_signed): (&[Lit], bool),
     width: usize,
     fill: Lit,
 ) -> Vec<Lit> {
-    if !is_signed {
-        return graph.window(word, offset, width, fill);
+    if !is_signed || offset.last() == Some(&Lit::FALSE) {
+        return gates.window(word, offset, width, fill);
     }
     // With this much room, an offset that stays negative reads as one beyond the end.
     let bits = offset.len() + (word.len() + 2 * width).ilog2() as usize + 2;
-    let (offset, _) = graph.add(&resized(offset, bits, true), &constant(width, bits), Lit::FALSE);
-    graph.window(&[&vec![fill; width], word].concat(), &offset, width, fill)
-}
-
-/// The case whose bit of `select` is set, as a `case` statement has it.
-fn one_of(graph: &mut Graph, select: &[Lit], cases: &[Lit], default: &[Lit]) -> Vec<Lit> {
-    let mut picked = vec![Lit::FALSE; default.len()];
-    for (&is_picked, case) in select.iter().zip(cases.chunks(default.len())) {
-        picked = graph.bitwise(&picked, case, |graph, so_far, bit| {
-            let bit = graph.and(is_picked, bit);
-            graph.or(so_far, bit)
-        });
-    }
-    let has_case = graph.any(select);
-    graph.choose(has_case, &picked, default)
+    let (offset, _) = gates.add(&resized(offset, bits, true), &constant(width, bits), Lit::FALSE);
+    gates.window(&[&vec![fill; width], word].concat(), &offset, width, fill)
 }

@@ -1,23 +1,32 @@
 //! A module with its parts flattened into gates and registers.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use crate::logic::{Graph, Lit};
+use super::gates::{Gate, Gates};
+use crate::logic::{Hints, Lit};
+use crate::verilog::Finding;
 
 /// Words by their names, each with its lowest bit first.
 pub type Signals = IndexMap<String, Vec<Lit>>;
 
 #[derive(Default)]
 pub struct Circuit {
-    pub graph: Graph,
-    /// The module's own, the outputs of the parts that are boxed, and wires without a driver.
+    pub gates: Gates,
+    /// The module's own, and the outputs of the parts that are boxed.
     pub inputs: Signals,
     /// The module's own, and the inputs of the parts that are boxed.
     pub outputs: Signals,
+    /// The inputs that come from boxes.
+    pub boxed_inputs: Vec<String>,
     pub registers: Vec<Register>,
-    /// The variable that stands for every X.
-    pub unknown: Lit,
+    /// Where each X comes from.
+    pub sites: Vec<Finding>,
+    /// The conditions of `if` and `case`.
+    pub branches: Vec<Lit>,
+    pub hints: Hints,
     // For a proof:
     pub checks: Vec<Check>,
     /// The named wires of its harness.
@@ -26,16 +35,28 @@ pub struct Circuit {
     pub split: Vec<String>,
 }
 
-/// One bit of state.
-#[derive(Clone)]
+/// One bit of a flip-flop or a latch.
+#[derive(Clone, Default)]
 pub struct Register {
-    /// Each wire that it drives directly, with the bit's index there.
-    pub names: Vec<(String, usize)>,
-    pub state: Lit,
-    pub next: Lit,
-    /// It takes `next` when this rises.
+    /// Of each wire that it drives directly.
+    pub names: Vec<Name>,
+    /// What it shows: `loaded` while `load` is 1, and else what it has stored.
+    pub value: Lit,
+    /// It stores `next` when this rises. A latch has none.
     pub clock: Lit,
+    pub next: Lit,
+    pub load: Lit,
+    pub loaded: Lit,
     pub initial: Option<bool>,
+    /// The same for the bits of one variable, unless that is a memory.
+    pub word: Option<usize>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Name {
+    pub word: Arc<str>,
+    /// As the source has it, unless the word has one bit.
+    pub index: Option<i64>,
 }
 
 /// An `assert`, `assume` or `cover`.
@@ -55,40 +76,77 @@ pub enum CheckKind {
 }
 
 impl Circuit {
-    pub(super) fn without_dead_registers(mut self) -> Self {
-        let behind = self.registers.iter().map(|each| (each.state.node(), [each.next, each.clock]));
-        let behind = FxHashMap::from_iter(behind);
-        let outputs = Vec::from_iter(self.outputs.values().flatten().copied());
-        let is_live = self.graph.cone(&outputs, |node| behind.get(&node).copied());
-        self.registers.retain(|each| is_live[each.state.node()]);
-        self
+    /// By node: whether `roots` depend on it, also through the pins of a register that `through` gives.
+    pub fn cone<const N: usize>(
+        &self,
+        roots: &[Lit],
+        through: fn(&Register) -> [Lit; N],
+    ) -> Vec<bool> {
+        let registers = self.registers.iter().map(|each| (each.value.node(), each));
+        let registers = FxHashMap::from_iter(registers.filter(|_| N > 0));
+        self.gates.cone(roots, |source, pending| {
+            pending.extend(registers.get(&source.node()).into_iter().flat_map(|it| through(it)));
+        })
     }
 
-    pub fn uses_unknown(&self) -> bool {
-        let outputs = self.outputs.values().flatten().copied();
-        let roots = Vec::from_iter(outputs.chain(self.registers.iter().map(|each| each.next)));
-        self.graph.cone(&roots, |_| None)[self.unknown.node()]
+    /// One of each register.
+    pub fn pins(&self, pin: fn(&Register) -> Lit) -> Vec<Lit> {
+        self.registers.iter().map(pin).collect()
     }
 
-    /// The one input that clocks every register, and whether by its rising edge. `None` without
-    /// registers.
-    pub fn clock(&self) -> Result<Option<(&str, bool)>, String> {
-        let Some(first) = self.registers.first() else { return Ok(None) };
-        let is_clock = |bits: &Vec<Lit>| bits.len() == 1 && bits[0].node() == first.clock.node();
-        let Some((name, _)) = self.inputs.iter().find(|(_, bits)| is_clock(bits)) else {
-            return Err(format!("the clock of `{}` is not an input", first.name()));
-        };
-        match self.registers.iter().find(|each| each.clock != first.clock) {
-            Some(other) => {
-                Err(format!("`{}` has another clock or edge than `{}`", other.name(), first.name()))
+    /// By register: whether an X can get into it, if those of `at_first` have one.
+    pub fn may_be_unknown(&self, at_first: impl Fn(usize) -> bool) -> Vec<bool> {
+        const MOST_PASSES: usize = 32;
+        let mut marks = Vec::from_iter((0..self.registers.len()).map(at_first));
+        let mut is_marked = vec![false; self.gates.size()];
+        for _ in 0..MOST_PASSES {
+            let registers = self.registers.iter().zip(&marks);
+            registers.for_each(|(register, &mark)| is_marked[register.value.node()] = mark);
+            // An operation that only passes an X on has `when` marked.
+            self.gates.spread(&mut is_marked, |gate| self.makes_unknown(gate));
+            let is_reached = |each: &Register| {
+                is_marked[each.value.node()]
+                    || each.inputs().iter().any(|pin| is_marked[pin.node()])
+            };
+            let reached = Vec::from_iter(self.registers.iter().map(is_reached));
+            if std::mem::replace(&mut marks, reached) == marks {
+                return marks;
             }
-            None => Ok(Some((name, !first.clock.is_inverted()))),
         }
+        vec![true; marks.len()]
+    }
+
+    fn makes_unknown(&self, gate: Gate) -> bool {
+        matches!(gate, Gate::Spoilt { site, .. } if site != PASSED_ON)
     }
 }
 
+/// The site of an operation that makes a whole word X if any bit of its operands is.
+pub const PASSED_ON: u32 = 0;
+
 impl Register {
-    pub fn name(&self) -> &str {
-        self.names.first().map_or("a register", |(name, _)| name)
+    /// A word that keeps what it powers up with.
+    pub fn held(gates: &mut Gates, name: &str, width: usize) -> Vec<Self> {
+        let bit = |(value, index)| {
+            let names = vec![Name { word: name.into(), index: Some(index) }];
+            Self { names, value, ..Self::default() }
+        };
+        gates.sources(width).into_iter().zip(0..).map(bit).collect()
+    }
+
+    pub fn name(&self) -> String {
+        match self.names.first() {
+            Some(Name { word, index: Some(index) }) => format!("{word}[{index}]"),
+            Some(Name { word, index: None }) => word.to_string(),
+            None => "a register".to_owned(),
+        }
+    }
+
+    pub fn inputs(&self) -> [Lit; 4] {
+        [self.clock, self.next, self.load, self.loaded]
+    }
+
+    pub fn inputs_mut(&mut self) -> [&mut Lit; 4] {
+        [&mut self.clock, &mut self.next, &mut self.load, &mut self.loaded]
     }
 }

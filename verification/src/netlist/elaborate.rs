@@ -1,108 +1,158 @@
 //! From a module to its [`Circuit`].
 
-use rustc_hash::FxHashSet;
+use flitforge_eda::Deadline;
+use rustc_hash::FxHashMap;
 
 use super::draft::Draft;
-use super::json::{Bit, is_public};
-use super::resolve::{Loop, Resolver};
-use super::{Boxes, Cell, Circuit, Netlist, Signals};
+use super::module::is_public;
+use super::{Circuit, Netlist};
 use crate::logic::Lit;
+use crate::verilog::Finding;
+
+/// The instances and memories that stay closed, by their paths. Each has a label, which stands
+/// before the names of its ports among the circuit's inputs and outputs.
+pub type Boxes = FxHashMap<String, String>;
+
+/// A design, with the choices that the language leaves to a tool.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub netlist: &'a Netlist,
+    pub semantics: Semantics,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Semantics {
+    /// `===` tells X from 0 and 1. Otherwise it is `==`, and nothing equals an `x`.
+    pub guards_see_unknown: bool,
+    /// An `if` or `case` on X takes its `else`. Otherwise it gives X where its arms differ.
+    pub branches_see_unknown: bool,
+    /// Two arms of a parallel case give X in every bit, and not only where they differ.
+    pub doubts_whole_overlaps: bool,
+    /// Two writes to one word give X. Otherwise the later in the text wins.
+    pub doubts_writes: bool,
+    /// So do a race after a blocking assignment, and an asynchronous load of what may change.
+    pub doubts_timing: bool,
+    pub tracking: Option<Tracking>,
+}
+
+/// Keeps only one word of each memory, at a part of the address in the register [`TRACKED`]. All
+/// others read as X.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Tracking {
+    pub address_bits: usize,
+    /// Whether a shallower memory goes by the address's high bits.
+    pub is_interleaved: bool,
+}
+
+pub const TRACKED: &str = "tracked_address";
 
 /// Why a module cannot be turned into a circuit.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Obstacle {
     #[error("it is too large to flatten")]
     TooLarge,
-    #[error("the module `{0}` has no body")]
+    #[error("time ran out")]
+    TimeOut,
+    #[error(
+        "the module `{0}` has no body, and the other side has no such black box; see --black-box"
+    )]
     NoBody(String),
-    #[error("`{0}` has more than one driver")]
+    #[error("{0} has more than one driver")]
     Conflict(String),
-    #[error("there is a combinational loop through `{0}`")]
+    #[error("there is a combinational loop through {0}")]
     Loop(String),
-    #[error("only synchronous logic is supported, and not {0}")]
+    #[error("{0} is not supported")]
     Unsupported(String),
     #[error("the probed `{target}` {problem}")]
     Probe { target: String, problem: String },
 }
 
-impl Obstacle {
-    pub(super) fn cell(cell: &Cell) -> Self {
-        // That is what `async2sync` makes of a latch.
-        let is_latch = matches!(cell.kind.as_str(), "$ff" | "$_FF_");
-        let what = if is_latch { "a latch".to_owned() } else { format!("a `{}` cell", cell.kind) };
-        let place = cell.attributes.get("src").map(|place| format!(" at {place}"));
-        Self::Unsupported(what + &place.unwrap_or_default())
-    }
-
-    pub(super) fn inout(port: &str) -> Self {
-        Self::Unsupported(format!("the inout port `{port}`"))
+impl View<'_> {
+    /// The module `top`, with all its parts flattened but for `boxes`. It has only what an output depends on.
+    pub fn circuit(
+        self,
+        top: &str,
+        boxes: &Boxes,
+        most_gates: usize,
+        deadline: Deadline,
+    ) -> Result<Circuit, Obstacle> {
+        Draft::of(self, top, boxes, most_gates, deadline)?.finish(false)
     }
 }
 
 impl Netlist {
-    /// The module `top`, with all its parts flattened but for `boxes`. It has only the registers that an output depends on.
-    pub fn circuit(
-        &self,
-        top: &str,
-        boxes: &Boxes,
-        most_gates: usize,
-    ) -> Result<Circuit, Obstacle> {
-        Ok(Draft::of(self, top, boxes, most_gates, true)?.finish()?.without_dead_registers())
-    }
-
-    /// The harness `top`, flattened. Each X is a free input.
+    /// The harness `top`, flattened, with its checks and its named wires.
     pub fn harness(&self, top: &str) -> Result<Circuit, Obstacle> {
-        let boxes = Boxes::default();
-        let mut draft = Draft::of(self, top, &boxes, usize::MAX, false)?;
+        let (view, boxes) =
+            (View { netlist: self, semantics: Semantics::default() }, Boxes::default());
+        let mut draft = Draft::of(view, top, &boxes, usize::MAX, Deadline::NEVER)?;
         draft.connect_probes()?;
         for scope in 0..draft.scopes.len() {
             for (name, net) in draft.scopes[scope].module.nets.iter().filter(|n| is_public(n.0)) {
                 let name = format!("{}{name}", draft.scopes[scope].path);
                 draft.circuit.split.extend(net.attributes.get("split").map(|_| name.clone()));
-                let value = draft.read(scope, &net.bits)?;
+                let value = draft.read(scope, &net.bits(), "")?;
                 draft.circuit.wires.insert(name, value);
             }
         }
-        draft.finish()
+        draft.finish(true)
     }
 }
 
 impl Draft<'_> {
-    fn finish(mut self) -> Result<Circuit, Obstacle> {
+    fn finish(mut self, keeps_dead_registers: bool) -> Result<Circuit, Obstacle> {
+        self.drop_needless_latches();
+        self.name_registers();
         let mut circuit = std::mem::take(&mut self.circuit);
-        let draft = std::mem::take(&mut circuit.graph);
-        let mut resolver = Resolver::new(&draft, &self.drivers);
-        resolve(&mut circuit, &mut resolver).map_err(|Loop(path)| {
-            Obstacle::Loop(path.iter().rev().find_map(|&lit| self.name_of(lit)).unwrap_or_default())
-        })?;
+        let draft = std::mem::take(&mut circuit.gates);
+        let (mut sorter, first_site, mut undriven) =
+            (draft.sorted(), circuit.sites.len(), Vec::new());
+        let mut note = |wire| {
+            undriven.push(wire);
+            (first_site + undriven.len() - 1) as u32
+        };
+        let mut copy = |sorter: &mut super::gates::Sorter, lit: &mut Lit| {
+            *lit = sorter.copy(*lit, &mut note).map_err(|path| self.loop_through(&path))?;
+            Ok(())
+        };
 
-        let states = circuit.registers.iter().map(|each| &each.state);
-        let known = circuit.inputs.values().flatten().chain(states).chain([&circuit.unknown]);
-        let known = FxHashSet::from_iter(known.copied());
-        for &(in_draft, variable) in resolver.free.iter().filter(|(_, new)| !known.contains(new)) {
-            let name = self.name_of(in_draft).unwrap_or_else(|| "X".into());
-            circuit.inputs.entry(name).or_default().push(variable);
+        let Circuit { inputs, outputs, wires, checks, registers, .. } = &mut circuit;
+        let signals = [inputs, outputs, wires].into_iter().flat_map(|it| it.values_mut()).flatten();
+        let checks = checks.iter_mut().flat_map(|it| [&mut it.is_active, &mut it.condition]);
+        signals.chain(checks).try_for_each(|lit| copy(&mut sorter, lit))?;
+        // A register is live once its value has been copied, which may bring others to life.
+        let places = FxHashMap::from_iter(registers.iter().zip(0..).map(|(it, at)| (it.value, at)));
+        let mut live = vec![false; registers.len()];
+        for register in registers.iter().filter(|_| keeps_dead_registers) {
+            copy(&mut sorter, &mut { register.value })?;
         }
-        circuit.graph = resolver.graph;
+        while let Some(source) = sorter.copied_sources.pop() {
+            let Some(&index): Option<&usize> = places.get(&source) else { continue };
+            live[index] = true;
+            copy(&mut sorter, &mut registers[index].value)?;
+            registers[index].inputs_mut().into_iter().try_for_each(|lit| copy(&mut sorter, lit))?;
+        }
+        circuit.branches = circuit.branches.iter().filter_map(|&it| sorter.copied(it)).collect();
+        let copy = |bit| sorter.copied(bit).or_else(|| sorter.copied(draft.driver(bit)));
+        circuit.hints = circuit.hints.copied(copy);
+        circuit.hints.sums.sort_by_key(|sum| sum.result.iter().flatten().max().copied());
+        circuit.gates = sorter.gates;
+        let site = |&wire: &Lit| {
+            let (name, place) = self.describe(wire).unwrap_or_default();
+            Finding { place, cause: format!("`{name}` has no driver") }
+        };
+        circuit.sites.extend(undriven.iter().map(site));
+        if self.view.semantics.doubts_timing {
+            self.doubt_timing(&mut circuit, &live);
+        }
+        let mut live = live.into_iter();
+        circuit.registers.retain(|_| live.next() == Some(true));
         Ok(circuit)
     }
 
-    /// `None` unless it is the bit of a wire.
-    fn name_of(&self, lit: Lit) -> Option<String> {
-        self.scopes.iter().find_map(|scope| {
-            let wire = lit.node().checked_sub(scope.wires.first()?.node())?;
-            (wire < scope.wires.len()).then(|| scope.name_of(Bit::Wire(wire)))
-        })
+    fn loop_through(&self, path: &[Lit]) -> Obstacle {
+        let mut wires = path.iter().rev().filter_map(|&lit| self.describe(lit));
+        let (name, place) = wires.find(|(name, _)| !name.contains('$')).unwrap_or_default();
+        Obstacle::Loop(format!("`{name}` at {place}"))
     }
-}
-
-fn resolve(circuit: &mut Circuit, resolver: &mut Resolver) -> Result<(), Loop> {
-    let Circuit { inputs, outputs, registers, unknown, checks, wires, .. } = circuit;
-    let signals = [inputs, outputs, wires].into_iter().flat_map(Signals::values_mut).flatten();
-    let registers = registers.iter_mut().flat_map(|r| [&mut r.state, &mut r.next, &mut r.clock]);
-    let checks = checks.iter_mut().flat_map(|check| [&mut check.is_active, &mut check.condition]);
-    for lit in signals.chain(registers).chain(checks).chain([unknown]) {
-        *lit = resolver.bit(*lit)?;
-    }
-    Ok(())
 }

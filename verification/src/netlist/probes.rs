@@ -16,14 +16,14 @@ impl Draft<'_> {
                 let problem = |problem| Obstacle::Probe { target: target.clone(), problem };
                 let value =
                     self.look_up(&target)?.ok_or_else(|| problem("does not exist".into()))?;
-                if value.len() != net.bits.len() {
+                if value.len() != net.wires.len() {
                     return Err(problem(format!(
                         "has {} bits, not {}",
                         value.len(),
-                        net.bits.len()
+                        net.wires.len()
                     )));
                 }
-                self.drive(scope, &net.bits, &value)?;
+                self.drive(scope, &net.bits(), &value)?;
             }
         }
         Ok(())
@@ -34,7 +34,7 @@ impl Draft<'_> {
             Some((index, scope.module.nets.get(target.strip_prefix(&scope.path)?)?))
         });
         match found {
-            Some((scope, net)) => self.read(scope, &net.bits).map(Some),
+            Some((scope, net)) => self.read(scope, &net.bits(), "").map(Some),
             None => Ok(self.memories.get(target).cloned()),
         }
     }

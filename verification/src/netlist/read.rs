@@ -1,109 +1,143 @@
-//! Has Yosys read Verilog. It only parses, and turns processes into cells: nothing is optimised.
+//! Has Yosys read Verilog. It only parses and elaborates: nothing is optimised.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
 
-use flitforge_eda::{Deadline, EdaError, Program, Sources, temporary_folder};
-use serde::Deserialize;
+use flitforge_eda::{Deadline, EdaError, Job, Program, Sources, temporary_folder};
 
-use super::Module;
+use super::Netlist;
+use super::rtlil::{self, Problem};
 use crate::Error;
+use crate::verilog::{Lines, TEXT_FILE, Text};
 
-/// Leaves plain flip-flops, whole memories, and the cells that `cells.rs` knows.
-const LOWERING: &str = "proc -norom; delete t:$print; memory_collect; \
-    techmap t:$div t:$mod t:$divfloor t:$modfloor t:$pow t:$bmux t:$demux t:$bwmux; \
-    async2sync; dffunmap";
-
-/// Modules by their names. One with parameters is there once for each set of values.
-#[derive(Clone)]
-pub struct Netlist {
-    modules: BTreeMap<String, Arc<Module>>,
-}
+/// A clocked assertion gets its flip-flops from `async2sync`.
+const HARNESS_LOWERING: &str = "proc -norom; delete t:$print; memory_collect; async2sync; dffunmap";
 
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
     pub yosys: &'a Program,
-    /// Defines the cells of a netlist.
-    pub liberty: Option<&'a Path>,
     pub deadline: Deadline,
 }
 
-impl Reader<'_> {
-    /// The top module with all that it needs, or if the sources name none, every module.
-    pub fn design(self, sources: &Sources) -> Result<Netlist, Error> {
-        self.read(sources, &[], Some(sources.top()))
-    }
-
-    /// As [`design`](Self::design), with `assert`, `assume` and `cover`.
-    pub fn harness(self, sources: &Sources) -> Result<Netlist, Error> {
-        self.read(sources, &["-formal"], Some(sources.top()))
-    }
-
-    /// Modules alone, without those that they use.
-    pub fn modules(self, sources: &Sources) -> Result<Netlist, Error> {
-        self.read(sources, &[], None)
-    }
-
-    fn read(self, sources: &Sources, flags: &[&str], top: Option<&str>) -> Result<Netlist, Error> {
-        let scratch = temporary_folder()?;
-        let mut script = Vec::new();
-        if let Some(liberty) = self.liberty {
-            let copy = scratch.path().join("cells.lib");
-            fs::copy(liberty, &copy).map_err(EdaError::at(liberty))?;
-            let command = "read_liberty -ignore_miss_func -nooverwrite -setattr library_cell";
-            script.push(format!("{command} \"{}\"", copy.display()));
-        }
-        script.extend(top.map(|top| match top {
-            "" => "hierarchy -check".to_owned(),
-            top => format!("hierarchy -check -top {top}"),
-        }));
-        script.push(LOWERING.to_owned());
-
-        let output = scratch.path().join("netlist.json");
-        let job = self.yosys.job().args(["-q", "-p", &script.join("; "), "-b", "json", "-o"]);
-        sources.give_to_yosys(job.arg(&output), flags)?.run(self.deadline)?;
-        Netlist::parse(&fs::read(&output).map_err(EdaError::at(&output))?)
-    }
+#[derive(Clone, Copy, PartialEq)]
+pub enum FrontEnd {
+    Verilog,
+    /// The same reader, with the part of SystemVerilog that it knows.
+    SystemVerilog,
+    /// All of SystemVerilog. It flattens the design.
+    Slang,
 }
 
-impl Netlist {
-    fn parse(json: &[u8]) -> Result<Self, Error> {
-        #[derive(Deserialize)]
-        struct File {
-            modules: BTreeMap<String, Module>,
+/// The module to elaborate.
+#[derive(Clone, Copy)]
+pub struct Top<'a> {
+    pub name: &'a str,
+    /// Each a name and a Verilog number.
+    pub parameters: &'a [(String, String)],
+}
+
+impl Reader<'_> {
+    /// The top module of `text`, with all that it needs and has.
+    pub fn text(self, text: &Text, top: Top, front_end: FrontEnd) -> Result<Netlist, Error> {
+        let scratch = temporary_folder()?;
+        let path = scratch.path().join(TEXT_FILE);
+        fs::write(&path, &text.verilog).map_err(EdaError::at(&path))?;
+        let parameters = |form: fn(&str, &str) -> String| {
+            String::from_iter(top.parameters.iter().map(|(name, value)| form(name, value)))
+        };
+        let reading = match front_end {
+            FrontEnd::Slang => format!(
+                "read_slang -j 1 --no-proc --ignore-timing --ignore-assertions --empty-blackboxes \
+                 --allow-use-before-declare --allow-dup-initial-drivers --relax-enum-conversions \
+                 --unroll-limit 100000 --top {}{} {TEXT_FILE}",
+                top.name,
+                parameters(|name, value| format!(" -G {name}={value}")),
+            ),
+            _ => format!(
+                "{}read_verilog -defer {} {TEXT_FILE}\nhierarchy -top \\{}{}",
+                // What `write_verilog -noexpr` leaves of Yosys's own gates.
+                if text.verilog.contains("\\$_") {
+                    "read_verilog -defer +/simcells.v\n"
+                } else {
+                    ""
+                },
+                if front_end == FrontEnd::SystemVerilog { "-sv" } else { "" },
+                top.name,
+                parameters(|name, value| format!(" -chparam {name} {value}")),
+            ),
+        };
+        let script = scratch.path().join("read.ys");
+        fs::write(&script, format!("{reading}\n")).map_err(EdaError::at(&script))?;
+        // `read_slang` gives its reasons only in the whole log.
+        let quiet = (front_end != FrontEnd::Slang).then_some("-q");
+        let job = self
+            .yosys
+            .job()
+            .in_folder(scratch.path())
+            .args(quiet)
+            .args(["-Q", "-T", "-s", "read.ys"]);
+        let (mut netlist, log) = match self.run(job, scratch.path(), &text.lines) {
+            Err(Error::Eda(EdaError::Failed { message, .. })) => {
+                let reasons = message.lines().filter(|line| line.to_lowercase().contains("error:"));
+                let reasons = Vec::from_iter(reasons.filter(|line| !line.contains("see full log")));
+                let message = if reasons.is_empty() { message.clone() } else { reasons.join("\n") };
+                return Err(Error::BadInput(text.lines.translate(&message)));
+            }
+            result => result?,
+        };
+        // Yosys takes `a.b` for the name of a new wire.
+        let is_hierarchical = |line: &&str| {
+            let name =
+                line.strip_suffix("' is implicitly declared.").and_then(|it| it.rsplit_once("`\\"));
+            name.is_some_and(|(_, name)| {
+                name.contains('.') && !text.verilog.contains(&format!("\\{name} "))
+            })
+        };
+        if let Some(line) = log.lines().find(is_hierarchical) {
+            return Err(Error::BadInput(format!(
+                "a hierarchical name: {}",
+                text.lines.translate(line)
+            )));
         }
-        let File { modules } = serde_json::from_slice(json).map_err(|error| {
-            Error::Tool(format!("Yosys wrote a netlist that is not valid: {error}"))
+        netlist.lines = text.lines.clone().into();
+        Ok(netlist)
+    }
+
+    /// Generated Verilog, which has only one reading: its top module with all that it needs.
+    pub fn generated(self, sources: &Sources) -> Result<Netlist, Error> {
+        self.sources(sources, &[], &format!("hierarchy -check -top {}", sources.top()))
+    }
+
+    /// The same, for modules alone, without those that they use.
+    pub fn modules(self, sources: &Sources) -> Result<Netlist, Error> {
+        self.sources(sources, &[], "")
+    }
+
+    /// A design with `assert`, `assume` and `cover`.
+    pub fn harness(self, sources: &Sources) -> Result<Netlist, Error> {
+        let script = format!("hierarchy -check -top {}; {HARNESS_LOWERING}", sources.top());
+        self.sources(sources, &["-formal"], &script)
+    }
+
+    fn sources(self, sources: &Sources, flags: &[&str], script: &str) -> Result<Netlist, Error> {
+        let job = sources.give_to_yosys(self.yosys.job().args(["-q", "-p", script]), flags)?;
+        Ok(self.run(job, temporary_folder()?.path(), &Lines::default())?.0)
+    }
+
+    /// The netlist, and the log.
+    fn run(self, job: Job, scratch: &Path, lines: &Lines) -> Result<(Netlist, String), Error> {
+        let output = scratch.join("netlist.il");
+        let log = job.args(["-b", "rtlil", "-o"]).arg(&output).run(self.deadline)?;
+        let bytes = fs::read(&output).map_err(EdaError::at(&output))?;
+        let text = String::from_utf8_lossy(&bytes);
+        let modules = rtlil::parse(&text).map_err(|problem| match problem {
+            Problem::Line(line) => {
+                Error::Tool(format!("Yosys wrote a line that is not understood: {line}"))
+            }
+            Problem::Unsupported { what, source } => {
+                Error::BadInput(format!("{}: {what} is not supported", lines.place(&source)))
+            }
         })?;
-        Ok(Self { modules: modules.into_iter().map(|(name, each)| (name, each.into())).collect() })
-    }
-
-    pub fn module(&self, name: &str) -> Option<&Arc<Module>> {
-        self.modules.get(name)
-    }
-
-    pub fn modules(&self) -> impl Iterator<Item = (&str, &Module)> {
-        self.modules.iter().map(|(name, module)| (name.as_str(), &**module))
-    }
-
-    /// This, with the modules of `other` in the place of its own.
-    pub fn with(&self, other: Self) -> Self {
-        Self { modules: self.modules.clone().into_iter().chain(other.modules).collect() }
-    }
-
-    /// The name in the Verilog, of a module that may be named after its parameters.
-    pub fn written_name<'a>(&'a self, name: &'a str) -> &'a str {
-        let written = self.module(name).and_then(|module| module.attributes.get("hdlname"));
-        written.map_or(name, |name| name.trim_start_matches('\\'))
-    }
-
-    /// The modules that no other uses.
-    pub fn tops(&self) -> Vec<&str> {
-        let cells = self.modules.values().flat_map(|module| module.cells.values());
-        let used = BTreeSet::from_iter(cells.map(|cell| self.written_name(&cell.kind)));
-        let own = self.modules().filter(|(_, each)| !each.is_library_cell());
-        own.map(|(name, _)| name).filter(|name| !used.contains(self.written_name(name))).collect()
+        Ok((Netlist::new(modules), log))
     }
 }

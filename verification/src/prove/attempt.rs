@@ -97,7 +97,7 @@ impl Attempt<'_> {
         for (name, value) in self.size.macros() {
             sources.add_define(&format!("{name}={value}"))?;
         }
-        let reader = Reader { yosys: self.yosys, liberty: None, deadline: self.deadline };
+        let reader = Reader { yosys: self.yosys, deadline: self.deadline };
         let circuit = reader.harness(&sources)?.harness("harness");
         Harness::of(
             circuit.map_err(|obstacle| Error::BadInput(format!("{}: {obstacle}", self.name)))?,

@@ -1,9 +1,9 @@
 //! A harness around its subject, as a machine with goals.
 
 use crate::Error;
-use crate::logic::{Algebra, Latch, Lit, Machine, Trace, Trit};
-use crate::netlist::{CheckKind, Circuit, Signals};
-use crate::waves::Waves;
+use crate::logic::{Algebra, Latch, Lit, Machine, Trace, Trit, Values, Words};
+use crate::netlist::{CheckKind, Circuit, Signals, Unknowns};
+use crate::waves::{Clock, Waves};
 
 pub struct Harness {
     pub machine: Machine,
@@ -21,25 +21,36 @@ pub struct Harness {
 
 impl Harness {
     pub fn of(circuit: Circuit) -> Result<Self, Error> {
-        let clock = circuit.clock().map_err(Error::BadInput)?.map(|(name, _)| name.to_owned());
-        let Circuit { graph, inputs, outputs, registers, checks, wires, split, .. } = circuit;
-        let mut machine = Machine { graph, ..Machine::default() };
-        machine.inputs.extend(inputs.values().flatten());
+        let clock = clock_of(&circuit).map_err(Error::BadInput)?;
+        let Circuit { gates, inputs, outputs, registers, checks, wires, split, .. } = circuit;
+        let (mut machine, mut values) = (Machine::default(), Values::<Trit>::new(gates.size()));
+        inputs.values().flatten().for_each(|&input| values.set(input, machine.input().into()));
+        registers.iter().for_each(|each| values.set(each.value, machine.graph.variable().into()));
+        let unknowns = &mut Unknowns::Free(&mut machine.inputs);
+        gates.evaluate(|_| true, &mut machine.graph, &mut values, unknowns);
+        let bit = |lit: Lit| values.get(lit).value;
+        let [inputs, outputs, wires] = [inputs, outputs, wires].map(|signals| {
+            let words = signals.into_iter();
+            Signals::from_iter(
+                words.map(|(name, word)| (name, word.into_iter().map(bit).collect())),
+            )
+        });
         for register in registers {
             let initial = register.initial.map_or_else(|| machine.choice_at_power_up(), Lit::from);
-            machine.latches.push(Latch { state: register.state, next: register.next, initial });
+            let (state, next) = (bit(register.value), bit(register.next));
+            machine.latches.push(Latch { state, next, initial });
         }
 
         let (mut assumed, mut assertions, mut covers) = (Lit::TRUE, Vec::new(), Vec::new());
         // A check that is never active is as good as missing.
-        for check in checks.into_iter().filter(|check| check.is_active != Lit::FALSE) {
-            let graph = &mut machine.graph;
-            let fails = graph.and(check.is_active, !check.condition);
+        for check in checks.into_iter().filter(|check| bit(check.is_active) != Lit::FALSE) {
+            let (graph, is_active) = (&mut machine.graph, bit(check.is_active));
+            let fails = graph.and(is_active, !bit(check.condition));
             match check.kind {
                 CheckKind::Assume => assumed = graph.and(assumed, !fails),
                 CheckKind::Assert => assertions.push((check.name, fails)),
                 CheckKind::Cover => {
-                    covers.push((check.name, graph.and(check.is_active, check.condition)))
+                    covers.push((check.name, graph.and(is_active, bit(check.condition))))
                 }
             }
         }
@@ -75,7 +86,25 @@ impl Harness {
             (format!("harness.{name}"), bits.iter().copied().map(Trit::from).collect())
         };
         let waves = Waves::of(machine, trace, &Vec::from_iter(self.wires.iter().map(signal)));
-        waves.clocked_by(self.clock.iter().map(|clock| format!("harness.{clock}")).collect())
+        let clock =
+            |name| Clock { path: format!("harness.{name}"), rises: true, rests: Vec::new() };
+        waves.clocked_by(self.clock.as_ref().map(clock))
+    }
+}
+
+/// The one input that clocks every register. `None` without registers.
+fn clock_of(circuit: &Circuit) -> Result<Option<String>, String> {
+    let Some(first) = circuit.registers.first() else { return Ok(None) };
+    let is_clock = |bits: &Vec<Lit>| bits.len() == 1 && bits[0].node() == first.clock.node();
+    let Some((name, _)) = circuit.inputs.iter().find(|(_, bits)| is_clock(bits)) else {
+        return Err(format!("the clock of `{}` is not an input", first.name()));
+    };
+    match circuit.registers.iter().find(|each| each.clock != first.clock || each.load != Lit::FALSE)
+    {
+        Some(other) => {
+            Err(format!("`{}` has another clock or edge than `{}`", other.name(), first.name()))
+        }
+        None => Ok(Some(name.clone())),
     }
 }
 

@@ -1,12 +1,17 @@
 //! The solvers in ABC.
 
 use std::fs;
+use std::sync::OnceLock;
 
 use flitforge_eda::{Deadline, EdaError, Program, Tool, Toolbox, temporary_folder};
 
+use super::exhaust::exhaust;
 use super::{Answer, aiger};
 use crate::Error;
-use crate::logic::{Lit, Machine, Trace};
+use crate::logic::{Lit, Machine, Trace, Words};
+
+/// In gates.
+const LARGE: usize = 3000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Engine {
@@ -14,6 +19,8 @@ pub enum Engine {
     Sat,
     /// The same, for two circuits that have many equal signals.
     Sweeping,
+    /// As `Sweeping`, with regrouped parities merged first.
+    Parities,
     /// Looks for a trace, the shortest first. It proves nothing.
     Bounded,
     /// Merges equal signals, retimes, and then tries one prover after another.
@@ -24,14 +31,17 @@ pub enum Engine {
 
 pub struct Abc {
     program: Program,
-    has_kissat: bool,
+    has_kissat: OnceLock<bool>,
 }
 
 impl Abc {
     pub fn find(toolbox: &Toolbox) -> Result<Self, Error> {
-        let program = toolbox.find(Tool::Abc)?;
-        let commands = program.job().args(["-s", "-q", "help"]).run(Deadline::NEVER)?;
-        Ok(Self { program, has_kissat: commands.contains("&kissat") })
+        Ok(Self { program: toolbox.find(Tool::Abc)?, has_kissat: OnceLock::new() })
+    }
+
+    fn has_kissat(&self) -> bool {
+        let commands = || self.program.job().args(["-s", "-q", "help"]).run(Deadline::NEVER);
+        *self.has_kissat.get_or_init(|| commands().is_ok_and(|it| it.contains("&kissat")))
     }
 
     /// Whether any of `goals` can be true. At the deadline that is [`Answer::Unknown`].
@@ -43,14 +53,18 @@ impl Abc {
         deadline: Deadline,
     ) -> Result<Answer, Error> {
         let (mut machine, mut goals) = match engine {
-            Engine::Sweeping => machine.cone_with_shared_parities(goals),
+            Engine::Parities => machine.cone_with_shared_parities(goals, deadline),
             _ => machine.cone(goals),
         };
         goals.retain(|&goal| goal != Lit::FALSE);
         if goals.is_empty() {
             return Ok(Answer::Never);
         }
+        if let Some(answer) = exhaust(&machine, &goals) {
+            return Ok(answer);
+        }
         let engine = match engine {
+            Engine::Parities => Engine::Sweeping,
             Engine::Bounded | Engine::Sequential if machine.latches.is_empty() => Engine::Sweeping,
             Engine::Pdr if machine.latches.is_empty() => Engine::Sat,
             engine => engine,
@@ -60,9 +74,14 @@ impl Abc {
         }
         let [first, second] = match engine {
             // Kissat is the fastest, but ABC does not pass on its solution.
-            Engine::Sat if self.has_kissat => ["&get; &kissat", "&get; &glucose2"],
+            Engine::Sat if self.has_kissat() => ["&get; &kissat", "&get; &glucose2"],
             Engine::Sat => ["dsat", "iprove"],
-            Engine::Sweeping => ["&get; &cec -m", "orpos; iprove"],
+            // An ABC that has Kissat has the newer sweeper too, which is far quicker on a large graph.
+            // `&cec -m` must not follow it: that then calls anything equivalent.
+            Engine::Sweeping if machine.graph.size() > LARGE && self.has_kissat() => {
+                ["&get; &fraig -y -C 1000; &put; orpos; iprove", "orpos; iprove"]
+            }
+            Engine::Sweeping | Engine::Parities => ["&get; &cec -m", "orpos; iprove"],
             Engine::Bounded => ["scleanup; bmc3", "bmc3"],
             Engine::Sequential => ["scorr; dprove", "pdr"],
             Engine::Pdr => ["pdr", "dprove"],
@@ -137,4 +156,40 @@ fn confirmed(machine: &Machine, goals: &[Lit], mut trace: Trace) -> Option<Trace
     let cycle = machine.replay(&trace, goals).iter().position(|goals| goals.contains(&true))?;
     trace.inputs.truncate(cycle + 1);
     Some(trace)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::logic::Algebra;
+
+    /// Two long sums in other orders, which differ on one value of an operand or else on none.
+    fn miter(differs: bool) -> (Machine, Vec<Lit>) {
+        let mut machine = Machine::default();
+        let [a, b] = [(); 2].map(|()| Vec::from_iter((0..400).map(|_| machine.input())));
+        let graph = &mut machine.graph;
+        let (sum, _) = graph.add(&a, &b, Lit::FALSE);
+        let (difference, _) = graph.subtract(&a, &Vec::from_iter(b.iter().map(|&bit| !bit)));
+        let (mut same, _) =
+            graph.subtract(&difference, &[&[Lit::TRUE], &[Lit::FALSE; 399][..]].concat());
+        let rare =
+            Vec::from_iter(a[..60].iter().zip(0..).map(|(&bit, at)| bit.inverted_if(at % 3 == 0)));
+        let is_rare = graph.all(&[&rare[..], &[differs.into()]].concat());
+        same[200] = graph.xor(same[200], is_rare);
+        let goals = graph.bitwise(&sum, &same, |graph, a, b| graph.xor(a, b));
+        (machine, goals)
+    }
+
+    #[test]
+    fn each_engine_finds_a_rare_value_in_a_large_graph_and_none_where_there_is_none() {
+        let abc = Abc::find(&Toolbox::from_env().unwrap()).unwrap();
+        for engine in [Engine::Sat, Engine::Sweeping, Engine::Parities] {
+            let [same, other] = [false, true].map(|differs| {
+                let (machine, goals) = miter(differs);
+                assert!(machine.cone(&goals).0.graph.size() > LARGE);
+                abc.solve(&machine, &goals, engine, Deadline::NEVER).unwrap()
+            });
+            assert!(matches!((same, other), (Answer::Never, Answer::Reached(_))));
+        }
+    }
 }

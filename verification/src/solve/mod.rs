@@ -2,9 +2,14 @@
 
 mod abc;
 mod aiger;
+mod compare;
+mod exhaust;
+mod explore;
+mod patterns;
 mod simulate;
 
 pub(crate) use abc::{Abc, Engine};
+pub(crate) use explore::Explorer;
 pub(crate) use simulate::simulate;
 
 use crate::logic::Trace;

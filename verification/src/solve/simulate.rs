@@ -8,7 +8,7 @@ use crate::logic::{Lanes, Lit, Machine, Run, Trace};
 
 /// Draws inputs for 64 lanes. In the lowest quarter each bit is fair. In the next two, each bit is
 /// seldom set, which a harness takes for good behaviour. In the last, it may also be seldom clear.
-struct Stimulus {
+pub struct Stimulus {
     random: Xoshiro256PlusPlus,
     habits: Vec<Habit>,
 }
@@ -24,7 +24,7 @@ struct Habit {
 const QUARTER: u64 = 0xffff;
 
 impl Stimulus {
-    fn new(machine: &Machine, seed: u64) -> Self {
+    pub fn new(machine: &Machine, seed: u64) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let habit = |_| {
             let [a, b, c, d, e]: [u64; 5] = random.random();
@@ -37,14 +37,23 @@ impl Stimulus {
                 inverted: e & QUARTER << 48,
             }
         };
-        Self { habits: machine.inputs.iter().map(habit).collect(), random }
+        let mut habits = Vec::from_iter(machine.inputs.iter().map(habit));
+        for &rare in &machine.rare_inputs {
+            habits[rare] = Habit {
+                fair: 1,
+                seldom: 0x0101 << 8 | 1 << 33,
+                very_seldom: !(0xf << 28 | 0xf << 60),
+                inverted: 0,
+            };
+        }
+        Self { habits, random }
     }
 
-    fn power_up(&mut self, machine: &Machine) -> Vec<u64> {
+    pub fn power_up(&mut self, machine: &Machine) -> Vec<u64> {
         machine.power_up.iter().map(|_| self.random.random()).collect()
     }
 
-    fn cycle(&mut self) -> Vec<u64> {
+    pub fn cycle(&mut self) -> Vec<u64> {
         let draw = |habit: &Habit| {
             let mut all_of =
                 |count| (0..count).fold(!0, |all, _| all & self.random.random::<u64>());

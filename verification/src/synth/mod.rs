@@ -76,7 +76,7 @@ pub fn run(config: &Config, block: Block, options: &Options) -> Result<Report, E
     let check = options.check.then(|| {
         let gold = scratch.path().join("rtl");
         folder::write(&rtl, config, &gold)?;
-        let (liberty, time_limit) = (options.liberty.first().cloned(), Some(deadline.remaining()));
+        let (liberty, time_limit) = (options.liberty.clone(), Some(deadline.remaining()));
         equiv::run(&gold, &gate, &equiv::Options { liberty, time_limit, ..Default::default() })
     });
     Ok(Report::new(modules, check.transpose()?))

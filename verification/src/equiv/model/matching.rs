@@ -1,5 +1,6 @@
 //! Which register of one circuit answers to which of the other. A wrong guess only costs time.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash};
 
@@ -7,8 +8,8 @@ use rand::{RngCore, SeedableRng};
 use rand_xoshiro::SplitMix64;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::logic::{Algebra, Lanes};
-use crate::netlist::Circuit;
+use crate::logic::{Algebra, Lanes, Values};
+use crate::netlist::{Circuit, Name, Register};
 
 /// Registers that differ only further away than this are taken for alike.
 const MOST_ROUNDS: usize = 64;
@@ -16,6 +17,13 @@ const MOST_ROUNDS: usize = 64;
 /// Pairs of registers with the same initial value. No register is in two.
 #[derive(Clone, Default, PartialEq)]
 pub struct Matching(pub Vec<[usize; 2]>);
+
+/// The register of the gate side that a gold one is likely to equal.
+#[derive(Clone, Copy)]
+pub struct Partner {
+    pub register: usize,
+    pub is_namesake: bool,
+}
 
 /// Gives equal hashes to equal structures.
 struct Structure;
@@ -36,20 +44,68 @@ fn noise(of: impl Hash) -> u64 {
     SplitMix64::seed_from_u64(FxBuildHasher.hash_one(of)).next_u64()
 }
 
+/// By gold register: those of the gate side that share a name with it, or else nearly do.
+fn namesakes([gold, gate]: &[Circuit; 2]) -> Vec<Vec<usize>> {
+    let names = || {
+        gate.registers
+            .iter()
+            .zip(0..)
+            .flat_map(|(it, at)| it.names.iter().map(move |name| (name, at)))
+    };
+    let (exact, loose) = (FxHashMap::from_iter(names()), OnceCell::new());
+    // A word that has grown was recoded, and its bits mean other things.
+    let own = FxHashSet::from_iter(gold.registers.iter().flat_map(|it| &it.names));
+    let is_new = |register: &&Register| !register.names.iter().any(|name| own.contains(name));
+    let grown = FxHashSet::from_iter(
+        gate.registers.iter().filter(is_new).flat_map(|it| &it.names).map(|it| &it.word),
+    );
+    let of = |register: &Register| {
+        if register.names.iter().any(|name| grown.contains(&name.word)) && register.word.is_some() {
+            return Vec::new();
+        }
+        let mut found =
+            Vec::from_iter(register.names.iter().filter_map(|it| exact.get(it).copied()));
+        if found.is_empty() {
+            let loose = loose
+                .get_or_init(|| FxHashMap::from_iter(names().map(|(it, at)| (loosely(it), at))));
+            found.extend(register.names.iter().filter_map(|it| loose.get(&loosely(it))));
+        }
+        found
+    };
+    gold.registers.iter().map(of).collect()
+}
+
+/// The same for `u.count[3]`, `u/count_reg[3]` and `u_count_reg_3_`.
+fn loosely(name: &Name) -> String {
+    let index = name.index.map(|index| index.to_string());
+    let parts = name.word.split(|c: char| !c.is_alphanumeric()).chain(index.as_deref());
+    parts.filter(|part| !matches!(*part, "" | "reg")).flat_map(|part| [part, " "]).collect()
+}
+
 impl Matching {
-    pub fn by_name([gold, gate]: &[Circuit; 2]) -> Self {
-        let registers = gate.registers.iter().enumerate();
-        let named =
-            registers.flat_map(|(index, each)| each.names.iter().map(move |name| (name, index)));
-        let named = FxHashMap::from_iter(named);
+    pub fn by_name(circuits: &[Circuit; 2]) -> Self {
+        let initial = |side: usize, index: usize| circuits[side].registers[index].initial;
         let mut taken = FxHashSet::default();
-        let pairs = gold.registers.iter().enumerate().filter_map(|(ours, register)| {
-            let mut twins = register.names.iter().filter_map(|name| named.get(name).copied());
-            let fits =
-                |&at: &usize| gate.registers[at].initial == register.initial && taken.insert(at);
-            Some([ours, twins.find(fits)?])
+        let pairs = namesakes(circuits).into_iter().enumerate().filter_map(|(ours, theirs)| {
+            let fits = |&at: &usize| initial(1, at) == initial(0, ours) && taken.insert(at);
+            Some([ours, theirs.into_iter().find(fits)?])
         });
         Self(pairs.collect())
+    }
+
+    /// By gold register: its twin, or else a register that synthesis may have merged it into.
+    pub fn partners(&self, circuits: &[Circuit; 2]) -> Vec<Option<Partner>> {
+        let namesakes = namesakes(circuits);
+        let named = |found: &Vec<usize>| {
+            found.first().map(|&register| Partner { register, is_namesake: true })
+        };
+        let mut partners = Vec::from_iter(namesakes.iter().map(named));
+        for &[gold, register] in &self.0 {
+            let is_namesake = namesakes[gold].contains(&register);
+            partners[gold] =
+                partners[gold].filter(|_| !is_namesake).or(Some(Partner { register, is_namesake }));
+        }
+        partners
     }
 
     pub fn is_complete(&self, circuits: &[Circuit; 2]) -> bool {
@@ -84,7 +140,7 @@ impl Matching {
         for round in 0..MOST_ROUNDS {
             for side in 0..2 {
                 let (circuit, classes) = (&circuits[side], &mut classes[side]);
-                let mut values = circuit.graph.values();
+                let mut values = Values::new(circuit.gates.size());
                 for (name, bits) in &circuit.inputs {
                     for (index, &bit) in bits.iter().enumerate() {
                         values.set(bit, noise((name, index, round)));
@@ -92,13 +148,14 @@ impl Matching {
                 }
                 for (index, register) in circuit.registers.iter().enumerate() {
                     values.set(
-                        register.state,
+                        register.value,
                         noise((matched[side][index].unwrap_or(classes[index]), round)),
                     );
                 }
-                circuit.graph.evaluate(algebra, &mut values);
+                circuit.gates.evaluate_known(algebra, &mut values);
                 for (class, register) in classes.iter_mut().zip(&circuit.registers) {
-                    *class = noise((*class, values.get(register.next)));
+                    let [_, next, load, loaded] = register.inputs().map(|pin| values.get(pin));
+                    *class = noise((*class, algebra.and(!load, next), algebra.and(load, loaded)));
                 }
             }
             let distinct = FxHashSet::from_iter(classes.iter().flatten()).len();

@@ -1,6 +1,7 @@
-//! The format of Yosys's `write_json`.
+//! A module as Yosys has it: wires, cells, and the connections between them.
 
 use std::fmt;
+use std::ops::Range;
 
 use indexmap::IndexMap;
 use serde::de::{self, Visitor};
@@ -9,18 +10,17 @@ use serde::{Deserialize, Deserializer};
 /// Each value is binary digits with the highest first, or else text.
 pub type Settings = IndexMap<String, String>;
 
-#[derive(Deserialize)]
+#[derive(Clone, Default)]
 pub struct Module {
-    #[serde(default)]
     pub attributes: Settings,
     pub ports: IndexMap<String, Port>,
-    #[serde(default)]
     pub cells: IndexMap<String, Cell>,
-    #[serde(default, rename = "netnames")]
     pub nets: IndexMap<String, Net>,
+    /// What is driven, and by what.
+    pub connections: Vec<[Vec<Bit>; 2]>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone)]
 pub struct Port {
     pub direction: Direction,
     pub bits: Vec<Bit>,
@@ -34,22 +34,23 @@ pub enum Direction {
     Inout,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Default)]
 pub struct Cell {
-    /// A module's name, or one of Yosys's own kinds.
-    #[serde(rename = "type")]
+    /// A module's name, a library cell's, or one of Yosys's own kinds.
     pub kind: String,
-    #[serde(default)]
     pub parameters: Settings,
-    #[serde(default)]
     pub attributes: Settings,
     pub connections: IndexMap<String, Vec<Bit>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Default)]
 pub struct Net {
-    pub bits: Vec<Bit>,
-    #[serde(default)]
+    /// The numbers of its bits. No two nets share one.
+    pub wires: Range<usize>,
+    /// The lower bound of its declaration.
+    pub offset: i64,
+    /// Whether that bound is the left one.
+    pub is_ascending: bool,
     pub attributes: Settings,
 }
 
@@ -69,22 +70,28 @@ impl Bit {
             _ => None,
         }
     }
+
+    /// X or Z.
+    pub fn is_neither_level(&self) -> bool {
+        matches!(self, Self::Unknown | Self::Floating)
+    }
+}
+
+impl Net {
+    pub fn bits(&self) -> Vec<Bit> {
+        self.wires.clone().map(Bit::Wire).collect()
+    }
+
+    /// The index by which the source knows the bit at `position`, counted from the lowest.
+    pub fn index(&self, position: usize) -> i64 {
+        let steps = if self.is_ascending { self.wires.len() - 1 - position } else { position };
+        self.offset + steps as i64
+    }
 }
 
 impl Port {
     pub fn is_input(&self) -> bool {
         self.direction == Direction::Input
-    }
-}
-
-impl Direction {
-    /// As the other side of the port sees it.
-    pub fn facing(self) -> Self {
-        match self {
-            Self::Input => Self::Output,
-            Self::Output => Self::Input,
-            Self::Inout => Self::Inout,
-        }
     }
 }
 
@@ -94,14 +101,22 @@ impl Module {
         !self.attributes.contains_key("blackbox")
     }
 
-    pub fn is_library_cell(&self) -> bool {
-        self.attributes.contains_key("library_cell")
+    /// The bits of all its nets.
+    pub fn wires(&self) -> usize {
+        self.nets.last().map_or(0, |(_, net)| net.wires.end)
+    }
+
+    /// The net that has this wire, and the wire's position in it.
+    pub fn net_of(&self, wire: usize) -> Option<(&String, &Net, usize)> {
+        let (name, net) =
+            self.nets.get_index(self.nets.partition_point(|_, it| it.wires.end <= wire))?;
+        Some((name, net, wire - net.wires.start))
     }
 
     /// Those that are wanted, as they stand in the source.
     pub fn cells_in_order(&self, is_wanted: impl Fn(&Cell) -> bool) -> Vec<(&String, &Cell)> {
         let line = |cell: &Cell| {
-            let (_, place) = cell.attributes.get("src")?.split('|').next()?.rsplit_once(':')?;
+            let (_, place) = cell.source().split('|').next()?.rsplit_once(':')?;
             place.split('.').next()?.parse::<usize>().ok()
         };
         let mut cells = Vec::from_iter(self.cells.iter().filter(|(_, cell)| is_wanted(cell)));
@@ -127,6 +142,39 @@ impl Module {
 impl Cell {
     pub fn is_memory(&self) -> bool {
         self.kind == "$mem_v2"
+    }
+
+    /// Where it is in the text, as Yosys writes that.
+    pub fn source(&self) -> &str {
+        self.attributes.get("src").map_or("", String::as_str)
+    }
+
+    /// Whether it is a `===` or the like, and not just what an `if` or a `case` comes to.
+    pub fn is_guard(&self, name: &str) -> bool {
+        let has_unknown = |port| self.bits(port).iter().any(Bit::is_neither_level);
+        matches!(self.kind.as_str(), "$eqx" | "$nex")
+            && (!name.starts_with("$procmux") || has_unknown("A") || has_unknown("B"))
+    }
+
+    /// Whether it is a flip-flop with an asynchronous load of what may be no constant.
+    pub fn loads_signal(&self) -> bool {
+        let loads =
+            self.connections.iter().filter(|(pin, _)| *pin == "AD" || pin.starts_with("VALUE"));
+        let mut bits = loads.flat_map(|(_, bits)| bits.iter().zip(self.bits("Q")));
+        self.kind.starts_with('$')
+            && bits.any(|(loaded, own)| loaded.wire().is_some() && loaded != own)
+    }
+
+    /// Whether it is a memory with two write ports of which neither has priority.
+    pub fn has_racing_writes(&self) -> bool {
+        let ports = if self.is_memory() { self.number("WR_PORTS") } else { 0 };
+        (0..ports).any(|later| (0..later).any(|earlier| !self.overrules(later, earlier)))
+    }
+
+    /// Of two write ports.
+    pub fn overrules(&self, later: usize, earlier: usize) -> bool {
+        let place = later * self.number("WR_PORTS") + earlier;
+        digit(self.parameters.get("WR_PRIORITY_MASK"), place) == Some(true)
     }
 
     /// 0 if it has no such parameter.
@@ -159,6 +207,7 @@ pub fn is_public(name: &str) -> bool {
     !name.starts_with('$')
 }
 
+/// As in Yosys's `write_json`.
 impl<'de> Deserialize<'de> for Bit {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(BitVisitor)

@@ -1,0 +1,180 @@
+//! Shows that a simulator and a synthesis tool agree on one design, by comparing it with itself.
+
+use super::hierarchy::{Comparison, Outcome};
+use super::input::Design;
+use super::runs::PowerUp;
+use crate::Error;
+use crate::netlist::{Netlist, Semantics, View};
+use crate::verilog::Finding;
+
+/// A way in which the two readings may part.
+pub struct Doubt {
+    pub findings: Vec<Finding>,
+    /// The rest of a sentence about the design.
+    pub problem: String,
+}
+
+pub struct Inquiry<'a> {
+    /// As for the two designs.
+    pub comparison: Comparison<'a>,
+    pub design: &'a Design<'a>,
+    pub is_gate: bool,
+    /// Whether its outputs may have been X where they counted as equal.
+    pub has_unknowns: bool,
+}
+
+/// Wherever an output of the first view is 0 or 1, that of the second must be the same.
+struct Claim<'a> {
+    views: [View<'a>; 2],
+    power_up: PowerUp,
+    /// What is to blame, unless that is a pragma or the X of the second view shows it.
+    suspects: &'a [Finding],
+}
+
+impl Inquiry<'_> {
+    pub fn first_doubt(&self) -> Result<Option<Doubt>, Error> {
+        let (readings, main) =
+            (&self.design.readings, self.comparison.views[usize::from(self.is_gate)]);
+        let semantics = main.semantics;
+        let ordered = Semantics { doubts_writes: false, ..semantics };
+
+        let mut texts = Vec::new();
+        for other in &readings.others {
+            match other
+                .as_ref()
+                .map_err(Error::to_string)
+                .map(|(text, it)| (self.design.read(text), it))
+            {
+                Ok((Ok(netlist), partings)) => texts.push((netlist, partings)),
+                Ok((Err(Error::BadInput(problem)), partings)) => {
+                    return Ok(Some(unreadable(&problem, partings)));
+                }
+                Ok((Err(error), _)) => return Err(error),
+                Err(problem) => return Ok(Some(unreadable(&problem, &[]))),
+            }
+        }
+        let stale =
+            match readings.stale.as_ref().map(|(text, reads)| (self.design.read(text), reads)) {
+                Some((Err(Error::BadInput(_)), reads)) => {
+                    return Ok(Some(Doubt {
+                        findings: reads.clone(),
+                        problem: "may keep stale values in a simulator".into(),
+                    }));
+                }
+                Some((netlist, reads)) => Some((netlist?, reads)),
+                None => None,
+            };
+        let guards = Vec::from_iter(
+            [main.netlist]
+                .into_iter()
+                .chain(texts.iter().map(|it| &it.0))
+                .map(|it| (it, guards(it))),
+        );
+
+        let mut claims = Vec::new();
+        for (netlist, suspects) in &texts {
+            let simulated = View { netlist, semantics };
+            claims.push(Claim { views: [simulated, main], power_up: PowerUp::Usual, suspects });
+            claims.extend((!suspects.is_empty()).then_some(Claim {
+                views: [main, simulated],
+                power_up: PowerUp::Usual,
+                suspects,
+            }));
+        }
+        if let Some((netlist, suspects)) = &stale {
+            // A stale value may be the X of power-up, which a guard would see.
+            let semantics = Semantics { guards_see_unknown: true, ..semantics };
+            claims.push(Claim {
+                views: [main, View { netlist, semantics }],
+                power_up: PowerUp::Usual,
+                suspects,
+            });
+        }
+        if main.netlist.may_race() {
+            let doubting = Semantics { doubts_writes: true, doubts_timing: true, ..semantics };
+            let views = [ordered, doubting].map(|semantics| View { semantics, ..main });
+            claims.push(Claim { views, power_up: PowerUp::Usual, suspects: &[] });
+        }
+        for (netlist, suspects) in guards.iter().filter(|(_, guards)| !guards.is_empty()) {
+            let [seeing, usual] = [Semantics { guards_see_unknown: true, ..semantics }, semantics]
+                .map(|semantics| View { netlist, semantics });
+            claims.push(Claim {
+                views: [seeing, usual],
+                power_up: PowerUp::UnknownInGold,
+                suspects,
+            });
+            claims.extend(self.is_gate.then_some(Claim {
+                views: [usual, seeing],
+                power_up: PowerUp::UnknownInBoth,
+                suspects,
+            }));
+        }
+        if self.has_unknowns && !self.is_gate {
+            let branching =
+                View { semantics: Semantics { branches_see_unknown: true, ..semantics }, ..main };
+            claims.push(Claim {
+                views: [branching, main],
+                power_up: PowerUp::Alike,
+                suspects: &[],
+            });
+        }
+        claims.iter().map(|claim| self.refute(claim)).find_map(Result::transpose).transpose()
+    }
+
+    fn refute(&self, &Claim { views, power_up, suspects }: &Claim) -> Result<Option<Doubt>, Error> {
+        // Before its reset, a simulator's way with X says nothing of the design.
+        let counts_reset_cycle = self.comparison.counts_reset_cycle && power_up == PowerUp::Usual;
+        let comparison = Comparison {
+            views,
+            power_up,
+            counts_reset_cycle,
+            is_of_readings: true,
+            ..self.comparison
+        };
+        let top = [self.design.top.clone(), self.design.top.clone()];
+        let nodes = comparison.run(&top)?;
+        let example = nodes.values().rev().find_map(|node| match &node.outcome {
+            Outcome::Differs { example, .. } => Some(example),
+            _ => None,
+        });
+        let problem = match &nodes[&top].outcome {
+            Outcome::Proved(_) => return Ok(None),
+            Outcome::Differs { example, has_boxes: false } => {
+                format!(
+                    "may simulate and synthesise differently at `{}` in cycle {}",
+                    example.signal, example.cycle
+                )
+            }
+            Outcome::Differs { .. } => "was not shown to simulate as it synthesises".to_owned(),
+            Outcome::OutOfReach(why) | Outcome::Undecided(why) => {
+                format!("was not shown to simulate as it synthesises ({why})")
+            }
+        };
+        let origin = example.and_then(|example| example.origin.clone());
+        let findings = match origin.filter(|it| suspects.is_empty() || it.cause.contains(" case "))
+        {
+            Some(origin) => vec![origin],
+            None => suspects.to_vec(),
+        };
+        Ok(Some(Doubt { findings, problem }))
+    }
+}
+
+fn unreadable(problem: &str, partings: &[Finding]) -> Doubt {
+    let problem = format!(
+        "cannot be read as a simulator reads it ({})",
+        problem.lines().next().unwrap_or_default()
+    );
+    Doubt { findings: partings.to_vec(), problem }
+}
+
+fn guards(netlist: &Netlist) -> Vec<Finding> {
+    let guards = netlist.cells().filter(|(name, cell)| cell.is_guard(name));
+    let finding = |source| Finding {
+        place: netlist.lines.place(source),
+        cause: "only a simulator can tell an X here".into(),
+    };
+    let mut findings = Vec::from_iter(guards.map(|(_, cell)| finding(cell.source())));
+    findings.dedup();
+    findings
+}

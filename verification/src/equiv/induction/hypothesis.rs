@@ -1,0 +1,139 @@
+//! The strongest relation of a few simple forms that all samples fit.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Induction;
+use super::derivations::{Derivation, Derivations};
+use super::samples::{Origin, Samples};
+use super::tables::{self, Table};
+
+/// A latch equals this one, or its inverse.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Link {
+    pub latch: usize,
+    pub inverts: bool,
+}
+
+/// All is by the places of the miter's latches, with one more for the constant 0.
+pub struct Hypothesis {
+    /// The latch that a link leads to has none itself.
+    pub links: Vec<Option<Link>>,
+    /// Whether it is linked to its partner, of which nothing else is guessed.
+    pub is_trusted: Vec<bool>,
+    /// For the value of a gold register that has been seen to be X: the latch that tells when.
+    /// Nothing is claimed of the value then, so it may as well be what the claim says.
+    pub unknowns: Vec<Option<usize>>,
+    pub tables: Vec<Table>,
+    pub derived: Vec<Derivation>,
+}
+
+/// Which kinds of latch are linked to one, itself included.
+#[derive(Clone, Copy, Default)]
+pub struct Company {
+    pub has_gold: bool,
+    pub has_gate: bool,
+    /// One that is no register's value.
+    pub has_other: bool,
+}
+
+impl Hypothesis {
+    pub fn fitting(
+        induction: &Induction,
+        partners: &[Option<usize>],
+        samples: &Samples,
+        derivations: &mut Derivations,
+    ) -> Self {
+        let ([gold, gate], zero) = (&induction.miter.rails, samples.zero());
+        let mut unknowns = vec![None; zero + 1];
+        for rails in gold {
+            unknowns[rails.value] =
+                rails.unknown.filter(|&it| samples.of(it).iter().any(|&word| word != 0));
+        }
+        let skips = induction.is_modest.then_some(Origin::Guess);
+        let partners = Vec::from_iter(gold.iter().zip(partners).map(|(rails, partner)| {
+            let latch = gate[(*partner)?].value;
+            Some(Link {
+                latch,
+                inverts: samples.relation(
+                    rails.value,
+                    rails.unknown.unwrap_or(zero),
+                    latch,
+                    skips,
+                )?,
+            })
+        }));
+
+        let (mut links, mut is_trusted) = (vec![None; zero + 1], vec![false; zero + 1]);
+        for (rails, &partner) in gold.iter().zip(&partners).filter(|_| induction.is_modest) {
+            partner
+                .into_iter()
+                .for_each(|it| (is_trusted[it.latch], is_trusted[rails.value]) = (true, true));
+            links[rails.value] = partner;
+        }
+        let (mut classes, mut is_gold_unknown) = (FxHashMap::default(), vec![false; zero + 1]);
+        gold.iter().filter_map(|rails| rails.unknown).for_each(|it| is_gold_unknown[it] = true);
+        for latch in
+            (0..=zero).rev().filter(|&latch| unknowns[latch].is_none() && !is_trusted[latch])
+        {
+            let inverts = samples.of(latch)[0] & 1 == 1;
+            let upright =
+                Vec::from_iter(samples.of(latch).iter().map(|&it| if inverts { !it } else { it }));
+            // Which gold bits are X together takes long to learn, and seldom matters.
+            let first = match is_gold_unknown[latch] {
+                true => classes.get(&upright).copied().unwrap_or(Link { latch, inverts }),
+                false => *classes.entry(upright).or_insert(Link { latch, inverts }),
+            };
+            links[latch] = (first.latch != latch)
+                .then_some(Link { inverts: inverts != first.inverts, ..first });
+        }
+
+        let taken = FxHashSet::from_iter(partners.iter().flatten().map(|partner| partner.latch));
+        let mut spare_first = Vec::from_iter(gate.iter().map(|rails| rails.value));
+        spare_first.sort_by_key(|latch| taken.contains(latch));
+        let mut hypothesis =
+            Self { links, is_trusted, unknowns, tables: Vec::new(), derived: Vec::new() };
+        for (rails, partner) in gold.iter().zip(&partners) {
+            if let Some(unknown) = hypothesis.unknowns[rails.value] {
+                let mut others = [zero].into_iter().chain(spare_first.iter().copied());
+                let found = partner.or_else(|| {
+                    others.find_map(|latch| {
+                        Some(Link {
+                            latch,
+                            inverts: samples.relation(rails.value, unknown, latch, None)?,
+                        })
+                    })
+                });
+                hypothesis.links[rails.value] = found.map(|link| hypothesis.followed(link));
+            }
+        }
+
+        let mut company = vec![Company::default(); zero + 1];
+        let mut sides = vec![None; zero + 1];
+        (0..2).for_each(|side| {
+            induction.miter.rails[side].iter().for_each(|it| sides[it.value] = Some(side))
+        });
+        for (latch, side) in sides.into_iter().enumerate() {
+            let company = &mut company[hypothesis.source(latch)];
+            *match side {
+                Some(0) => &mut company.has_gold,
+                Some(_) => &mut company.has_gate,
+                None => &mut company.has_other,
+            } = true;
+        }
+        let is_partnered = Vec::from_iter(partners.iter().map(Option::is_some));
+        hypothesis.tables =
+            tables::fitting(induction, samples, &hypothesis, &company, &is_partnered);
+        hypothesis.derived = derivations.fitting(samples, &hypothesis, &company);
+        hypothesis
+    }
+
+    /// The latch that gives `latch` its value.
+    pub fn source(&self, latch: usize) -> usize {
+        self.links[latch].map_or(latch, |link| link.latch)
+    }
+
+    fn followed(&self, link: Link) -> Link {
+        self.links[link.latch]
+            .map_or(link, |next| Link { inverts: link.inverts != next.inverts, ..next })
+    }
+}

@@ -1,0 +1,9 @@
+//! What the user gives: two designs, and how their ports answer to each other.
+
+mod design;
+mod options;
+mod ports;
+
+pub use design::{Design, Loader};
+pub use options::{Options, Reading};
+pub use ports::align;

@@ -1,0 +1,174 @@
+//! One comparison, from the files to the report.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::{panic, thread};
+
+use flitforge_eda::{Deadline, EdaError, Tool, Toolbox};
+
+use super::agreement::{Doubt, Inquiry};
+use super::contract::{Rams, Shape};
+use super::input::{Design, Loader, align};
+use super::{
+    Comparison, Disagreement, Options, Outcome, PowerUp, Reading, Report, Reset, STACK_BYTES,
+    Verdict, conclusion,
+};
+use crate::Error;
+use crate::liberty::Library;
+use crate::netlist::{Boxes, Circuit, Semantics, View};
+use crate::solve::Abc;
+use crate::verilog::ModuleOutline;
+use crate::waves::Waves;
+
+/// Larger circuits are out of the solvers' reach.
+const MOST_GATES: usize = 6_000_000;
+const MOST_LINES_NAMED: usize = 8;
+const SIDES: [&str; 2] = ["gold", "gate"];
+
+pub fn run(
+    paths: &[PathBuf; 2],
+    options: &Options,
+    deadline: Deadline,
+) -> Result<(Report, Option<Waves>), Error> {
+    deadline.check("the comparison")?;
+    let toolbox = Toolbox::from_env()?;
+    let (yosys, library) =
+        (&toolbox.find(Tool::Yosys)?, &Arc::new(Library::read(&options.liberty, deadline)?));
+    let loader = Loader { yosys, library, options, deadline };
+    let (abc, mut designs) = thread::scope(|scope| {
+        let gate =
+            || loader.load(&paths[1], options.gate_top.as_deref().or(options.top.as_deref()));
+        let gate = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, gate);
+        let gate = gate.map_err(EdaError::at(&paths[1]))?;
+        let (abc, gold) = (Abc::find(&toolbox)?, loader.load(&paths[0], options.top.as_deref()));
+        Ok::<_, Error>((abc, [gold?, gate.join().unwrap_or_else(|it| panic::resume_unwind(it))?]))
+    })?;
+    check_names(&designs, options).map_err(Error::BadInput)?;
+    let mut assumptions = align(&mut designs, options).map_err(Error::BadInput)?;
+    let (reset, designs) = (reset_of(&designs[0], options).map_err(Error::BadInput)?, &designs);
+
+    let simulates = options.reading == Some(Reading::Simulation);
+    let semantics = Semantics {
+        guards_see_unknown: simulates,
+        doubts_whole_overlaps: options.reading == Some(Reading::Synthesis),
+        doubts_writes: !simulates,
+        ..Semantics::default()
+    };
+    // A design with initial values is meant to work without a reset.
+    let starts_with_reset = options.after_reset
+        || !has_initial_values(
+            View { netlist: &designs[0].netlist, semantics },
+            &designs[0].top,
+            deadline,
+        );
+    let comparison = Comparison {
+        views: designs.each_ref().map(|design| View { netlist: &design.netlist, semantics }),
+        abc: &abc,
+        reset: reset.as_ref().filter(|_| starts_with_reset),
+        counts_reset_cycle: !options.after_reset,
+        power_up: PowerUp::Usual,
+        is_of_readings: false,
+        rams: &rams_of(&designs[0]),
+        effort: options.effort,
+        most_gates: MOST_GATES,
+        deadline,
+    };
+    let top = designs.each_ref().map(|design| design.top.clone());
+    let nodes = comparison.run(&top)?;
+    let (mut report, waves) = conclusion::report(&comparison, &nodes);
+    report.reset = reset.as_ref().map(Reset::to_string);
+    assumptions.extend(
+        options.reading.map(|it| format!("only the reading of {it:?} counts").to_lowercase()),
+    );
+    report.assumptions.extend(assumptions);
+
+    if let Some(name) = box_with_two_bodies(designs).filter(|it| !options.black_boxes.contains(it))
+    {
+        report.doubt(format!("the black box `{name}` has another body on each side"));
+    }
+    let is_explained = report.verdict == Verdict::Inconclusive || !report.disagreements.is_empty();
+    for side in (0..2).filter(|_| !is_explained && options.reading != Some(Reading::Synthesis)) {
+        let has_unknowns =
+            matches!(&nodes[&top].outcome, Outcome::Proved(proof) if proof.keeps_unknowns);
+        // With a difference in hand, this can only add a hint.
+        let deadline = if report.passed { deadline } else { deadline.within(options.effort / 10) };
+        let comparison = Comparison { deadline, ..comparison };
+        let inquiry =
+            Inquiry { comparison, design: &designs[side], is_gate: side == 1, has_unknowns };
+        let Some(Doubt { findings, problem }) =
+            inquiry.first_doubt().or_else(|it| if report.passed { Err(it) } else { Ok(None) })?
+        else {
+            continue;
+        };
+        let lines = findings.into_iter().take(MOST_LINES_NAMED);
+        let lines = Vec::from_iter(lines.map(|it| Disagreement {
+            side: SIDES[side],
+            place: it.place,
+            cause: it.cause,
+        }));
+        let first =
+            lines.first().map(|it| format!(": at {}, {}", it.place, it.cause)).unwrap_or_default();
+        report.doubt(format!("{} {problem}{first}; see --reading", SIDES[side]));
+        report.disagreements.extend(lines);
+    }
+    Ok((report, waves))
+}
+
+/// A name that neither design has is a mistake, and must not pass for a setting.
+fn check_names(designs: &[Design; 2], options: &Options) -> Result<(), String> {
+    let is_set = |text: &&String| {
+        let mut set = designs.iter().flat_map(|design| &design.parameters);
+        set.any(|(name, _)| text.split('=').next().map(str::trim) == Some(name))
+    };
+    let is_module =
+        |name: &&String| designs.iter().any(|it| it.readings.modules.contains_key(*name));
+    match (
+        options.parameters.iter().find(|it| !is_set(it)),
+        options.black_boxes.iter().find(|it| !is_module(it)),
+    ) {
+        (Some(text), _) => Err(format!("--parameter {text}: neither top has that parameter")),
+        (_, Some(name)) => Err(format!("--black-box {name}: neither design has that module")),
+        _ => Ok(()),
+    }
+}
+
+fn reset_of(gold: &Design, options: &Options) -> Result<Option<Reset>, String> {
+    let ports = gold.top_module().ports.iter();
+    let mut inputs =
+        ports.filter(|(_, port)| port.is_input() && port.bits.len() == 1).map(|(name, _)| name);
+    match options.reset.as_deref().map(Reset::named) {
+        Some(reset) if inputs.any(|name| *name == reset.name) => Ok(Some(reset)),
+        Some(reset) => Err(format!("`{}` has no one-bit input `{}`", gold.top, reset.name)),
+        None => match Reset::among(inputs) {
+            None if options.after_reset => {
+                Err("--after-reset needs a reset; name it with --reset".into())
+            }
+            reset => Ok(reset),
+        },
+    }
+}
+
+/// Of registers that an output depends on, as far as that can be told.
+fn has_initial_values(view: View, top: &str, deadline: Deadline) -> bool {
+    let is_set =
+        |circuit: Circuit| circuit.registers.iter().any(|register| register.initial.is_some());
+    view.netlist.has_initial_values()
+        && view.circuit(top, &Boxes::default(), MOST_GATES, deadline).ok().is_none_or(is_set)
+}
+
+/// The RAMs of which nothing but their contract is asked.
+fn rams_of(gold: &Design) -> Rams {
+    let names = gold.readings.modules.keys().filter(|name| gold.is_generated || **name == gold.top);
+    names
+        .filter_map(|name| Some((name.clone(), Shape::of(name, gold.netlist.module(name)?)?)))
+        .collect()
+}
+
+/// Yosys ignores the body of a black box, but a simulator runs it.
+fn box_with_two_bodies<'a>([gold, gate]: &'a [Design; 2]) -> Option<&'a String> {
+    let differs = |(name, ours): &(&String, &ModuleOutline)| {
+        let theirs = gate.readings.modules.get(*name).and_then(|it| it.hidden_body.as_ref());
+        ours.hidden_body.as_ref().zip(theirs).is_some_and(|(ours, theirs)| ours != theirs)
+    };
+    gold.readings.modules.iter().find(differs).map(|(name, _)| name)
+}

@@ -1,0 +1,130 @@
+//! The modules of a design, and the cells that it takes from a library.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::{Cell, Direction, Module};
+use crate::liberty::{self, Behaviour, Library, Role};
+use crate::verilog::Lines;
+
+#[derive(Clone, Default)]
+pub struct Netlist {
+    /// One with parameters is there once for each set of values.
+    modules: BTreeMap<String, Arc<Module>>,
+    pub library: Arc<Library>,
+    pub lines: Arc<Lines>,
+    /// The clocked blocks with blocking assignments, as `file:line` and the variable.
+    pub blocking: Vec<(String, String)>,
+}
+
+/// What an instance is one of.
+pub enum Definition<'a> {
+    Module(&'a Module),
+    Library(&'a liberty::Cell),
+    /// Only its pins are known. They are by name, and without supplies.
+    Macro(IndexMap<&'a str, Direction>),
+    /// A tap or the like, which touches no signal.
+    Filler,
+    Missing,
+}
+
+impl Netlist {
+    pub(super) fn new(modules: BTreeMap<String, Module>) -> Self {
+        let modules = modules.into_iter().map(|(name, module)| (name, module.into())).collect();
+        let (library, lines, blocking) = Default::default();
+        Self { modules, library, lines, blocking }
+    }
+
+    pub fn module(&self, name: &str) -> Option<&Arc<Module>> {
+        self.modules.get(name)
+    }
+
+    pub fn module_mut(&mut self, name: &str) -> Option<&mut Module> {
+        self.modules.get_mut(name).map(Arc::make_mut)
+    }
+
+    /// Those of all modules, with their names.
+    pub fn cells(&self) -> impl Iterator<Item = (&String, &Cell)> {
+        self.modules.values().flat_map(|module| &module.cells)
+    }
+
+    /// This, with the modules of `other` in the place of its own.
+    pub fn with(&self, other: Self) -> Self {
+        let mut netlist = self.clone();
+        netlist.modules.extend(other.modules);
+        netlist
+    }
+
+    /// The name in the Verilog, of a module that may be named after its parameters.
+    pub fn written_name<'a>(&'a self, name: &'a str) -> &'a str {
+        let written = self.module(name).and_then(|module| module.attributes.get("hdlname"));
+        written.map_or(name, |name| name.trim_start_matches('\\'))
+    }
+
+    /// `None` for one of Yosys's own cells.
+    pub fn definition<'a>(&'a self, cell: &Cell) -> Option<Definition<'a>> {
+        let is_signal = |name: &str| supply_level(name).is_none();
+        Some(match (self.module(&cell.kind), self.library.cell(&cell.kind)) {
+            (Some(module), _) if module.has_body() => Definition::Module(module),
+            (None, _) if cell.kind.starts_with('$') => return None,
+            (_, Some(known)) if !matches!(known.behaviour, Behaviour::Macro) => {
+                Definition::Library(known)
+            }
+            _ if cell.connections.iter().all(|(pin, bits)| bits.is_empty() || !is_signal(pin)) => {
+                Definition::Filler
+            }
+            (Some(module), _) => {
+                let ports = module.ports.iter().filter(|(name, _)| is_signal(name));
+                Definition::Macro(ports.map(|(name, port)| (&**name, port.direction)).collect())
+            }
+            (None, Some(known)) => {
+                let pins = known.ports.iter().filter_map(|port| match port.role {
+                    Role::Input => Some((&*port.name, Direction::Input)),
+                    Role::Output => Some((&*port.name, Direction::Output)),
+                    Role::Inout => Some((&*port.name, Direction::Inout)),
+                    Role::Power | Role::Ground => None,
+                });
+                Definition::Macro(pins.filter(|(name, _)| is_signal(name)).collect())
+            }
+            (None, None) => Definition::Missing,
+        })
+    }
+
+    pub fn is_macro(&self, cell: &Cell) -> bool {
+        matches!(self.definition(cell), Some(Definition::Macro(_)))
+    }
+
+    /// An instance of a module that is nowhere, as a sentence.
+    pub fn missing_module(&self) -> Option<String> {
+        let is_missing = |cell: &&Cell| matches!(self.definition(cell), Some(Definition::Missing));
+        let cell = self.cells().map(|(_, cell)| cell).find(is_missing)?;
+        Some(format!("{}: the module `{}` is missing", self.lines.place(cell.source()), cell.kind))
+    }
+
+    pub fn has_initial_values(&self) -> bool {
+        let is_set = |digits: &String| digits.contains(['0', '1']);
+        let nets = self.modules.values().flat_map(|module| module.nets.values());
+        let is_ram = |cell: &&Cell| cell.number("WR_PORTS") > 0;
+        let rams = self.cells().map(|(_, cell)| cell).filter(is_ram);
+        let settings = nets.filter_map(|net| net.attributes.get("init"));
+        settings.chain(rams.filter_map(|cell| cell.parameters.get("INIT"))).any(is_set)
+    }
+
+    /// Whether anything in it may depend on the order in which a simulator runs its blocks.
+    pub fn may_race(&self) -> bool {
+        !self.blocking.is_empty()
+            || self.cells().any(|(_, cell)| cell.has_racing_writes() || cell.loads_signal())
+    }
+}
+
+/// The level of a pin that is named as a supply.
+pub fn supply_level(name: &str) -> Option<bool> {
+    let name = name.to_lowercase();
+    let is_any = |rails: &[&str]| {
+        rails.iter().any(|rail| name.strip_prefix(rail).is_some_and(|rest| rest.len() <= 2))
+    };
+    let is_power = is_any(&["vdd", "vcc", "vpwr", "vpb", "vnw"]);
+    (is_power || is_any(&["vss", "gnd", "vgnd", "vnb", "vpw"])).then_some(is_power)
+}

@@ -1,0 +1,19 @@
+//! Verilog as text: what a simulator and a synthesis tool each read of it, and where they part.
+//!
+//! Yosys has only the second reading, and forgets what a simulator would trip over. So the text is
+//! prepared here, and Yosys gets it without macros, pragmas in comments, prints or assertions.
+
+mod doubts;
+mod macros;
+mod outline;
+mod preprocess;
+mod prune;
+mod readings;
+mod regions;
+mod statement;
+mod text;
+mod token;
+mod unread;
+
+pub(crate) use readings::{Finding, ModuleOutline, Readings, Request};
+pub(crate) use text::{Lines, TEXT_FILE, Text};

@@ -1,0 +1,63 @@
+//! Which modules a text has.
+
+use std::ops::Range;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+
+use super::token::{Token, Tokens};
+
+/// By name: from `module` to `endmodule`.
+pub fn modules<'a>(tokens: &[Token<'a>]) -> IndexMap<&'a str, Range<usize>> {
+    let (mut modules, mut start) = (IndexMap::new(), None);
+    for (at, token) in tokens.iter().enumerate() {
+        match (token.text, start) {
+            ("module" | "macromodule", None) => start = Some(at),
+            ("endmodule", Some(first)) => {
+                let lifetime = matches!(tokens.text(first + 1), "automatic" | "static");
+                modules.insert(tokens[first + 1 + usize::from(lifetime)].name(), first..at + 1);
+                start = None;
+            }
+            _ => {}
+        }
+    }
+    modules
+}
+
+/// The names that stand where an instance has its module's.
+pub fn instantiated<'a>(tokens: &[Token<'a>]) -> FxHashSet<&'a str> {
+    let places = (0..tokens.len()).filter(|&at| is_instance(tokens, at));
+    places.map(|at| tokens[at].name()).collect()
+}
+
+/// Whether `kind name (` or `kind #(` starts here. Some keywords pass too.
+pub fn is_instance(tokens: &[Token], at: usize) -> bool {
+    let is_named = tokens.get(at + 1).is_some_and(Token::is_word)
+        && tokens.text(tokens.past_selects(at + 1)) == "(";
+    let has_parameters = tokens.text(at + 1) == "#" && tokens.text(at + 2) == "(";
+    (is_named || has_parameters)
+        && tokens[at].is_word()
+        && !matches!(tokens.before(at), "module" | "macromodule" | "automatic" | "static")
+}
+
+/// The names that are given a value by one of `keywords`, such as `parameter`.
+pub fn declared<'a>(tokens: &[Token<'a>], keywords: &[&str]) -> FxHashSet<&'a str> {
+    let mut names = FxHashSet::default();
+    for start in (0..tokens.len()).filter(|&at| keywords.contains(&tokens[at].text)) {
+        let mut at = start;
+        loop {
+            at = tokens.seek(at + 1, &["=", ",", ";", ")", "}"]);
+            names.insert(tokens[target_before(tokens, at)].name());
+            at = tokens.seek(at, &[",", ";", ")", "}"]);
+            if tokens.text(at) != "," {
+                break;
+            }
+        }
+    }
+    names
+}
+
+/// The last word before `at` that is not in an index.
+fn target_before(tokens: &[Token], at: usize) -> usize {
+    super::statement::targets(tokens, at).first().copied().unwrap_or(at - 1)
+}
