@@ -38,6 +38,10 @@ impl Inquiry<'_> {
         let semantics = main.semantics;
         let ordered = Semantics { doubts_writes: false, ..semantics };
 
+        if !readings.unmodelled.is_empty() {
+            let problem = "has code that only a simulator can run".into();
+            return Ok(Some(Doubt { findings: readings.unmodelled.clone(), problem }));
+        }
         let mut texts = Vec::new();
         for other in &readings.others {
             match other
@@ -117,6 +121,11 @@ impl Inquiry<'_> {
                 power_up: PowerUp::Alike,
                 suspects: &[],
             });
+        }
+        if self.has_unknowns && !self.is_gate && readings.has_two_states {
+            let definite =
+                View { semantics: Semantics { has_two_states: true, ..semantics }, ..main };
+            claims.push(Claim { views: [definite, main], power_up: PowerUp::Alike, suspects: &[] });
         }
         claims.iter().map(|claim| self.refute(claim)).find_map(Result::transpose).transpose()
     }

@@ -128,7 +128,8 @@ impl Comparison<'_> {
 
     fn add(&self, pair: &Pair, nodes: &mut Nodes) {
         if !nodes.contains_key(pair) {
-            let parts = if self.starts_unknown() {
+            // A race may be between any two blocks.
+            let parts = if self.starts_unknown() || self.views[1].semantics.doubts_timing {
                 Vec::new()
             } else {
                 pairing::parts(self.views.map(|it| it.netlist), pair)

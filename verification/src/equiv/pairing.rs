@@ -1,7 +1,5 @@
 //! Which part of one design answers to which of the other. A wrong guess only costs time.
 
-use std::collections::BTreeMap;
-
 use crate::netlist::{Boxes, Cell, Netlist};
 
 /// A module of the gold design, and one of the gate design.
@@ -64,15 +62,14 @@ pub fn macros(
 ) -> (Vec<[String; 2]>, bool) {
     let mut cells = [0, 1].map(|side| macros_in(netlists[side], &pair[side], "", &boxes[side]));
     let is_alike = |a: &Placed, b: &Placed| {
-        let numbers = |cell: &Cell| {
-            BTreeMap::from_iter(
-                cell.parameters
-                    .iter()
-                    .map(|(it, value)| (it.clone(), value.trim_start_matches('0').to_owned())),
-            )
-        };
+        let parameters = [netlists[0].parameters_of(a.1), netlists[1].parameters_of(b.1)];
+        let is_plain =
+            |cell: &Cell| cell.parameters.is_empty() && !cell.kind.starts_with("$paramod");
         netlists[0].written_name(&a.1.kind) == netlists[1].written_name(&b.1.kind)
-            && numbers(a.1) == numbers(b.1)
+            && match parameters {
+                [Some(ours), Some(theirs)] => ours == theirs,
+                _ => is_plain(a.1) && is_plain(b.1),
+            }
     };
     let letters = |path: &str| path.replace(|c: char| !c.is_alphanumeric(), "");
     let mut twins = take_twins(&mut cells, |a, b| is_alike(a, b) && a.0 == b.0);

@@ -104,7 +104,7 @@ pub enum Method {
     Identical,
     /// A solver compared the logic between matched registers.
     Combinational,
-    /// A solver compared their runs from a reset.
+    /// A solver compared their runs from power-up.
     Sequential,
     /// They are RAMs, and both do all that the chip asks of one.
     Contract,

@@ -82,9 +82,14 @@ pub fn run(
     );
     report.assumptions.extend(assumptions);
 
-    if let Some(name) = box_with_two_bodies(designs).filter(|it| !options.black_boxes.contains(it))
+    if let Some(name) = box_with_two_bodies(designs, &options.black_boxes) {
+        report.doubt(format!(
+            "the black box `{name}` has another body or other parameters on each side"
+        ));
+    }
+    if let Some(reason) = report.reason.as_mut().filter(|_| !designs[0].readings.others.is_empty())
     {
-        report.doubt(format!("the black box `{name}` has another body on each side"));
+        reason.push_str("; gold has code that tools read differently, so --reading may help");
     }
     let is_explained = report.verdict == Verdict::Inconclusive || !report.disagreements.is_empty();
     for side in (0..2).filter(|_| !is_explained && options.reading != Some(Reading::Synthesis)) {
@@ -164,11 +169,14 @@ fn rams_of(gold: &Design) -> Rams {
         .collect()
 }
 
-/// Yosys ignores the body of a black box, but a simulator runs it.
-fn box_with_two_bodies<'a>([gold, gate]: &'a [Design; 2]) -> Option<&'a String> {
+/// Yosys ignores the body of a black box, but a simulator runs it. The user vouches for those `chosen`.
+fn box_with_two_bodies<'a>([gold, gate]: &'a [Design; 2], chosen: &[String]) -> Option<&'a String> {
     let differs = |(name, ours): &(&String, &ModuleOutline)| {
         let theirs = gate.readings.modules.get(*name).and_then(|it| it.hidden_body.as_ref());
-        ours.hidden_body.as_ref().zip(theirs).is_some_and(|(ours, theirs)| ours != theirs)
+        let has_other_body =
+            ours.hidden_body.as_ref().zip(theirs).is_some_and(|(ours, theirs)| ours != theirs);
+        has_other_body && !chosen.contains(name)
+            || gate.readings.modules.get(*name).is_some_and(|it| it.reals != ours.reals)
     };
     gold.readings.modules.iter().find(differs).map(|(name, _)| name)
 }

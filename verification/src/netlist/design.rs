@@ -17,6 +17,8 @@ pub struct Netlist {
     pub lines: Arc<Lines>,
     /// The clocked blocks with blocking assignments, as `file:line` and the variable.
     pub blocking: Vec<(String, String)>,
+    /// The variables of other blocks that get non-blocking assignments.
+    pub delayed: Vec<String>,
 }
 
 /// What an instance is one of.
@@ -33,8 +35,7 @@ pub enum Definition<'a> {
 impl Netlist {
     pub(super) fn new(modules: BTreeMap<String, Module>) -> Self {
         let modules = modules.into_iter().map(|(name, module)| (name, module.into())).collect();
-        let (library, lines, blocking) = Default::default();
-        Self { modules, library, lines, blocking }
+        Self { modules, ..Self::default() }
     }
 
     pub fn module(&self, name: &str) -> Option<&Arc<Module>> {
@@ -92,6 +93,12 @@ impl Netlist {
         })
     }
 
+    /// Those of the instance and the defaults of its module, without leading zeros. `None` for a library's macro.
+    pub fn parameters_of<'a>(&'a self, cell: &'a Cell) -> Option<BTreeMap<&'a String, &'a str>> {
+        let all = self.module(&cell.kind)?.parameters.iter().chain(&cell.parameters);
+        Some(all.map(|(name, value)| (name, value.trim_start_matches('0'))).collect())
+    }
+
     pub fn is_macro(&self, cell: &Cell) -> bool {
         matches!(self.definition(cell), Some(Definition::Macro(_)))
     }
@@ -114,7 +121,7 @@ impl Netlist {
 
     /// Whether anything in it may depend on the order in which a simulator runs its blocks.
     pub fn may_race(&self) -> bool {
-        !self.blocking.is_empty()
+        self.blocking.len() + self.delayed.len() > 0
             || self.cells().any(|(_, cell)| cell.has_racing_writes() || cell.loads_signal())
     }
 }

@@ -32,6 +32,8 @@ pub struct Semantics {
     pub doubts_writes: bool,
     /// So do a race after a blocking assignment, and an asynchronous load of what may change.
     pub doubts_timing: bool,
+    /// Nothing gives an X but power-up, which is the least that two-state types can do.
+    pub has_two_states: bool,
     pub tracking: Option<Tracking>,
 }
 
@@ -54,7 +56,7 @@ pub enum Obstacle {
     #[error("time ran out")]
     TimeOut,
     #[error(
-        "the module `{0}` has no body, and the other side has no such black box; see --black-box"
+        "the module `{0}` has no body, and the other side has no such black box with the same parameters; see --black-box"
     )]
     NoBody(String),
     #[error("{0} has more than one driver")]
@@ -103,6 +105,8 @@ impl Draft<'_> {
     fn finish(mut self, keeps_dead_registers: bool) -> Result<Circuit, Obstacle> {
         self.drop_needless_latches();
         self.name_registers();
+        let are_late =
+            if self.view.semantics.doubts_timing { self.late_clocks() } else { Vec::new() };
         let mut circuit = std::mem::take(&mut self.circuit);
         let draft = std::mem::take(&mut circuit.gates);
         let (mut sorter, first_site, mut undriven) =
@@ -143,7 +147,10 @@ impl Draft<'_> {
         };
         circuit.sites.extend(undriven.iter().map(site));
         if self.view.semantics.doubts_timing {
-            self.doubt_timing(&mut circuit, &live);
+            self.doubt_timing(&mut circuit, &live, &are_late);
+        }
+        if self.view.semantics.has_two_states {
+            circuit.gates.drop_unknowns();
         }
         let mut live = live.into_iter();
         circuit.registers.retain(|_| live.next() == Some(true));

@@ -87,6 +87,14 @@ impl Gates {
         if when == Lit::FALSE { value } else { self.push(Gate::Spoilt { value, when, site }) }
     }
 
+    pub fn drop_unknowns(&mut self) {
+        for gate in &mut self.0 {
+            if let Gate::Spoilt { value, .. } = *gate {
+                *gate = Gate::And(value, Lit::TRUE);
+            }
+        }
+    }
+
     /// The site of a bit that is X whatever happens.
     pub fn always_unknown(&self, bit: Lit) -> Option<u32> {
         match self.gate(bit) {

@@ -13,6 +13,7 @@ pub type Settings = IndexMap<String, String>;
 #[derive(Clone, Default)]
 pub struct Module {
     pub attributes: Settings,
+    pub parameters: Settings,
     pub ports: IndexMap<String, Port>,
     pub cells: IndexMap<String, Cell>,
     pub nets: IndexMap<String, Net>,

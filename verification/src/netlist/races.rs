@@ -1,6 +1,7 @@
 //! Puts an X where a simulator's result depends on the order in which it runs the blocks.
 
 use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::Draft;
 use super::{Circuit, Register};
@@ -8,26 +9,61 @@ use crate::logic::Lit;
 use crate::verilog::Finding;
 
 impl Draft<'_> {
+    /// By register: whether its clock comes through a non-blocking assignment that is no latch's.
+    pub fn late_clocks(&self) -> Vec<bool> {
+        let (gates, delayed) = (&self.circuit.gates, &self.view.netlist.delayed);
+        let registers =
+            FxHashSet::from_iter(self.circuit.registers.iter().map(|it| it.value.node()));
+        let mut late = Vec::new();
+        for scope in &self.scopes {
+            let nets = scope
+                .module
+                .nets
+                .iter()
+                .filter(|(name, _)| delayed.iter().any(|it| is_variable(name, it)));
+            let wires = nets.flat_map(|(_, net)| net.wires.clone()).map(|wire| scope.wire(wire));
+            late.extend(wires.filter(|&wire| !registers.contains(&gates.driver(wire).node())));
+        }
+        let mut answers = FxHashMap::default();
+        let is_late = |clock| {
+            late.first().is_some_and(|_| {
+                let cone = gates.cone(&[clock], |_, _| {});
+                late.iter().any(|wire| cone[wire.node()])
+            })
+        };
+        self.circuit
+            .registers
+            .iter()
+            .map(|it| *answers.entry(it.clock).or_insert_with(|| is_late(it.clock)))
+            .collect()
+    }
+
     /// `circuit` is sorted, and has the registers that are not `live` still.
-    pub fn doubt_timing(&self, circuit: &mut Circuit, live: &[bool]) {
+    pub fn doubt_timing(&self, circuit: &mut Circuit, live: &[bool], are_late: &[bool]) {
         let (netlist, all) =
             (self.view.netlist, Vec::from_iter((0..live.len()).filter(|&it| live[it])));
         let place = |index: usize| netlist.lines.place(self.origins[index].1.source());
-        let block = |index: usize| (self.origins[index].0, self.origins[index].1.source());
-
+        // With the path that its name has: `read_slang` flattens, so only that tells instances apart.
+        let hasty_block = |index: usize| {
+            let (register, (scope, cell)) = (&circuit.registers[index], self.origins[index]);
+            let variables =
+                netlist.blocking.iter().filter(|(at, _)| cell.is_memory() || *at == place(index));
+            let mut names = variables.flat_map(|(_, variable)| {
+                register.names.iter().filter(|it| is_variable(&it.word, variable))
+            });
+            let word = &names.next().filter(|_| register.clock != Lit::FALSE)?.word;
+            Some((
+                scope,
+                cell.source(),
+                word[..word.rfind('.').map_or(0, |dot| dot + 1)].to_owned(),
+            ))
+        };
+        let blocks =
+            Vec::from_iter((0..live.len()).map(|index| hasty_block(index).filter(|_| live[index])));
         let mut hasty = IndexMap::<_, Vec<usize>>::new();
-        for &index in &all {
-            let register = &circuit.registers[index];
-            let is_named = |(at, variable): &(String, String)| {
-                let is_it = |word: &str| word.split(['.', '[']).any(|part| part == variable);
-                let is_memory = self.origins[index].1.is_memory();
-                register.names.iter().any(|it| is_it(&it.word))
-                    && (is_memory || *at == place(index))
-            };
-            if register.clock != Lit::FALSE && netlist.blocking.iter().any(is_named) {
-                hasty.entry(block(index)).or_default().push(index);
-            }
-        }
+        blocks.iter().zip(0..).for_each(|(block, index)| {
+            block.iter().for_each(|it| hasty.entry(it).or_default().push(index))
+        });
         for (writer, written) in hasty {
             let first = circuit.registers[written[0]].clone();
             let is_downstream = downstream(circuit, written.iter().copied());
@@ -37,7 +73,16 @@ impl Draft<'_> {
             let cause =
                 format!("another block races with the blocking assignment to `{}`", first.name());
             let site = add_site(circuit, place(written[0]), cause);
-            for &index in all.iter().filter(|&&index| block(index) != writer) {
+            let is_own = |index: usize| match &blocks[index] {
+                Some(block) => block == writer,
+                None => {
+                    let (names, (scope, cell)) =
+                        (&circuit.registers[index].names, self.origins[index]);
+                    (scope, cell.source()) == (writer.0, writer.1)
+                        && names.iter().any(|it| it.word.starts_with(&writer.2))
+                }
+            };
+            for index in Vec::from_iter(all.iter().copied().filter(|&index| !is_own(index))) {
                 let Register { clock, next, .. } = circuit.registers[index];
                 // A clock that comes from it does not wait for the non-blocking assignments.
                 let races = match is_downstream[clock.node()] {
@@ -46,6 +91,18 @@ impl Draft<'_> {
                 };
                 circuit.registers[index].next = circuit.gates.spoilt(next, races.into(), site);
             }
+        }
+
+        let is_after_register = downstream(circuit, all.iter().copied());
+        for &index in all.iter().filter(|&&it| are_late[it]) {
+            let site = add_site(
+                circuit,
+                place(index),
+                "the clock comes late, through a non-blocking assignment".into(),
+            );
+            let next = circuit.registers[index].next;
+            circuit.registers[index].next =
+                circuit.gates.spoilt(next, is_after_register[next.node()].into(), site);
         }
 
         for &index in all.iter().filter(|&&it| self.origins[it].1.loads_signal()) {
@@ -76,4 +133,8 @@ fn downstream(circuit: &Circuit, registers: impl Iterator<Item = usize>) -> Vec<
 fn add_site(circuit: &mut Circuit, place: String, cause: String) -> u32 {
     circuit.sites.push(Finding { place, cause });
     circuit.sites.len() as u32 - 1
+}
+
+fn is_variable(path: &str, variable: &str) -> bool {
+    path.split(['.', '[']).any(|part| part == variable)
 }

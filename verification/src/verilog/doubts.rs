@@ -21,6 +21,8 @@ pub struct Doubts {
     pub stale: Vec<(Range<usize>, String)>,
     /// Clocked blocks, each with a variable to which it makes a blocking assignment.
     pub blocking: Vec<(Place, String)>,
+    /// The variables of other blocks that get non-blocking assignments.
+    pub delayed: Vec<String>,
 }
 
 impl Doubts {
@@ -49,7 +51,7 @@ impl Doubts {
     }
 }
 
-fn constants<'a>(tokens: &[Token<'a>]) -> FxHashSet<&'a str> {
+pub fn constants<'a>(tokens: &[Token<'a>]) -> FxHashSet<&'a str> {
     let mut names = declared(tokens, &["parameter", "localparam", "genvar", "typedef"]);
     for at in (0..tokens.len()).filter(|&at| tokens[at].text == "enum") {
         let open = tokens.seek(at, &["{"]);
@@ -64,6 +66,8 @@ struct Module<'a> {
     constants: FxHashSet<&'a str>,
     /// By function or task: where it reads a signal that is not its own.
     subroutines: FxHashMap<&'a str, Vec<usize>>,
+    /// And what it gives blocking assignments.
+    changed_by: FxHashMap<&'a str, Vec<&'a str>>,
 }
 
 /// What a block reads and writes, in the order of its text.
@@ -73,14 +77,21 @@ struct Accesses {
     reads: Vec<(usize, bool)>,
     /// Of blocking assignments.
     writes: Vec<usize>,
+    /// Each assignment's operator, and where it ends.
+    assignments: Vec<Range<usize>>,
     /// Reads of a variable within an assignment to it.
     updates: FxHashSet<usize>,
 }
 
 impl<'a> Module<'a> {
     fn new(tokens: &'a [Token<'a>], span: Range<usize>, constants: FxHashSet<&'a str>) -> Self {
-        let mut module =
-            Self { tokens, span: span.clone(), constants, subroutines: <_>::default() };
+        let mut module = Self {
+            tokens,
+            span: span.clone(),
+            constants,
+            subroutines: <_>::default(),
+            changed_by: <_>::default(),
+        };
         for start in span.filter(|&at| matches!(tokens.text(at), "function" | "task")) {
             let name = tokens.seek(start, &["(", ";"]) - 1;
             let end = tokens.seek(name, &["endfunction", "endtask"]);
@@ -88,7 +99,10 @@ impl<'a> Module<'a> {
             let header = tokens[name..tokens.seek(name, &[";"])].iter();
             own.extend(header.map(Token::name));
             let written = (name..end).filter(|&at| tokens[at].text == "=");
-            own.extend(written.flat_map(|at| targets(tokens, at)).map(|at| tokens[at].name()));
+            let written = written.flat_map(|at| targets(tokens, at)).map(|at| tokens[at].name());
+            let written = Vec::from_iter(written.filter(|name| !own.contains(name)));
+            own.extend(&written);
+            module.changed_by.insert(tokens[name].name(), written);
             let reads = module.signals(name..end).filter(|&at| !own.contains(tokens[at].name()));
             let reads = reads.collect();
             module.subroutines.insert(tokens[name].name(), reads);
@@ -124,15 +138,35 @@ impl<'a> Module<'a> {
         self.walk(code, &mut Vec::new(), &mut accesses);
         let name = |at: usize| tokens[at].name();
         if tokens[events.clone()].iter().any(|token| token.text.ends_with("edge")) {
-            let names = FxHashSet::from_iter(accesses.writes.iter().map(|&at| name(at)));
+            let calls = code.span.clone().filter_map(|at| self.changed_by.get(name(at))).flatten();
+            let names = FxHashSet::from_iter(
+                accesses.writes.iter().map(|&at| name(at)).chain(calls.copied()),
+            );
             return doubts
                 .blocking
                 .extend(names.iter().map(|&it| (tokens[start].place, it.into())));
         }
 
-        let listed = Vec::from_iter(self.signals(events.clone()));
+        let late = accesses.assignments.iter().filter(|it| tokens[it.start].text == "<=");
+        doubts
+            .delayed
+            .extend(late.flat_map(|it| targets(tokens, it.start)).map(|at| name(at).to_owned()));
+        // An expression wakes the block only when its own value changes.
+        let is_alone = |&at: &usize| {
+            matches!(tokens.before(at), "(" | "or" | "," | "@")
+                && (tokens.past_selects(at) >= events.end - 1
+                    || matches!(tokens.text(tokens.past_selects(at)), "or" | ","))
+        };
+        let listed = Vec::from_iter(self.signals(events.clone()).filter(is_alone));
+        let has_list = tokens[events.clone()].iter().any(Token::is_word);
+        if accesses.reads.is_empty() && !events.is_empty() && !has_list {
+            let values = accesses.assignments.iter().filter(|it| tokens.before(it.end) == ";");
+            doubts.stale.extend(values.map(|it| {
+                (it.start + 1..it.end - 1, "the block reads nothing, so it never runs".into())
+            }));
+        }
         let reads = Vec::from_iter(accesses.reads.iter().map(|&(at, _)| at));
-        let wakers = if listed.is_empty() { &reads } else { &listed };
+        let wakers = if has_list { &listed } else { &reads };
         let writes_of = |read| accesses.writes.iter().filter(move |&&at| name(at) == name(read));
         for &(read, is_fresh) in &accesses.reads {
             let cause = if writes_of(read).next().is_none() {
@@ -221,6 +255,7 @@ impl<'a> Module<'a> {
             return;
         };
         let changed = targets(tokens, operator);
+        accesses.assignments.push(operator..span.end);
         let start = changed.first().map_or(operator, |&first| first.min(operator));
         let first_read = accesses.reads.len();
         for at in self.signals(start..span.end).filter(|at| !changed.contains(at)) {
@@ -282,27 +317,4 @@ impl<'a> Module<'a> {
         self.tokens[a].name() != self.tokens[b].name()
             || spans.is_some_and(|[a, b]| a.1 < b.0 || b.1 < a.0)
     }
-}
-
-/// Whether a part-select such as `a[b / c +: 2]` divides by a signal. Yosys's own reader works out
-/// the width with each signal at 0, and gets it wrong.
-pub fn divides_in_select(tokens: &[Token]) -> bool {
-    let colons = (0..tokens.len()).filter(|&at| matches!(tokens[at].text, "+:" | "-:"));
-    let starts = colons.map(|colon| (opening(tokens, colon), colon));
-    let divisors = Vec::from_iter(starts.flat_map(|(start, colon)| {
-        let operators = (start..colon).filter(|&at| matches!(tokens[at].text, "/" | "%"));
-        operators.flat_map(|at| at + 1..tokens.past(at + 1)).filter(|&at| tokens[at].is_word())
-    }));
-    let constants = if divisors.is_empty() { FxHashSet::default() } else { constants(tokens) };
-    divisors.iter().any(|&at| !constants.contains(tokens[at].name()))
-}
-
-/// The `[` that `at` is within.
-fn opening(tokens: &[Token], at: usize) -> usize {
-    let mut depth = 1;
-    let opens = |token: &Token| {
-        depth += i32::from(token.text == "]") - i32::from(token.text == "[");
-        depth == 0
-    };
-    tokens[..at].iter().rposition(opens).unwrap_or(at)
 }

@@ -5,14 +5,17 @@
 
 mod doubts;
 mod macros;
+mod misread;
 mod outline;
 mod preprocess;
 mod prune;
 mod readings;
 mod regions;
+mod rewrites;
 mod statement;
 mod text;
 mod token;
+mod unmodelled;
 mod unread;
 
 pub(crate) use readings::{Finding, ModuleOutline, Readings, Request};

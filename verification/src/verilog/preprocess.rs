@@ -213,7 +213,10 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
 
     fn expand(&mut self, name: Token<'a>) -> Result<(), String> {
         let Some(definition) = self.macros.get(&name.text[1..]).cloned() else {
-            return self.unless_hidden(format!("{} is not defined", name.text));
+            return self.unless_hidden(format!(
+                "{} is not defined as a macro, nor a directive that is supported",
+                name.text
+            ));
         };
         let (mut call, mut depth) = (Vec::new(), 0);
         while definition.parameters.is_some() && (call.is_empty() || depth > 0) {
@@ -256,13 +259,14 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
         if comment.text.starts_with("/*") && !comment.text[2..].ends_with("*/") {
             return Err("a comment does not end".into());
         }
-        let words = comment.text.split(|c: char| !c.is_alphanumeric() && c != '_');
-        let mut words = words.filter(|word| !word.is_empty()).map(str::to_lowercase);
-        if !words.next().is_some_and(|first| PRAGMA_MARKS.contains(&&*first)) {
+        let text = comment.text.to_lowercase().replace("translate o", "translate_o");
+        let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let mut words = words.filter(|word| !word.is_empty());
+        if !words.next().is_some_and(|first| PRAGMA_MARKS.contains(&first)) {
             return Ok(());
         }
         for word in words {
-            match &*word {
+            match word {
                 "translate_off" | "synthesis_off" => {
                     self.result.has_translate_off = true;
                     self.is_translated = !self.synthesises;

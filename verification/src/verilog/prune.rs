@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::statement::{Kind, PROCESSES, Statement, assignment, is_check, may_assign};
+use super::statement::{Kind, PROCESSES, Statement, is_check, may_assign};
 use super::token::{Token, Tokens};
 
 /// The system tasks that only report, or end the run, by their first letters.
@@ -121,39 +121,8 @@ pub fn reports(tokens: &[Token]) -> Edits<'static> {
     edits
 }
 
-/// Puts each non-blocking assignment that follows a branch into a branch of its own. Yosys 0.69 lets
-/// the earlier one win otherwise, if both are within a further branch.
-pub fn late_assignments(tokens: &[Token]) -> Edits<'static> {
-    fn wrap(tokens: &[Token], statement: &Statement, is_late: bool, edits: &mut Edits) {
-        let Range { start, end } = statement.span;
-        let operator =
-            assignment(tokens, start..end).filter(|_| is_late && statement.kind == Kind::Simple);
-        if operator.is_some_and(|at| tokens[at].text == "<=") {
-            edits.extend([(start..start, "begin if (1)"), (end..end, "end")]);
-        }
-        let mut is_late = is_late && matches!(statement.kind, Kind::Block | Kind::Timed)
-            || statement.kind == Kind::Loop;
-        for part in &statement.parts {
-            wrap(tokens, part, is_late, edits);
-            is_late |= statement.kind == Kind::Block
-                && (part.kind != Kind::Simple || assignment(tokens, part.span.clone()).is_none());
-        }
-    }
-    let mut edits = Edits::new();
-    for at in 0..tokens.len() {
-        if tokens[at].text.starts_with("always") && starts_process(tokens, at) {
-            wrap(tokens, &Statement::at(tokens, at + 1), false, &mut edits);
-        } else if tokens[at].text == "task" {
-            subroutine(tokens, at)
-                .iter()
-                .for_each(|statement| wrap(tokens, statement, true, &mut edits));
-        }
-    }
-    edits
-}
-
 /// The declarations and statements of the function or task that starts at `at`.
-fn subroutine(tokens: &[Token], at: usize) -> Vec<Statement> {
+pub fn subroutine(tokens: &[Token], at: usize) -> Vec<Statement> {
     let from = |start: usize| {
         let has_ended = matches!(tokens.text(start), "endfunction" | "endtask" | "endmodule" | "");
         (!has_ended).then(|| Statement::at(tokens, start))
@@ -195,8 +164,13 @@ fn checker(tokens: &[Token], at: usize) -> Option<(Range<usize>, &'static str)> 
 }
 
 fn silence(tokens: &[Token], statement: &Statement, edits: &mut Edits) {
+    // What comes after a wait comes later.
+    let waits = statement.all().iter().any(|part| part.kind == Kind::Timed)
+        && statement.kind != Kind::Check;
     match is_silent(tokens, statement) {
-        true if statement.span.len() > 1 => edits.push((statement.span.clone(), "begin end")),
+        true if statement.span.len() > 1 && !waits => {
+            edits.push((statement.span.clone(), "begin end"))
+        }
         _ => statement.parts.iter().for_each(|part| silence(tokens, part, edits)),
     }
 }

@@ -7,15 +7,19 @@ use flitforge_eda::Deadline;
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::doubts::{Doubts, divides_in_select};
+use super::doubts::Doubts;
 use super::preprocess::{Files, Preprocessor};
 use super::prune::{self, BLACK_BOX, Edits, edited};
 use super::token::{Token, Tokens, same_text};
-use super::{Text, outline, regions, unread};
+use super::{Text, misread, outline, regions, rewrites, unmodelled, unread};
 use crate::Error;
 
 const SYNTHESIS_MACROS: [&str; 2] = ["SYNTHESIS", "YOSYS"];
-const SIMULATOR_MACROS: [&str; 2] = ["VERILATOR", "__ICARUS__"];
+/// Each with the macro that tells whether it may read another text.
+const OTHER_TOOLS: [(&str, &[&str]); 3] =
+    [("VERILATOR", &["VERILATOR"]), ("__ICARUS__", &["__ICARUS__"]), ("YOSYS", &["SYNTHESIS"])];
+
+type Pass<'a> = &'a dyn Fn(&[Token]) -> Edits<'static>;
 
 pub struct Request<'a> {
     /// Where the other paths start from.
@@ -49,6 +53,12 @@ pub struct Readings {
     pub stale: Option<(Text, Vec<Finding>)>,
     /// The clocked blocks with blocking assignments, as `file:line` and the variable.
     pub blocking: Vec<(String, String)>,
+    /// Those variables of combinational blocks that get non-blocking assignments.
+    pub delayed: Vec<String>,
+    /// What no reading models, in any of the texts.
+    pub unmodelled: Vec<Finding>,
+    /// Whether anything may turn an X into 0.
+    pub has_two_states: bool,
     /// Whether only `read_slang` reads it right.
     pub needs_slang: bool,
     pub modules: IndexMap<String, ModuleOutline>,
@@ -60,6 +70,8 @@ pub struct ModuleOutline {
     pub parameters: Vec<String>,
     /// Of one that is marked as a black box, and has more than its ports.
     pub hidden_body: Option<String>,
+    /// The real numbers in its text and in the parameters of its instances, which `read_slang` rounds.
+    pub reals: Vec<String>,
 }
 
 impl Readings {
@@ -70,21 +82,26 @@ impl Readings {
         let own_macros = if request.simulates { &[][..] } else { &SYNTHESIS_MACROS };
         let (main, dialects) = read(request, files, own_macros)?;
 
-        let mut others = Vec::new();
+        let (mut others, mut unmodelled) = (Vec::new(), unmodelled_in(&main, files));
         if request.wants_both {
             let plain = edited(main.clone(), prune::attributes(&main, false));
-            let mut texts = vec![Ok(plain.clone())];
-            texts.extend(dialects.into_iter().map(|macros| {
-                Ok(regions::without_idle_regions(read(request, files, macros)?.0, &plain))
-            }));
-            // Each of the others has lost its pragmas too.
-            let mut seen = vec![main.clone()];
-            for text in texts.split_off(usize::from(texts.len() > 1)) {
-                if !text.as_ref().is_ok_and(|text| seen.iter().any(|it| same_text(it, text))) {
-                    seen.extend(text.as_ref().ok().cloned());
-                    others
-                        .push(text.map(|it| (Text::of(&it, files), partings(&it, &plain, files))));
+            let mut seen = vec![plain.clone()];
+            for macros in dialects {
+                match read(request, files, macros)
+                    .map(|it| regions::without_idle_regions(it.0, &plain))
+                {
+                    Ok(text) if seen.iter().any(|it| same_text(it, &text)) => {}
+                    Ok(text) => {
+                        others.push(Ok((Text::of(&text, files), partings(&text, &plain, files))));
+                        unmodelled.extend(unmodelled_in(&text, files));
+                        seen.push(text);
+                    }
+                    Err(error) => others.push(Err(error)),
                 }
+            }
+            // Each of the others has lost its pragmas too.
+            if others.is_empty() && !same_text(&plain, &main) {
+                others.push(Ok((Text::of(&plain, files), Vec::new())));
             }
         }
 
@@ -104,7 +121,10 @@ impl Readings {
             others,
             stale,
             blocking: blocking.collect(),
-            needs_slang: divides_in_select(&main),
+            delayed: doubts.delayed,
+            unmodelled,
+            has_two_states: unmodelled::has_two_states(&main),
+            needs_slang: misread::needs_slang(&main),
             modules: outlines(&main),
             instantiated: outline::instantiated(&main).into_iter().map(str::to_owned).collect(),
         })
@@ -117,28 +137,40 @@ fn read<'a>(
     files: &mut Files<'a>,
     macros: &[&'static str],
 ) -> Result<(Vec<Token<'a>>, Vec<&'static [&'static str]>), Error> {
-    let synthesises = macros == SYNTHESIS_MACROS;
+    let synthesises = macros.contains(&"SYNTHESIS");
     let defines = macros.iter().copied().chain(request.defines.iter().map(String::as_str));
     let preprocessor = Preprocessor::new(files, &Vec::from_iter(defines), synthesises);
     let expansion = preprocessor.run(request.files, request.deadline)?;
 
     let is_tested = |macros: &[&str]| macros.iter().any(|name| expansion.tested.contains(name));
-    let mut dialects = Vec::from_iter(SIMULATOR_MACROS.chunks(1).filter(|it| is_tested(it)));
+    let mut dialects =
+        Vec::from_iter(OTHER_TOOLS.iter().filter(|it| is_tested(&[it.0])).map(|it| it.1));
     if expansion.has_translate_off || is_tested(&SYNTHESIS_MACROS) || !dialects.is_empty() {
         dialects.insert(0, &[]);
     }
-    let mut tokens = expansion.tokens;
-    for pass in 0..5 {
-        let edits = match pass {
-            0 => prune::attributes(&tokens, synthesises),
-            1 => prune::reports(&tokens),
-            2 => unread::assignments(&tokens),
-            3 => prune::late_assignments(&tokens),
-            _ => black_box_marks(&tokens, request.black_boxes),
-        };
-        tokens = edited(tokens, edits);
-    }
+    let passes: [Pass; 7] = [
+        &|tokens| prune::attributes(tokens, macros == SYNTHESIS_MACROS),
+        &prune::reports,
+        &unread::assignments,
+        // Some blocks have just lost their last assignment.
+        &prune::reports,
+        &rewrites::late_assignments,
+        &rewrites::promising_ifs,
+        &|tokens| black_box_marks(tokens, request.black_boxes),
+    ];
+    let tokens = passes.iter().fold(expansion.tokens, |tokens, pass| {
+        let edits = pass(&tokens);
+        edited(tokens, edits)
+    });
     Ok((tokens, dialects))
+}
+
+fn unmodelled_in(tokens: &[Token], files: &Files) -> Vec<Finding> {
+    let finding = |(at, what): (usize, &str)| Finding {
+        place: files.describe(tokens[at].place),
+        cause: what.into(),
+    };
+    unmodelled::constructs(tokens).into_iter().map(finding).collect()
 }
 
 fn black_box_marks(tokens: &[Token], names: &[String]) -> Edits<'static> {
@@ -148,11 +180,11 @@ fn black_box_marks(tokens: &[Token], names: &[String]) -> Edits<'static> {
 }
 
 fn partings(simulated: &[Token], synthesised: &[Token], files: &Files) -> Vec<Finding> {
-    let sides = [(simulated, synthesised, "a simulator"), (synthesised, simulated, "synthesis")];
+    let sides = [(simulated, synthesised, "some tools"), (synthesised, simulated, "synthesis")];
     let findings = sides.into_iter().flat_map(|(ours, theirs, reader)| {
         regions::only_in(ours, theirs).into_iter().map(move |region| Finding {
             place: files.describe(ours[region.start].place),
-            cause: format!("only {reader} reads this"),
+            cause: format!("this is read only by {reader}"),
         })
     });
     findings.collect()
@@ -168,8 +200,21 @@ fn outlines(tokens: &[Token]) -> IndexMap<String, ModuleOutline> {
         };
         let body = || code.iter().flat_map(|token| [token.text, " "]).collect();
         let parameters = outline::declared(code, &["parameter"]).into_iter().map(str::to_owned);
+        let is_box = code.iter().any(|it| it.text == "parameter") && (is_marked || !has_body());
+        let uses = 0..if is_box { tokens.len() } else { 0 };
+        let uses = uses.filter(|&at| tokens[at].name() == name && tokens.text(at + 1) == "#");
+        let numbers = uses
+            .flat_map(|at| tokens[at..tokens.past(at + 2)].windows(3))
+            .chain(code.windows(3).filter(|_| is_box));
+        let is_real = |it: &&[Token]| {
+            it[1].text == "." && it[0].text.starts_with(|c: char| c.is_ascii_digit())
+        };
+        let mut reals = Vec::from_iter(
+            numbers.filter(is_real).map(|it| format!("{}.{}", it[0].text, it[2].text)),
+        );
+        reals.sort();
         let hidden_body = (is_marked && has_body()).then(body);
-        (name.to_owned(), ModuleOutline { parameters: parameters.collect(), hidden_body })
+        (name.to_owned(), ModuleOutline { parameters: parameters.collect(), hidden_body, reals })
     };
     outline::modules(tokens).into_iter().map(outline).collect()
 }

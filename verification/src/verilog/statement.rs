@@ -42,6 +42,11 @@ impl Statement {
         let Parser { at, expressions, parts, .. } = parser;
         Self { span: start..at.min(tokens.len()).max(start), kind, expressions, parts }
     }
+
+    /// This and all within it, in the order of the text.
+    pub fn all(&self) -> Vec<&Self> {
+        [self].into_iter().chain(self.parts.iter().flat_map(Self::all)).collect()
+    }
 }
 
 struct Parser<'a> {

@@ -1,6 +1,10 @@
 //! Logic that defeats a SAT solver once it is rearranged, as synthesis does.
 
-use super::check;
+use std::fs;
+
+use flitforge_eda::{Deadline, Tool, Toolbox};
+
+use super::{check, expect, run};
 
 #[test]
 fn a_regrouped_parity_is_equivalent_unless_it_loses_an_input() {
@@ -21,4 +25,16 @@ fn a_small_multiplier_of_another_build_is_equivalent_unless_one_product_is_wrong
     check(gold, &[("a * b", by_halves)], "equivalent");
     let wrong_once = format!("{by_halves} + ({{a, b}} == 20'hbadc0)");
     check(gold, &[("a * b", &wrong_once)], "different");
+}
+
+#[test]
+fn a_wide_multiplier_is_equivalent_to_its_adder_tree_unless_one_product_is_wrong() {
+    let gold = "module top(input signed [12:0] a, b, input signed [25:0] c, output [25:0] y); assign y = a * b + c; endmodule";
+    let (work, _) = run(gold, gold, "");
+    let yosys = Toolbox::from_env().unwrap().find(Tool::Yosys).unwrap();
+    let script = "read_verilog gold.v; synth; write_verilog -noattr gate.v";
+    yosys.job().in_folder(&work).args(["-q", "-p", script]).run(Deadline::NEVER).unwrap();
+    let netlist = fs::read_to_string(work.path().join("gate.v")).unwrap();
+    expect(run(gold, &netlist, "").1, "equivalent");
+    expect(run(&gold.replace("+ c", "+ c + ({a, b} == 26'h2badc0d)"), &netlist, "").1, "different");
 }

@@ -48,12 +48,11 @@ fn names_are_neither_patterns_nor_commands() {
 }
 
 #[test]
-fn what_is_not_synchronous_logic_is_inconclusive() {
+fn what_is_not_understood_is_refused_by_name() {
     for (body, reason) in [
-        ("reg l; always @* if (a) l = b; assign y = l;", "latch"),
         ("wire w = a & !w; assign y = w;", "loop"),
         ("assign y = a & b; assign y = a | b;", "more than one driver"),
-        ("assign y = a ? b : 1'bz;", "synchronous"),
+        ("assign y = a ? b : 1'bz;", "a tri-state driver at gold.v:1"),
     ] {
         let design = format!("module top(input a, input b, output y); {body} endmodule");
         let report = check(&design, &[], "inconclusive");

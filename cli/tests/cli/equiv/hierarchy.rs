@@ -52,13 +52,15 @@ fn a_memory_that_differs_is_a_difference() {
 }
 
 #[test]
-fn a_module_without_a_body_is_never_equivalent() {
+fn a_module_without_a_body_is_a_black_box_only_if_both_sides_say_so() {
     let (start, end) =
         (DESIGN.find("    reg [7:0] words").unwrap(), DESIGN.rfind("endmodule").unwrap());
     let hollow = [&DESIGN[..start], &DESIGN[end..]].concat();
     let boxed = DESIGN.replace("module ram", "(* blackbox *) module ram");
     for gold in [&hollow, &boxed] {
-        let report = check(gold, &[], "inconclusive");
+        assert_eq!(check(gold, &[], "equivalent")["black_boxes"][0], "ram");
+        check(gold, &[(".we(we)", ".we(!we)")], "different");
+        let report = expect(run(DESIGN, gold, "").1, "inconclusive");
         assert!(report["reason"].as_str().unwrap().contains("no body"), "{report}");
     }
     expect(run(&boxed, &boxed.replace("<= d", "<= ~d"), "").1, "inconclusive");

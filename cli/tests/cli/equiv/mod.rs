@@ -3,8 +3,13 @@
 mod arithmetic;
 mod bad_input;
 mod cells;
+mod cores;
 mod generated;
 mod hierarchy;
+mod pairs;
+mod rams;
+mod readings;
+mod sources;
 mod state;
 
 use std::fs;

@@ -74,8 +74,7 @@ fn the_inverted_input_of_a_register_without_reset_is_a_difference() {
 
 #[test]
 fn unmatched_state_alone_is_no_difference() {
-    let report = check(HOLDER, &[("<= d", "<= ~d"), ("= kept", "= ~kept")], "inconclusive");
-    assert!(report["reason"].as_str().unwrap().contains("power-up"), "{report}");
+    check(HOLDER, &[("<= d", "<= ~d"), ("= kept", "= ~kept")], "equivalent");
     let spare = "reg [7:0] spare; always @(posedge clk) spare <= spare + d; assign";
     check(HOLDER, &[("assign", spare)], "equivalent");
 }
@@ -83,21 +82,18 @@ fn unmatched_state_alone_is_no_difference() {
 #[test]
 fn a_retimed_pipeline_is_equivalent_once_it_is_flushed() {
     let retimed = [("a1 <= a; b1 <= b; sum2 <= a1 + b1", "a1 <= ~(a + b); sum2 <= ~a1")];
-    let report = check(PIPELINE, &retimed, "equivalent");
-    assert!(
-        report["assumptions"][1].as_str().unwrap().contains("`y` does not count before cycle 3")
-    );
+    check(PIPELINE, &retimed, "equivalent");
     check(PIPELINE, &[("sum2 <= a1 + b1", "sum2 <= a + b")], "different");
 }
 
 #[test]
-fn another_clock_is_never_equivalent() {
-    check(COUNTER, &[("posedge clk", "negedge clk")], "inconclusive");
-    check(COUNTER, &[("posedge clk", "posedge up")], "inconclusive");
+fn another_clock_is_a_difference() {
+    check(COUNTER, &[("posedge clk", "negedge clk")], "different");
+    check(COUNTER, &[("posedge clk", "posedge up")], "different");
     check(
         COUNTER,
         &[("always @(posedge clk)", "wire g = clk & up; always @(posedge g)")],
-        "inconclusive",
+        "different",
     );
 }
 
@@ -117,11 +113,32 @@ fn an_x_is_free_in_gold_and_wrong_in_gate() {
     assert_eq!(expect(run(defined, &open, "").1, "different")["difference"]["gate"], "1'hx");
     let floating =
         "module top(input s, input a, output y); wire w; assign y = s ? a : w; endmodule";
-    expect(run(floating, defined, "").1, "different");
+    expect(run(floating, defined, "").1, "equivalent");
+    let report = expect(run(defined, floating, "").1, "different");
+    assert_eq!(report["disagreements"][0]["cause"], "`w` has no driver");
 }
 
 #[test]
 fn initial_values_count() {
     let gold = "module top(input clk, output reg q = 0); always @(posedge clk) q <= !q; endmodule";
     check(gold, &[("q = 0", "q = 1")], "different");
+
+    let gold = COUNTER.replace("] count;", "] count = 0;");
+    check(&gold, &[("count = 0;", "count = 1;")], "different");
+    expect(run(&gold, COUNTER, "").1, "different");
+    expect(run(&gold, COUNTER, "--after-reset").1, "equivalent");
+}
+
+#[test]
+fn a_part_is_not_taken_to_have_been_reset() {
+    let gold = format!(
+        "module outer(input clk, other, rst, up, output full); top u(.clk(clk), .rst(rst), .up(up), .full(full)); endmodule {}",
+        COUNTER.replace("] count;", "] count = 0;")
+    );
+    let gate = |gold: &str| gold.replace("count = 0;", "count = 1;");
+    expect(run(&gold, &gate(&gold), "--after-reset").1, "equivalent");
+    for (old, new) in [(".rst(rst)", ".rst(1'b0)"), (".clk(clk)", ".clk(clk & other)")] {
+        let gold = gold.replace(old, new);
+        expect(run(&gold, &gate(&gold), "--after-reset").1, "different");
+    }
 }

@@ -68,6 +68,10 @@ impl Printer<'_> {
         let has_checks = matches!(self.dialect, Dialect::Source | Dialect::Simulation);
         match statement {
             Statement::Assign(value) => format!("{assign} {};", self.expression(value)),
+            // Yosys 0.69 lets an earlier `<=` within a branch win over a bare later one.
+            Statement::Sequence(parts) if self.dialect == Dialect::Synthesis => {
+                block(&[text(&parts[0]), format!("if (1) {}", block(&[text(&parts[1])]))])
+            }
             Statement::Sequence(parts) => block(&parts.each_ref().map(text)),
             Statement::If(condition, arms) => {
                 let condition = self.expression(condition);

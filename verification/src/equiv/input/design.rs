@@ -150,6 +150,7 @@ impl Design<'_> {
             _ => reader.text(text, top, front_end)?,
         };
         (netlist.library, netlist.blocking) = (library.clone(), self.readings.blocking.clone());
+        netlist.delayed.clone_from(&self.readings.delayed);
         if let Some(problem) = netlist.missing_module() {
             return Err(Error::BadInput(problem));
         }

@@ -63,9 +63,12 @@ impl Parser {
                     Some((name(words.next()?), Cell { kind, attributes, ..Cell::default() }));
             }
             "parameter" => {
-                if let Some((_, cell)) = &mut self.cell {
-                    let key = words.find(|word| word.starts_with(['\\', '$']))?;
-                    cell.parameters.insert(name(key), value(line, words)?);
+                let key = name(words.find(|word| word.starts_with(['\\', '$']))?);
+                let module = &mut self.parsed.module.parameters;
+                let parameters =
+                    self.cell.as_mut().map_or(module, |(_, cell)| &mut cell.parameters);
+                if words.peek().is_some() {
+                    parameters.insert(key, value(line, words)?);
                 }
             }
             "connect" => {

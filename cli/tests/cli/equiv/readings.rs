@@ -1,0 +1,159 @@
+//! Verilog that a simulator and a synthesis tool read in different ways, and Verilog that only seems to be.
+
+use std::fs;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::{expect, run};
+use crate::flitforge;
+
+/// The design has its body from line 2 on.
+fn design(body: &str) -> String {
+    format!(
+        "module top(input clk, input [1:0] s, input a, input b, output reg y);\n{body}\nendmodule\n"
+    )
+}
+
+#[track_caller]
+fn compare(gold: &str, gate: &str, options: &str, verdict: &str) -> Value {
+    println!("{gold}\n{gate}");
+    expect(run(&design(gold), &design(gate), options).1, verdict)
+}
+
+/// Each is the same as its plain twin for synthesis, and its second line is to blame.
+const AMBIGUOUS: [(&str, &str); 11] = [
+    ("always @* begin y = a;\n`ifndef SYNTHESIS y = b; `endif\nend", "always @* y = a;"),
+    ("always @* begin y = a;\n`ifdef VERILATOR y = b; `endif\nend", "always @* y = a;"),
+    (
+        "always @* begin y = a; /* pragma translate_off */\nif (b) /* pragma translate_on */ y = 0; end",
+        "always @* y = 0;",
+    ),
+    (
+        "always @* begin y = 0;\n(* full_case *) case (s) 0: y = a; 1: y = b; endcase end",
+        "always @* y = s[0] ? b : a;",
+    ),
+    ("always @(a or s[0])\ny = a & s[1];", "always @* y = a & s[1];"),
+    ("reg t; always @* begin\ny = t;\nt = a; end", "always @* y = a;"),
+    ("function f(input x);\nf = x & b;\nendfunction always @* y = f(a);", "always @* y = a & b;"),
+    (
+        "reg t;\nalways @(posedge clk) t = a;\nalways @(posedge clk) y <= t;",
+        "reg t; always @(posedge clk) begin t <= a; y <= t; end",
+    ),
+    (
+        "reg r; always @(posedge clk) if (b) r <= a; always @*\ny = r === 1'bx ? b : a;",
+        "always @* y = a;",
+    ),
+    ("wire u =\n1'bx; always @* if (u) y = a; else y = b;", "always @* y = a;"),
+    (
+        "reg q;\nalways @(posedge clk or posedge b) if (b) q <= a; else q <= s[0];\nalways @* y = q;",
+        "",
+    ),
+];
+
+#[test]
+fn where_the_readings_differ_the_line_is_named_and_a_flag_takes_one() {
+    for (index, (ambiguous, plain)) in AMBIGUOUS.into_iter().enumerate() {
+        let plain = if plain.is_empty() { ambiguous } else { plain };
+        let report = compare(ambiguous, plain, "", "inconclusive");
+        // An `x` in a declaration is named by the line on which that starts.
+        let line = if index == 9 { "gold.v:2" } else { "gold.v:3" };
+        assert_eq!(report["disagreements"][0]["place"], line, "{report}");
+        compare(ambiguous, plain, "--reading synthesis", "equivalent");
+        assert_ne!(run(&design(plain), &design(ambiguous), "").1.status, 0, "{ambiguous}");
+    }
+}
+
+#[test]
+fn the_simulators_reading_can_be_taken_too() {
+    let (ambiguous, plain) = AMBIGUOUS[0];
+    compare(ambiguous, "always @* y = b;", "--reading simulation", "equivalent");
+    compare(ambiguous, plain, "--reading simulation", "different");
+    let (stale, plain) = AMBIGUOUS[4];
+    compare(stale, plain, "--reading simulation", "inconclusive");
+}
+
+#[test]
+fn what_reaches_no_output_changes_nothing() {
+    let noise = [
+        "integer log; initial log = $fopen(\"log\"); always @(posedge clk) $fdisplay(log, \"%t\", $time);",
+        "always @(posedge clk) begin assert (a || b) else $error(\"no\"); if (a) $stop; end",
+        "no_b: assert property (@(posedge clk) a |-> ##1 b);",
+        "// synopsys translate_off\nreal t; event e; initial begin #1.5 t = $realtime; wait (a); end\n// synopsys translate_on",
+        "reg t; always @(a) t = a & b;",
+        "reg t; always @* casez (s) // synopsys parallel_case\n2'b?1: t = a; 2'b1?: t = b; default: t = 0; endcase",
+    ];
+    for noise in noise {
+        compare(&format!("always @* y = a;\n{noise}"), "always @* y = a;", "", "equivalent");
+        compare(&format!("always @* y = a;\n{noise}"), "always @* y = b;", "", "different");
+    }
+}
+
+#[test]
+fn a_pragma_that_holds_in_every_state_that_is_reached_is_harmless() {
+    let ring = "module top(input clk, rst, a, b, output reg y); reg [1:0] s;
+        always @(posedge clk) s <= rst ? 2'b01 : {s[0], s[1]};
+        always @* (* parallel_case, full_case *) case (1'b1) s[0]: y = a; s[1]: y = b; endcase
+    endmodule";
+    expect(run(ring, ring, "").1, "equivalent");
+    let overlapping = ring.replace("2'b01", "2'b11");
+    expect(run(&overlapping, &overlapping, "").1, "inconclusive");
+}
+
+/// Yosys 0.69 lets the earlier assignment win, makes the select one bit wide, takes the X for 0,
+/// and lets the counter reach 4.
+#[test]
+fn what_yosys_misreads_is_read_right() {
+    let late = "always @(posedge clk) if (s[0]) y <= 1; else begin if (a) y <= 0; else y <= 1; y <= b; end";
+    compare(late, "always @(posedge clk) y <= s[0] | b;", "", "equivalent");
+    compare(late, &late.replace("y <= b;", ""), "", "different");
+    let select =
+        "wire [3:0] v = {a, b, a, b}; wire [1:0] w = v[s % {1'b1, a} +: 2]; always @* y = w[1];";
+    compare(select, "always @* y = 0;", "", "different");
+    for power in ["wire p = 1'bx ** 3'd5;", "localparam U = 1'bx; wire p = U ** 3'd5;"] {
+        let gate = design(&format!("{power} always @* y = a | p;"));
+        assert_ne!(run(&design("always @* y = a;"), &gate, "").1.status, 0, "{power}");
+    }
+    let counting =
+        "reg [1:0] i; always @* begin y = b; for (i = 3; i > 2 && i < 5; i = i + 1) y = y ^ a; end";
+    compare(counting, "always @* y = a ^ b;", "", "equivalent");
+    compare(counting, "always @* y = b;", "", "different");
+}
+
+/// Each with the twin that Yosys takes it for, and the words by which it is named.
+#[test]
+fn what_only_a_simulator_does_is_never_equivalent() {
+    let (flop, wire) = ("always @(posedge clk) y <= a;", "always @* y = a;");
+    let pipeline = "reg t; always @(posedge clk) begin t <= a; y <= t; end";
+    let stages = "wire t, u; stage p(clk, a, t), q(clk, t, u); always @* y = u; endmodule
+        module stage(input c, d, output reg o); always @(posedge c) o = d;";
+    let cases = [
+        ("always @(posedge clk) begin wait (b); y <= a; end", flop, "waiting"),
+        ("always @(posedge clk) y <= @(negedge clk) a;", flop, "waiting"),
+        ("always @(posedge clk) begin y <= a; assert (b) else y <= 0; end", flop, "assertion"),
+        ("reg t; initial t = a; always @* y = t;", wire, "reads a signal"),
+        ("initial begin y = 0; #9 y = 1; end", "initial y = 1;", "delay"),
+        ("always @(a || b) y = a & b;", "always @* y = a & b;", "sensitivity"),
+        ("always @* y = 1;", "initial y = 1;", "never runs"),
+        (
+            "reg c, t; always @* c <= clk; always @(posedge clk) t <= a; always @(posedge c) y <= t;",
+            pipeline,
+            "late",
+        ),
+        (stages, pipeline, "races"),
+        ("bit t; always @* begin t = b ? a : 1'bx; y = t; end", wire, "`x`"),
+        ("always_comb unique if (a) y = 1; else if (b) y = 0; else y = 0;", wire, "parallel"),
+    ];
+    for (code, twin, words) in cases {
+        for ending in ["v", "sv"] {
+            let work = TempDir::new().unwrap();
+            fs::write(work.path().join(format!("gold.{ending}")), design(code)).unwrap();
+            fs::write(work.path().join("gate.v"), design(twin)).unwrap();
+            let report = expect(
+                flitforge(&work, &format!("equiv gold.{ending} gate.v --json")),
+                "inconclusive",
+            );
+            assert!(report["disagreements"].to_string().contains(words), "{code}: {report}");
+        }
+    }
+}
