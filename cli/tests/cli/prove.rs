@@ -73,6 +73,17 @@ fn a_proof_that_is_false_or_shows_nothing_fails() {
 }
 
 #[test]
+fn a_wire_without_a_driver_is_one_free_value_for_all_its_readers() {
+    let with = |claim: &str| {
+        let wires = "wire a, b, picked = ready ? a : b, gated = ready ? a : 1'b0;";
+        prove_with("wire valid;", &format!("wire valid; {wires} always @* assert ({claim});"))
+    };
+    with("!ready || picked == a && gated == a").expect(0);
+    with("picked == a").expect(1);
+    with("picked == b").expect(1);
+}
+
+#[test]
 fn what_is_not_inductive_is_called_bounded() {
     let slow = "reg [39:0] ticks = 0; always @(posedge clk) ticks <= ticks + 1; always @* assert (!ticks[39]);";
     let report = prove_with("wire valid;", &format!("wire valid; {slow}")).expect(3).json();

@@ -1,11 +1,17 @@
 //! Shows that a simulator and a synthesis tool agree on one design, by comparing it with itself.
 
+use std::time::Duration;
+
+use flitforge_eda::Deadline;
+
 use super::hierarchy::{Comparison, Outcome};
 use super::input::Design;
 use super::runs::PowerUp;
 use crate::Error;
-use crate::netlist::{Netlist, Semantics, View};
+use crate::netlist::{Boxes, Netlist, Semantics, View};
 use crate::verilog::Finding;
+
+const GRACE: Duration = Duration::from_millis(500);
 
 /// A way in which the two readings may part.
 pub struct Doubt {
@@ -163,6 +169,12 @@ impl Inquiry<'_> {
         let findings = match origin.filter(|it| suspects.is_empty() || it.cause.contains(" case "))
         {
             Some(origin) => vec![origin],
+            None if power_up == PowerUp::Alike => {
+                // The time may be up.
+                let (most_gates, deadline) = (comparison.most_gates, Deadline::after(GRACE));
+                let circuit = views[1].circuit(&top[0], &Boxes::default(), most_gates, deadline);
+                circuit.map(|it| it.sites_of_branches()).unwrap_or_default()
+            }
             None => suspects.to_vec(),
         };
         Ok(Some(Doubt { findings, problem }))

@@ -72,7 +72,10 @@ impl Draft<'_> {
             _ => match condition(gates, kind, [a, b], both(a.len().max(b.len()))) {
                 Some(bit) => vec![bit],
                 None => {
-                    let Outcome { word, fails } = arithmetic::outcome(gates, cell, a, b)?;
+                    // One X makes all of the result X, so none is followed through the adders.
+                    let [left, right] = [a, b]
+                        .map(|word| Vec::from_iter(word.iter().map(|&it| gates.definite(it))));
+                    let Outcome { word, fails } = arithmetic::outcome(gates, cell, &left, &right)?;
                     let is_unknown = gates.any_unknown(&[a, b].concat());
                     self.circuit.hints.sums.extend(arithmetic::operator(kind).map(|operator| {
                         Sum {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use super::gates::{Gate, Gates};
@@ -114,6 +114,17 @@ impl Circuit {
             }
         }
         vec![true; marks.len()]
+    }
+
+    /// The sites whose X may get as far as an `if` or a `case`.
+    pub fn sites_of_branches(&self) -> Vec<Finding> {
+        let is_needed = self.cone(&self.branches, Register::inputs);
+        let nodes = (0..is_needed.len()).filter(|&node| is_needed[node]);
+        let sites = nodes.filter_map(|node| match self.gates.gate(Lit::of_node(node)) {
+            Gate::Spoilt { site, .. } if site != PASSED_ON => Some(&self.sites[site as usize]),
+            _ => None,
+        });
+        IndexSet::<_>::from_iter(sites).into_iter().cloned().collect()
     }
 
     fn makes_unknown(&self, gate: Gate) -> bool {

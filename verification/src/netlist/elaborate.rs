@@ -102,7 +102,7 @@ impl Netlist {
 }
 
 impl Draft<'_> {
-    fn finish(mut self, keeps_dead_registers: bool) -> Result<Circuit, Obstacle> {
+    fn finish(mut self, is_harness: bool) -> Result<Circuit, Obstacle> {
         self.drop_needless_latches();
         self.name_registers();
         let are_late =
@@ -110,7 +110,7 @@ impl Draft<'_> {
         let mut circuit = std::mem::take(&mut self.circuit);
         let draft = std::mem::take(&mut circuit.gates);
         let (mut sorter, first_site, mut undriven) =
-            (draft.sorted(), circuit.sites.len(), Vec::new());
+            (draft.sorted(is_harness), circuit.sites.len(), Vec::new());
         let mut note = |wire| {
             undriven.push(wire);
             (first_site + undriven.len() - 1) as u32
@@ -127,7 +127,7 @@ impl Draft<'_> {
         // A register is live once its value has been copied, which may bring others to life.
         let places = FxHashMap::from_iter(registers.iter().zip(0..).map(|(it, at)| (it.value, at)));
         let mut live = vec![false; registers.len()];
-        for register in registers.iter().filter(|_| keeps_dead_registers) {
+        for register in registers.iter().filter(|_| is_harness) {
             copy(&mut sorter, &mut { register.value })?;
         }
         while let Some(source) = sorter.copied_sources.pop() {

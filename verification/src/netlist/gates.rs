@@ -14,6 +14,8 @@ pub enum Gate {
     /// The condition, and what it picks if it is 1 and if it is 0.
     Mux(Lit, Lit, Lit),
     IsUnknown(Lit),
+    /// The same, but 0 or 1 where that is X.
+    Definite(Lit),
     /// `value`, but X unless `when` is 0. The site says why.
     Spoilt {
         value: Lit,
@@ -45,7 +47,7 @@ impl Gate {
     pub fn operands(self) -> [Lit; 3] {
         match self {
             Self::Source | Self::Open => [Lit::FALSE; 3],
-            Self::Wire(a) | Self::IsUnknown(a) => [a; 3],
+            Self::Wire(a) | Self::IsUnknown(a) | Self::Definite(a) => [a; 3],
             Self::And(a, b) | Self::Xor(a, b) | Self::Spoilt { value: a, when: b, .. } => [a, b, b],
             Self::Mux(a, b, c) => [a, b, c],
         }
@@ -76,6 +78,10 @@ impl Gates {
 
     pub fn is_unknown(&mut self, bit: Lit) -> Lit {
         if bit.constant().is_some() { Lit::FALSE } else { self.push(Gate::IsUnknown(bit)) }
+    }
+
+    pub fn definite(&mut self, bit: Lit) -> Lit {
+        if bit.constant().is_some() { bit } else { self.push(Gate::Definite(bit)) }
     }
 
     pub fn any_unknown(&mut self, bits: &[Lit]) -> Lit {
@@ -135,10 +141,16 @@ impl Gates {
     }
 
     /// Starts a copy without wires. Cells come in no order, and a vector may feed itself bit by bit.
-    pub fn sorted(&self) -> Sorter<'_> {
+    pub fn sorted(&self, is_harness: bool) -> Sorter<'_> {
         let mut states = vec![State::Unseen; self.size()];
         states[0] = State::Done(Lit::FALSE);
-        Sorter { draft: self, gates: Self::default(), states, copied_sources: Vec::new() }
+        Sorter {
+            draft: self,
+            is_harness,
+            gates: Self::default(),
+            states,
+            copied_sources: Vec::new(),
+        }
     }
 
     /// Works out the wanted gates from the sources, as signals of `graph`.
@@ -157,6 +169,7 @@ impl Gates {
                 Gate::Xor(..) => Ternary(graph).xor(a, b),
                 Gate::Mux(..) => Ternary(graph).mux(a, b, c),
                 Gate::IsUnknown(_) => a.unknown.into(),
+                Gate::Definite(_) => a.value.into(),
                 Gate::Spoilt { site, .. } => {
                     let when = graph.or(b.value, b.unknown);
                     unknowns.spoil(graph, a, when, site as usize)
@@ -179,7 +192,7 @@ impl Gates {
                     !algebra.and(!then, !otherwise)
                 }
                 Gate::IsUnknown(_) => A::Value::default(),
-                Gate::Spoilt { .. } => a,
+                Gate::Definite(_) | Gate::Spoilt { .. } => a,
             };
             values.set(Lit::of_node(node), value);
         }
@@ -237,6 +250,8 @@ impl Words for Gates {
 
 pub struct Sorter<'a> {
     draft: &'a Gates,
+    /// There an X is a free choice, which all its readers must see alike and none may drop.
+    is_harness: bool,
     pub gates: Gates,
     states: Vec<State>,
     /// As the draft has them.
@@ -265,6 +280,9 @@ impl Sorter<'_> {
             }
             self.states[lit.node()] = State::Open;
             match self.build(lit, undriven) {
+                Ok(built) if self.is_harness && self.gates.always_unknown(built).is_some() => {
+                    self.states[lit.node()] = State::Done(self.gates.definite(built))
+                }
                 Ok(built) => self.states[lit.node()] = State::Done(built),
                 Err(needed) if matches!(self.states[needed.node()], State::Open) => {
                     return Err(path);
@@ -302,6 +320,7 @@ impl Sorter<'_> {
             (Gate::Mux(..), a) => gates.mux(a, b?, c?),
             (Gate::IsUnknown(_), a) if gates.always_unknown(a).is_some() => Lit::TRUE,
             (Gate::IsUnknown(_), a) => gates.is_unknown(a),
+            (Gate::Definite(_), a) => gates.definite(a),
             (Gate::Spoilt { site, .. }, a) => gates.spoilt(a, b?, site),
         })
     }

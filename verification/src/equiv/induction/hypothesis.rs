@@ -70,11 +70,12 @@ impl Hypothesis {
                 .for_each(|it| (is_trusted[it.latch], is_trusted[rails.value]) = (true, true));
             links[rails.value] = partner;
         }
+        // A link that holds by chance would let a bit of a code change by itself.
+        let coded = tables::coded(induction, &partners);
         let (mut classes, mut is_gold_unknown) = (FxHashMap::default(), vec![false; zero + 1]);
         gold.iter().filter_map(|rails| rails.unknown).for_each(|it| is_gold_unknown[it] = true);
-        for latch in
-            (0..=zero).rev().filter(|&latch| unknowns[latch].is_none() && !is_trusted[latch])
-        {
+        let is_free = |latch: &usize| !is_trusted[*latch] && !coded.contains(latch);
+        for latch in (0..=zero).rev().filter(|&latch| unknowns[latch].is_none()).filter(is_free) {
             let inverts = samples.of(latch)[0] & 1 == 1;
             let upright =
                 Vec::from_iter(samples.of(latch).iter().map(|&it| if inverts { !it } else { it }));
@@ -89,10 +90,12 @@ impl Hypothesis {
 
         let taken = FxHashSet::from_iter(partners.iter().flatten().map(|partner| partner.latch));
         let mut spare_first = Vec::from_iter(gate.iter().map(|rails| rails.value));
+        spare_first.retain(|latch| !coded.contains(latch));
         spare_first.sort_by_key(|latch| taken.contains(latch));
         let mut hypothesis =
             Self { links, is_trusted, unknowns, tables: Vec::new(), derived: Vec::new() };
-        for (rails, partner) in gold.iter().zip(&partners) {
+        for (rails, partner) in gold.iter().zip(&partners).filter(|it| !coded.contains(&it.0.value))
+        {
             if let Some(unknown) = hypothesis.unknowns[rails.value] {
                 let mut others = [zero].into_iter().chain(spare_first.iter().copied());
                 let found = partner.or_else(|| {

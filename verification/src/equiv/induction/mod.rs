@@ -9,6 +9,7 @@ mod derivations;
 mod frame;
 mod hypothesis;
 mod samples;
+mod speculation;
 mod tables;
 
 use std::cell::LazyCell;
@@ -67,6 +68,7 @@ impl Induction<'_> {
         let (mut derivations, mut partners) =
             (Derivations::new(self.miter), Vec::from_iter(partners));
         self.drop_refuted(&mut partners, &samples);
+        self.drop_one_hot(&mut partners, &samples);
         let random = &mut Xoshiro256PlusPlus::seed_from_u64(0);
         while !self.deadline.has_passed() && !is_over.load(Ordering::Relaxed) {
             let hypothesis = Hypothesis::fitting(self, &partners, &samples, &mut derivations);
@@ -102,6 +104,22 @@ impl Induction<'_> {
             .filter(|&it| registers[it].word.is_some_and(|word| words.contains(&word)));
         refuted.iter().copied().chain(in_words).for_each(|index| partners[index] = None);
         !refuted.is_empty()
+    }
+
+    /// A word that was made one-hot looks like its partners, some of them inverted, until it changes.
+    fn drop_one_hot(&self, partners: &mut [Option<usize>], samples: &Samples) {
+        let [gold, gate] = &self.miter.rails;
+        for bits in tables::words(&self.circuits[0]).filter(|bits| bits.len() > 1) {
+            let pairs =
+                bits.iter().filter_map(|&bit| Some((gold[bit], gate[partners[bit]?].value)));
+            let is_inverted = pairs.clone().any(|(ours, theirs)| {
+                let unknown = ours.unknown.unwrap_or(samples.zero());
+                samples.relation(ours.value, unknown, theirs, None) == Some(true)
+            });
+            if is_inverted && samples.are_one_hot(&Vec::from_iter(pairs.map(|pair| pair.1))) {
+                bits.into_iter().for_each(|bit| partners[bit] = None);
+            }
+        }
     }
 
     /// Guesses are mended before the rest is looked at, since a wrong one allows states in which

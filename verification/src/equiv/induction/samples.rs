@@ -68,6 +68,14 @@ impl Samples {
         &self.latches[latch]
     }
 
+    /// Whether exactly one of them is set, in all samples.
+    pub fn are_one_hot(&self, latches: &[usize]) -> bool {
+        (0..self.count()).all(|at| {
+            let mut words = latches.iter().map(|&latch| self.of(latch)[at]);
+            words.try_fold(0, |set, word| (set & word == 0).then_some(set | word)) == Some(!0)
+        })
+    }
+
     /// Whether `ours` is the inverse of `theirs`, if it is that or equal wherever `unknown` is 0.
     pub fn relation(
         &self,

@@ -2,12 +2,12 @@
 //! any recoding, and tells the solver which states never occur.
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Induction;
-use super::hypothesis::{Company, Hypothesis};
+use super::hypothesis::{Company, Hypothesis, Link};
 use super::samples::{Fit, Origin, Samples};
-use crate::netlist::Name;
+use crate::netlist::{Circuit, Name};
 
 /// Unless there are more registers on the gate side that want explaining.
 const MOST_ROWS: usize = 64;
@@ -21,6 +21,36 @@ pub struct Table {
     pub unless: Vec<Vec<usize>>,
     /// The latches that tell when a bit of the gold word is X.
     pub unknowns: Vec<usize>,
+}
+
+/// The latches of the words that both sides have by name, though no bit has a partner. `partners` is by gold register.
+pub fn coded(induction: &Induction, partners: &[Option<Link>]) -> FxHashSet<usize> {
+    let ([gold, gate], rails) = (induction.circuits, &induction.miter.rails);
+    let taken = FxHashSet::from_iter(partners.iter().flatten().map(|partner| partner.latch));
+    let mut spare = FxHashMap::<_, Vec<usize>>::default();
+    for (register, rails) in gate.registers.iter().zip(&rails[1]) {
+        for name in register.names.iter().filter(|_| !taken.contains(&rails.value)) {
+            spare.entry(&name.word).or_default().push(rails.value);
+        }
+    }
+    let is_single = |bits: &Vec<usize>| bits.iter().all(|&bit| partners[bit].is_none());
+    let latches = |bits: Vec<usize>| {
+        let theirs = gold.registers[bits[0]].names.iter().find_map(|it| spare.get(&it.word))?;
+        Some(Vec::from_iter(
+            bits.iter().map(|&bit| rails[0][bit].value).chain(theirs.iter().copied()),
+        ))
+    };
+    let words = words(gold).filter(|_| induction.is_modest);
+    words.filter(is_single).filter_map(latches).flatten().collect()
+}
+
+/// The registers of each.
+pub fn words(circuit: &Circuit) -> impl Iterator<Item = Vec<usize>> {
+    let mut words = IndexMap::<usize, Vec<usize>>::new();
+    for (index, register) in circuit.registers.iter().enumerate() {
+        register.word.into_iter().for_each(|word| words.entry(word).or_default().push(index));
+    }
+    words.into_values()
 }
 
 /// At most one table has a latch as a column.
@@ -39,10 +69,6 @@ pub fn fitting(
     let orphans = Vec::from_iter((0..rails[1].len()).filter(|&it| is_orphan(rails[1][it].value)));
     let most_rows = MOST_ROWS.max(orphans.len().min(16 * MOST_ROWS));
 
-    let mut words = IndexMap::<usize, Vec<usize>>::new();
-    for (index, register) in gold.registers.iter().enumerate() {
-        register.word.into_iter().for_each(|word| words.entry(word).or_default().push(index));
-    }
     let is_recoded = |bits: &[usize]| {
         bits.iter().any(|&bit| {
             !is_partnered[bit] && hypothesis.source(rails[0][bit].value) != samples.zero()
@@ -55,7 +81,7 @@ pub fn fitting(
             orphans.iter().copied().filter(|&it| gate.registers[it].names.iter().any(is_ours)),
         )
     };
-    let words = words.into_values().map(|bits| (namesakes(&bits), bits));
+    let words = words(gold).map(|bits| (namesakes(&bits), bits));
     let is_wanted = |(namesakes, bits): &(Vec<_>, Vec<_>)| {
         !induction.is_modest || !namesakes.is_empty() || is_recoded(bits)
     };

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::{panic, thread};
 
 use super::flushing::flush;
-use super::{Question, Runs};
+use super::{PowerUp, Question, Runs};
 use crate::Error;
 use crate::equiv::induction::Induction;
 use crate::equiv::model::Partner;
@@ -60,7 +60,8 @@ impl Runs<'_> {
                     settling,
                     deadline,
                 };
-                if induction.proves(is_over)? {
+                let speculates = is_modest && self.power_up == PowerUp::Alike;
+                if induction.proves(is_over)? || speculates && induction.proves_by_speculation()? {
                     return Ok(Some(question));
                 }
             }

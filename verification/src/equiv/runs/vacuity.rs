@@ -26,17 +26,34 @@ impl Runs<'_> {
     /// An output that only twins' power-up values ever make known is X in every simulation. That
     /// counts too, if it is quickly shown of `strictest`.
     pub(super) fn gaps(&self, proved: &Miter, strictest: &Miter) -> Result<Gaps, Error> {
-        if !std::ptr::eq(proved, strictest) {
-            let hasty = Runs { deadline: self.deadline.within(QUICK), ..*self };
-            if let (gaps @ Gaps::Unchecked(_), true) = hasty.gaps_in(strictest, false)? {
-                return Ok(gaps);
-            }
+        let hasty = || Runs { deadline: self.deadline.within(QUICK), ..*self };
+        if !std::ptr::eq(proved, strictest)
+            && let (gaps @ Gaps::Unchecked(_), true) = hasty().gaps_in(strictest)?
+        {
+            return Ok(gaps);
         }
-        Ok(self.gaps_in(proved, true)?.0)
+        Ok(match (self.gaps_in(proved)?.0, hasty().unwritten_condition(proved)?) {
+            (Gaps::Agreed(_), Some(name)) => Gaps::Unchecked(format!(
+                "the register `{name}` is always X in gold, decides an `if` or `case`, and has no twin"
+            )),
+            (gaps, _) => gaps,
+        })
+    }
+
+    /// On a register that is never written, a simulator takes the `else` for ever, and shows what the X hides here.
+    fn unwritten_condition(&self, miter: &Miter) -> Result<Option<String>, Error> {
+        let gold = &self.circuits[0];
+        let decides = gold.cone(&gold.branches, |_| []);
+        let registers = gold.registers.iter().zip(&miter.shown[0]);
+        let registers = registers.filter(|(register, _)| decides[register.value.node()]);
+        let (registers, goals): (Vec<_>, Vec<_>) =
+            registers.map(|(it, shown)| (it, !shown.unknown)).unzip();
+        let (never, is_proved) = self.never_true(&miter.machine, &goals)?;
+        Ok(never.first().filter(|_| is_proved).map(|&first| registers[first].name()))
     }
 
     /// With whether the solvers have settled it.
-    fn gaps_in(&self, miter: &Miter, counts_registers: bool) -> Result<(Gaps, bool), Error> {
+    fn gaps_in(&self, miter: &Miter) -> Result<(Gaps, bool), Error> {
         let (mut agreed, mut names, mut goals) = (Vec::new(), Vec::new(), Vec::new());
         for (name, [gold, gate]) in &miter.outputs {
             for (index, (gold, gate)) in gold.iter().zip(gate).enumerate() {
@@ -57,26 +74,12 @@ impl Runs<'_> {
                 true,
             ));
         }
-        // On such a register a simulator takes the `else` for ever, and shows what the X hides here.
-        let gold = &self.circuits[0];
-        let decides = gold.cone(&gold.branches, |_| []);
-        let outputs = goals.len();
-        for (register, shown) in gold.registers.iter().zip(&miter.shown[0]) {
-            if counts_registers && decides[register.value.node()] {
-                names.push(format!("the register `{}`", register.name()));
-                goals.push(!shown.unknown);
-            }
-        }
-
         let (never, is_proved) = self.never_true(&miter.machine, &goals)?;
         let Some(&first) = never.first() else { return Ok((Gaps::Agreed(agreed), true)) };
         let finding =
             if is_proved { "is always X in gold" } else { "was not shown to be 0 or 1 in gold" };
-        let result = match first < outputs {
-            true => "so it was never compared; see --ignore",
-            false => "decides an `if` or `case`, and has no twin",
-        };
-        Ok((Gaps::Unchecked(format!("{} {finding}, {result}", names[first])), is_proved))
+        let problem = format!("{} {finding}, so it was never compared; see --ignore", names[first]);
+        Ok((Gaps::Unchecked(problem), is_proved))
     }
 
     /// The places of the goals for which no run was found, and whether there is none.

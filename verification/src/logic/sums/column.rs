@@ -11,6 +11,9 @@ use crate::logic::{Graph, Lit};
 
 /// How many ways of adding a column are followed at once.
 const BEAM: usize = 24;
+/// And how many of adding all columns so far, if they cost less than `SLACK` more than the best.
+const RIVALS: usize = 8;
+const SLACK: u32 = 12;
 const TALLEST: usize = 200;
 /// Among so few adders, looking for the carries too is quick.
 const FEW: usize = 300;
@@ -45,6 +48,18 @@ struct Way {
     cost: u32,
 }
 
+/// A way of adding the lower columns.
+#[derive(Clone, Default)]
+struct Progress {
+    sum: Vec<Lit>,
+    /// Into the next column, each with its role.
+    carries: Vec<(Lit, u64)>,
+    /// The roles of the last column's full adders.
+    habits: FxHashSet<u64>,
+    cost: u32,
+    adders: u32,
+}
+
 /// The sum's bits, and the mean cost of its adders. `None` if the graph lacks most of them.
 pub fn add_up(
     graph: &mut Graph,
@@ -52,45 +67,61 @@ pub fn add_up(
     heap: Heap,
     deadline: Deadline,
 ) -> Option<(Vec<Lit>, f64)> {
-    let (mut sum, mut cost, mut adders) = (Vec::new(), 0, 0);
-    let (mut carries, mut habits) = (Vec::new(), FxHashSet::default());
+    // Only the next columns show which of two likely ways gave the right carries.
+    let mut rivals = vec![Progress::default()];
     for (place, column) in heap.iter().enumerate() {
-        let rows = column.iter().enumerate().map(|(row, &bit)| (bit, role(row)));
-        let (mut bits, roles): (Vec<_>, Vec<_>) =
-            rows.chain(carries.drain(..)).filter(|it| it.0 != Lit::FALSE).unzip();
-        let is_hopeless = adders > 50 && 2 * cost > BLIND * adders;
-        if deadline.has_passed() || bits.len() > TALLEST || is_hopeless {
+        let is_last = place + 1 == heap.len();
+        let mut ways = Vec::new();
+        signatures.extend(graph);
+        for progress in &rivals[..if is_last { 1 } else { rivals.len() }] {
+            let rows = column.iter().enumerate().map(|(row, &bit)| (bit, role(row)));
+            let bits = rows.chain(progress.carries.iter().copied());
+            let (bits, roles): (Vec<_>, Vec<_>) = bits.filter(|it| it.0 != Lit::FALSE).unzip();
+            if deadline.has_passed() || bits.len() > TALLEST {
+                return None;
+            }
+            let search =
+                Search { signatures, habits: &progress.habits, first_sum: bits.len(), is_last };
+            let start = bits.iter().zip(roles).zip(0..);
+            let start = start.map(|((&bit, role), at)| Bit::new(signatures.get(bit), role, at));
+            let best = search.best(Way { bits: start.collect(), ..Way::default() });
+            ways.extend(best.into_iter().map(|way| (progress, bits.clone(), way)));
+        }
+        ways.sort_by_key(|(progress, _, way)| progress.cost + way.cost);
+        let (mut seen, least) =
+            (FxHashSet::default(), ways.first().map(|it| it.0.cost + it.2.cost)?);
+        ways.retain(|it| it.0.cost + it.2.cost < least + SLACK && seen.insert(it.2.carries));
+        let ways = ways.into_iter().take(RIVALS);
+        rivals = ways.map(|(progress, bits, way)| progress.with(graph, bits, &way)).collect();
+        let Progress { cost, adders, .. } = rivals[0];
+        if adders > 50 && 2 * cost > BLIND * adders {
             return None;
         }
-        signatures.extend(graph);
-        let search = Search {
-            signatures,
-            habits: &habits,
-            first_sum: bits.len(),
-            is_last: place + 1 == heap.len(),
-        };
-        let start = bits
-            .iter()
-            .zip(roles)
-            .zip(0..)
-            .map(|((&bit, role), at)| Bit::new(signatures.get(bit), role, at));
-        let way = search.best(Way { bits: start.collect(), ..Way::default() });
+    }
+    let Progress { sum, cost, adders, .. } = rivals.swap_remove(0);
+    Some((sum, f64::from(cost) / f64::from(adders.max(1))))
+}
+
+impl Progress {
+    /// With a further column of `bits`, added in that way.
+    fn with(&self, graph: &mut Graph, mut bits: Vec<Lit>, way: &Way) -> Self {
+        let mut carries = Vec::new();
         for (inputs, adder_role) in &way.adders {
             let [sum, carry] =
                 adder(graph, &Vec::from_iter(inputs.iter().map(|&number| bits[number])));
             bits.push(sum);
             carries.push((carry, role((adder_role, "carry"))));
         }
-        sum.push(way.bits.first().map_or(Lit::FALSE, |last| bits[last.number]));
-        habits = way
-            .adders
-            .iter()
-            .filter(|(inputs, _)| inputs.len() == 3)
-            .map(|&(_, role)| role)
-            .collect();
-        (cost, adders) = (cost + way.cost, adders + way.adders.len() as u32);
+        let last = way.bits.first().map_or(Lit::FALSE, |last| bits[last.number]);
+        let full = way.adders.iter().filter(|(inputs, _)| inputs.len() == 3);
+        Self {
+            sum: [&self.sum[..], &[last]].concat(),
+            carries,
+            habits: full.map(|&(_, role)| role).collect(),
+            cost: self.cost + way.cost,
+            adders: self.adders + way.adders.len() as u32,
+        }
     }
-    Some((sum, f64::from(cost) / f64::from(adders.max(1))))
 }
 
 fn role(of: impl std::hash::Hash) -> u64 {
@@ -114,24 +145,27 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn best(&self, start: Way) -> Way {
-        let (mut ways, mut best) = (vec![self.completed(start)], None::<Way>);
+    /// The cheapest ways, at least one.
+    fn best(&self, start: Way) -> Vec<Way> {
+        let (mut ways, mut best) = (vec![self.completed(start)], Vec::new());
+        let slack = if self.is_last { 0 } else { SLACK };
         while !ways.is_empty() {
             let (done, open): (Vec<_>, Vec<_>) =
                 ways.into_iter().partition(|way| way.bits.len() <= 1);
-            best = best.into_iter().chain(done).min_by_key(|way| way.cost);
+            best.extend(done);
+            let bound = best.iter().map(|way| way.cost + slack).min();
             let steps =
                 open.iter().flat_map(|way| self.options(way).into_iter().map(move |it| (way, it)));
             ways = steps
                 .map(|(way, (cost, inputs))| self.completed(self.with(way, &inputs, cost)))
                 .collect();
-            ways.retain(|way| best.as_ref().is_none_or(|best| way.cost < best.cost));
+            ways.retain(|way| bound.is_none_or(|bound| way.cost < bound));
             ways.sort_by_key(|way| way.cost as usize + way.bits.len());
             let mut seen = FxHashSet::default();
             ways.retain(|way| seen.insert(way.carries));
             ways.truncate(BEAM);
         }
-        best.unwrap_or_default()
+        best
     }
 
     /// With all full adders that the graph has whole.

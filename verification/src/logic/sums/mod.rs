@@ -71,19 +71,15 @@ pub fn rebuilt(
         if !signatures.has_twins_of(&sum.result) {
             continue;
         }
-        // Either operand of a product may give the rows, and inner sums may be merged or not.
-        let plans = [(false, true), (true, true), (false, false), (true, false)];
-        let plans = plans
-            .into_iter()
-            .filter(|&(_, merges)| merges || sum.operator != Operator::Multiply)
-            .map(|(swaps, merges)| {
-                let mut heap = vec![Vec::new(); sum.result.len()];
-                pile(graph, sum, (if merges { sums } else { &[] }, swaps), false, &mut heap);
-                let is_worthwhile = heap.iter().any(|column| {
-                    column.iter().filter(|&&it| it != Lit::FALSE).count() >= FEWEST_ROWS
-                });
-                is_worthwhile.then(|| column::add_up(graph, signatures, heap, deadline)).flatten()
-            });
+        // Either operand of a product may give the rows.
+        let plans = [false, true].into_iter().map(|swaps| {
+            let mut heap = vec![Vec::new(); sum.result.len()];
+            pile(graph, sum, (sums, swaps), false, &mut heap);
+            let is_worthwhile = heap
+                .iter()
+                .any(|column| column.iter().filter(|&&it| it != Lit::FALSE).count() >= FEWEST_ROWS);
+            is_worthwhile.then(|| column::add_up(graph, signatures, heap, deadline)).flatten()
+        });
         let Some((bits, _)) = plans.flatten().min_by(|a, b| a.1.total_cmp(&b.1)) else { continue };
         for (old, new) in sum.result.iter().zip(bits).filter_map(|(old, new)| Some(((*old)?, new)))
         {
@@ -157,6 +153,23 @@ mod tests {
     use super::*;
     use crate::logic::{Lanes, counting};
 
+    /// The last of the sums as a synthesis tool builds it, without the results of the others.
+    fn in_one_tree(graph: &mut Graph, sums: &[Sum; 2]) -> Vec<Lit> {
+        let mut heap = vec![Vec::new(); sums[1].result.len()];
+        pile(graph, &sums[1], (sums, true), false, &mut heap);
+        let mut carries = Vec::new();
+        let add_up = |mut bits: Vec<Lit>| {
+            bits.append(&mut carries);
+            while bits.len() > 1 {
+                let [sum, carry] = adder(graph, &Vec::from_iter(bits.drain(..bits.len().min(3))));
+                bits.push(sum);
+                carries.push(carry);
+            }
+            bits[0]
+        };
+        heap.into_iter().map(add_up).collect()
+    }
+
     #[test]
     fn a_rebuilt_sum_has_the_same_value_for_all_inputs() {
         for (is_signed, operator) in
@@ -172,11 +185,6 @@ mod tests {
                 Operator::Add => graph.add(&c, &product, Lit::FALSE).0,
                 _ => graph.subtract(&c, &product).0,
             };
-            // The other side's.
-            let other = graph.multiply(&b, &a);
-            let goals =
-                [graph.add(&other, &c, Lit::FALSE).0, graph.subtract(&c, &other).0, total.clone()]
-                    .concat();
             let sum = |operator, operands, result: &[Lit]| Sum {
                 operator,
                 operands,
@@ -186,6 +194,7 @@ mod tests {
                 sum(Operator::Multiply, [a, b], &product),
                 sum(operator, [c, product.clone()], &total),
             ];
+            let goals = [in_one_tree(&mut graph, &sums), total.clone()].concat();
 
             let word =
                 |first| Vec::from_iter((0..inputs.len()).map(|place| counting(first, place)));
