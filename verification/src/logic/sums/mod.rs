@@ -6,17 +6,22 @@
 //! wrong choice can only cost the proof.
 
 mod column;
+mod heap;
 mod signatures;
 
 use flitforge_eda::Deadline;
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+use self::heap::{Heap, Layout, source_of};
 pub use self::signatures::PATTERN_WORDS;
 use self::signatures::{Signatures, Stimulus};
-use super::{Algebra, Graph, Lit, Node, Words};
+use super::{Graph, Lit, Node, Words};
 
 /// Two words are added well enough as they are.
 const FEWEST_ROWS: usize = 3;
+/// A mean cost of the adders that no other layout is likely to beat.
+const CLOSE_FIT: f64 = 1.0;
 
 /// Says that some signals are a sum or a product of others, which are as wide.
 #[derive(Clone)]
@@ -33,9 +38,6 @@ pub enum Operator {
     Subtract,
     Multiply,
 }
-
-/// By column, from the lowest, and then by row: bits to be added.
-type Heap = Vec<Vec<Lit>>;
 
 impl Sum {
     /// In another graph. An operand's bit that has no copy cannot matter to a result's that has one.
@@ -68,19 +70,14 @@ pub fn rebuilt(
         }
         let signatures =
             signatures.get_or_insert_with(|| Signatures::of(graph, goals, sums, stimulus));
-        if !signatures.has_twins_of(&sum.result) {
+        // Optimisation may have fused the last gates with their readers, so the last sum needs no twins.
+        let is_ours =
+            |word: &Vec<Lit>| source_of(word, sums).is_some_and(|it| std::ptr::eq(it, sum));
+        let is_inner = sums.iter().flat_map(|outer| &outer.operands).any(is_ours);
+        if is_inner && !signatures.has_twins_of(&sum.result) {
             continue;
         }
-        // Either operand of a product may give the rows.
-        let plans = [false, true].into_iter().map(|swaps| {
-            let mut heap = vec![Vec::new(); sum.result.len()];
-            pile(graph, sum, (sums, swaps), false, &mut heap);
-            let is_worthwhile = heap
-                .iter()
-                .any(|column| column.iter().filter(|&&it| it != Lit::FALSE).count() >= FEWEST_ROWS);
-            is_worthwhile.then(|| column::add_up(graph, signatures, heap, deadline)).flatten()
-        });
-        let Some((bits, _)) = plans.flatten().min_by(|a, b| a.1.total_cmp(&b.1)) else { continue };
+        let Some(bits) = added_up(graph, signatures, sum, sums, deadline) else { continue };
         for (old, new) in sum.result.iter().zip(bits).filter_map(|(old, new)| Some(((*old)?, new)))
         {
             if old != new && matches!(graph.node(old), Node::And(..) | Node::Xor(..)) {
@@ -91,55 +88,25 @@ pub fn rebuilt(
     replacements
 }
 
-fn source_of<'a>(word: &[Lit], sums: &'a [Sum]) -> Option<&'a Sum> {
-    let gives = |sum: &&Sum| {
-        let result = sum
-            .result
-            .get(..word.len())
-            .filter(|_| !sum.operands.iter().any(|it| it.starts_with(word)));
-        result.is_some_and(|result| result.iter().zip(word).all(|(ours, &bit)| *ours == Some(bit)))
-    };
-    sums.iter().find(gives)
-}
-
-/// Puts the bits of `sum`, or of its negative, on the heap. An operand that is one of `sums` goes on as its own bits.
-fn pile(
+/// In the layout that the graph has most of.
+fn added_up(
     graph: &mut Graph,
+    signatures: &mut Signatures,
     sum: &Sum,
-    (sums, swaps): (&[Sum], bool),
-    negates: bool,
-    heap: &mut Heap,
-) {
-    let [a, b] = sum.operands.each_ref().map(|word| &word[..heap.len()]);
-    if sum.operator == Operator::Multiply {
-        let (a, b) = if swaps { (b, a) } else { (a, b) };
-        // A factor that repeats its top bit is signed, and that bit counts negative.
-        let rows = b.iter().rposition(|&bit| bit != b[b.len() - 1]).map_or(1, |last| last + 2);
-        for (place, &factor) in b[..rows].iter().enumerate().filter(|(_, it)| **it != Lit::FALSE) {
-            let is_negative = place + 1 == rows && rows < b.len();
-            let row = a.iter().map(|&bit| graph.and(bit.inverted_if(is_negative), factor));
-            let row = Vec::from_iter(vec![Lit::FALSE; place].into_iter().chain(row));
-            add_row(&row, negates, heap);
-            if is_negative {
-                add_row(&[vec![Lit::FALSE; place], vec![factor]].concat(), negates, heap);
-            }
-        }
-        return;
-    }
-    let earlier = &sums[..sums.iter().position(|it| std::ptr::eq(it, sum)).unwrap_or(sums.len())];
-    for (word, negates) in [(a, negates), (b, negates != (sum.operator == Operator::Subtract))] {
-        match source_of(word, earlier) {
-            Some(inner) => pile(graph, inner, (earlier, swaps), negates, heap),
-            None => add_row(word, negates, heap),
+    sums: &[Sum],
+    deadline: Deadline,
+) -> Option<Vec<Lit>> {
+    let heaps = IndexSet::<_>::from_iter(Layout::ALL.map(|it| it.heap(graph, sum, sums)));
+    let is_tall =
+        |bits: &Vec<Lit>| bits.iter().filter(|&&it| it != Lit::FALSE).count() >= FEWEST_ROWS;
+    let mut ways = Vec::new();
+    for heap in heaps.into_iter().filter(|heap| heap.iter().any(is_tall)) {
+        ways.extend(column::add_up(graph, signatures, heap, deadline));
+        if ways.last().is_some_and(|way| way.1 < CLOSE_FIT) {
+            break;
         }
     }
-}
-
-fn add_row(row: &[Lit], negates: bool, heap: &mut Heap) {
-    for (place, column) in heap.iter_mut().enumerate() {
-        column.push(row.get(place).copied().unwrap_or_default().inverted_if(negates));
-        column.extend(negates.then_some(Lit::from(place == 0)));
-    }
+    Some(ways.into_iter().min_by(|a, b| a.1.total_cmp(&b.1))?.0)
 }
 
 /// The sum and the carry of two or three bits.
@@ -155,8 +122,7 @@ mod tests {
 
     /// The last of the sums as a synthesis tool builds it, without the results of the others.
     fn in_one_tree(graph: &mut Graph, sums: &[Sum; 2]) -> Vec<Lit> {
-        let mut heap = vec![Vec::new(); sums[1].result.len()];
-        pile(graph, &sums[1], (sums, true), false, &mut heap);
+        let heap = Layout::ALL[1].heap(graph, &sums[1], sums);
         let mut carries = Vec::new();
         let add_up = |mut bits: Vec<Lit>| {
             bits.append(&mut carries);
