@@ -12,6 +12,8 @@ use crate::logic::{Lit, Machine, Trace, Words};
 
 /// In gates.
 const LARGE: usize = 3000;
+const SWEEP_AND_PROVE: &str = "&get; &fraig -y -C 1000; &put; orpos; iprove";
+const SWEEP_AND_KISSAT: &str = "&get; &fraig -y -C 1000; &put; orpos; &get; &kissat";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Engine {
@@ -19,7 +21,7 @@ pub enum Engine {
     Sat,
     /// The same, for two circuits that have many equal signals.
     Sweeping,
-    /// As `Sweeping`, with regrouped parities merged first.
+    /// As `Sweeping`, for hard cases: regrouped parities are merged first.
     Parities,
     /// Looks for a trace, the shortest first. It proves nothing.
     Bounded,
@@ -64,23 +66,22 @@ impl Abc {
             return Ok(answer);
         }
         let engine = match engine {
-            Engine::Parities => Engine::Sweeping,
             Engine::Bounded | Engine::Sequential if machine.latches.is_empty() => Engine::Sweeping,
             Engine::Pdr if machine.latches.is_empty() => Engine::Sat,
             engine => engine,
         };
-        if engine != Engine::Sweeping {
+        if !matches!(engine, Engine::Sweeping | Engine::Parities) {
             goals = vec![machine.graph.any(&goals)];
         }
+        // An ABC that has Kissat has the newer sweeper too, which is far quicker on a large graph.
+        // `&cec -m` must not follow it: that then calls anything equivalent.
+        let sweeps_anew = machine.graph.size() > LARGE && self.has_kissat();
         let [first, second] = match engine {
             // Kissat is the fastest, but ABC does not pass on its solution.
             Engine::Sat if self.has_kissat() => ["&get; &kissat", "&get; &glucose2"],
             Engine::Sat => ["dsat", "iprove"],
-            // An ABC that has Kissat has the newer sweeper too, which is far quicker on a large graph.
-            // `&cec -m` must not follow it: that then calls anything equivalent.
-            Engine::Sweeping if machine.graph.size() > LARGE && self.has_kissat() => {
-                ["&get; &fraig -y -C 1000; &put; orpos; iprove", "orpos; iprove"]
-            }
+            Engine::Sweeping if sweeps_anew => [SWEEP_AND_PROVE, "orpos; iprove"],
+            Engine::Parities if sweeps_anew => [SWEEP_AND_KISSAT, SWEEP_AND_PROVE],
             Engine::Sweeping | Engine::Parities => ["&get; &cec -m", "orpos; iprove"],
             Engine::Bounded => ["scleanup; bmc3", "bmc3"],
             Engine::Sequential => ["scorr; dprove", "pdr"],
