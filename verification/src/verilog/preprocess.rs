@@ -53,7 +53,10 @@ impl<'a> Files<'a> {
     fn open(&mut self, path: PathBuf) -> Result<Lexer<'a>, Error> {
         if !self.texts.contains_key(&path) {
             let bytes = fs::read(&path).map_err(EdaError::at(&path))?;
-            let text = self.arena.alloc_str(&encoding_rs::UTF_8.decode(&bytes).0);
+            // A simulator ends a comment at a lone carriage return too.
+            let text =
+                encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+            let text = self.arena.alloc_str(&text);
             self.texts.insert(path.clone(), text);
         }
         let (index, _, text) = self.texts.get_full(&path).expect("it was just read");

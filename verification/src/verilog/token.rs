@@ -87,7 +87,6 @@ fn length(text: &str) -> Option<usize> {
         [b'/', b'*', ..] => text[2..].find("*/").map_or(text.len(), |end| end + 4),
         [b'"', ..] => string_length(text),
         [b'\\', b'\n', ..] => 2,
-        [b'\\', b'\r', b'\n', ..] => 3,
         [b'\\', ..] => run(1, |byte| !byte.is_ascii_whitespace()),
         [b'`', second, ..] if is_name(*second) => run(1, is_name),
         [first, ..] if is_name(*first) => run(1, is_name),

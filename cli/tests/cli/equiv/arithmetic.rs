@@ -29,12 +29,16 @@ fn a_small_multiplier_of_another_build_is_equivalent_unless_one_product_is_wrong
 
 #[test]
 fn a_wide_multiplier_is_equivalent_to_its_adder_tree_unless_one_product_is_wrong() {
-    let gold = "module top(input signed [12:0] a, b, input signed [25:0] c, output [25:0] y); assign y = a * b + c; endmodule";
-    let (work, _) = run(gold, gold, "");
     let yosys = Toolbox::from_env().unwrap().find(Tool::Yosys).unwrap();
-    let script = "read_verilog gold.v; synth; write_verilog -noattr gate.v";
-    yosys.job().in_folder(&work).args(["-q", "-p", script]).run(Deadline::NEVER).unwrap();
-    let netlist = fs::read_to_string(work.path().join("gate.v")).unwrap();
-    expect(run(gold, &netlist, "").1, "equivalent");
-    expect(run(&gold.replace("+ c", "+ c + ({a, b} == 26'h2badc0d)"), &netlist, "").1, "different");
+    for product in ["a * b + c", "{{13{a[12]}}, a} * {{13{b[12]}}, b}"] {
+        let ports = "input signed [12:0] a, b, input signed [25:0] c, output [25:0] y";
+        let gold = format!("module top({ports}); assign y = {product}; endmodule");
+        let (work, _) = run(&gold, &gold, "");
+        let script = "read_verilog gold.v; synth; write_verilog -noattr gate.v";
+        yosys.job().in_folder(&work).args(["-q", "-p", script]).run(Deadline::NEVER).unwrap();
+        let netlist = fs::read_to_string(work.path().join("gate.v")).unwrap();
+        expect(run(&gold, &netlist, "").1, "equivalent");
+        let wrong = gold.replace("; endmodule", " + ({a, b} == 26'h2badc0d); endmodule");
+        expect(run(&wrong, &netlist, "").1, "different");
+    }
 }

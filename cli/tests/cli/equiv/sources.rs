@@ -135,3 +135,13 @@ fn a_black_box_with_other_parameters_is_another() {
         expect(run(gold, &gold.replace(old, new), "").1, "inconclusive");
     }
 }
+
+#[test]
+fn a_comment_and_a_macro_end_with_any_kind_of_line() {
+    let gold = "module top(input a, b, output y); assign y = b; endmodule";
+    let gate = "`define B \\\n b\nmodule top(input a, b, output reg y); always @* begin y = a; // first\n y = `B;";
+    for end in ["\n", "\r\n", "\r"] {
+        let gate = format!("{}\n end endmodule", gate.replace('\n', end));
+        expect(run(gold, &gate, "").1, "equivalent");
+    }
+}
