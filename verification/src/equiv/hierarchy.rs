@@ -24,6 +24,9 @@ use crate::solve::Abc;
 
 /// The top has this many times the effort of another module, while no difference is known.
 const TOP_EFFORT: u32 = 10;
+/// A known difference is followed into circuits of up to this part of the usual size. Merely setting
+/// up a larger one takes all the effort.
+const FOLLOWED_PART: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Comparison<'a> {
@@ -113,6 +116,7 @@ impl Comparison<'_> {
                 (_, Some(&shape)) => Self { deadline, ..*self }.compare_rams(pair, shape)?,
                 _ => Self {
                     counts_reset_cycle: self.counts_reset_cycle || !is_top,
+                    most_gates: self.most_gates / if search.is_some() { FOLLOWED_PART } else { 1 },
                     deadline,
                     ..*self
                 }

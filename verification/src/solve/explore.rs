@@ -25,7 +25,7 @@ struct Find {
     state: Bits,
     /// How often it was gone on from.
     visits: usize,
-    /// How many of its registers are X.
+    /// How many of the wishes it does not meet.
     burden: usize,
 }
 
@@ -49,9 +49,12 @@ pub struct Explorer<'a> {
     leads: Vec<Lit>,
     /// The finds that showed one of those, and what came of them.
     promising: Vec<usize>,
-    /// The latches that say that a register is X.
-    unknowns: Vec<usize>,
-    least_burden: usize,
+    /// Latches, each with the value that it should have.
+    wishes: Vec<(usize, bool)>,
+    /// Each of these finds has met more wishes than any before it.
+    records: Vec<usize>,
+    /// The finds that showed a new signal. The later, the rarer.
+    novel: Vec<usize>,
     /// The cycles of one round after another.
     stretches: &'static [usize],
     rounds: u64,
@@ -81,20 +84,24 @@ impl<'a> Explorer<'a> {
             power_ups: (0..64).map(|it| lane(&power_up, it)).collect(),
             unseen: machine.graph.signals().flat_map(|signal| [signal, !signal]).collect(),
             leads: Vec::new(),
-            unknowns: Vec::new(),
-            least_burden: usize::MAX,
+            wishes: Vec::new(),
+            records: vec![0],
+            novel: vec![0],
             stretches: &[SHORT],
             promising: Vec::new(),
             rounds: 0,
         }
     }
 
-    /// For a long search. A run that makes one of `leads` true is followed up first, and one that
-    /// clears the latches of `unknowns` is kept too.
-    pub fn hunting(self, leads: Vec<Lit>, unknowns: Vec<usize>) -> Self {
+    /// For a long search. A run that makes one of `leads` true is followed up first. One that clears the
+    /// latches of `unknowns` is kept too, and so is one that takes those of `values` further from
+    /// their start: a multiplier shows no fault while the registers are mostly zero.
+    pub fn hunting(self, leads: Vec<Lit>, unknowns: &[usize], values: &[usize]) -> Self {
+        let changes = values.iter().map(|&latch| (latch, !self.finds[0].state[latch]));
+        let wishes = unknowns.iter().map(|&latch| (latch, false)).chain(changes).collect();
         Self {
             leads,
-            unknowns,
+            wishes,
             stretches: &[SHORT, SHORT, 4 * SHORT, SHORT, SHORT, 16 * SHORT],
             ..self
         }
@@ -160,15 +167,20 @@ impl<'a> Explorer<'a> {
                 });
             }
             let has_room = self.finds.len() * self.machine.latches.len() < MOST_KEPT;
-            let is_last = cycle + 1 == stretch && !self.unknowns.is_empty();
+            let is_last = cycle + 1 == stretch && !self.wishes.is_empty();
             let kept = reached | if has_room { news | leads } else { 0 };
             for index in (0..64).filter(|index| kept >> index & 1 == 1 || is_last && has_room) {
-                let burden =
-                    self.unknowns.iter().filter(|&&it| run.state()[it] >> index & 1 == 1).count();
-                if kept >> index & 1 == 0 && burden >= self.least_burden {
+                let is_unmet = |&&(latch, wish): &&(usize, bool)| {
+                    (run.state()[latch] >> index & 1 == 1) != wish
+                };
+                let burden = self.wishes.iter().filter(is_unmet).count();
+                let is_record =
+                    self.records.last().is_some_and(|&it| burden < self.finds[it].burden);
+                if kept >> index & 1 == 0 && !is_record {
                     continue;
                 }
-                self.least_burden = self.least_burden.min(burden);
+                self.records.extend(is_record.then_some(self.finds.len()));
+                self.novel.extend((kept >> index & 1 == 1).then_some(self.finds.len()));
                 let (parent, first) =
                     std::mem::replace(&mut latest[index], (self.finds.len(), cycle + 1));
                 let inputs = inputs[first..=cycle].iter().map(|words| lane(words, index)).collect();
@@ -190,8 +202,8 @@ impl<'a> Explorer<'a> {
 
     /// A find to start from, and perhaps one whose inputs to take, from some cycle on.
     fn plan(&mut self) -> (usize, Option<Model>) {
-        let (picked, find) = (self.pick(), self.random.random_range(0..self.finds.len()));
-        let first = self.random.random_range(0..self.finds[find].inputs.len());
+        let (picked, find) = (self.pick(), self.novel[late(&mut self.random, self.novel.len())]);
+        let first = late(&mut self.random, self.finds[find].inputs.len());
         match (self.random.random_range(0..6), self.finds[picked].parent) {
             (0 | 1, _) => (picked, None),
             (2, Some(parent)) => (parent, Some(Model { find: picked, first: 0, stays: false })),
@@ -234,23 +246,17 @@ impl<'a> Explorer<'a> {
         inputs
     }
 
-    /// The best of a few: the least visited, or the one with the fewest X.
+    /// One that has led somewhere, one that meets many wishes, or the least visited of a few.
     fn pick(&mut self) -> usize {
-        let is_lead = !self.promising.is_empty() && self.random.random_ratio(1, 2);
-        let minds_burden = !self.unknowns.is_empty() && self.random.random_ratio(1, 2);
-        let draw = |_| match is_lead {
-            true => self.promising[self.random.random_range(0..self.promising.len())],
-            false => self.random.random_range(0..self.finds.len()),
+        let random = &mut self.random;
+        let picked = if !self.promising.is_empty() && random.random_ratio(1, 3) {
+            self.promising[late(random, self.promising.len())]
+        } else if !self.wishes.is_empty() && random.random_ratio(1, 2) {
+            self.records[late(random, self.records.len())]
+        } else {
+            let few = [(); 3].map(|()| random.random_range(0..self.finds.len()));
+            few.into_iter().min_by_key(|&find| self.finds[find].visits).unwrap_or(0)
         };
-        let rank = |&find: &usize| {
-            if minds_burden { self.finds[find].burden } else { self.finds[find].visits }
-        };
-        let picked = [0; 8]
-            .map(draw)
-            .into_iter()
-            .take(if minds_burden { 8 } else { 3 })
-            .min_by_key(rank)
-            .unwrap_or(0);
         self.finds[picked].visits += 1;
         picked
     }
@@ -263,6 +269,12 @@ impl<'a> Explorer<'a> {
         let inputs = path.iter().flat_map(|&it| &self.finds[it].inputs).map(bools).collect();
         Trace { power_up: bools(&self.power_ups[path[0]]), inputs }
     }
+}
+
+/// A place among `count`, with each order of distance from the end as likely as another.
+fn late(random: &mut impl Rng, count: usize) -> usize {
+    let reach = count.min(2 << random.random_range(0..=count.ilog2()));
+    count - 1 - random.random_range(0..reach)
 }
 
 fn lane(words: &[u64], index: usize) -> Bits {

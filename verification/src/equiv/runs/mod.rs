@@ -18,7 +18,7 @@ use super::Counterexample;
 use super::model::{Clocking, Matching, Miter, Pin, Reset, Setting, Start};
 use crate::Error;
 use crate::logic::{Lit, Machine, Trace, Words};
-use crate::netlist::{Circuit, TRACKED};
+use crate::netlist::{Circuit, Obstacle, TRACKED};
 use crate::solve::{Abc, Answer, Engine, simulate};
 
 pub enum Finding {
@@ -110,6 +110,10 @@ impl Runs<'_> {
         let plain = &Question::new(setting, start);
         if let Some(trace) = self.simulate(plain, &[8, 64], 16) {
             return Ok(plain.difference(setting, &trace));
+        }
+
+        if self.deadline.has_passed() && !self.is_agreed {
+            return Ok(Finding::OutOfReach(Obstacle::TimeOut.to_string()));
         }
 
         let Impression { alike, stuck, constants } = &match self.power_up {

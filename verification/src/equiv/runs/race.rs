@@ -83,8 +83,9 @@ impl Runs<'_> {
             .filter_map(|(ours, &theirs)| Some((ours, gate[theirs?.register])));
         let leads =
             pairs.map(|(ours, theirs)| ours.is_broken_by(theirs, &mut machine.graph)).collect();
-        let unknowns = plain.miter.rails[0].iter().filter_map(|rails| rails.unknown).collect();
-        let mut explorer = Explorer::new(&machine, 1).hunting(leads, unknowns);
+        let unknowns = Vec::from_iter(plain.miter.rails[0].iter().filter_map(|it| it.unknown));
+        let values = Vec::from_iter(plain.miter.rails[0].iter().map(|it| it.value));
+        let mut explorer = Explorer::new(&machine, 1).hunting(leads, &unknowns, &values);
 
         // The larger a design, the less the solvers that come next can do.
         let (patience, deadline) = (
