@@ -120,20 +120,33 @@ impl Inquiry<'_> {
             }));
         }
         if self.has_unknowns && !self.is_gate {
-            let branching =
-                View { semantics: Semantics { branches_see_unknown: true, ..semantics }, ..main };
-            claims.push(Claim {
-                views: [branching, main],
-                power_up: PowerUp::Alike,
-                suspects: &[],
-            });
-        }
-        if self.has_unknowns && !self.is_gate && readings.has_two_states {
-            let definite =
-                View { semantics: Semantics { has_two_states: true, ..semantics }, ..main };
-            claims.push(Claim { views: [definite, main], power_up: PowerUp::Alike, suspects: &[] });
+            let own = readings.is_main_simulated.then_some(main.netlist);
+            let simulated = own.into_iter().chain(texts.iter().map(|it| &it.0));
+            claims.extend(self.claims_on_unknowns(main, simulated));
         }
         claims.iter().map(|claim| self.refute(claim)).find_map(Result::transpose).transpose()
+    }
+
+    /// An X in gold has allowed anything, so no simulator may show 0 or 1 in its place.
+    fn claims_on_unknowns<'a>(
+        &'a self,
+        main: View<'a>,
+        simulated: impl Iterator<Item = &'a Netlist>,
+    ) -> Vec<Claim<'a>> {
+        let (readings, usual) = (&self.design.readings, main.semantics);
+        let seeing = Semantics { branches_see_unknown: true, guards_see_unknown: true, ..usual };
+        let mut claims = Vec::from_iter(simulated.map(|netlist| Claim {
+            views: [seeing, usual].map(|semantics| View { netlist, semantics }),
+            power_up: PowerUp::Alike,
+            suspects: &[],
+        }));
+        // An old value or a two-state type may stand for any X, so then no output may have one.
+        let suspects = readings.stale.as_ref().map_or(&readings.leftovers, |(_, reads)| reads);
+        if readings.has_two_states || !suspects.is_empty() {
+            let definite = View { semantics: Semantics { has_two_states: true, ..usual }, ..main };
+            claims.push(Claim { views: [definite, main], power_up: PowerUp::Alike, suspects });
+        }
+        claims
     }
 
     fn refute(&self, &Claim { views, power_up, suspects }: &Claim) -> Result<Option<Doubt>, Error> {
@@ -169,7 +182,7 @@ impl Inquiry<'_> {
         let findings = match origin.filter(|it| suspects.is_empty() || it.cause.contains(" case "))
         {
             Some(origin) => vec![origin],
-            None if power_up == PowerUp::Alike => {
+            None if power_up == PowerUp::Alike && suspects.is_empty() => {
                 // The time may be up.
                 let (most_gates, deadline) = (comparison.most_gates, Deadline::after(GRACE));
                 let circuit = views[1].circuit(&top[0], &Boxes::default(), most_gates, deadline);

@@ -120,6 +120,11 @@ impl<'a> Scope<'a> {
             Some(other) => Err(format!("`{name} : {other}`")),
         };
         let (control, value) = (function(own[0])?, function(own[1])?);
+        let both = [level("clear_preset_var1")?, level("clear_preset_var2")?];
+        // The second variable would need a state of its own.
+        if matches!(both, [Level::Low | Level::High | Level::Unknown, Level::Unchanged]) {
+            return Err("`clear_preset_var2 : N` alone".into());
+        }
         Ok(Store {
             kind: match is_latch {
                 true => StoreKind::Latch { enable: control, data: value },
@@ -127,7 +132,7 @@ impl<'a> Scope<'a> {
             },
             clear: function("clear")?,
             preset: function("preset")?,
-            both: [level("clear_preset_var1")?, level("clear_preset_var2")?],
+            both,
         })
     }
 

@@ -177,8 +177,8 @@ fn flip_flops_and_latches_are_stores() {
     for (groups, expected) in [
         (
             "ff (P, N) { clocked_on : \"!A\"; next_state : \"B^P\"; clear : \"C'\"; preset : B;
-               clear_preset_var1 : L; clear_preset_var2 : N; }",
-            "Y=n0; (B^s0) on !A clear !C preset B [Low, Unchanged]",
+               clear_preset_var1 : N; clear_preset_var2 : L; }",
+            "Y=n0; (B^s0) on !A clear !C preset B [Unchanged, Low]",
         ),
         (
             "latch (M, MN) { enable : \"!A\"; data_in : B; } latch (P, N) { enable : A; data_in : M; }",
@@ -189,6 +189,7 @@ fn flip_flops_and_latches_are_stores() {
             "Y=n0; 0 while 0 clear A preset B [High, Unknown]",
         ),
         ("latch (P, N) { clear_preset_var1 : T; }", "`clear_preset_var1 : T`"),
+        ("latch (P, N) { clear_preset_var2 : N; }", "`clear_preset_var2 : N` alone"),
         ("latch (P, N) { data_in : A; }", "no `enable` in its `latch`"),
         ("ff (P, N) { clocked_on_also : A; }", "`clocked_on_also` in its `ff`"),
         ("ff (A, N) { }", "two declarations of `A`"),

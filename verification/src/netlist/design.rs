@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::FrontEnd;
+use super::rtlil::DOUBTFUL_WILDCARD;
 use super::{Cell, Direction, Module};
 use crate::liberty::{self, Behaviour, Library, Role};
 use crate::verilog::Lines;
@@ -117,6 +119,19 @@ impl Netlist {
         let rams = self.cells().map(|(_, cell)| cell).filter(is_ram);
         let settings = nets.filter_map(|net| net.attributes.get("init"));
         settings.chain(rams.filter_map(|cell| cell.parameters.get("INIT"))).any(is_set)
+    }
+
+    /// What in it the front end that made it may have got wrong.
+    pub fn misreading(&self, front_end: FrontEnd) -> Option<&'static str> {
+        let mut modules = self.modules.values();
+        if front_end == FrontEnd::Slang {
+            let problem = "`read_slang` loses a `casez`'s wildcards beside a signal";
+            return modules
+                .any(|it| it.attributes.contains_key(DOUBTFUL_WILDCARD))
+                .then_some(problem);
+        }
+        let problem = "`read_verilog` cuts the index of an array that it splits into registers";
+        modules.flat_map(|it| it.nets.keys()).any(|it| it.contains("$mem2reg_")).then_some(problem)
     }
 
     /// Whether anything in it may depend on the order in which a simulator runs its blocks.

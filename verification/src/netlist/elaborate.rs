@@ -105,8 +105,11 @@ impl Draft<'_> {
     fn finish(mut self, is_harness: bool) -> Result<Circuit, Obstacle> {
         self.drop_needless_latches();
         self.name_registers();
-        let are_late =
-            if self.view.semantics.doubts_timing { self.late_clocks() } else { Vec::new() };
+        let mut are_late = Vec::new();
+        if self.view.semantics.doubts_timing {
+            self.doubt_late_pins();
+            are_late = self.late_clocks();
+        }
         let mut circuit = std::mem::take(&mut self.circuit);
         let draft = std::mem::take(&mut circuit.gates);
         let (mut sorter, first_site, mut undriven) =

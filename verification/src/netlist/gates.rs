@@ -318,7 +318,7 @@ impl Sorter<'_> {
             (Gate::Mux(..), Lit::TRUE) => b?,
             (Gate::Mux(..), Lit::FALSE) => c?,
             (Gate::Mux(..), a) => gates.mux(a, b?, c?),
-            (Gate::IsUnknown(_), a) if gates.always_unknown(a).is_some() => Lit::TRUE,
+            // Never folded to 1: an X that is passed on must lead back to the site that made it.
             (Gate::IsUnknown(_), a) => gates.is_unknown(a),
             (Gate::Definite(_), a) => gates.definite(a),
             (Gate::Spoilt { site, .. }, a) => gates.spoilt(a, b?, site),

@@ -17,12 +17,16 @@ impl Draft<'_> {
         let gates = &mut self.circuit.gates;
         let subjects =
             FxHashSet::from_iter(self.subjects.iter().map(|&it| gates.driver(it).node()));
-        let mut answers = FxHashMap::default();
+        let (mut answers, keeps) = (FxHashMap::default(), self.view.semantics.branches_see_unknown);
         for (register, (_, cell)) in self.circuit.registers.iter().zip(&self.origins) {
             if cell.kind == "$dlatch" || cell.kind.ends_with("mux") {
                 let load = gates.driver(register.load);
                 if *answers.entry(load).or_insert_with(|| is_never_zero(gates, load, &subjects)) {
-                    let value = gates.spoilt(register.loaded, !load, PASSED_ON);
+                    let value = match keeps {
+                        // A simulator keeps an old value then. What counts is that it need not be X.
+                        true => gates.and(register.loaded, load),
+                        false => gates.spoilt(register.loaded, !load, PASSED_ON),
+                    };
                     gates.replace(register.value, Gate::Wire(value));
                 }
             }

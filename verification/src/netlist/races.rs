@@ -8,9 +8,11 @@ use super::{Circuit, Register};
 use crate::logic::Lit;
 use crate::verilog::Finding;
 
+const LATE: &str = "the clock comes late, through a non-blocking assignment";
+
 impl Draft<'_> {
-    /// By register: whether its clock comes through a non-blocking assignment that is no latch's.
-    pub fn late_clocks(&self) -> Vec<bool> {
+    /// The wires that get a non-blocking assignment that is no register's or latch's.
+    fn late_wires(&self) -> Vec<Lit> {
         let (gates, delayed) = (&self.circuit.gates, &self.view.netlist.delayed);
         let registers =
             FxHashSet::from_iter(self.circuit.registers.iter().map(|it| it.value.node()));
@@ -24,6 +26,37 @@ impl Draft<'_> {
             let wires = nets.flat_map(|(_, net)| net.wires.clone()).map(|wire| scope.wire(wire));
             late.extend(wires.filter(|&wire| !registers.contains(&gates.driver(wire).node())));
         }
+        late
+    }
+
+    /// What a box samples is hidden, so its clock itself is put in doubt if that comes late.
+    pub fn doubt_late_pins(&mut self) {
+        let late = self.late_wires();
+        if late.is_empty() {
+            return;
+        }
+        let gates = &mut self.circuit.gates;
+        let clocks = Vec::from_iter(self.circuit.registers.iter().map(|it| it.clock));
+        let feeds_clock = gates.cone(&clocks, |_, _| {});
+        for (name, bits) in self.circuit.outputs.iter_mut() {
+            let (Some((part, pin)), [bit]) = (name.rsplit_once('.'), &mut bits[..]) else {
+                continue;
+            };
+            let mut is_clock =
+                ["clk", "clock", "ck"].iter().any(|it| pin.to_lowercase().contains(it));
+            let cone = gates.cone(&[*bit], |source, _| {
+                is_clock |= source.node() > 0 && feeds_clock[source.node()]
+            });
+            if is_clock && late.iter().any(|wire| cone[wire.node()]) {
+                self.circuit.sites.push(Finding { place: format!("`{part}`"), cause: LATE.into() });
+                *bit = gates.spoilt(*bit, Lit::TRUE, self.circuit.sites.len() as u32 - 1);
+            }
+        }
+    }
+
+    /// By register: whether its clock comes late.
+    pub fn late_clocks(&self) -> Vec<bool> {
+        let (gates, late) = (&self.circuit.gates, self.late_wires());
         let mut answers = FxHashMap::default();
         let is_late = |clock| {
             late.first().is_some_and(|_| {
@@ -95,11 +128,7 @@ impl Draft<'_> {
 
         let is_after_register = downstream(circuit, all.iter().copied());
         for &index in all.iter().filter(|&&it| are_late[it]) {
-            let site = add_site(
-                circuit,
-                place(index),
-                "the clock comes late, through a non-blocking assignment".into(),
-            );
+            let site = add_site(circuit, place(index), LATE.into());
             let next = circuit.registers[index].next;
             circuit.registers[index].next =
                 circuit.gates.spoilt(next, is_after_register[next.node()].into(), site);

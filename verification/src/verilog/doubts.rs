@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::{self, declared};
-use super::prune::{Edits, starts_process};
+use super::prune::{Edits, starts_process, subroutine};
 use super::statement::{Kind, Statement, assignment, may_assign, targets};
 use super::token::{Place, Token, Tokens, same_text};
 
@@ -23,6 +23,8 @@ pub struct Doubts {
     pub blocking: Vec<(Place, String)>,
     /// The variables of other blocks that get non-blocking assignments.
     pub delayed: Vec<String>,
+    /// The functions and tasks that may use what an earlier call has left, which Yosys takes for X.
+    pub leftovers: Vec<Place>,
 }
 
 impl Doubts {
@@ -73,8 +75,8 @@ struct Module<'a> {
 /// What a block reads and writes, in the order of its text.
 #[derive(Default)]
 struct Accesses {
-    /// Each with whether the block is sure to have written that signal by then.
-    reads: Vec<(usize, bool)>,
+    /// Each with the writes to that signal that are sure to have happened by then.
+    reads: Vec<(usize, Vec<usize>)>,
     /// Of blocking assignments.
     writes: Vec<usize>,
     /// Each assignment's operator, and where it ends.
@@ -120,12 +122,34 @@ impl<'a> Module<'a> {
                 }
                 body.span.end
             } else if matches!(tokens[at].text, "function" | "task") {
+                doubts.leftovers.extend(self.uses_leftovers(at).then_some(tokens[at].place));
                 tokens.seek(at, &["endfunction", "endtask"])
             } else {
                 self.examine_call(at, &[], doubts);
                 at + 1
             };
         }
+    }
+
+    fn uses_leftovers(&self, start: usize) -> bool {
+        let (tokens, statements) = (self.tokens, subroutine(self.tokens, start));
+        let (mut written, mut accesses) = (Vec::new(), Accesses::default());
+        statements.iter().for_each(|it| self.walk(it, &mut written, &mut accesses));
+        let code = &tokens[start..statements.last().map_or(start, |last| last.span.end)];
+        let inputs = declared(code, &["input", "inout"]);
+        let mut results = declared(code, &["output"]);
+        results.insert(tokens[tokens.seek(start, &["(", ";"]) - 1].name());
+        let own = declared(code, &DECLARATIONS);
+        let is_unset = |write: &usize| {
+            results.contains(tokens[*write].name())
+                && written.iter().all(|&sure| self.are_apart(sure, *write))
+        };
+        let is_early = |(read, earlier): &(usize, Vec<usize>)| {
+            let name = tokens[*read].name();
+            earlier.is_empty() && own.contains(name) && !inputs.contains(name)
+        };
+        tokens.text(start + 1) != "automatic"
+            && (accesses.writes.iter().any(is_unset) || accesses.reads.iter().any(is_early))
     }
 
     fn examine_process(&self, start: usize, body: &Statement, doubts: &mut Doubts) {
@@ -168,13 +192,15 @@ impl<'a> Module<'a> {
         let reads = Vec::from_iter(accesses.reads.iter().map(|&(at, _)| at));
         let wakers = if has_list { &listed } else { &reads };
         let writes_of = |read| accesses.writes.iter().filter(move |&&at| name(at) == name(read));
-        for &(read, is_fresh) in &accesses.reads {
+        for &(read, ref earlier) in &accesses.reads {
             let cause = if writes_of(read).next().is_none() {
                 (!wakers.iter().any(|&waker| self.covers(waker, read)))
                     .then_some("is missing from the sensitivity list")
             } else {
-                let is_late = |&write: &usize| write > read && !self.are_apart(write, read);
-                (!is_fresh && !accesses.updates.contains(&read) && writes_of(read).any(is_late))
+                let is_set = |part: usize| earlier.iter().any(|&sure| self.holds(sure, part));
+                let is_late =
+                    |&write: &usize| write > read && !self.are_apart(write, read) && !is_set(write);
+                (!is_set(read) && !accesses.updates.contains(&read) && writes_of(read).any(is_late))
                     .then_some("is read before it is assigned")
             };
             doubts.stale.extend(cause.map(|cause| self.doubt(read, cause)));
@@ -272,10 +298,10 @@ impl<'a> Module<'a> {
     }
 
     fn read(&self, span: Range<usize>, written: &[usize], accesses: &mut Accesses) {
-        let is_fresh = |read| written.iter().any(|&write| !self.are_apart(write, read));
+        let earlier = |read| written.iter().copied().filter(move |&it| !self.are_apart(it, read));
         let reads =
             self.signals(span).filter(|&at| !self.subroutines.contains_key(self.tokens[at].name()));
-        accesses.reads.extend(reads.map(|read| (read, is_fresh(read))));
+        accesses.reads.extend(reads.map(|read| (read, earlier(read).collect())));
     }
 
     /// The words in `span` that may be signals, or subroutines.
@@ -305,16 +331,29 @@ impl<'a> Module<'a> {
             && inner.get(..outer.len()).is_some_and(|start| same_text(start, outer))
     }
 
+    /// The lowest and the highest index of a signal's first select, if they are plain numbers.
+    fn bits(&self, name: usize) -> Option<(u64, u64)> {
+        let [left, right] = match Vec::from_iter(self.selects(name).iter().map(|it| it.text))[..] {
+            ["[", bit, "]", ..] => [bit; 2],
+            ["[", left, ":", right, "]"] => [left, right],
+            _ => return None,
+        };
+        let (left, right): (u64, u64) = (left.parse().ok()?, right.parse().ok()?);
+        Some((left.min(right), left.max(right)))
+    }
+
+    /// Whether a write may take in all of `part`, of the same signal. Only numbers can rule that out.
+    fn holds(&self, write: usize, part: usize) -> bool {
+        match (self.bits(write), self.bits(part)) {
+            (Some(write), Some(part)) => write.0 <= part.0 && part.1 <= write.1,
+            (Some(_), None) => !self.selects(part).is_empty(),
+            (None, _) => true,
+        }
+    }
+
     /// Whether they are sure to have no bit in common.
     fn are_apart(&self, a: usize, b: usize) -> bool {
-        let bits = |name: usize| match Vec::from_iter(self.selects(name).iter().map(|it| it.text))[..]
-        {
-            ["[", bit, "]", ..] => bit.parse::<u64>().ok().map(|bit| [bit, bit]),
-            ["[", left, ":", right, "]"] => Some([left.parse().ok()?, right.parse().ok()?]),
-            _ => None,
-        };
-        let spans = bits(a).zip(bits(b)).map(|(a, b)| [a, b].map(|[x, y]| (x.min(y), x.max(y))));
         self.tokens[a].name() != self.tokens[b].name()
-            || spans.is_some_and(|[a, b]| a.1 < b.0 || b.1 < a.0)
+            || self.bits(a).zip(self.bits(b)).is_some_and(|(a, b)| a.1 < b.0 || b.1 < a.0)
     }
 }

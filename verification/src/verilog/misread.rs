@@ -7,7 +7,29 @@ use super::outline::{self, declared};
 use super::token::{Token, Tokens};
 
 pub fn needs_slang(tokens: &[Token]) -> bool {
-    divides_in_select(tokens) || raises_an_unknown(tokens) || has_narrow_counter(tokens)
+    let checks = [divides_in_select, writes_a_moving_part, raises_an_unknown, has_narrow_counter];
+    checks.iter().any(|check| check(tokens))
+}
+
+/// As in `a[b -: 4] = c`, which writes nothing if some of the bits are below the vector.
+fn writes_a_moving_part(tokens: &[Token]) -> bool {
+    let colons = (0..tokens.len()).filter(|&at| matches!(tokens[at].text, "+:" | "-:"));
+    let bases = colons.map(|colon| opening(tokens, colon)..colon);
+    let is_written = |open: usize| matches!(tokens.text(tokens.past(open)), "=" | "<=");
+    let bases = bases.filter(|base| is_written(base.start) || is_in_target(tokens, base.start));
+    let names = Vec::from_iter(bases.flatten().filter(|&at| tokens[at].is_word()));
+    !names.is_empty() && {
+        let mut fixed = constants(tokens);
+        let loops = (0..tokens.len()).filter(|&at| tokens[at].text == "for");
+        fixed.extend(loops.map(|at| tokens[tokens.seek(at + 2, &["="]) - 1].name()));
+        names.iter().any(|&at| !fixed.contains(tokens[at].name()))
+    }
+}
+
+/// Whether `at` is within a concatenation that is assigned to.
+fn is_in_target(tokens: &[Token], at: usize) -> bool {
+    let end = tokens.seek(at, &["}", ";", ")"]);
+    tokens.text(end) == "}" && matches!(tokens.text(end + 1), "=" | "<=")
 }
 
 /// As in `a[b / c +: 2]`, whose width is worked out with each signal at 0.

@@ -42,7 +42,7 @@ const CHECKERS: [(&str, &str); 5] = [
 /// Runs of tokens, in order, each with the text that takes its place.
 pub type Edits<'a> = Vec<(Range<usize>, &'a str)>;
 
-pub fn edited<'a>(tokens: Vec<Token<'a>>, edits: Edits<'a>) -> Vec<Token<'a>> {
+pub fn edited<'a>(mut tokens: Vec<Token<'a>>, edits: Edits<'a>) -> Vec<Token<'a>> {
     if edits.is_empty() {
         return tokens;
     }
@@ -52,6 +52,8 @@ pub fn edited<'a>(tokens: Vec<Token<'a>>, edits: Edits<'a>) -> Vec<Token<'a>> {
             result.extend(&tokens[done..span.start]);
             result.extend(tokens[span.start.min(tokens.len() - 1)].replaced_by(text));
             done = span.end;
+            // Or else it might run together with the new text.
+            tokens.get_mut(done).into_iter().for_each(|next| next.is_spaced = true);
         }
     }
     result.extend(&tokens[done..]);
@@ -59,9 +61,18 @@ pub fn edited<'a>(tokens: Vec<Token<'a>>, edits: Edits<'a>) -> Vec<Token<'a>> {
 }
 
 /// Yosys gives some attributes a meaning that no simulator shares, so only these few stay.
+/// Each `casez` and `casex` gets one, since Yosys honours only some of their wildcards.
 pub fn attributes(tokens: &[Token], keeps_pragmas: bool) -> Edits<'static> {
     let mut edits = Edits::new();
+    let is_promise = |word: &str| matches!(word, "unique" | "unique0" | "priority");
     for at in 0..tokens.len() {
+        let marks = match tokens.text(at + usize::from(is_promise(tokens.text(at)))) {
+            _ if is_promise(tokens.before(at)) => None,
+            "casez" => Some("(* matches_z *)"),
+            "casex" => Some("(* matches_z, matches_x *)"),
+            _ => None,
+        };
+        edits.extend(marks.map(|marks| (at..at, marks)));
         match (tokens.text(at), tokens.text(at + 1)) {
             ("(", "*") if tokens.text(at + 2) != ")" => {
                 let span = at..tokens.past(at);
@@ -78,7 +89,7 @@ pub fn attributes(tokens: &[Token], keeps_pragmas: bool) -> Edits<'static> {
                 };
                 edits.push((span, text));
             }
-            ("unique" | "unique0" | "priority", "if" | "case" | "casez" | "casex") => {
+            (word, "if" | "case" | "casez" | "casex") if is_promise(word) => {
                 edits.extend((!keeps_pragmas).then_some((at..at + 1, "")));
             }
             _ => {}

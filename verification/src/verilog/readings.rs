@@ -49,6 +49,8 @@ pub struct Readings {
     /// The simulators' texts that differ from it, each with the places where it has other code.
     /// One that cannot be read is an error only for those who need it.
     pub others: Vec<Result<(Text, Vec<Finding>), Error>>,
+    /// Whether any simulator reads the main text as it is.
+    pub is_main_simulated: bool,
     /// The main text with an X for each read that may be stale, and those reads.
     pub stale: Option<(Text, Vec<Finding>)>,
     /// The clocked blocks with blocking assignments, as `file:line` and the variable.
@@ -57,6 +59,8 @@ pub struct Readings {
     pub delayed: Vec<String>,
     /// What no reading models, in any of the texts.
     pub unmodelled: Vec<Finding>,
+    /// Where a simulator may have a value from an earlier call, and the main text an X.
+    pub leftovers: Vec<Finding>,
     /// Whether anything may turn an X into 0.
     pub has_two_states: bool,
     /// Whether only `read_slang` reads it right.
@@ -83,13 +87,15 @@ impl Readings {
         let (main, dialects) = read(request, files, own_macros)?;
 
         let (mut others, mut unmodelled) = (Vec::new(), unmodelled_in(&main, files));
+        let mut is_main_simulated = true;
         if request.wants_both {
             let plain = edited(main.clone(), prune::attributes(&main, false));
-            let mut seen = vec![plain.clone()];
+            let (mut seen, mut is_plain_read) = (Vec::<Vec<Token>>::new(), dialects.is_empty());
             for macros in dialects {
                 match read(request, files, macros)
                     .map(|it| regions::without_idle_regions(it.0, &plain))
                 {
+                    Ok(text) if same_text(&plain, &text) => is_plain_read = true,
                     Ok(text) if seen.iter().any(|it| same_text(it, &text)) => {}
                     Ok(text) => {
                         others.push(Ok((Text::of(&text, files), partings(&text, &plain, files))));
@@ -99,8 +105,8 @@ impl Readings {
                     Err(error) => others.push(Err(error)),
                 }
             }
-            // Each of the others has lost its pragmas too.
-            if others.is_empty() && !same_text(&plain, &main) {
+            is_main_simulated = is_plain_read && same_text(&plain, &main);
+            if is_plain_read && !is_main_simulated {
                 others.push(Ok((Text::of(&plain, files), Vec::new())));
             }
         }
@@ -114,16 +120,22 @@ impl Readings {
             let text = Text::of(&edited(main.clone(), doubts.edits()), files);
             (text, doubts.stale.iter().map(finding).collect())
         });
+        let leftover = |&place| Finding {
+            place: files.describe(place),
+            cause: "a static variable may keep its value from an earlier call".into(),
+        };
         let blocking =
             doubts.blocking.into_iter().map(|(place, name)| (files.describe(place), name));
         Ok(Self {
             main: Text::of(&main, files),
             others,
+            is_main_simulated,
+            leftovers: doubts.leftovers.iter().map(leftover).collect(),
+            has_two_states: unmodelled::has_two_states(&main),
             stale,
             blocking: blocking.collect(),
             delayed: doubts.delayed,
             unmodelled,
-            has_two_states: unmodelled::has_two_states(&main),
             needs_slang: misread::needs_slang(&main),
             modules: outlines(&main),
             instantiated: outline::instantiated(&main).into_iter().map(str::to_owned).collect(),

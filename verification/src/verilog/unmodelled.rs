@@ -12,6 +12,7 @@ use super::token::{Token, Tokens};
 
 const VARIABLES: [&str; 8] =
     ["reg", "logic", "integer", "bit", "byte", "shortint", "int", "longint"];
+const TIMES: [&str; 3] = ["$time", "$stime", "$realtime"];
 const LOCALS: [&str; 5] = ["input", "output", "inout", "automatic", "ref"];
 
 /// Each with the place of its token, and what it is.
@@ -50,6 +51,8 @@ pub fn constructs(tokens: &[Token]) -> Vec<(usize, &'static str)> {
             _ => at + 1,
         };
     }
+    let times = (0..tokens.len()).filter(|&at| TIMES.contains(&tokens[at].text));
+    scan.found.extend(times.map(|at| (at, "the time of the simulation")));
     scan.found
 }
 
@@ -84,8 +87,39 @@ impl<'a> Scan<'a> {
         self.check_waits(code);
         if is_initial {
             self.check_initial(code);
+        } else {
+            self.check_order(code, &mut FxHashSet::default());
         }
         body.span.end.max(start + 1)
+    }
+
+    /// A `<=` takes effect last, but Yosys lets a later `=` win. `pending` has those that may have run.
+    fn check_order(&mut self, code: &Statement, pending: &mut FxHashSet<&'a str>) {
+        let tokens = self.tokens;
+        match (code.kind, assignment(tokens, code.span.clone())) {
+            (Kind::Simple, Some(operator)) => {
+                let mut names = targets(tokens, operator).into_iter().map(|at| tokens[at].name());
+                if tokens[operator].text == "<=" {
+                    pending.extend(names);
+                } else {
+                    let is_overtaken = names.any(|name| pending.contains(name));
+                    self.note(is_overtaken, operator, "`=` after `<=` to one variable");
+                }
+            }
+            (Kind::Choice { .. }, _) => {
+                let before = pending.clone();
+                for part in &code.parts {
+                    let mut own = before.clone();
+                    self.check_order(part, &mut own);
+                    pending.extend(own);
+                }
+            }
+            (kind, _) => {
+                let parts = code.parts.iter().cycle();
+                let rounds = if kind == Kind::Loop { 2 } else { 1 };
+                parts.take(rounds * code.parts.len()).for_each(|it| self.check_order(it, pending));
+            }
+        }
     }
 
     fn check_waits(&mut self, code: &Statement) {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{expect, run};
-use crate::flitforge;
+use crate::{Run, flitforge};
 
 /// The design has its body from line 2 on.
 fn design(body: &str) -> String {
@@ -61,6 +61,33 @@ fn where_the_readings_differ_the_line_is_named_and_a_flag_takes_one() {
         assert_eq!(report["disagreements"][0]["place"], line, "{report}");
         compare(ambiguous, plain, "--reading synthesis", "equivalent");
         assert_ne!(run(&design(plain), &design(ambiguous), "").1.status, 0, "{ambiguous}");
+    }
+}
+
+#[test]
+fn an_x_in_gold_allows_nothing_where_a_simulator_has_a_value_for_it() {
+    let hidden = [
+        "always @* begin y = a; (* full_case *) case (u) 0: y = 0; 1: y = 1; endcase end",
+        "always @* case (u) 0: y = a; 1: y = b; endcase",
+        "reg t; always @* begin y = t ? a : u; t = b; end",
+    ];
+    for code in hidden {
+        let gold = format!("wire u = s[0] ? b : 1'bx; {code}");
+        compare(&gold, &gold, "", "inconclusive");
+        compare(&gold, &gold, "--reading synthesis", "equivalent");
+    }
+}
+
+#[test]
+fn an_x_that_goes_through_an_operator_is_stored_as_x() {
+    for value in ["1'b0 << {1'bx, a}", "{a, 1'bx} + s", "words[{a, 1'bx}]"] {
+        let [gold, gate] = ["1'b0", value].map(|value| {
+            format!(
+                "reg words [0:3]; reg q = 0; always @* y = q;
+                always @(posedge clk) begin words[s] <= 0; q <= b ? {value} : 1'b0; end"
+            )
+        });
+        compare(&gold, &gate, "", "different");
     }
 }
 
@@ -120,6 +147,66 @@ fn what_yosys_misreads_is_read_right() {
     compare(counting, "always @* y = b;", "", "different");
 }
 
+/// Each with what it does, and what one of Yosys's readers takes it for.
+#[test]
+fn indices_and_wildcards_are_read_as_the_language_has_them() {
+    let cases = [
+        (
+            "reg m [0:1]; always @* begin m[0] = 0; m[1] = 0; m[s] = a; y = m[b]; end",
+            "a & s == b",
+            "a & s[0] == b",
+        ),
+        (
+            "reg [1:0] v; always @* begin v = 0; v[s -: 2] = {a, b}; y = v[0]; end",
+            "s == 0 ? a : s == 1 & b",
+            "s == 1 & b",
+        ),
+        ("always @* casez (s) {a, 1'b?}: y = b; default: y = 0; endcase", "b & s[1] == a", "0 & a"),
+        ("always @* casez (2'b1?) s: y = b; default: y = 0; endcase", "b & s[1]", "0 & a"),
+        ("always @* casex ({a, 1'bx}) s: y = b; default: y = 0; endcase", "b & s[1] == a", "0 & a"),
+        ("always @* begin if (a) y <= 0;y <= b;end", "b", "b & !a"),
+    ];
+    for (code, right, wrong) in cases {
+        for ending in ["v", "sv"] {
+            for (value, verdict) in [(right, "equivalent"), (wrong, "different")] {
+                println!("{code}, as .{ending}");
+                expect(run_as(ending, code, &format!("always @* y = {value};")), verdict);
+            }
+        }
+    }
+}
+
+fn run_as(ending: &str, gold: &str, gate: &str) -> Run {
+    let work = TempDir::new().unwrap();
+    fs::write(work.path().join(format!("gold.{ending}")), design(gold)).unwrap();
+    fs::write(work.path().join("gate.v"), design(gate)).unwrap();
+    flitforge(&work, &format!("equiv gold.{ending} gate.v --json --waves w.vcd"))
+}
+
+#[test]
+fn what_a_function_keeps_from_its_last_call_is_no_free_x() {
+    for body in ["reg k; begin if (c) k = x; f = k; end", "if (c) f = x;"] {
+        let gold = format!("function f(input x, c); {body} endfunction always @* y = f(a, b);");
+        let report = compare(&gold, "always @* y = a;", "", "inconclusive");
+        assert!(report["reason"].to_string().contains("earlier call"), "{report}");
+        // `read_slang` may make a latch of it, which is `different`.
+        assert!([1, 3].contains(&run_as("sv", &gold, "always @* y = a;").status), "{body}");
+    }
+}
+
+#[test]
+fn a_black_box_hides_no_race_on_its_clock() {
+    let with_clock = |clock| {
+        format!(
+            "reg r, late; wire o; always @(posedge clk) r <= a; always @* late <= clk;
+            macro u({clock}, r, o); always @* y = o; endmodule
+            (* blackbox *) module macro(input c, d, output q);"
+        )
+    };
+    compare(&with_clock("clk"), &with_clock("clk"), "", "equivalent");
+    compare(&with_clock("clk"), &with_clock("late"), "", "inconclusive");
+}
+
 /// Each with the twin that Yosys takes it for, and the words by which it is named.
 #[test]
 fn what_only_a_simulator_does_is_never_equivalent() {
@@ -141,18 +228,19 @@ fn what_only_a_simulator_does_is_never_equivalent() {
             "late",
         ),
         (stages, pipeline, "races"),
+        ("always @(posedge clk) begin y <= b; y = a; end", flop, "`=` after `<=`"),
+        ("always @(posedge clk) y <= a | $time > 9;", flop, "time"),
+        (
+            "reg [1:0] t; always @* begin t[0] = 1; y = &t; t[1] = a; end",
+            wire,
+            "before it is assigned",
+        ),
         ("bit t; always @* begin t = b ? a : 1'bx; y = t; end", wire, "`x`"),
         ("always_comb unique if (a) y = 1; else if (b) y = 0; else y = 0;", wire, "parallel"),
     ];
     for (code, twin, words) in cases {
         for ending in ["v", "sv"] {
-            let work = TempDir::new().unwrap();
-            fs::write(work.path().join(format!("gold.{ending}")), design(code)).unwrap();
-            fs::write(work.path().join("gate.v"), design(twin)).unwrap();
-            let report = expect(
-                flitforge(&work, &format!("equiv gold.{ending} gate.v --json")),
-                "inconclusive",
-            );
+            let report = expect(run_as(ending, code, twin), "inconclusive");
             assert!(report["disagreements"].to_string().contains(words), "{code}: {report}");
         }
     }

@@ -124,18 +124,24 @@ impl Design<'_> {
 
     /// One of its readings. If no front end takes it, the error is the first one's.
     pub fn read(&self, text: &Text) -> Result<Netlist, Error> {
-        let mut errors = Vec::new();
+        let (mut errors, mut misreading) = (Vec::new(), None);
         for &front_end in &self.front_ends {
             match self.read_with(text, front_end) {
                 Err(Error::BadInput(problem))
                     if problem.contains("No such command: read_slang") => {}
                 Err(Error::BadInput(problem)) => errors.push(problem),
-                result => return result,
+                Err(error) => return Err(error),
+                Ok(netlist) => match netlist.misreading(front_end) {
+                    Some(problem) => misreading = misreading.or(Some(problem)),
+                    None => return Ok(netlist),
+                },
             }
         }
-        Err(Error::BadInput(
-            errors.into_iter().next().unwrap_or("it needs a Yosys that has `read_slang`".into()),
-        ))
+        let error = errors.first().map_or("it needs a Yosys that has `read_slang`", |it| it);
+        Err(Error::BadInput(match misreading {
+            Some(problem) => format!("{problem}, and the other reader fails: {error}"),
+            None => error.to_owned(),
+        }))
     }
 
     fn read_with(&self, text: &Text, front_end: FrontEnd) -> Result<Netlist, Error> {

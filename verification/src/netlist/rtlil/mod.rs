@@ -10,6 +10,7 @@ mod process;
 mod switches;
 mod syncs;
 
+pub use self::switches::DOUBTFUL_WILDCARD;
 use std::collections::BTreeMap;
 
 use self::process::Lowering;

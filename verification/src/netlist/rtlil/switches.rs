@@ -8,6 +8,9 @@ use crate::netlist::Bit;
 /// By wire: what it has been given. The innermost arm comes last.
 type Scopes = Vec<BTreeMap<usize, Bit>>;
 
+/// Marks a module with an `x` in a `casez`, at a place where `read_slang` makes one of a `?`.
+pub const DOUBTFUL_WILDCARD: &str = "doubtful_wildcard";
+
 const NEVER: Bit = Bit::Constant(false);
 const ALWAYS: Bit = Bit::Constant(true);
 
@@ -118,10 +121,23 @@ impl Lowering {
     fn matches(&mut self, switch: &Switch, arm: &Arm) -> Bit {
         let mut attributes = switch.attributes.clone();
         attributes.retain(|name, _| name == "src");
+        let is_wildcard = |bit: &Bit| match bit {
+            Bit::Floating => switch.attributes.contains_key("matches_z"),
+            Bit::Unknown => switch.attributes.contains_key("matches_x"),
+            _ => false,
+        };
+        let is_lost = |bit: &Option<Bit>| *bit == Some(Bit::Unknown) && !is_wildcard(&Bit::Unknown);
         let mut each = Vec::new();
         for pattern in &arm.patterns {
+            let has_signal = pattern.iter().flatten().any(|bit| bit.wire().is_some());
+            if is_wildcard(&Bit::Floating)
+                && (switch.subject.iter().any(is_lost) || has_signal && pattern.iter().any(is_lost))
+            {
+                self.module.attributes.insert(DOUBTFUL_WILDCARD.into(), "1".into());
+            }
             let pairs =
                 switch.subject.iter().zip(pattern).filter_map(|(&ours, &theirs)| ours.zip(theirs));
+            let pairs = pairs.filter(|(ours, theirs)| !is_wildcard(ours) && !is_wildcard(theirs));
             let is_settled =
                 |pair: &(Bit, Bit)| matches!(pair, (Bit::Constant(_), Bit::Constant(_)));
             let (settled, open): (Vec<_>, Vec<_>) = pairs.partition(is_settled);
