@@ -140,10 +140,11 @@ impl Inquiry<'_> {
             power_up: PowerUp::Alike,
             suspects: &[],
         }));
-        // An old value or a two-state type may stand for any X, so then no output may have one.
+        // An old value, another write or a two-state type may stand for any X, so then no output may have one.
         let suspects = readings.stale.as_ref().map_or(&readings.leftovers, |(_, reads)| reads);
-        if readings.has_two_states || !suspects.is_empty() {
-            let definite = View { semantics: Semantics { has_two_states: true, ..usual }, ..main };
+        let definite = View { semantics: Semantics { has_two_states: true, ..usual }, ..main };
+        let has_racing_writes = main.netlist.cells().any(|(_, cell)| cell.has_racing_writes());
+        if readings.has_two_states || has_racing_writes || !suspects.is_empty() {
             claims.push(Claim { views: [definite, main], power_up: PowerUp::Alike, suspects });
         }
         claims

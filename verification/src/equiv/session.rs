@@ -50,7 +50,6 @@ pub fn run(
     let simulates = options.reading == Some(Reading::Simulation);
     let semantics = Semantics {
         guards_see_unknown: simulates,
-        doubts_whole_overlaps: options.reading == Some(Reading::Synthesis),
         doubts_writes: !simulates,
         ..Semantics::default()
     };

@@ -143,22 +143,17 @@ impl Draft<'_> {
     ) -> Vec<Lit> {
         let may_overlap = cell.attributes.contains_key("parallel_case");
         let site = self.site(cell.source(), "two arms of a parallel case match at once");
-        let (gates, is_whole) =
-            (&mut self.circuit.gates, self.view.semantics.doubts_whole_overlaps);
+        let gates = &mut self.circuit.gates;
         let (mut has_case, mut overlaps) = (Lit::FALSE, Lit::FALSE);
         for &is_picked in select {
             let again = gates.all(&[may_overlap.into(), has_case, is_picked]);
             (overlaps, has_case) = (gates.or(overlaps, again), gates.or(has_case, is_picked));
         }
         let bit = |(bit, &default)| {
-            let [one, zero] = [false, true].map(|inverts| {
-                let values = cases[bit..].iter().step_by(cases.len() / select.len().max(1));
-                let values = Vec::from_iter(values.map(|it: &Lit| it.inverted_if(inverts)));
-                let terms = gates.bitwise(select, &values, Gates::and);
-                gates.any(&terms)
-            });
-            let clashes = if is_whole { overlaps } else { gates.all(&[overlaps, one, zero]) };
-            let picked = gates.spoilt(one, clashes, site);
+            let values = cases[bit..].iter().step_by(cases.len() / select.len().max(1));
+            let terms = gates.bitwise(select, &Vec::from_iter(values.copied()), Gates::and);
+            let merged = gates.any(&terms);
+            let picked = gates.spoilt(merged, overlaps, site);
             gates.mux(has_case, picked, default)
         };
         let word = default.iter().enumerate().map(bit).collect();

@@ -24,6 +24,8 @@ pub(super) struct Draft<'a> {
     pub origins: Vec<(usize, &'a Cell)>,
     /// What each `if` and `case` looks at.
     pub subjects: Vec<Lit>,
+    /// Of each memory with several write ports: their clocks, and the refusal if those differ.
+    pub write_clocks: Vec<(Vec<Lit>, Obstacle)>,
     /// The address of [`Tracking`](super::Tracking), once a memory has needed it.
     pub tracked: Vec<Lit>,
 }
@@ -63,6 +65,7 @@ impl<'a> Draft<'a> {
             memories,
             origins,
             subjects,
+            write_clocks: Vec::new(),
             tracked,
         };
         draft.site("", "an operand is X");

@@ -26,8 +26,6 @@ pub struct Semantics {
     pub guards_see_unknown: bool,
     /// An `if` or `case` on X takes its `else`. Otherwise it gives X where its arms differ.
     pub branches_see_unknown: bool,
-    /// Two arms of a parallel case give X in every bit, and not only where they differ.
-    pub doubts_whole_overlaps: bool,
     /// Two writes to one word give X. Otherwise the later in the text wins.
     pub doubts_writes: bool,
     /// So do a race after a blocking assignment, and an asynchronous load of what may change.
@@ -103,6 +101,7 @@ impl Netlist {
 
 impl Draft<'_> {
     fn finish(mut self, is_harness: bool) -> Result<Circuit, Obstacle> {
+        self.check_write_clocks()?;
         self.drop_needless_latches();
         self.name_registers();
         let mut are_late = Vec::new();

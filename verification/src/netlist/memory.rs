@@ -65,12 +65,12 @@ impl<'a> Draft<'a> {
         let is_plain = ["RD_CLK_ENABLE", "RD_WIDE_CONTINUATION", "WR_WIDE_CONTINUATION"]
             .iter()
             .all(|parameter| !flags(parameter).contains('1'));
-        let has_one_clock = clocks.iter().all(|&clock| clock == clocks[0])
-            && !flags("WR_CLK_ENABLE").contains('0')
-            && !(rises && flags("WR_CLK_POLARITY").contains('0'));
-        if !is_plain || !(clocks.is_empty() || has_one_clock) {
-            let what = format!("the memory `{path}`, which is written on several clocks or none,");
-            return Err(self.refuse(&what, cell.source()));
+        let has_one_edge = !(flags("WR_CLK_ENABLE").contains('0')
+            || rises && flags("WR_CLK_POLARITY").contains('0'));
+        let what = format!("the memory `{path}`, which is written on several clocks or none,");
+        let refusal = self.refuse(&what, cell.source());
+        if !is_plain || !(clocks.is_empty() || has_one_edge) {
+            return Err(refusal);
         }
 
         let [clocks, reads, addresses, enables, data] =
@@ -95,8 +95,19 @@ impl<'a> Draft<'a> {
             enables: enables[port * width..][..width].to_vec(),
             data: data[port * width..][..width].to_vec(),
         });
-        let clock = clocks?.first().map(|clock| clock.inverted_if(!rises));
-        Ok(Ports { clock, reads, writes: writes.collect() })
+        let (writes, clocks) = (writes.collect(), clocks?);
+        let clock = clocks.first().map(|clock| clock.inverted_if(!rises));
+        self.write_clocks.extend((clocks.len() > 1).then_some((clocks, refusal)));
+        Ok(Ports { clock, reads, writes })
+    }
+
+    /// Only once all is connected does it show whether a RAM's two clock pins are one.
+    pub fn check_write_clocks(&mut self) -> Result<(), Obstacle> {
+        let driver = |&clock: &Lit| self.circuit.gates.driver(clock);
+        let mut memories = std::mem::take(&mut self.write_clocks).into_iter();
+        let mixed =
+            memories.find(|(clocks, _)| clocks.iter().any(|it| driver(it) != driver(&clocks[0])));
+        mixed.map_or(Ok(()), |(_, refusal)| Err(refusal))
     }
 
     /// What is not written does not count: Yosys leaves it X.

@@ -70,6 +70,7 @@ fn an_x_in_gold_allows_nothing_where_a_simulator_has_a_value_for_it() {
         "always @* begin y = a; (* full_case *) case (u) 0: y = 0; 1: y = 1; endcase end",
         "always @* case (u) 0: y = a; 1: y = b; endcase",
         "reg t; always @* begin y = t ? a : u; t = b; end",
+        "reg m [0:1]; always @(posedge clk) m[a] <= 0; always @(posedge clk) m[a] <= s[0] ? 0 : u; always @* y = m[b];",
     ];
     for code in hidden {
         let gold = format!("wire u = s[0] ? b : 1'bx; {code}");
@@ -114,6 +115,12 @@ fn what_reaches_no_output_changes_nothing() {
         compare(&format!("always @* y = a;\n{noise}"), "always @* y = a;", "", "equivalent");
         compare(&format!("always @* y = a;\n{noise}"), "always @* y = b;", "", "different");
     }
+}
+
+#[test]
+fn two_arms_of_a_parallel_case_may_do_anything_even_if_they_agree() {
+    let plain = "always @* casez (s) 2'b?1: y = a; 2'b1?: y = a; default: y = b; endcase";
+    compare(plain, &plain.replace("casez", "(* parallel_case *) casez"), "", "different");
 }
 
 #[test]
@@ -192,6 +199,22 @@ fn what_a_function_keeps_from_its_last_call_is_no_free_x() {
         // `read_slang` may make a latch of it, which is `different`.
         assert!([1, 3].contains(&run_as("sv", &gold, "always @* y = a;").status), "{body}");
     }
+}
+
+#[test]
+fn a_ram_with_two_clock_pins_is_understood_if_they_are_one() {
+    let with_second = |clock| {
+        format!(
+            "ram u(clk, {clock}, a, b, s[0], o); always @* y = o; endmodule
+            module ram(input one, two, a, b, d, output o); reg m [0:3];
+            always @(posedge one) m[{{a, 1'b0}}] <= d; always @(posedge two) m[{{b, 1'b1}}] <= !d;
+            assign o = m[{{a, b}}];"
+        )
+    };
+    let (tied, apart) = (with_second("clk"), with_second("s[1]"));
+    compare(&tied, &tied.replace("!d", "d ^ 1"), "", "equivalent");
+    compare(&tied, &tied.replace("!d", "d"), "", "different");
+    assert!(compare(&tied, &apart, "", "inconclusive").to_string().contains("several clocks"));
 }
 
 #[test]
