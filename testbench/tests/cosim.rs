@@ -45,15 +45,23 @@ fn mini_passes_on_links_and_on_streams() {
     assert_eq!(left_out(&["port_interface=stream"]).len(), 13);
 }
 
+fn assert_passes_on_a_long_and_noisy_cable(fec: bool) {
+    let mut options = options(Engine::Verilator, "");
+    let cable = &mut options.setup.cable;
+    (cable.delay, cable.fec) = (100, fec);
+    (cable.bit_error_rate, cable.burst_rate, cable.loss_rate) = (1e-5, 2e-4, 2e-4);
+    assert!(passing(&mini(&[]), &options).replays > 100);
+}
+
 #[test]
-fn the_tests_that_take_a_cable_pass_on_a_long_and_noisy_one() {
-    for fec in [false, true] {
-        let mut options = options(Engine::Verilator, "");
-        let cable = &mut options.setup.cable;
-        (cable.delay, cable.fec) = (100, fec);
-        (cable.bit_error_rate, cable.burst_rate, cable.loss_rate) = (1e-5, 2e-4, 2e-4);
-        assert!(passing(&mini(&[]), &options).replays > 100);
-    }
+fn the_tests_that_take_a_cable_pass_on_a_long_and_noisy_one_with_fec() {
+    assert_passes_on_a_long_and_noisy_cable(true);
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn the_tests_that_take_a_cable_pass_on_a_long_and_noisy_one_without_fec() {
+    assert_passes_on_a_long_and_noisy_cable(false);
 }
 
 fn assert_same_cycles_on_both_simulators(filter: &str) {
@@ -68,9 +76,9 @@ fn assert_same_cycles_on_both_simulators(filter: &str) {
 
 #[test]
 fn a_chip_takes_the_same_cycles_on_both_simulators() {
-    // Between them, they reach every part of the chip.
-    let tests = ["load-reduce", "pardons", "eviction", "invalidation", "fec", "error-counts"];
-    tests.into_iter().chain(["random-traffic"]).for_each(assert_same_cycles_on_both_simulators);
+    // One each for the groups, the TLB, the links and ECC.
+    let tests = ["load-reduce", "eviction", "fec", "error-counts"];
+    tests.into_iter().for_each(assert_same_cycles_on_both_simulators);
 }
 
 #[test]
@@ -81,6 +89,16 @@ fn every_test_takes_the_same_cycles_on_both_simulators() {
 
 #[test]
 fn odd_chips_with_the_smallest_buffers_and_tables_pass() {
+    assert_odd_chips_pass(1);
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn odd_chips_pass_on_another_seed() {
+    assert_odd_chips_pass(2);
+}
+
+fn assert_odd_chips_pass(seed: u64) {
     for (ports, groups) in [
         (
             2,
@@ -110,10 +128,8 @@ fn odd_chips_with_the_smallest_buffers_and_tables_pass() {
         let sizes = sizes.each_ref().map(String::as_str);
         let config = mini(&[&sizes, &SMALLEST_BUFFERS, groups].concat());
         let mut options = options(Engine::Verilator, "");
-        for seed in 1..=2 {
-            options.setup.seed = seed;
-            passing(&config, &options);
-        }
+        options.setup.seed = seed;
+        passing(&config, &options);
     }
 }
 

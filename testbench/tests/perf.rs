@@ -154,6 +154,7 @@ fn a_broadcast_to_16_runs_at_the_flit_rate() {
 }
 
 #[test]
+#[ignore = "slow: scripts/signoff runs it"]
 fn a_broadcast_to_20_runs_as_fast_as_its_acknowledgements() {
     reaches(Traffic::Broadcast, 21, 0.95 * 17.0 / 20.0, 17.0 / 20.0);
 }

@@ -42,15 +42,9 @@ fn the_tools_accept_small_chips() {
         --set output_buffer_flits=17 --set endpoints=2 --set port_list_entries=2 \
         --set groups=1 --set reduction_room=1 --set cable_delay=0";
     let bare = "--set port_interface=stream --set tenants=0 --set ecc=false --set telemetry=false";
-    let odd = "--set request_buffer_flits=65536 --set response_buffer_flits=100 --set endpoints=33 --set groups=1024";
-    for design in [
-        "",
-        bare,
-        "--ports 3 --set port_interface=stream",
-        "--ports 5",
-        &format!("--ports 2 {smallest}"),
-        odd,
-    ] {
+    for design in
+        ["", bare, "--ports 3 --set port_interface=stream", &format!("--ports 2 {smallest}")]
+    {
         assert_accepted(design);
     }
 }
@@ -84,7 +78,10 @@ fn the_tools_accept_the_18_port_chip() {
 #[test]
 #[ignore = "slow: scripts/signoff runs it"]
 fn the_tools_accept_the_large_chips() {
-    for design in ["--preset gen2", "--preset gen3", "--preset gen4", "--ports 128"] {
+    let odd = "--set request_buffer_flits=65536 --set response_buffer_flits=100 --set endpoints=33 --set groups=1024";
+    for design in
+        [odd, "--ports 5", "--preset gen2", "--preset gen3", "--preset gen4", "--ports 128"]
+    {
         assert_accepted(design);
     }
 }

@@ -17,8 +17,9 @@ fn without_tools(arguments: &str) -> Run {
 #[test]
 fn cosim_uses_verilator_when_it_is_there() {
     let work = tempdir().unwrap();
-    let report =
-        flitforge(&work, "cosim --packets 20000 --junit report.xml --json").expect(0).json();
+    // Several tests have this in their names.
+    let arguments = "cosim --test ra --packets 20000 --junit report.xml --json";
+    let report = flitforge(&work, arguments).expect(0).json();
     assert_eq!((&report["passed"], &report["simulator"]), (&true.into(), &"verilator".into()));
     assert!(report["packets"].as_u64() >= Some(20_000) && report["cycles"].as_u64() > Some(0));
     assert_eq!(report["replays"], 0);

@@ -30,6 +30,7 @@ endmodule
 "#;
 
 #[test]
+#[ignore = "slow: scripts/signoff runs it"]
 fn ten_thousand_upsets_over_all_rams_change_nothing() {
     let work = generated_chip("");
     let manifest = std::fs::read_to_string(work.path().join("my copy/manifest.json")).unwrap();

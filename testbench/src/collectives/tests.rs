@@ -65,7 +65,17 @@ fn upset_timing(bench: &mut Bench, collective: &mut Collective, random: &mut Ran
 }
 
 #[test]
+fn an_all_reduce_gives_every_member_the_same_bits_under_15_timings() {
+    assert_same_bits_under(15);
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
 fn an_all_reduce_gives_every_member_the_same_bits_under_100_timings() {
+    assert_same_bits_under(100);
+}
+
+fn assert_same_bits_under(timings: u64) {
     const ROUNDS: usize = 6;
     let lines = Vec::from_iter((0..MEMBERS).flat_map(|owner| Line::all_of(owner).take(ROUNDS)));
     for data_type in [DataType::F32, DataType::Bf16] {
@@ -82,7 +92,7 @@ fn an_all_reduce_gives_every_member_the_same_bits_under_100_timings() {
         assert!(differing > ascending.len() / 4, "the order of {data_type} hardly matters");
 
         with_rig(|rig| {
-            for seed in 0..100 {
+            for seed in 0..timings {
                 let random = &mut seeded(seed, "timing");
                 let run = rig.check(seed, |bench| {
                     let mut collective = begin(bench, Algorithm::AllReduce, data_type)?;
