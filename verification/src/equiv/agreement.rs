@@ -92,13 +92,12 @@ impl Inquiry<'_> {
             }));
         }
         if let Some((netlist, suspects)) = &stale {
-            // A stale value may be the X of power-up, which a guard would see.
-            let semantics = Semantics { guards_see_unknown: true, ..semantics };
-            claims.push(Claim {
-                views: [main, View { netlist, semantics }],
-                power_up: PowerUp::Usual,
-                suspects,
-            });
+            // A stale value may be 0, 1, or the X of power-up, which a guard would see.
+            for guards_see_unknown in [false, true] {
+                let stale =
+                    View { netlist, semantics: Semantics { guards_see_unknown, ..semantics } };
+                claims.push(Claim { views: [main, stale], power_up: PowerUp::Usual, suspects });
+            }
         }
         if main.netlist.may_race() {
             let doubting = Semantics { doubts_writes: true, doubts_timing: true, ..semantics };
@@ -151,8 +150,8 @@ impl Inquiry<'_> {
     }
 
     fn refute(&self, &Claim { views, power_up, suspects }: &Claim) -> Result<Option<Doubt>, Error> {
-        // Before its reset, a simulator's way with X says nothing of the design.
-        let counts_reset_cycle = self.comparison.counts_reset_cycle && power_up == PowerUp::Usual;
+        // No simulator starts from any values, so those count only once the reset has come.
+        let counts_reset_cycle = self.comparison.counts_reset_cycle && power_up != PowerUp::Alike;
         let comparison = Comparison {
             views,
             power_up,

@@ -63,6 +63,7 @@ impl Draft<'_> {
             "$demux" => {
                 let places = (0..1 << select.len()).map(|place| constant(place, select.len()));
                 let are_picked = Vec::from_iter(places.map(|place| gates.equal(select, &place)));
+                let (are_picked, gates) = (self.as_written_to(are_picked), &mut self.circuit.gates);
                 let pairs =
                     are_picked.into_iter().flat_map(|it| a.iter().map(move |&bit| (it, bit)));
                 pairs.map(|(is_picked, bit)| gates.and(is_picked, bit)).collect()
@@ -92,6 +93,19 @@ impl Draft<'_> {
                 }
             },
         })
+    }
+
+    /// Whether each word is written, from whether it is addressed. A simulator ignores an address with an X.
+    pub fn as_written_to(&mut self, are_addressed: Vec<Lit>) -> Vec<Lit> {
+        if !self.view.semantics.branches_see_unknown {
+            return are_addressed;
+        }
+        let gates = &mut self.circuit.gates;
+        let is_sure = |bit| {
+            let is_unknown = gates.is_unknown(bit);
+            gates.and(bit, !is_unknown)
+        };
+        are_addressed.into_iter().map(is_sure).collect()
     }
 
     fn spoil(&mut self, word: Vec<Lit>, when: Lit, site: u32) -> Vec<Lit> {

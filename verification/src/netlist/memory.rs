@@ -209,6 +209,7 @@ impl<'a> Draft<'a> {
                 .map_or(Lit::FALSE, |place| self.circuit.gates.equal(&port.address, place))
         };
         let are_addressed = Vec::from_iter(ports.writes.iter().map(is_addressed));
+        let are_addressed = self.as_written_to(are_addressed);
         let (word, width) = (name.into(), initial.len());
         let add_bit = |(bit, initial)| {
             let gates = &mut self.circuit.gates;

@@ -49,6 +49,7 @@ impl Reader<'_> {
             FrontEnd::Slang => format!(
                 "read_slang -j 1 --no-proc --ignore-timing --ignore-assertions --empty-blackboxes \
                  --allow-use-before-declare --allow-dup-initial-drivers --relax-enum-conversions \
+                 -Wno-range-oob -Wno-index-oob -Wno-range-width-oob \
                  --unroll-limit 100000 --top {}{} {TEXT_FILE}",
                 top.name,
                 parameters(|name, value| format!(" -G {name}={value}")),

@@ -7,7 +7,13 @@ use super::outline::{self, declared};
 use super::token::{Token, Tokens};
 
 pub fn needs_slang(tokens: &[Token]) -> bool {
-    let checks = [divides_in_select, writes_a_moving_part, raises_an_unknown, has_narrow_counter];
+    let checks = [
+        divides_in_select,
+        selects_by_unknown,
+        writes_a_moving_part,
+        raises_an_unknown,
+        has_narrow_counter,
+    ];
     checks.iter().any(|check| check(tokens))
 }
 
@@ -54,10 +60,18 @@ fn opening(tokens: &[Token], at: usize) -> usize {
     tokens[..at].iter().rposition(opens).unwrap_or(at)
 }
 
+/// As in `a[1'bx +: 2]`, where the X is taken for 0.
+fn selects_by_unknown(tokens: &[Token]) -> bool {
+    let mut opens = (0..tokens.len()).filter(|&at| tokens[at].text == "[");
+    opens.any(|open| tokens[open..tokens.past(open)].iter().any(is_unknown))
+}
+
+fn is_unknown(token: &Token) -> bool {
+    token.text.starts_with('\'') && token.text.contains(['x', 'X', 'z', 'Z'])
+}
+
 /// As in `1'bx ** 5`, which is folded to 0. The X may come from a parameter.
 fn raises_an_unknown(tokens: &[Token]) -> bool {
-    let is_unknown =
-        |token: &Token| token.text.starts_with('\'') && token.text.contains(['x', 'X', 'z', 'Z']);
     let raises = |code: &[Token]| {
         code.windows(3).any(|it| it[0].text != "2" && it[1].text == "*" && it[2].text == "*")
     };

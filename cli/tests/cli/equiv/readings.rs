@@ -70,6 +70,7 @@ fn an_x_in_gold_allows_nothing_where_a_simulator_has_a_value_for_it() {
         "always @* begin y = a; (* full_case *) case (u) 0: y = 0; 1: y = 1; endcase end",
         "always @* case (u) 0: y = a; 1: y = b; endcase",
         "reg t; always @* begin y = t ? a : u; t = b; end",
+        "reg m [0:1]; always @(posedge clk) m[u] <= a; always @* y = m[0];",
         "reg m [0:1]; always @(posedge clk) m[a] <= 0; always @(posedge clk) m[a] <= s[0] ? 0 : u; always @* y = m[b];",
     ];
     for code in hidden {
@@ -81,7 +82,12 @@ fn an_x_in_gold_allows_nothing_where_a_simulator_has_a_value_for_it() {
 
 #[test]
 fn an_x_that_goes_through_an_operator_is_stored_as_x() {
-    for value in ["1'b0 << {1'bx, a}", "{a, 1'bx} + s", "words[{a, 1'bx}]"] {
+    for value in [
+        "1'b0 << {1'bx, a}",
+        "{a, 1'bx} + s",
+        "words[{a, 1'bx}]",
+        "|(s[1'bx +: 2] & 2'b01) & !s[0]",
+    ] {
         let [gold, gate] = ["1'b0", value].map(|value| {
             format!(
                 "reg words [0:3]; reg q = 0; always @* y = q;
@@ -115,6 +121,15 @@ fn what_reaches_no_output_changes_nothing() {
         compare(&format!("always @* y = a;\n{noise}"), "always @* y = a;", "", "equivalent");
         compare(&format!("always @* y = a;\n{noise}"), "always @* y = b;", "", "different");
     }
+}
+
+#[test]
+fn a_guard_sees_a_stale_value_and_the_x_before_a_reset() {
+    let stale = "reg t; always @(a) t = a & !b; always @* y = b && t === 1;";
+    compare(stale, "always @* y = 0;", "", "inconclusive");
+    let guarded = "module top(input clk, rst, a, output y); reg r;
+        always @(posedge clk) r <= !rst & a; assign y = r !== 0; endmodule";
+    expect(run(guarded, &guarded.replace("r !== 0", "r"), "").1, "inconclusive");
 }
 
 #[test]
@@ -171,6 +186,7 @@ fn indices_and_wildcards_are_read_as_the_language_has_them() {
         ("always @* casez (s) {a, 1'b?}: y = b; default: y = 0; endcase", "b & s[1] == a", "0 & a"),
         ("always @* casez (2'b1?) s: y = b; default: y = 0; endcase", "b & s[1]", "0 & a"),
         ("always @* casex ({a, 1'bx}) s: y = b; default: y = 0; endcase", "b & s[1] == a", "0 & a"),
+        ("wire [1:0] v = s[2:1]; always @* y = v[0];", "s[1]", "s[0]"),
         ("always @* begin if (a) y <= 0;y <= b;end", "b", "b & !a"),
     ];
     for (code, right, wrong) in cases {

@@ -75,7 +75,8 @@ pub fn solve(pair: &Pair, folder: &Path) -> SatResult {
 }
 
 /// `sat` has no `**` and no wire with two drivers, `clk2fflogic` samples too early on a divided
-/// clock, and Yosys drops the bits of an address that a RAM does not need.
+/// clock, and Yosys drops the bits of an address that a RAM does not need. `async2sync` loses the
+/// value of a latch that synthesis has made of a flip-flop.
 fn is_modelled(pair: &Pair) -> bool {
     use Construct::*;
     let has_wide_address = |driver: &Driver| {
@@ -83,7 +84,10 @@ fn is_modelled(pair: &Pair) -> bool {
         let mut addresses = ram.writers.iter().map(|each| each.address).chain([ram.read_address]);
         addresses.any(|address| 1 << address.width > ram.words.next_power_of_two())
     };
-    !pair.has_any(&[Power, TwoDrivers, RacingWriters, DividedClock])
+    let has_new_latch =
+        pair.is_netlist() && pair.gate_verilog(Dialect::Source, "").text.contains("always @*");
+    !has_new_latch
+        && !pair.has_any(&[Power, TwoDrivers, RacingWriters, DividedClock])
         && pair.gold.ids(has_wide_address).is_empty()
 }
 
