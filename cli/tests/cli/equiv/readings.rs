@@ -82,12 +82,7 @@ fn an_x_in_gold_allows_nothing_where_a_simulator_has_a_value_for_it() {
 
 #[test]
 fn an_x_that_goes_through_an_operator_is_stored_as_x() {
-    for value in [
-        "1'b0 << {1'bx, a}",
-        "{a, 1'bx} + s",
-        "words[{a, 1'bx}]",
-        "|(s[1'bx +: 2] & 2'b01) & !s[0]",
-    ] {
+    for value in ["1'b0 << {1'bx, a}", "{a, 1'bx} + s", "words[{a, 1'bx}]"] {
         let [gold, gate] = ["1'b0", value].map(|value| {
             format!(
                 "reg words [0:3]; reg q = 0; always @* y = q;
@@ -130,6 +125,12 @@ fn a_guard_sees_a_stale_value_and_the_x_before_a_reset() {
     let guarded = "module top(input clk, rst, a, output y); reg r;
         always @(posedge clk) r <= !rst & a; assign y = r !== 0; endmodule";
     expect(run(guarded, &guarded.replace("r !== 0", "r"), "").1, "inconclusive");
+}
+
+#[test]
+fn a_select_that_starts_at_x_is_refused_and_not_taken_from_0() {
+    let [gold, gate] = ["0", "1'bx"].map(|base| design(&format!("always @* y = s[{base} +: 1];")));
+    run(&gold, &gate, "").1.expect_error(&["gate.v:2"]);
 }
 
 #[test]
