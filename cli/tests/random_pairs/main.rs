@@ -44,7 +44,7 @@ fn verdicts_on_random_pairs_are_right() {
 }
 
 #[test]
-#[ignore = "takes half an hour"]
+#[ignore = "takes over half an hour"]
 fn verdicts_on_many_random_pairs_are_right() {
     judge_pairs(20_000);
 }

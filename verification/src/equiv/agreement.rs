@@ -107,11 +107,10 @@ impl Inquiry<'_> {
         for (netlist, suspects) in guards.iter().filter(|(_, guards)| !guards.is_empty()) {
             let [seeing, usual] = [Semantics { guards_see_unknown: true, ..semantics }, semantics]
                 .map(|semantics| View { netlist, semantics });
-            claims.push(Claim {
-                views: [seeing, usual],
-                power_up: PowerUp::UnknownInGold,
-                suspects,
-            });
+            // Gold was compared with its X of power-up, so no guard may make that 0 or 1.
+            let power_up =
+                if self.is_gate { PowerUp::UnknownInGold } else { PowerUp::UnknownInBoth };
+            claims.push(Claim { views: [seeing, usual], power_up, suspects });
             claims.extend(self.is_gate.then_some(Claim {
                 views: [usual, seeing],
                 power_up: PowerUp::UnknownInBoth,

@@ -122,6 +122,9 @@ fn what_reaches_no_output_changes_nothing() {
 fn a_guard_sees_a_stale_value_and_the_x_before_a_reset() {
     let stale = "reg t; always @(a) t = a & !b; always @* y = b && t === 1;";
     compare(stale, "always @* y = 0;", "", "inconclusive");
+    let [set, kept] = ["if (y !== 1) y <= 1;", ";"]
+        .map(|it| format!("always @(posedge clk) if (a) y <= 1; else {it}"));
+    compare(&set, &kept, "", "inconclusive");
     let guarded = "module top(input clk, rst, a, output y); reg r;
         always @(posedge clk) r <= !rst & a; assign y = r !== 0; endmodule";
     expect(run(guarded, &guarded.replace("r !== 0", "r"), "").1, "inconclusive");

@@ -37,7 +37,11 @@ pub fn solve(pair: &Pair, folder: &Path) -> SatResult {
     );
     let gold = pair.gold_verilog(Dialect::Synthesis, "gold_").text;
     let gate = pair.gate_verilog(Dialect::Synthesis, "gate_").text;
-    fs::write(folder.join("miter.v"), gold + &gate + &miter).unwrap();
+    let text = gold + &gate + &miter;
+    // For `sat`, a `$pmux` on X is all X, even where its arms agree. Only a promise needs one.
+    let has_promise = ["parallel_case", "unique"].iter().any(|word| text.contains(word));
+    let cases = if has_promise { "" } else { "pmuxtree" };
+    fs::write(folder.join("miter.v"), text).unwrap();
 
     // Nothing here may optimise, which would give an X a value. The gate side powers up at 0:
     // the walk tries the other values.
@@ -46,6 +50,7 @@ pub fn solve(pair: &Pair, folder: &Path) -> SatResult {
         "read_verilog -sv -icells -mem2reg -noopt miter.v
         hierarchy -top miter
         proc -noopt -norom
+        {cases}
         flatten gate_top
         zinit -all gate_top
         flatten

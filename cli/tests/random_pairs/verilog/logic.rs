@@ -27,6 +27,11 @@ impl Printer<'_> {
             Expression::Integer(value) => format!("({value})"),
             Expression::Unknown { width } => format!("{width}'bx"),
             Expression::Unary(operator, operand) => format!("({operator}({}))", text(operand)),
+            // Under a negative exponent Icarus takes such a base for -1, against the standard.
+            Expression::Binary("**", operands) if matches!(operands[0], Expression::Constant { width, signed: false, value } if value + 1 == 1 << width) =>
+            {
+                format!("({} ** $unsigned({}))", text(&operands[0]), text(&operands[1]))
+            }
             Expression::Binary(operator, operands) => {
                 format!("({} {operator} {})", text(&operands[0]), text(&operands[1]))
             }
