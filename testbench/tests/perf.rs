@@ -149,6 +149,7 @@ fn each_half_of_an_all_reduce_is_faster_than_the_whole() {
 }
 
 #[test]
+#[ignore = "slow: scripts/signoff runs it"]
 fn a_broadcast_to_16_runs_at_the_flit_rate() {
     reaches(Traffic::Broadcast, 17, 0.95, 1.0);
 }

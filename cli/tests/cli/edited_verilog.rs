@@ -128,6 +128,7 @@ fn a_withdrawn_flit_is_caught() {
 }
 
 #[test]
+#[ignore = "slow: scripts/signoff runs it"]
 fn a_ram_that_gives_junk_on_a_collision_is_as_good() {
     let junk = "read_data <= write && write_address == read_address ? ~(words[read_address] | write_data) : words[read_address];";
     let work = edited_chip("", "sw_ram_", "read_data <= words[read_address];", junk);

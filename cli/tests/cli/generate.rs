@@ -71,6 +71,7 @@ fn the_tools_accept_the_blocks() {
 }
 
 #[test]
+#[ignore = "slow: scripts/signoff runs it"]
 fn the_tools_accept_the_18_port_chip() {
     assert_accepted("--preset gen1");
 }
