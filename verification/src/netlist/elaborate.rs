@@ -104,11 +104,7 @@ impl Draft<'_> {
         self.check_write_clocks()?;
         self.drop_needless_latches();
         self.name_registers();
-        let mut are_late = Vec::new();
-        if self.view.semantics.doubts_timing {
-            self.doubt_late_pins();
-            are_late = self.late_clocks();
-        }
+        let are_late = self.view.semantics.doubts_timing.then(|| self.find_late_clocks());
         let mut circuit = std::mem::take(&mut self.circuit);
         let draft = std::mem::take(&mut circuit.gates);
         let (mut sorter, first_site, mut undriven) =
@@ -148,7 +144,7 @@ impl Draft<'_> {
             Finding { place, cause: format!("`{name}` has no driver") }
         };
         circuit.sites.extend(undriven.iter().map(site));
-        if self.view.semantics.doubts_timing {
+        if let Some(are_late) = are_late {
             self.doubt_timing(&mut circuit, &live, &are_late);
         }
         if self.view.semantics.has_two_states {

@@ -11,6 +11,22 @@ use crate::verilog::Finding;
 const LATE: &str = "the clock comes late, through a non-blocking assignment";
 
 impl Draft<'_> {
+    /// Doubts the late clocks of boxes, and returns by register whether its clock comes late.
+    pub fn find_late_clocks(&mut self) -> Vec<bool> {
+        let late = self.late_wires();
+        if late.is_empty() {
+            return vec![false; self.circuit.registers.len()];
+        }
+        self.doubt_late_pins(&late);
+        let (gates, mut answers) = (&self.circuit.gates, FxHashMap::default());
+        let is_late = |clock| {
+            let cone = gates.cone(&[clock], |_, _| {});
+            late.iter().any(|wire| cone[wire.node()])
+        };
+        let clocks = self.circuit.registers.iter().map(|it| it.clock);
+        clocks.map(|clock| *answers.entry(clock).or_insert_with(|| is_late(clock))).collect()
+    }
+
     /// The wires that get a non-blocking assignment that is no register's or latch's.
     fn late_wires(&self) -> Vec<Lit> {
         let (gates, delayed) = (&self.circuit.gates, &self.view.netlist.delayed);
@@ -30,11 +46,7 @@ impl Draft<'_> {
     }
 
     /// What a box samples is hidden, so its clock itself is put in doubt if that comes late.
-    pub fn doubt_late_pins(&mut self) {
-        let late = self.late_wires();
-        if late.is_empty() {
-            return;
-        }
+    fn doubt_late_pins(&mut self, late: &[Lit]) {
         let gates = &mut self.circuit.gates;
         let clocks = Vec::from_iter(self.circuit.registers.iter().map(|it| it.clock));
         let feeds_clock = gates.cone(&clocks, |_, _| {});
@@ -48,27 +60,10 @@ impl Draft<'_> {
                 is_clock |= source.node() > 0 && feeds_clock[source.node()]
             });
             if is_clock && late.iter().any(|wire| cone[wire.node()]) {
-                self.circuit.sites.push(Finding { place: format!("`{part}`"), cause: LATE.into() });
-                *bit = gates.spoilt(*bit, Lit::TRUE, self.circuit.sites.len() as u32 - 1);
+                let site = add_site(&mut self.circuit.sites, format!("`{part}`"), LATE.into());
+                *bit = gates.spoilt(*bit, Lit::TRUE, site);
             }
         }
-    }
-
-    /// By register: whether its clock comes late.
-    pub fn late_clocks(&self) -> Vec<bool> {
-        let (gates, late) = (&self.circuit.gates, self.late_wires());
-        let mut answers = FxHashMap::default();
-        let is_late = |clock| {
-            late.first().is_some_and(|_| {
-                let cone = gates.cone(&[clock], |_, _| {});
-                late.iter().any(|wire| cone[wire.node()])
-            })
-        };
-        self.circuit
-            .registers
-            .iter()
-            .map(|it| *answers.entry(it.clock).or_insert_with(|| is_late(it.clock)))
-            .collect()
     }
 
     /// `circuit` is sorted, and has the registers that are not `live` still.
@@ -105,7 +100,7 @@ impl Draft<'_> {
             let is_after_peer = downstream(circuit, peers);
             let cause =
                 format!("another block races with the blocking assignment to `{}`", first.name());
-            let site = add_site(circuit, place(written[0]), cause);
+            let site = add_site(&mut circuit.sites, place(written[0]), cause);
             let is_own = |index: usize| match &blocks[index] {
                 Some(block) => block == writer,
                 None => {
@@ -128,7 +123,7 @@ impl Draft<'_> {
 
         let is_after_register = downstream(circuit, all.iter().copied());
         for &index in all.iter().filter(|&&it| are_late[it]) {
-            let site = add_site(circuit, place(index), LATE.into());
+            let site = add_site(&mut circuit.sites, place(index), LATE.into());
             let next = circuit.registers[index].next;
             circuit.registers[index].next =
                 circuit.gates.spoilt(next, is_after_register[next.node()].into(), site);
@@ -144,7 +139,7 @@ impl Draft<'_> {
             });
             if has_data {
                 let cause = "a simulator loads this register only at the edge of its reset";
-                let site = add_site(circuit, place(index), cause.into());
+                let site = add_site(&mut circuit.sites, place(index), cause.into());
                 circuit.registers[index].loaded = circuit.gates.spoilt(loaded, Lit::TRUE, site);
             }
         }
@@ -159,9 +154,9 @@ fn downstream(circuit: &Circuit, registers: impl Iterator<Item = usize>) -> Vec<
     is_marked
 }
 
-fn add_site(circuit: &mut Circuit, place: String, cause: String) -> u32 {
-    circuit.sites.push(Finding { place, cause });
-    circuit.sites.len() as u32 - 1
+fn add_site(sites: &mut Vec<Finding>, place: String, cause: String) -> u32 {
+    sites.push(Finding { place, cause });
+    sites.len() as u32 - 1
 }
 
 fn is_variable(path: &str, variable: &str) -> bool {

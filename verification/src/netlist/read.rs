@@ -82,7 +82,7 @@ impl Reader<'_> {
                 let reasons = message.lines().filter(|line| line.to_lowercase().contains("error:"));
                 let reasons = Vec::from_iter(reasons.filter(|line| !line.contains("see full log")));
                 let message = if reasons.is_empty() { message.clone() } else { reasons.join("\n") };
-                return Err(Error::BadInput(text.lines.translate(&message)));
+                return Err(Error::BadInput(text.lines.explain(&message)));
             }
             result => result?,
         };

@@ -1,9 +1,6 @@
 //! Code that Yosys's own reader gets wrong, and `read_slang` right.
 
-use rustc_hash::FxHashSet;
-
-use super::doubts::constants;
-use super::outline::{self, declared};
+use super::outline::{self, constants, declared, fixed_names};
 use super::token::{Token, Tokens};
 
 pub fn needs_slang(tokens: &[Token]) -> bool {
@@ -17,25 +14,23 @@ pub fn needs_slang(tokens: &[Token]) -> bool {
     checks.iter().any(|check| check(tokens))
 }
 
-/// As in `a[b -: 4] = c`, which writes nothing if some of the bits are below the vector.
+/// As in `a[b -: 4] = c`, which writes nothing if some of the bits are below the vector, and in
+/// `{a[b], c} = d`, where the select is taken for a read.
 fn writes_a_moving_part(tokens: &[Token]) -> bool {
     let colons = (0..tokens.len()).filter(|&at| matches!(tokens[at].text, "+:" | "-:"));
     let bases = colons.map(|colon| opening(tokens, colon)..colon);
     let is_written = |open: usize| matches!(tokens.text(tokens.past(open)), "=" | "<=");
-    let bases = bases.filter(|base| is_written(base.start) || is_in_target(tokens, base.start));
+    let joined = (0..tokens.len()).filter(|&at| tokens[at].text == "{" && is_written(at));
+    let selects =
+        joined.flat_map(|open| open..tokens.past(open)).filter(|&at| tokens[at].text == "[");
+    let bases = bases
+        .filter(|base| is_written(base.start))
+        .chain(selects.map(|open| open..tokens.past(open)));
     let names = Vec::from_iter(bases.flatten().filter(|&at| tokens[at].is_word()));
     !names.is_empty() && {
-        let mut fixed = constants(tokens);
-        let loops = (0..tokens.len()).filter(|&at| tokens[at].text == "for");
-        fixed.extend(loops.map(|at| tokens[tokens.seek(at + 2, &["="]) - 1].name()));
+        let fixed = fixed_names(tokens);
         names.iter().any(|&at| !fixed.contains(tokens[at].name()))
     }
-}
-
-/// Whether `at` is within a concatenation that is assigned to.
-fn is_in_target(tokens: &[Token], at: usize) -> bool {
-    let end = tokens.seek(at, &["}", ";", ")"]);
-    tokens.text(end) == "}" && matches!(tokens.text(end + 1), "=" | "<=")
 }
 
 /// As in `a[b / c +: 2]`, whose width is worked out with each signal at 0.
@@ -46,8 +41,10 @@ fn divides_in_select(tokens: &[Token]) -> bool {
         let operators = (start..colon).filter(|&at| matches!(tokens[at].text, "/" | "%"));
         operators.flat_map(|at| at + 1..tokens.past(at + 1)).filter(|&at| tokens[at].is_word())
     }));
-    let constants = if divisors.is_empty() { FxHashSet::default() } else { constants(tokens) };
-    divisors.iter().any(|&at| !constants.contains(tokens[at].name()))
+    !divisors.is_empty() && {
+        let constants = constants(tokens);
+        divisors.iter().any(|&at| !constants.contains(tokens[at].name()))
+    }
 }
 
 /// The `[` that `at` is within.

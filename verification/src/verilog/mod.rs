@@ -3,6 +3,7 @@
 //! Yosys has only the second reading, and forgets what a simulator would trip over. So the text is
 //! prepared here, and Yosys gets it without macros, pragmas in comments, prints or assertions.
 
+mod accesses;
 mod doubts;
 mod macros;
 mod misread;

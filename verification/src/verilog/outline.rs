@@ -1,4 +1,4 @@
-//! Which modules a text has.
+//! Which modules and names a text has.
 
 use std::ops::Range;
 
@@ -54,6 +54,23 @@ pub fn declared<'a>(tokens: &[Token<'a>], keywords: &[&str]) -> FxHashSet<&'a st
             }
         }
     }
+    names
+}
+
+pub fn constants<'a>(tokens: &[Token<'a>]) -> FxHashSet<&'a str> {
+    let mut names = declared(tokens, &["parameter", "localparam", "genvar", "typedef"]);
+    for at in (0..tokens.len()).filter(|&at| tokens[at].text == "enum") {
+        let open = tokens.seek(at, &["{"]);
+        names.extend((open..tokens.past(open)).map(|at| tokens[at].name()));
+    }
+    names
+}
+
+/// The constants, and the counters of loops, which are constants once those are unrolled.
+pub fn fixed_names<'a>(tokens: &[Token<'a>]) -> FxHashSet<&'a str> {
+    let mut names = constants(tokens);
+    let loops = (0..tokens.len()).filter(|&at| tokens[at].text == "for");
+    names.extend(loops.map(|at| tokens[tokens.seek(at + 2, &["="]) - 1].name()));
     names
 }
 

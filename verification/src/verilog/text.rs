@@ -1,9 +1,10 @@
 //! Tokens as one file for Yosys, and the way back from its lines to the user's.
 
 use super::preprocess::Files;
-use super::token::{Place, Token};
+use super::token::{Place, Token, Tokens};
 
 pub const TEXT_FILE: &str = "flitforge-design.v";
+const CRASHES: [&str; 3] = ["Abort in", "Feature unimplemented", "(signal: "];
 
 #[derive(Clone)]
 pub struct Text {
@@ -15,6 +16,8 @@ pub struct Text {
 pub struct Lines {
     files: Vec<String>,
     places: Vec<Place>,
+    /// What Yosys fails on without naming it, as `file:line` and in words.
+    pitfalls: Vec<(String, String)>,
 }
 
 impl Text {
@@ -35,14 +38,48 @@ impl Text {
             verilog.push('\n');
             places.push(line[0].place);
         }
+        let pitfalls = (0..tokens.len())
+            .filter_map(|at| {
+                pitfall(tokens, at).map(|what| (files.describe(tokens[at].place), what))
+            })
+            .collect();
         let files = (0..files.texts.len()).map(|file| files.name(file as u32)).collect();
-        Self { verilog, lines: Lines { files, places } }
+        Self { verilog, lines: Lines { files, places, pitfalls } }
+    }
+}
+
+fn pitfall(tokens: &[Token], at: usize) -> Option<String> {
+    let is_number = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
+    match tokens[at].text {
+        word @ ("tri0" | "tri1" | "trireg") => Some(format!("a `{word}` net")),
+        "real" | "shortreal" | "realtime" => Some("a real number".into()),
+        "." if is_number(tokens.before(at)) && tokens.text(at.wrapping_sub(2)) != "#" => {
+            Some("a real number".into())
+        }
+        _ => None,
     }
 }
 
 impl Lines {
+    /// Why Yosys could not read the text, given what it has said.
+    pub fn explain(&self, message: &str) -> String {
+        let message = self.translate(message);
+        let has_crashed = CRASHES.iter().any(|sign| message.contains(sign));
+        let is_named = |place: &str| message.contains(&format!("{place}:"));
+        let named = self.pitfalls.iter().find(|(place, _)| is_named(place));
+        match named.or(self.pitfalls.first().filter(|_| has_crashed)) {
+            Some((place, what)) => {
+                format!("{what} at {place} may be what Yosys cannot read: {message}")
+            }
+            None => message,
+        }
+    }
+
     /// The user's `file:line` for a `src` attribute.
     pub fn place(&self, source: &str) -> String {
+        if source.is_empty() {
+            return "an unknown line".into();
+        }
         let first = source.split('|').next().unwrap_or_default();
         let (file, position) = first.rsplit_once(':').unwrap_or((first, ""));
         let line = position.split('.').next().unwrap_or_default();

@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::doubts::constants;
-use super::outline::declared;
+use super::outline::{constants, declared, fixed_names};
 use super::prune::{starts_process, subroutine};
 use super::statement::{Kind, Statement, assignment, targets};
-use super::token::{Token, Tokens};
+use super::token::{Token, Tokens, same_text};
 
 const VARIABLES: [&str; 8] =
     ["reg", "logic", "integer", "bit", "byte", "shortint", "int", "longint"];
@@ -17,7 +16,7 @@ const LOCALS: [&str; 5] = ["input", "output", "inout", "automatic", "ref"];
 
 /// Each with the place of its token, and what it is.
 pub fn constructs(tokens: &[Token]) -> Vec<(usize, &'static str)> {
-    let (mut scan, mut at) = (Scan { tokens, constants: None, found: Vec::new() }, 0);
+    let (mut scan, mut at) = (Scan { tokens, constants: None, fixed: None, found: Vec::new() }, 0);
     while at < tokens.len() {
         at = match tokens[at].text {
             _ if starts_process(tokens, at) => scan.process(at),
@@ -53,6 +52,8 @@ pub fn constructs(tokens: &[Token]) -> Vec<(usize, &'static str)> {
     }
     let times = (0..tokens.len()).filter(|&at| TIMES.contains(&tokens[at].text));
     scan.found.extend(times.map(|at| (at, "the time of the simulation")));
+    let floats = (0..tokens.len()).filter(|&at| matches!(tokens[at].text, "highz0" | "highz1"));
+    scan.found.extend(floats.map(|at| (at, "a drive strength that lets a wire float")));
     scan.found
 }
 
@@ -70,6 +71,7 @@ struct Scan<'a> {
     tokens: &'a [Token<'a>],
     /// Of all modules, once they are needed.
     constants: Option<FxHashSet<&'a str>>,
+    fixed: Option<FxHashSet<&'a str>>,
     found: Vec<(usize, &'static str)>,
 }
 
@@ -85,6 +87,7 @@ impl<'a> Scan<'a> {
             !is_initial && body.kind == Kind::Timed && tokens.text(body.span.start) == "@";
         let code = if has_events { &body.parts[0] } else { &body };
         self.check_waits(code);
+        self.check_overlaps(code);
         if is_initial {
             self.check_initial(code);
         } else {
@@ -115,11 +118,51 @@ impl<'a> Scan<'a> {
                 }
             }
             (kind, _) => {
-                let parts = code.parts.iter().cycle();
-                let rounds = if kind == Kind::Loop { 2 } else { 1 };
-                parts.take(rounds * code.parts.len()).for_each(|it| self.check_order(it, pending));
+                // An earlier round may have run any `<=` of a loop.
+                if kind == Kind::Loop {
+                    let simple = code.all().into_iter().filter(|it| it.kind == Kind::Simple);
+                    let late = simple
+                        .filter_map(|it| assignment(tokens, it.span.clone()))
+                        .filter(|&operator| tokens[operator].text == "<=");
+                    pending.extend(
+                        late.flat_map(|it| targets(tokens, it)).map(|at| tokens[at].name()),
+                    );
+                }
+                code.parts.iter().for_each(|part| self.check_order(part, pending));
             }
         }
+    }
+
+    /// In `{r[i], r[j]} = …` with `i == j`, the language leaves open which write wins.
+    fn check_overlaps(&mut self, code: &Statement) {
+        let tokens = self.tokens;
+        let simple = code.all().into_iter().filter(|it| it.kind == Kind::Simple);
+        for operator in simple.filter_map(|it| assignment(tokens, it.span.clone())) {
+            let changed = targets(tokens, operator);
+            let mut pairs = changed.iter().flat_map(|&a| changed.iter().map(move |&b| (a, b)));
+            let overlaps = pairs.any(|(a, b)| a < b && self.may_overlap(a, b));
+            self.note(overlaps, operator, "targets in one concatenation that may overlap");
+        }
+    }
+
+    /// Selects by the same signals, as `[a + 1]` and `[a]` are, count as apart unless they are alike.
+    fn may_overlap(&mut self, a: usize, b: usize) -> bool {
+        let tokens = self.tokens;
+        let [a_stem, b_stem] = [a, b].map(|name| {
+            let end = tokens.past_selects(name);
+            &tokens[name..tokens[..end].seek(name, &["["])]
+        });
+        if !same_text(a_stem, b_stem) {
+            return false;
+        }
+        let fixed = self.fixed.get_or_insert_with(|| fixed_names(tokens));
+        let signals = |name: usize| {
+            let words = (name + 1..tokens.past_selects(name))
+                .filter(|&at| tokens[at].is_word() && tokens.before(at) != ".");
+            FxHashSet::from_iter(words.map(|at| tokens[at].name()).filter(|it| !fixed.contains(it)))
+        };
+        signals(a) != signals(b)
+            || same_text(&tokens[a..tokens.past_selects(a)], &tokens[b..tokens.past_selects(b)])
     }
 
     fn check_waits(&mut self, code: &Statement) {
@@ -182,7 +225,10 @@ impl<'a> Scan<'a> {
     fn subroutine(&mut self, start: usize) -> usize {
         let (tokens, statements) = (self.tokens, subroutine(self.tokens, start));
         let end = statements.last().map_or(start + 1, |last| last.span.end);
-        statements.iter().for_each(|statement| self.check_waits(statement));
+        for statement in &statements {
+            self.check_waits(statement);
+            self.check_overlaps(statement);
+        }
         let all = Vec::from_iter(
             statements.iter().flat_map(Statement::all).filter(|it| it.kind == Kind::Simple),
         );

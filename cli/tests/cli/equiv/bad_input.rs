@@ -18,6 +18,8 @@ fn bad_input_is_named() {
         (WIRE.replace("output y", "output y, output z"), "", "`z` is missing in gold"),
         (WIRE.replace("assign", "asign"), "", "gate.v"),
         (format!("{WIRE} {}", WIRE.replace("top", "other")), "", "--top"),
+        (WIRE.replace("assign y = a", "tri1 t; assign y = t"), "", "a `tri1` net at gate.v:1"),
+        (WIRE.replace("= a", "= a * 1.5"), "", "a real number at gate.v:1"),
         (String::new(), "", "no top module"),
         (WIRE.into(), "--top nothing", "nothing"),
         (WIRE.into(), "--reset clear", "no one-bit input `clear`"),

@@ -167,6 +167,9 @@ fn what_yosys_misreads_is_read_right() {
         let gate = design(&format!("{power} always @* y = a | p;"));
         assert_ne!(run(&design("always @* y = a;"), &gate, "").1.status, 0, "{power}");
     }
+    let joined = "reg [1:0] v; reg c; always @* begin v = 0; {v[a], c} = s; y = v[1] ^ c; end";
+    compare(joined, "always @* y = a & s[1] ^ s[0];", "", "equivalent");
+    compare(joined, "always @* y = s[0];", "", "different");
     let counting =
         "reg [1:0] i; always @* begin y = b; for (i = 3; i > 2 && i < 5; i = i + 1) y = y ^ a; end";
     compare(counting, "always @* y = a ^ b;", "", "equivalent");
@@ -272,6 +275,12 @@ fn what_only_a_simulator_does_is_never_equivalent() {
         ),
         (stages, pipeline, "races"),
         ("always @(posedge clk) begin y <= b; y = a; end", flop, "`=` after `<=`"),
+        (
+            "reg t [0:1]; always @(posedge clk) begin {t[a], t[b]} <= 2; y <= t[0]; end",
+            "reg t [0:1]; always @(posedge clk) begin t[a] <= 1; t[b] <= 0; y <= t[0]; end",
+            "may overlap",
+        ),
+        ("wire t; assign (highz0, strong1) t = a; always @* y = t;", wire, "float"),
         ("always @(posedge clk) y <= a | $time > 9;", flop, "time"),
         (
             "reg [1:0] t; always @* begin t[0] = 1; y = &t; t[1] = a; end",
