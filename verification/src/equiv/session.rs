@@ -15,7 +15,7 @@ use super::{
 };
 use crate::Error;
 use crate::liberty::Library;
-use crate::netlist::{Boxes, Circuit, Semantics, View};
+use crate::netlist::{Boxes, Circuit, Netlist, Semantics, View};
 use crate::solve::Abc;
 use crate::verilog::ModuleOutline;
 use crate::waves::Waves;
@@ -35,24 +35,48 @@ pub fn run(
     let (yosys, library) =
         (&toolbox.find(Tool::Yosys)?, &Arc::new(Library::read(&options.liberty, deadline)?));
     let loader = Loader { yosys, library, options, deadline };
-    let (abc, mut designs) = thread::scope(|scope| {
-        let gate =
-            || loader.load(&paths[1], options.gate_top.as_deref().or(options.top.as_deref()));
-        let gate = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, gate);
-        let gate = gate.map_err(EdaError::at(&paths[1]))?;
-        let (abc, gold) = (Abc::find(&toolbox)?, loader.load(&paths[0], options.top.as_deref()));
-        Ok::<_, Error>((abc, [gold?, gate.join().unwrap_or_else(|it| panic::resume_unwind(it))?]))
-    })?;
-    check_names(&designs, options).map_err(Error::BadInput)?;
-    let mut assumptions = align(&mut designs, options).map_err(Error::BadInput)?;
-    let (reset, designs) = (reset_of(&designs[0], options).map_err(Error::BadInput)?, &designs);
-
     let simulates = options.reading == Some(Reading::Simulation);
     let semantics = Semantics {
         guards_see_unknown: simulates,
         doubts_writes: !simulates,
         ..Semantics::default()
     };
+    let nothing = &Netlist::default();
+    let plain = Comparison {
+        views: [View { netlist: nothing, semantics }; 2],
+        abc: &Abc::find(&toolbox)?,
+        reset: None,
+        counts_reset_cycle: true,
+        power_up: PowerUp::Usual,
+        is_of_readings: false,
+        rams: &Rams::default(),
+        effort: options.effort,
+        most_gates: MOST_GATES,
+        deadline,
+    };
+    let load = |side: usize, top: Option<&str>| {
+        let mut design = loader.load(&paths[side], top.or(options.top.as_deref()))?;
+        let unconfirmed = design.seek_second_opinion(plain)?.into_iter().map(|module| {
+            format!(
+                "`read_verilog` reads `{module}` of {} right, which `read_slang` could not confirm",
+                SIDES[side]
+            )
+        });
+        Ok::<_, Error>((design, Vec::from_iter(unconfirmed)))
+    };
+    let [(gold, gold_notes), (gate, gate_notes)] = thread::scope(|scope| {
+        let gate = || load(1, options.gate_top.as_deref());
+        let gate = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, gate);
+        let gate = gate.map_err(EdaError::at(&paths[1]))?;
+        let gold = load(0, None);
+        Ok::<_, Error>([gold?, gate.join().unwrap_or_else(|it| panic::resume_unwind(it))?])
+    })?;
+    let mut designs = [gold, gate];
+    check_names(&designs, options).map_err(Error::BadInput)?;
+    let mut assumptions = align(&mut designs, options).map_err(Error::BadInput)?;
+    let (reset, designs) = (reset_of(&designs[0], options).map_err(Error::BadInput)?, &designs);
+    assumptions.extend(gold_notes.into_iter().chain(gate_notes));
+
     // A design with initial values is meant to work without a reset.
     let starts_with_reset = options.after_reset
         || !has_initial_values(
@@ -62,15 +86,10 @@ pub fn run(
         );
     let comparison = Comparison {
         views: designs.each_ref().map(|design| View { netlist: &design.netlist, semantics }),
-        abc: &abc,
         reset: reset.as_ref().filter(|_| starts_with_reset),
         counts_reset_cycle: !options.after_reset,
-        power_up: PowerUp::Usual,
-        is_of_readings: false,
         rams: &rams_of(&designs[0]),
-        effort: options.effort,
-        most_gates: MOST_GATES,
-        deadline,
+        ..plain
     };
     let top = designs.each_ref().map(|design| design.top.clone());
     let nodes = comparison.run(&top)?;

@@ -1,6 +1,6 @@
 //! The modules of a design, and the cells that it takes from a library.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -21,6 +21,8 @@ pub struct Netlist {
     pub blocking: Vec<(String, String)>,
     /// The variables of other blocks that get non-blocking assignments.
     pub delayed: Vec<String>,
+    /// The parameters whose width is that of their value.
+    pub untyped_parameters: BTreeSet<String>,
 }
 
 /// What an instance is one of.
@@ -44,6 +46,10 @@ impl Netlist {
         self.modules.get(name)
     }
 
+    pub fn modules(&self) -> impl Iterator<Item = (&String, &Arc<Module>)> {
+        self.modules.iter()
+    }
+
     pub fn module_mut(&mut self, name: &str) -> Option<&mut Module> {
         self.modules.get_mut(name).map(Arc::make_mut)
     }
@@ -58,6 +64,33 @@ impl Netlist {
         let mut netlist = self.clone();
         netlist.modules.extend(other.modules);
         netlist
+    }
+
+    /// This, without the bodies of some modules.
+    pub fn with_boxes(&self, is_box: impl Fn(&str) -> bool) -> Self {
+        let mut netlist = self.clone();
+        for (_, module) in netlist.modules.iter_mut().filter(|(name, _)| is_box(name)) {
+            let attributes = [("blackbox".to_owned(), "1".to_owned())].into();
+            *module =
+                Module { attributes, ports: module.ports.clone(), ..Module::default() }.into();
+        }
+        netlist
+    }
+
+    /// Takes the module `root` and the black boxes of `other`, and drops what `top` no longer uses.
+    pub fn graft(&mut self, root: &str, other: Self, top: &str) {
+        for (name, module) in other.modules {
+            if name == root || self.module(&name).is_none_or(|it| !it.has_body()) {
+                self.modules.insert(name, module);
+            }
+        }
+        let (mut all, mut pending) = (std::mem::take(&mut self.modules), vec![top.to_owned()]);
+        while let Some(name) = pending.pop() {
+            if let Some(module) = all.remove(&name) {
+                pending.extend(module.cells.values().map(|cell| cell.kind.clone()));
+                self.modules.insert(name, module);
+            }
+        }
     }
 
     /// The name in the Verilog, of a module that may be named after its parameters.
@@ -95,10 +128,17 @@ impl Netlist {
         })
     }
 
-    /// Those of the instance and the defaults of its module, without leading zeros. `None` for a library's macro.
+    /// Those of the instance and the defaults of its module, without needless zeros. `None` for a library's macro.
     pub fn parameters_of<'a>(&'a self, cell: &'a Cell) -> Option<BTreeMap<&'a String, &'a str>> {
         let all = self.module(&cell.kind)?.parameters.iter().chain(&cell.parameters);
-        Some(all.map(|(name, value)| (name, value.trim_start_matches('0'))).collect())
+        let setting = |(name, value): (&'a String, &'a String)| match self
+            .untyped_parameters
+            .contains(name)
+        {
+            true => (name, value.as_str()),
+            false => (name, value.trim_start_matches('0')),
+        };
+        Some(all.map(setting).collect())
     }
 
     pub fn is_macro(&self, cell: &Cell) -> bool {

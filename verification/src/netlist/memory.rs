@@ -77,16 +77,23 @@ impl<'a> Draft<'a> {
             ["WR_CLK", "RD_ADDR", "WR_ADDR", "WR_EN", "WR_DATA"]
                 .map(|it| self.pin(scope, cell, it));
         let (bits, width) = (cell.number("ABITS"), cell.number("WIDTH"));
-        let mut first = constant(cell.number("OFFSET") as i32 as usize, bits);
+        let first = cell.number("OFFSET");
+        if (first as i32) < 0 {
+            // Yosys forgets which addresses have a sign.
+            return Err(self.refuse(
+                &format!("the memory `{path}`, which has negative indices,"),
+                cell.source(),
+            ));
+        }
         // With a spare bit, what is below the first word does not come round to the last.
-        first.extend(first.contains(&Lit::TRUE).then_some(Lit::FALSE).filter(|_| bits < 32));
+        let spread = bits.max((first + cell.number("SIZE")).ilog2() as usize + 1) + 1;
         let mut address = |all: &[Lit], port: usize| {
-            let address = [&all[port * bits..][..bits], &first[bits..]].concat();
-            if first.contains(&Lit::TRUE) {
-                self.circuit.gates.subtract(&address, &first).0
-            } else {
-                address
+            let mut address = all[port * bits..][..bits].to_vec();
+            if first > 0 {
+                address.resize(spread, Lit::FALSE);
+                address = self.circuit.gates.subtract(&address, &constant(first, spread)).0;
             }
+            address
         };
         let (reads, addresses, enables, data) = (reads?, addresses?, enables?, data?);
         let reads = (0..cell.number("RD_PORTS")).map(|port| address(&reads, port)).collect();

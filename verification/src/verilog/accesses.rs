@@ -10,7 +10,8 @@ use super::token::{Token, Tokens, same_text};
 
 const KEYWORDS: &str = "begin end if else case casez casex endcase default for while repeat foreach \
     inside unique unique0 priority or automatic static integer int logic reg bit byte signed unsigned \
-    input output inout return break continue full_case parallel_case endfunction endtask void";
+    input output inout return break continue full_case parallel_case endfunction endtask void \
+    matches_z matches_x";
 pub const DECLARATIONS: [&str; 9] =
     ["input", "output", "inout", "reg", "integer", "int", "logic", "bit", "automatic"];
 

@@ -1,7 +1,29 @@
-//! Code that Yosys's own reader gets wrong, and `read_slang` right.
+//! Code that Yosys's own reader is known to get wrong.
 
 use super::outline::{self, constants, declared, fixed_names};
 use super::token::{Token, Tokens};
+
+/// The first thing that `read_slang` cannot read either, with the place of its token.
+pub fn unreadable(tokens: &[Token]) -> Option<(usize, &'static str)> {
+    outline::modules(tokens).into_iter().find_map(|(name, span)| {
+        let code = &tokens[span.clone()];
+        let is_grid = |name: &str| {
+            let mut arrays = outline::arrays(code).into_iter();
+            arrays.any(|at| code[at].name() == name && code.text(code.past(at + 1)) == "[")
+        };
+        let has_branch = || code.iter().any(|it| matches!(it.text, "if" | "case" | "for"));
+        (0..code.len()).find_map(|at| {
+            let what = if code[at].text.starts_with("$readmem") {
+                is_grid(code.text(code.seek(at + 2, &[","]) + 1))
+                    .then_some("loading an array of several dimensions from a file")
+            } else {
+                (code[at].name() == name && outline::is_instance(code, at) && !has_branch())
+                    .then_some("a module that is always a part of itself")
+            };
+            Some((span.start + at, what?))
+        })
+    })
+}
 
 pub fn needs_slang(tokens: &[Token]) -> bool {
     let checks = [
@@ -63,7 +85,7 @@ fn selects_by_unknown(tokens: &[Token]) -> bool {
     opens.any(|open| tokens[open..tokens.past(open)].iter().any(is_unknown))
 }
 
-fn is_unknown(token: &Token) -> bool {
+pub fn is_unknown(token: &Token) -> bool {
     token.text.starts_with('\'') && token.text.contains(['x', 'X', 'z', 'Z'])
 }
 

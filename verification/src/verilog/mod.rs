@@ -4,7 +4,9 @@
 //! prepared here, and Yosys gets it without macros, pragmas in comments, prints or assertions.
 
 mod accesses;
+mod demands;
 mod doubts;
+mod indices;
 mod macros;
 mod misread;
 mod outline;

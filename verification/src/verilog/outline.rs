@@ -42,12 +42,32 @@ pub fn is_instance(tokens: &[Token], at: usize) -> bool {
 
 /// The names that are given a value by one of `keywords`, such as `parameter`.
 pub fn declared<'a>(tokens: &[Token<'a>], keywords: &[&str]) -> FxHashSet<&'a str> {
-    let mut names = FxHashSet::default();
+    declarations(tokens, keywords).into_iter().map(|at| tokens[at].name()).collect()
+}
+
+/// Where the name of each unpacked array is declared.
+pub fn arrays(tokens: &[Token]) -> Vec<usize> {
+    let mut names = declarations(tokens, &["reg", "logic", "wire", "bit", "input", "output"]);
+    names.retain(|&at| tokens.text(at + 1) == "[");
+    names
+}
+
+/// Whether a real number that is no delay has its point or its exponent at `at`.
+pub fn is_real(tokens: &[Token], at: usize) -> bool {
+    let is_number = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
+    let start = at.wrapping_sub(usize::from(tokens[at].text == "."));
+    is_number(tokens.text(start))
+        && (start != at || tokens[at].text.contains(['e', 'E']))
+        && tokens.before(start) != "#"
+}
+
+fn declarations(tokens: &[Token], keywords: &[&str]) -> Vec<usize> {
+    let mut names = Vec::new();
     for start in (0..tokens.len()).filter(|&at| keywords.contains(&tokens[at].text)) {
         let mut at = start;
         loop {
             at = tokens.seek(at + 1, &["=", ",", ";", ")", "}"]);
-            names.insert(tokens[target_before(tokens, at)].name());
+            names.push(target_before(tokens, at));
             at = tokens.seek(at, &[",", ";", ")", "}"]);
             if tokens.text(at) != "," {
                 break;

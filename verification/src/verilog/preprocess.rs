@@ -46,7 +46,7 @@ impl<'a> Files<'a> {
         folders.map(|folder| folder.join(name)).find(|path| path.is_file())
     }
 
-    fn path(&self, file: u32) -> &Path {
+    pub fn path(&self, file: u32) -> &Path {
         self.texts.get_index(file as usize).map_or(Path::new(""), |(path, _)| path)
     }
 

@@ -11,7 +11,7 @@ use super::doubts::Doubts;
 use super::preprocess::{Files, Preprocessor};
 use super::prune::{self, BLACK_BOX, Edits, edited};
 use super::token::{Token, Tokens, same_text};
-use super::{Text, misread, outline, regions, rewrites, unmodelled, unread};
+use super::{Text, demands, indices, misread, outline, regions, rewrites, unmodelled, unread};
 use crate::Error;
 
 const SYNTHESIS_MACROS: [&str; 2] = ["SYNTHESIS", "YOSYS"];
@@ -25,6 +25,8 @@ pub struct Request<'a> {
     /// Where the other paths start from.
     pub folder: &'a Path,
     pub files: &'a [PathBuf],
+    /// Those of them that are just as they were generated.
+    pub generated: &'a [PathBuf],
     pub include_folders: &'a [PathBuf],
     pub defines: &'a [String],
     /// Modules whose bodies are to be left out.
@@ -65,6 +67,8 @@ pub struct Readings {
     pub has_two_states: bool,
     /// Whether only `read_slang` reads it right.
     pub needs_slang: bool,
+    /// The modules that are worth a second reader, in any of the texts. The others are plain.
+    pub demanding: FxHashSet<String>,
     pub modules: IndexMap<String, ModuleOutline>,
     /// The names that stand where a module's would in an instance.
     pub instantiated: FxHashSet<String>,
@@ -72,6 +76,10 @@ pub struct Readings {
 
 pub struct ModuleOutline {
     pub parameters: Vec<String>,
+    /// Those that take the width of their value.
+    pub untyped_parameters: Vec<String>,
+    /// The unpacked arrays of bits whose first element has the lowest index.
+    pub rising_arrays: Vec<String>,
     /// Of one that is marked as a black box, and has more than its ports.
     pub hidden_body: Option<String>,
     /// The real numbers in its text and in the parameters of its instances, which `read_slang` rounds.
@@ -86,8 +94,17 @@ impl Readings {
         let own_macros = if request.simulates { &[][..] } else { &SYNTHESIS_MACROS };
         let (main, dialects) = read(request, files, own_macros)?;
 
+        if let Some((at, what)) = misread::unreadable(&main) {
+            let place = files.describe(main[at].place);
+            return Err(Error::BadInput(format!("{place}: {what} is not supported")));
+        }
+
         let (mut others, mut unmodelled) = (Vec::new(), unmodelled_in(&main, files));
-        let mut is_main_simulated = true;
+        let generated = FxHashSet::from_iter(request.generated.iter().map(|it| folder.join(it)));
+        let demands_of = |tokens: &[_], files: &Files| {
+            demands::demanding_modules(tokens, |place| generated.contains(files.path(place.file)))
+        };
+        let (mut demanding, mut is_main_simulated) = (demands_of(&main, files), true);
         if request.wants_both {
             let plain = edited(main.clone(), prune::attributes(&main, false));
             let (mut seen, mut is_plain_read) = (Vec::<Vec<Token>>::new(), dialects.is_empty());
@@ -100,6 +117,7 @@ impl Readings {
                     Ok(text) => {
                         others.push(Ok((Text::of(&text, files), partings(&text, &plain, files))));
                         unmodelled.extend(unmodelled_in(&text, files));
+                        demanding.extend(demands_of(&text, files));
                         seen.push(text);
                     }
                     Err(error) => others.push(Err(error)),
@@ -137,6 +155,7 @@ impl Readings {
             delayed: doubts.delayed,
             unmodelled,
             needs_slang: misread::needs_slang(&main),
+            demanding: demanding.into_iter().map(str::to_owned).collect(),
             modules: outlines(&main),
             instantiated: outline::instantiated(&main).into_iter().map(str::to_owned).collect(),
         })
@@ -160,7 +179,8 @@ fn read<'a>(
     if expansion.has_translate_off || is_tested(&SYNTHESIS_MACROS) || !dialects.is_empty() {
         dialects.insert(0, &[]);
     }
-    let passes: [Pass; 7] = [
+    let passes: [Pass; 10] = [
+        &rewrites::used_specparams,
         &|tokens| prune::attributes(tokens, macros == SYNTHESIS_MACROS),
         &prune::reports,
         &unread::assignments,
@@ -168,6 +188,8 @@ fn read<'a>(
         &prune::reports,
         &rewrites::late_assignments,
         &rewrites::promising_ifs,
+        &indices::widened,
+        &indices::unknown_bases,
         &|tokens| black_box_marks(tokens, request.black_boxes),
     ];
     let tokens = passes.iter().fold(expansion.tokens, |tokens, pass| {
@@ -226,7 +248,22 @@ fn outlines(tokens: &[Token]) -> IndexMap<String, ModuleOutline> {
         );
         reals.sort();
         let hidden_body = (is_marked && has_body()).then(body);
-        (name.to_owned(), ModuleOutline { parameters: parameters.collect(), hidden_body, reals })
+        let parameters = Vec::from_iter(parameters);
+        let is_untyped = |name: &&String| {
+            let mut places = (0..code.len()).filter(|&at| code[at].name() == *name);
+            places.next().is_some_and(|at| matches!(code.before(at), "parameter" | ","))
+        };
+        let untyped_parameters = parameters.iter().filter(is_untyped).cloned().collect();
+        let rises = |&at: &usize| {
+            let end = code.past(at + 1);
+            code.before(at) != "]" && [code.text(end - 3), code.text(end - 2)] != [":", "0"]
+        };
+        let rising = outline::arrays(code).into_iter().filter(rises);
+        let rising_arrays = rising.map(|at| code[at].name().to_owned()).collect();
+        (
+            name.to_owned(),
+            ModuleOutline { parameters, untyped_parameters, rising_arrays, hidden_body, reals },
+        )
     };
     outline::modules(tokens).into_iter().map(outline).collect()
 }

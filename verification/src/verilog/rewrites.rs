@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
+use super::outline;
 use super::prune::{Edits, starts_process, subroutine};
 use super::statement::{Kind, Statement, assignment};
 use super::token::{Token, Tokens};
@@ -60,6 +63,44 @@ pub fn late_assignments(tokens: &[Token]) -> Edits<'static> {
             subroutine(tokens, at)
                 .iter()
                 .for_each(|statement| wrap(tokens, statement, true, &mut edits));
+        }
+    }
+    edits
+}
+
+/// Makes a `localparam` of each `specparam` that is more than a delay. Yosys takes it for a wire.
+pub fn used_specparams(tokens: &[Token]) -> Edits<'static> {
+    let mut edits = Edits::new();
+    if tokens.iter().all(|token| token.text != "specparam") {
+        return edits;
+    }
+    for span in outline::modules(tokens).into_values() {
+        let (mut at, mut used, mut declarations) = (span.start, FxHashSet::default(), Vec::new());
+        let mut is_in_block = false;
+        while at < span.end {
+            match tokens[at].text {
+                word @ ("specify" | "endspecify") => is_in_block = word == "specify",
+                "specparam" => {
+                    let end = tokens.seek(at, &[";"]);
+                    declarations.push((at..end, is_in_block));
+                    at = end;
+                }
+                "#" => at = tokens.past(at + 1) - 1,
+                _ => used.extend((!is_in_block).then_some(tokens[at].name())),
+            }
+            at += 1;
+        }
+        for (Range { start, end }, is_in_block) in declarations {
+            if (start..end).any(|at| tokens.text(at + 1) == "=" && used.contains(tokens[at].name()))
+            {
+                match is_in_block {
+                    true => edits.extend([
+                        (start..start + 1, "endspecify localparam"),
+                        (end..end + 1, "; specify"),
+                    ]),
+                    false => edits.push((start..start + 1, "localparam")),
+                }
+            }
         }
     }
     edits

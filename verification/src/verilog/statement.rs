@@ -88,8 +88,15 @@ impl Parser<'_> {
             }
             "for" | "while" | "repeat" | "foreach" => self.headed(Kind::Loop),
             "@" | "#" | "wait" => self.headed(Kind::Timed),
-            "forever" | "do" => {
+            "forever" => {
                 self.part();
+                Kind::Loop
+            }
+            "do" => {
+                self.part();
+                self.at += 1;
+                self.expression();
+                self.at += 1;
                 Kind::Loop
             }
             _ => {

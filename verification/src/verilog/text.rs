@@ -1,7 +1,11 @@
 //! Tokens as one file for Yosys, and the way back from its lines to the user's.
 
+use rustc_hash::FxHashMap;
+
+use super::outline::{self, is_real};
 use super::preprocess::Files;
-use super::token::{Place, Token, Tokens};
+use super::prune::BLACK_BOX;
+use super::token::{Place, Token};
 
 pub const TEXT_FILE: &str = "flitforge-design.v";
 const CRASHES: [&str; 3] = ["Abort in", "Feature unimplemented", "(signal: "];
@@ -10,6 +14,8 @@ const CRASHES: [&str; 3] = ["Abort in", "Feature unimplemented", "(signal: "];
 pub struct Text {
     pub verilog: String,
     pub lines: Lines,
+    /// Where each starts in `verilog`.
+    modules: Vec<(String, usize)>,
 }
 
 #[derive(Clone, Default)]
@@ -23,9 +29,16 @@ pub struct Lines {
 impl Text {
     pub(super) fn of(tokens: &[Token], files: &Files) -> Self {
         let (mut verilog, mut places) = (String::new(), Vec::new());
+        let starts = outline::modules(tokens).into_iter().map(|(name, span)| (span.start, name));
+        let (starts, mut modules, mut done) = (FxHashMap::from_iter(starts), Vec::new(), 0);
         for line in tokens.chunk_by(|a, b| a.place == b.place) {
             for (at, token) in line.iter().enumerate() {
                 verilog.push_str(if token.is_spaced { " " } else { "" });
+                if token.text.ends_with("module") {
+                    modules.extend(
+                        starts.get(&(done + at)).map(|&name| (name.to_owned(), verilog.len())),
+                    );
+                }
                 // Yosys would look for it beside this text.
                 let names_file = at > 1 && line[at - 2].text.starts_with("$readmem");
                 let name = Some(token.text.trim_matches('"')).filter(|_| names_file);
@@ -37,6 +50,7 @@ impl Text {
             }
             verilog.push('\n');
             places.push(line[0].place);
+            done += line.len();
         }
         let pitfalls = (0..tokens.len())
             .filter_map(|at| {
@@ -44,19 +58,26 @@ impl Text {
             })
             .collect();
         let files = (0..files.texts.len()).map(|file| files.name(file as u32)).collect();
-        Self { verilog, lines: Lines { files, places, pitfalls } }
+        Self { verilog, lines: Lines { files, places, pitfalls }, modules }
+    }
+
+    /// With the same lines, and some modules marked as black boxes.
+    pub fn with_boxes(&self, is_box: impl Fn(&str) -> bool) -> Self {
+        let (mut verilog, mut done) = (String::new(), 0);
+        for &(_, start) in self.modules.iter().filter(|(name, _)| is_box(name)) {
+            verilog.extend([&self.verilog[done..start], BLACK_BOX]);
+            done = start;
+        }
+        verilog.push_str(&self.verilog[done..]);
+        Self { verilog, lines: self.lines.clone(), modules: Vec::new() }
     }
 }
 
 fn pitfall(tokens: &[Token], at: usize) -> Option<String> {
-    let is_number = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
     match tokens[at].text {
         word @ ("tri0" | "tri1" | "trireg") => Some(format!("a `{word}` net")),
         "real" | "shortreal" | "realtime" => Some("a real number".into()),
-        "." if is_number(tokens.before(at)) && tokens.text(at.wrapping_sub(2)) != "#" => {
-            Some("a real number".into())
-        }
-        _ => None,
+        _ => is_real(tokens, at).then(|| "a real number".into()),
     }
 }
 

@@ -23,6 +23,7 @@ fn bad_input_is_named() {
         (String::new(), "", "no top module"),
         (WIRE.into(), "--top nothing", "nothing"),
         (WIRE.into(), "--reset clear", "no one-bit input `clear`"),
+        (WIRE.into(), "--hold a=0 --hold a=1", "held twice"),
         (WIRE.into(), "--liberty none.lib", "none.lib"),
     ];
     for (gate, options, message) in cases {

@@ -8,6 +8,7 @@ mod generated;
 mod hierarchy;
 mod pairs;
 mod rams;
+mod readers;
 mod readings;
 mod sources;
 mod state;

@@ -131,9 +131,9 @@ fn a_guard_sees_a_stale_value_and_the_x_before_a_reset() {
 }
 
 #[test]
-fn a_select_that_starts_at_x_is_refused_and_not_taken_from_0() {
+fn a_select_that_starts_at_x_gives_x() {
     let [gold, gate] = ["0", "1'bx"].map(|base| design(&format!("always @* y = s[{base} +: 1];")));
-    run(&gold, &gate, "").1.expect_error(&["gate.v:2"]);
+    expect(run(&gold, &gate, "").1, "different");
 }
 
 #[test]
@@ -217,10 +217,12 @@ fn run_as(ending: &str, gold: &str, gate: &str) -> Run {
 fn what_a_function_keeps_from_its_last_call_is_no_free_x() {
     for body in ["reg k; begin if (c) k = x; f = k; end", "if (c) f = x;"] {
         let gold = format!("function f(input x, c); {body} endfunction always @* y = f(a, b);");
-        let report = compare(&gold, "always @* y = a;", "", "inconclusive");
-        assert!(report["reason"].to_string().contains("earlier call"), "{report}");
-        // `read_slang` may make a latch of it, which is `different`.
-        assert!([1, 3].contains(&run_as("sv", &gold, "always @* y = a;").status), "{body}");
+        for ending in ["v", "sv"] {
+            // Where `read_slang` makes a latch of it, the old value shows as a difference.
+            let report = run_as(ending, &gold, "always @* y = a;").json();
+            let is_named = report["reason"].to_string().contains("earlier call");
+            assert!(is_named || report["verdict"] == "different", "{report}");
+        }
     }
 }
 

@@ -39,8 +39,9 @@ pub fn solve(pair: &Pair, folder: &Path) -> SatResult {
     let gate = pair.gate_verilog(Dialect::Synthesis, "gate_").text;
     let text = gold + &gate + &miter;
     // For `sat`, a `$pmux` on X is all X, even where its arms agree. Only a promise needs one.
+    // `pmuxtree` would drop a default of X, so each X is an undriven wire by then.
     let has_promise = ["parallel_case", "unique"].iter().any(|word| text.contains(word));
-    let cases = if has_promise { "" } else { "pmuxtree" };
+    let cases = if has_promise { "" } else { "setundef -anyseq; pmuxtree; delete t:$anyseq" };
     fs::write(folder.join("miter.v"), text).unwrap();
 
     // Nothing here may optimise, which would give an X a value. The gate side powers up at 0:

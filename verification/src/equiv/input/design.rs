@@ -33,7 +33,12 @@ pub struct Design<'a> {
     pub is_generated: bool,
     /// What was done to its ports.
     pub(super) edits: Vec<Edit>,
+    /// In the order in which they are tried.
     front_ends: Vec<FrontEnd>,
+    /// The one that has read the main text.
+    pub(super) front_end: FrontEnd,
+    /// The modules that it has got wrong.
+    pub(super) reread: Vec<String>,
     loader: Loader<'a>,
 }
 
@@ -51,9 +56,12 @@ impl<'a> Loader<'a> {
             folder.include_folders.push(path::absolute(include).map_err(EdaError::at(include))?);
         }
         folder.defines.extend(options.defines.iter().cloned());
+        let mut generated = folder.files.clone();
+        generated.retain(|file| !folder.own_files.contains(file));
         let readings = Readings::of(&Request {
             folder: &folder.path,
             files: &folder.files,
+            generated: &generated,
             include_folders: &folder.include_folders,
             defines: &folder.defines,
             black_boxes: &options.black_boxes,
@@ -93,10 +101,12 @@ impl<'a> Loader<'a> {
             parameters,
             is_generated,
             edits,
+            front_end: front_ends[0],
             front_ends,
+            reread: Vec::new(),
             loader: self,
         };
-        design.netlist = design.read(&design.readings.main)?;
+        (design.netlist, design.front_end) = design.read_somehow(&design.readings.main)?;
         Ok(design)
     }
 
@@ -122,18 +132,28 @@ impl Design<'_> {
         self.netlist.module(&self.top).expect("`read` has found it")
     }
 
-    /// One of its readings. If no front end takes it, the error is the first one's.
+    /// One of its readings.
     pub fn read(&self, text: &Text) -> Result<Netlist, Error> {
+        let (mut netlist, front_end) = self.read_somehow(text)?;
+        for root in self.reread.iter().filter(|_| front_end != FrontEnd::Slang) {
+            netlist.graft(root, self.read_root(text, root, self.loader.deadline)?, &self.top);
+        }
+        Ok(netlist)
+    }
+
+    /// If no front end takes it, the error is the first one's.
+    fn read_somehow(&self, text: &Text) -> Result<(Netlist, FrontEnd), Error> {
+        let top = Top { name: &self.top, parameters: &self.parameters };
         let (mut errors, mut misreading) = (Vec::new(), None);
         for &front_end in &self.front_ends {
-            match self.read_with(text, front_end) {
+            match self.read_with(text, top, front_end, self.loader.deadline) {
                 Err(Error::BadInput(problem))
                     if problem.contains("No such command: read_slang") => {}
                 Err(Error::BadInput(problem)) => errors.push(problem),
                 Err(error) => return Err(error),
                 Ok(netlist) => match netlist.misreading(front_end) {
                     Some(problem) => misreading = misreading.or(Some(problem)),
-                    None => return Ok(netlist),
+                    None => return Ok((netlist, front_end)),
                 },
             }
         }
@@ -144,26 +164,36 @@ impl Design<'_> {
         }))
     }
 
-    fn read_with(&self, text: &Text, front_end: FrontEnd) -> Result<Netlist, Error> {
-        let Loader { yosys, library, deadline, .. } = self.loader;
-        let (reader, top) =
-            (Reader { yosys, deadline }, Top { name: &self.top, parameters: &self.parameters });
+    pub(super) fn read_with(
+        &self,
+        text: &Text,
+        top: Top,
+        front_end: FrontEnd,
+        deadline: Deadline,
+    ) -> Result<Netlist, Error> {
+        let Loader { yosys, library, .. } = self.loader;
+        let reader = Reader { yosys, deadline };
         let mut netlist = match front_end {
             FrontEnd::Slang => {
-                let verilog = text.verilog.clone() + &self.cell_declarations();
-                reader.text(&Text { verilog, lines: text.lines.clone() }, top, front_end)?
+                let mut text = text.clone();
+                text.verilog += &self.cell_declarations();
+                reader.text(&text, top, front_end)?
             }
             _ => reader.text(text, top, front_end)?,
         };
         (netlist.library, netlist.blocking) = (library.clone(), self.readings.blocking.clone());
         netlist.delayed.clone_from(&self.readings.delayed);
+        let outlines = self.readings.modules.values();
+        netlist.untyped_parameters =
+            outlines.flat_map(|it| it.untyped_parameters.clone()).collect();
         if let Some(problem) = netlist.missing_module() {
             return Err(Error::BadInput(problem));
         }
+        let edits = if top.name == self.top { &self.edits[..] } else { &[] };
         let top = netlist
-            .module_mut(&self.top)
+            .module_mut(top.name)
             .ok_or_else(|| Error::BadInput("it has no top module".into()))?;
-        self.edits.iter().for_each(|edit| edit.apply(top));
+        edits.iter().for_each(|edit| edit.apply(top));
         Ok(netlist)
     }
 

@@ -3,6 +3,7 @@
 mod design;
 mod options;
 mod ports;
+mod second_opinion;
 
 pub use design::{Design, Loader};
 pub use options::{Options, Reading};

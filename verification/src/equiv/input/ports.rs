@@ -49,11 +49,25 @@ impl Design<'_> {
 pub fn align(designs: &mut [Design; 2], options: &Options) -> Result<Vec<String>, String> {
     for side in 0..2 {
         let joins = joins(designs[1 - side].top_module(), designs[side].top_module());
+        let whole = &designs[1 - side];
+        let arrays = &whole.readings.modules[&whole.top].rising_arrays;
+        let is_joined = |name: &&String| {
+            joins.iter().any(|it| matches!(it, Edit::Join(bus, _) if bus == *name))
+        };
+        if let Some(name) = arrays.iter().find(is_joined) {
+            return Err(format!(
+                "the array `{name}` is split into bits on one side, and tools number those from either end"
+            ));
+        }
         joins.into_iter().for_each(|join| designs[side].edit(join));
     }
-    let (mut assumptions, mut is_test_mode) = (Vec::new(), false);
+    let (mut assumptions, mut held, mut is_test_mode) = (Vec::new(), Vec::new(), false);
     for hold in &options.holds {
         let (name, value) = setting(hold)?;
+        if held.contains(&name) {
+            return Err(format!("--hold {hold}: `{name}` is held twice"));
+        }
+        held.push(name);
         is_test_mode |= designs[0].port(name).is_none();
         let fits =
             |port: &Port| port.direction != Direction::Output && value.len() <= port.bits.len();

@@ -63,12 +63,17 @@ impl Parser {
                     Some((name(words.next()?), Cell { kind, attributes, ..Cell::default() }));
             }
             "parameter" => {
+                let is_user_cell =
+                    self.cell.as_ref().is_some_and(|(_, cell)| !cell.kind.starts_with('$'));
+                let has_sign = is_user_cell && words.peek() == Some(&"signed");
                 let key = name(words.find(|word| word.starts_with(['\\', '$']))?);
                 let module = &mut self.parsed.module.parameters;
                 let parameters =
                     self.cell.as_mut().map_or(module, |(_, cell)| &mut cell.parameters);
                 if words.peek().is_some() {
-                    parameters.insert(key, value(line, words)?);
+                    let digits = value(line, words)?;
+                    let sign = if has_sign && digits.starts_with('1') { "-" } else { "" };
+                    parameters.insert(key, format!("{sign}{digits}"));
                 }
             }
             "connect" => {
