@@ -30,7 +30,8 @@ pub fn run(pair: &Pair, folder: &Path) -> (Verdict, String) {
     ];
     let files = sides.map(|(side, text)| {
         let keywords = ["unique", "priority", "assert", "$isunknown"];
-        let is_system_verilog = keywords.iter().any(|keyword| text.contains(keyword));
+        let is_system_verilog =
+            pair.prefers_system_verilog || keywords.iter().any(|keyword| text.contains(keyword));
         let file = format!("{side}.{}", if is_system_verilog { "sv" } else { "v" });
         fs::write(folder.join(&file), text).unwrap();
         file

@@ -18,6 +18,8 @@ pub struct Pair {
     pub inputs: Vec<Id>,
     /// Of either side.
     pub constructs: BTreeSet<Construct>,
+    /// Files that end in `.sv` get another of Yosys's readers.
+    pub prefers_system_verilog: bool,
 }
 
 impl Pair {
@@ -36,7 +38,8 @@ impl Pair {
         let netlist = (wants_netlist && netlist::can_be_simulated(&gate))
             .then(|| netlist::synthesise(&gate, &inputs, folder));
         let constructs = &gold.constructs() | &gate.constructs();
-        Self { gold, gate, netlist, mutations, inputs, constructs }
+        let prefers_system_verilog = dice.percent(30);
+        Self { gold, gate, netlist, mutations, inputs, constructs, prefers_system_verilog }
     }
 
     pub fn gold_verilog(&self, dialect: Dialect, prefix: &str) -> Verilog {

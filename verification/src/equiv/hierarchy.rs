@@ -130,6 +130,14 @@ impl Comparison<'_> {
         Ok(nodes)
     }
 
+    /// Whether the logic between matched registers and parts is equal.
+    pub fn is_unchanged(&self, pair: &Pair) -> Result<bool, Error> {
+        let mut nodes = Nodes::new();
+        self.add(pair, &mut nodes);
+        let alone = nodes.keys().map(|pair| Ok(self.compare_alone(pair, &nodes)?.is_some()));
+        Ok(alone.collect::<Result<Vec<_>, Error>>()?.iter().all(|&agrees| agrees))
+    }
+
     fn add(&self, pair: &Pair, nodes: &mut Nodes) {
         if !nodes.contains_key(pair) {
             // A race may be between any two blocks.

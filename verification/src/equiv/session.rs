@@ -56,13 +56,8 @@ pub fn run(
     };
     let load = |side: usize, top: Option<&str>| {
         let mut design = loader.load(&paths[side], top.or(options.top.as_deref()))?;
-        let unconfirmed = design.seek_second_opinion(plain)?.into_iter().map(|module| {
-            format!(
-                "`read_verilog` reads `{module}` of {} right, which `read_slang` could not confirm",
-                SIDES[side]
-            )
-        });
-        Ok::<_, Error>((design, Vec::from_iter(unconfirmed)))
+        let notes = design.seek_second_opinion(plain, SIDES[side])?;
+        Ok::<_, Error>((design, notes))
     };
     let [(gold, gold_notes), (gate, gate_notes)] = thread::scope(|scope| {
         let gate = || load(1, options.gate_top.as_deref());

@@ -119,7 +119,7 @@ impl Draft<'_> {
             if is_guard { semantics.guards_see_unknown } else { semantics.branches_see_unknown };
         let written = || cell.bits("A").iter().chain(cell.bits("B"));
         // Z counts as X: only a wire without a driver can have it.
-        if !sees_unknown && written().any(Bit::is_neither_level) {
+        if is_guard && !sees_unknown && written().any(Bit::is_neither_level) {
             return Ok(Lit::FALSE);
         }
         let width = cell.bits("A").len().max(cell.bits("B").len());

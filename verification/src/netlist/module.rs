@@ -153,8 +153,11 @@ impl Cell {
     /// Whether it is a `===` or the like, and not just what an `if` or a `case` comes to.
     pub fn is_guard(&self, name: &str) -> bool {
         let has_unknown = |port| self.bits(port).iter().any(Bit::is_neither_level);
+        // An X that is held against numbers is a value like any other.
+        let tests_signal =
+            || has_unknown("A") && self.bits("B").iter().any(|it| it.wire().is_some());
         matches!(self.kind.as_str(), "$eqx" | "$nex")
-            && (!name.starts_with("$procmux") || has_unknown("A") || has_unknown("B"))
+            && (!name.starts_with("$procmux") || has_unknown("B") || tests_signal())
     }
 
     /// Whether it is a flip-flop with an asynchronous load of what may be no constant.

@@ -8,7 +8,7 @@ use flitforge_eda::{Deadline, EdaError, Job, Program, Sources, temporary_folder}
 use super::Netlist;
 use super::rtlil::{self, Problem};
 use crate::Error;
-use crate::verilog::{Lines, TEXT_FILE, Text};
+use crate::verilog::{Lines, TEXT_FILE, Text, UNSIZED_X};
 
 /// A clocked assertion gets its flip-flops from `async2sync`.
 const HARNESS_LOWERING: &str = "proc -norom; delete t:$print; memory_collect; async2sync; dffunmap";
@@ -46,16 +46,17 @@ impl Reader<'_> {
             String::from_iter(top.parameters.iter().map(|(name, value)| form(name, value)))
         };
         let reading = match front_end {
+            // It fills a word beyond the 32 bits of `'bx` with 0, but a sum with an X is all X.
             FrontEnd::Slang => format!(
                 "read_slang -j 1 --no-proc --ignore-timing --ignore-assertions --empty-blackboxes \
                  --allow-use-before-declare --allow-dup-initial-drivers --relax-enum-conversions \
                  -Wno-range-oob -Wno-index-oob -Wno-range-width-oob \
-                 --unroll-limit 100000 --top {}{} {TEXT_FILE}",
+                 --unroll-limit 100000 -D {UNSIZED_X}=(1'bx+0) --top {}{} {TEXT_FILE}",
                 top.name,
                 parameters(|name, value| format!(" -G {name}={value}")),
             ),
             _ => format!(
-                "{}read_verilog -defer {} {TEXT_FILE}\nhierarchy -top \\{}{}",
+                "{}read_verilog -defer -D{UNSIZED_X}='bx {} {TEXT_FILE}\nhierarchy -top \\{}{}",
                 // What `write_verilog -noexpr` leaves of Yosys's own gates.
                 if text.verilog.contains("\\$_") {
                     "read_verilog -defer +/simcells.v\n"

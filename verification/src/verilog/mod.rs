@@ -22,4 +22,4 @@ mod unmodelled;
 mod unread;
 
 pub(crate) use readings::{Finding, ModuleOutline, Readings, Request};
-pub(crate) use text::{Lines, TEXT_FILE, Text};
+pub(crate) use text::{Lines, TEXT_FILE, Text, UNSIZED_X};

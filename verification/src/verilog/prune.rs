@@ -81,9 +81,9 @@ pub fn attributes(tokens: &[Token], keeps_pragmas: bool) -> Edits<'static> {
                     found.is_some_and(|at| [tokens.text(at + 1), tokens.text(at + 2)] != ["=", "0"])
                 };
                 let text = match ["full_case", "parallel_case"].map(|it| keeps_pragmas && has(it)) {
-                    [true, true] => "(* full_case, parallel_case *)",
-                    [true, false] => "(* full_case *)",
-                    [false, true] => "(* parallel_case *)",
+                    [true, true] => PRAGMAS[0],
+                    [true, false] => PRAGMAS[1],
+                    [false, true] => PRAGMAS[2],
                     _ if has("blackbox") || has("black_box") || has("syn_black_box") => BLACK_BOX,
                     _ => "",
                 };
@@ -98,6 +98,8 @@ pub fn attributes(tokens: &[Token], keeps_pragmas: bool) -> Edits<'static> {
     edits
 }
 
+pub const PRAGMAS: [&str; 3] =
+    ["(* full_case, parallel_case *)", "(* full_case *)", "(* parallel_case *)"];
 pub const BLACK_BOX: &str = "(* blackbox *)";
 
 /// Prints, assertions and coverage. `$isunknown` is spelt out, since `read_slang` lacks it.

@@ -4,10 +4,12 @@ use rustc_hash::FxHashMap;
 
 use super::outline::{self, is_real};
 use super::preprocess::Files;
-use super::prune::BLACK_BOX;
-use super::token::{Place, Token};
+use super::prune::{BLACK_BOX, PRAGMAS};
+use super::token::{Place, Token, Tokens};
 
 pub const TEXT_FILE: &str = "flitforge-design.v";
+/// The macro that stands for `'bx`, which each reader needs spelt its own way.
+pub const UNSIZED_X: &str = "FLITFORGE_X";
 const CRASHES: [&str; 3] = ["Abort in", "Feature unimplemented", "(signal: "];
 
 #[derive(Clone)]
@@ -44,6 +46,9 @@ impl Text {
                 let name = Some(token.text.trim_matches('"')).filter(|_| names_file);
                 match name.and_then(|name| files.find(name, token.place)) {
                     Some(path) => verilog.push_str(&format!("{path:?}")),
+                    None if is_unsized_unknown(tokens, done + at) => {
+                        verilog.extend(["`", UNSIZED_X, " "])
+                    }
                     None => verilog.push_str(&token.text.replace("\\\n", "")),
                 }
                 verilog.push_str(if token.text.starts_with('\\') { " " } else { "" });
@@ -61,6 +66,13 @@ impl Text {
         Self { verilog, lines: Lines { files, places, pitfalls }, modules }
     }
 
+    /// With blanks for `full_case` and `parallel_case`, unless it has none.
+    pub fn without_pragmas(&self) -> Option<Self> {
+        let blanked = |text: String, pragma: &&str| text.replace(pragma, &" ".repeat(pragma.len()));
+        let verilog = PRAGMAS.iter().fold(self.verilog.clone(), blanked);
+        (verilog != self.verilog).then(|| Self { verilog, ..self.clone() })
+    }
+
     /// With the same lines, and some modules marked as black boxes.
     pub fn with_boxes(&self, is_box: impl Fn(&str) -> bool) -> Self {
         let (mut verilog, mut done) = (String::new(), 0);
@@ -71,6 +83,15 @@ impl Text {
         verilog.push_str(&self.verilog[done..]);
         Self { verilog, lines: self.lines.clone(), modules: Vec::new() }
     }
+}
+
+fn is_unsized_unknown(tokens: &[Token], at: usize) -> bool {
+    let digits = tokens[at]
+        .text
+        .strip_prefix('\'')
+        .and_then(|it| it.strip_prefix(['b', 'o', 'd', 'h', 'B', 'O', 'D', 'H']));
+    digits.is_some_and(|it| it.contains(['x', 'X']) && it.chars().all(|c| "xX_ ".contains(c)))
+        && !tokens.before(at).starts_with(|c: char| c.is_ascii_digit())
 }
 
 fn pitfall(tokens: &[Token], at: usize) -> Option<String> {

@@ -92,6 +92,23 @@ fn a_write_goes_to_the_bits_and_the_word_that_it_names() {
 }
 
 #[test]
+fn an_x_stays_one_in_a_wide_word_and_in_a_condition() {
+    let codes = [
+        "wire [39:0] word = 'bx; assign y = {word[39], a};",
+        "reg r; always @* if (a > 2'bx) r = 1; else r = 0; assign y = {r, a};",
+    ];
+    for (code, ending) in codes.into_iter().flat_map(|code| [(code, "v"), (code, "sv")]) {
+        let work = TempDir::new().unwrap();
+        fs::write(work.path().join("gold.v"), design("assign y = a;")).unwrap();
+        fs::write(work.path().join(format!("gate.{ending}")), design(code)).unwrap();
+        expect(
+            flitforge(&work, &format!("equiv gold.v gate.{ending} --json --waves w.vcd")),
+            "different",
+        );
+    }
+}
+
+#[test]
 fn a_misread_edit_to_a_generated_folder_is_found() {
     let work = TempDir::new().unwrap();
     let set_mask = |value: &str| {

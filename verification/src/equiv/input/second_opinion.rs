@@ -9,43 +9,72 @@ use flitforge_eda::Deadline;
 
 use super::Design;
 use crate::Error;
-use crate::equiv::{Comparison, Outcome, PowerUp};
+use crate::equiv::{Comparison, Outcome};
 use crate::netlist::{FrontEnd, Netlist, Top, View};
 use crate::verilog::Text;
 
+/// A search for a difference gets this part of the effort. A misreading mostly shows at once.
+const SEARCH_PART: u32 = 6;
+
 enum Opinion {
     Same,
-    Other,
-    None,
+    /// With a signal that differs.
+    Other(String),
+    /// With the reason.
+    None(String),
 }
 
 impl Design<'_> {
-    /// Returns the modules that only one reader vouches for. `model` has the solver, the semantics
-    /// and the limits.
-    pub fn seek_second_opinion(&mut self, model: Comparison) -> Result<Vec<String>, Error> {
-        if self.front_end == FrontEnd::Slang {
+    /// Returns what is then assumed of this `side`, in sentences. `model` has the solver, the
+    /// semantics and the limits.
+    pub fn seek_second_opinion(
+        &mut self,
+        model: Comparison,
+        side: &str,
+    ) -> Result<Vec<String>, Error> {
+        let roots = self.roots();
+        if self.front_end == FrontEnd::Slang || roots.is_empty() {
             return Ok(Vec::new());
         }
+        // Each reader gives a broken promise its own X, and both are right.
+        let unpromising = self.readings.main.without_pragmas();
+        let first = unpromising.as_ref().map(|text| self.read(text)).transpose()?;
+        let first =
+            first.as_ref().unwrap_or(&self.netlist).with_boxes(|name| !self.is_demanding(name));
+        let text = unpromising.as_ref().unwrap_or(&self.readings.main);
+
         let model = Comparison { deadline: model.deadline.within(model.effort), ..model };
-        let (first, mut unconfirmed) =
-            (self.netlist.with_boxes(|name| !self.is_demanding(name)), Vec::new());
-        for root in self.roots() {
-            match self.read_root(&self.readings.main, &root, model.deadline) {
-                Ok(second) => match opinion(&root, [&first, &second], model) {
-                    Opinion::Same => {}
-                    Opinion::None => unconfirmed.push(root),
-                    Opinion::Other => {
-                        self.netlist.graft(&root, second, &self.top);
-                        self.reread.push(root);
-                    }
-                },
+        let (mut notes, mut misread) = (Vec::new(), Vec::new());
+        for root in roots {
+            let unconfirmed = |why: &str| {
+                let why = why.lines().next().unwrap_or_default();
+                format!(
+                    "`read_verilog` reads {side}'s `{root}` right, which `read_slang` could not confirm ({why})"
+                )
+            };
+            let second = match self.read_root(text, &root, model.deadline) {
                 Err(error) if matches!(error, Error::BadInput(_)) || error.is_time_out() => {
-                    unconfirmed.push(root)
+                    notes.push(unconfirmed(&error.to_string()));
+                    continue;
                 }
-                Err(error) => return Err(error),
+                second => second?,
+            };
+            match opinion(&root, [&first, &second], model) {
+                Opinion::Same => {}
+                Opinion::None(why) => notes.push(unconfirmed(&why)),
+                Opinion::Other(signal) => {
+                    notes.push(format!(
+                        "`read_slang` reads {side}'s `{root}` right, where `read_verilog` has another `{signal}`"
+                    ));
+                    misread.push(root);
+                }
             }
         }
-        Ok(unconfirmed)
+        if !misread.is_empty() {
+            self.reread = misread;
+            self.netlist = self.read(&self.readings.main)?;
+        }
+        Ok(notes)
     }
 
     fn is_demanding(&self, module: &str) -> bool {
@@ -85,12 +114,19 @@ fn opinion(root: &str, [first, second]: [&Netlist; 2], model: Comparison) -> Opi
     // Each way, since an X in the first of two views allows anything.
     for netlists in [[second, first], [first, second]] {
         let views = netlists.map(|netlist| View { netlist, ..model.views[0] });
-        let comparison =
-            Comparison { views, power_up: PowerUp::Alike, is_of_readings: true, ..model };
-        match comparison.run(&top).as_ref().map(|nodes| &nodes[&top].outcome) {
-            Ok(Outcome::Proved(_)) => {}
-            Ok(Outcome::Differs { .. }) => return Opinion::Other,
-            _ => opinion = Opinion::None,
+        let comparison = Comparison { views, ..model };
+        if comparison.is_unchanged(&top).is_ok_and(|it| it) {
+            continue;
+        }
+        let deadline = model.deadline.within(model.effort / SEARCH_PART);
+        let comparison = Comparison { deadline, is_of_readings: true, ..comparison };
+        match comparison.run(&top).map(|mut nodes| nodes.swap_remove(&top).map(|it| it.outcome)) {
+            Ok(Some(Outcome::Differs { example, .. })) => return Opinion::Other(example.signal),
+            Ok(Some(Outcome::OutOfReach(why) | Outcome::Undecided(why))) => {
+                opinion = Opinion::None(why)
+            }
+            Err(error) => opinion = Opinion::None(error.to_string()),
+            Ok(_) => {}
         }
     }
     opinion
