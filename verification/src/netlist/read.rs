@@ -50,7 +50,7 @@ impl Reader<'_> {
             FrontEnd::Slang => format!(
                 "read_slang -j 1 --no-proc --ignore-timing --ignore-assertions --empty-blackboxes \
                  --allow-use-before-declare --allow-dup-initial-drivers --relax-enum-conversions \
-                 -Wno-range-oob -Wno-index-oob -Wno-range-width-oob \
+                 -Wno-error=range-oob -Wno-error=index-oob -Wno-range-width-oob \
                  --unroll-limit 100000 -D {UNSIZED_X}=(1'bx+0) --top {}{} {TEXT_FILE}",
                 top.name,
                 parameters(|name, value| format!(" -G {name}={value}")),
@@ -101,6 +101,10 @@ impl Reader<'_> {
                 text.lines.translate(line)
             )));
         }
+        if let Some(line) = log.lines().find(|line| is_base_out_of_range(line, &text.verilog)) {
+            let warning = text.lines.translate(line);
+            return Err(Error::BadInput(format!("a part-select starts at X: {warning}")));
+        }
         netlist.lines = text.lines.clone().into();
         Ok(netlist)
     }
@@ -142,4 +146,17 @@ impl Reader<'_> {
         })?;
         Ok((Netlist::new(modules), log))
     }
+}
+
+/// Whether `read_slang` warns of `b[9]` in `a[b[9] +: 2]`. It takes a base that is all X for 0.
+fn is_base_out_of_range(warning: &str, verilog: &str) -> bool {
+    let rest_of_line = || {
+        let mut numbers =
+            warning.strip_suffix("-oob]")?.strip_prefix(TEXT_FILE)?.split(':').skip(1);
+        let mut number = || numbers.next()?.parse::<usize>().ok()?.checked_sub(1);
+        verilog.lines().nth(number()?)?.get(number()?..)
+    };
+    let after = rest_of_line().and_then(|rest| rest.split_once(']')).map_or("", |it| it.1);
+    let base = after.split(['[', ']']).next().unwrap_or_default();
+    base.contains("+:") || base.contains("-:")
 }

@@ -92,10 +92,11 @@ fn a_write_goes_to_the_bits_and_the_word_that_it_names() {
 }
 
 #[test]
-fn an_x_stays_one_in_a_wide_word_and_in_a_condition() {
+fn an_x_stays_one_in_a_wide_word_a_condition_and_an_index() {
     let codes = [
         "wire [39:0] word = 'bx; assign y = {word[39], a};",
         "reg r; always @* if (a > 2'bx) r = 1; else r = 0; assign y = {r, a};",
+        "wire [1:0] z = 0; assign y = {z[a[4] +: 1], a};",
     ];
     for (code, ending) in codes.into_iter().flat_map(|code| [(code, "v"), (code, "sv")]) {
         let work = TempDir::new().unwrap();
