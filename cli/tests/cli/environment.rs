@@ -74,7 +74,7 @@ fn a_full_disk_is_named_and_leaves_no_bad_build() {
     let work = tempdir().unwrap();
     let script = format!(
         r#"export FLITFORGE_CACHE=$PWD/disk; mkdir disk; mount -t tmpfs tmpfs disk || exit 9
-        for size in 4k 200k 500k 1m 2m 3m 64m; do
+        for size in 4k 200k 500k 1m 2m 3m 100m 256m; do
             mount -o remount,size=$size disk || continue
             flitforge cosim {SMALL} --test poison >log 2>&1
             echo "$size $? $(grep -c -e 'No space left' -e 'disk may be full' log)"
@@ -84,7 +84,7 @@ fn a_full_disk_is_named_and_leaves_no_bad_build() {
     let lines =
         Run::of(unshare.args(["--map-root-user", "--mount", "sh", "-c", &script])).expect(0).stdout;
     println!("{lines}");
-    assert!(lines.starts_with("4k 2") && lines.ends_with("64m 0 0\n"), "{lines}");
+    assert!(lines.starts_with("4k 2") && lines.ends_with("256m 0 0\n"), "{lines}");
     for line in lines.lines() {
         let words = Vec::from_iter(line.split(' '));
         assert!(words[1] == "0" || (words[1] == "2" && words[2] != "0"), "{line}");

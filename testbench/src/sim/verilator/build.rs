@@ -16,13 +16,14 @@ use super::{BuildOptions, flags, units};
 use crate::sim::SimError;
 
 pub(super) const LIBRARY: &str = "model.so";
-const RUNTIME: &str = "runtime.o";
+const RUNTIME: &str = "runtime";
 const DIRECTIVES: &str = "directives.vlt";
 const VERILOG: &str = "preprocessed.sv";
 
-const SUPPORT_FILES: [(&str, &str); 7] = [
+const SUPPORT_FILES: [(&str, &str); 8] = [
     ("Makefile", include_str!("cpp/Makefile")),
     ("coverage.h", include_str!("cpp/coverage.h")),
+    ("model.h", include_str!("cpp/model.h")),
     ("prelude.h", include_str!("cpp/prelude.h")),
     ("random.h", include_str!("cpp/random.h")),
     ("runtime.cpp", include_str!("cpp/runtime.cpp")),
