@@ -17,7 +17,7 @@ pub struct Arguments {
     /// Run only the proofs whose name and size, as the report shows them, contain T
     #[arg(long, value_name = "T")]
     test: Option<String>,
-    /// Leave out the sizes that take minutes
+    /// Leave out the slow sizes
     #[arg(long)]
     quick: bool,
     /// Run the proofs in this folder, in the place of flitforge's own

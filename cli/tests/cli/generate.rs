@@ -42,9 +42,7 @@ fn the_tools_accept_small_chips() {
         --set output_buffer_flits=17 --set endpoints=2 --set port_list_entries=2 \
         --set groups=1 --set reduction_room=1 --set cable_delay=0";
     let bare = "--set port_interface=stream --set tenants=0 --set ecc=false --set telemetry=false";
-    for design in
-        ["", bare, "--ports 3 --set port_interface=stream", &format!("--ports 2 {smallest}")]
-    {
+    for design in ["", bare, &format!("--ports 2 {smallest}")] {
         assert_accepted(design);
     }
 }
@@ -80,9 +78,15 @@ fn the_tools_accept_the_18_port_chip() {
 #[ignore = "slow: scripts/signoff runs it"]
 fn the_tools_accept_the_large_chips() {
     let odd = "--set request_buffer_flits=65536 --set response_buffer_flits=100 --set endpoints=33 --set groups=1024";
-    for design in
-        [odd, "--ports 5", "--preset gen2", "--preset gen3", "--preset gen4", "--ports 128"]
-    {
+    for design in [
+        odd,
+        "--ports 3 --set port_interface=stream",
+        "--ports 5",
+        "--preset gen2",
+        "--preset gen3",
+        "--preset gen4",
+        "--ports 128",
+    ] {
         assert_accepted(design);
     }
 }

@@ -26,7 +26,7 @@ use crate::solve::Abc;
 pub struct Options {
     /// Takes only the proofs for which `NAME SIZE` contains this.
     pub filter: Option<String>,
-    /// Leaves out the sizes that take minutes.
+    /// Leaves out the slow sizes.
     pub quick: bool,
     /// A folder of proofs, in the place of flitforge's own.
     pub proofs: Option<PathBuf>,
