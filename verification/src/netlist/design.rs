@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::FrontEnd;
 use super::rtlil::DOUBTFUL_WILDCARD;
-use super::{Cell, Direction, Module};
+use super::{Bit, Cell, Direction, Module};
 use crate::liberty::{self, Behaviour, Library, Role};
 use crate::verilog::Lines;
 
@@ -165,6 +165,14 @@ impl Netlist {
     pub fn misreading(&self, front_end: FrontEnd) -> Option<&'static str> {
         let mut modules = self.modules.values();
         if front_end == FrontEnd::Slang {
+            let narrows_unknown = |(_, cell): (_, &Cell)| {
+                cell.kind == "$mul"
+                    && cell.number("Y_WIDTH") < cell.number("A_WIDTH")
+                    && ["A", "B"].iter().any(|pin| cell.bits(pin).contains(&Bit::Unknown))
+            };
+            if self.cells().any(narrows_unknown) {
+                return Some("`read_slang` takes the high bits of a product with `x` for 0");
+            }
             let problem = "`read_slang` loses a `casez`'s wildcards beside a signal";
             return modules
                 .any(|it| it.attributes.contains_key(DOUBTFUL_WILDCARD))

@@ -51,7 +51,7 @@ impl Reader<'_> {
                 "read_slang -j 1 --no-proc --ignore-timing --ignore-assertions --empty-blackboxes \
                  --allow-use-before-declare --allow-dup-initial-drivers --relax-enum-conversions \
                  -Wno-error=range-oob -Wno-error=index-oob -Wno-range-width-oob \
-                 --unroll-limit 100000 -D {UNSIZED_X}=(1'bx+0) --top {}{} {TEXT_FILE}",
+                 --unroll-limit 100000 -D FLITFORGE_SLANG -D {UNSIZED_X}=(1'bx+0) --top {}{} {TEXT_FILE}",
                 top.name,
                 parameters(|name, value| format!(" -G {name}={value}")),
             ),

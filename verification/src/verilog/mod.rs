@@ -14,6 +14,7 @@ mod preprocess;
 mod prune;
 mod readings;
 mod regions;
+mod resets;
 mod rewrites;
 mod statement;
 mod text;

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::outline::{self, is_real};
 use super::preprocess::Files;
 use super::prune::{BLACK_BOX, PRAGMAS};
+use super::resets;
 use super::token::{Place, Token, Tokens};
 
 pub const TEXT_FILE: &str = "flitforge-design.v";
@@ -30,6 +31,7 @@ pub struct Lines {
 
 impl Text {
     pub(super) fn of(tokens: &[Token], files: &Files) -> Self {
+        let tokens = &resets::repeated(tokens);
         let (mut verilog, mut places) = (String::new(), Vec::new());
         let starts = outline::modules(tokens).into_iter().map(|(name, span)| (span.start, name));
         let (starts, mut modules, mut done) = (FxHashMap::from_iter(starts), Vec::new(), 0);

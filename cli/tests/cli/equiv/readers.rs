@@ -110,6 +110,27 @@ fn an_x_stays_one_in_a_wide_word_a_condition_and_an_index() {
 }
 
 #[test]
+fn a_register_that_only_its_reset_assigns_has_that_value() {
+    let blocks = [
+        "always @(posedge clk or posedge a[0]) if (a[0]) r <= 5;",
+        "always @(posedge clk or posedge a[0]) if (a[0]) r <= 5; else if (0) r <= a;",
+        "reg t; always @(posedge clk or posedge a[0]) begin
+            if (a[0]) begin : clear for (int i = 0; i < 8; i++) r[i] <= i == 0 || i == 2; t <= 0; end
+            else t <= a[1];
+        end",
+    ];
+    for block in blocks {
+        let gold = format!(
+            "reg [7:0] r; wire set = a[0]; {} assign y = {{r[3:0], a}};",
+            block.replace("a[0]", "set")
+        );
+        for (value, verdict) in [(5, "equivalent"), (4, "different")] {
+            expect(run_as("sv", &gold, &format!("assign y = {{4'd{value}, a}};")), verdict);
+        }
+    }
+}
+
+#[test]
 fn a_misread_edit_to_a_generated_folder_is_found() {
     let work = TempDir::new().unwrap();
     let set_mask = |value: &str| {

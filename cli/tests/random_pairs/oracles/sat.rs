@@ -82,7 +82,7 @@ pub fn solve(pair: &Pair, folder: &Path) -> SatResult {
 
 /// `sat` has no `**` and no wire with two drivers, `clk2fflogic` samples too early on a divided
 /// clock, and Yosys drops the bits of an address that a RAM does not need. `async2sync` loses the
-/// value of a latch that synthesis has made of a flip-flop.
+/// value of a latch that synthesis has made of a flip-flop, and `read_verilog` starts a select from X at 0.
 fn is_modelled(pair: &Pair) -> bool {
     use Construct::*;
     let has_wide_address = |driver: &Driver| {
@@ -92,7 +92,9 @@ fn is_modelled(pair: &Pair) -> bool {
     };
     let has_new_latch =
         pair.is_netlist() && pair.gate_verilog(Dialect::Source, "").text.contains("always @*");
+    let sides = [pair.gold_verilog(Dialect::Source, ""), pair.gate_verilog(Dialect::Source, "")];
     !has_new_latch
+        && sides.iter().all(|side| !side.text.contains("'bx +:"))
         && !pair.has_any(&[Power, TwoDrivers, RacingWriters, DividedClock])
         && pair.gold.ids(has_wide_address).is_empty()
 }
