@@ -17,7 +17,7 @@ use crate::Error;
 use crate::liberty::Library;
 use crate::netlist::{Boxes, Circuit, Netlist, Semantics, View};
 use crate::solve::Abc;
-use crate::verilog::ModuleOutline;
+use crate::verilog::{Finding, ModuleOutline};
 use crate::waves::Waves;
 
 /// Larger circuits are out of the solvers' reach.
@@ -99,6 +99,11 @@ pub fn run(
         report.doubt(format!(
             "the black box `{name}` has another body or other parameters on each side"
         ));
+    }
+    for (design, side) in designs.iter().zip(SIDES).filter(|(it, _)| it.lacks_second_opinion) {
+        if let Some(Finding { place, cause }) = &design.readings.suspect {
+            report.doubt(format!("`read_slang` cannot read all of {side}, and `read_verilog` may misread {cause} at {place}"));
+        }
     }
     if let Some(reason) = report.reason.as_mut().filter(|_| !designs[0].readings.others.is_empty())
     {

@@ -12,13 +12,74 @@ pub fn unreadable(tokens: &[Token]) -> Option<(usize, &'static str)> {
             arrays.any(|at| code[at].name() == name && code.text(code.past(at + 1)) == "[")
         };
         let has_branch = || code.iter().any(|it| matches!(it.text, "if" | "case" | "for"));
+        let changers = functions_with_outputs(code);
         (0..code.len()).find_map(|at| {
             let what = if code[at].text.starts_with("$readmem") {
                 is_grid(code.text(code.seek(at + 2, &[","]) + 1))
                     .then_some("loading an array of several dimensions from a file")
+            } else if matches!(code[at].text, "++" | "--") || changers.contains(&code[at].name()) {
+                is_conditional(code, at).then_some("a side effect after `?`, `&&` or `||`")
             } else {
                 (code[at].name() == name && outline::is_instance(code, at) && !has_branch())
                     .then_some("a module that is always a part of itself")
+            };
+            Some((span.start + at, what?))
+        })
+    })
+}
+
+fn functions_with_outputs<'a>(code: &[Token<'a>]) -> Vec<&'a str> {
+    let starts = (0..code.len()).filter(|&at| code[at].text == "function");
+    let has_outputs = |&start: &usize| {
+        let mut own = code[start..].iter().take_while(|it| it.text != "endfunction");
+        own.any(|it| matches!(it.text, "output" | "inout" | "ref"))
+    };
+    starts.filter(has_outputs).map(|start| code[code.seek(start, &["(", ";"]) - 1].name()).collect()
+}
+
+/// Whether `at` is in an operand that may be left out, which Yosys evaluates all the same.
+fn is_conditional(code: &[Token], at: usize) -> bool {
+    let mut depth = 0;
+    for at in (1..at).rev() {
+        match code[at].text {
+            ";" | "begin" | "end" => break,
+            ")" | "]" | "}" => depth += 1,
+            "(" | "[" | "{" => depth = (depth - 1).max(0),
+            "?" | "&&" | "||" if depth == 0 => return true,
+            "&" | "|" if depth == 0 && code.before(at) == code[at].text => return true,
+            _ => {}
+        }
+    }
+    false
+}
+
+/// The first thing that it mostly gets wrong, and so must not read without a second opinion.
+pub fn suspect(tokens: &[Token]) -> Option<(usize, &'static str)> {
+    outline::modules(tokens).into_values().find_map(|span| {
+        let code = &tokens[span.clone()];
+        let is_filled = |name: &str| {
+            let mut uses = (0..code.len()).filter(|&at| code[at].name() == name);
+            uses.any(|at| code.text(code.past_selects(at)) == "=")
+        };
+        let is_array = |at| code.get(at).is_some_and(Token::is_word) && code.text(at + 1) == "[";
+        let has_real = |open| (open..code.past(open)).any(|at| outline::is_real(code, at));
+        (0..code.len()).find_map(|at| {
+            let what = match [0, 1, 2, 3].map(|step| code.text(at + step)) {
+                [task, ..] if task.starts_with("$readmem") => {
+                    is_filled(code.text(code.seek(at + 2, &[","]) + 1))
+                        .then_some("a file that is loaded into a filled array")
+                }
+                ["reg" | "logic", "[", "0", ":"] => (is_array(code.past(at + 1))
+                    && code.text(at + 4) != "0")
+                    .then_some("an array of words with rising bit numbers"),
+                ["parameter" | "localparam", "signed", _, "="] => {
+                    Some("a signed parameter without a range")
+                }
+                [_, "#", "(", _] => (outline::is_instance(code, at)
+                    && code[at].text != "assign"
+                    && has_real(at + 2))
+                .then_some("a real number that is given to a parameter"),
+                _ => None,
             };
             Some((span.start + at, what?))
         })

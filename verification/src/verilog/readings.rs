@@ -67,6 +67,8 @@ pub struct Readings {
     pub has_two_states: bool,
     /// Whether only `read_slang` reads it right.
     pub needs_slang: bool,
+    /// What `read_verilog` is likely to get wrong.
+    pub suspect: Option<Finding>,
     /// The modules that are worth a second reader, in any of the texts. The others are plain.
     pub demanding: FxHashSet<String>,
     pub modules: IndexMap<String, ModuleOutline>,
@@ -154,6 +156,10 @@ impl Readings {
             blocking: blocking.collect(),
             delayed: doubts.delayed,
             unmodelled,
+            suspect: misread::suspect(&main).map(|(at, what)| Finding {
+                place: files.describe(main[at].place),
+                cause: what.into(),
+            }),
             needs_slang: misread::needs_slang(&main),
             demanding: demanding.into_iter().map(str::to_owned).collect(),
             modules: outlines(&main),

@@ -32,6 +32,9 @@ pub struct Lines {
 impl Text {
     pub(super) fn of(tokens: &[Token], files: &Files) -> Self {
         let tokens = &resets::repeated(tokens);
+        let loads = |token: &Token| token.text.starts_with("$readmem");
+        // Then any string may be the name of a file.
+        let passes_names_on = tokens.windows(3).any(|it| loads(&it[0]) && it[2].is_word());
         let (mut verilog, mut places) = (String::new(), Vec::new());
         let starts = outline::modules(tokens).into_iter().map(|(name, span)| (span.start, name));
         let (starts, mut modules, mut done) = (FxHashMap::from_iter(starts), Vec::new(), 0);
@@ -44,7 +47,8 @@ impl Text {
                     );
                 }
                 // Yosys would look for it beside this text.
-                let names_file = at > 1 && line[at - 2].text.starts_with("$readmem");
+                let names_file = token.text.starts_with('"')
+                    && (passes_names_on || at > 1 && loads(&line[at - 2]));
                 let name = Some(token.text.trim_matches('"')).filter(|_| names_file);
                 match name.and_then(|name| files.find(name, token.place)) {
                     Some(path) => verilog.push_str(&format!("{path:?}")),

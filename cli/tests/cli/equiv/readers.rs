@@ -20,7 +20,7 @@ fn run_as(ending: &str, gold: &str, gate: &str) -> Run {
 }
 
 /// Each with its value by the language, and the one that a reader gives it.
-const MISREAD: [(&str, &str, &str); 8] = [
+const MISREAD: [(&str, &str, &str); 9] = [
     (
         "part #(1'b1 << 5) u(a, y); endmodule
         module part #(parameter [7:0] P = 0)(input [3:0] a, output [7:0] y); assign y = a | P;",
@@ -43,6 +43,11 @@ const MISREAD: [(&str, &str, &str); 8] = [
     (
         "reg [7:0] m [0:3]; integer i; assign y = m[a[1:0]];
         initial begin for (i = 0; i < 4; i = i + 1) m[i] = 0; $readmemh(\"words.hex\", m); end",
+        "a[1:0] + 1",
+        "0",
+    ),
+    (
+        "parameter F = \"words.hex\"; reg [7:0] m [0:3]; initial $readmemh(F, m); assign y = m[a[1:0]];",
         "a[1:0] + 1",
         "0",
     ),
@@ -173,6 +178,25 @@ fn a_design_that_only_one_reader_takes_is_reported_as_such() {
     let code = code.replace("undeclared", "0");
     let report = expect(run(&code, &code, "").1, "equivalent");
     assert!(!report["assumptions"].to_string().contains("could not confirm"), "{report}");
+}
+
+#[test]
+fn what_only_the_wrong_reader_can_read_is_not_equivalent() {
+    // `read_slang` takes `bit` for a keyword.
+    let (code, _, wrong) = MISREAD[5];
+    let run = run_as("v", &format!("wire bit = a[0]; {code}"), &format!("assign y = {wrong};"));
+    let report = expect(run, "inconclusive");
+    assert!(report["reason"].to_string().contains("filled array at gold.v:3"), "{report}");
+}
+
+#[test]
+fn a_side_effect_is_refused_only_where_it_may_be_left_out() {
+    let with =
+        |code| format!("logic [7:0] r; logic b; always @(a) begin r = 0; {code} end assign y = r;");
+    for code in ["b = a[0] ? r++ == 0 : 0;", "b = a[0] && (r++ == 0);"] {
+        run_as("sv", &with(code), "assign y = 1;").expect_error(&["gold.sv:2", "side effect"]);
+    }
+    expect(run_as("sv", &with("if (a[0] && a[1]) r++;"), "assign y = &a[1:0];"), "equivalent");
 }
 
 #[test]

@@ -39,6 +39,8 @@ pub struct Design<'a> {
     pub(super) front_end: FrontEnd,
     /// The modules that it has got wrong.
     pub(super) reread: Vec<String>,
+    /// Whether `read_slang` could not confirm all of it.
+    pub lacks_second_opinion: bool,
     loader: Loader<'a>,
 }
 
@@ -104,6 +106,7 @@ impl<'a> Loader<'a> {
             front_end: front_ends[0],
             front_ends,
             reread: Vec::new(),
+            lacks_second_opinion: false,
             loader: self,
         };
         (design.netlist, design.front_end) = design.read_somehow(&design.readings.main)?;

@@ -70,6 +70,7 @@ impl Design<'_> {
                 }
             }
         }
+        self.lacks_second_opinion = notes.len() > misread.len();
         if !misread.is_empty() {
             self.reread = misread;
             self.netlist = self.read(&self.readings.main)?;
