@@ -15,7 +15,7 @@ pub fn unreadable(tokens: &[Token]) -> Option<(usize, &'static str)> {
         let changers = functions_with_outputs(code);
         (0..code.len()).find_map(|at| {
             let what = if code[at].text.starts_with("$readmem") {
-                is_grid(code.text(code.seek(at + 2, &[","]) + 1))
+                is_grid(loaded_array(code, at))
                     .then_some("loading an array of several dimensions from a file")
             } else if matches!(code[at].text, "++" | "--") || changers.contains(&code[at].name()) {
                 is_conditional(code, at).then_some("a side effect after `?`, `&&` or `||`")
@@ -26,6 +26,11 @@ pub fn unreadable(tokens: &[Token]) -> Option<(usize, &'static str)> {
             Some((span.start + at, what?))
         })
     })
+}
+
+/// Of the `$readmemh` or `$readmemb` at `task`.
+fn loaded_array<'a>(code: &'a [Token], task: usize) -> &'a str {
+    code.text(code.seek(task + 2, &[","]) + 1)
 }
 
 fn functions_with_outputs<'a>(code: &[Token<'a>]) -> Vec<&'a str> {
@@ -65,10 +70,8 @@ pub fn suspect(tokens: &[Token]) -> Option<(usize, &'static str)> {
         let has_real = |open| (open..code.past(open)).any(|at| outline::is_real(code, at));
         (0..code.len()).find_map(|at| {
             let what = match [0, 1, 2, 3].map(|step| code.text(at + step)) {
-                [task, ..] if task.starts_with("$readmem") => {
-                    is_filled(code.text(code.seek(at + 2, &[","]) + 1))
-                        .then_some("a file that is loaded into a filled array")
-                }
+                [task, ..] if task.starts_with("$readmem") => is_filled(loaded_array(code, at))
+                    .then_some("a file that is loaded into a filled array"),
                 ["reg" | "logic", "[", "0", ":"] => (is_array(code.past(at + 1))
                     && code.text(at + 4) != "0")
                     .then_some("an array of words with rising bit numbers"),

@@ -67,6 +67,12 @@ pub fn has_two_states(tokens: &[Token]) -> bool {
     })
 }
 
+/// The operators of those in `code`.
+fn assignments(tokens: &[Token], code: &Statement) -> impl Iterator<Item = usize> {
+    let simple = code.all().into_iter().filter(|it| it.kind == Kind::Simple);
+    simple.filter_map(|it| assignment(tokens, it.span.clone()))
+}
+
 struct Scan<'a> {
     tokens: &'a [Token<'a>],
     /// Of all modules, once they are needed.
@@ -120,10 +126,8 @@ impl<'a> Scan<'a> {
             (kind, _) => {
                 // An earlier round may have run any `<=` of a loop.
                 if kind == Kind::Loop {
-                    let simple = code.all().into_iter().filter(|it| it.kind == Kind::Simple);
-                    let late = simple
-                        .filter_map(|it| assignment(tokens, it.span.clone()))
-                        .filter(|&operator| tokens[operator].text == "<=");
+                    let late =
+                        assignments(tokens, code).filter(|&operator| tokens[operator].text == "<=");
                     pending.extend(
                         late.flat_map(|it| targets(tokens, it)).map(|at| tokens[at].name()),
                     );
@@ -136,8 +140,7 @@ impl<'a> Scan<'a> {
     /// In `{r[i], r[j]} = …` with `i == j`, the language leaves open which write wins.
     fn check_overlaps(&mut self, code: &Statement) {
         let tokens = self.tokens;
-        let simple = code.all().into_iter().filter(|it| it.kind == Kind::Simple);
-        for operator in simple.filter_map(|it| assignment(tokens, it.span.clone())) {
+        for operator in assignments(tokens, code) {
             let changed = targets(tokens, operator);
             let mut pairs = changed.iter().flat_map(|&a| changed.iter().map(move |&b| (a, b)));
             let overlaps = pairs.any(|(a, b)| a < b && self.may_overlap(a, b));
