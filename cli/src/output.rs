@@ -6,9 +6,9 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
+use flitforge_regress::report::Record;
 use flitforge_spec::Config;
 use flitforge_testbench::Verdict;
-use flitforge_verification::report::Record;
 use serde::Serialize;
 use serde_json::json;
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flitforge_files::write_together;
+use flitforge_regress::sweep::{self, Sweep};
 use flitforge_testbench::perf::{self, Traffic};
-use flitforge_verification::sweep::{self, Sweep};
 
 use crate::output::{Outcome, Output};
 use crate::simulation::{Simulation, progress_display};

@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use flitforge_files::{OutputFile, Writer};
-use flitforge_verification::regress::{self, Options, Shard};
-use flitforge_verification::report::Record;
+use flitforge_regress::report::Record;
+use flitforge_regress::{self as regress, Options, Shard};
 use indicatif::{ProgressBar, ProgressFinish};
 use serde_json::json;
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use flitforge_files::Writer;
-use flitforge_verification::report;
+use flitforge_regress::report;
 
 use crate::design::Design;
 use crate::output::{Outcome, Output};

@@ -1,5 +1,4 @@
-//! The untimed golden model of the flitforge switch, and of the memory behind an endpoint; and
-//! [`fabric`], for systems of many switches.
+//! The untimed golden model of the flitforge switch, and of the memory behind an endpoint.
 //!
 //! It is written from the pages under `docs/`, and knows nothing of the RTL.
 //!
@@ -18,8 +17,7 @@
 //! ```
 
 mod arithmetic;
-mod bits;
-pub mod fabric;
+pub mod bits;
 mod faults;
 mod format;
 pub mod link;

@@ -34,7 +34,8 @@ impl Neighbour {
         (valid == 1).then(|| kind(member as usize))
     }
 
-    pub(crate) fn encode(self) -> u32 {
+    /// Its value in the register `NEIGHBOUR`.
+    pub fn encode(self) -> u32 {
         let valid = fields::VALID.set(fields::MEMBER.set(0, self.member() as u64), 1);
         fields::SWITCH.set(valid, matches!(self, Self::Switch(_)).into()) as u32
     }

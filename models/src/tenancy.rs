@@ -29,7 +29,8 @@ pub enum Identity {
 }
 
 impl Identity {
-    pub(crate) fn encode(self) -> u32 {
+    /// Its value in the register `IDENTITY`.
+    pub fn encode(self) -> u32 {
         (match self {
             Self::Closed => 0,
             Self::Access(endpoint) => fields::ENDPOINT.set(fields::OPEN.mask(), endpoint as u64),

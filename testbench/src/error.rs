@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use flitforge_fabric::FabricError;
 use flitforge_files::WriteError;
 use flitforge_hdl::ExportError;
 use flitforge_hdl::folder::FolderError;
-use flitforge_models::fabric::FabricError;
 use flitforge_spec::REVISION;
 
 use crate::sim::SimError;

@@ -32,7 +32,6 @@ mod random;
 pub mod reduce;
 mod scoreboard;
 mod setup;
-pub mod sim;
 mod stimulus;
 mod stream;
 #[cfg(test)]
@@ -50,6 +49,7 @@ pub use engine::Launch;
 pub use engine::{Engine, SimulatorKind};
 pub use error::Error;
 pub use failure::{Failure, FailureKind};
+pub use flitforge_sim as sim;
 pub use progress::Progress;
 pub use setup::Setup;
 pub use verdict::Verdict;

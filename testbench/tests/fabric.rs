@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use flitforge_models::fabric::{Algorithm, AllReduce, Change, Job, Manager, Schedule, Topology};
+use flitforge_fabric::{Algorithm, AllReduce, Change, Job, Manager, Schedule, Topology};
 use flitforge_spec::Config;
 use flitforge_testbench::fabric::{self, Options, Report};
 use flitforge_testbench::perf::{self, Traffic};

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use flitforge_fabric::{self as fabric, AllReduce, FabricError, parse_size};
 use flitforge_files::Writer;
-use flitforge_models::fabric::{self, AllReduce, FabricError, parse_size};
 
 use super::system::System;
 use crate::output::{Outcome, Output};

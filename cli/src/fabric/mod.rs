@@ -6,8 +6,8 @@ mod system;
 
 use std::path::PathBuf;
 
+use flitforge_fabric::Plan;
 use flitforge_files::Writer;
-use flitforge_models::fabric::Plan;
 
 use self::system::{Jobs, System};
 use crate::output::{Outcome, Output, Status};

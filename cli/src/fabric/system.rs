@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use flitforge_models::fabric::{Change, Job, Schedule, Topology};
+use flitforge_fabric::{Change, Job, Schedule, Topology};
 
 use crate::design::quoted;
 use crate::output::Outcome;

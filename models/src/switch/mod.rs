@@ -25,7 +25,6 @@ use crate::{Malformation, Packet, is_group_request, response_to};
 
 /// What must happen to a packet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Outcome {
     /// It leaves by this port, once, with the header that [`Switch::identify`] gives.
     Forward(usize),

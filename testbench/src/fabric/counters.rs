@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use flitforge_models::fabric::{Device, Faults, GoldenFabric, Topology};
+use flitforge_fabric::{Device, Faults, GoldenFabric, Topology};
 use flitforge_spec::registers::{
     self, Access, CRC_ERRORS, FEC_CORRECTIONS, FIRST_BIN_END, Guard, LATENCY, LATENCY_BINS,
     PORT_STATUS, REPLAYS, Register, SNAPSHOT, STALLS, Scope, TLB_MISSES, WORDS_PER_COUNT, Window,

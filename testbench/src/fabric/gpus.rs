@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
-use flitforge_models::fabric::{Arrival, Device, End, Faults, GoldenFabric, Topology};
+use flitforge_fabric::{Arrival, Device, End, Faults, GoldenFabric, Topology};
 use flitforge_models::link::{Peer, Settings, Word};
 use flitforge_models::{Memory, Packet, Stamp, is_group_request};
 use flitforge_spec::packet::header::TAG;

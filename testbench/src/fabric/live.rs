@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::{io, mem};
 
-use flitforge_models::fabric::{Device, Hardware, Program, RunningJob};
+use flitforge_fabric::{Device, Hardware, Program, RunningJob};
 use flitforge_spec::registers::{BusError, RegisterBus};
 
 use super::chip::Access;

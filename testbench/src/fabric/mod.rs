@@ -17,7 +17,7 @@ mod report;
 mod session;
 mod workload;
 
-use flitforge_models::fabric::{Manager, Schedule, Topology};
+use flitforge_fabric::{Manager, Schedule, Topology};
 
 pub use self::counters::Counters;
 use self::rack::Rack;
@@ -120,7 +120,7 @@ fn check(options: &Options, topology: &Topology) -> Result<(), Error> {
 
 #[cfg(test)]
 mod two_plans {
-    use flitforge_models::fabric::Job;
+    use flitforge_fabric::Job;
 
     use super::*;
     use crate::Engine;

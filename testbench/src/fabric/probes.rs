@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use flitforge_models::fabric::{Change, Device, End, Faults, RunningJob, Topology};
+use flitforge_fabric::{Change, Device, End, Faults, RunningJob, Topology};
 use flitforge_models::{Packet, answer_to, response_to};
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use flitforge_models::fabric::{Device, End, Faults, GoldenFabric, Topology};
+use flitforge_fabric::{Device, End, Faults, GoldenFabric, Topology};
 use flitforge_spec::Config;
 use rand::Rng;
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use flitforge_models::fabric::{Topology, format_devices};
+use flitforge_fabric::{Topology, format_devices};
 use serde::Serialize;
 
 use super::Counters;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use flitforge_models::fabric::{Change, Device, Program, RunningJob, Topology};
+use flitforge_fabric::{Change, Device, Program, RunningJob, Topology};
 
 use super::counters::Excess;
 use super::live::Live;

@@ -62,7 +62,7 @@ pub fn run(options: &Options, progress: impl Fn(&ProofReport) + Sync) -> Result<
 }
 
 /// Every built-in proof, at each of its sizes.
-pub(crate) fn names_and_sizes() -> Result<Vec<(String, String)>, Error> {
+pub fn names_and_sizes() -> Result<Vec<(String, String)>, Error> {
     let proofs = Catalogue::built_in()?.proofs.into_iter();
     let sizes = proofs.flat_map(|(name, proof)| {
         proof.sizes.into_iter().map(move |size| (name.clone(), size.name()))

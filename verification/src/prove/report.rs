@@ -85,7 +85,6 @@ pub struct PropertyReport {
 /// How a proof ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Outcome {
     /// It holds in every cycle, its covers are reached, and its mutants break it.
     Proved,

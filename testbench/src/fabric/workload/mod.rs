@@ -7,8 +7,8 @@ mod tests;
 
 use std::collections::VecDeque;
 
+use flitforge_fabric::{Arrival, End, GoldenFabric, RunningJob, Topology};
 use flitforge_models::Packet;
-use flitforge_models::fabric::{Arrival, End, GoldenFabric, RunningJob, Topology};
 use flitforge_spec::Config;
 
 use self::tasks::Task;
@@ -109,7 +109,7 @@ impl Workload {
 
 #[cfg(test)]
 mod wrong_tables {
-    use flitforge_models::fabric::{Change, Hardware, Job, Manager};
+    use flitforge_fabric::{Change, Hardware, Job, Manager};
     use flitforge_models::{Rights, program_group, program_range, program_route};
     use flitforge_spec::registers::{RegisterBus, TRANSLATION, Window};
 

@@ -1,6 +1,6 @@
 //! What one task sends, and what the job has been promised of it whatever the tables are.
 
-use flitforge_models::fabric::{Arrival, Device, End, RunningJob, Trace};
+use flitforge_fabric::{Arrival, Device, End, RunningJob, Trace};
 use flitforge_models::{Packet, body_flits};
 use flitforge_spec::packet::header::{DESTINATION, LENGTH, LINE, SOURCE, STATUS, TAG, TYPE};
 use flitforge_spec::packet::{DataType, FLIT_BYTES, Flit, Header, Kind, LINE_FLITS, Status};

@@ -1,6 +1,6 @@
 //! The tests, and the tasks of one round of each.
 
-use flitforge_models::fabric::{Device, RunningJob, Topology};
+use flitforge_fabric::{Device, RunningJob, Topology};
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 use flitforge_spec::packet::header::{DESTINATION, GROUP, LENGTH, LINE};
