@@ -1,4 +1,4 @@
-//! The one writer of a user's files. `docs/outputs.md` has its promises.
+//! The one reader and the one writer of a user's files. `docs/outputs.md` has the writer's promises.
 //!
 //! ```
 //! use flitforge_files::Writer;
@@ -18,10 +18,12 @@ mod file;
 mod folder;
 mod place;
 mod scratch;
+mod text;
 mod writer;
 
 pub use error::WriteError;
 pub use file::{Draft, OutputFile, write_together};
 pub use folder::OutputFolder;
 pub use scratch::ScratchFolder;
+pub use text::{decode, read_text, text_of};
 pub use writer::Writer;

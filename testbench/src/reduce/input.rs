@@ -2,7 +2,6 @@
 
 use std::io::{ErrorKind, Read};
 
-use encoding_rs::{Decoder, UTF_8};
 use flitforge_spec::packet::DataType;
 
 use super::ReduceError;
@@ -16,7 +15,6 @@ const LINE_ENDS: [char; 2] = ['\n', '\r'];
 pub(super) struct Batches<R> {
     /// `None` after its end, or an error.
     input: Option<R>,
-    decoder: Decoder,
     data_type: DataType,
     /// The start of a line whose end has not come.
     text: String,
@@ -29,19 +27,10 @@ pub(super) struct Batches<R> {
 }
 
 impl<R: Read> Batches<R> {
+    /// `input` is [decoded](flitforge_files::decode).
     pub fn new(input: R, data_type: DataType) -> Self {
         let (text, line, after_return, any_operands, error) = Default::default();
-        let decoder = UTF_8.new_decoder();
-        Self {
-            input: Some(input),
-            decoder,
-            data_type,
-            text,
-            line,
-            after_return,
-            any_operands,
-            error,
-        }
+        Self { input: Some(input), data_type, text, line, after_return, any_operands, error }
     }
 
     /// Reads once, and adds the lines that are now whole to `batch`. False at the input's end.
@@ -52,8 +41,7 @@ impl<R: Read> Batches<R> {
             count => count.map_err(ReduceError::Read)?,
         };
         let (ended, old) = (count == 0, self.text.len());
-        self.text.reserve(self.decoder.max_utf8_buffer_length(count).expect("a read is small"));
-        let _ = self.decoder.decode_to_string(&bytes[..count], &mut self.text, ended);
+        self.text += str::from_utf8(&bytes[..count]).expect("a read gives whole characters");
 
         let whole = match self.text[old..].rfind(LINE_ENDS) {
             _ if ended => self.text.len(),

@@ -58,7 +58,8 @@ impl Reducer {
         &mut self,
         input: impl Read,
     ) -> impl Iterator<Item = Result<Vec<u64>, ReduceError>> {
-        Batches::new(input, self.reduction.data_type()).map(|lines| self.fold(&lines?))
+        Batches::new(flitforge_files::decode(input), self.reduction.data_type())
+            .map(|lines| self.fold(&lines?))
     }
 
     fn fold(&mut self, lines: &[Vec<u64>]) -> Result<Vec<u64>, ReduceError> {
