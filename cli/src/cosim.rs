@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use flitforge_files::OutputFile;
+use flitforge_suites::chip::TESTS;
 use flitforge_testbench::cosim;
 
 use crate::output::{Outcome, Output};
@@ -31,8 +32,7 @@ pub struct Arguments {
 }
 
 fn after_help() -> String {
-    let tests =
-        cosim::tests().iter().map(|test| format!("  {:<19}{}\n", test.name(), test.about()));
+    let tests = TESTS.iter().map(|test| format!("  {:<19}{}\n", test.name(), test.about()));
     format!(
         "Tests:\n{}\nExamples:\n  flitforge cosim --preset gen4 --packets 1000000 --junit cosim.xml\n  \
          flitforge cosim --verilog edited --test spray --waves spray.vcd",
@@ -55,7 +55,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     options.setup.coverage = arguments.coverage;
     options.packets = arguments.packets;
 
-    let report = cosim::run(&config, &options, progress_display())?;
+    let report = cosim::run(&config, TESTS, &options, &progress_display())?;
     junit.iter().try_for_each(|file| file.write(report.to_junit()))?;
     output.record("cosim", Some(&config), &report)?;
     arguments.simulation.explain_choice(report.simulator, output);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flitforge_files::write_together;
 use flitforge_regress::sweep::{self, Sweep};
-use flitforge_testbench::perf::{self, Traffic};
+use flitforge_suites::perf::{self, Traffic};
 
 use crate::output::{Outcome, Output};
 use crate::simulation::{Simulation, progress_display};
@@ -76,7 +76,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     writer.claim_if_given(waves)?;
     if axes.is_empty() {
         let config = design.finish()?;
-        let report = perf::run(&config, &options, progress_display())?;
+        let report = perf::run(&config, &options, &progress_display())?;
         output.record("perf", Some(&config), &report)?;
         simulation.explain_choice(report.simulator, output);
         return Ok(report.verdict.into());

@@ -5,7 +5,8 @@ use std::io::{self, ErrorKind, Write};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flitforge_spec::packet::{DataType, Operation};
-use flitforge_testbench::reduce::{ReduceError, Reducer, Reduction};
+use flitforge_suites::reduce::{ReduceError, Reducer, Reduction};
+use flitforge_testbench::drivers::AluError;
 use serde::{Serialize, Serializer};
 
 use crate::output::{Outcome, Output, Status};
@@ -53,7 +54,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     let mut results = Results { data_type: arguments.data_type, values: Vec::new() };
     for batch in reducer.results(io::stdin().lock()) {
         match batch {
-            Err(error @ ReduceError::Timing { .. }) => {
+            Err(error @ ReduceError::Alu(AluError::Timing { .. })) => {
                 output.fail(error);
                 return Ok(Status::Failed);
             }

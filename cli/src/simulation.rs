@@ -8,7 +8,7 @@ use flitforge_files::Writer;
 use flitforge_hdl::folder;
 use flitforge_spec::Config;
 use flitforge_spec::config::Draft;
-use flitforge_testbench::{Engine, Progress, Setup, SimulatorKind};
+use flitforge_testbench::run::{Engine, Progress, Setup, SimulatorKind};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 

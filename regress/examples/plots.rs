@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use flitforge_regress::plot::{self, Chart};
 use flitforge_rtl::Block;
 use flitforge_spec::Config;
-use flitforge_testbench::perf;
+use flitforge_suites::perf;
 use flitforge_verification::synth;
 
 const LOADS: [f64; 8] = [0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95];
@@ -35,7 +35,7 @@ fn main() -> Outcome {
 fn latency(load: f64) -> Outcome<Point> {
     let mut options = perf::Options::default();
     (options.load, options.warmup, options.cycles) = (load, Some(5000), Some(10_000));
-    let report = perf::run(&Config::from_preset("gen4", &[])?, &options, |_| {})?;
+    let report = perf::run(&Config::from_preset("gen4", &[])?, &options, &|_| {})?;
     let latency = report.figures.as_ref().ok_or_else(|| report.to_string())?.latency_cycles;
     Ok((load, [latency.mean, latency.p99 as f64]))
 }

@@ -7,8 +7,10 @@ use std::{env, io};
 use flitforge_eda::EdaError;
 use flitforge_files::OutputFolder;
 use flitforge_spec::{Config, REVISION};
-use flitforge_testbench::cosim::{self, Test};
-use flitforge_testbench::{Bins, Cable, Engine, Setup, SimulatorKind};
+use flitforge_suites::chip::TESTS;
+use flitforge_testbench::coverage::Bins;
+use flitforge_testbench::run::{Engine, Setup, SimulatorKind};
+use flitforge_testbench::{Cable, Test, cosim};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -58,7 +60,7 @@ pub(crate) struct Spelling {
 impl Request {
     pub fn new(config: &Config, options: &Options) -> Result<Self, Error> {
         let Options { setup, seeds, packets, filter, shard, .. } = options;
-        let tests = cosim::select(config, filter.as_deref().unwrap_or_default())?;
+        let tests = cosim::select(config, TESTS, filter.as_deref().unwrap_or_default())?;
         let request = Self {
             config: config.clone(),
             tests: tests.into_iter().map(|test| test.name().into()).collect(),
@@ -128,7 +130,7 @@ impl Request {
 }
 
 pub(crate) fn test_named(name: &str) -> Option<&'static Test> {
-    cosim::tests().iter().find(|test| test.name() == name)
+    TESTS.iter().find(|test| test.name() == name)
 }
 
 /// A request, and all else that decides its results.

@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use flitforge_eda::EdaError;
 use flitforge_files::OutputFolder;
-use flitforge_testbench::{Bins, Verdict};
+use flitforge_testbench::Verdict;
+use flitforge_testbench::coverage::Bins;
 use serde::{Deserialize, Serialize};
 
 use crate::campaign::{Campaign, Case};

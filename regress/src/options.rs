@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use flitforge_eda::Deadline;
 use flitforge_files::Writer;
-use flitforge_testbench::Setup;
+use flitforge_testbench::run::Setup;
 
 use crate::shard::Shard;
 

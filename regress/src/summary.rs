@@ -4,7 +4,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use flitforge_spec::{Config, REVISION};
-use flitforge_testbench::{Coverage, SimulatorKind, Verdict};
+use flitforge_testbench::Verdict;
+use flitforge_testbench::coverage::Coverage;
+use flitforge_testbench::run::SimulatorKind;
 use serde::{Deserialize, Serialize};
 
 use crate::Shard;

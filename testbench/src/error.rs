@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use flitforge_fabric::FabricError;
 use flitforge_files::WriteError;
 use flitforge_hdl::ExportError;
 use flitforge_hdl::folder::FolderError;
@@ -15,16 +14,17 @@ use crate::sim::SimError;
 #[non_exhaustive]
 pub enum Error {
     /// The filter selects no test.
-    #[error("no test's name contains `{filter}`; the tests are {}", crate::cosim::test_names())]
+    #[error("no test's name contains `{filter}`; the tests are {}", names.join(", "))]
     #[non_exhaustive]
     NoSuchTest {
         /// The filter.
         filter: String,
+        /// Those that there are.
+        names: Vec<&'static str>,
     },
 
     /// The filter selects only tests that are for other chips.
     #[error("the test `{test}` needs {needs}")]
-    #[non_exhaustive]
     TestNotForChip {
         /// The first of them.
         test: &'static str,
@@ -86,9 +86,9 @@ pub enum Error {
     #[error(transparent)]
     Waves(#[from] WriteError),
 
-    /// The fabric cannot do what it is asked to.
+    /// Something that a test relies on cannot do what it is asked to.
     #[error(transparent)]
-    Fabric(#[from] FabricError),
+    Other(Box<dyn std::error::Error + Send + Sync>),
 
     /// The user's Verilog cannot be read.
     #[error(transparent)]
@@ -104,11 +104,13 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn bad_option(
-        option: &'static str,
-        value: impl ToString,
-        allowed: impl ToString,
-    ) -> Self {
+    /// An [`Other`](Self::Other).
+    pub fn other(error: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::Other(Box::new(error))
+    }
+
+    /// A [`BadOption`](Self::BadOption).
+    pub fn bad_option(option: &'static str, value: impl ToString, allowed: impl ToString) -> Self {
         Self::BadOption { option, value: value.to_string(), allowed: allowed.to_string() }
     }
 }

@@ -115,7 +115,8 @@ pub struct Failure {
 }
 
 impl Failure {
-    pub(crate) fn new(
+    /// One that has no replay command yet. [`Bench::fail`](crate::Bench::fail) knows the cycle.
+    pub fn new(
         kind: FailureKind,
         cycle: u64,
         place: Place,
@@ -137,7 +138,8 @@ impl Failure {
         Self { kind, cycle, device, interface, port, expected, actual, shrunk, replay }
     }
 
-    pub(crate) fn of(self, device: impl ToString) -> Self {
+    /// This failure, as seen at one device of a fabric.
+    pub fn of(self, device: impl ToString) -> Self {
         Self { device: Some(device.to_string()), ..self }
     }
 
@@ -166,14 +168,23 @@ impl fmt::Display for Failure {
 }
 
 /// Where a failure was seen.
-#[derive(Clone, Copy)]
-pub(crate) enum Place {
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Place {
+    /// An input.
     Input(Stream),
+    /// An output.
     Output(Stream),
+    /// The management port, and the port whose register it is.
     Apb(Option<usize>),
+    /// The page-table port, and the port whose walk it is.
     Axi(Option<usize>),
+    /// A port's link.
     Link(usize),
+    /// The pin `ready`.
     Ready,
+    /// The pin `irq`.
     Interrupt,
+    /// No pin in particular.
     Clock,
 }

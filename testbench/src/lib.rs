@@ -1,55 +1,35 @@
 //! Judges the flitforge switch at its pins, against the golden model.
-//!
-//! [`cosim`] runs the tests, and [`perf`] measures throughput and latency with the same checks on.
-//! `docs/cosimulation.md` is their manual. [`fabric`] does the same for many chips together.
-//!
-//! ```
-//! use flitforge_spec::Config;
-//! use flitforge_testbench::{Engine, cosim};
-//!
-//! let mut options = cosim::Options::default();
-//! options.setup.engine = Engine::Native;
-//! options.filter = Some("poison".into());
-//! let report = cosim::run(&Config::from_preset("mini", &[])?, &options, |_progress| {})?;
-//! assert!(report.passed, "{report}");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
 mod bench;
 #[doc(hidden)]
 pub mod benchmarks;
-mod cable;
-mod collectives;
 pub mod cosim;
-mod coverage;
-mod engine;
+pub mod coverage;
+pub mod drivers;
 mod error;
-pub mod fabric;
 mod failure;
-pub mod perf;
-mod progress;
+mod link;
+mod need;
+pub mod pins;
 mod random;
-pub mod reduce;
+pub mod run;
 mod scoreboard;
-mod setup;
-mod stimulus;
+pub mod stimulus;
 mod stream;
-#[cfg(test)]
-mod tests;
-#[doc(hidden)]
+mod target;
+mod test;
 pub mod translation;
 mod verdict;
 
-pub use cable::{Cable, Wire};
-#[doc(hidden)]
-pub use coverage::{Bins, cover_groups};
-pub use coverage::{Coverage, Tally};
-#[doc(hidden)]
-pub use engine::Launch;
-pub use engine::{Engine, SimulatorKind};
+pub use bench::{Bench, Rig};
+pub use drivers::Cable;
 pub use error::Error;
-pub use failure::{Failure, FailureKind};
+pub use failure::{Failure, FailureKind, Place};
 pub use flitforge_sim as sim;
-pub use progress::Progress;
-pub use setup::Setup;
-pub use verdict::Verdict;
+pub use link::Line;
+pub use need::Need;
+pub use random::{Random, seeded};
+pub use scoreboard::Delivery;
+pub use stream::{PerStream, Stream};
+pub use test::Test;
+pub use verdict::{Checked, Stop, Verdict};

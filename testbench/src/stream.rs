@@ -6,24 +6,30 @@ use flitforge_spec::packet::Class;
 
 /// One class at one port. Whether it goes in or out follows from its use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Stream {
+pub struct Stream {
+    /// Requests or responses.
     pub class: Class,
+    /// The port.
     pub port: usize,
 }
 
 impl Stream {
+    /// The requests at `port`.
     pub fn request(port: usize) -> Self {
         Self { class: Class::Request, port }
     }
 
+    /// The responses at `port`.
     pub fn response(port: usize) -> Self {
         Self { class: Class::Response, port }
     }
 
+    /// Every stream of a chip with so many ports, the requests first.
     pub fn all(ports: usize) -> impl Iterator<Item = Self> + Clone {
         Class::ALL.into_iter().flat_map(move |class| Self::of_class(class, ports))
     }
 
+    /// Those of one class.
     pub fn of_class(class: Class, ports: usize) -> impl Iterator<Item = Self> + Clone {
         (0..ports).map(move |port| Self { class, port })
     }
@@ -43,26 +49,29 @@ pub(crate) fn output_name(class: Class) -> &'static str {
 }
 
 /// A `T` for each stream.
-pub(crate) struct PerStream<T>([Vec<T>; 2]);
+pub struct PerStream<T>([Vec<T>; 2]);
 
 impl<T> PerStream<T> {
+    /// With what `make` gives for each stream of so many ports.
     pub fn new(ports: usize, mut make: impl FnMut(Stream) -> T) -> Self {
         Self(Class::ALL.map(|class| Stream::of_class(class, ports).map(&mut make).collect()))
     }
 
+    /// Each, with its stream.
     pub fn iter(&self) -> impl Iterator<Item = (Stream, &T)> + Clone {
         Stream::all(self.0[0].len()).map(|stream| (stream, &self[stream]))
     }
 
+    /// Each, to change.
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.0.iter_mut().flatten()
     }
 
-    pub fn class(&self, class: Class) -> &[T] {
+    pub(crate) fn class(&self, class: Class) -> &[T] {
         &self.0[class as usize]
     }
 
-    pub fn class_mut(&mut self, class: Class) -> &mut [T] {
+    pub(crate) fn class_mut(&mut self, class: Class) -> &mut [T] {
         &mut self.0[class as usize]
     }
 }

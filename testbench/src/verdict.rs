@@ -29,17 +29,22 @@ impl fmt::Display for Verdict {
 }
 
 /// The result of anything that runs the clock.
-pub(crate) type Checked<T = ()> = Result<T, Stop>;
+pub type Checked<T = ()> = Result<T, Stop>;
 
 /// Why a test ended early.
 #[derive(Debug)]
-pub(crate) enum Stop {
+#[must_use = "a test fails by returning this"]
+pub enum Stop {
+    /// A check failed.
     Failed(Box<Failure>),
+    /// For this reason, it can say nothing of the chip.
     Inconclusive(&'static str),
+    /// The whole run cannot go on.
     Error(Box<Error>),
 }
 
 impl Stop {
+    /// The run has reached its time limit.
     pub const TIME_UP: Self = Self::Inconclusive("the time limit was reached");
 }
 
@@ -52,26 +57,5 @@ impl From<Failure> for Stop {
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
         Self::Error(Box::new(error))
-    }
-}
-
-/// The end of a test, as reports give it.
-pub(crate) struct Ending {
-    pub verdict: Verdict,
-    pub failure: Option<Failure>,
-    pub reason: Option<&'static str>,
-}
-
-impl Ending {
-    pub fn of(stop: Option<Stop>, replay: String) -> Result<Self, Error> {
-        let (verdict, failure, reason) = match stop {
-            None => (Verdict::Passed, None, None),
-            Some(Stop::Inconclusive(reason)) => (Verdict::Inconclusive, None, Some(reason)),
-            Some(Stop::Failed(failure)) => {
-                (Verdict::Failed, Some(Failure { replay, ..*failure }), None)
-            }
-            Some(Stop::Error(error)) => return Err(*error),
-        };
-        Ok(Self { verdict, failure, reason })
     }
 }

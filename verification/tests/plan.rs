@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use flitforge_testbench::{cosim, cover_groups};
+use flitforge_suites::chip::TESTS;
+use flitforge_testbench::coverage::cover_groups;
 use flitforge_verification::plan::{Page, Promise, pages as plan};
 use walkdir::WalkDir;
 
@@ -52,7 +53,7 @@ fn mismatches_with_checks(plan: &[Page]) -> Vec<String> {
         let unplanned = real.difference(&named).filter(|_| kind != "Rust test");
         found.extend(unplanned.map(|name| format!("no promise has the {kind} `{name}`")));
     };
-    let cosim_tests = cosim::tests().iter().map(|test| test.name().to_owned());
+    let cosim_tests = TESTS.iter().map(|test| test.name().to_owned());
     compare("cosim test", |each| &each.cosim, cosim_tests.collect());
     compare("Rust test", |each| &each.tests, rust_tests());
     compare("cover", |each| &each.covers, cover_groups().into_iter().map(str::to_owned).collect());

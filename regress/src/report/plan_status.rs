@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use flitforge_testbench::cosim;
+use flitforge_suites::chip::TESTS;
+use flitforge_verification::plan::{self, Promise};
 use maud::html;
 
 use super::page::{Scope, Section};
 use super::saved::Body;
 use super::status::Status;
 use super::tests_run::{of_cases, rust_tests};
-use flitforge_verification::plan::{self, Promise};
 
 type Judge = fn(&str, Scope) -> Status;
 type Check<'a> = (&'static str, &'a str, Status);
@@ -75,7 +75,7 @@ fn checks<'a>(promise: &'a Promise, scope: Scope) -> Vec<Check<'a>> {
 }
 
 fn cosim_test(name: &str, scope: Scope) -> Status {
-    let mut tests = cosim::tests().iter();
+    let mut tests = TESTS.iter();
     if tests.any(|test| test.name() == name && test.unmet_need(scope.config).is_some()) {
         return Status::NotForChip;
     }

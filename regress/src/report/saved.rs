@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use flitforge_spec::{Config, REVISION};
-use flitforge_testbench::{Coverage, Verdict};
+use flitforge_testbench::Verdict;
+use flitforge_testbench::coverage::Coverage;
+use flitforge_verification::PREFIX;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-
-use flitforge_verification::PREFIX;
 
 pub(super) const FORMAT: u64 = 1;
 

@@ -1,9 +1,9 @@
 //! How something stands, in a word and a colour.
 
-use flitforge_testbench::{Tally, Verdict};
-use maud::{Markup, Render, html};
-
+use flitforge_testbench::Verdict;
+use flitforge_testbench::coverage::Tally;
 use flitforge_verification::prove::Outcome;
+use maud::{Markup, Render, html};
 
 /// The last two outweigh all before them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,15 +1,16 @@
 //! The sections about tests and proofs, and about how good the tests are.
 
-use flitforge_testbench::{Tally, Verdict, cosim};
+use flitforge_suites::chip::TESTS;
+use flitforge_testbench::Verdict;
+use flitforge_testbench::coverage::Tally;
+use flitforge_verification::mutate::Fate;
+use flitforge_verification::prove::{self, Outcome};
 use maud::{Markup, html};
 
 use super::page::{Card, Scope, Section, count};
 use super::saved::{Body, CosimTest, Proof, Regression};
 use super::status::Status;
-use crate::Counts;
-use crate::Error;
-use flitforge_verification::mutate::Fate;
-use flitforge_verification::prove::{self, Outcome};
+use crate::{Counts, Error};
 
 const MOST_LISTED: usize = 100;
 
@@ -38,7 +39,7 @@ pub(super) fn cosimulation(scope: Scope) -> Section {
         };
         let passed = statuses.iter().filter(|&&status| status == Status::Passed).count();
         let config = saved.config.as_ref().unwrap_or(scope.config);
-        let all = cosim::tests().iter().filter(|test| test.unmet_need(config).is_none()).count();
+        let all = TESTS.iter().filter(|test| test.unmet_need(config).is_none()).count();
         // How many tests another revision has is not known here.
         let all = if saved.is_of_other_revision() { statuses.len() } else { all };
         let headline = format!("{passed} of {all} tests passed, {} packets", count(packets));

@@ -8,7 +8,8 @@ use std::time::Duration;
 use flitforge_eda::Deadline;
 use flitforge_spec::Config;
 use flitforge_spec::config::Draft;
-use flitforge_testbench::{Progress, perf};
+use flitforge_suites::perf;
+use flitforge_testbench::run::Progress;
 use serde_json::{Map, Value};
 
 pub(crate) use self::report::picture;

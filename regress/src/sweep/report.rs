@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use flitforge_testbench::{Verdict, perf};
+use flitforge_suites::perf;
+use flitforge_testbench::Verdict;
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Map, Value};

@@ -1,4 +1,4 @@
-//! The APB4 requester. It checks every access against the golden model.
+//! Register accesses, each of which is checked against the golden model.
 
 use std::fmt;
 
@@ -12,51 +12,26 @@ use flitforge_spec::registers::{
 use rand::Rng;
 
 use super::Bench;
-use super::target::Target;
 use super::waiting::PATIENCE;
 use crate::FailureKind::{Handshake, Hang, Register};
 use crate::coverage::Event;
+use crate::drivers::{Access, Answer, Filler};
 use crate::failure::Place;
+use crate::target::Target;
 use crate::verdict::{Checked, Stop};
 
-const ALL_STROBES: u8 = 0xf;
 /// The bit of `pprot`.
 const NON_SECURE: u8 = 2;
 
-#[derive(Clone, Copy)]
-pub(crate) enum Access {
-    Read,
-    Write { value: u32, strobes: u8 },
-}
-
-/// The end of an access. `data` is 0 in a write.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Answer {
-    refused: bool,
-    data: u32,
-}
-
-impl Answer {
-    const REFUSED: Self = Self { refused: true, data: 0 };
-
-    fn of(result: Result<u32, BusError>) -> Self {
-        result.map_or(Self::REFUSED, |data| Self { refused: false, data })
-    }
-}
-
-impl fmt::Display for Answer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "pslverr={} prdata={:#x}", u8::from(self.refused), self.data)
-    }
-}
-
 impl<'a> Bench<'a> {
+    /// Reads at `address`, which the chip may refuse.
     pub fn read(&mut self, address: u32) -> Checked {
         self.access(address, Access::Read).map(drop)
     }
 
+    /// Writes at `address`, which the chip may refuse.
     pub fn write(&mut self, address: u32, value: u32) -> Checked {
-        self.access(address, Access::Write { value, strobes: ALL_STROBES }).map(drop)
+        self.access(address, Access::write(value)).map(drop)
     }
 
     /// Runs software that knows only a [`RegisterBus`], and that has no reason to fail.
@@ -116,7 +91,7 @@ impl<'a> Bench<'a> {
         if self.random.random_ratio(1, 4) {
             self.step_within()?;
         }
-        Ok((!actual.refused).then_some(actual.data))
+        Ok(actual.accepted())
     }
 
     /// Reads a register that the chip has.
@@ -166,7 +141,7 @@ impl<'a> Bench<'a> {
             (Some(target), Access::Read) => {
                 Ok(Answer::of(self.scoreboard.read_register(target.address, secure)))
             }
-            (Some(target), Access::Write { value, strobes: ALL_STROBES }) => {
+            (Some(target), Access::Write { value, strobes: Access::ALL_STROBES }) => {
                 let result =
                     self.scoreboard.begin_write(target, value, secure, is_idle, self.cycle)?;
                 if result.is_ok() {
@@ -193,16 +168,21 @@ impl<'a> Bench<'a> {
     }
 
     fn transfer(&mut self, address: u32, access: Access) -> Checked<Answer> {
-        let apb = self.pins.apb;
-        self.drive_apb(true, address, access);
+        let data = if access == Access::Read { self.random.random() } else { 0 };
+        let mut protection = self.random.random_range(0..8u8);
+        if self.config.has(Feature::Isolation) {
+            protection = protection & !NON_SECURE | if self.secure { 0 } else { NON_SECURE };
+        }
+        let filler = Filler { data, protection, enable: false };
+        self.apb.begin(&mut *self.simulator, address, access, filler);
         self.step_within()?;
-        self.set(apb.enable, true);
+        self.apb.sample(&mut *self.simulator);
         let mut waited = 0;
-        loop {
+        let answer = loop {
             self.quiet = 0;
             self.step_within()?;
-            if self.get(apb.ready) == 1 {
-                break;
+            if let Some(answer) = self.apb.sample(&mut *self.simulator) {
+                break answer;
             }
             waited += u64::from(self.is_ready());
             if waited == PATIENCE + CATCH_UP_CYCLES as u64 {
@@ -210,35 +190,12 @@ impl<'a> Bench<'a> {
                 let actual = format!("none in {waited} cycles");
                 return Err(self.fail(Hang, self.place_of(address), expected, actual));
             }
-        }
-        let data = self.get(apb.read_data) as u32;
-        let answer = Answer { refused: self.get(apb.error) == 1, data };
-
-        // On a shared bus, the other pins go on to serve other completers.
-        let junk = Access::Write { value: self.random.random(), strobes: ALL_STROBES };
-        self.drive_apb(false, address, junk);
-        let enable: bool = self.random.random();
-        self.set(apb.enable, enable);
-        Ok(answer)
-    }
-
-    fn drive_apb(&mut self, select: bool, address: u32, access: Access) {
-        let apb = self.pins.apb;
-        let (write, value, strobes) = match access {
-            Access::Read => (false, self.random.random(), 0),
-            Access::Write { value, strobes } => (true, value, strobes),
         };
-        let mut protection = self.random.random_range(0..8u8);
-        if select && self.config.has(Feature::Isolation) {
-            protection = protection & !NON_SECURE | if self.secure { 0 } else { NON_SECURE };
-        }
-        self.set(apb.select, select);
-        self.set(apb.enable, false);
-        self.set(apb.write, write);
-        self.set(apb.address, address);
-        self.set(apb.write_data, value);
-        self.set(apb.strobes, strobes);
-        self.set(apb.protection, protection);
+        let random = &mut self.random;
+        let (data, protection, enable) =
+            (random.random(), random.random_range(0..8), random.random());
+        self.apb.release(&mut *self.simulator, Filler { data, protection, enable });
+        Ok(answer)
     }
 
     fn place_of(&self, address: u32) -> Place {
@@ -291,6 +248,6 @@ impl RegisterBus for Bus<'_, '_> {
     }
 
     fn write(&mut self, address: u32, value: u32) -> Result<(), BusError> {
-        self.access(address, Access::Write { value, strobes: ALL_STROBES }).map(drop)
+        self.access(address, Access::write(value)).map(drop)
     }
 }

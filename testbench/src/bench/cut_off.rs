@@ -1,6 +1,4 @@
-//! Which ports are cut off, and what then holds there.
-
-use std::collections::HashMap;
+//! What holds at a port that is cut off.
 
 use flitforge_spec::link::State;
 use flitforge_spec::packet::Class;
@@ -8,53 +6,15 @@ use flitforge_spec::registers::CONTROL;
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
 
 use super::Bench;
-use super::pins::{has_bit, set_bits};
-use super::target::Target;
 use crate::FailureKind::Handshake;
 use crate::failure::Place;
+use crate::pins::{has_bit, set_bits};
 use crate::stream::Stream;
+use crate::target::Target;
 use crate::verdict::Checked;
 
-/// Sets of ports have bit `p` for port `p`.
-#[derive(Default)]
-pub(super) struct Connections {
-    cut_off: u128,
-    /// The ports that the write under way cuts off, and those that it connects, on one of its edges.
-    closing: u128,
-    opening: u128,
-    /// The links that must go down for a cut-off, and have not yet said that they have.
-    leaving: u128,
-    /// Those of them that a stall cuts off, each with the earliest cycle for that.
-    stalling: HashMap<usize, u64>,
-    /// The ports whose remnants that write drops.
-    discarding: u128,
-}
-
-impl Connections {
-    pub fn is_leaving(&self, port: usize) -> bool {
-        has_bit(self.leaving | self.closing, port)
-    }
-
-    /// Returns the earliest cycle of the stall that has cut it off, if one has.
-    pub fn has_left(&mut self, port: usize) -> Option<u64> {
-        self.leaving &= !(1 << port);
-        self.stalling.remove(&port)
-    }
-
-    pub fn cut_off(&self) -> u128 {
-        self.cut_off
-    }
-
-    pub fn closing(&self) -> u128 {
-        self.closing
-    }
-
-    pub fn is_discarding(&self, port: usize) -> bool {
-        has_bit(self.discarding, port)
-    }
-}
-
 impl Bench<'_> {
+    /// Whether a write or a stall has cut `port` off.
     pub fn is_cut_off(&self, port: usize) -> bool {
         has_bit(self.connections.cut_off, port)
     }

@@ -25,6 +25,7 @@ impl Bench<'_> {
         self.check_progress()
     }
 
+    /// Runs so many cycles.
     pub fn run(&mut self, cycles: u64) -> Checked {
         (0..cycles).try_for_each(|_| self.step())
     }

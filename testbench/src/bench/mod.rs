@@ -4,46 +4,38 @@
 //! checked, whatever the test is about.
 
 mod apb;
+mod connections;
 mod cut_off;
 mod cycle;
+mod link_registers;
 mod links;
-mod pace;
-pub(crate) mod pins;
-mod remnant;
 mod reset;
-mod sink;
-mod source;
+mod rig;
+mod stall_timers;
 mod stalls;
 mod streams;
-pub(crate) mod target;
 mod telemetry;
 mod tenants;
 mod waiting;
 
 use std::collections::VecDeque;
-use std::path::Path;
 
 use flitforge_models::{Packet, Switch, link};
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 use flitforge_spec::packet::Class;
 use flitforge_spec::registers::{self, Access as Permission, Scope, Window};
-use rand::{Rng, SeedableRng};
 
-pub(crate) use self::apb::Access;
-use self::cut_off::Connections;
-use self::links::Line;
-pub(crate) use self::links::settings_for;
-pub(crate) use self::pace::Pace;
-use self::pins::{Pin, Pins};
-use self::sink::Sink;
-use self::source::Source;
-use self::stalls::Stalls;
+use self::connections::Connections;
+pub use self::rig::Rig;
+use self::stall_timers::Stalls;
 use self::telemetry::Telemetry;
-use crate::engine::Launch;
+use crate::drivers::{Apb, Pace, Sink, Source};
 use crate::failure::Place;
-use crate::progress::Meter;
+use crate::link::Line;
+use crate::pins::{self, Pin, Pins};
 use crate::random::Random;
+use crate::run::Meter;
 use crate::scoreboard::{Delivery, Scoreboard};
 use crate::sim::Simulator;
 use crate::stream::{PerStream, Stream};
@@ -51,54 +43,22 @@ use crate::translation::PageMemory;
 use crate::verdict::{Checked, Stop};
 use crate::{Cable, Failure, FailureKind};
 
-/// What it takes to power up chips for one test.
-pub(crate) struct Rig<'a> {
+/// One powered-up chip, with a driver on every input and a checker on every output.
+///
+/// Every cycle that a test runs is held against the golden model, whatever the test is about.
+pub struct Bench<'a> {
+    /// The chip's configuration.
     pub config: &'a Config,
-    pub launcher: &'a dyn Launch,
-    pub cable: Cable,
-    pub waves: Option<&'a Path>,
-    pub meter: &'a Meter<'a>,
-}
-
-impl<'a> Rig<'a> {
-    /// As [`check_fresh`](Self::check_fresh), on a chip that [admits everyone](Bench::admit_everyone).
-    pub fn check<T>(
-        &'a self,
-        seed: u64,
-        script: impl FnOnce(&mut Bench<'a>) -> Checked<T>,
-    ) -> Checked<T> {
-        self.check_fresh(seed, |bench| bench.admit_everyone().and_then(|()| script(bench)))
-    }
-
-    /// Runs `script` on a chip that has just been reset, once any links are up. Then checks that
-    /// nothing is left in the chip, and that its counters and logs are the model's.
-    pub fn check_fresh<T>(
-        &'a self,
-        seed: u64,
-        script: impl FnOnce(&mut Bench<'a>) -> Checked<T>,
-    ) -> Checked<T> {
-        self.meter.report()?;
-        let mut bench = Bench::power_up(self, seed)?;
-        bench.bring_links_up()?;
-        let result = script(&mut bench)?;
-        bench.secure = true;
-        bench.drain()?;
-        bench.check_counters()?;
-        bench.drain()?;
-        Ok(result)
-    }
-}
-
-pub(crate) struct Bench<'a> {
-    pub config: &'a Config,
+    /// What drives each input.
     pub sources: PerStream<Source>,
+    /// What takes from each output.
     pub sinks: PerStream<Sink>,
     /// If a test puts a queue here, every copy of a group request joins it, with the port that it
     /// left by.
     pub copies: Option<VecDeque<(usize, Packet)>>,
     /// Behind the page-table port, if the chip has one.
     pub memory: Option<PageMemory>,
-    /// Whether register accesses are.
+    /// Whether register accesses are secure.
     pub secure: bool,
     /// By port, in a chip with links.
     pub lines: Vec<Line>,
@@ -111,6 +71,7 @@ pub(crate) struct Bench<'a> {
     deliveries: Vec<Delivery>,
     telemetry: Telemetry,
     pins: Pins,
+    apb: Apb,
     scoreboard: Scoreboard,
     connections: Connections,
     stalls: Stalls,
@@ -132,53 +93,17 @@ pub(crate) struct Bench<'a> {
 }
 
 impl<'a> Bench<'a> {
-    fn power_up(rig: &'a Rig<'a>, seed: u64) -> Checked<Self> {
-        let (config, mut random) = (rig.config, Random::seed_from_u64(seed));
-        let simulator = rig.launcher.launch(random.random(), rig.waves)?;
-        let memory = (config.has(Feature::Translation))
-            .then(|| PageMemory::connect(&*simulator, config.ports(), random.random()));
-        let mut bench = Self {
-            config,
-            sources: PerStream::new(config.ports(), |_| Source::default()),
-            sinks: PerStream::new(config.ports(), |_| Sink::default()),
-            copies: None,
-            memory: memory.transpose()?,
-            secure: true,
-            lines: Vec::new(),
-            cable: rig.cable,
-            links_have_come_up: false,
-            links_moved: 0,
-            deliveries: Vec::new(),
-            telemetry: Telemetry::new(config),
-            connections: Connections::default(),
-            stalls: Stalls::default(),
-            admits_everyone: false,
-            hidden_cycles: 0,
-            pins: Pins::find(&*simulator, config)?,
-            simulator,
-            scoreboard: Scoreboard::new(config),
-            meter: rig.meter,
-            random,
-            cycle: 0,
-            clearing_since: Some(0),
-            quiet: 0,
-            fruitless_reads: (0, 0),
-        };
-        bench.read_stall_settings();
-        bench.plug_in_links();
-        bench.clock(true)?;
-        bench.plug_in_links();
-        Ok(bench)
-    }
-
+    /// How many ports the chip has.
     pub fn ports(&self) -> usize {
         self.config.ports()
     }
 
+    /// Both classes at every port.
     pub fn streams(&self) -> impl Iterator<Item = Stream> + Clone + use<> {
         Stream::all(self.ports())
     }
 
+    /// The number of the latest rising edge, from 0 at the first reset.
     pub fn cycle(&self) -> u64 {
         self.cycle
     }
@@ -188,6 +113,7 @@ impl<'a> Bench<'a> {
         self.memory.as_mut().expect("the chip translates")
     }
 
+    /// The golden model, whose registers are those of the chip.
     pub fn model(&self) -> &Switch {
         self.scoreboard.model()
     }
@@ -202,7 +128,7 @@ impl<'a> Bench<'a> {
         &self.deliveries
     }
 
-    /// On a link it passes over a malformed packet that would not arrive as it is.
+    /// Queues `packet` at `input`. On a link it passes over a malformed one that would not arrive as it is.
     pub fn send(&mut self, input: Stream, packet: Packet) {
         if self.has_links() && !link::can_carry(input.class, &packet) {
             return;
@@ -218,11 +144,13 @@ impl<'a> Bench<'a> {
         }
     }
 
+    /// Draws a [`Pace`] for every source and sink.
     pub fn randomize_paces(&mut self, random: &mut Random) {
         self.sources.values_mut().for_each(|source| source.pace = Pace::random(random));
         self.sinks.values_mut().for_each(|sink| sink.pace = Pace::random(random));
     }
 
+    /// Stalls every output of `class`, or opens them.
     pub fn stall_outputs(&mut self, class: Class, stalled: bool) {
         self.sinks.class_mut(class).iter_mut().for_each(|sink| sink.stalled = stalled);
     }

@@ -4,10 +4,10 @@ use flitforge_spec::packet::Class;
 use flitforge_spec::registers::{GROUP, MEMBER, PARTITION, PORT_LIST, ROUTE};
 
 use super::Bench;
-use super::pins::set_bits;
 use super::telemetry::Telemetry;
 use crate::FailureKind::{Handshake, Hang};
 use crate::failure::Place;
+use crate::pins::set_bits;
 use crate::scoreboard::Scoreboard;
 use crate::stream::Stream;
 use crate::translation::PageMemory;
@@ -40,6 +40,7 @@ impl Bench<'_> {
         Ok(())
     }
 
+    /// Whether `ready` has risen since the latest reset.
     pub fn is_ready(&self) -> bool {
         self.clearing_since.is_none()
     }

@@ -1,71 +1,13 @@
 //! The stall time-outs of a chip's streams, which follow exactly from its pins.
 
-use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
+use flitforge_spec::packet::Class;
 use flitforge_spec::registers::fields::TRUNK;
 use flitforge_spec::registers::{EXCUSED_FLITS, IDENTITY, STALL_TIMEOUT};
 
 use super::Bench;
-use super::pins::{has_bit, set_bits};
+use super::stall_timers::{Count, Stalls, Timers};
+use crate::pins::{has_bit, set_bits};
 use crate::verdict::Checked;
-
-/// Sets of ports have bit `p` for port `p`.
-#[derive(Default)]
-pub(super) struct Stalls {
-    /// By port: `STALL_TIMEOUT`, or 0.
-    limits: Vec<u32>,
-    access_ports: u128,
-    /// By class: the inputs that are in mid-packet.
-    begun: [u128; 2],
-    /// Those of them whose packet has outgrown the longest.
-    overlong: [u128; 2],
-    /// Of the inputs by class, and then of the outputs.
-    timers: [Timers; 4],
-}
-
-#[derive(Default)]
-struct Timers {
-    /// The ports whose count is not as after a reset.
-    running: u128,
-    counts: Vec<Count>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Count {
-    cycles: u32,
-    /// Cycles without a stall, since `cycles` left zero.
-    breaks: usize,
-    /// Stalls since the last break in which the endpoint was busy.
-    spared: usize,
-    /// The response flits that the endpoint has sent since the last break.
-    responses: usize,
-}
-
-impl Count {
-    fn take_break(&mut self, is_access_port: bool) {
-        (self.breaks, self.spared, self.responses) = (self.breaks + 1, 0, 0);
-        if !is_access_port || self.cycles == 0 || self.breaks == MAX_PACKET_FLITS {
-            *self = Self::default();
-        }
-    }
-
-    /// Says whether the stall counts.
-    fn stall(&mut self, may_be_spared: bool) -> bool {
-        let is_spared = may_be_spared && self.spared < MAX_PACKET_FLITS;
-        self.spared += usize::from(is_spared);
-        self.cycles += u32::from(!is_spared);
-        !is_spared
-    }
-}
-
-impl Stalls {
-    /// `port` is cut off.
-    pub fn forget(&mut self, port: usize) {
-        self.begun = self.begun.map(|begun| begun & !(1 << port));
-        for count in self.timers.iter_mut().filter_map(|timers| timers.counts.get_mut(port)) {
-            *count = Count::default();
-        }
-    }
-}
 
 impl Bench<'_> {
     pub(super) fn read_stall_settings(&mut self) {

@@ -5,10 +5,10 @@ use flitforge_spec::packet::{Class, Flit};
 use rand::Rng;
 
 use super::Bench;
-use super::pins::{Beat, StreamPins, has_bit, load_flit, set_bits, store_flit};
-use super::sink::Violation;
 use super::telemetry::Count;
+use crate::drivers::Violation;
 use crate::failure::Place;
+use crate::pins::{Beat, StreamPins, has_bit, load_flit, set_bits, store_flit};
 use crate::scoreboard::Expected;
 use crate::stream::Stream;
 use crate::verdict::Checked;

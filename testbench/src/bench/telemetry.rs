@@ -10,10 +10,10 @@ use flitforge_spec::registers::{
     Register, STALLS, WORDS_PER_COUNT,
 };
 
-use super::pins::set_bits;
-use super::target::Target;
+use crate::pins::set_bits;
 use crate::scoreboard::{Delivery, Seen};
 use crate::stream::Stream;
+use crate::target::Target;
 
 /// How much less than from pin to pin the chip measures on a link. FEC's pauses widen it.
 const LINK_CYCLES: RangeInclusive<u64> = 3..=5;

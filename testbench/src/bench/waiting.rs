@@ -4,8 +4,9 @@ use flitforge_models::Packet;
 use flitforge_models::link::Peer;
 use flitforge_spec::packet::{Class, Header, MAX_PACKET_FLITS};
 
-use super::{Bench, Pace};
+use super::Bench;
 use crate::FailureKind::{Capacity, Hang, Lost};
+use crate::drivers::Pace;
 use crate::failure::Place;
 use crate::stream::Stream;
 use crate::translation::PageMemory;
@@ -19,7 +20,7 @@ const SETTLED: u64 = Pace::LONGEST_PAUSE as u64 + 32;
 const READS_PER_PAIR_OF_PORTS: usize = 64;
 
 impl Bench<'_> {
-    /// Nothing is sent meanwhile, so the wait fails if the chip runs empty first.
+    /// Runs until `done`. Nothing is sent meanwhile, so the wait fails if the chip runs empty first.
     pub fn run_until(&mut self, mut done: impl FnMut(&Self) -> bool) -> Checked {
         let mut idle = 0;
         while !done(self) {
@@ -110,6 +111,7 @@ impl Bench<'_> {
             && self.oldest_partial_packet().is_none()
     }
 
+    /// Whether nothing waits to go in or to come out.
     pub fn is_empty(&self) -> bool {
         Class::ALL.into_iter().all(|class| self.is_clear_of(class))
     }

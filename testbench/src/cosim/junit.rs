@@ -5,7 +5,7 @@ use std::time::Duration;
 use flitforge_spec::REVISION;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Report, TestReport};
+use super::report::{Report, TestReport};
 
 impl Report {
     /// The report as a JUnit XML document. An inconclusive test is an error there, not a skipped

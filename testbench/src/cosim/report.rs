@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::progress::Meter;
-use crate::verdict::Ending;
-use crate::{Coverage, Failure, SimulatorKind, Verdict};
+use crate::coverage::Coverage;
+use crate::run::{Ending, Meter, SimulatorKind};
+use crate::{Failure, Verdict};
 
 /// The result of a run. It serialises to the JSON of `cosim`, and its `Display` is for people.
 #[derive(Clone, Debug, Serialize)]
@@ -22,7 +22,7 @@ pub struct Report {
     /// Clock cycles simulated.
     pub cycles: u64,
     /// How often either end of a link went back to send again, in the tests that
-    /// [take the cable](super::Test::takes_cable) of the options.
+    /// [take the cable](crate::Test::takes_cable) of the options.
     pub replays: u64,
     /// What ran the chip.
     pub simulator: SimulatorKind,
@@ -91,7 +91,7 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for TestReport { name, verdict, packets, cycles, reason, .. } in &self.tests {
             let reason = reason.map(|reason| format!("  {reason}")).unwrap_or_default();
-            writeln!(f, "{name:<19}{verdict:<12}{packets:>9} packets{cycles:>9} cycles{reason}")?;
+            writeln!(f, "{name:<18} {verdict:<12}{packets:>9} packets{cycles:>9} cycles{reason}")?;
         }
         for test in &self.tests {
             if let Some(failure) = &test.failure {

@@ -1,11 +1,13 @@
 //! Runs tests side by side. Each has its own seed and chips, so the order changes no result.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc;
 use std::thread;
 
-use super::Test;
-use crate::{Error, Progress};
+use crate::Error;
+use crate::run::Progress;
+use crate::test::Test;
 
 /// The native simulator needs as much as a main thread has.
 const STACK_BYTES: usize = 8 << 20;
@@ -18,7 +20,7 @@ enum News<T> {
 /// What `run` gives for each index into `tests`. `progress` is called on this thread, about the first
 /// test that has not ended. After an error no further test starts.
 pub(super) fn run_all<T: Send>(
-    tests: &[&'static Test],
+    tests: &[&Test],
     workers: usize,
     progress: &dyn Fn(&Progress),
     run: impl Fn(usize, &dyn Fn(&Progress)) -> Result<T, Error> + Sync,

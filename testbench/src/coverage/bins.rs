@@ -41,6 +41,12 @@ impl Bins {
         all.enumerate().filter_map(|(bin, is_hit)| is_hit.then_some(bin)).collect()
     }
 
+    /// The coverage of one run.
+    pub(crate) fn of_run(config: &Config, seen: &Events, code: Option<&CodePoints>) -> Coverage {
+        let hits = Self::hits(config, seen, code);
+        Self::new(config, code).coverage(|bin| hits.binary_search(&bin).is_ok())
+    }
+
     /// Counts the bins, by their numbers.
     pub fn coverage(&self, is_hit: impl Fn(usize) -> bool) -> Coverage {
         let (mut coverage, mut hits) = (Coverage::default(), (0..).map(is_hit));

@@ -1,27 +1,38 @@
 //! Names what went wrong when a packet leaves that was not due. The test fails whatever the name.
 
-use std::collections::VecDeque;
+use flitforge_models::is_group_request;
 
-use flitforge_models::{Outcome, Packet, is_group_request};
-use flitforge_spec::packet::Header;
-
+use super::history::Event;
+use super::overtaking::Overtaking;
+use super::packets::first_difference;
 use super::{Expected, Scoreboard, Seen};
-use crate::FailureKind::{Altered, Duplicated, Lost, Misrouted, Premature, Reordered, Unexpected};
+use crate::Failure;
+use crate::FailureKind::{Altered, Duplicated, Misrouted, Premature, Unexpected};
 use crate::failure::Place;
 use crate::stream::Stream;
 use crate::verdict::Checked;
-use crate::{Failure, FailureKind};
 
 /// Headers that differ in more bits than this are different packets, unless the data agree.
 const MOST_ALTERED_BITS: u32 = 8;
-const HISTORY_PER_PORT: usize = 64;
+impl Scoreboard {
+    /// `seen` was not due.
+    pub(super) fn reject(&mut self, output: Stream, seen: &Seen, cycle: u64) -> Checked {
+        match diagnose(self, output, seen, cycle) {
+            Diagnosis::Certain(failure) => Err(failure.into()),
+            Diagnosis::Overtaking(overtaking) => {
+                self.overtaking = Some(overtaking);
+                Ok(())
+            }
+        }
+    }
+}
 
-pub(super) enum Diagnosis {
+enum Diagnosis {
     Certain(Failure),
     Overtaking(Overtaking),
 }
 
-pub(super) fn diagnose(board: &Scoreboard, output: Stream, seen: &Seen, cycle: u64) -> Diagnosis {
+fn diagnose(board: &Scoreboard, output: Stream, seen: &Seen, cycle: u64) -> Diagnosis {
     let actual = seen.to_packet();
     let certain = |kind, expected: String, remark: &str| {
         let actual = format!("{actual}{remark}");
@@ -78,82 +89,5 @@ pub(super) fn diagnose(board: &Scoreboard, output: Stream, seen: &Seen, cycle: u
         }
         (Some(far), None) => certain(Unexpected, format!("a packet that is due, like {far}"), ""),
         (None, None) => certain(Unexpected, "nothing; no packet is due here".to_owned(), ""),
-    }
-}
-
-/// Where the bodies differ. The decoded headers speak for themselves.
-pub(super) fn first_difference(expected: &Packet, actual: &Packet) -> String {
-    let mut flits = (1..).zip(expected.body().iter().zip(actual.body()));
-    match flits.find(|(_, (expected, actual))| expected != actual) {
-        Some((index, (due, is))) => format!("; flit {index} is {is:#034x}, not {due:#034x}"),
-        None => String::new(),
-    }
-}
-
-/// A packet left before an earlier one. Only time tells whether that one is late or gone.
-pub(super) struct Overtaking {
-    output: Stream,
-    cycle: u64,
-    overtaken: Expected,
-    actual: Packet,
-}
-
-impl Overtaking {
-    /// Fails if `seen` is the overtaken packet.
-    pub fn watch(&self, output: Stream, seen: &Seen) -> Checked {
-        if !seen.has_bits_of(&self.overtaken.packet) {
-            return Ok(());
-        }
-        let kind = if output == self.output { Reordered } else { Misrouted };
-        let sequel = format!("left by port {} from cycle {}", output.port, seen.offered);
-        Err(self.failure(kind, &sequel).into())
-    }
-
-    pub fn as_loss(&self) -> Failure {
-        self.failure(Lost, "never left")
-    }
-
-    fn failure(&self, kind: FailureKind, sequel: &str) -> Failure {
-        let actual = format!("{}, which came in later; the expected one {sequel}", self.actual);
-        Failure::new(kind, self.cycle, Place::Output(self.output), &self.overtaken, actual)
-    }
-}
-
-/// The latest packets that are no longer owed.
-pub(super) struct History {
-    events: VecDeque<Event>,
-    length: usize,
-}
-
-struct Event {
-    header: Header,
-    stream: Stream,
-    cycle: u64,
-    /// Why it went no further than its input; `None` if it left by `stream`.
-    stopped: Option<Outcome>,
-}
-
-impl History {
-    pub fn new(ports: usize) -> Self {
-        Self { events: VecDeque::new(), length: ports * HISTORY_PER_PORT }
-    }
-
-    pub fn left(&mut self, header: Header, output: Stream, cycle: u64) {
-        self.push(Event { header, stream: output, cycle, stopped: None });
-    }
-
-    pub fn stopped(&mut self, header: Header, input: Stream, cycle: u64, outcome: Outcome) {
-        self.push(Event { header, stream: input, cycle, stopped: Some(outcome) });
-    }
-
-    fn push(&mut self, event: Event) {
-        if self.events.len() == self.length {
-            self.events.pop_front();
-        }
-        self.events.push_back(event);
-    }
-
-    fn find(&self, header: Header) -> Option<&Event> {
-        self.events.iter().rev().find(|event| event.header == header)
     }
 }

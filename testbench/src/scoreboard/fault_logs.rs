@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use flitforge_spec::registers::fields::{CAUSE, PORT, VALID};
 
-use crate::bench::pins::{has_bit, set_bits};
+use crate::pins::{has_bit, set_bits};
 use crate::verdict::{Checked, Stop};
 
 /// The values of `FAULT`, `FAULT_ADDRESS_LOW` and `FAULT_ADDRESS_HIGH`.

@@ -5,8 +5,10 @@ mod diagnosis;
 mod exits;
 mod fault_logs;
 mod groups;
+mod history;
 mod lanes;
 mod output;
+mod overtaking;
 mod packets;
 mod registers;
 mod rerouting;
@@ -24,13 +26,14 @@ use flitforge_spec::packet::{Class, Header, MAX_PACKET_FLITS};
 use flitforge_spec::registers::{Cause, MALFORMED_REQUESTS, MALFORMED_RESPONSES};
 
 use self::books::Books;
-use self::diagnosis::{Diagnosis, History, Overtaking};
 use self::groups::Groups;
+use self::history::History;
 use self::output::{Match, Output};
-pub(crate) use self::packets::{Delivery, Expected, Seen};
+use self::overtaking::Overtaking;
+pub use self::packets::Delivery;
+pub(crate) use self::packets::{Expected, Seen};
+use self::packets::{Return, Twin};
 use self::rerouting::JUDGED_WITHIN;
-use self::twins::Twin;
-use self::undelivered::Return;
 use crate::failure::Place;
 use crate::stream::{PerStream, Stream};
 use crate::verdict::{Checked, Stop};
@@ -283,17 +286,6 @@ impl Scoreboard {
     /// still leaves: then [`leave`](Self::leave) returns another.
     pub fn suspected_loss(&self) -> Option<Failure> {
         self.overtaking.as_ref().map(Overtaking::as_loss)
-    }
-
-    /// `seen` was not due.
-    fn reject(&mut self, output: Stream, seen: &Seen, cycle: u64) -> Checked {
-        match diagnosis::diagnose(self, output, seen, cycle) {
-            Diagnosis::Certain(failure) => Err(failure.into()),
-            Diagnosis::Overtaking(overtaking) => {
-                self.overtaking = Some(overtaking);
-                Ok(())
-            }
-        }
     }
 
     fn deliver_for_group(

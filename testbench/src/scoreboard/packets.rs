@@ -80,11 +80,16 @@ impl Seen<'_> {
 }
 
 /// A packet that has left as it should. What the chip makes of a request has that one's `input`.
-pub(crate) struct Delivery {
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Delivery {
+    /// As it left.
     pub packet: Packet,
     /// Its header before translation.
     pub sent: Header,
+    /// Where it came in.
     pub input: Stream,
+    /// Where it left.
     pub output: Stream,
     /// Cycles from the edge that took its header to the first on which that could be taken again.
     pub latency: u64,
@@ -104,4 +109,25 @@ impl Delivery {
             is_certain: true,
         }
     }
+}
+
+/// Where the bodies differ. The decoded headers speak for themselves.
+pub(super) fn first_difference(expected: &Packet, actual: &Packet) -> String {
+    let mut flits = (1..).zip(expected.body().iter().zip(actual.body()));
+    match flits.find(|(_, (expected, actual))| expected != actual) {
+        Some((index, (due, is))) => format!("; flit {index} is {is:#034x}, not {due:#034x}"),
+        None => String::new(),
+    }
+}
+
+/// A packet that seemed to leave while its port's home was about to send the same bits.
+pub(super) struct Twin {
+    pub expected: Expected,
+    pub offered: u64,
+}
+
+/// A request that is known to have been returned, and whose answer has not been seen.
+pub(super) struct Return {
+    pub port: usize,
+    pub request: Expected,
 }

@@ -8,8 +8,8 @@ use flitforge_spec::registers::{
 };
 
 use super::Scoreboard;
-use crate::bench::pins::set_bits;
-use crate::bench::target::Target;
+use crate::pins::set_bits;
+use crate::target::Target;
 use crate::verdict::Checked;
 
 impl Scoreboard {

@@ -5,7 +5,7 @@ use flitforge_spec::packet::{Header, Kind};
 use flitforge_spec::registers::{PORT_LIST, Window};
 
 use super::*;
-use crate::bench::target::Target;
+use crate::target::Target;
 
 /// A scoreboard whose destination 0 is at port 0. Packets are lone reads, told by their tags.
 struct Script {

@@ -3,15 +3,10 @@
 //!
 //! The first to leave is taken for the other packet, until the home is seen to have gone on.
 
+use super::packets::Twin;
 use super::{Expected, Scoreboard, Seen};
 use crate::stream::Stream;
 use crate::verdict::Checked;
-
-/// A packet that seemed to leave while its port's home was about to send the same bits.
-pub(super) struct Twin {
-    expected: Expected,
-    offered: u64,
-}
 
 impl Scoreboard {
     pub(super) fn note_twin(&mut self, output: Stream, expected: &Expected, seen: &Seen) {

@@ -9,18 +9,13 @@ use flitforge_spec::packet::{Class, Status};
 use flitforge_spec::registers::{UNDELIVERED_REQUESTS, UNDELIVERED_RESPONSES};
 
 use super::books::Fate;
+use super::packets::Return;
 use super::{Delivery, Expected, Scoreboard, Seen};
 use crate::stream::Stream;
 use crate::verdict::Checked;
 
 /// Cycles that the chip may spend on a swallowed packet, besides one for each flit.
 const CYCLES_PER_PACKET: usize = 4;
-
-/// A request that is known to have been returned, and whose answer has not been seen.
-pub(super) struct Return {
-    pub port: usize,
-    pub request: Expected,
-}
 
 impl Scoreboard {
     /// `port` is cut off after `cycle`.

@@ -54,6 +54,7 @@ impl Addressing {
         })
     }
 
+    /// How many endpoints there are.
     pub fn ports(&self) -> usize {
         self.ids.len()
     }
@@ -63,6 +64,7 @@ impl Addressing {
         (0..bench.config.endpoints()).filter(|id| !self.ids.contains(id)).choose(random)
     }
 
+    /// The ID of the endpoint at `port`.
     pub fn id(&self, port: usize) -> usize {
         self.ids[port]
     }
@@ -72,6 +74,7 @@ impl Addressing {
         self.entries[port]
     }
 
+    /// That of any endpoint.
     pub fn any_id(&self, random: &mut Random) -> usize {
         self.ids[random.random_range(0..self.ids.len())]
     }

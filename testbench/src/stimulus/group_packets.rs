@@ -27,6 +27,7 @@ pub fn sized(random: &mut Random, kind: Kind, group: usize, length: usize) -> Pa
     packets::announced_by(random, header)
 }
 
+/// A load-reduce of `length` flits.
 pub fn load_reduce(random: &mut Random, what: Reduction, group: usize, length: usize) -> Packet {
     let header = sized(random, Kind::LoadReduce, group, length).header();
     Packet::new(asking_for(header, what), Vec::new())
@@ -51,6 +52,7 @@ pub fn asked_length(copy: Header) -> usize {
     if copy.kind() == Some(Kind::LoadReduce) { copy.get(LENGTH) as usize } else { 0 }
 }
 
+/// An `ok` answer to `copy`, with corner values for its data.
 pub fn good_answer(random: &mut Random, copy: Header) -> Packet {
     answer(random, copy, Status::Ok.code(), asked_length(copy))
 }

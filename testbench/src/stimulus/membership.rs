@@ -7,7 +7,7 @@ use rand::seq::{IndexedRandom, SliceRandom, index};
 
 use super::Addressing;
 use crate::bench::Bench;
-use crate::bench::pins::{has_bit, set_bits};
+use crate::pins::{has_bit, set_bits};
 use crate::random::Random;
 use crate::verdict::Checked;
 
@@ -64,10 +64,12 @@ impl Membership {
         Ok(membership)
     }
 
+    /// The member that `port` leads to.
     pub fn member_at(&self, port: usize) -> usize {
         self.members[port]
     }
 
+    /// The ports that lead to `member`.
     pub fn links(&self, member: usize) -> Vec<usize> {
         (0..self.members.len()).filter(|&port| self.members[port] == member).collect()
     }
@@ -77,6 +79,7 @@ impl Membership {
         *self.links(self.members[port]).choose(random).expect("`port` is one")
     }
 
+    /// The set of all members.
     pub fn everyone(&self) -> u128 {
         self.members.iter().fold(0, |set, member| set | 1 << member)
     }
@@ -118,6 +121,7 @@ pub fn set_group(bench: &mut Bench, group: usize, members: u128) -> Checked {
 pub struct Groups(Vec<(usize, u128)>);
 
 impl Groups {
+    /// Programs up to eight.
     pub fn program(bench: &mut Bench, random: &mut Random, members: &Membership) -> Checked<Self> {
         let table = bench.config.groups();
         let mut groups = Vec::new();
@@ -129,18 +133,22 @@ impl Groups {
         Ok(Self(groups))
     }
 
+    /// Programs only `group`.
     pub fn program_one(bench: &mut Bench, group: usize, members: u128) -> Checked<Self> {
         set_group(bench, group, members).map(|()| Self(vec![(group, members)]))
     }
 
+    /// Their numbers.
     pub fn numbers(&self) -> impl Iterator<Item = usize> {
         self.0.iter().map(|each| each.0)
     }
 
+    /// The number of the first.
     pub fn whole_chip(&self) -> usize {
         self.0[0].0
     }
 
+    /// That of any.
     pub fn any(&self, random: &mut Random) -> usize {
         self.0.choose(random).expect("a chip with groups has one").0
     }

@@ -56,6 +56,7 @@ fn of_kind(random: &mut Random, kind: Kind, destination: usize) -> Packet {
     announced_by(random, header.with(MASKED, masked.into())).with_poison(random.random_ratio(1, 16))
 }
 
+/// Whether a packet of this kind and length may have byte enables.
 pub fn is_maskable(kind: Kind, length: usize) -> bool {
     (1..=MAX_MASKED_FLITS).contains(&length)
         && !matches!(kind, Kind::Read | Kind::LoadReduce | Kind::Response)
@@ -81,6 +82,7 @@ pub fn announced_by(random: &mut Random, header: Header) -> Packet {
     with_body(random, header, body_flits(header))
 }
 
+/// `header` and so many random flits, whatever it says.
 pub fn with_body(random: &mut Random, header: Header, flits: usize) -> Packet {
     Packet::new(header, (0..flits).map(|_| random.random()).collect())
 }

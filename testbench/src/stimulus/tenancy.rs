@@ -15,7 +15,7 @@ use rand::Rng;
 
 use super::Addressing;
 use crate::bench::Bench;
-use crate::bench::pins::set_bits;
+use crate::pins::set_bits;
 use crate::random::Random;
 use crate::verdict::Checked;
 

@@ -8,7 +8,7 @@ use flitforge_spec::pages::{MEMORY_ADDRESS_BITS, read_id};
 use super::Violation;
 use crate::Error;
 use crate::FailureKind::Handshake;
-use crate::bench::pins::{Pin, load, store};
+use crate::pins::{Pin, load, store};
 use crate::sim::Simulator;
 
 /// Name, width and value.

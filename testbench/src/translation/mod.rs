@@ -10,6 +10,7 @@ mod oracle;
 mod setting;
 #[cfg(test)]
 mod tests;
+mod violation;
 mod walks;
 
 use flitforge_models::Rights;
@@ -18,8 +19,7 @@ use flitforge_spec::packet::{FLIT_BYTES, Header};
 
 pub use self::memory::{Acceptance, PageMemory, Replies};
 pub use self::oracle::Oracle;
-use crate::failure::Place;
-use crate::{Failure, FailureKind};
+pub use self::violation::Violation;
 
 /// What a request asks of its output's TLB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,30 +57,5 @@ impl Traffic {
     /// The port whose read got its reply in this cycle.
     pub fn answered_port(&self) -> Option<usize> {
         self.reply.map(|(port, _)| port)
-    }
-}
-
-/// A check that failed on the page-table port.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Violation {
-    kind: FailureKind,
-    port: Option<usize>,
-    expected: String,
-    actual: String,
-}
-
-impl Violation {
-    fn new(
-        kind: FailureKind,
-        port: Option<usize>,
-        expected: impl ToString,
-        actual: impl ToString,
-    ) -> Self {
-        Self { kind, port, expected: expected.to_string(), actual: actual.to_string() }
-    }
-
-    /// The failure, if it was seen in `cycle`.
-    pub fn at(self, cycle: u64) -> Failure {
-        Failure::new(self.kind, cycle, Place::Axi(self.port), self.expected, self.actual)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use flitforge_models::Reduction;
 use flitforge_spec::packet::Flit;
-use flitforge_testbench::reduce::{Alu, AluInputs};
+use flitforge_testbench::drivers::{Alu, AluInputs};
 use flitforge_testbench::sim::Native;
 use rand::Rng;
 use rand::seq::IndexedRandom;

@@ -7,7 +7,7 @@ use flitforge_models::Reduction;
 use flitforge_rtl::{Block, generate};
 use flitforge_spec::Config;
 use flitforge_spec::packet::{FLIT_BITS, Flit};
-use flitforge_testbench::reduce::{Alu, AluInputs};
+use flitforge_testbench::drivers::{Alu, AluInputs};
 use flitforge_testbench::sim::{BuildOptions, Simulator, VerilatorModel};
 
 /// An error says how the ALU differed.

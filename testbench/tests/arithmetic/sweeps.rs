@@ -5,7 +5,7 @@ use std::thread;
 
 use flitforge_models::Reduction;
 use flitforge_spec::packet::{DataType, FLIT_BITS, Flit, Operation};
-use flitforge_testbench::reduce::{Alu, AluInputs};
+use flitforge_testbench::drivers::{Alu, AluInputs};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 

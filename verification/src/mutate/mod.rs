@@ -15,9 +15,9 @@ use flitforge_eda::{Cache, Deadline, Toolbox};
 use flitforge_hdl::Design;
 use flitforge_rtl::Block;
 use flitforge_spec::Config;
-use flitforge_testbench::Verdict;
-use flitforge_testbench::cosim::{self, Test};
+use flitforge_suites::chip::TESTS;
 use flitforge_testbench::sim::{BuildOptions, SimError, VerilatorModel};
+use flitforge_testbench::{Test, Verdict, cosim};
 use rayon::prelude::*;
 
 use self::harmless::Judge;
@@ -75,7 +75,7 @@ pub fn run(
     progress: impl Fn(&str) + Sync,
 ) -> Result<Report, Error> {
     let deadline = options.time_limit.map_or(Deadline::NEVER, Deadline::after);
-    let tests = cosim::select(config, options.filter.as_deref().unwrap_or_default())?;
+    let tests = cosim::select(config, TESTS, options.filter.as_deref().unwrap_or_default())?;
     if options.mutants == 0 || !(0.0..=100.0).contains(&options.least_score) {
         return Err(Error::BadInput(
             "there must be a mutant, and a least score from 0 to 100".into(),

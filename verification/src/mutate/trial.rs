@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 
 use flitforge_eda::Deadline;
 use flitforge_spec::Config;
-use flitforge_testbench::cosim::{self, Test, TestReport};
+use flitforge_testbench::cosim::{self, TestReport};
+use flitforge_testbench::run::Launch;
 use flitforge_testbench::sim::{Simulator, VerilatorModel};
-use flitforge_testbench::{Launch, Verdict};
+use flitforge_testbench::{Test, Verdict};
 
 use super::mutants::SELECTOR;
 use crate::Error;

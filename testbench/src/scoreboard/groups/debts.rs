@@ -3,7 +3,7 @@
 //! No pin shows when a stray arrives, or the answer to a returned copy. So the debts are known only
 //! within bounds: the chip may refuse a request for the upper one, and must for the lower.
 
-use crate::bench::pins::{has_bit, set_bits};
+use crate::pins::{has_bit, set_bits};
 
 pub(super) type Tenant = Option<u8>;
 

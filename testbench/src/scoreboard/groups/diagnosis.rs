@@ -6,10 +6,10 @@ use super::Groups;
 use super::request::Request;
 use crate::Failure;
 use crate::FailureKind::{Altered, Duplicated, Misrouted, Reordered, WrongStamp};
-use crate::bench::pins::{has_bit, set_bits};
 use crate::failure::Place;
+use crate::pins::{has_bit, set_bits};
 use crate::scoreboard::Seen;
-use crate::scoreboard::diagnosis::first_difference;
+use crate::scoreboard::packets::first_difference;
 use crate::stream::Stream;
 
 impl Groups {

@@ -26,9 +26,9 @@ use self::transit::Transit;
 use super::books::Books;
 use super::exits::Exits;
 use super::{Delivery, Expected, Seen};
-use crate::bench::pins::{has_bit, set_bits};
-use crate::bench::target::Target;
+use crate::pins::{has_bit, set_bits};
 use crate::stream::Stream;
+use crate::target::Target;
 use crate::verdict::{Checked, Stop};
 
 pub(super) struct Groups {

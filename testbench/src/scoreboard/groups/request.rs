@@ -3,8 +3,7 @@
 use flitforge_models::{Service, Stamp, Switch};
 use flitforge_spec::packet::header::{DESTINATION, SOURCE, TAG};
 
-use super::suspects::Defiance;
-use crate::bench::pins::has_bit;
+use crate::pins::has_bit;
 use crate::scoreboard::books::Fate;
 use crate::scoreboard::{Expected, Seen};
 use crate::verdict::{Checked, Stop};
@@ -149,4 +148,12 @@ impl Request {
         }
         Ok(is_taken)
     }
+}
+
+/// A member that was surely suspect all the while that a request waited for its first copy, unless
+/// a port was cut off after `began`.
+#[derive(Clone, Copy)]
+pub(super) struct Defiance {
+    pub member: usize,
+    pub began: u64,
 }

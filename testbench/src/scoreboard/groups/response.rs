@@ -7,15 +7,15 @@ use flitforge_spec::registers::{Cause, STRAY_ANSWERS};
 use super::debts::{Debts, Lapse};
 use super::request::{Request, Response};
 use super::transit::Transit;
-use crate::FailureKind::{Premature, WrongResponse, WrongTimeout};
-use crate::bench::pins::set_bits;
+use crate::Failure;
+use crate::FailureKind::{self, Premature, WrongResponse, WrongTimeout};
 use crate::failure::Place;
+use crate::pins::set_bits;
 use crate::scoreboard::books::Books;
-use crate::scoreboard::diagnosis::first_difference;
+use crate::scoreboard::packets::first_difference;
 use crate::scoreboard::{Expected, Seen};
 use crate::stream::Stream;
 use crate::verdict::{Checked, Stop};
-use crate::{Failure, FailureKind};
 
 impl Request {
     /// Ends the request with `seen`, and counts that. It may time out after `deadline`.

@@ -10,7 +10,7 @@ use flitforge_spec::registers::{
 
 use super::debts::Debts;
 use super::request::{Request, Response};
-use crate::bench::pins::{has_bit, set_bits};
+use crate::pins::{has_bit, set_bits};
 use crate::scoreboard::books::{Books, Fate};
 use crate::scoreboard::exits::Exits;
 

@@ -4,21 +4,13 @@ use flitforge_models::Stamp;
 
 use super::debts::{Suspicion, Tenant};
 use super::home::Home;
-use super::request::Request;
+use super::request::{Defiance, Request};
 use crate::Failure;
 use crate::FailureKind::WrongTimeout;
-use crate::bench::pins::has_bit;
 use crate::failure::Place;
+use crate::pins::has_bit;
 use crate::scoreboard::exits::Exits;
 use crate::verdict::Checked;
-
-/// A member that was surely suspect all the while that a request waited for its first copy, unless
-/// a port was cut off after `began`.
-#[derive(Clone, Copy)]
-pub(super) struct Defiance {
-    member: usize,
-    began: u64,
-}
 
 impl Home {
     /// Lets each open request be refused, or fail early, for the members that may now be suspect.

@@ -9,9 +9,9 @@ use flitforge_spec::packet::{Header, Kind, Status};
 use flitforge_spec::registers::{GROUP, GROUP_TIMEOUT, RegisterBus, Window};
 
 use crate::FailureKind::{self, *};
-use crate::bench::target::Target;
 use crate::scoreboard::{Expected, Scoreboard, Seen};
 use crate::stream::Stream;
+use crate::target::Target;
 use crate::verdict::{Checked, Stop};
 
 const TIMEOUT: u64 = 1000;

@@ -6,7 +6,8 @@ use flitforge_models::link::Word;
 use flitforge_models::{Packet, body_flits};
 use flitforge_spec::packet::header::{ADDRESS, KIND, LENGTH, LINK, MASKED};
 use flitforge_spec::packet::{Class, Header, Kind, LINE_FLITS};
-use flitforge_testbench::{Cable, Wire};
+use flitforge_testbench::Cable;
+use flitforge_testbench::drivers::Wire;
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 

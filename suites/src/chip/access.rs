@@ -1,0 +1,27 @@
+//! Register accesses that tests of many kinds make.
+
+use flitforge_spec::registers::{
+    CONTROL, GROUP, GROUP_BASE, GROUP_LIMIT, MEMBER, PARTITION, PORT_LIST, RANGE_BASE, RANGE_LIMIT,
+    ROUTE, Register, TENANT, WORDS_PER_SET, Window,
+};
+use flitforge_spec::{Config, Field};
+use flitforge_testbench::{Bench, Checked};
+
+pub fn set(bench: &mut Bench, port: usize, register: Register, value: u32) -> Checked {
+    bench.write(register.address(Window::Port(port as u8), 0), value)
+}
+
+/// `command` is a field of `CONTROL`.
+pub fn control(bench: &mut Bench, port: usize, command: Field) -> Checked {
+    set(bench, port, CONTROL, command.mask() as u32)
+}
+
+pub fn tables_in(config: &Config) -> impl Iterator<Item = Register> {
+    let routing = [ROUTE, PORT_LIST, MEMBER, GROUP];
+    let protection = [TENANT, RANGE_BASE, RANGE_LIMIT, GROUP_BASE, GROUP_LIMIT, PARTITION];
+    routing.into_iter().chain(protection).filter(|table| table.entries(config) > 0)
+}
+
+pub fn words_per_entry(table: Register) -> usize {
+    if [GROUP, PARTITION].contains(&table) { WORDS_PER_SET } else { 1 }
+}

@@ -1,0 +1,50 @@
+//! Reads the counts of corrections and failures, and keeps a word stored until it is to count.
+
+use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
+use flitforge_spec::registers::{ECC_CORRECTIONS, ECC_FAILURES, Window};
+use flitforge_testbench::stimulus::{Addressing, packets};
+use flitforge_testbench::{Bench, Checked, FailureKind, Place, Random, Stream};
+
+pub(super) fn block_outputs(
+    bench: &mut Bench,
+    random: &mut Random,
+    addressing: &Addressing,
+    class: Class,
+) -> Checked {
+    bench.stall_outputs(class, true);
+    let room = bench.room_beyond_output() + bench.config.output_buffer_flits();
+    for input in Stream::of_class(class, bench.ports()) {
+        let own = addressing.id(input.port);
+        for _ in 0..room.div_ceil(MAX_PACKET_FLITS) {
+            let packet = packets::sized(random, class, own, MAX_PACKET_FLITS);
+            bench.send(input, packets::sent_by(own, packet));
+        }
+    }
+    bench.settle()
+}
+
+/// The port's corrections and failures, once the latest read has had time to count.
+pub(super) fn counts(bench: &mut Bench, port: usize) -> Checked<[u32; 2]> {
+    let window = Window::Port(port as u8);
+    bench.run(2)?;
+    Ok([
+        bench.value_of(ECC_CORRECTIONS.address(window, 0))?,
+        bench.value_of(ECC_FAILURES.address(window, 0))?,
+    ])
+}
+
+pub(super) fn require(
+    bench: &mut Bench,
+    port: usize,
+    before: [u32; 2],
+    due: [u32; 2],
+    what: &str,
+) -> Checked {
+    let after = counts(bench, port)?;
+    let actual = [0, 1].map(|at| after[at].wrapping_sub(before[at]));
+    if actual == due {
+        return Ok(());
+    }
+    let expected = format!("{due:?} more corrections and failures for an error in {what}");
+    Err(bench.fail(FailureKind::Register, Place::Apb(Some(port)), expected, format!("{actual:?}")))
+}

@@ -1,0 +1,97 @@
+//! The tests of a chip with ECC, which inject their errors through its registers.
+
+mod counters;
+pub mod counts;
+pub mod damage;
+mod halt;
+mod lookups;
+mod queues;
+mod refused_groups;
+pub mod upsets;
+
+use flitforge_spec::config::Feature;
+use flitforge_spec::registers::fields::{FIRST_BIT, MEMORY, PART, SECOND_BIT, SKIP};
+use flitforge_spec::registers::{
+    ECC_INJECT, Memory, PORT_LIST, RANGE_BASE, RANGE_LIMIT, ROUTE, TENANT, Window,
+};
+use flitforge_testbench::stimulus::Addressing;
+use flitforge_testbench::{Bench, Checked, Random};
+use rand::Rng;
+use rand::seq::{IndexedRandom, index};
+
+const BEYOND_EVERY_WORD: usize = 255;
+const ANY_PART: usize = 0;
+/// Its home refuses each request, so no member has to answer.
+const EMPTY_GROUP: usize = 0;
+
+/// An error for one word that is about to be stored.
+struct Upset {
+    memory: Memory,
+    part: usize,
+    /// The same place twice is a single error.
+    bits: [usize; 2],
+    skip: u64,
+}
+
+impl Upset {
+    /// In one of the next `writes` words, at places that all of them have.
+    fn double(random: &mut Random, memory: Memory, part: usize, writes: u64) -> Self {
+        let bits = index::sample(random, word_bits(memory)[0], 2);
+        let (bits, skip) = ([bits.index(0), bits.index(1)], random.random_range(0..writes));
+        Self { memory, part, bits, skip }
+    }
+
+    fn inject(self, bench: &mut Bench, window: Window) -> Checked {
+        let fields = [
+            (FIRST_BIT, self.bits[0] as u64),
+            (SECOND_BIT, self.bits[1] as u64),
+            (SKIP, self.skip),
+            (MEMORY, self.memory.code()),
+            (PART, self.part as u64),
+        ];
+        let command = fields.into_iter().fold(0, |word, (field, value)| field.set(word, value));
+        bench.write(ECC_INJECT.address(window, 0), command as u32)
+    }
+}
+
+/// Has every port store a single error with the next entry that software writes.
+pub fn upset_next_entry(bench: &mut Bench, random: &mut Random) -> Checked {
+    let bits = [random.random_range(0..word_bits(Memory::Tables)[1]); 2];
+    Upset { memory: Memory::Tables, part: ANY_PART, bits, skip: 0 }.inject(bench, Window::AllPorts)
+}
+
+fn describe(memory: Memory, part: usize) -> String {
+    match memory.parts() {
+        parts @ [_, _, ..] if part != ANY_PART => format!("`{}` of `{memory}`", parts[part - 1]),
+        _ => format!("`{memory}`"),
+    }
+}
+
+/// The bits that every word of a kind of memory has, and about how many its widest has.
+fn word_bits(memory: Memory) -> [usize; 2] {
+    match memory {
+        Memory::Inputs | Memory::Outputs | Memory::Received | Memory::Replay | Memory::Answers => {
+            [137, 140]
+        }
+        Memory::Tlb | Memory::Refusals => [16, 48],
+        Memory::Records => [6, 92],
+        Memory::Tables => [6, 40],
+        _ => [6, 20],
+    }
+}
+
+/// Writes an entry of `port`'s tables about `target` again, with the value that it has.
+fn rewrite_entry(
+    bench: &mut Bench,
+    random: &mut Random,
+    port: usize,
+    addressing: &Addressing,
+    target: usize,
+) -> Checked {
+    let tables = [ROUTE, PORT_LIST, TENANT, RANGE_BASE, RANGE_LIMIT];
+    let tables = if bench.config.has(Feature::Isolation) { &tables[..] } else { &tables[..2] };
+    let table = tables.choose(random).expect("there are some");
+    let index = if *table == PORT_LIST { addressing.entry(target) } else { addressing.id(target) };
+    let address = table.address(Window::Port(port as u8), index);
+    bench.write(address, bench.model().peek(address).expect("the chip has it"))
+}

@@ -1,0 +1,100 @@
+//! Errors in the queues' pointers, under one class alone. The classes' RAMs share their names and a
+//! counter, so in mixed traffic one class would vouch for the other.
+
+use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
+use flitforge_spec::registers::{Memory, Window};
+use flitforge_testbench::FailureKind::Register;
+use flitforge_testbench::stimulus::{Addressing, packets};
+use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
+use rand::Rng;
+
+use super::counters::{block_outputs, counts};
+use super::{Upset, describe, word_bits};
+
+/// A pointer may be overwritten or bypassed before it is read.
+const MOST_TRIALS: usize = 32;
+const QUEUED_PACKETS: usize = 6;
+/// Several fit the smallest buffer. Shorter ones would have their successors bypass the RAM.
+const QUEUED_FLITS: usize = 4;
+/// A freed slot is read only when all others have had their turn.
+const READ_A_LAP_LATER: &str = "free-slots";
+
+pub fn each_class_counts(
+    bench: &mut Bench,
+    random: &mut Random,
+    addressing: &Addressing,
+) -> Checked {
+    let unicast_parts =
+        || (1..).zip(Memory::Queues.parts()).filter(|(_, name)| !name.starts_with("multicast"));
+    for class in Class::ALL {
+        let input = Stream { class, port: random.random_range(0..bench.ports()) };
+        for (part, &name) in unicast_parts() {
+            let before = counts(bench, input.port)?[0];
+            for trials in 0.. {
+                if counts(bench, input.port)?[0] != before {
+                    break;
+                } else if trials == MOST_TRIALS {
+                    let place = describe(Memory::Queues, part);
+                    let expected =
+                        format!("ECC_CORRECTIONS to count errors in the {class}s' {place}");
+                    let actual = format!("none in {MOST_TRIALS} trials");
+                    return Err(bench.fail(
+                        Register,
+                        Place::Apb(Some(input.port)),
+                        expected,
+                        actual,
+                    ));
+                }
+                queue_with_an_error(bench, random, addressing, input, part, trials % 2 == 0)?;
+                if name == READ_A_LAP_LATER {
+                    let lap = bench.config.input_buffer_flits(class).div_ceil(MAX_PACKET_FLITS);
+                    send_to_itself(bench, random, addressing, input, lap, MAX_PACKET_FLITS);
+                    bench.drain()?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+fn queue_with_an_error(
+    bench: &mut Bench,
+    random: &mut Random,
+    addressing: &Addressing,
+    input: Stream,
+    part: usize,
+    is_blocked: bool,
+) -> Checked {
+    let memory = Memory::Queues;
+    let (bit, skip) = (random.random_range(0..word_bits(memory)[0]), random.random_range(0..4));
+    let (upset, window) =
+        (Upset { memory, part, bits: [bit; 2], skip }, Window::Port(input.port as u8));
+    // Some pointers are read only from a queue that is growing, and others only from a short one.
+    if is_blocked {
+        block_outputs(bench, random, addressing, input.class)?;
+    }
+    upset.inject(bench, window)?;
+    for _ in 0..QUEUED_PACKETS {
+        send_to_itself(bench, random, addressing, input, 1, QUEUED_FLITS);
+        if !is_blocked {
+            bench.drain()?;
+        }
+    }
+    bench.settle()?;
+    bench.stall_outputs(input.class, false);
+    bench.drain()
+}
+
+fn send_to_itself(
+    bench: &mut Bench,
+    random: &mut Random,
+    addressing: &Addressing,
+    input: Stream,
+    count: usize,
+    flits: usize,
+) {
+    let own = addressing.id(input.port);
+    for _ in 0..count {
+        bench.send(input, packets::sent_by(own, packets::sized(random, input.class, own, flits)));
+    }
+}

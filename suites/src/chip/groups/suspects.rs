@@ -1,0 +1,264 @@
+//! Members that owe answers. The scoreboard knows their debts only within bounds, so these tests
+//! say what each request must come to.
+
+use std::collections::VecDeque;
+
+use flitforge_models::{Packet, Reduction, answer_to};
+use flitforge_spec::config::Feature;
+use flitforge_spec::packet::header::{LINE, STATUS, TAG};
+use flitforge_spec::packet::{
+    Class, DataType, Flit, Header, Kind, MAX_PACKET_FLITS, Operation, Status,
+};
+use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
+use flitforge_spec::registers::{BOOT, GROUP_TIMEOUT, MEMBER_RESET, SUSPECTS, Window};
+use flitforge_testbench::FailureKind::{Register, WrongResponse};
+use flitforge_testbench::stimulus::group_packets::{self, good_answer, spoiler};
+use flitforge_testbench::stimulus::{packets, set_group};
+use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
+use rand::Rng;
+
+use super::replies::{answer_all, await_copies, await_response, take_copies};
+use super::{Tables, any_port, set_everywhere};
+use crate::chip::access::{control, set};
+
+/// Requires `SUSPECTS` at `home` to be `members`, once all answers have arrived.
+pub fn require_suspects(bench: &mut Bench, home: usize, members: u128) -> Checked {
+    bench.settle()?;
+    let mut actual = 0;
+    for word in 0..SUSPECTS.entries(bench.config) as usize {
+        let bits = bench.value_of(SUSPECTS.address(Window::Port(home as u8), word))?;
+        actual |= u128::from(bits) << (32 * word);
+    }
+    if actual == members {
+        return Ok(());
+    }
+    let place = Place::Apb(Some(home));
+    Err(bench.fail(Register, place, format!("{members:#x} in SUSPECTS"), format!("{actual:#x}")))
+}
+
+/// Runs until the next response, which must have `status`.
+pub fn require_status(bench: &mut Bench, home: usize, status: Status) -> Checked {
+    let response = await_response(bench)?;
+    if response.header().get(STATUS) == status.code() {
+        return Ok(());
+    }
+    let place = Place::Output(Stream::response(home));
+    Err(bench.fail(WrongResponse, place, format!("`{status}`"), response))
+}
+
+/// Says at every port that every member was reset.
+pub fn reset_members(bench: &mut Bench) -> Checked {
+    (0..bench.ports() as u64).try_for_each(|member| set_everywhere(bench, MEMBER_RESET, member))
+}
+
+/// A member hangs until era and sequence number have both come round, and then answers all it holds.
+pub fn late_answers(bench: &mut Bench, random: &mut Random) -> Checked {
+    const UNDER_WAY: u64 = 24;
+    const RECOVERY: u64 = 1_000;
+    let tables = Tables::program(bench, random)?;
+    let (home, late, group) =
+        (any_port(bench, random), any_port(bench, random), tables.groups.whole_chip());
+    set_group(bench, group, tables.members_from(bench, late, 2))?;
+    set_everywhere(bench, GROUP_TIMEOUT, 100 + 60 * u64::from(bench.has_links()))?;
+    let sum = Reduction::new(Operation::Add, DataType::U64).expect("it exists");
+    let own_data = |header: Header| vec![Flit::from(header.get(LINE))];
+    let mut free_tags = Vec::from_iter(0..UNDER_WAY);
+    let mut requests = [Header(0); UNDER_WAY as usize];
+    for hang in [random.random_range(100..400), 7_350] {
+        let (wakes, mut held) = (bench.cycle() + hang, VecDeque::new());
+        while bench.cycle() < wakes + 2 * RECOVERY {
+            for tag in free_tags.drain(..) {
+                let header =
+                    group_packets::load_reduce(random, sum, group, 1).header().with(TAG, tag);
+                requests[tag as usize] = header;
+                bench.send(Stream::request(home), Packet::new(header, Vec::new()));
+            }
+            for (port, copy) in take_copies(bench) {
+                let answer = answer_to(copy.header(), Status::Ok, own_data(copy.header()));
+                match port == late {
+                    true => held.push_back(answer),
+                    false => bench.send(Stream::response(port), answer),
+                }
+            }
+            if bench.cycle() >= wakes {
+                held.drain(..).for_each(|answer| bench.send(Stream::response(late), answer));
+            }
+            bench.step()?;
+            for each in
+                bench.deliveries().iter().filter(|each| each.output.class == Class::Response)
+            {
+                let (response, tag) = (&each.packet, each.packet.header().get(TAG));
+                let right = 2 * own_data(requests[tag as usize])[0];
+                let may_fail = bench.cycle() < wakes + RECOVERY;
+                if response.body() != [right]
+                    && !(may_fail && response.header().get(STATUS) == Status::Timeout.code())
+                {
+                    let place = Place::Output(each.output);
+                    return Err(bench.fail(
+                        WrongResponse,
+                        place,
+                        format!("the sum {right:#x}"),
+                        response,
+                    ));
+                }
+                free_tags.push(tag);
+            }
+        }
+    }
+    answer_all(bench, random)?;
+    require_suspects(bench, home, 0)
+}
+
+/// A group of the one member at `port`.
+struct Case {
+    home: usize,
+    port: usize,
+    member: usize,
+    group: usize,
+    /// The endpoint at the home, as a source and as a member.
+    source: usize,
+    own_member: usize,
+}
+
+impl Case {
+    fn program(bench: &mut Bench, random: &mut Random, home: usize) -> Checked<Self> {
+        let tables = Tables::program(bench, random)?;
+        let (port, group) = ((home + 1) % bench.ports(), tables.groups.whole_chip());
+        let member = tables.membership.member_at(port);
+        set_group(bench, group, 1 << member)?;
+        set_everywhere(bench, GROUP_TIMEOUT, 300)?;
+        let (source, own_member) = (tables.addressing.id(home), tables.membership.member_at(home));
+        Ok(Self { home, port, member, group, source, own_member })
+    }
+
+    fn send(&self, bench: &mut Bench, random: &mut Random) {
+        let request = group_packets::sized(random, Kind::LoadReduce, self.group, 1);
+        bench.send(Stream::request(self.home), packets::sent_by(self.source, request));
+    }
+
+    fn ask(&self, bench: &mut Bench, random: &mut Random) -> Checked<Header> {
+        self.send(bench, random);
+        Ok(await_copies(bench, 1)?[0].1)
+    }
+
+    /// Returns the copies for which the member then owes.
+    fn lapse(&self, bench: &mut Bench, random: &mut Random, count: usize) -> Checked<Vec<Header>> {
+        let copies = (0..count).map(|_| self.ask(bench, random)).collect();
+        (0..count).try_for_each(|_| require_status(bench, self.home, Status::Timeout))?;
+        self.require_suspect(bench, random).and(copies)
+    }
+
+    /// Holds up later copies, behind one of another group's for the home's own stalled output.
+    fn jam(&self, bench: &mut Bench, random: &mut Random) -> Checked {
+        let group = usize::from(self.group == 0);
+        set_group(bench, group, 1 << self.own_member)?;
+        let own = Stream::request(self.home);
+        bench.sinks[own].stalled = true;
+        let room = bench.room_beyond_output() + bench.config.output_buffer_flits();
+        for _ in 0..=room / MAX_PACKET_FLITS {
+            let write = packets::sized(random, own.class, self.source, MAX_PACKET_FLITS);
+            bench.send(own, packets::sent_by(self.source, write));
+        }
+        bench.settle()?;
+        bench.send(own, group_packets::sized(random, Kind::MulticastWrite, group, 0));
+        bench.settle()
+    }
+
+    fn require_suspect(&self, bench: &mut Bench, random: &mut Random) -> Checked {
+        require_suspects(bench, self.home, 1 << self.member)?;
+        self.send(bench, random);
+        require_status(bench, self.home, Status::Timeout)?;
+        bench.drain()
+    }
+
+    fn require_trusted(&self, bench: &mut Bench, random: &mut Random) -> Checked {
+        require_suspects(bench, self.home, 0)?;
+        let copy = self.ask(bench, random)?;
+        bench.send(Stream::response(self.port), good_answer(random, copy));
+        require_status(bench, self.home, Status::Ok)
+    }
+}
+
+/// Each way in which a debt ends, and the near misses that must not end it.
+pub fn pardons(bench: &mut Bench, random: &mut Random) -> Checked {
+    let home = any_port(bench, random);
+    let case = Case::program(bench, random, home)?;
+    let (port, member) = (case.port, case.member as u32);
+    for copy in case.lapse(bench, random, bench.config.reduction_lines().min(3))? {
+        case.require_suspect(bench, random)?;
+        bench.send(Stream::response(port), spoiler(random, copy));
+    }
+    case.require_trusted(bench, random)?;
+
+    case.lapse(bench, random, 2)?;
+    (0..7).try_for_each(|bit| set(bench, home, MEMBER_RESET, member ^ 1 << bit))?;
+    set(bench, port, MEMBER_RESET, member)?;
+    case.require_suspect(bench, random)?;
+    set(bench, home, MEMBER_RESET, member)?;
+    case.require_trusted(bench, random)?;
+
+    // Of two requests, only the one after the member's reset leaves a debt.
+    case.ask(bench, random)?;
+    set(bench, home, MEMBER_RESET, member)?;
+    let copy = case.ask(bench, random)?;
+    (0..2).try_for_each(|_| require_status(bench, home, Status::Timeout))?;
+    case.require_suspect(bench, random)?;
+    bench.send(Stream::response(port), spoiler(random, copy));
+    case.require_trusted(bench, random)?;
+
+    if bench.config.has(Feature::Supervision) {
+        bench.hasten_links(16)?;
+        let reconnect = |bench: &mut Bench| {
+            control(bench, port, CUT_OFF)?;
+            bench.run(40)?;
+            control(bench, port, CONNECT)
+        };
+        case.lapse(bench, random, 1)?;
+        reconnect(bench).and_then(|()| bench.await_links())?;
+        case.require_trusted(bench, random)?;
+        case.ask(bench, random)?;
+        reconnect(bench)?;
+        require_status(bench, home, Status::Timeout).and_then(|()| bench.await_links())?;
+        case.require_trusted(bench, random)?;
+        if bench.config.groups() > 1 {
+            case.jam(bench, random)?;
+            case.send(bench, random);
+            bench.settle()?;
+            reconnect(bench).and_then(|()| bench.await_links())?;
+            // The copy comes after the member's reset, so it owes the answer.
+            bench.drain()?;
+            require_suspects(bench, home, 1 << member | 1 << case.own_member)?;
+        }
+    }
+    Ok(())
+}
+
+/// The chip is reset alone, while a member keeps a copy. Its answer comes when the first request of
+/// the next boot waits.
+pub fn reboots(bench: &mut Bench, random: &mut Random) -> Checked {
+    let (home, any) = (any_port(bench, random), random.random_range(0..=u8::MAX));
+    let mut kept = None;
+    for boot in [u8::MAX, 0, 1, any, any ^ 2, any ^ 4, any ^ 1 << random.random_range(3..8), any] {
+        let case = Case::program(bench, random, home)?;
+        set_everywhere(bench, BOOT, boot.into())?;
+        let copy = case.ask(bench, random)?;
+        // It is the same number only if `any` happens to be 1.
+        if let Some((_, old)) = kept.filter(|&(last, _)| last != boot) {
+            bench.send(Stream::response(case.port), spoiler(random, old));
+        }
+        bench.send(Stream::response(case.port), good_answer(random, copy));
+        require_status(bench, home, Status::Ok)?;
+
+        // Nor does an answer from the boot before pay a debt of this one.
+        if let Some((_, old)) = kept.filter(|&(last, _): &(u8, _)| last % 2 != boot % 2) {
+            case.lapse(bench, random, 1)?;
+            bench.send(Stream::response(case.port), spoiler(random, old));
+            case.require_suspect(bench, random)?;
+        }
+        kept = Some((boot, copy));
+        bench.drain()?;
+        bench.reset(1)?;
+        bench.admit_everyone()?;
+    }
+    Ok(())
+}

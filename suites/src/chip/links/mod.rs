@@ -1,0 +1,15 @@
+//! The tests of a chip with links. The bench checks every word at the pins, so these mostly steer.
+
+pub mod debts;
+pub mod error_rate;
+pub mod framing;
+pub mod noise;
+pub mod outages;
+pub mod strength;
+
+use flitforge_spec::registers::{Register, Window};
+use flitforge_testbench::{Bench, Checked};
+
+fn value_at(bench: &mut Bench, port: usize, register: Register) -> Checked<u32> {
+    bench.value_of(register.address(Window::Port(port as u8), 0))
+}

@@ -1,0 +1,27 @@
+//! The tests of one chip. Each must hold for every legal configuration that it is for.
+
+mod access;
+mod blocking;
+mod ecc;
+mod fairness;
+mod format;
+mod groups;
+mod handshake;
+mod links;
+mod list;
+mod power_up;
+mod random_traffic;
+mod refusals;
+mod registers;
+mod reset;
+mod routing;
+mod shrinking;
+mod tables;
+mod telemetry;
+mod tenants;
+mod trace;
+mod traffic;
+mod translation;
+mod two_switches;
+
+pub use self::list::TESTS;

@@ -1,0 +1,68 @@
+//! What registers and RAMs hold at power-up never shows, not even in when a packet leaves.
+
+use std::path::Path;
+
+use flitforge_testbench::FailureKind::Unrepeatable;
+use flitforge_testbench::run::Launch;
+use flitforge_testbench::sim::Simulator;
+use flitforge_testbench::stimulus::{Addressing, packets};
+use flitforge_testbench::{Bench, Checked, Error, Random, Rig};
+use rand::{Rng, SeedableRng};
+
+use super::random_traffic;
+use super::trace::Trace;
+
+const POWER_UPS: u64 = 4;
+const PACKETS_PER_PORT: u64 = 150;
+
+/// Changes a chip's contents at power-up, and none of its stimulus.
+struct Reseeded<'a> {
+    launcher: &'a dyn Launch,
+    salt: u64,
+}
+
+impl Launch for Reseeded<'_> {
+    fn launch(&self, seed: u64, waves: Option<&Path>) -> Result<Box<dyn Simulator>, Error> {
+        self.launcher.launch(seed ^ self.salt, waves)
+    }
+}
+
+pub fn same_cycles(rig: &Rig, random: &mut Random, _: u64) -> Checked {
+    for scenario in [first_contests, traffic] {
+        let (chip, stimulus) = (random.random(), Random::from_rng(random));
+        let run = |salt| {
+            let rig = Rig { launcher: &Reseeded { launcher: rig.launcher, salt }, ..*rig };
+            rig.check_fresh(chip, |bench| scenario(bench, &mut stimulus.clone()))
+        };
+        let first = run(0)?;
+        for salt in 1..POWER_UPS {
+            run(salt)?.compare(&first, Unrepeatable, "after another power-up")?;
+        }
+    }
+    Ok(())
+}
+
+/// An arbiter forgets its past with its first grant, so all inputs must compete for that one.
+fn first_contests(bench: &mut Bench, random: &mut Random) -> Checked<Trace> {
+    bench.admit_everyone()?;
+    let (addressing, mut trace) = (Addressing::program(bench, random)?, Trace::default());
+    for output in 0..bench.ports() {
+        for input in bench.streams() {
+            bench.send(input, packets::sized(random, input.class, addressing.id(output), 1));
+        }
+        while !bench.is_empty() {
+            bench.step()?;
+            trace.record(bench, u128::MAX);
+        }
+    }
+    Ok(trace)
+}
+
+fn traffic(bench: &mut Bench, random: &mut Random) -> Checked<Trace> {
+    let packets = bench.packets_checked() + PACKETS_PER_PORT * bench.ports() as u64;
+    let mut trace = Trace::default();
+    random_traffic::run_with(bench, random, packets, |bench, _, _| {
+        bench.step().map(|()| trace.record(bench, u128::MAX))
+    })?;
+    Ok(trace)
+}

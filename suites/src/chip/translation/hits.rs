@@ -1,0 +1,35 @@
+//! A TLB that never hit would translate rightly, so this counts its misses.
+
+use flitforge_models::Rights;
+use flitforge_spec::pages::{PageSize, TABLE_ENTRIES};
+use flitforge_spec::registers::TLB_MISSES;
+use flitforge_testbench::{Bench, Checked, Random};
+use rand::Rng;
+use rand::seq::SliceRandom;
+
+use super::{Spaces, Spot, require};
+
+/// Pages in a row fill each set exactly, so none of them may push another out.
+pub fn full_tlb(bench: &mut Bench, random: &mut Random) -> Checked {
+    let spaces = Spaces::program(bench, random)?;
+    let first_port = random.random_range(0..bench.ports() - 1);
+    for (port, size) in (first_port..).zip([PageSize::Small, PageSize::Large]) {
+        let pages = (bench.config.tlb_sets(size) * bench.config.tlb_ways()).min(TABLE_ENTRIES);
+        let first = random.random_range(0..=TABLE_ENTRIES - pages);
+        let mut spots = Vec::from_iter((first..first + pages).map(|page| {
+            let address = (page as u64) << size.offset_bits();
+            Spot { port, side: random.random_range(0..2), size, address }
+        }));
+        spots.iter().for_each(|&spot| spaces.map(bench, random, spot, Rights::ALL));
+        for _ in 0..3 {
+            spots.shuffle(random);
+            for &spot in &spots {
+                let input = random.random_range(0..bench.ports());
+                spaces.send_header(bench, random, input, spot);
+            }
+            bench.drain()?;
+            require(bench, TLB_MISSES, port, pages as u32)?;
+        }
+    }
+    Ok(())
+}

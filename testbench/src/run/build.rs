@@ -1,0 +1,181 @@
+//! Builds the chip for a run, and holds what its tests share.
+
+use std::path::Path;
+use std::time::Instant;
+
+use flitforge_eda::{Cache, Deadline, EdaError, Tool, Toolbox};
+use flitforge_files::Draft;
+use flitforge_hdl::folder::{self, Folder};
+use flitforge_rtl::Block;
+use flitforge_spec::Config;
+
+use super::engine::{Engine, SimulatorKind};
+use super::launch::{Interposed, Launch, NativeChip, PREFIX};
+use super::progress::Progress;
+use super::revision;
+use super::setup::Setup;
+use crate::Error;
+use crate::sim::{
+    BuildOptions, IcarusModel, SimError, VerilatorModel, design_sources, folder_sources,
+};
+
+/// A chip that is built for one run. [`Rig::new`](crate::Rig::new) powers up copies of it.
+pub struct Build {
+    pub(crate) config: Config,
+    pub(crate) setup: Setup,
+    simulator: SimulatorKind,
+    launcher: Option<Box<dyn Launch>>,
+    deadline: Option<Instant>,
+    /// Where the chips write their traces, until the run has ended with the one to keep.
+    waves: Option<Draft>,
+}
+
+/// Without a launcher, the time limit was reached first.
+type Built = (SimulatorKind, Option<Box<dyn Launch>>);
+
+impl Build {
+    /// Checks `setup`, starts the clock of its time limit, and builds.
+    pub fn new(
+        config: &Config,
+        setup: &Setup,
+        progress: &dyn Fn(&Progress),
+    ) -> Result<Self, Error> {
+        let build = Self::unasked(config, setup, progress)?;
+        build.check_revision().map(|()| build)
+    }
+
+    /// Without asking the chip for its revision, so that none of a user's Verilog runs yet.
+    pub(crate) fn unasked(
+        config: &Config,
+        setup: &Setup,
+        progress: &dyn Fn(&Progress),
+    ) -> Result<Self, Error> {
+        setup.cable.check(config)?;
+        setup.engine.check_manifest()?;
+        let (deadline, waves) = (setup.deadline(), setup.draft_waves()?);
+        progress(&Progress::BUILDING);
+        let (simulator, launcher) = match setup.engine {
+            Engine::Native => native(config),
+            _ => with_tools(config, setup, Toolbox::from_env().map_err(SimError::from)?)?,
+        };
+        let launcher = launcher.map(|chip| match setup.interposer.clone() {
+            Some(interposer) => Box::new(Interposed(interposer, chip)),
+            None => chip,
+        });
+        let (config, setup) = (config.clone(), setup.clone());
+        Ok(Self { config, setup, simulator, launcher, deadline, waves })
+    }
+
+    /// Refuses a folder whose chip says that it is of another revision. This runs the Verilog.
+    pub(crate) fn check_revision(&self) -> Result<(), Error> {
+        match self.setup.engine.folder().zip(self.launcher()) {
+            Some((folder, chip)) => revision::check_register(folder, &self.config, chip),
+            None => Ok(()),
+        }
+    }
+
+    /// What runs the chip.
+    pub fn simulator(&self) -> SimulatorKind {
+        self.simulator
+    }
+
+    /// `None` if the time limit was reached before the build had ended.
+    pub fn launcher(&self) -> Option<&dyn Launch> {
+        self.launcher.as_deref()
+    }
+
+    /// When the run reaches its time limit.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.deadline
+    }
+
+    pub(crate) fn waves(&self) -> Option<&Path> {
+        self.waves.as_ref().map(Draft::path)
+    }
+
+    /// Ends the run, and puts the latest chip's trace in its place. If no chip has started, an
+    /// earlier trace stays as it is.
+    pub fn keep_waves(self) -> Result<(), Error> {
+        let has_trace = |draft: &Draft| !draft.path().metadata().is_ok_and(|file| file.len() == 0);
+        Ok(self.waves.filter(has_trace).map_or(Ok(()), Draft::commit)?)
+    }
+}
+
+fn native(config: &Config) -> Built {
+    (SimulatorKind::Native, Some(Box::new(NativeChip(config.clone()))))
+}
+
+fn with_tools(config: &Config, setup: &Setup, toolbox: Toolbox) -> Result<Built, Error> {
+    let deadline = setup.time_limit.map_or(Deadline::NEVER, Deadline::after);
+    let folder = setup.engine.folder().map(|path| read_folder(path, config)).transpose()?;
+    let (simulator, tool) = match setup.engine {
+        Engine::Icarus(_) => (SimulatorKind::Icarus, Tool::Icarus),
+        _ => (SimulatorKind::Verilator, Tool::Verilator),
+    };
+    // A Verilator that is there but unusable stays an error: its user expects it to run.
+    match toolbox.find(tool) {
+        Err(EdaError::Missing(_)) if setup.engine == Engine::Automatic => {
+            return Ok(native(config));
+        }
+        found => found.map_err(SimError::from)?,
+    };
+
+    let design = flitforge_rtl::generate(config, Block::Switch, PREFIX)?;
+    let compile = || -> Result<Box<dyn Launch>, SimError> {
+        if simulator == SimulatorKind::Icarus {
+            let sources = match &folder {
+                Some(folder) => folder_sources(folder, Some(&design.top))?,
+                None => design_sources(&design)?,
+            };
+            return Ok(Box::new(IcarusModel::build(&sources, &design.ports, &toolbox, deadline)?));
+        }
+        let options = BuildOptions::new(toolbox, Cache::from_env()?).deadline(deadline);
+        let options = options.traced(setup.waves.is_some()).covered(setup.coverage);
+        Ok(Box::new(match &folder {
+            Some(folder) => VerilatorModel::of_folder(folder, &design, &options)?,
+            None => VerilatorModel::of_design(&design, &options)?,
+        }))
+    };
+    let launcher = match compile() {
+        Err(SimError::Tool(EdaError::TimedOut { .. })) => None,
+        launcher => Some(launcher?),
+    };
+    Ok((simulator, launcher))
+}
+
+/// Against a model of another configuration, good Verilog would fail in puzzling ways.
+fn read_folder(path: &Path, config: &Config) -> Result<Folder, Error> {
+    let folder = folder::read(path)?;
+    let wanted = serde_json::to_value(config).expect("a configuration is plain data");
+    let generated = folder.config.as_ref().and_then(|config| config.as_object());
+    let differences: Vec<_> = (generated.into_iter().flatten())
+        .filter(|&(key, value)| wanted[key] != *value)
+        .map(|(key, value)| format!("{key} = {value}, but this design has {}", wanted[key]))
+        .collect();
+    if differences.is_empty() {
+        Ok(folder)
+    } else {
+        Err(Error::OtherDesign { folder: path.to_owned(), differences })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn without_verilator_only_the_automatic_engine_falls_back() {
+        let simulator = |engine| {
+            let (setup, nowhere) =
+                (Setup { engine, ..Setup::default() }, tempfile::tempdir().unwrap());
+            let config = Config::from_preset("mini", &[]).unwrap();
+            with_tools(&config, &setup, Toolbox::in_folders([nowhere.path()])).map(|built| built.0)
+        };
+        assert_eq!(simulator(Engine::Automatic).unwrap(), SimulatorKind::Native);
+        let missing = simulator(Engine::Verilator).unwrap_err();
+        assert!(
+            matches!(missing, Error::Simulator(SimError::Tool(EdaError::Missing(_)))),
+            "{missing}"
+        );
+    }
+}

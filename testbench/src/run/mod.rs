@@ -1,0 +1,19 @@
+//! What a run is made of, for a command of your own in the manner of `cosim` or `perf`.
+//!
+//! A [`Setup`] says how to simulate, and a [`Build`] is the chip that is built for it. Each stage of the
+//! run has a [`Meter`], and comes to an [`Ending`].
+
+mod build;
+mod ending;
+mod engine;
+mod launch;
+mod progress;
+mod revision;
+mod setup;
+
+pub use self::build::Build;
+pub use self::ending::Ending;
+pub use self::engine::{Engine, SimulatorKind};
+pub use self::launch::{Interposer, Launch};
+pub use self::progress::{Goal, Meter, Progress};
+pub use self::setup::Setup;
