@@ -19,7 +19,7 @@ mod time_limit;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use flitforge_eda::Toolbox;
+use flitforge_eda::{Survey, Toolbox};
 
 use crate::output::{Outcome, Output, Status};
 
@@ -119,7 +119,7 @@ fn main() -> ExitCode {
 }
 
 fn doctor(output: Output) -> Outcome {
-    let survey = Toolbox::from_env()?.survey();
+    let survey = Survey::of(&Toolbox::from_env()?);
     output.print(&survey)?;
     Ok(if survey.is_complete() { Status::Passed } else { Status::CannotRun })
 }

@@ -1,6 +1,6 @@
 //! The checks that Verilog must pass to be accepted by other people's flows.
 
-use crate::sources::temporary_folder;
+use crate::temporary::temporary_folder;
 use crate::{Deadline, EdaError, Sources, Tool, Toolbox};
 
 /// One tool's opinion of some Verilog.

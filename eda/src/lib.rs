@@ -19,6 +19,7 @@ mod process_group;
 mod program;
 mod sources;
 mod survey;
+mod temporary;
 mod tool;
 mod toolbox;
 
@@ -29,7 +30,8 @@ pub use dialogue::{Dialogue, Silence};
 pub use error::EdaError;
 pub use job::Job;
 pub use program::Program;
-pub use sources::{Sources, temporary_folder};
+pub use sources::Sources;
 pub use survey::{Finding, Survey};
+pub use temporary::temporary_folder;
 pub use tool::Tool;
 pub use toolbox::Toolbox;

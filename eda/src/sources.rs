@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use flitforge_files::ScratchFolder;
 
+use crate::temporary::temporary_folder;
 use crate::{EdaError, Job, Program};
 
 /// Verilog files in the order of compilation, and the name of their top module.
@@ -150,11 +151,6 @@ fn check_module_name(name: &str) -> Result<(), EdaError> {
         true => Ok(()),
         false => Err(EdaError::BadInput(format!("`{name}` is not a Verilog module name"))),
     }
-}
-
-/// A folder for a tool's files, which goes with the value.
-pub fn temporary_folder() -> Result<ScratchFolder, EdaError> {
-    ScratchFolder::new().map_err(EdaError::at(std::env::temp_dir()))
 }
 
 fn is_identifier(name: &str) -> bool {

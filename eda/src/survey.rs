@@ -33,7 +33,8 @@ pub struct Finding {
 }
 
 impl Survey {
-    pub(crate) fn of(toolbox: &Toolbox) -> Self {
+    /// Looks for every tool.
+    pub fn of(toolbox: &Toolbox) -> Self {
         Self { tools: Tool::ALL.iter().map(|&tool| Finding::of(tool, toolbox)).collect() }
     }
 

@@ -4,7 +4,7 @@ use std::env;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{self, Path, PathBuf};
 
-use crate::{EdaError, Program, Survey, Tool};
+use crate::{EdaError, Program, Tool};
 
 /// The folders to search for tools, in order.
 #[derive(Clone, Debug)]
@@ -50,11 +50,6 @@ impl Toolbox {
         let mut paths = names.flat_map(|name| self.folders.iter().map(move |at| at.join(name)));
         let path = paths.find(|path| is_executable(path)).ok_or(EdaError::Missing(tool))?;
         Program::identify(tool, path)
-    }
-
-    /// Looks for every tool.
-    pub fn survey(&self) -> Survey {
-        Survey::of(self)
     }
 }
 

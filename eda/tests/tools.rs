@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-use flitforge_eda::{Deadline, EdaError, Job, Tool, Toolbox};
+use flitforge_eda::{Deadline, EdaError, Job, Survey, Tool, Toolbox};
 use tempfile::TempDir;
 
 /// A folder with a program `name`, which prints `banner` when it is asked for its version.
@@ -44,7 +44,7 @@ fn assert_grandchild_ends(folder: &Path) {
 
 #[test]
 fn the_real_tools_are_installed() {
-    let survey = Toolbox::from_env().unwrap().survey();
+    let survey = Survey::of(&Toolbox::from_env().unwrap());
     assert!(survey.is_complete(), "{survey}");
 }
 
@@ -85,7 +85,7 @@ fn a_tool_upgraded_in_place_has_a_new_identity() {
 #[test]
 fn the_survey_says_what_was_found_and_how_to_get_the_rest() {
     let folder = install("yosys", "Yosys 0.69");
-    let survey = Toolbox::in_folders([&folder]).survey();
+    let survey = Survey::of(&Toolbox::in_folders([&folder]));
     assert!(!survey.is_complete());
     let tools = &serde_json::to_value(&survey).unwrap()["tools"];
     assert_eq!(tools[0]["tool"], "verilator");

@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::ops::Range;
 
+use flitforge_models::bits::bits;
+use flitforge_models::link::class_of;
+use flitforge_models::{Memory, Outcome, Packet, Rights, Service, Stamp, Switch, Walk, returned};
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 use flitforge_spec::packet::header::ADDRESS;
@@ -14,9 +17,6 @@ use flitforge_spec::registers::{
 };
 
 use super::{Change, Device, End, Faults, Hardware, Result, Topology};
-use flitforge_models::bits::bits;
-use flitforge_models::link::class_of;
-use flitforge_models::{Memory, Outcome, Packet, Rights, Service, Stamp, Switch, Walk, returned};
 
 /// More switches than a request and its response pass, unless the tables have a loop.
 const MOST_HOPS: u8 = 16;

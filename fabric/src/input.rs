@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 
 use flitforge_spec::text::{self, Source};
 use serde::de::DeserializeOwned;
@@ -144,4 +145,13 @@ pub(super) fn look_up<'a, T>(
     entries().find(|(known, _)| folded(known) == wanted).ok_or_else(|| {
         FabricError(text::unknown(what, name, &Vec::from_iter(entries().map(|(name, _)| name))))
     })
+}
+
+pub(super) fn within(what: &str, value: usize, allowed: RangeInclusive<usize>) -> Result<usize> {
+    if !allowed.contains(&value) {
+        let quote = if what.starts_with("the ") { "" } else { "`" };
+        let (least, most) = allowed.into_inner();
+        refuse!("{quote}{what}{quote} is {value}, and must be {least} to {most}");
+    }
+    Ok(value)
 }

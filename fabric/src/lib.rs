@@ -17,6 +17,7 @@
 //! ```
 
 mod all_reduce;
+mod change;
 mod describe;
 mod golden;
 mod gpu;
@@ -29,6 +30,7 @@ mod svg;
 mod topology;
 
 pub use self::all_reduce::{Algorithm, AllReduce, Estimate, Row, Sweep};
+pub use self::change::{Change, Job};
 pub use self::describe::Description;
 #[doc(hidden)]
 pub use self::golden::{Arrival, GoldenFabric, Trace};
@@ -38,7 +40,7 @@ pub use self::input::parse_size;
 pub use self::manager::{Manager, RunningJob};
 pub use self::plan::Plan;
 pub use self::program::{Hardware, Program};
-pub use self::schedule::{Change, Job, Schedule};
+pub use self::schedule::Schedule;
 pub use self::topology::Topology;
 #[doc(hidden)]
 pub use self::topology::{Device, End, Faults};

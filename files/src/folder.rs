@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::scratch::{self, PRIVATE};
+use crate::writer::Role;
 use crate::{OutputFile, WriteError, Writer};
 
 /// A folder that a [`Writer`] has allowed. It may not exist yet.
@@ -14,8 +15,16 @@ pub struct OutputFolder {
     writer: Writer,
 }
 
+impl Writer {
+    /// As [`claim`](Writer::claim), for a folder that need not exist yet.
+    pub fn into_folder(mut self, path: &Path) -> Result<OutputFolder, WriteError> {
+        self.take(path, Role::Replaced)?;
+        OutputFolder::at(path, self)
+    }
+}
+
 impl OutputFolder {
-    pub(crate) fn at(path: &Path, writer: Writer) -> Result<Self, WriteError> {
+    fn at(path: &Path, writer: Writer) -> Result<Self, WriteError> {
         let nearest = path.ancestors().find(|place| place.symlink_metadata().is_ok());
         let rehearsal = match nearest.unwrap_or(Path::new(".")) {
             folder if folder.is_dir() => scratch::file_in(folder, PRIVATE).map(drop),

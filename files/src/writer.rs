@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::file::STANDARD_STREAMS;
 use crate::place::Identity;
-use crate::{OutputFile, OutputFolder, WriteError};
+use crate::{OutputFile, WriteError};
 
 /// Knows the files of one command. Only through it can an output be had.
 #[derive(Clone, Debug, Default)]
@@ -14,7 +14,7 @@ pub struct Writer {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Role {
+pub(crate) enum Role {
     Input,
     Replaced,
     /// A pipe, a device or a descriptor, which takes one text after another.
@@ -45,13 +45,7 @@ impl Writer {
         path.as_deref().map(|path| self.claim(path)).transpose()
     }
 
-    /// As [`claim`](Self::claim), for a folder that need not exist yet.
-    pub fn into_folder(mut self, path: &Path) -> Result<OutputFolder, WriteError> {
-        self.take(path, Role::Replaced)?;
-        OutputFolder::at(path, self)
-    }
-
-    fn take(&mut self, path: &Path, role: Role) -> Result<(), WriteError> {
+    pub(crate) fn take(&mut self, path: &Path, role: Role) -> Result<(), WriteError> {
         let identity = Identity::of(path);
         let printed = STANDARD_STREAMS.map(|path| (PathBuf::from(path), Role::Stream));
         let clash = self.taken.iter().chain(&printed).find(|(other, other_role)| {

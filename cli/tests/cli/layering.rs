@@ -16,12 +16,16 @@ fn documented() -> Layers {
     cells.map(|cells| (names(cells[1]).pop_first().unwrap(), names(cells[3]))).collect()
 }
 
-fn actual() -> Layers {
+pub fn metadata() -> Value {
     let output = Command::new(env!("CARGO"))
         .args(["metadata", "--no-deps", "--format-version=1"])
         .output()
         .unwrap();
-    let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+fn actual() -> Layers {
+    let metadata = metadata();
     let root = format!("{}/", metadata["workspace_root"].as_str().unwrap());
     let folder = |path: &Value| {
         Some(path.as_str()?.strip_prefix(&root)?.trim_end_matches("/Cargo.toml").to_owned())

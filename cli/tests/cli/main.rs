@@ -1,6 +1,7 @@
 //! The `flitforge` command, as its users run it.
 
 mod arguments;
+mod circles;
 mod edited_verilog;
 mod environment;
 mod equiv;

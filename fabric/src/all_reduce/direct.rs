@@ -1,6 +1,6 @@
 //! Rings over GPUs that are wired to each other, where each step must be one link.
 
-use super::Algorithm;
+use super::algorithm::Algorithm;
 use super::loads::{EMPTY, FULL, Limit, us_per_byte};
 use crate::{Device, Faults, Result, refuse};
 

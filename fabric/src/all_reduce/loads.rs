@@ -4,12 +4,12 @@
 
 use std::collections::BTreeMap;
 
+use flitforge_models::bits::bits;
 use flitforge_spec::link::{BLOCK_WORDS, PARITY_WORDS};
 use flitforge_spec::packet::{FLIT_BYTES, LINE_FLITS, MAX_PACKET_FLITS};
 
-use super::Algorithm;
+use super::algorithm::Algorithm;
 use crate::{Device, End, Manager, RunningJob, Topology};
-use flitforge_models::bits::bits;
 
 /// The flits of a packet with a line of data, and of one without.
 pub(super) const FULL: f64 = MAX_PACKET_FLITS as f64;

@@ -1,12 +1,13 @@
 //! What an all-reduce costs: at the fabric's own limit, and on real GPUs.
 
+mod algorithm;
 mod direct;
 mod loads;
 mod report;
 
 use flitforge_spec::config::Feature;
-use serde::Serialize;
 
+pub use self::algorithm::Algorithm;
 use self::loads::Limit;
 pub use self::report::{Estimate, Row, Sweep};
 use super::gpu::Gpu;
@@ -15,20 +16,6 @@ use super::{Change, Faults, Job, Manager, Result, Topology, refuse};
 
 /// The GPUs, and so the members at a switch, in the runs that a generation's parameters describe.
 const FITTED_GPUS: f64 = 8.0;
-
-/// How the sum is made.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Algorithm {
-    /// Whichever of the others real GPUs do faster, for each size.
-    #[default]
-    Auto,
-    /// Each GPU writes to the next, once to sum and once to share.
-    Ring,
-    /// Each GPU load-reduces its slice, and multicasts it.
-    Sharp,
-}
 
 /// An all-reduce to estimate.
 #[derive(Clone, Debug, Default)]

@@ -5,7 +5,7 @@ use std::fmt;
 use plotters::prelude::*;
 use serde::Serialize;
 
-use super::Algorithm;
+use super::algorithm::Algorithm;
 use crate::Topology;
 use crate::gpu::Gpu;
 use crate::input::format_size;

@@ -4,14 +4,15 @@
 //! may wait for the second. Responses and answers take the turns that some request takes, in buffers
 //! of their own, so one graph stands for both classes; without a cycle, neither can deadlock.
 
+use flitforge_models::bits::{bits, set_of};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
+use super::RunningJob;
 use super::reach::Reach;
-use super::{Manager, RunningJob};
+use super::state::Manager;
 use crate::input::{format_runs, list};
 use crate::{Device, End, Result, refuse};
-use flitforge_models::bits::{bits, set_of};
 
 /// A copy passes a leaf, the root and another leaf.
 const DEEPEST_TREE: usize = 3;

@@ -1,10 +1,11 @@
 //! What a job has been given, and what its GPUs' drivers need to know of that.
 
+use flitforge_models::Neighbour;
+use flitforge_models::bits::bits;
+
 use super::memory::Layout;
 use super::reach::Reach;
 use crate::{Device, Faults, Topology};
-use flitforge_models::Neighbour;
-use flitforge_models::bits::bits;
 
 /// A job that a [`Manager`](super::Manager) has placed.
 #[derive(Clone, Debug)]

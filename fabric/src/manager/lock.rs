@@ -1,10 +1,11 @@
 //! What stays as it is once a fabric is locked.
 
-use super::reach::Reach;
-use super::{Manager, RunningJob, Tables};
-use crate::{Device, Faults, Result, refuse};
 use flitforge_models::Neighbour;
 use flitforge_models::bits::bits;
+
+use super::reach::Reach;
+use super::{RunningJob, Tables};
+use crate::{Device, Faults, Result, Topology, refuse};
 
 #[derive(Clone, Debug)]
 pub(super) struct Lock {
@@ -15,10 +16,9 @@ pub(super) struct Lock {
 }
 
 impl Lock {
-    pub fn of(manager: &Manager) -> Self {
-        let (topology, mut tables) = (manager.topology(), manager.tables.clone());
+    pub fn of(topology: &Topology, jobs: &[RunningJob], mut tables: Vec<Tables>) -> Self {
         // A failure can move a tree to any of its job's links, and `NEIGHBOUR` cannot follow it then.
-        for job in manager.jobs.iter().filter(|job| !job.groups().is_empty()) {
+        for job in jobs.iter().filter(|job| !job.groups().is_empty()) {
             for (switch, tables) in tables.iter_mut().enumerate() {
                 for port in bits(tables.ports[job.tenant]) {
                     let far = topology.far_end(Device::Switch(switch).port(port)).device;
@@ -26,7 +26,7 @@ impl Lock {
                 }
             }
         }
-        Self { tables, trunks: manager.jobs.iter().map(|job| job.trunks.clone()).collect() }
+        Self { tables, trunks: jobs.iter().map(|job| job.trunks.clone()).collect() }
     }
 
     /// Gives each job those of its trunks that work. It can get no others.

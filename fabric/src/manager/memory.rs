@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use flitforge_models::{Page, PageTables, Rights};
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 use flitforge_spec::packet::header::GROUP;
@@ -10,7 +11,6 @@ use flitforge_spec::pages::{ADDRESS_BITS, FRAME_BYTES, PageSize};
 
 use crate::input::format_size;
 use crate::{FabricError, Job, Result, refuse};
-use flitforge_models::{Page, PageTables, Rights};
 
 const SPACE: u64 = 1 << ADDRESS_BITS;
 const GROUP_BYTES: u64 = SPACE >> GROUP.width;

@@ -9,42 +9,24 @@ mod lock;
 mod memory;
 mod port_lists;
 mod reach;
+mod routing;
+mod state;
 mod tables;
 mod transition;
 mod trunks;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
-use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
-use rand::{RngCore, SeedableRng};
-use rand_chacha::ChaCha8Rng;
 
 pub use self::job::RunningJob;
 use self::lock::Lock;
 use self::memory::{Layout, Pages};
 use self::reach::Reach;
+pub use self::state::Manager;
 pub(super) use self::tables::Tables;
 use super::input::{folded, format_runs, look_up};
-use super::{Change, Device, End, Faults, Job, Program, Result, Topology, refuse};
-use flitforge_models::bits::bits;
-
-/// What a fabric should be doing, and what its switches have been told.
-#[derive(Clone, Debug)]
-pub struct Manager {
-    faults: Faults,
-    chip: Config,
-    seed: u64,
-    boot: u64,
-    jobs: Vec<RunningJob>,
-    pages: Pages,
-    /// By switch.
-    tables: Vec<Tables>,
-    /// By switch: how often it has come back after a failure.
-    returns: Vec<u32>,
-    lock: Option<Lock>,
-}
+use super::{Change, Device, Faults, Job, Program, Result, Topology, refuse};
 
 impl Manager {
     /// For a fabric in any state but locked. `seed` decides the switches' hash seeds.
@@ -69,11 +51,6 @@ impl Manager {
         Self { boot, ..self }
     }
 
-    /// The first boot number that it has given to no switch.
-    pub fn next_boot(&self) -> u64 {
-        self.boot.wrapping_add(u64::from(self.returns.iter().copied().max().unwrap_or(0)) + 1)
-    }
-
     /// Takes note of `change`, and returns what the switches must be told. After an error, nothing
     /// has changed.
     pub fn apply(&mut self, change: &Change) -> Result<Program> {
@@ -89,65 +66,17 @@ impl Manager {
             Change::Lock if !self.chip.has(Feature::Isolation) => {
                 refuse!("a chip without `tenants` has no lock")
             }
-            Change::Lock => next.lock = next.lock.or_else(|| Some(Lock::of(self))),
+            Change::Lock => {
+                next.lock = next
+                    .lock
+                    .or_else(|| Some(Lock::of(self.topology(), &self.jobs, self.tables.clone())))
+            }
         }
-        next.tables = tables::compute(&next, &self.tables)?;
+        next.tables = routing::compute(&next, &self.tables)?;
         check::tables(&next).map_err(|error| error.at("the planned tables are wrong"))?;
         let program = transition::between(self, &next);
         *self = next;
         Ok(program)
-    }
-
-    /// The jobs that run, oldest first.
-    pub fn jobs(&self) -> &[RunningJob] {
-        &self.jobs
-    }
-
-    /// The system that it manages.
-    pub fn topology(&self) -> &Topology {
-        self.faults.topology()
-    }
-
-    /// For each set of jobs that could not be kept apart: the trunks that they share, by their
-    /// lower ends.
-    pub(super) fn shared_trunks(&self) -> BTreeMap<Vec<&str>, Vec<End>> {
-        let mut shared = BTreeMap::<_, Vec<_>>::new();
-        for bundle in self.topology().bundles() {
-            let leaf = bundle.switches[0];
-            for port in bits(bundle.ports[0]) {
-                let users = self.jobs.iter().filter(|job| job.trunks[leaf] >> port & 1 == 1);
-                let users = Vec::from_iter(users.map(RunningJob::name));
-                if users.len() > 1 {
-                    shared.entry(users).or_default().push(Device::Switch(leaf).port(port));
-                }
-            }
-        }
-        shared
-    }
-
-    pub(super) fn tables(&self, switch: usize) -> &Tables {
-        &self.tables[switch]
-    }
-
-    pub(super) fn page_table_bytes(&self) -> u64 {
-        self.pages.bytes()
-    }
-
-    fn job_of(&self, tenant: usize) -> Option<&RunningJob> {
-        self.jobs.iter().find(|job| job.tenant == tenant)
-    }
-
-    fn boot_of(&self, switch: usize) -> u64 {
-        self.boot.wrapping_add(self.returns[switch].into())
-    }
-
-    /// The low word and the high one. A switch that comes back gets others, so they also tell which
-    /// stage last set it up.
-    fn hash_seed(&self, switch: usize) -> [u32; 2] {
-        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
-        random.set_stream(switch as u64);
-        random.set_word_pos(2 * u128::from(self.returns[switch]));
-        [random.next_u32(), random.next_u32()]
     }
 
     fn add(&mut self, jobs: &[Job]) -> Result<()> {

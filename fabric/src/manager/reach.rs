@@ -3,8 +3,9 @@
 //! A path takes one trunk to another leaf, or goes up to a spine and down again. It never passes
 //! through a third leaf, which is what keeps the routes free of deadlock.
 
-use crate::{Device, Faults, Topology};
 use flitforge_models::bits::{bits, set_of};
+
+use crate::{Device, Faults, Topology};
 
 /// The ports by which the leaf of node `from` sends to that of node `to`, given each switch's `trunks`.
 pub(super) fn ports_between(

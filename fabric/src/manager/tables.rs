@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use flitforge_spec::Config;
-
-use super::port_lists::PortLists;
-use super::reach::ports_between;
-use super::{Manager, RunningJob};
-use crate::{Device, Faults, Result, Topology, refuse};
 use flitforge_models::Neighbour;
 use flitforge_models::bits::{bits, set_of};
+use flitforge_spec::Config;
+
+use super::RunningJob;
+use super::port_lists::PortLists;
+use super::reach::ports_between;
+use crate::{Faults, Topology};
 
 /// Sets have bit `n` for port or member `n`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,43 +69,14 @@ impl Tables {
         }
     }
 
-    fn add_member(&mut self, group: usize, links: u128, neighbour: Neighbour) {
+    pub fn add_member(&mut self, group: usize, links: u128, neighbour: Neighbour) {
         self.groups[group] |= 1 << neighbour.member();
         self.members[neighbour.member()] = links;
         bits(links).for_each(|port| self.neighbours[port] = Some(neighbour));
     }
 }
 
-/// The tables for `manager`'s jobs and faults, at switches that now hold `old`.
-pub(super) fn compute(manager: &Manager, old: &[Tables]) -> Result<Vec<Tables>> {
-    let Manager { faults, chip, jobs, lock, .. } = manager;
-    let topology = faults.topology();
-    let mut all = vec![Tables::after_reset(topology, chip); topology.switches()];
-    for job in jobs {
-        for plane in 0..topology.planes().len() {
-            route(&mut all, faults, job, plane);
-            plant_trees(&mut all, manager, job, plane);
-            admit(&mut all, topology, job, plane);
-        }
-    }
-    for (switch, (new, old)) in all.iter_mut().zip(old).enumerate() {
-        let sets = new.routes.iter().chain(&new.members).copied();
-        let entries = chip.port_list_entries();
-        let Some(lists) = old.lists.followed_by(sets, entries) else {
-            refuse!("switch{switch} needs more than the {entries} `port_list_entries` of its chip")
-        };
-        new.lists = lists;
-        new.partitions.clone_from(&new.ports);
-        // Even one that no job needs, since it may still join the GPUs of an earlier one.
-        new.is_set_up = faults.works(Device::Switch(switch));
-        if let Some(lock) = lock.as_ref().filter(|_| new.is_set_up) {
-            lock.impose(switch, jobs, new)?;
-        }
-    }
-    Ok(all)
-}
-
-fn route(all: &mut [Tables], faults: &Faults, job: &RunningJob, plane: usize) {
+pub(super) fn route(all: &mut [Tables], faults: &Faults, job: &RunningJob, plane: usize) {
     let (topology, trunks) = (faults.topology(), &job.trunks);
     let nodes = topology.nodes_of(&job.gpus);
     for switch in topology.switches_of(plane) {
@@ -130,30 +101,8 @@ fn route(all: &mut [Tables], faults: &Faults, job: &RunningJob, plane: usize) {
     }
 }
 
-/// Each group is a star around one root, and the groups take the plane's roots in turn.
-fn plant_trees(all: &mut [Tables], manager: &Manager, job: &RunningJob, plane: usize) {
-    let (Manager { faults, lock, .. }, topology) = (manager, manager.topology());
-    let leaves = job.leaves(topology, plane);
-    for (&group, &root) in job.groups().iter().zip(job.roots[plane].iter().cycle()) {
-        let mut add = |switch: usize, links: u128, far: Device| {
-            let locked = lock.as_ref().and_then(|lock| lock.neighbour(switch, links));
-            let neighbour = locked.unwrap_or_else(|| job.neighbour(topology, switch, far));
-            all[switch].add_member(group, links, neighbour);
-        };
-        for &gpu in &job.gpus {
-            let leaf = topology.leaf(topology.node_of(gpu), plane);
-            add(leaf, faults.access_ports(gpu, plane), Device::Gpu(gpu));
-        }
-        for &leaf in leaves.iter().filter(|&&leaf| leaf != root) {
-            for (near, far) in [(leaf, root), (root, leaf)] {
-                add(near, job.trunks[near] & topology.ports_toward(near, far), Device::Switch(far));
-            }
-        }
-    }
-}
-
 /// A switch knows only the jobs that have a port on it, and a spine needs no ranges.
-fn admit(all: &mut [Tables], topology: &Topology, job: &RunningJob, plane: usize) {
+pub(super) fn admit(all: &mut [Tables], topology: &Topology, job: &RunningJob, plane: usize) {
     for switch in topology.switches_of(plane) {
         if all[switch].ports[job.tenant] != 0 {
             job.gpus.iter().for_each(|&gpu| all[switch].tenants[gpu] = Some(job.tenant));

@@ -6,11 +6,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use flitforge_models::bits::bits;
+
 use super::RunningJob;
 use super::reach::Reach;
 use crate::topology::Bundle;
 use crate::{Device, Faults, Topology};
-use flitforge_models::bits::bits;
 
 /// Takes failed trunks from the jobs at `indices`, and gives them in that order what they lack. With
 /// `may_move`, a job also leaves its shared trunks if it can now do without them.

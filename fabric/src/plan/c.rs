@@ -2,25 +2,26 @@
 
 use std::fmt::Write;
 
-use super::{GENERATOR, Plan};
+use crate::Program;
 use crate::program::Step;
 
 pub(super) const HEADER: &str = include_str!("plan.h");
 
-pub(super) fn source(plan: &Plan) -> String {
-    let mut text = format!("/* Written by {GENERATOR}. */\n#include \"plan.h\"\n");
+/// Each of `plan` is a change in words, and its steps.
+pub(super) fn source(generator: &str, plan: &[(&str, &Program)]) -> String {
+    let mut text = format!("/* Written by {generator}. */\n#include \"plan.h\"\n");
     let mut stages = String::new();
-    for (number, stage) in plan.stages.iter().enumerate() {
-        let (steps, mut name) = (&stage.steps.steps, "NULL".to_owned());
+    for (number, (change, program)) in plan.iter().enumerate() {
+        let (steps, mut name) = (&program.steps, "NULL".to_owned());
         // C has no empty arrays.
         if !steps.is_empty() {
             name = format!("stage_{number}");
             let rows = String::from_iter(steps.iter().map(row));
             let _ = write!(text, "\nstatic const struct flitforge_step {name}[] = {{\n{rows}}};\n");
         }
-        let _ = writeln!(stages, "    {{{}, {name}, {}}},", literal(&stage.change), steps.len());
+        let _ = writeln!(stages, "    {{{}, {name}, {}}},", literal(change), steps.len());
     }
-    let count = plan.stages.len();
+    let count = plan.len();
     text + &format!(
         "\nconst struct flitforge_stage flitforge_stages[] = {{\n{stages}}};\n\
          const size_t flitforge_stage_count = {count};\n"

@@ -7,12 +7,12 @@ use std::io::ErrorKind;
 use std::{fmt, fs};
 
 use flitforge_files::{OutputFolder, WriteError, write_together};
+use flitforge_models::bits::bits;
 use flitforge_spec::Config;
 use serde::Serialize;
 
 use super::input::{format_devices, format_runs, format_size, list, runs};
 use super::{FabricError, Manager, Program, Result, RunningJob, Schedule, Topology, refuse};
-use flitforge_models::bits::bits;
 
 /// Every file of a plan has this near its start, which tells it from a user's own.
 const GENERATOR: &str = "flitforge fabric plan";
@@ -140,8 +140,11 @@ impl Plan {
     /// and none before all three are complete.
     pub fn write(&self, folder: &OutputFolder) -> Result<()> {
         let json = serde_json::to_string(self).expect("a plan is plain data") + "\n";
-        let (names, texts) =
-            (["plan.json", "plan.h", "plan.c"], [json, c::HEADER.into(), c::source(self)]);
+        let stages = Vec::from_iter(self.stages.iter().map(|it| (it.change.as_str(), &it.steps)));
+        let (names, texts) = (
+            ["plan.json", "plan.h", "plan.c"],
+            [json, c::HEADER.into(), c::source(GENERATOR, &stages)],
+        );
         folder.create()?;
         let _turn = folder.take_turn();
         folder.check(names)?;

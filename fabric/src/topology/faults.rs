@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::parts::Part;
-use super::{Device, End, Topology};
-use crate::{Change, Result, refuse};
 use flitforge_models::bits::set_of;
+
+use super::Topology;
+use super::device::{Device, End};
+use super::names::Part;
+use crate::{Change, Result, refuse};
 
 /// The parts of a system that do not work.
 #[derive(Clone, Debug)]

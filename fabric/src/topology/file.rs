@@ -1,9 +1,9 @@
 //! The topology file, and the checks on each of its values.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use flitforge_spec::Config;
-use flitforge_spec::config::{Draft, Feature, MAX_PORTS, preset_names};
+use flitforge_spec::config::{Draft, Feature, preset_names};
 use flitforge_spec::packet::MAX_ENDPOINTS;
 use flitforge_spec::pages::{FRAME_BYTES, MEMORY_ADDRESS_BITS};
 use flitforge_spec::registers::GROUP_TIMEOUT;
@@ -12,14 +12,12 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
-use super::parts::PartName;
+use super::plane::{MAX_GPU_LINKS, PlaneShape};
 use super::timeouts;
 use crate::gpu::Gpu;
-use crate::input::{Keys, Size, look_up, parse};
+use crate::input::{Keys, Size, look_up, parse, within, words};
 use crate::{FabricError, Result, refuse};
 
-/// A GPU's links are a set in 128 bits, as a switch's ports are.
-const MAX_GPU_LINKS: usize = MAX_PORTS;
 const MAX_SWITCHES: usize = 2048;
 /// The rings of such a system are found by search.
 const MAX_DIRECT_GPUS: usize = 16;
@@ -45,26 +43,6 @@ struct File {
     direct: Option<Spanned<DirectLinks>>,
     #[serde(default)]
     parts: Vec<Spanned<PartName>>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table with `links`")]
-pub(crate) struct PlaneShape {
-    count: Option<usize>,
-    /// From each GPU to its leaf.
-    pub links: usize,
-    /// Between each two leaves.
-    #[serde(default)]
-    pub trunks: usize,
-    /// From each leaf to all spines together.
-    #[serde(default)]
-    pub uplinks: usize,
-    #[serde(default)]
-    pub spines: usize,
-    #[serde(default)]
-    pub fec: bool,
-    #[serde(skip)]
-    pub place: String,
 }
 
 #[derive(Deserialize)]
@@ -223,27 +201,6 @@ fn chip(source: &Source, keys: Keys, more: &[&str]) -> Result<Config> {
     Ok(chip)
 }
 
-impl PlaneShape {
-    /// Returns how many planes it stands for.
-    fn check(&self, nodes: usize) -> Result<usize> {
-        let &Self { links, trunks, uplinks, spines, fec, .. } = self;
-        within("links", links, 1..=MAX_PORTS)?;
-        within("trunks", trunks, 0..=MAX_PORTS)?;
-        within("uplinks", uplinks, 0..=MAX_PORTS)?;
-        match (trunks > 0, uplinks > 0 || spines > 0) {
-            (true, true) => refuse!("a plane has `trunks`, or `uplinks` and `spines`, not both"),
-            (false, false) if fec => refuse!("`fec` is for trunks, and this plane has none"),
-            (false, false) => {}
-            _ if nodes == 1 => refuse!("trunks and spines join nodes, and `nodes` is 1"),
-            (false, true) if spines == 0 || spines > uplinks => {
-                refuse!("`spines` is {spines}, and must be from 1 to `uplinks`, which is {uplinks}")
-            }
-            _ => {}
-        }
-        within("count", self.count.unwrap_or(1), 1..=MAX_GPU_LINKS)
-    }
-}
-
 impl Direct {
     fn read(source: &Source, table: &Spanned<DirectLinks>, gpus: usize) -> Result<Self> {
         let at_table = |error: FabricError| error.at(source.place(table));
@@ -269,11 +226,22 @@ impl Direct {
     }
 }
 
-pub(super) fn within(what: &str, value: usize, allowed: RangeInclusive<usize>) -> Result<usize> {
-    if !allowed.contains(&value) {
-        let quote = if what.starts_with("the ") { "" } else { "`" };
-        let (least, most) = allowed.into_inner();
-        refuse!("{quote}{what}{quote} is {value}, and must be {least} to {most}");
+/// An entry of `[[parts]]`: a numbered series such as `tray0`, `tray1`, or one name for a list.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with a `name`")]
+pub(super) struct PartName {
+    pub name: String,
+    pub gpus: Option<usize>,
+    pub switches: Option<usize>,
+    pub nodes: Option<usize>,
+    #[serde(default, deserialize_with = "words")]
+    pub of: String,
+    #[serde(skip)]
+    pub place: String,
+}
+
+impl PartName {
+    pub fn suits_any_planes(&self) -> bool {
+        self.gpus.or(self.nodes).is_some()
     }
-    Ok(value)
 }

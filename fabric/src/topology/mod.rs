@@ -3,47 +3,32 @@
 //! A **node** is some GPUs with one **leaf** switch in each **plane**. Planes share no switch. Within
 //! one, the leaves are joined by **trunks**: to each other, or to **spines**.
 
+mod device;
 mod faults;
 mod file;
+mod names;
+mod open;
 mod parts;
+mod plane;
 mod timeouts;
 mod wiring;
 
-use std::fmt;
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Arc;
 
 use flitforge_spec::Config;
 use flitforge_spec::packet::FLIT_BYTES;
-use flitforge_spec::text::Source;
 
+pub use self::device::{Device, End};
 pub use self::faults::Faults;
-use self::file::{Blueprint, PlaneShape};
-use self::parts::Names;
+use self::file::Blueprint;
+use self::names::Names;
+use self::plane::PlaneShape;
 use self::timeouts::Timeouts;
 pub(super) use self::wiring::Bundle;
 use self::wiring::Wiring;
 use super::gpu::Gpu;
-use super::input::look_up;
-use super::{FabricError, Result, refuse};
-
-macro_rules! systems {
-    ($($name:literal),*) => {
-        [$(($name, include_str!(concat!("../../systems/", $name, ".toml")))),*]
-    };
-}
-
-const SYSTEMS: [(&str, &str); 8] = systems![
-    "dgx1",
-    "dgx2",
-    "dgx-a100",
-    "dgx-h100",
-    "nvlink-network-256",
-    "nvl72",
-    "nvl36x2",
-    "nvl576"
-];
+use super::{FabricError, Result};
 
 /// A system that can be built. A clone shares its data.
 #[derive(Clone, Debug)]
@@ -53,92 +38,7 @@ pub struct Topology {
     names: Arc<Names>,
 }
 
-/// A GPU or a switch, by its number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Device {
-    /// Its number is also its endpoint ID.
-    Gpu(usize),
-    /// The leaves come first, node by node, and then the spines.
-    Switch(usize),
-}
-
-/// One end of a link.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct End {
-    /// Where it is.
-    pub device: Device,
-    /// A switch's port, or the number of a GPU's link.
-    pub port: usize,
-}
-
-impl Device {
-    /// Among its kind.
-    pub fn number(self) -> usize {
-        let (Self::Gpu(number) | Self::Switch(number)) = self;
-        number
-    }
-
-    /// Its end of the link at `port`.
-    pub fn port(self, port: usize) -> End {
-        End { device: self, port }
-    }
-}
-
-impl fmt::Display for Device {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Gpu(number) => write!(f, "gpu{number}"),
-            Self::Switch(number) => write!(f, "switch{number}"),
-        }
-    }
-}
-
-impl fmt::Display for End {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.device, self.port)
-    }
-}
-
 impl Topology {
-    /// The names of the published systems.
-    pub fn names() -> impl Iterator<Item = &'static str> {
-        SYSTEMS.iter().map(|(name, _)| *name)
-    }
-
-    /// The published system of this name.
-    pub fn named(name: &str) -> Result<Self> {
-        Self::open(Path::new(look_up("system", name, &SYSTEMS)?.0), &[])
-    }
-
-    /// The published system that `system` names, or else the one in that file, with `KEY=VALUE`
-    /// settings applied to its chip.
-    pub fn open(system: &Path, settings: &[&str]) -> Result<Self> {
-        let source = match look_up("system", &system.to_string_lossy(), &SYSTEMS) {
-            Ok((name, &text)) => Source::new(name, text),
-            Err(unknown) if system.extension().is_none() && !system.exists() => {
-                refuse!("{unknown}, and no such file")
-            }
-            Err(_) => Source::read(system).map_err(FabricError::new)?,
-        };
-        Self::build(Blueprint::read(&source, settings)?)
-    }
-
-    /// The system that a TOML `text` describes.
-    pub fn parse(name: &str, text: &str) -> Result<Self> {
-        Self::build(Blueprint::read(&Source::new(name, text), &[])?)
-    }
-
-    /// The same GPUs with only one of the planes, whose switches are numbered anew.
-    pub fn only_plane(&self, plane: usize) -> Result<Self> {
-        Self::build(self.blueprint.only_plane(plane)?)
-    }
-
-    fn build(blueprint: Blueprint) -> Result<Self> {
-        let wiring = Wiring::new(&blueprint)?.into();
-        let unnamed = Self { wiring, blueprint: blueprint.into(), names: Arc::default() };
-        Ok(Self { names: Names::of(&unnamed)?.into(), ..unnamed })
-    }
-
     /// The system's name, or its file's.
     pub fn name(&self) -> &str {
         &self.blueprint.name

@@ -3,55 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use flitforge_spec::text;
-use serde::Deserialize;
 
-use super::file::within;
-use super::{Device, End, Topology};
-use crate::input::{folded, list, words};
+use super::Topology;
+use super::device::Device;
+use super::file::PartName;
+use super::names::{Names, Part, Series};
+use crate::input::{folded, list, within};
 use crate::{Result, refuse};
-
-/// An entry of `[[parts]]`: a numbered series such as `tray0`, `tray1`, or one name for a list.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table with a `name`")]
-pub(super) struct PartName {
-    pub name: String,
-    pub gpus: Option<usize>,
-    pub switches: Option<usize>,
-    pub nodes: Option<usize>,
-    #[serde(default, deserialize_with = "words")]
-    pub of: String,
-    #[serde(skip)]
-    pub place: String,
-}
-
-impl PartName {
-    pub fn suits_any_planes(&self) -> bool {
-        self.gpus.or(self.nodes).is_some()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Part {
-    Device(Device),
-    /// By its lower end.
-    Link(End),
-}
-
-/// What the members of a numbered series consist of, and how many of those each has.
-#[derive(Clone, Copy, Debug)]
-enum Series {
-    Gpus(usize),
-    Switches(usize),
-    Nodes(usize),
-    Planes,
-}
-
-/// The built-in names and those of `[[parts]]`, each in lower case.
-#[derive(Debug, Default)]
-pub(super) struct Names {
-    series: BTreeMap<String, Series>,
-    lists: BTreeMap<String, BTreeSet<Part>>,
-}
 
 impl Names {
     pub fn of(topology: &Topology) -> Result<Self> {

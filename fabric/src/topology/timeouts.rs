@@ -5,7 +5,7 @@ use flitforge_spec::config::Feature;
 use flitforge_spec::packet::{GROUP_SLOTS, MAX_PACKET_FLITS};
 use flitforge_spec::registers::LINK_TIMEOUT;
 
-use super::file::PlaneShape;
+use super::plane::PlaneShape;
 
 /// A link's round trip, and three tries after errors.
 const LINK_TRIPS: usize = 4;

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 
-use super::file::{Blueprint, PlaneShape};
-use super::{Device, End};
+use super::device::{Device, End};
+use super::file::Blueprint;
+use super::plane::PlaneShape;
 use crate::{Result, refuse};
 
 #[derive(Debug)]

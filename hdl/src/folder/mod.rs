@@ -4,6 +4,7 @@ mod file_list;
 mod inputs;
 mod manifest;
 mod origin;
+mod package;
 mod read;
 #[cfg(test)]
 mod tests;
@@ -15,8 +16,9 @@ use std::path::Path;
 use flitforge_files::WriteError;
 pub use inputs::inputs;
 pub use origin::{FIRST_REVISION, Origin, origin};
+pub use package::Package;
 pub use read::{Folder, read};
-pub use write::{Package, write};
+pub use write::write;
 
 const FILE_LIST: &str = "files.f";
 const MANIFEST: &str = "manifest.json";

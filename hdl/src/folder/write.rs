@@ -8,6 +8,7 @@ use flitforge_files::{OutputFolder, Writer};
 use serde::Serialize;
 
 use super::manifest::{Fingerprint, Manifest};
+use super::package::Package;
 use super::{FILE_LIST, FolderError, JOURNAL, MANIFEST, if_present};
 use crate::Design;
 
@@ -19,20 +20,6 @@ pub fn write(
 ) -> Result<(), FolderError> {
     let folder = Writer::default().into_folder(folder.as_ref())?;
     Package { design, config, revision: None, extras: &[] }.write(&folder)
-}
-
-/// All that goes into a folder.
-#[derive(Debug)]
-pub struct Package<'a, C> {
-    /// The modules.
-    pub design: &'a Design,
-    /// For the manifest.
-    pub config: &'a C,
-    /// For the manifest, if the design has revisions.
-    pub revision: Option<u32>,
-    /// The name and text of some register maps (`.h`, `.rdl`) and files for other flows (`.core`,
-    /// `.sdc`, `.veo`, `.md`, `.lib`, `.tcl`).
-    pub extras: &'a [(String, String)],
 }
 
 /// The text of each file, by name.

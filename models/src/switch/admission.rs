@@ -13,8 +13,9 @@ use flitforge_spec::registers::{
     Cause, GROUP_BASE, GROUP_LIMIT, IDENTITY, PARTITION, RANGE_BASE, RANGE_LIMIT, TENANT, TENANTS,
 };
 
+use super::outcome::Outcome;
 use super::registers::Registers;
-use super::{Outcome, routing};
+use super::routing;
 use crate::{Rights, Stamp, is_group_request};
 
 /// One input port, with its own copy of the tables.

@@ -2,14 +2,13 @@
 
 mod admission;
 mod groups;
+mod outcome;
 mod registers;
 mod routing;
 
-use std::fmt;
-
 use flitforge_spec::Config;
 use flitforge_spec::packet::header::SOURCE;
-use flitforge_spec::packet::{Class, Header, Status};
+use flitforge_spec::packet::{Class, Header};
 use flitforge_spec::registers::{
     BusError, Cause, GROUP_TIMEOUTS, MALFORMED_REQUESTS, MALFORMED_RESPONSES, REFUSED_REQUESTS,
     REFUSED_RESPONSES, Register, RegisterBus, STRAY_ANSWERS, Scope,
@@ -18,40 +17,11 @@ use flitforge_spec::registers::{
 use self::admission::Input;
 pub use self::groups::Service;
 use self::groups::group_response;
+pub use self::outcome::Outcome;
 use self::registers::Registers;
 use crate::faults::status_of;
 use crate::format::malformation;
-use crate::{Malformation, Packet, is_group_request, response_to};
-
-/// What must happen to a packet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    /// It leaves by this port, once, with the header that [`Switch::identify`] gives.
-    Forward(usize),
-    /// It is a group request, for [`Switch::serve`].
-    Serve,
-    /// It is this member's answer, for the [`Service`] that has its [`Stamp`](crate::Stamp).
-    Answer(usize),
-    /// It is a refused request: this lone header leaves by the port where it came in.
-    Refuse(Header),
-    /// It is a refused response, and nothing leaves. A request would have got this status.
-    Discard(Status),
-    /// It is malformed, and nothing leaves.
-    Malformed(Malformation),
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Forward(port) => write!(f, "forwarded to port {port}"),
-            Self::Serve => write!(f, "served as a group request"),
-            Self::Answer(member) => write!(f, "merged as the answer of member {member}"),
-            Self::Refuse(refusal) => write!(f, "refused with {refusal}"),
-            Self::Discard(status) => write!(f, "dropped ({status})"),
-            Self::Malformed(rule) => write!(f, "dropped ({rule})"),
-        }
-    }
-}
+use crate::{Packet, is_group_request, response_to};
 
 /// A switch that has come out of reset and is ready. It is programmed as a [`RegisterBus`].
 #[derive(Clone, Debug)]

@@ -2,8 +2,8 @@
 
 use maud::{PreEscaped, html};
 
-use super::page::{Card, Scope, Section, count};
 use super::saved::{Body, Measurement, Module, Synthesis};
+use super::section::{Card, Scope, Section, count};
 use super::status::Status;
 use crate::{plot, sweep};
 

@@ -8,6 +8,7 @@ mod page;
 mod plan_status;
 mod results;
 mod saved;
+mod section;
 mod status;
 mod tests_run;
 

@@ -6,8 +6,8 @@ use flitforge_suites::chip::TESTS;
 use flitforge_verification::plan::{self, Promise};
 use maud::html;
 
-use super::page::{Scope, Section};
 use super::saved::Body;
+use super::section::{Scope, Section};
 use super::status::Status;
 use super::tests_run::{of_cases, rust_tests};
 

@@ -7,8 +7,8 @@ use flitforge_verification::mutate::Fate;
 use flitforge_verification::prove::{self, Outcome};
 use maud::{Markup, html};
 
-use super::page::{Card, Scope, Section, count};
 use super::saved::{Body, CosimTest, Proof, Regression};
+use super::section::{Card, Scope, Section, count};
 use super::status::Status;
 use crate::{Counts, Error};
 

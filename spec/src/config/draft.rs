@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use serde::{Deserialize, Deserializer};
 use toml::{Spanned, Value};
 
-use super::keys::{DEPENDENT_KEYS, FEATURES_OFF, KEYS};
-use super::{Config, ConfigError, FORMAT, PRESETS, PortInterface, preset_names};
+use super::ConfigError;
+use super::chip::{Config, PortInterface};
+use super::keys::{DEPENDENT_KEYS, FEATURES_OFF, FORMAT, KEYS};
+use super::presets::{PRESETS, preset_names};
 use crate::text::{Source, excerpt, nearest};
 
 /// A configuration that may still change. Every key has a value that is valid on its own.
@@ -57,7 +60,7 @@ impl Draft {
         Self::stored(table).expect("a finished configuration is valid")
     }
 
-    pub(super) fn stored(table: toml::Table) -> Result<Self, ConfigError> {
+    fn stored(table: toml::Table) -> Result<Self, ConfigError> {
         let place = "the stored configuration";
         let entry = |(key, value)| Entry { place: place.to_owned(), key, value };
         // A chip that was stored before a feature existed does not have it.
@@ -200,6 +203,22 @@ impl Draft {
         })?;
         self.settings.insert(key, Setting { value, place, origin });
         Ok(())
+    }
+}
+
+impl Config {
+    /// The preset of this name, with `KEY=VALUE` settings applied in order.
+    pub fn from_preset(name: &str, settings: &[&str]) -> Result<Self, ConfigError> {
+        let preset = Draft::preset(name)?;
+        settings.iter().try_fold(preset, |draft, setting| draft.set(setting))?.finish()
+    }
+}
+
+/// A stored configuration passes the same checks as a typed one.
+impl<'de> Deserialize<'de> for Config {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let table = toml::Table::deserialize(deserializer)?;
+        Draft::stored(table).and_then(Draft::finish).map_err(serde::de::Error::custom)
     }
 }
 

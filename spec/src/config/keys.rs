@@ -4,10 +4,22 @@ use std::ops::RangeInclusive;
 
 use toml::Value;
 
-use super::{FORMAT, MAX_PORTS, MAX_TENANTS, MIN_PORTS};
 use crate::packet::{MAX_ENDPOINTS, MAX_GROUPS, MAX_PACKET_FLITS};
-use crate::registers::fields::FIRST;
 
+/// The fewest ports that a chip can have.
+pub const MIN_PORTS: usize = 2;
+
+/// The most ports that a chip can have.
+pub const MAX_PORTS: usize = 128;
+
+/// The most tenants that a chip can keep apart.
+pub const MAX_TENANTS: usize = 256;
+
+/// The version of the configuration format, which a file may state as `format`.
+pub(super) const FORMAT: u32 = 1;
+
+/// The longest port list, whose places the register map must have bits for.
+pub(crate) const MAX_PORT_LIST_ENTRIES: usize = 1024;
 const MAX_BUFFER_FLITS: usize = 1 << 16;
 /// Keeps a link's buffers within half the range of its counts.
 const MAX_CABLE_DELAY: usize = 900;
@@ -33,7 +45,7 @@ pub(super) const KEYS: [(&str, Allowed); 20] = [
     ("response_buffer_flits", Allowed::BufferFlits),
     ("output_buffer_flits", Allowed::BufferFlits),
     ("endpoints", Allowed::Count(MIN_PORTS..=MAX_ENDPOINTS)),
-    ("port_list_entries", Allowed::Count(MIN_PORTS..=1 << FIRST.width)),
+    ("port_list_entries", Allowed::Count(MIN_PORTS..=MAX_PORT_LIST_ENTRIES)),
     ("groups", Allowed::Count(0..=MAX_GROUPS)),
     ("reduction_room", Allowed::Count(1..=8)),
     ("fp8", Allowed::Flag),

@@ -2,6 +2,7 @@
 
 use super::Cause;
 use crate::Field;
+use crate::config::MAX_PORT_LIST_ENTRIES;
 
 /// All of a register.
 pub const VALUE: Field = Field::new("value", 0, 32);
@@ -9,7 +10,7 @@ pub const VALUE: Field = Field::new("value", 0, 32);
 pub const READY: Field = Field::new("ready", 0, 1);
 
 /// In [`ROUTE`](super::ROUTE): where the route's ports start in the port list.
-pub const FIRST: Field = Field::new("first", 0, 10);
+pub const FIRST: Field = Field::new("first", 0, MAX_PORT_LIST_ENTRIES.ilog2() as usize);
 /// In [`ROUTE`](super::ROUTE): how many ports the route has.
 pub const COUNT: Field = Field::new("count", 10, 8);
 /// In [`PORT_LIST`](super::PORT_LIST) and [`FIRST_FAULT`](super::FIRST_FAULT): a port.

@@ -1,11 +1,13 @@
 //! What every reader of a user's text file needs.
 
+mod error;
 mod source;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+pub use self::error::ConfigError;
 pub use self::source::Source;
 
 /// Far more than any input needs; it stops a wrong path such as a device or a waveform.

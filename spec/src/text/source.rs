@@ -7,8 +7,7 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
-use super::{excerpt, printable, read};
-use crate::config::ConfigError;
+use super::{ConfigError, excerpt, printable, read};
 
 /// Rust's names for what a value should have been, and a user's.
 const PLAIN_WORDS: [(&str, &str); 4] = [

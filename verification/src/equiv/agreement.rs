@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use flitforge_eda::Deadline;
 
-use super::hierarchy::{Comparison, Outcome};
+use super::comparison::Comparison;
 use super::input::Design;
+use super::outcome::Outcome;
 use super::runs::PowerUp;
 use crate::Error;
 use crate::netlist::{Boxes, Netlist, Semantics, View};

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use indexmap::IndexSet;
 
-use super::hierarchy::{Comparison, Node, Nodes, Outcome, Proof};
+use super::comparison::Comparison;
 use super::model::Reset;
+use super::outcome::{Node, Nodes, Outcome, Proof};
 use super::pairing::Pair;
 use super::{Difference, Disagreement, Method, ModuleReport, Report, Verdict};
 use crate::waves::Waves;

@@ -1,7 +1,7 @@
 //! Which parts of a pair of modules stay closed while it is compared.
 
-use super::hierarchy::{Nodes, Outcome, Proof};
 use super::model::{Pin, Reset};
+use super::outcome::{Nodes, Outcome, Proof};
 use super::pairing::{self, Pair};
 use crate::logic::Lit;
 use crate::netlist::{Boxes, Circuit, Netlist};

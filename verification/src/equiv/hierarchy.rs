@@ -5,89 +5,26 @@
 //! the other, or never show.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use flitforge_eda::Deadline;
-use indexmap::IndexMap;
 use rayon::prelude::*;
 
+use super::Method;
 use super::combinational::{self, Agreement};
-use super::contract::Rams;
+use super::comparison::Comparison;
 use super::cuts::{Closed, Cuts};
-use super::model::{Matching, Pin, Reset};
-use super::pairing::{self, Pair, Part};
+use super::model::{Matching, Reset};
+use super::outcome::{Node, Nodes, Outcome, Proof};
+use super::pairing::{self, Pair};
 use super::runs::{Equality, Finding, PowerUp, Runs};
-use super::{Counterexample, Method};
 use crate::Error;
-use crate::netlist::{Circuit, Obstacle, View};
-use crate::solve::Abc;
+use crate::netlist::{Circuit, Obstacle};
 
 /// The top has this many times the effort of another module, while no difference is known.
 const TOP_EFFORT: u32 = 10;
 /// A known difference is followed into circuits of up to this part of the usual size. Merely setting
 /// up a larger one takes all the effort.
 const FOLLOWED_PART: usize = 4;
-
-#[derive(Clone, Copy)]
-pub struct Comparison<'a> {
-    pub views: [View<'a>; 2],
-    pub abc: &'a Abc,
-    /// It is active in the first cycle.
-    pub reset: Option<&'a Reset>,
-    pub counts_reset_cycle: bool,
-    pub power_up: PowerUp,
-    /// Whether they are two readings of one design. Outputs may then be X throughout, but no X may be
-    /// taken for 0 or 1.
-    pub is_of_readings: bool,
-    pub rams: &'a Rams,
-    /// For each module whose parts are opened. Once a difference is known, the unchanged ones share it.
-    pub effort: Duration,
-    /// No larger circuit is flattened.
-    pub most_gates: usize,
-    pub deadline: Deadline,
-}
-
-/// Each pair of modules, after its parts.
-pub type Nodes = IndexMap<Pair, Node>;
-
-pub struct Node {
-    pub parts: Vec<Part>,
-    /// Whether it is equivalent if its parts are.
-    pub is_unchanged: bool,
-    pub outcome: Outcome,
-}
-
-#[derive(Clone)]
-pub enum Outcome {
-    Proved(Proof),
-    /// With `has_boxes`, the outputs of the parts that are equivalent were taken to be free.
-    Differs {
-        example: Box<Counterexample>,
-        has_boxes: bool,
-    },
-    /// A limit was reached.
-    OutOfReach(String),
-    Undecided(String),
-}
-
-#[derive(Clone)]
-pub struct Proof {
-    pub method: Method,
-    /// Whether X may reach a gold output also after the first cycles.
-    pub keeps_unknowns: bool,
-    /// Unless it holds from every state in which matched registers agree.
-    pub runs: Option<Equality>,
-}
-
-impl Proof {
-    pub fn exact(method: Method) -> Self {
-        Self { method, keeps_unknowns: false, runs: None }
-    }
-
-    pub fn reset_edge(&self) -> Option<&(Pin, bool)> {
-        self.runs.as_ref()?.reset_edge.as_ref()
-    }
-}
 
 impl Comparison<'_> {
     pub fn run(&self, top: &Pair) -> Result<Nodes, Error> {

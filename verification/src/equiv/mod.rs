@@ -2,6 +2,7 @@
 
 mod agreement;
 mod combinational;
+mod comparison;
 mod conclusion;
 mod contract;
 mod counterexample;
@@ -10,7 +11,9 @@ mod hierarchy;
 mod induction;
 mod input;
 mod model;
+mod outcome;
 mod pairing;
+mod rams;
 mod report;
 mod runs;
 mod session;
@@ -24,17 +27,16 @@ use flitforge_eda::{Deadline, EdaError};
 use flitforge_files::Writer;
 use flitforge_hdl::folder;
 
+pub(crate) use self::comparison::Comparison;
 pub(crate) use self::contract::Rams;
-use self::counterexample::Counterexample;
-pub(crate) use self::hierarchy::{Comparison, Outcome};
 pub use self::input::{Options, Reading};
 pub(crate) use self::model::Reset;
+pub(crate) use self::outcome::Outcome;
 pub use self::report::{Difference, Disagreement, Method, ModuleReport, Report, Verdict};
 pub(crate) use self::runs::PowerUp;
+use self::session::STACK_BYTES;
 use crate::Error;
 
-/// A long chain of `else if` nests that deep.
-const STACK_BYTES: usize = 512 << 20;
 /// After the time limit, for the work to notice it and say how far it came.
 const GRACE: Duration = Duration::from_secs(1);
 

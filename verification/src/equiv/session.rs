@@ -10,8 +10,8 @@ use super::agreement::{Doubt, Inquiry};
 use super::contract::{Rams, Shape};
 use super::input::{Design, Loader, align};
 use super::{
-    Comparison, Disagreement, Options, Outcome, PowerUp, Reading, Report, Reset, STACK_BYTES,
-    Verdict, conclusion,
+    Comparison, Disagreement, Options, Outcome, PowerUp, Reading, Report, Reset, Verdict,
+    conclusion,
 };
 use crate::Error;
 use crate::liberty::Library;
@@ -19,6 +19,9 @@ use crate::netlist::{Boxes, Circuit, Netlist, Semantics, View};
 use crate::solve::Abc;
 use crate::verilog::{Finding, ModuleOutline};
 use crate::waves::Waves;
+
+/// A long chain of `else if` nests that deep.
+pub(super) const STACK_BYTES: usize = 512 << 20;
 
 /// Larger circuits are out of the solvers' reach.
 const MOST_GATES: usize = 6_000_000;

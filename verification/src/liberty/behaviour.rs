@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use super::pins::{Lane, MOST_BITS, Pins, Signal};
+use super::refusal::Refusal;
 use super::statetable::Table;
 use super::syntax::{Group, words};
-use super::{Behaviour, Function, Level, Output, Refusal, Role, Store, StoreKind};
-use super::{clock_gate, function};
+use super::{Behaviour, Function, Level, Output, Role, Store, StoreKind, clock_gate, function};
 
 /// Each makes an output something else than its function says.
 const UNMODELLED_ON_OUTPUTS: [&str; 4] =

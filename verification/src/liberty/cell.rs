@@ -1,6 +1,7 @@
 //! A cell: its ports, and what it does.
 
 use super::Function;
+use super::function::Pin;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cell {
@@ -24,14 +25,6 @@ pub enum Role {
     Inout,
     Power,
     Ground,
-}
-
-/// One bit of a port.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Pin {
-    pub port: usize,
-    /// Bit 0 is the one at `bit_to`.
-    pub bit: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,7 +1,8 @@
 //! A clock gate that gives only its style, and the part that each pin plays.
 
 use super::pins::Pins;
-use super::{Behaviour, Function, Output, Refusal, Role, Store};
+use super::refusal::Refusal;
+use super::{Behaviour, Function, Output, Role, Store};
 
 /// `style` is the value of `clock_gating_integrated_cell`.
 pub fn of_style(style: &str, pins: &Pins) -> Result<Behaviour, Refusal> {

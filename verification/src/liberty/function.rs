@@ -2,7 +2,15 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use super::{Pin, Refusal};
+use super::refusal::Refusal;
+
+/// One bit of a port.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Pin {
+    pub port: usize,
+    /// Bit 0 is the one at `bit_to`.
+    pub bit: usize,
+}
 
 const MOST_BRACKETS: usize = 32;
 

@@ -6,6 +6,7 @@ mod clock_gate;
 mod comparison;
 mod function;
 mod pins;
+mod refusal;
 mod statetable;
 mod syntax;
 mod targets;
@@ -18,15 +19,12 @@ use std::path::{Path, PathBuf};
 
 use flitforge_eda::Deadline;
 
-pub use self::cell::{Behaviour, Cell, Level, Output, Pin, Port, Role, Store, StoreKind};
-pub use self::function::Function;
+pub use self::cell::{Behaviour, Cell, Level, Output, Port, Role, Store, StoreKind};
+pub use self::function::{Function, Pin};
 use self::pins::Pins;
 use self::syntax::{Group, Keep};
 pub use self::targets::{Buffer, Targets};
 use crate::Error;
-
-/// What is not understood in a cell, as a noun phrase.
-type Refusal = String;
 
 /// The cells of one or more files.
 #[derive(Default)]

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
+use super::refusal::Refusal;
 use super::syntax::{Group, words};
-use super::{Pin, Port, Refusal, Role};
+use super::{Pin, Port, Role};
 
 /// The most bits in a bus or a bank, and in all the declarations of a cell.
 pub const MOST_BITS: usize = 1 << 16;

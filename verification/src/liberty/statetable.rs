@@ -1,7 +1,8 @@
 //! A level-sensitive `statetable` with one node, as a latch.
 
+use super::refusal::Refusal;
 use super::syntax::{Group, words};
-use super::{Function, Refusal, Store};
+use super::{Function, Store};
 
 const MOST_INPUTS: usize = 8;
 

@@ -1,8 +1,8 @@
 //! The operators that give X if any bit of their operands is X.
 
 use super::Cell;
-use super::cells::{Outcome, constant, resized};
 use super::gates::Gates;
+use super::operands::{Outcome, constant, resized};
 use crate::logic::{Algebra, Lit, Operator, Words};
 
 /// `None` unless the cell is one of them.

@@ -1,19 +1,11 @@
 //! What Yosys's combinational cells compute, and where they give X.
 
-use std::iter;
-
 use super::circuit::PASSED_ON;
 use super::draft::Draft;
 use super::gates::Gates;
+use super::operands::{Outcome, constant, resized};
 use super::{Bit, Cell, Obstacle, arithmetic};
 use crate::logic::{Algebra, Lit, Sum, Words};
-
-/// A result, and when all of it is X.
-pub struct Outcome {
-    pub word: Vec<Lit>,
-    /// With the cause.
-    pub fails: Option<(Lit, &'static str)>,
-}
 
 impl Draft<'_> {
     pub fn add_operator(&mut self, scope: usize, name: &str, cell: &Cell) -> Result<(), Obstacle> {
@@ -226,16 +218,6 @@ fn condition(
         }
         _ => return None,
     })
-}
-
-pub fn resized(word: &[Lit], width: usize, is_signed: bool) -> Vec<Lit> {
-    let fill = word.last().copied().filter(|_| is_signed).unwrap_or_default();
-    word.iter().copied().chain(iter::repeat(fill)).take(width).collect()
-}
-
-pub fn constant(value: usize, width: usize) -> Vec<Lit> {
-    let bit = |index| value.checked_shr(index).is_some_and(|rest| rest & 1 == 1).into();
-    (0..width as u32).map(bit).collect()
 }
 
 /// A window that may also start below the word.

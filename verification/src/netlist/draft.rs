@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::design::Definition;
 use super::gates::Gate;
-use super::latches::Trees;
 use super::module::is_public;
+use super::trees::Trees;
 use super::{Bit, Boxes, Cell, Check, CheckKind, Circuit, Direction, Module, Obstacle, View};
 use crate::logic::Lit;
 use crate::verilog::Finding;

@@ -2,96 +2,16 @@
 //!
 //! Yosys can do that too, but then fills in every X of that tree.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::draft::Draft;
 use super::gates::Gate;
-use super::module::is_public;
-use super::{Bit, Cell, Module, Obstacle, Register};
+use super::trees::{Driver, Trees};
+use super::{Bit, Cell, Obstacle, Register};
 use crate::logic::{Algebra, Lit, Words};
-
-/// The multiplexers of a module, and the unnamed wires between them.
-#[derive(Default)]
-pub struct Trees<'a> {
-    /// By unnamed wire.
-    drivers: FxHashMap<usize, Driver<'a>>,
-    /// The wires that any of those take as data.
-    leaves: FxHashSet<usize>,
-}
-
-#[derive(Clone, Copy)]
-enum Driver<'a> {
-    Bit(Bit),
-    /// With the position in its output.
-    Choice(&'a Cell, usize),
-}
 
 /// When a tree gives something else than the variable, and what. It never does without data.
 type Split = (Lit, Option<Lit>);
-
-impl<'a> Trees<'a> {
-    pub fn of(module: &'a Module) -> Self {
-        let choices =
-            module.cells.values().filter(|cell| matches!(cell.kind.as_str(), "$mux" | "$pmux"));
-        let outputs = choices.flat_map(|it| {
-            it.bits("Y").iter().zip(0..).map(move |(bit, at)| (bit, Driver::Choice(it, at)))
-        });
-        let (mut drivers, mut trees) = (Vec::from_iter(outputs), Self::default());
-        if drivers.is_empty() {
-            return trees;
-        }
-        for [driven, driver] in &module.connections {
-            drivers
-                .extend(driven.iter().zip(driver).map(|(bit, &driver)| (bit, Driver::Bit(driver))));
-        }
-        let is_unnamed =
-            |&wire: &usize| module.net_of(wire).is_some_and(|(name, ..)| !is_public(name));
-        for (bit, driver) in drivers {
-            if let Some(wire) = bit.wire().filter(is_unnamed) {
-                trees.leaves.extend(driver.data().filter_map(|bit| bit.wire()));
-                trees.drivers.insert(wire, driver);
-            }
-        }
-        trees
-    }
-
-    /// The multiplexer at which `root` leads back to `variable`, if it does.
-    pub fn feedback(&self, variable: Bit, root: Bit) -> Option<&'a Cell> {
-        variable
-            .wire()
-            .filter(|wire| self.leaves.contains(wire) && !self.drivers.contains_key(wire))?;
-        let (mut pending, mut seen) = (vec![(root, None)], FxHashSet::default());
-        while let Some((bit, choice)) = pending.pop() {
-            if bit == variable && choice.is_some() {
-                return choice;
-            }
-            if let Some(&driver) =
-                bit.wire().filter(|&it| seen.insert(it)).and_then(|it| self.drivers.get(&it))
-            {
-                let choice = if let Driver::Choice(cell, _) = driver {
-                    choice.or(Some(cell))
-                } else {
-                    choice
-                };
-                pending.extend(driver.data().map(|bit| (bit, choice)));
-            }
-        }
-        None
-    }
-}
-
-impl Driver<'_> {
-    /// A multiplexer's default comes first.
-    fn data(self) -> impl Iterator<Item = Bit> {
-        let (first, others, step) = match self {
-            Self::Bit(bit) => (bit, &[][..], 1),
-            Self::Choice(cell, at) => {
-                (cell.bits("A")[at], &cell.bits("B")[at..], cell.bits("A").len())
-            }
-        };
-        [first].into_iter().chain(others.iter().copied().step_by(step))
-    }
-}
 
 impl<'a> Draft<'a> {
     /// What the latch shows.

@@ -1,10 +1,10 @@
 //! A memory as a register for each bit, or as a box.
 
-use super::cells::constant;
 use super::circuit::PASSED_ON;
 use super::draft::Draft;
 use super::gates::{Gate, Gates};
 use super::module::digit;
+use super::operands::constant;
 use super::{Cell, Name, Obstacle, Register, TRACKED};
 use crate::logic::{Algebra, Lit, Words};
 

@@ -6,6 +6,7 @@ use std::path::Path;
 use flitforge_eda::{Deadline, EdaError, Job, Program, Sources, temporary_folder};
 
 use super::Netlist;
+use super::front_end::FrontEnd;
 use super::rtlil::{self, Problem};
 use crate::Error;
 use crate::verilog::{Lines, TEXT_FILE, Text, UNSIZED_X};
@@ -17,15 +18,6 @@ const HARNESS_LOWERING: &str = "proc -norom; delete t:$print; memory_collect; as
 pub struct Reader<'a> {
     pub yosys: &'a Program,
     pub deadline: Deadline,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum FrontEnd {
-    Verilog,
-    /// The same reader, with the part of SystemVerilog that it knows.
-    SystemVerilog,
-    /// All of SystemVerilog. It flattens the design.
-    Slang,
 }
 
 /// The module to elaborate.

@@ -2,52 +2,32 @@
 
 mod fanout;
 mod gates;
+mod options;
 mod paths;
 mod report;
+mod size;
 mod timing;
 mod yosys;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::time::Duration;
 
 use flitforge_eda::{Deadline, Tool, Toolbox, temporary_folder};
-use flitforge_files::Writer;
-use flitforge_hdl::folder::Package;
-use flitforge_hdl::{Design, ModuleArray, VerilogFile, folder};
+use flitforge_hdl::folder::{self, Package};
+use flitforge_hdl::{Design, ModuleArray};
 use flitforge_rtl::Block;
 use flitforge_spec::{Config, REVISION};
 use rayon::prelude::*;
 
+pub use self::options::Options;
 pub use self::paths::Path;
-pub use self::report::{ModuleReport, Report, Size};
-use self::yosys::{Mapped, Synthesis};
+pub use self::report::{ModuleReport, Report};
+pub use self::size::Size;
+use self::yosys::{Mapped, Synthesis, module_of};
 use crate::{Error, PREFIX, equiv};
 
 /// Yosys takes a moment to start, and a run of it uses one core.
 const MODULES_PER_RUN: usize = 16;
 const MANY_COPIES: usize = 16;
-
-/// How to synthesise.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// Whether to prove the netlist equivalent to the RTL.
-    pub check: bool,
-    /// The files of the library to map to, which may be compressed with gzip. Without any, the cells
-    /// are two-input gates, inverters and plain flip-flops.
-    pub liberty: Vec<PathBuf>,
-    /// Makes the SDC text. With it and a library, the netlist comes with all that OpenSTA needs.
-    pub constraints: Option<fn(&Design, &Config) -> String>,
-    /// Merges each module into its parent, unless it is a RAM or the parent has 16 or more of it.
-    pub flatten: bool,
-    /// A folder for the netlist.
-    pub out: Option<PathBuf>,
-    /// Knows the files that the netlist must spare.
-    pub writer: Writer,
-    /// For the whole run. One that reaches it is inconclusive.
-    pub time_limit: Option<Duration>,
-}
 
 /// Generates the block, and synthesises all of it but the RAMs.
 pub fn run(config: &Config, block: Block, options: &Options) -> Result<Report, Error> {
@@ -119,10 +99,6 @@ fn synthesise(
         modules.push(ModuleReport { name, instances: copies, own, longest_path });
     }
     Ok((netlist, modules))
-}
-
-fn module_of(file: &VerilogFile) -> &str {
-    file.name.trim_end_matches(".v")
 }
 
 fn is_merged(rtl: &Design, module: &str, options: &Options) -> bool {

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::fmt;
 
 use flitforge_testbench::Verdict;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::Path;
+use super::size::Size;
 use crate::equiv;
 
 /// The result of a run. It serialises to the JSON of `synth`, and its `Display` is for people.
@@ -45,22 +46,6 @@ pub struct ModuleReport {
     pub longest_path: Option<Path>,
 }
 
-/// How much hardware something is.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Size {
-    /// Combinational cells. Enables and resets are among them.
-    pub gates: usize,
-    /// Flip-flops.
-    pub flops: usize,
-    /// The bits of RAM macros.
-    pub ram_bits: usize,
-    /// The gates on the longest path between flip-flops, ports and parts.
-    pub depth: usize,
-    /// With a library: of gates and flip-flops, in its unit.
-    pub area: Option<f64>,
-}
-
 impl Report {
     pub(super) fn new(mut modules: Vec<ModuleReport>, check: Option<equiv::Report>) -> Self {
         modules.sort_by_key(|each| {
@@ -91,13 +76,6 @@ impl Report {
     pub(super) fn inconclusive(reason: String) -> Self {
         let (verdict, reason) = (Verdict::Inconclusive, Some(reason));
         Self { passed: false, verdict, reason, ..Self::new(Vec::new(), None) }
-    }
-}
-
-impl fmt::Display for Size {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{:>10}{:>9}{:>11}{:>7}", self.gates, self.flops, self.ram_bits, self.depth)?;
-        self.area.iter().try_for_each(|area| write!(f, "{area:>13.0}"))
     }
 }
 

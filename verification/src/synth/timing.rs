@@ -7,7 +7,7 @@ use std::path::{self, PathBuf};
 use flitforge_eda::EdaError;
 use flitforge_hdl::{Design, Memory, Word};
 
-use super::module_of;
+use super::yosys::module_of;
 
 const RAMS_HEADER: &str = include_str!("rams.lib.in");
 const SCRIPT: &str = include_str!("timing.tcl.in");

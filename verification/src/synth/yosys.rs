@@ -10,7 +10,7 @@ use flitforge_hdl::{Design, VerilogFile};
 
 use super::fanout::Fanout;
 use super::gates::{Gates, Kind, REGISTER_SUFFIX, invalid_netlist};
-use super::{Options, module_of};
+use super::options::Options;
 use crate::Error;
 use crate::liberty::Targets;
 
@@ -218,4 +218,8 @@ fn write(path: &Path, text: &str) -> Result<(), EdaError> {
 fn area_in(statistics: &str) -> f64 {
     let line = statistics.lines().find(|line| line.contains("Chip area for module"));
     line.and_then(|line| line.split_whitespace().last()?.parse().ok()).unwrap_or(0.0)
+}
+
+pub(super) fn module_of(file: &VerilogFile) -> &str {
+    file.name.trim_end_matches(".v")
 }

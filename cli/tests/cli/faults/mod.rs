@@ -2,6 +2,7 @@
 //!
 //! All faults are in one build, and a file says at power-up which of them is on.
 
+mod fault;
 mod in_fabrics;
 mod on_links;
 mod on_streams;
@@ -10,14 +11,12 @@ use std::fs;
 
 use tempfile::TempDir;
 
+use self::fault::Fault;
 use self::in_fabrics::{IN_FABRICS, SYSTEM};
 use self::on_links::{IN_ECC, IN_LINKS};
 use self::on_streams::{IN_GROUPS, IN_ISOLATION, IN_TELEMETRY, IN_TRANSLATION, LEAKS};
 use crate::edited_verilog::{edit_files, generated_chip};
 use crate::flitforge;
-
-/// The module, an expression in it, what that becomes, and the test that shows it.
-type Fault = [&'static str; 4];
 
 const NO_FAULT: usize = 9999;
 

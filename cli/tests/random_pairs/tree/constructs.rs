@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Clock, Design, Driver, Expression, FlipFlop, Id, Pragma, Ram, Statement};
+use super::ids::Id;
+use super::{Clock, Design, Driver, Expression, FlipFlop, Pragma, Ram, Statement};
 
 listed_enum! {
     Construct:

@@ -1,9 +1,7 @@
 //! Ways into the logic that drives a signal.
 
-use super::{
-    CLOCK, Case, Clock, Driver, ENABLE, Expression, FIRST_DATA_INPUT, FlipFlop, Id, Latch, RESET,
-    SECOND_CLOCK, Statement,
-};
+use super::ids::{CLOCK, ENABLE, FIRST_DATA_INPUT, Id, RESET, SECOND_CLOCK};
+use super::{Case, Clock, Driver, Expression, FlipFlop, Latch, Statement};
 
 impl Driver {
     pub fn statement(&mut self) -> Option<&mut Statement> {

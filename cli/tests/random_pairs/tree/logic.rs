@@ -1,6 +1,6 @@
 //! Expressions, and statements that assign one variable.
 
-use super::Id;
+use super::ids::Id;
 
 #[derive(Clone, PartialEq)]
 pub enum Expression {

@@ -2,21 +2,13 @@
 
 mod constructs;
 mod driver;
+mod ids;
 mod logic;
 mod other_reading;
 
+pub use self::ids::{CLOCK, ENABLE, FIRST_DATA_INPUT, Id, RESET, SECOND_CLOCK};
 pub use constructs::Construct;
 pub use logic::{Case, Expression, Guard, Hiding, Pragma, Slice, Statement};
-
-/// An index into [`Design::signals`].
-pub type Id = usize;
-
-// Every design starts with these inputs. Logic never reads them as data, which would be a race.
-pub const CLOCK: Id = 0;
-pub const SECOND_CLOCK: Id = 1;
-pub const RESET: Id = 2;
-pub const ENABLE: Id = 3;
-pub const FIRST_DATA_INPUT: Id = 4;
 
 #[derive(Clone, PartialEq)]
 pub struct Design {

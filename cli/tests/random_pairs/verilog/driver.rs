@@ -1,7 +1,8 @@
 //! Writes what declares and drives one signal.
 
 use super::logic::block;
-use super::{Body, Dialect, Printer, Storage, Variable};
+use super::printer::{Dialect, Printer};
+use super::{Body, Storage, Variable};
 use crate::tree::{
     Clock, Driver, Encoding, FIRST_DATA_INPUT, FlipFlop, RESET, Ram, Signal, Statement, Writer,
 };

@@ -1,6 +1,6 @@
 //! Writes expressions and statements.
 
-use super::{Dialect, Printer};
+use super::printer::{Dialect, Printer};
 use crate::tree::{Case, Expression, Guard, Hiding, Pragma, Slice, Statement};
 
 pub fn indent(text: &str) -> String {

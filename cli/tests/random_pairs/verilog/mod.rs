@@ -2,20 +2,11 @@
 
 mod driver;
 mod logic;
+mod printer;
 
+pub use self::printer::Dialect;
+use self::printer::Printer;
 use crate::tree::{Design, Driver, FIRST_DATA_INPUT, Id, Signal};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Dialect {
-    /// What `equiv` is given.
-    Source,
-    /// The same without `$isunknown`, which Icarus gets wrong on a part of a signed vector.
-    Simulation,
-    /// Without checks, and with guards that never see an X. Yosys does the rest of that reading.
-    Synthesis,
-    /// Makes a simulator follow the manual: a branch on X gives X wherever its arms differ.
-    Merging,
-}
 
 #[derive(Clone)]
 pub struct Verilog {
@@ -73,12 +64,6 @@ impl Body {
         let body = logic::indent(&self.lines.join("\n"));
         format!("module {name}({});\n{body}\nendmodule\n", ports.join(", "))
     }
-}
-
-#[derive(Clone, Copy)]
-struct Printer<'a> {
-    design: &'a Design,
-    dialect: Dialect,
 }
 
 /// The top module is `top`, after the prefix that every module's name gets.

@@ -15,7 +15,7 @@ use flitforge_spec::registers::fields;
 
 use self::moves::Moves;
 use self::pending::{Hop, Pending};
-use super::Manager;
+use super::state::Manager;
 use crate::Program;
 use crate::program::Step;
 

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::manager::{Manager, RunningJob, Tables};
 use flitforge_models::bits::bits;
+
+use crate::manager::state::Manager;
+use crate::manager::{RunningJob, Tables};
 
 pub(super) struct Moves {
     /// The tenants whose jobs end.

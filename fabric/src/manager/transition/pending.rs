@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use flitforge_models::Neighbour;
+use flitforge_models::bits::{bits, set_of};
 use flitforge_spec::config::Feature;
 use flitforge_spec::pages::FRAME_BYTES;
 use flitforge_spec::registers::{self as r, Cause, Register, Window, fields};
 
 use super::moves::{InPlane, Moves};
-use crate::manager::{Manager, Tables};
+use crate::manager::Tables;
+use crate::manager::state::Manager;
 use crate::{Device, Program};
-use flitforge_models::Neighbour;
-use flitforge_models::bits::{bits, set_of};
 
 /// One switch on its way.
 pub(super) struct Pending<'a> {

@@ -1,11 +1,11 @@
 //! Takes a switch from whatever state it is in to the settings that follow from the wiring alone.
 
+use flitforge_models::Identity;
 use flitforge_spec::registers::{self as r, Access, Register, Scope, Window, fields};
 
 use super::Pending;
 use crate::program::Step;
 use crate::{Device, Program};
-use flitforge_models::Identity;
 
 impl Pending<'_> {
     pub fn cut_off_all(&self, program: &mut Program) {

@@ -1,5 +1,6 @@
 //! The accesses that phases are made of.
 
+use flitforge_models::bits::bits;
 use flitforge_spec::Field;
 use flitforge_spec::registers::{
     CONTROL, MEMBER_RESET, PORT_STATUS, Register, WORDS_PER_SET, Window, fields,
@@ -8,7 +9,6 @@ use flitforge_spec::registers::{
 use super::Pending;
 use crate::Program;
 use crate::program::Step;
-use flitforge_models::bits::bits;
 
 impl Pending<'_> {
     /// A register that the chip lacks is passed over.

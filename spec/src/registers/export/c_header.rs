@@ -1,6 +1,6 @@
 //! The registers as macros, for C99 and C++.
 
-use super::{causes, registers};
+use super::present::{causes, registers};
 use crate::config::Feature;
 use crate::pages::{self, PageSize, entry};
 use crate::registers::{

@@ -1,6 +1,6 @@
 //! The registers in SystemRDL 2.0.
 
-use super::{causes, registers};
+use super::present::{causes, registers};
 use crate::config::Feature;
 use crate::registers::fields::{CAUSE, VALUE};
 use crate::registers::{

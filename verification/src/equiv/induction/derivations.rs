@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::hypothesis::{Company, Hypothesis};
+use super::hypothesis::{Company, Derivation, Hypothesis};
 use super::samples::{Fit, Samples};
 use crate::equiv::model::Miter;
 use crate::logic::{Lanes, Lit, Node, Trit};
@@ -12,12 +12,6 @@ use crate::logic::{Lanes, Lit, Node, Trit};
 /// The latches times the signals that are held against each other.
 const MOST_PAIRS: usize = 200_000_000;
 const MOST_CANDIDATES: usize = 4096;
-
-/// A latch equals a signal of the miter, wherever both are known.
-pub struct Derivation {
-    pub latch: usize,
-    pub signal: Trit,
-}
 
 pub struct Derivations<'a> {
     miter: &'a Miter,

@@ -2,9 +2,8 @@
 
 use rand::Rng;
 
-use super::Induction;
-use super::hypothesis::Hypothesis;
-use super::tables::Table;
+use super::hypothesis::{Hypothesis, Table};
+use super::problem::Induction;
 use crate::Error;
 use crate::logic::{Algebra, Graph, Lanes, Lit, Machine, Run, Trit, Words};
 use crate::solve::{Answer, Engine};

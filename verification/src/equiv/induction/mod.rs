@@ -6,8 +6,10 @@
 //! proof: nothing is believed until a solver has shown the base case and the step.
 
 mod derivations;
+mod fitting;
 mod frame;
 mod hypothesis;
+mod problem;
 mod samples;
 mod speculation;
 mod tables;
@@ -15,7 +17,6 @@ mod tables;
 use std::cell::LazyCell;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use flitforge_eda::Deadline;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashSet;
@@ -23,28 +24,10 @@ use rustc_hash::FxHashSet;
 use self::derivations::Derivations;
 use self::frame::{Frame, Probe, Stage};
 use self::hypothesis::Hypothesis;
+pub use self::problem::Induction;
 use self::samples::{Origin, Samples};
-use super::model::{Miter, Partner};
+use super::model::Partner;
 use crate::Error;
-use crate::logic::Lit;
-use crate::netlist::Circuit;
-use crate::solve::Abc;
-
-pub struct Induction<'a> {
-    pub abc: &'a Abc,
-    pub miter: &'a Miter,
-    /// Any output differs.
-    pub goal: Lit,
-    pub circuits: &'a [Circuit; 2],
-    /// By gold register.
-    pub partners: &'a [Option<Partner>],
-    /// Whether to guess nothing more of partners than that they are equal. That is quicker, and
-    /// enough for what synthesis does.
-    pub is_modest: bool,
-    /// The steps after power-up in which the relation need not hold yet. At least 1.
-    pub settling: usize,
-    pub deadline: Deadline,
-}
 
 impl Induction<'_> {
     /// Whether it has shown that no output ever differs. It gives up once `is_over` is set.

@@ -1,6 +1,6 @@
 //! States of the miter that the relation must allow, 64 to a sample.
 
-use super::Induction;
+use super::problem::Induction;
 use crate::solve::Explorer;
 
 const MOST_ROUNDS: usize = 300;

@@ -4,7 +4,7 @@
 //! one of those claims, or lets an output differ, the same holds without the replacements: up to the
 //! first broken claim, both machines run alike.
 
-use super::Induction;
+use super::problem::Induction;
 use super::samples::Samples;
 use crate::Error;
 use crate::logic::{Algebra, Latch, Lit, Machine, Run, Words};

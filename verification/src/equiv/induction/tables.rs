@@ -4,24 +4,13 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Induction;
-use super::hypothesis::{Company, Hypothesis, Link};
+use super::hypothesis::{Company, Hypothesis, Link, Table};
+use super::problem::Induction;
 use super::samples::{Fit, Origin, Samples};
 use crate::netlist::{Circuit, Name};
 
 /// Unless there are more registers on the gate side that want explaining.
 const MOST_ROWS: usize = 64;
-
-pub struct Table {
-    /// Latches without links.
-    pub columns: Vec<usize>,
-    pub rows: Vec<Vec<bool>>,
-    /// It need not hold while all latches of one of these sets are 1: the state machine may not have
-    /// been reset.
-    pub unless: Vec<Vec<usize>>,
-    /// The latches that tell when a bit of the gold word is X.
-    pub unknowns: Vec<usize>,
-}
 
 /// The latches of the words that both sides have by name, though no bit has a partner. `partners` is by gold register.
 pub fn coded(induction: &Induction, partners: &[Option<Link>]) -> FxHashSet<usize> {

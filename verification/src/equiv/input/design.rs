@@ -6,8 +6,8 @@ use std::sync::Arc;
 use flitforge_eda::{Deadline, EdaError, Program};
 use flitforge_hdl::folder::{self, Folder};
 
+use super::edit::Edit;
 use super::options::setting;
-use super::ports::Edit;
 use super::{Options, Reading};
 use crate::Error;
 use crate::liberty::{Library, Role};

@@ -1,6 +1,7 @@
 //! What the user gives: two designs, and how their ports answer to each other.
 
 mod design;
+mod edit;
 mod options;
 mod ports;
 mod second_opinion;

@@ -5,78 +5,20 @@
 
 mod flushing;
 mod power_up;
+mod question;
 mod race;
 mod vacuity;
 
-use flitforge_eda::Deadline;
-
 use self::flushing::flush;
 use self::power_up::Impression;
+pub use self::question::{Equality, Finding, PowerUp, Runs};
+use self::question::{Question, search};
 use self::race::Race;
 use self::vacuity::Gaps;
-use super::Counterexample;
-use super::model::{Clocking, Matching, Miter, Pin, Reset, Setting, Start};
+use super::model::{Clocking, Matching, Setting, Start};
 use crate::Error;
-use crate::logic::{Lit, Machine, Trace, Words};
-use crate::netlist::{Circuit, Obstacle, TRACKED};
-use crate::solve::{Abc, Answer, Engine, simulate};
-
-pub enum Finding {
-    Equal(Equality),
-    Different(Box<Counterexample>),
-    /// A limit was reached.
-    OutOfReach(String),
-    /// No more time would help.
-    Undecided(String),
-}
-
-#[derive(Clone, Default)]
-pub struct Equality {
-    /// The clock and its edge, if the first cycle was taken to be a reset.
-    pub reset_edge: Option<(Pin, bool)>,
-    /// Whether it holds for a part of a design. A part's inputs may change along with its clocks.
-    pub holds_within: bool,
-    /// Whether X may reach a gold output also after the first cycles.
-    pub keeps_unknowns: bool,
-    /// The outputs with bits that both sides tie to X.
-    pub undefined: Vec<String>,
-}
-
-/// What the registers without initial values hold at first.
-#[derive(Clone, Copy, PartialEq)]
-pub enum PowerUp {
-    /// X on the gold side, unless they can never lose it.
-    Usual,
-    /// 0 or 1, and twins the same.
-    Alike,
-    /// X on the gold side, but for the address that a RAM's contract watches.
-    Watching,
-    UnknownInGold,
-    UnknownInBoth,
-}
-
-pub struct Runs<'a> {
-    pub abc: &'a Abc,
-    pub circuits: &'a [Circuit; 2],
-    /// Only if both circuits have it.
-    pub reset: Option<&'a Reset>,
-    pub counts_reset_cycle: bool,
-    pub power_up: PowerUp,
-    /// Whether each output must be compared at some time.
-    pub refuses_vacuity: bool,
-    /// Whether the logic between matched registers is known to agree. That is a proof, but one in
-    /// which an X of the gate side counts as 0 or 1 once it is stored.
-    pub is_agreed: bool,
-    pub deadline: Deadline,
-}
-
-/// A miter, with how it starts.
-struct Question<'a> {
-    miter: Miter,
-    start: Start<'a>,
-    /// Any output differs.
-    goal: Lit,
-}
+use crate::netlist::{Obstacle, TRACKED};
+use crate::solve::Answer;
 
 /// In larger circuits that agree between their registers, no X is followed from cycle to cycle.
 const MOST_LATCHES_FOLLOWED: usize = 500;
@@ -191,13 +133,6 @@ impl Runs<'_> {
         }
     }
 
-    /// Random runs of these lengths, for one in `parts` of the time.
-    fn simulate(&self, question: &Question, lengths: &[usize], parts: u32) -> Option<Trace> {
-        let (machine, deadline) = (&question.miter.machine, self.share(parts));
-        let mut runs = lengths.iter().map(|&cycles| cycles.min(64 * (machine.latches.len() + 1)));
-        runs.find_map(|cycles| simulate(machine, question.goal, cycles, cycles as u64, deadline))
-    }
-
     /// `strictest` is the question in which the fewest twins power up alike.
     fn equal(
         &self,
@@ -226,48 +161,4 @@ impl Runs<'_> {
             undefined,
         }))
     }
-
-    fn share(&self, parts: u32) -> Deadline {
-        self.deadline.within(self.deadline.remaining() / parts)
-    }
-}
-
-impl<'a> Question<'a> {
-    fn new(setting: Setting, start: Start<'a>) -> Self {
-        let mut miter = Miter::of_runs(setting, start);
-        let goal = miter.machine.graph.any(&miter.mismatches.concat());
-        Self { miter, start, goal }
-    }
-
-    /// For the gold register of each pair: when it is 0 or 1.
-    fn known(&self, pairs: &Matching) -> Vec<Lit> {
-        pairs.0.iter().map(|&[gold, _]| !self.miter.shown[0][gold].unknown).collect()
-    }
-
-    fn is_reached_by(&self, trace: &Trace) -> bool {
-        self.miter.machine.replay(trace, &[self.goal]).last().is_some_and(|last| last[0])
-    }
-
-    fn difference(&self, setting: Setting, trace: &Trace) -> Finding {
-        Finding::Different(Counterexample::new(setting, self.start, &self.miter, trace).into())
-    }
-}
-
-/// One solver after another.
-fn search(
-    abc: &Abc,
-    machine: &Machine,
-    goals: &[Lit],
-    deadline: Deadline,
-) -> Result<Answer, Error> {
-    if machine.cone(goals).0.latches.is_empty() {
-        return abc.compare(machine, goals, Engine::Parities, deadline);
-    }
-    for (engine, parts) in [(Engine::Sequential, 3), (Engine::Bounded, 2), (Engine::Pdr, 1)] {
-        match abc.solve(machine, goals, engine, deadline.within(deadline.remaining() / parts))? {
-            Answer::Unknown => {}
-            answer => return Ok(answer),
-        }
-    }
-    Ok(Answer::Unknown)
 }

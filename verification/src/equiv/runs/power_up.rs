@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
+use super::question::{Question, Runs};
 use super::vacuity::unseen;
-use super::{Question, Runs};
 use crate::Error;
 use crate::equiv::model::{Matching, Setting, Start};
 use crate::logic::{Algebra, Lit, Machine, Run, Trace};

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::{panic, thread};
 
 use super::flushing::flush;
-use super::{PowerUp, Question, Runs};
+use super::question::{PowerUp, Question, Runs};
 use crate::Error;
 use crate::equiv::induction::Induction;
 use crate::equiv::model::Partner;

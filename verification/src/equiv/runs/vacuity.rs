@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use flitforge_eda::Deadline;
 
-use super::{Runs, search};
+use super::question::{Runs, search};
 use crate::Error;
 use crate::equiv::model::Miter;
 use crate::logic::{Lit, Machine};

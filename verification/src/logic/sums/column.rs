@@ -5,9 +5,9 @@ use std::hash::BuildHasher;
 use flitforge_eda::Deadline;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::heap::Heap;
 use super::signatures::{Signature, Signatures};
-use super::{Heap, adder};
-use crate::logic::{Graph, Lit};
+use crate::logic::{Graph, Lit, Words};
 
 /// How many ways of adding a column are followed at once.
 const BEAM: usize = 24;
@@ -240,4 +240,10 @@ fn outputs(way: &Way, inputs: &[usize]) -> [Signature; 2] {
 /// Each in rising order.
 fn triples(count: usize) -> impl Iterator<Item = [usize; 3]> {
     (0..count).flat_map(|c| (0..c).flat_map(move |b| (0..b).map(move |a| [a, b, c])))
+}
+
+/// The sum and the carry of two or three bits.
+pub(super) fn adder(graph: &mut Graph, bits: &[Lit]) -> [Lit; 2] {
+    let (sum, carry) = graph.add(&bits[..1], &bits[1..2], bits.get(2).copied().unwrap_or_default());
+    [sum[0], carry]
 }

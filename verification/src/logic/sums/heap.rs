@@ -1,6 +1,6 @@
 //! Lays a sum out as the bits that are to be added.
 
-use super::{Operator, Sum};
+use super::sum::{Operator, Sum};
 use crate::logic::{Algebra, Graph, Lit};
 
 /// By column, from the lowest, and then by row.

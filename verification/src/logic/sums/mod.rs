@@ -8,50 +8,22 @@
 mod column;
 mod heap;
 mod signatures;
+mod sum;
 
 use flitforge_eda::Deadline;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use self::heap::{Heap, Layout, source_of};
+use self::heap::{Layout, source_of};
 pub use self::signatures::PATTERN_WORDS;
 use self::signatures::{Signatures, Stimulus};
-use super::{Graph, Lit, Node, Words};
+pub use self::sum::{Operator, Sum};
+use super::{Graph, Lit, Node};
 
 /// Two words are added well enough as they are.
 const FEWEST_ROWS: usize = 3;
 /// A mean cost of the adders that no other layout is likely to beat.
 const CLOSE_FIT: f64 = 1.0;
-
-/// Says that some signals are a sum or a product of others, which are as wide.
-#[derive(Clone)]
-pub struct Sum {
-    pub operator: Operator,
-    pub operands: [Vec<Lit>; 2],
-    /// A bit that nothing needs may be missing.
-    pub result: Vec<Option<Lit>>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-}
-
-impl Sum {
-    /// In another graph. An operand's bit that has no copy cannot matter to a result's that has one.
-    pub fn copied(&self, copy: impl Fn(Lit) -> Option<Lit>) -> Option<Self> {
-        let mut result = Vec::from_iter(self.result.iter().map(|bit| copy((*bit)?)));
-        result.truncate(
-            result.iter().rposition(|bit| bit.is_some_and(|it| it.constant().is_none()))? + 1,
-        );
-        let word = |word: &Vec<Lit>| {
-            word[..result.len()].iter().map(|&bit| copy(bit).unwrap_or_default()).collect()
-        };
-        Some(Self { operator: self.operator, operands: self.operands.each_ref().map(word), result })
-    }
-}
 
 /// Adds the new sums to `graph`. By node of an old result: the signal that is the same.
 pub fn rebuilt(
@@ -109,15 +81,11 @@ fn added_up(
     Some(ways.into_iter().min_by(|a, b| a.1.total_cmp(&b.1))?.0)
 }
 
-/// The sum and the carry of two or three bits.
-fn adder(graph: &mut Graph, bits: &[Lit]) -> [Lit; 2] {
-    let (sum, carry) = graph.add(&bits[..1], &bits[1..2], bits.get(2).copied().unwrap_or_default());
-    [sum[0], carry]
-}
-
 #[cfg(test)]
 mod tests {
+    use super::column::adder;
     use super::*;
+    use crate::logic::Words;
     use crate::logic::{Lanes, counting};
 
     /// The last of the sums as a synthesis tool builds it, without the results of the others.

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Operator, Sum};
+use super::sum::{Operator, Sum};
 use crate::logic::{Graph, Lit, Node};
 
 pub const PATTERN_WORDS: usize = 32;

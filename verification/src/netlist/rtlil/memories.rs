@@ -1,7 +1,7 @@
 //! Gathers a memory's ports and first contents in one cell, as Yosys's `memory_collect` does.
 
-use super::Problem;
-use super::process::{Lowering, source};
+use super::problem::Problem;
+use super::process::{Lowering, Write, source};
 use crate::netlist::module::{Settings, digit};
 use crate::netlist::{Bit, Cell};
 
@@ -12,18 +12,6 @@ pub struct Memory {
     pub width: usize,
     pub size: usize,
     pub offset: i64,
-}
-
-#[derive(Clone)]
-pub struct Write {
-    pub memory: String,
-    /// With whether it is the rising edge.
-    pub clock: Option<(Bit, bool)>,
-    pub address: Vec<Bit>,
-    pub data: Vec<Bit>,
-    pub enables: Vec<Bit>,
-    /// The earlier writes that it wins over.
-    pub overruled: Vec<usize>,
 }
 
 /// The places of the ones in a priority mask.

@@ -6,22 +6,17 @@
 
 mod memories;
 mod parser;
+mod problem;
 mod process;
 mod switches;
 mod syncs;
 
-pub use self::switches::DOUBTFUL_WILDCARD;
 use std::collections::BTreeMap;
 
+pub use self::problem::Problem;
 use self::process::Lowering;
+pub use self::switches::DOUBTFUL_WILDCARD;
 use super::Module;
-
-pub enum Problem {
-    /// It is not RTLIL as we know it.
-    Line(String),
-    /// With its `src` attribute.
-    Unsupported { what: &'static str, source: String },
-}
 
 /// The modules by their names.
 pub fn parse(text: &str) -> Result<BTreeMap<String, Module>, Problem> {

@@ -5,8 +5,8 @@ use std::iter::Peekable;
 use std::mem::take;
 use std::str::SplitAsciiWhitespace;
 
-use super::memories::{Memory, Write, ones};
-use super::process::{Arm, Process, Switch, Sync};
+use super::memories::{Memory, ones};
+use super::process::{Arm, Process, Switch, Sync, Write};
 use crate::netlist::module::{Net, Settings};
 use crate::netlist::{Bit, Cell, Direction, Module, Port};
 

@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::memories::Write;
 use crate::netlist::module::{Net, Settings};
 use crate::netlist::{Bit, Cell, Module};
 
@@ -89,4 +88,16 @@ impl Lowering {
 
 pub fn source(attributes: &Settings) -> String {
     attributes.get("src").cloned().unwrap_or_default()
+}
+
+#[derive(Clone)]
+pub struct Write {
+    pub memory: String,
+    /// With whether it is the rising edge.
+    pub clock: Option<(Bit, bool)>,
+    pub address: Vec<Bit>,
+    pub data: Vec<Bit>,
+    pub enables: Vec<Bit>,
+    /// The earlier writes that it wins over.
+    pub overruled: Vec<usize>,
 }

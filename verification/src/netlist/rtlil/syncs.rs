@@ -2,9 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Problem;
-use super::memories::Write;
-use super::process::{Arm, Lowering, Process, Switch, Sync, source};
+use super::problem::Problem;
+use super::process::{Arm, Lowering, Process, Switch, Sync, Write, source};
 use crate::netlist::{Bit, Cell};
 
 /// An asynchronous reset is tested through no more operators than this.

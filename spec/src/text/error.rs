@@ -14,7 +14,7 @@ impl ConfigError {
     }
 
     /// `name` is not one of `known`.
-    pub(super) fn unknown(place: &str, what: &str, name: &str, known: &[&str]) -> Self {
-        Self::new(place, crate::text::unknown(what, name, known))
+    pub(crate) fn unknown(place: &str, what: &str, name: &str, known: &[&str]) -> Self {
+        Self::new(place, super::unknown(what, name, known))
     }
 }

@@ -1,0 +1,175 @@
+//! A finished configuration.
+
+use serde::Serialize;
+
+use crate::link;
+use crate::packet::Class;
+use crate::pages::PageSize;
+
+/// What a port looks like at the chip's pins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum PortInterface {
+    /// AXI4-Stream in and out, for each class.
+    Stream,
+    /// One word a cycle each way, with CRC, replay and credits inside the words.
+    Link,
+}
+
+/// A part of the chip that a configuration may leave out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Feature {
+    /// Multicast and reduction.
+    Groups,
+    /// Admission, and the guard on management.
+    Isolation,
+    /// The TLBs and their walker. A chip that has them also has isolation.
+    Translation,
+    /// A link layer at every port.
+    Links,
+    /// Forward error correction, which each link can turn on.
+    Fec,
+    /// An error-correcting code on the memories.
+    Ecc,
+    /// Counters of traffic, and a histogram of latency.
+    Telemetry,
+    /// Cut-off, draining, the fault log and the interrupt. Isolation, links, ECC and telemetry each bring it.
+    Supervision,
+}
+
+/// A complete and valid description of a chip. It serialises to the keys of a configuration file.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Config {
+    pub(super) format: u32,
+    pub(super) ports: usize,
+    pub(super) port_interface: PortInterface,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) cable_delay: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) fec: Option<bool>,
+    pub(super) clock_ghz: f64,
+    pub(super) request_buffer_flits: usize,
+    pub(super) response_buffer_flits: usize,
+    pub(super) output_buffer_flits: usize,
+    pub(super) endpoints: usize,
+    pub(super) port_list_entries: usize,
+    pub(super) groups: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) reduction_room: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) fp8: Option<bool>,
+    pub(super) tenants: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) tlb_ways: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) tlb_sets: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) tlb_large_sets: Option<usize>,
+    pub(super) ecc: bool,
+    pub(super) telemetry: bool,
+}
+
+impl Config {
+    /// How many ports the chip has.
+    pub fn ports(&self) -> usize {
+        self.ports
+    }
+
+    /// What a port looks like at the pins.
+    pub fn port_interface(&self) -> PortInterface {
+        self.port_interface
+    }
+
+    /// The longest cable on which a link keeps its full rate, in cycles each way; 0 on streams.
+    pub fn cable_delay(&self) -> usize {
+        self.cable_delay.unwrap_or(0)
+    }
+
+    /// Flits in a link's replay buffer, and in its buffer for each class; 0 on streams.
+    pub fn link_buffer_flits(&self) -> usize {
+        let decoders = if self.has(Feature::Fec) { 2 * link::BLOCK_WORDS } else { 0 };
+        self.cable_delay.map_or(0, |delay| 2 * delay + link::TURNAROUND_CYCLES + decoders)
+    }
+
+    /// The flit clock, which only converts cycles to bytes a second.
+    pub fn clock_ghz(&self) -> f64 {
+        self.clock_ghz
+    }
+
+    /// Flits that each input of `class` shares among its queues.
+    pub fn input_buffer_flits(&self, class: Class) -> usize {
+        match class {
+            Class::Request => self.request_buffer_flits,
+            Class::Response => self.response_buffer_flits,
+        }
+    }
+
+    /// Flits that each output holds, for each class.
+    pub fn output_buffer_flits(&self) -> usize {
+        self.output_buffer_flits
+    }
+
+    /// Entries in a route table: destinations from this ID up have no route.
+    pub fn endpoints(&self) -> usize {
+        self.endpoints
+    }
+
+    /// Entries in a port list.
+    pub fn port_list_entries(&self) -> usize {
+        self.port_list_entries
+    }
+
+    /// Entries in a group table. With 0, the chip has no multicast and no reduction.
+    pub fn groups(&self) -> usize {
+        self.groups
+    }
+
+    /// The 256-byte lines that each port has for answers to load-reduces; 0 without groups.
+    pub fn reduction_lines(&self) -> usize {
+        self.reduction_room.unwrap_or(0) * self.ports
+    }
+
+    /// Whether the chip reduces the two FP8 types.
+    pub fn fp8(&self) -> bool {
+        self.fp8 == Some(true)
+    }
+
+    /// How many tenants the chip keeps apart. With 0, it admits every packet.
+    pub fn tenants(&self) -> usize {
+        self.tenants
+    }
+
+    /// The entries in each set of a port's TLB. With 0, the chip translates no address.
+    pub fn tlb_ways(&self) -> usize {
+        self.tlb_ways.unwrap_or(0)
+    }
+
+    /// The sets that a port's TLB has for pages of this size; 0 without a TLB.
+    pub fn tlb_sets(&self, size: PageSize) -> usize {
+        match size {
+            PageSize::Small => self.tlb_sets.unwrap_or(0),
+            PageSize::Large => self.tlb_large_sets.unwrap_or(0),
+        }
+    }
+
+    /// Whether the chip has this feature.
+    pub fn has(&self, feature: Feature) -> bool {
+        match feature {
+            Feature::Groups => self.groups > 0,
+            Feature::Isolation => self.tenants > 0,
+            Feature::Translation => self.tlb_ways() > 0,
+            Feature::Links => self.port_interface == PortInterface::Link,
+            Feature::Fec => self.fec == Some(true),
+            Feature::Ecc => self.ecc,
+            Feature::Telemetry => self.telemetry,
+            Feature::Supervision => {
+                self.has(Feature::Isolation)
+                    || self.has(Feature::Links)
+                    || self.ecc
+                    || self.telemetry
+            }
+        }
+    }
+}
