@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::FrontEnd;
-use super::rtlil::DOUBTFUL_WILDCARD;
-use super::{Bit, Cell, Direction, Module};
+use super::{Cell, Direction, FrontEnd, Module, slang};
 use crate::liberty::{self, Behaviour, Library, Role};
 use crate::verilog::Lines;
 
@@ -163,20 +161,9 @@ impl Netlist {
 
     /// What in it the front end that made it may have got wrong.
     pub fn misreading(&self, front_end: FrontEnd) -> Option<&'static str> {
-        let mut modules = self.modules.values();
+        let modules = self.modules.values().map(|module| &**module);
         if front_end == FrontEnd::Slang {
-            let narrows_unknown = |(_, cell): (_, &Cell)| {
-                cell.kind == "$mul"
-                    && cell.number("Y_WIDTH") < cell.number("A_WIDTH")
-                    && ["A", "B"].iter().any(|pin| cell.bits(pin).contains(&Bit::Unknown))
-            };
-            if self.cells().any(narrows_unknown) {
-                return Some("`read_slang` takes the high bits of a product with `x` for 0");
-            }
-            let problem = "`read_slang` loses a `casez`'s wildcards beside a signal";
-            return modules
-                .any(|it| it.attributes.contains_key(DOUBTFUL_WILDCARD))
-                .then_some(problem);
+            return slang::misreading(modules);
         }
         let problem = "`read_verilog` cuts the index of an array that it splits into registers";
         modules.flat_map(|it| it.nets.keys()).any(|it| it.contains("$mem2reg_")).then_some(problem)

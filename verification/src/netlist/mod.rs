@@ -23,6 +23,7 @@ mod races;
 mod read;
 mod registers;
 mod rtlil;
+mod slang;
 mod trees;
 mod view;
 

@@ -8,8 +8,10 @@ use flitforge_eda::{Deadline, EdaError, Job, Program, Sources, temporary_folder}
 use super::Netlist;
 use super::front_end::FrontEnd;
 use super::rtlil::{self, Problem};
+use super::slang;
 use crate::Error;
-use crate::verilog::{Lines, TEXT_FILE, Text, UNSIZED_X};
+use crate::verilog::slang::UNSIZED_X;
+use crate::verilog::{Lines, TEXT_FILE, Text};
 
 /// A clocked assertion gets its flip-flops from `async2sync`.
 const HARNESS_LOWERING: &str = "proc -norom; delete t:$print; memory_collect; async2sync; dffunmap";
@@ -38,15 +40,9 @@ impl Reader<'_> {
             String::from_iter(top.parameters.iter().map(|(name, value)| form(name, value)))
         };
         let reading = match front_end {
-            // It fills a word beyond the 32 bits of `'bx` with 0, but a sum with an X is all X.
-            FrontEnd::Slang => format!(
-                "read_slang -j 1 --no-proc --ignore-timing --ignore-assertions --empty-blackboxes \
-                 --allow-use-before-declare --allow-dup-initial-drivers --relax-enum-conversions \
-                 -Wno-error=range-oob -Wno-error=index-oob -Wno-range-width-oob \
-                 --unroll-limit 100000 -D FLITFORGE_SLANG -D {UNSIZED_X}=(1'bx+0) --top {}{} {TEXT_FILE}",
-                top.name,
-                parameters(|name, value| format!(" -G {name}={value}")),
-            ),
+            FrontEnd::Slang => {
+                slang::command(top.name, &parameters(|name, value| format!(" -G {name}={value}")))
+            }
             _ => format!(
                 "{}read_verilog -defer -D{UNSIZED_X}='bx {} {TEXT_FILE}\nhierarchy -top \\{}{}",
                 // What `write_verilog -noexpr` leaves of Yosys's own gates.
@@ -93,7 +89,9 @@ impl Reader<'_> {
                 text.lines.translate(line)
             )));
         }
-        if let Some(line) = log.lines().find(|line| is_base_out_of_range(line, &text.verilog)) {
+        if let Some(line) =
+            log.lines().find(|line| slang::is_base_out_of_range(line, &text.verilog))
+        {
             let warning = text.lines.translate(line);
             return Err(Error::BadInput(format!("a part-select starts at X: {warning}")));
         }
@@ -138,17 +136,4 @@ impl Reader<'_> {
         })?;
         Ok((Netlist::new(modules), log))
     }
-}
-
-/// Whether `read_slang` warns of `b[9]` in `a[b[9] +: 2]`. It takes a base that is all X for 0.
-fn is_base_out_of_range(warning: &str, verilog: &str) -> bool {
-    let rest_of_line = || {
-        let mut numbers =
-            warning.strip_suffix("-oob]")?.strip_prefix(TEXT_FILE)?.split(':').skip(1);
-        let mut number = || numbers.next()?.parse::<usize>().ok()?.checked_sub(1);
-        verilog.lines().nth(number()?)?.get(number()?..)
-    };
-    let after = rest_of_line().and_then(|rest| rest.split_once(']')).map_or("", |it| it.1);
-    let base = after.split(['[', ']']).next().unwrap_or_default();
-    base.contains("+:") || base.contains("-:")
 }

@@ -6,7 +6,6 @@
 mod accesses;
 mod demands;
 mod doubts;
-mod indices;
 mod macros;
 mod misread;
 mod outline;
@@ -14,8 +13,8 @@ mod preprocess;
 mod prune;
 mod readings;
 mod regions;
-mod resets;
 mod rewrites;
+pub(crate) mod slang;
 mod statement;
 mod text;
 mod token;
@@ -23,4 +22,4 @@ mod unmodelled;
 mod unread;
 
 pub(crate) use readings::{Finding, ModuleOutline, Readings, Request};
-pub(crate) use text::{Lines, TEXT_FILE, Text, UNSIZED_X};
+pub(crate) use text::{Lines, TEXT_FILE, Text};

@@ -98,3 +98,8 @@ pub fn fixed_names<'a>(tokens: &[Token<'a>]) -> FxHashSet<&'a str> {
 fn target_before(tokens: &[Token], at: usize) -> usize {
     super::statement::targets(tokens, at).first().copied().unwrap_or(at - 1)
 }
+
+/// Of the `$readmemh` or `$readmemb` at `task`.
+pub fn loaded_array<'a>(code: &'a [Token], task: usize) -> &'a str {
+    code.text(code.seek(task + 2, &[","]) + 1)
+}

@@ -11,7 +11,7 @@ use super::doubts::Doubts;
 use super::preprocess::{Files, Preprocessor};
 use super::prune::{self, BLACK_BOX, Edits, edited};
 use super::token::{Token, Tokens, same_text};
-use super::{Text, demands, indices, misread, outline, regions, rewrites, unmodelled, unread};
+use super::{Text, demands, misread, outline, regions, rewrites, slang, unmodelled, unread};
 use crate::Error;
 
 const SYNTHESIS_MACROS: [&str; 2] = ["SYNTHESIS", "YOSYS"];
@@ -194,8 +194,8 @@ fn read<'a>(
         &prune::reports,
         &rewrites::late_assignments,
         &rewrites::promising_ifs,
-        &indices::widened,
-        &indices::unknown_bases,
+        &slang::widened,
+        &slang::unknown_bases,
         &|tokens| black_box_marks(tokens, request.black_boxes),
     ];
     let tokens = passes.iter().fold(expansion.tokens, |tokens, pass| {

@@ -5,12 +5,10 @@ use rustc_hash::FxHashMap;
 use super::outline::{self, is_real};
 use super::preprocess::Files;
 use super::prune::{BLACK_BOX, PRAGMAS};
-use super::resets;
-use super::token::{Place, Token, Tokens};
+use super::slang::{self, UNSIZED_X, is_unsized_unknown};
+use super::token::{Place, Token};
 
 pub const TEXT_FILE: &str = "flitforge-design.v";
-/// The macro that stands for `'bx`, which each reader needs spelt its own way.
-pub const UNSIZED_X: &str = "FLITFORGE_X";
 const CRASHES: [&str; 3] = ["Abort in", "Feature unimplemented", "(signal: "];
 
 #[derive(Clone)]
@@ -31,7 +29,7 @@ pub struct Lines {
 
 impl Text {
     pub(super) fn of(tokens: &[Token], files: &Files) -> Self {
-        let tokens = &resets::repeated(tokens);
+        let tokens = &slang::repeated(tokens);
         let loads = |token: &Token| token.text.starts_with("$readmem");
         // Then any string may be the name of a file.
         let passes_names_on = tokens.windows(3).any(|it| loads(&it[0]) && it[2].is_word());
@@ -89,15 +87,6 @@ impl Text {
         verilog.push_str(&self.verilog[done..]);
         Self { verilog, lines: self.lines.clone(), modules: Vec::new() }
     }
-}
-
-fn is_unsized_unknown(tokens: &[Token], at: usize) -> bool {
-    let digits = tokens[at]
-        .text
-        .strip_prefix('\'')
-        .and_then(|it| it.strip_prefix(['b', 'o', 'd', 'h', 'B', 'O', 'D', 'H']));
-    digits.is_some_and(|it| it.contains(['x', 'X']) && it.chars().all(|c| "xX_ ".contains(c)))
-        && !tokens.before(at).starts_with(|c: char| c.is_ascii_digit())
 }
 
 fn pitfall(tokens: &[Token], at: usize) -> Option<String> {

@@ -28,6 +28,11 @@ impl<'a> Token<'a> {
         self.text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_' || c == '\\')
     }
 
+    /// The digits of a number, with an X or a Z among them.
+    pub fn is_unknown(&self) -> bool {
+        self.text.starts_with('\'') && self.text.contains(['x', 'X', 'z', 'Z'])
+    }
+
     pub fn is_comment(&self) -> bool {
         self.text.starts_with("//") || self.text.starts_with("/*")
     }

@@ -28,6 +28,15 @@ fn run(gold: &str, gate: &str, options: &str) -> (TempDir, Run) {
     (work, run)
 }
 
+/// Compares the `design`s around two bodies, of which gold's is in a file with this `ending`.
+fn run_as(ending: &str, design: fn(&str) -> String, gold: &str, gate: &str) -> Run {
+    let work = TempDir::new().unwrap();
+    fs::write(work.path().join(format!("gold.{ending}")), design(gold)).unwrap();
+    fs::write(work.path().join("gate.v"), design(gate)).unwrap();
+    fs::write(work.path().join("words.hex"), "1 2 3 4").unwrap();
+    flitforge(&work, &format!("equiv gold.{ending} gate.v --json --waves w.vcd"))
+}
+
 /// The report, once its exit status is seen to agree with `verdict`.
 #[track_caller]
 fn expect(run: Run, verdict: &str) -> Value {

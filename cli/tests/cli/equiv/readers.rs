@@ -4,19 +4,11 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use super::{expect, run};
-use crate::{Run, flitforge};
+use super::{expect, run, run_as};
+use crate::flitforge;
 
 fn design(body: &str) -> String {
     format!("module top(input clk, input [3:0] a, output [7:0] y);\n{body}\nendmodule\n")
-}
-
-fn run_as(ending: &str, gold: &str, gate: &str) -> Run {
-    let work = TempDir::new().unwrap();
-    fs::write(work.path().join(format!("gold.{ending}")), design(gold)).unwrap();
-    fs::write(work.path().join("gate.v"), design(gate)).unwrap();
-    fs::write(work.path().join("words.hex"), "1 2 3 4").unwrap();
-    flitforge(&work, &format!("equiv gold.{ending} gate.v --json --waves w.vcd"))
 }
 
 /// Each with its value by the language, and the one that a reader gives it.
@@ -65,7 +57,7 @@ fn constants_ports_and_first_values_are_as_the_language_has_them() {
         for ending in ["v", "sv"] {
             for (value, verdict) in [(right, "equivalent"), (wrong, "different")] {
                 println!("{code}, as .{ending}");
-                expect(run_as(ending, code, &format!("assign y = {value};")), verdict);
+                expect(run_as(ending, design, code, &format!("assign y = {value};")), verdict);
             }
         }
     }
@@ -90,8 +82,8 @@ fn a_write_goes_to_the_bits_and_the_word_that_it_names() {
     ];
     for (code, right, wrong) in cases {
         for ending in ["v", "sv"] {
-            expect(run_as(ending, &code, &right), "equivalent");
-            expect(run_as(ending, &code, &wrong), "different");
+            expect(run_as(ending, design, &code, &right), "equivalent");
+            expect(run_as(ending, design, &code, &wrong), "different");
         }
     }
 }
@@ -130,7 +122,7 @@ fn a_register_that_only_its_reset_assigns_has_that_value() {
             block.replace("a[0]", "set")
         );
         for (value, verdict) in [(5, "equivalent"), (4, "different")] {
-            expect(run_as("sv", &gold, &format!("assign y = {{4'd{value}, a}};")), verdict);
+            expect(run_as("sv", design, &gold, &format!("assign y = {{4'd{value}, a}};")), verdict);
         }
     }
 }
@@ -184,7 +176,8 @@ fn a_design_that_only_one_reader_takes_is_reported_as_such() {
 fn what_only_the_wrong_reader_can_read_is_not_equivalent() {
     // `read_slang` takes `bit` for a keyword.
     let (code, _, wrong) = MISREAD[5];
-    let run = run_as("v", &format!("wire bit = a[0]; {code}"), &format!("assign y = {wrong};"));
+    let run =
+        run_as("v", design, &format!("wire bit = a[0]; {code}"), &format!("assign y = {wrong};"));
     let report = expect(run, "inconclusive");
     assert!(report["reason"].to_string().contains("filled array at gold.v:3"), "{report}");
 }
@@ -194,20 +187,24 @@ fn a_side_effect_is_refused_only_where_it_may_be_left_out() {
     let with =
         |code| format!("logic [7:0] r; logic b; always @(a) begin r = 0; {code} end assign y = r;");
     for code in ["b = a[0] ? r++ == 0 : 0;", "b = a[0] && (r++ == 0);"] {
-        run_as("sv", &with(code), "assign y = 1;").expect_error(&["gold.sv:2", "side effect"]);
+        run_as("sv", design, &with(code), "assign y = 1;")
+            .expect_error(&["gold.sv:2", "side effect"]);
     }
-    expect(run_as("sv", &with("if (a[0] && a[1]) r++;"), "assign y = &a[1:0];"), "equivalent");
+    expect(
+        run_as("sv", design, &with("if (a[0] && a[1]) r++;"), "assign y = &a[1:0];"),
+        "equivalent",
+    );
 }
 
 #[test]
 fn what_neither_reader_gets_right_is_refused() {
     let negative =
         "reg m [-2:1]; always @(posedge clk) m[$signed(a[1:0])] <= a[2]; assign y = m[0];";
-    let report = expect(run_as("v", negative, negative), "inconclusive");
+    let report = expect(run_as("v", design, negative, negative), "inconclusive");
     assert!(report["reason"].to_string().contains("negative indices"), "{report}");
     let grid =
         "reg [7:0] m [0:1][0:1]; initial $readmemh(\"words.hex\", m); assign y = m[a[1]][a[0]];";
-    run_as("sv", grid, "assign y = 0;").expect_error(&["gold.sv:2", "several dimensions"]);
+    run_as("sv", design, grid, "assign y = 0;").expect_error(&["gold.sv:2", "several dimensions"]);
     let endless = design("top again(clk, a, y);");
     run(&endless, &endless, "--top top").1.expect_error(&["gold.v:2", "part of itself"]);
 

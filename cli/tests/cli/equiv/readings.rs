@@ -1,12 +1,8 @@
 //! Verilog that a simulator and a synthesis tool read in different ways, and Verilog that only seems to be.
 
-use std::fs;
-
 use serde_json::Value;
-use tempfile::TempDir;
 
-use super::{expect, run};
-use crate::{Run, flitforge};
+use super::{expect, run, run_as};
 
 /// The design has its body from line 2 on.
 fn design(body: &str) -> String {
@@ -200,17 +196,10 @@ fn indices_and_wildcards_are_read_as_the_language_has_them() {
         for ending in ["v", "sv"] {
             for (value, verdict) in [(right, "equivalent"), (wrong, "different")] {
                 println!("{code}, as .{ending}");
-                expect(run_as(ending, code, &format!("always @* y = {value};")), verdict);
+                expect(run_as(ending, design, code, &format!("always @* y = {value};")), verdict);
             }
         }
     }
-}
-
-fn run_as(ending: &str, gold: &str, gate: &str) -> Run {
-    let work = TempDir::new().unwrap();
-    fs::write(work.path().join(format!("gold.{ending}")), design(gold)).unwrap();
-    fs::write(work.path().join("gate.v"), design(gate)).unwrap();
-    flitforge(&work, &format!("equiv gold.{ending} gate.v --json --waves w.vcd"))
 }
 
 #[test]
@@ -219,7 +208,7 @@ fn what_a_function_keeps_from_its_last_call_is_no_free_x() {
         let gold = format!("function f(input x, c); {body} endfunction always @* y = f(a, b);");
         for ending in ["v", "sv"] {
             // Where `read_slang` makes a latch of it, the old value shows as a difference.
-            let report = run_as(ending, &gold, "always @* y = a;").json();
+            let report = run_as(ending, design, &gold, "always @* y = a;").json();
             let is_named = report["reason"].to_string().contains("earlier call");
             assert!(is_named || report["verdict"] == "different", "{report}");
         }
@@ -294,7 +283,7 @@ fn what_only_a_simulator_does_is_never_equivalent() {
     ];
     for (code, twin, words) in cases {
         for ending in ["v", "sv"] {
-            let report = expect(run_as(ending, code, twin), "inconclusive");
+            let report = expect(run_as(ending, design, code, twin), "inconclusive");
             assert!(report["disagreements"].to_string().contains(words), "{code}: {report}");
         }
     }

@@ -46,22 +46,22 @@ impl Design<'_> {
         let model = Comparison { deadline: model.deadline.within(model.effort), ..model };
         let (mut notes, mut misread) = (Vec::new(), Vec::new());
         for root in roots {
-            let unconfirmed = |why: &str| {
-                let why = why.lines().next().unwrap_or_default();
-                format!(
-                    "`read_verilog` reads {side}'s `{root}` right, which `read_slang` could not confirm ({why})"
-                )
-            };
             let second = match self.read_root(text, &root, model.deadline) {
+                Ok(second) => opinion(&root, [&first, &second], model),
                 Err(error) if matches!(error, Error::BadInput(_)) || error.is_time_out() => {
-                    notes.push(unconfirmed(&error.to_string()));
-                    continue;
+                    Opinion::None(error.to_string())
                 }
-                second => second?,
+                Err(error) => return Err(error),
             };
-            match opinion(&root, [&first, &second], model) {
+            match second {
                 Opinion::Same => {}
-                Opinion::None(why) => notes.push(unconfirmed(&why)),
+                Opinion::None(why) => {
+                    let why = why.lines().next().unwrap_or_default();
+                    notes.push(format!(
+                        "`read_verilog` reads {side}'s `{root}` right, which `read_slang` could not confirm ({why})"
+                    ));
+                    self.lacks_second_opinion = true;
+                }
                 Opinion::Other(signal) => {
                     notes.push(format!(
                         "`read_slang` reads {side}'s `{root}` right, where `read_verilog` has another `{signal}`"
@@ -70,7 +70,6 @@ impl Design<'_> {
                 }
             }
         }
-        self.lacks_second_opinion = notes.len() > misread.len();
         if !misread.is_empty() {
             self.reread = misread;
             self.netlist = self.read(&self.readings.main)?;

@@ -1,13 +1,12 @@
-//! Other spellings of indices that one of Yosys's readers gets wrong.
+//! Other spellings of indices that `read_slang` gets wrong.
 
 use rustc_hash::FxHashSet;
 
-use super::misread::is_unknown;
-use super::outline;
-use super::prune::Edits;
-use super::token::{Token, Tokens};
+use crate::verilog::outline;
+use crate::verilog::prune::Edits;
+use crate::verilog::token::{Token, Tokens};
 
-/// Widens each narrow index that is signed. `read_slang` takes a negative one for its bits.
+/// Widens each narrow index that is signed. A negative one is taken for its bits.
 pub fn widened(tokens: &[Token]) -> Edits<'static> {
     let mut edits = Edits::new();
     for span in outline::modules(tokens).into_values() {
@@ -71,7 +70,7 @@ fn signed_names<'a>(code: &[Token<'a>]) -> FxHashSet<&'a str> {
 /// Moves a select that starts at an X constant far out of range, where it has the same meaning.
 pub fn unknown_bases(tokens: &[Token]) -> Edits<'static> {
     let bases = (2..tokens.len())
-        .filter(|&at| is_unknown(&tokens[at]) && matches!(tokens.text(at + 1), "+:" | "-:"));
+        .filter(|&at| tokens[at].is_unknown() && matches!(tokens.text(at + 1), "+:" | "-:"));
     let open = |at: usize| (at - 2..at).find(|&it| tokens[it].text == "[");
     bases.filter_map(|at| Some((open(at)? + 1..at + 1, "1000000000"))).collect()
 }

@@ -1,8 +1,16 @@
 //! `read_slang` makes an X of a register that only an asynchronous reset assigns.
 
-use super::prune::starts_process;
-use super::statement::{Kind, Statement};
-use super::token::{Token, Tokens};
+use crate::verilog::prune::starts_process;
+use crate::verilog::statement::{Kind, Statement};
+use crate::verilog::token::{Token, Tokens};
+
+/// Starts text that only `read_slang` is to see.
+const IF_SLANG: &str = "`ifdef FLITFORGE_SLANG";
+
+/// The macro that must be defined for it.
+pub fn marker() -> &'static str {
+    IF_SLANG.trim_start_matches("`ifdef ")
+}
 
 /// Gives that reader a copy of each reset's assignments at the clock's edge, where they never run.
 pub fn repeated<'a>(tokens: &[Token<'a>]) -> Vec<Token<'a>> {
@@ -11,7 +19,7 @@ pub fn repeated<'a>(tokens: &[Token<'a>]) -> Vec<Token<'a>> {
         for (at, addition) in additions(tokens, &Statement::at(tokens, start + 1)) {
             result.extend(&tokens[done.min(at)..at]);
             let beside = tokens[at - 1];
-            result.extend(beside.replaced_by("`ifdef FLITFORGE_SLANG"));
+            result.extend(beside.replaced_by(IF_SLANG));
             result.extend(addition.into_iter().map(|token| Token { place: beside.place, ..token }));
             result.extend(beside.replaced_by("`endif"));
             // Or else the next word might run together with that.
