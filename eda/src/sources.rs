@@ -3,10 +3,10 @@
 use std::ffi::OsString;
 use std::fs;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Component, Path, PathBuf};
 use std::sync::Arc;
 
-use flitforge_files::ScratchFolder;
+use flitforge_files::{ScratchFolder, text_for_tools};
 
 use crate::temporary::temporary_folder;
 use crate::{EdaError, Job, Program};
@@ -17,8 +17,9 @@ pub struct Sources {
     top: String,
     folder: PathBuf,
     files: Vec<PathBuf>,
-    preprocessor_flags: Vec<OsString>,
-    /// Keeps the files of [`Sources::from_texts`] on disk.
+    include_folders: Vec<PathBuf>,
+    defines: Vec<String>,
+    /// Keeps its own copies of files on disk.
     _temporary: Option<Arc<ScratchFolder>>,
 }
 
@@ -47,8 +48,8 @@ impl Sources {
             let path: PathBuf = folder.join(file).components().collect();
             fs::File::open(&path).map_err(EdaError::at(&path))?;
         }
-        let (top, preprocessor_flags) = Default::default();
-        Ok(Self { top, folder, files, preprocessor_flags, _temporary: None })
+        let (top, include_folders, defines) = Default::default();
+        Ok(Self { top, folder, files, include_folders, defines, _temporary: None })
     }
 
     /// The same files, with this top module.
@@ -80,9 +81,7 @@ impl Sources {
 
     /// Adds a folder in which `` `include `` looks.
     pub fn add_include_folder(&mut self, folder: impl AsRef<Path>) {
-        let mut flag = OsString::from("-I");
-        flag.push(Path::new(".").join(folder));
-        self.preprocessor_flags.push(flag);
+        self.include_folders.push(Path::new(".").join(folder));
     }
 
     /// Defines a macro, given as `NAME` or `NAME=VALUE`.
@@ -90,8 +89,43 @@ impl Sources {
         if !definition.split('=').next().is_some_and(is_identifier) {
             return Err(EdaError::BadInput(format!("`{definition}` is not NAME or NAME=VALUE")));
         }
-        self.preprocessor_flags.push(format!("-D{definition}").into());
+        self.defines.push(definition.to_owned());
         Ok(())
+    }
+
+    /// The same, as tools can read it. `inputs` are the files and all that they may include. If any
+    /// needs decoding, all are copied in their layout, so that each finds the others' copies.
+    pub fn decoded(self, inputs: &[PathBuf]) -> Result<Self, EdaError> {
+        // One that cannot be read may be no input after all. If it is, the tool says so.
+        let texts = inputs.iter().filter_map(|input| Some((input, text_for_tools(input).ok()?)));
+        let texts = Vec::from_iter(texts);
+        if texts.iter().all(|(_, text)| text.is_none()) {
+            return Ok(self);
+        }
+        let mirror = temporary_folder()?;
+        let copy_of = |path: &Path| below(mirror.path(), &self.folder.join(path));
+        for (input, text) in texts {
+            let copy = copy_of(&path::absolute(input).map_err(EdaError::at(input))?);
+            let written = fs::create_dir_all(copy.with_file_name("")).and_then(|()| match text {
+                Some(text) => fs::write(&copy, text),
+                None => fs::read(input).and_then(|bytes| fs::write(&copy, bytes)),
+            });
+            written.map_err(EdaError::at(&copy))?;
+        }
+        let folder = copy_of(Path::new(""));
+        fs::create_dir_all(&folder).map_err(EdaError::at(&folder))?;
+        // By the user's own names where that can be, since messages repeat them.
+        let name_of = |path: &PathBuf| {
+            let copy = copy_of(path);
+            copy.strip_prefix(&folder).map_or(copy.clone(), |name| Path::new(".").join(name))
+        };
+        // The originals come last, for a file whose name only macros put together.
+        let originals = self.include_folders.iter().map(|include| self.folder.join(include));
+        let originals = originals.chain([self.folder.clone()]);
+        let include_folders = self.include_folders.iter().map(name_of).chain([".".into()]);
+        let include_folders = include_folders.chain(originals).collect();
+        let files = self.files.iter().map(name_of).collect();
+        Ok(Self { folder, files, include_folders, _temporary: Some(mirror.into()), ..self })
     }
 
     /// The name of the top module, or nothing if none was given.
@@ -107,7 +141,7 @@ impl Sources {
 
     /// Appends the arguments that Verilator and Icarus both understand.
     pub fn give_to(&self, job: Job) -> Job {
-        job.args(&self.preprocessor_flags).in_folder(&self.folder).args(&self.files)
+        job.args(self.preprocessor_flags()).in_folder(&self.folder).args(&self.files)
     }
 
     /// Has Yosys read them first, with these flags for `read_verilog`. One `.sv` file makes all of
@@ -115,10 +149,10 @@ impl Sources {
     pub fn give_to_yosys(&self, job: Job, flags: &[&str]) -> Result<Job, EdaError> {
         let is_system_verilog =
             |file: &PathBuf| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("sv"));
-        let mut words = vec!["verilog".into()];
+        let mut words = vec![String::from("verilog")];
         words.extend(self.files.iter().any(is_system_verilog).then_some("-sv".into()));
         words.extend(flags.iter().map(|&flag| flag.into()));
-        words.extend(self.preprocessor_flags.iter().map(|flag| flag.to_string_lossy()));
+        words.extend(self.preprocessor_flags().map(|flag| flag.to_string_lossy().into_owned()));
         // Yosys takes its reader's flags as one argument, which it splits at spaces.
         if let Some(flag) = words.iter().find(|flag| flag.contains(char::is_whitespace)) {
             return Err(EdaError::BadInput(format!("Yosys cannot take the space in `{flag}`")));
@@ -127,6 +161,25 @@ impl Sources {
         let files = files.collect::<Result<Vec<_>, _>>()?;
         Ok(job.args(["-f", &words.join(" ")]).in_folder(&self.folder).args(files))
     }
+
+    fn preprocessor_flags(&self) -> impl Iterator<Item = OsString> {
+        let includes = self.include_folders.iter().map(|folder| ("-I", folder.as_os_str()));
+        let flags = includes.chain(self.defines.iter().map(|define| ("-D", define.as_ref())));
+        flags.map(|(flag, value)| OsString::from_iter([flag.as_ref(), value]))
+    }
+}
+
+/// Where the absolute `path` is if `root` stands for `/`. No `..` leads out of `root`.
+fn below(root: &Path, path: &Path) -> PathBuf {
+    let mut names = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::Normal(name) => names.push(name),
+            Component::ParentDir => _ = names.pop(),
+            _ => {}
+        }
+    }
+    root.join(names)
 }
 
 /// Yosys takes a file's name as a pattern, and would read `a1.v` in place of `a[1].v`.

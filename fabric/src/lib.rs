@@ -29,7 +29,7 @@ mod schedule;
 mod svg;
 mod topology;
 
-pub use self::all_reduce::{Algorithm, AllReduce, Estimate, Row, Sweep};
+pub use self::all_reduce::{Algorithm, AllReduce, Estimate, Row, Sweep, doubling_sizes};
 pub use self::change::{Change, Job};
 pub use self::describe::Description;
 #[doc(hidden)]

@@ -25,5 +25,5 @@ pub use error::WriteError;
 pub use file::{Draft, OutputFile, write_together};
 pub use folder::OutputFolder;
 pub use scratch::ScratchFolder;
-pub use text::{decode, read_text, text_of};
+pub use text::{decode, read_short_text, read_text, text_for_tools, text_of};
 pub use writer::Writer;

@@ -1,6 +1,6 @@
 //! The one place where a user's bytes become text.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -15,6 +15,19 @@ pub fn decode(bytes: impl Read) -> impl Read {
 /// The [`decode`]d file.
 pub fn read_text(path: &Path) -> io::Result<String> {
     io::read_to_string(decode(File::open(path)?))
+}
+
+/// As [`read_text`], but `None` for more than `most_bytes`, as in a device that never ends.
+pub fn read_short_text(path: &Path, most_bytes: u64) -> io::Result<Option<String>> {
+    let mut file = File::open(path)?.take(most_bytes + 1);
+    let text = io::read_to_string(decode(&mut file))?;
+    Ok((file.limit() > 0).then_some(text))
+}
+
+/// What a tool that does not decode must be given in the file's place, unless that is the same.
+pub fn text_for_tools(path: &Path) -> io::Result<Option<String>> {
+    let bytes = fs::read(path)?;
+    Ok(Some(text_of(&bytes)).filter(|text| text.as_bytes() != bytes))
 }
 
 /// The [`decode`]d bytes.
@@ -34,6 +47,14 @@ mod tests {
         let spellings: [Vec<u8>; 4] =
             [text.into(), marked.clone().into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)];
         spellings.iter().for_each(|bytes| assert_eq!(text_of(bytes), text));
+    }
+
+    #[test]
+    fn a_short_text_may_have_just_the_most_bytes() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, "\u{feff}abc").unwrap();
+        assert_eq!(read_short_text(file.path(), 6).unwrap().as_deref(), Some("abc"));
+        assert_eq!(read_short_text(file.path(), 5).unwrap(), None);
     }
 
     #[test]

@@ -11,26 +11,13 @@
 //! ```
 
 mod constraints;
+mod contents;
 mod data_sheet;
+mod delivery;
 mod fusesoc;
 mod latency;
 mod template;
 
-use flitforge_hdl::Design;
-use flitforge_rtl::Block;
-use flitforge_spec::Config;
-
 pub use self::constraints::sdc;
-
-/// The name and text of the FuseSoC core, the constraints, the instantiation template and the data
-/// sheet of `design`, which is `block` as generated for `config`.
-pub fn files(design: &Design, config: &Config, block: Block) -> Vec<(String, String)> {
-    let texts = [
-        ("core", fusesoc::core(design)),
-        ("sdc", sdc(design, config)),
-        // Not `.v`, which tools would compile.
-        ("veo", template::instance(design)),
-        ("md", data_sheet::markdown(design, config, block)),
-    ];
-    texts.map(|(extension, text)| (format!("{}.{extension}", design.top), text)).into()
-}
+pub use self::contents::files;
+pub use self::delivery::{Delivery, DeliveryError, deliver};

@@ -14,6 +14,7 @@ pub fn folder_sources(folder: &Folder, top: Option<&str>) -> Result<Sources, Eda
     let mut sources = Sources::without_top(&folder.path, &folder.files)?;
     folder.include_folders.iter().for_each(|include| sources.add_include_folder(include));
     folder.defines.iter().try_for_each(|define| sources.add_define(define))?;
+    let sources = sources.decoded(&folder.inputs())?;
     match folder.top.as_deref().or(top) {
         Some(top) => sources.with_top(top),
         None => Ok(sources),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use flitforge_fabric::{self as fabric, AllReduce, FabricError, parse_size};
+use flitforge_fabric::{self as fabric, AllReduce, FabricError, doubling_sizes, parse_size};
 use flitforge_files::Writer;
 
 use super::system::System;
@@ -55,8 +55,6 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome<()> {
             format!("--bytes goes down from {first} to {last}; give the smaller first").into()
         );
     }
-    let doubled = |&size: &u64| size.checked_mul(2).filter(|next| (1..=*last).contains(next));
-    let sizes = Vec::from_iter(std::iter::successors(Some(*first), doubled));
 
     let mut all_reduce = AllReduce::default();
     all_reduce.algorithm = match arguments.algorithm {
@@ -68,7 +66,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome<()> {
     all_reduce.failed = (!fail.is_empty()).then(|| fail.join(","));
     all_reduce.is_in_host_memory = arguments.host_memory;
     let svg = Writer::sparing([system.file()]).claim_if_given(svg)?;
-    let sweep = all_reduce.sweep(&system.open()?, &sizes)?;
+    let sweep = all_reduce.sweep(&system.open()?, &doubling_sizes(*first, *last))?;
     svg.iter().try_for_each(|file| file.write(sweep.plot()))?;
     output.print(&sweep)
 }

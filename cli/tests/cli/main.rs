@@ -3,6 +3,7 @@
 mod arguments;
 mod circles;
 mod edited_verilog;
+mod encodings;
 mod environment;
 mod equiv;
 mod examples;

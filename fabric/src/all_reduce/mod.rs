@@ -114,3 +114,9 @@ impl AllReduce {
         startup + streaming + gpu.ramp_us * streaming / (gpu.ramp_us + streaming)
     }
 }
+
+/// The sizes of a sweep: `first`, and its doubles up to `last`.
+pub fn doubling_sizes(first: u64, last: u64) -> Vec<u64> {
+    let doubled = |&size: &u64| size.checked_mul(2).filter(|next| (1..=last).contains(next));
+    std::iter::successors(Some(first), doubled).collect()
+}

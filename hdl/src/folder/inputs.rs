@@ -1,11 +1,12 @@
 //! Every file that a tool may read when it is given a folder.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use flitforge_files::read_text;
+
 use super::file_list::{FileList, Start};
-use super::read::verilog_below;
+use super::read::{Folder, verilog_below};
 use super::{FILE_LIST, JOURNAL, MANIFEST};
 
 /// The files that belong to a folder of Verilog, a list of files or a single file: its lists, all that they name,
@@ -31,14 +32,26 @@ pub fn inputs(path: &Path) -> Vec<PathBuf> {
             (generated.chain([names, manifest, journal]).collect(), list)
         }
     };
-    found.extend(list.lists.into_iter().skip(1));
+    found.extend(list.lists.iter().skip(1).cloned());
+    found.extend(with_what_they_name(&list));
+    found
+}
 
+impl Folder {
+    /// Its files, and all that they may include or load.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let Self { path, files, include_folders, defines, .. } = self.clone();
+        with_what_they_name(&FileList { include_folders, defines, ..FileList::of(&path, files) })
+    }
+}
+
+fn with_what_they_name(list: &FileList) -> Vec<PathBuf> {
     // `$readmemh` starts from the working folder.
     let mut search = vec![list.folder.clone(), PathBuf::new()];
     search.extend(list.include_folders.iter().map(|include| list.folder.join(include)));
     let macros = String::from_iter(list.defines.iter().map(|define| format!("`define {define}\n")));
     let mut sources = Vec::from_iter(list.files.iter().map(|file| list.folder.join(file)));
-    let mut seen = HashSet::new();
+    let (mut found, mut seen) = (Vec::new(), HashSet::new());
     while let Some(source) = sources.pop() {
         if seen.insert(source.canonicalize().unwrap_or(source.clone())) {
             let text = format!("{macros}{}", text_of(&source));
@@ -69,6 +82,5 @@ fn strings(text: &str) -> impl Iterator<Item = &str> {
 
 /// Empty for all but a plain file: a pipe can be read only once.
 fn text_of(path: &Path) -> String {
-    let bytes = path.is_file().then(|| fs::read(path).ok()).flatten().unwrap_or_default();
-    String::from_utf8_lossy(&bytes).into_owned()
+    path.is_file().then(|| read_text(path).ok()).flatten().unwrap_or_default()
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use flitforge_files::text_of;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -86,7 +87,7 @@ impl Manifest {
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, FolderError> {
         let foreign =
             |why| FolderError::new(path, format!("is not a manifest that flitforge wrote ({why})"));
-        let json: Value = serde_json::from_slice(bytes).map_err(foreign)?;
+        let json: Value = serde_json::from_str(&text_of(bytes)).map_err(foreign)?;
         if let Some(format) = json["format"].as_u64().filter(|&format| format != FORMAT) {
             let problem = format!("has format {format}, and this flitforge knows only {FORMAT}");
             return Err(FolderError::new(path, problem));

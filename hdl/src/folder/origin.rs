@@ -1,8 +1,8 @@
 //! What the manifest of any revision says, though this flitforge may not know the rest of it.
 
-use std::fs;
 use std::path::Path;
 
+use flitforge_files::read_text;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -40,5 +40,5 @@ fn first_revision() -> Option<u32> {
 
 /// `None` without a manifest. If one is damaged, [`read`](super::read()) says how.
 pub fn origin(folder: &Path) -> Option<Origin> {
-    serde_json::from_slice(&fs::read(folder.join(MANIFEST)).ok()?).ok()
+    serde_json::from_str(&read_text(&folder.join(MANIFEST)).ok()?).ok()
 }

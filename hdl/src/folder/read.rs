@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use flitforge_files::text_of;
 use serde_json::Value;
 use walkdir::WalkDir;
 
@@ -119,7 +120,7 @@ fn with_unlisted(
             return Ok(None);
         }
         let bytes = fs::read(&path).map_err(FolderError::at(&path))?;
-        let text = String::from_utf8_lossy(&bytes);
+        let text = text_of(&bytes);
         included.extend(includes(&text).flat_map(|name| folder.join(name).canonicalize()));
         Ok(Some(bytes))
     };

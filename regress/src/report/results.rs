@@ -1,11 +1,11 @@
 //! Reads saved results from files and folders.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs::{self};
 use std::path::{Path, PathBuf};
 
 use flitforge_eda::EdaError;
+use flitforge_files::read_short_text;
 use flitforge_spec::{Config, REVISION};
 use flitforge_testbench::Verdict;
 use serde_json::Value;
@@ -72,12 +72,8 @@ fn files_at(place: &Path) -> Result<Vec<PathBuf>, EdaError> {
 }
 
 fn read_text(path: &Path) -> Result<String, String> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MOST_MIB << 20).read_to_end(&mut bytes));
-    match read.map_err(|error| error.to_string())? as u64 >> 20 {
-        MOST_MIB => Err(format!("it has {MOST_MIB} MiB or more, and no result is so large")),
-        _ => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
-    }
+    let text = read_short_text(path, (MOST_MIB << 20) - 1).map_err(|error| error.to_string())?;
+    text.ok_or_else(|| format!("it has {MOST_MIB} MiB or more, and no result is so large"))
 }
 
 fn parse_json(text: &str) -> Result<Saved, String> {

@@ -3,28 +3,8 @@
 mod error;
 mod source;
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
 pub use self::error::ConfigError;
 pub use self::source::Source;
-
-/// Far more than any input needs; it stops a wrong path such as a device or a waveform.
-const MAX_FILE_BYTES: u64 = 1 << 20;
-
-/// The text of a file in UTF-8, or in the encoding that its byte-order mark names. An error is a
-/// problem without its place.
-pub fn read(path: &Path) -> Result<String, String> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|error| format!("cannot be read: {error}"))?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err("is over 1 MiB, too large for a configuration".into());
-    }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
 
 /// A user's `text`, fit for a message of one line.
 pub(crate) fn excerpt(text: &str) -> String {

@@ -3,11 +3,15 @@
 use std::mem;
 use std::path::Path;
 
+use flitforge_files::read_short_text;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
-use super::{ConfigError, excerpt, printable, read};
+use super::{ConfigError, excerpt, printable};
+
+/// Far more than any input needs; it stops a wrong path such as a device or a waveform.
+const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// Rust's names for what a value should have been, and a user's.
 const PLAIN_WORDS: [(&str, &str); 4] = [
@@ -36,8 +40,13 @@ impl Source {
     /// The file at `path`, and by that name.
     pub fn read(path: &Path) -> Result<Self, ConfigError> {
         let name = path.display().to_string();
-        let text = read(path).map_err(|problem| ConfigError::new(&name, problem))?;
-        Ok(Self::new(&name, &text))
+        match read_short_text(path, MAX_FILE_BYTES) {
+            Ok(Some(text)) => Ok(Self::new(&name, &text)),
+            Ok(None) => {
+                Err(ConfigError::new(&name, "is over 1 MiB, too large for a configuration"))
+            }
+            Err(error) => Err(ConfigError::new(&name, format!("cannot be read: {error}"))),
+        }
     }
 
     /// What messages call it.
@@ -73,15 +82,9 @@ impl Source {
     }
 
     fn tidy_value(&self, value: &mut Spanned<DeValue>) -> Result<(), ConfigError> {
-        let start = value.span().start;
         match value.get_mut() {
             DeValue::Table(table) => self.tidy_table(table),
             DeValue::Array(all) => all.iter_mut().try_for_each(|each| self.tidy_value(each)),
-            // Bytes that could not be decoded do no harm in a comment, but would change a name.
-            DeValue::String(text) if text.contains(char::REPLACEMENT_CHARACTER) => {
-                let problem = format!("`{}` is not UTF-8; save the file as that", excerpt(text));
-                Err(ConfigError::new(&self.place_of(start), problem))
-            }
             _ => Ok(()),
         }
     }

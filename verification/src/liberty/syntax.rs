@@ -75,7 +75,6 @@ pub fn libraries(
     keep: Keep,
     deadline: Deadline,
 ) -> Result<Vec<Group>, Error> {
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let mut parser = Parser { file, text, keep, deadline, at: 0, counted: 0, line: 1 };
     let mut root = Group::default();
     while parser.next_mark()?.is_some() {

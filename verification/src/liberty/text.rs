@@ -12,13 +12,13 @@ use crate::Error;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const BYTES_PER_TIME_CHECK: u64 = 1 << 20;
 
-/// Bytes, since the comments of a library are often not UTF-8.
+/// In UTF-8.
 pub fn read(file: &Path, deadline: Deadline) -> Result<Vec<u8>, Error> {
     let mut stored = BufReader::new(File::open(file).map_err(EdaError::at(file))?);
     let is_compressed = stored.fill_buf().map_err(EdaError::at(file))?.starts_with(&GZIP_MAGIC);
-    let mut reader: Box<dyn Read> =
+    let bytes: Box<dyn Read> =
         if is_compressed { Box::new(MultiGzDecoder::new(stored)) } else { Box::new(stored) };
-    let mut text = Vec::new();
+    let (mut reader, mut text) = (flitforge_files::decode(bytes), Vec::new());
     loop {
         deadline.check(format_args!("reading {}", file.display()))?;
         let start = text.len();

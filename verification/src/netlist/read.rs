@@ -34,8 +34,7 @@ impl Reader<'_> {
     /// The top module of `text`, with all that it needs and has.
     pub fn text(self, text: &Text, top: Top, front_end: FrontEnd) -> Result<Netlist, Error> {
         let scratch = temporary_folder()?;
-        let path = scratch.path().join(TEXT_FILE);
-        fs::write(&path, &text.verilog).map_err(EdaError::at(&path))?;
+        text.write(scratch.path())?;
         let parameters = |form: fn(&str, &str) -> String| {
             String::from_iter(top.parameters.iter().map(|(name, value)| form(name, value)))
         };

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use flitforge_eda::EdaError;
+use flitforge_files::read_text;
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 
@@ -94,11 +95,8 @@ impl Catalogue {
                 .extension()
                 .is_some_and(|end| ["toml", "sv", "v", "smt2"].iter().any(|known| end == *known));
             if let Some(name) = path.file_name().filter(|_| is_wanted) {
-                let text = fs::read_to_string(&path).map_err(EdaError::at(&path))?;
-                files.insert(
-                    name.to_string_lossy().into_owned(),
-                    text.trim_start_matches('\u{feff}').to_owned(),
-                );
+                let text = read_text(&path).map_err(EdaError::at(&path))?;
+                files.insert(name.to_string_lossy().into_owned(), text);
             }
         }
         Self::of(files)

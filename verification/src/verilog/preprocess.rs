@@ -1,10 +1,11 @@
 //! Expands includes and macros, as one kind of tool does.
 
 use std::path::{Path, PathBuf};
-use std::{fs, vec};
+use std::vec;
 
 use bumpalo::Bump;
 use flitforge_eda::{Deadline, EdaError};
+use flitforge_files::read_text;
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -52,10 +53,9 @@ impl<'a> Files<'a> {
 
     fn open(&mut self, path: PathBuf) -> Result<Lexer<'a>, Error> {
         if !self.texts.contains_key(&path) {
-            let bytes = fs::read(&path).map_err(EdaError::at(&path))?;
+            let text = read_text(&path).map_err(EdaError::at(&path))?;
             // A simulator ends a comment at a lone carriage return too.
-            let text =
-                encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+            let text = text.replace("\r\n", "\n").replace('\r', "\n");
             let text = self.arena.alloc_str(&text);
             self.texts.insert(path.clone(), text);
         }

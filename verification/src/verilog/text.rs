@@ -1,5 +1,12 @@
 //! Tokens as one file for Yosys, and the way back from its lines to the user's.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use flitforge_eda::EdaError;
+use flitforge_files::text_for_tools;
 use rustc_hash::FxHashMap;
 
 use super::outline::{self, is_real};
@@ -15,6 +22,8 @@ const CRASHES: [&str; 3] = ["Abort in", "Feature unimplemented", "(signal: "];
 pub struct Text {
     pub verilog: String,
     pub lines: Lines,
+    /// The files that it may load into memories.
+    images: BTreeSet<PathBuf>,
     /// Where each starts in `verilog`.
     modules: Vec<(String, usize)>,
 }
@@ -33,7 +42,7 @@ impl Text {
         let loads = |token: &Token| token.text.starts_with("$readmem");
         // Then any string may be the name of a file.
         let passes_names_on = tokens.windows(3).any(|it| loads(&it[0]) && it[2].is_word());
-        let (mut verilog, mut places) = (String::new(), Vec::new());
+        let (mut verilog, mut places, mut images) = (String::new(), Vec::new(), BTreeSet::new());
         let starts = outline::modules(tokens).into_iter().map(|(name, span)| (span.start, name));
         let (starts, mut modules, mut done) = (FxHashMap::from_iter(starts), Vec::new(), 0);
         for line in tokens.chunk_by(|a, b| a.place == b.place) {
@@ -49,7 +58,10 @@ impl Text {
                     && (passes_names_on || at > 1 && loads(&line[at - 2]));
                 let name = Some(token.text.trim_matches('"')).filter(|_| names_file);
                 match name.and_then(|name| files.find(name, token.place)) {
-                    Some(path) => verilog.push_str(&format!("{path:?}")),
+                    Some(path) => {
+                        verilog.push_str(&format!("{path:?}"));
+                        images.insert(path);
+                    }
                     None if is_unsized_unknown(tokens, done + at) => {
                         verilog.extend(["`", UNSIZED_X, " "])
                     }
@@ -67,7 +79,21 @@ impl Text {
             })
             .collect();
         let files = (0..files.texts.len()).map(|file| files.name(file as u32)).collect();
-        Self { verilog, lines: Lines { files, places, pitfalls }, modules }
+        Self { verilog, lines: Lines { files, places, pitfalls }, images, modules }
+    }
+
+    /// Writes [`TEXT_FILE`] into `folder`, with a copy of each image that Yosys could not decode.
+    pub fn write(&self, folder: &Path) -> Result<(), EdaError> {
+        let write = |path: &Path, text: &str| fs::write(path, text).map_err(EdaError::at(path));
+        let mut verilog = Cow::from(&self.verilog);
+        for (number, image) in self.images.iter().enumerate() {
+            if let Some(text) = text_for_tools(image).map_err(EdaError::at(image))? {
+                let copy = folder.join(format!("image-{number}"));
+                write(&copy, &text)?;
+                verilog = verilog.replace(&format!("{image:?}"), &format!("{copy:?}")).into();
+            }
+        }
+        write(&folder.join(TEXT_FILE), &verilog)
     }
 
     /// With blanks for `full_case` and `parallel_case`, unless it has none.
@@ -85,7 +111,12 @@ impl Text {
             done = start;
         }
         verilog.push_str(&self.verilog[done..]);
-        Self { verilog, lines: self.lines.clone(), modules: Vec::new() }
+        Self {
+            verilog,
+            lines: self.lines.clone(),
+            images: self.images.clone(),
+            modules: Vec::new(),
+        }
     }
 }
 

@@ -1,8 +1,9 @@
 //! The folders of `-y`, in which each module has a file of its own name.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs;
 use std::path::PathBuf;
+
+use flitforge_files::read_text;
 
 const USUAL_EXTENSIONS: [&str; 2] = [".v", ".sv"];
 
@@ -18,8 +19,7 @@ pub fn add_used(files: &mut Vec<PathBuf>, folders: &[PathBuf], extensions: &[Str
     while scanned < files.len() && !folders.is_empty() {
         let mut named = BTreeSet::new();
         for file in files[scanned..].iter().filter(|file| file.is_file()) {
-            let code =
-                without_comments(&String::from_utf8_lossy(&fs::read(file).unwrap_or_default()));
+            let code = without_comments(&read_text(file).unwrap_or_default());
             let words =
                 code.split(|it: char| !it.is_ascii_alphanumeric() && it != '_' && it != '$');
             let mut previous = "";

@@ -6,8 +6,9 @@ mod tests;
 mod words;
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{self, Path, PathBuf};
+
+use flitforge_files::read_text;
 
 use self::words::{Word, expand};
 use super::FolderError;
@@ -96,12 +97,12 @@ impl Reader {
         if !path.is_file() {
             return Err("is not a plain file".into());
         }
-        let bytes = fs::read(path).map_err(|error| error.to_string())?;
+        let text = read_text(path).map_err(|error| error.to_string())?;
         self.list.lists.push(path.to_owned());
         self.open.push(identity);
 
         let is_file = |name: &str| starts.iter().any(|start| start.join(name).is_file());
-        let (words, unclosed) = words::split(&String::from_utf8_lossy(&bytes), is_file);
+        let (words, unclosed) = words::split(&text, is_file);
         let mut words = words.into_iter();
         while let Some(Word { text, line, is_file }) = words.next() {
             let mention = |name| Mention { name, starts: starts.to_vec(), list: path.into(), line };

@@ -10,7 +10,7 @@ pub struct Word {
 /// Also gives the line of a `/*` that is never closed.
 pub fn split(text: &str, is_file: impl Fn(&str) -> bool) -> (Vec<Word>, Option<usize>) {
     let (mut words, mut open_comment) = (Vec::new(), None);
-    for (line, whole) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+    for (line, whole) in (1..).zip(text.lines()) {
         let mut rest = whole.trim();
         // A name that has a line to itself may have spaces, or any other sign.
         if open_comment.is_none() && !rest.starts_with("//") && is_file(rest) {
