@@ -14,9 +14,9 @@ jobs:
   build:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: cargo build --locked --release --package flitforge
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: flitforge
           path: target/release/flitforge
@@ -30,8 +30,8 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v7
         with:
           name: flitforge
       - run: chmod +x flitforge && scripts/setup --user
@@ -41,7 +41,7 @@ jobs:
         run: >-
           ./flitforge regress --sim verilator --coverage --seed "${GITHUB_RUN_NUMBER}00" --seeds 20
           --shard "$SHARD" --case-time-limit 900 --time-limit 6000 --out shards
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: shard-${{ matrix.shard }}
@@ -54,14 +54,14 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           path: artifacts
       - run: install artifacts/flitforge/flitforge . && mkdir results
       - run: ./flitforge regress --merge artifacts --junit results/regress.xml --json > results/regress.json
       - run: ./flitforge report results --out results/report.html
         if: ${{ !cancelled() }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: results

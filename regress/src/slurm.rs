@@ -2,6 +2,7 @@
 
 use std::env;
 use std::path::{self, Path, PathBuf};
+use std::time::Duration;
 
 use flitforge_eda::{Cache, Deadline, EdaError};
 use flitforge_spec::Config;
@@ -11,6 +12,10 @@ use crate::worker::Worker;
 use crate::{Error, Options};
 
 pub(crate) const SCRIPT: &str = "slurm.sh";
+/// For a shard that has reached its own limit to close its journal, before Slurm kills it.
+const SPARE_MINUTES: u64 = 1;
+/// A year, which keeps the script's arithmetic in range.
+const MOST_MINUTES: u64 = 365 * 24 * 60;
 
 /// Builds the simulator into the cache, and writes a script that runs every shard as a task of a
 /// job array and merges them. Of `options.shard`, only the count matters.
@@ -32,6 +37,8 @@ pub fn slurm_script(
         include_str!("slurm.sh.in"),
         name = campaign.name(),
         shards = campaign.request.shards,
+        minutes =
+            options.setup.time_limit.map(minutes).map(|it| it.to_string()).unwrap_or_default(),
         start = absolute(Path::new("."))?,
         folder = absolute(folder.path())?,
         program = absolute(&program()?)?,
@@ -47,10 +54,15 @@ pub fn slurm_script(
     Ok(file.path().to_owned())
 }
 
+/// What to ask of Slurm for a shard with this time limit.
+fn minutes(limit: Duration) -> u64 {
+    ((limit.as_secs_f64() / 60.0).ceil() as u64).min(MOST_MINUTES) + SPARE_MINUTES
+}
+
 /// What a task needs besides the design and its shard.
 fn selection(options: &Options) -> Result<String, Error> {
     let (seed, seeds, out) = (options.setup.seed, options.seeds, absolute(&options.out)?);
-    let seconds = |limit: std::time::Duration| limit.as_secs_f64().to_string();
+    let seconds = |limit: Duration| limit.as_secs_f64().to_string();
     let optional = [
         ("test", options.filter.as_ref().map(|text| quoted(Path::new(text))).transpose()?),
         ("packets", options.packets.map(|packets| packets.to_string())),
