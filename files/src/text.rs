@@ -9,7 +9,10 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 /// `bytes` as UTF-8. They are taken to be that, unless a byte-order mark names another encoding.
 /// What cannot be decoded becomes U+FFFD, and a read into four bytes or more gives whole characters.
 pub fn decode(bytes: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).build(bytes)
+    DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding_rs::UTF_8))
+        .bom_override(true)
+        .build(bytes)
 }
 
 /// The [`decode`]d file.
