@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::fs;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{self, Component, Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
 use flitforge_files::{ScratchFolder, text_for_tools};
+use path_clean::PathClean;
 
 use crate::temporary::temporary_folder;
 use crate::{EdaError, Job, Program};
@@ -103,7 +104,10 @@ impl Sources {
             return Ok(self);
         }
         let mirror = temporary_folder()?;
-        let copy_of = |path: &Path| below(mirror.path(), &self.folder.join(path));
+        // A clean path has no `..` that could lead out of the mirror.
+        let copy_of = |path: &Path| {
+            mirror.path().join(PathBuf::from_iter(self.folder.join(path).clean().iter().skip(1)))
+        };
         for (input, text) in texts {
             let copy = copy_of(&path::absolute(input).map_err(EdaError::at(input))?);
             let written = fs::create_dir_all(copy.with_file_name("")).and_then(|()| match text {
@@ -167,19 +171,6 @@ impl Sources {
         let flags = includes.chain(self.defines.iter().map(|define| ("-D", define.as_ref())));
         flags.map(|(flag, value)| OsString::from_iter([flag.as_ref(), value]))
     }
-}
-
-/// Where the absolute `path` is if `root` stands for `/`. No `..` leads out of `root`.
-fn below(root: &Path, path: &Path) -> PathBuf {
-    let mut names = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::Normal(name) => names.push(name),
-            Component::ParentDir => _ = names.pop(),
-            _ => {}
-        }
-    }
-    root.join(names)
 }
 
 /// Yosys takes a file's name as a pattern, and would read `a1.v` in place of `a[1].v`.
