@@ -1,4 +1,4 @@
-//! The configuration, packet layout and register map of the flitforge switch.
+//! The configuration, packet layout, register map and latencies of the flitforge switch.
 //!
 //! The RTL and the golden model both read this crate, so it holds data and no behaviour: a hash
 //! or a packet check written here would be a bug that they share and co-simulation cannot see.
@@ -6,6 +6,7 @@
 mod codes;
 pub mod config;
 mod field;
+pub mod latency;
 pub mod link;
 pub mod packet;
 pub mod pages;

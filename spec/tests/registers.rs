@@ -30,3 +30,14 @@ fn addresses_are_pinned() {
     assert_eq!(registers::ROUTE.address(Window::AllPorts, 5), 0x7f0_1014);
     assert_eq!(registers::PORT_LIST.address(Window::Port(127), 1023), 0xff0_2ffc);
 }
+
+#[test]
+fn the_manual_has_every_latency() {
+    let row = |each: &flitforge_spec::latency::Latency| {
+        let most = if each.is_bound { "at most " } else { "" };
+        format!("| {} | {most}{} |\n", each.about, each.cycles)
+    };
+    let table = String::from_iter(flitforge_spec::latency::ALL.iter().map(row));
+    let manual = include_str!("../../docs/integration.md");
+    assert!(manual.contains(&format!("| --- |\n{table}\n")), "it should have:\n{table}");
+}

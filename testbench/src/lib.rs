@@ -1,5 +1,6 @@
 //! Judges the flitforge switch at its pins, against the golden model.
 
+mod allowance;
 mod bench;
 #[doc(hidden)]
 pub mod benchmarks;

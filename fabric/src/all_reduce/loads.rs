@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use flitforge_models::bits::bits;
+use flitforge_spec::latency::LONGEST_CROSSING;
 use flitforge_spec::link::{BLOCK_WORDS, PARITY_WORDS};
 use flitforge_spec::packet::{FLIT_BYTES, LINE_FLITS, MAX_PACKET_FLITS};
 
@@ -14,8 +15,6 @@ use crate::{Device, End, Manager, RunningJob, Topology};
 /// The flits of a packet with a line of data, and of one without.
 pub(super) const FULL: f64 = MAX_PACKET_FLITS as f64;
 pub(super) const EMPTY: f64 = 1.0;
-/// What a full packet takes through an idle switch, as `perf` measures it.
-const SWITCH_CYCLES: f64 = 50.0;
 
 /// How fast the fabric can do an algorithm, with GPUs that never keep it waiting.
 pub(super) struct Limit {
@@ -148,7 +147,7 @@ impl<'a> Loads<'a> {
     /// The cycles from one GPU to another through so many switches, on the longest cables.
     fn crossing(&self, switches: usize) -> f64 {
         let cable = self.manager.topology().chip().map_or(0, |chip| chip.cable_delay());
-        switches as f64 * SWITCH_CYCLES + ((switches + 1) * cable) as f64
+        switches as f64 * LONGEST_CROSSING as f64 + ((switches + 1) * cable) as f64
     }
 
     fn limit(self, algorithm: Algorithm, latency_cycles: f64, most_members: usize) -> Limit {

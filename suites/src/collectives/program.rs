@@ -8,13 +8,12 @@ use flitforge_spec::packet::header::{DESTINATION, OPERATION, TYPE};
 use flitforge_spec::packet::{Flit, Header, Kind};
 
 use super::member::{Line, Member};
+use crate::allowance;
 
 /// The group whose window starts at address 0, so that a line has one address for all requests.
 pub(super) const GROUP: usize = 0;
 /// Chunks that keep an owner busy while its packets wait behind those of the others.
 const LEAST_WINDOW: usize = 8;
-/// More than a request and its response take through an idle switch.
-const ROUND_TRIP_CYCLES: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Algorithm {
@@ -65,7 +64,7 @@ impl Program {
         // One that had to wait for lines would hold up the writes behind it.
         let load_reduces = config.reduction_lines() / members;
         let owners = if algorithm == Algorithm::Broadcast { 1 } else { members };
-        let in_transit = ROUND_TRIP_CYCLES / (owners * (1 + flits));
+        let in_transit = allowance::EXCHANGE as usize / (owners * (1 + flits));
         let window = (LEAST_WINDOW.max(2 * load_reduces) + in_transit).min(Line::PER_OWNER);
         Self { algorithm, flits, reduction, members, owners, window, load_reduces }
     }

@@ -15,11 +15,10 @@ use flitforge_testbench::{Checked, Error, Failure, FailureKind, Place};
 use serde::Serialize;
 
 use super::rack::Rack;
+use crate::allowance;
 
 /// Those that an untimed model cannot know.
 const TIMED: [Register; 6] = [TLB_MISSES, CRC_ERRORS, REPLAYS, FEC_CORRECTIONS, STALLS, LATENCY];
-/// For the last packets' events to reach the counters.
-const SETTLING_CYCLES: usize = 16;
 
 /// The counters of every port that has a link. A switch that has failed has none.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -74,7 +73,7 @@ impl Counters {
         let switches = Vec::from_iter((0..topology.switches()).filter(|&it| rack.has_chip(it)));
         let far_ends = |switch| topology.far_ends(Device::Switch(switch));
 
-        (0..SETTLING_CYCLES).try_for_each(|_| rack.step(meter))?;
+        (0..allowance::COUNTING).try_for_each(|_| rack.step(meter))?;
         if SNAPSHOT.entries(chip) > 0 {
             let snapshot = vec![(SNAPSHOT.address(Window::AllPorts, 0), Access::write(1))];
             rack.access(switches.iter().map(|&it| (it, snapshot.clone())).collect(), meter)?;

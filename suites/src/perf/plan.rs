@@ -1,8 +1,7 @@
 //! What is to be measured, and for how long.
 
-use flitforge_spec::Config;
-use flitforge_spec::link::BLOCK_WORDS;
 use flitforge_spec::packet::{Class, FLIT_BYTES, LINE_FLITS};
+use flitforge_spec::{Config, latency};
 use flitforge_testbench::Error;
 use flitforge_testbench::run::Setup;
 
@@ -91,7 +90,7 @@ impl Plan {
         };
         let warmup = warmup.unwrap_or(1000 + settling + 4 * options.setup.cable.delay as u64);
         let cycles = cycles.unwrap_or(DEFAULT_CYCLES.max(least_cycles));
-        let decoding_cycles = if options.setup.cable.fec { BLOCK_WORDS as u64 } else { 0 };
+        let decoding_cycles = if options.setup.cable.fec { latency::FEC } else { 0 };
         Ok(Self { traffic, packet_flits, load, warmup, cycles, decoding_cycles })
     }
 

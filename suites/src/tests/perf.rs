@@ -1,6 +1,6 @@
 //! The measurements, against figures that follow from the traffic alone.
 
-use flitforge_spec::Config;
+use flitforge_spec::{Config, latency};
 use flitforge_testbench::run::Engine;
 use flitforge_testbench::{Error, Verdict};
 
@@ -39,7 +39,7 @@ fn a_permutation_runs_back_to_back() {
 #[test]
 fn without_contention_every_header_has_the_idle_latency() {
     let figures = measure(Traffic::Permutation, 0, 0.01);
-    assert!((1..=12).contains(&figures.min_latency_cycles), "{figures}");
+    assert_eq!(figures.min_latency_cycles, latency::CROSSING - latency::LINK, "{figures}");
     assert_eq!(figures.latency_cycles.median, figures.min_latency_cycles);
 }
 
@@ -75,8 +75,17 @@ fn on_links_a_permutation_fills_the_longest_cable() {
         let figures = report.figures.unwrap();
         assert!((figures.throughput - 1.0).abs() < 0.001, "{figures}");
         assert!((figures.payload_gb_s - payload_gb_s).abs() < 0.05, "{figures}");
-        assert!(figures.min_latency_cycles <= 24 && report.replays == 0, "{figures}");
+        assert!(
+            figures.min_latency_cycles == latency::CROSSING && report.replays == 0,
+            "{figures}"
+        );
     }
+}
+
+#[test]
+fn the_longest_packet_has_the_latency_that_the_cost_model_takes() {
+    let report = on_links(|options| (options.traffic, options.load) = (Traffic::Permutation, 0.02));
+    assert_eq!(report.figures.unwrap().latency_cycles.median, latency::LONGEST_CROSSING);
 }
 
 #[test]

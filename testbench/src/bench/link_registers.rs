@@ -1,6 +1,6 @@
 //! The registers of a link, which follow from its pins.
 
-use flitforge_spec::link::State;
+use flitforge_spec::link::{State, TURNAROUND_CYCLES};
 use flitforge_spec::packet::MAX_PACKET_FLITS;
 use flitforge_spec::registers::fields::{self, CUT_OFF, FEC};
 use flitforge_spec::registers::{
@@ -31,7 +31,7 @@ impl Bench<'_> {
 
     /// Has both ends of every link give up sooner, and come back as soon as a cable without delay allows.
     pub fn hasten_links(&mut self, tries: u32) -> Checked {
-        const TIMEOUT: u32 = 168;
+        const TIMEOUT: u32 = TURNAROUND_CYCLES as u32 + 64;
         if self.has_links() {
             self.write(LINK_TIMEOUT.address(Window::AllPorts, 0), TIMEOUT)?;
             self.write(LINK_TRIES.address(Window::AllPorts, 0), tries)?;

@@ -1,6 +1,7 @@
 //! The part of a cycle that concerns a chip's links. Sources and sinks stand behind the model's peers.
 
 use flitforge_models::link::{Checkpoint, class_of};
+use flitforge_spec::latency;
 use flitforge_spec::link::{BLOCK_WORDS, State, UNLOCKING_BLOCKS};
 use flitforge_spec::packet::{Class, Flit, MAX_PACKET_FLITS};
 use rand::Rng;
@@ -18,9 +19,6 @@ use crate::verdict::{Checked, Stop};
 
 /// A decoder may have to lose a wrong lock, and then try each place in a block a few times.
 const LONGEST_SEARCH: u64 = (BLOCK_WORDS * (UNLOCKING_BLOCKS + 16 * BLOCK_WORDS)) as u64;
-
-/// Cycles from a limit at the pins until the chip can use it.
-const CREDIT_LAG: u64 = 4;
 
 impl Bench<'_> {
     /// Whether the chip has links, and not streams.
@@ -138,7 +136,7 @@ impl Bench<'_> {
             if line.chip_state() == State::Ready || Class::ALL.into_iter().any(lacks_credit) {
                 line.last_starved = self.cycle;
             }
-            if self.cycle <= line.last_starved + CREDIT_LAG {
+            if self.cycle <= line.last_starved + latency::CREDIT {
                 self.telemetry.allow(port, Count::Stalls);
             }
             let has_packets = || Class::ALL.into_iter().any(|class| line.peer.backlog(class) > 0);

@@ -1,5 +1,6 @@
 //! Reset, and the rules that hold until `ready`.
 
+use flitforge_spec::latency;
 use flitforge_spec::packet::Class;
 use flitforge_spec::registers::{GROUP, MEMBER, PARTITION, PORT_LIST, ROUTE};
 
@@ -12,9 +13,6 @@ use crate::scoreboard::Scoreboard;
 use crate::stream::Stream;
 use crate::translation::PageMemory;
 use crate::verdict::Checked;
-
-/// Cycles that a reset may take beyond one for each table entry.
-const CLEARING_SLACK: u64 = 64;
 
 impl Bench<'_> {
     /// Resets the chip for `edges` cycles. The first finds the streams as they were; then their
@@ -63,7 +61,7 @@ impl Bench<'_> {
                 self.clearing_since = None;
                 Ok(())
             }
-            false if waited > limit + CLEARING_SLACK => {
+            false if waited > limit + latency::RESET => {
                 let actual = format!("ready=0, {waited} cycles after the reset");
                 Err(self.fail(Hang, Place::Ready, "ready=1 once the tables are cleared", actual))
             }

@@ -1,7 +1,5 @@
 //! The bench's own counts of each port's traffic, and what a snapshot of the chip's may hold.
 
-use std::ops::RangeInclusive;
-
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
@@ -10,13 +8,12 @@ use flitforge_spec::registers::{
     Register, STALLS, WORDS_PER_COUNT,
 };
 
+use crate::allowance;
 use crate::pins::set_bits;
 use crate::scoreboard::{Delivery, Seen};
 use crate::stream::Stream;
 use crate::target::Target;
 
-/// How much less than from pin to pin the chip measures on a link. FEC's pauses widen it.
-const LINK_CYCLES: RangeInclusive<u64> = 3..=5;
 /// How far the chip's counts may be ahead of what a link's pins have shown.
 const LINK_LEAD: u64 = 2 * MAX_PACKET_FLITS as u64;
 
@@ -83,7 +80,7 @@ impl Telemetry {
         let bin = |cycles: u64| {
             ((2 * cycles / FIRST_BIN_END).max(1).ilog2() as usize).min(LATENCY_BINS - 1)
         };
-        let less = if self.has_links { LINK_CYCLES } else { 0..=0 };
+        let less = if self.has_links { allowance::UNCOUNTED } else { 0..=0 };
         let [first, last] = latency.map_or([0, LATENCY_BINS - 1], |cycles| {
             [less.end(), less.start()].map(|less| bin(cycles.saturating_sub(*less)))
         });

@@ -6,6 +6,7 @@ use flitforge_spec::packet::{Class, Header, MAX_PACKET_FLITS};
 
 use super::Bench;
 use crate::FailureKind::{Capacity, Hang, Lost};
+use crate::allowance;
 use crate::drivers::Pace;
 use crate::failure::Place;
 use crate::stream::Stream;
@@ -15,7 +16,7 @@ use crate::verdict::{Checked, Stop};
 /// A chip that owes something and moves no flit for this many cycles has hung.
 pub(super) const PATIENCE: u64 = 1024;
 /// A chip that moves no flit for this many cycles is taken to have nothing in its pipelines.
-const SETTLED: u64 = Pace::LONGEST_PAUSE as u64 + 32;
+const SETTLED: u64 = Pace::LONGEST_PAUSE as u64 + allowance::EMPTYING;
 /// Two for each of a home's slots.
 const READS_PER_PAIR_OF_PORTS: usize = 64;
 

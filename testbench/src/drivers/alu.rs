@@ -1,6 +1,7 @@
 //! The pins of the `alu` block, as `docs/integration.md` gives them.
 
 use flitforge_models::Reduction;
+use flitforge_spec::latency;
 use flitforge_spec::packet::{FLIT_BITS, Flit};
 
 use crate::sim::{SimError, Simulator};
@@ -74,9 +75,9 @@ impl Alu {
     /// The folds that it keeps under way.
     pub const POSITIONS: usize = 16;
     /// Cycles from a last operand to its result.
-    pub const LATENCY: u64 = 5;
+    pub const LATENCY: u64 = latency::ALU;
     /// The fewest cycles from an operand that is not last to the next for its position.
-    pub const SPACING: u64 = 5;
+    pub const SPACING: u64 = latency::ALU;
 
     /// Takes an ALU that has just powered up, and gives it one edge of reset.
     pub fn new(mut simulator: Box<dyn Simulator>) -> Result<Self, AluError> {

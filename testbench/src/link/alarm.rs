@@ -1,10 +1,8 @@
 //! When the errors at a link's pins must log a fault, and when a write leaves that open.
 
 use flitforge_models::link::ErrorRate;
+use flitforge_spec::latency;
 use flitforge_spec::registers::fields::ERRORS;
-
-/// Cycles from an error at the pins until every register shows its fault. The next error comes later.
-const LAG: u64 = 16;
 
 pub(crate) struct Alarm {
     rate: ErrorRate,
@@ -47,7 +45,7 @@ impl Alarm {
     pub fn fault(&mut self, cycle: u64) -> Option<(u64, bool)> {
         let (error, is_sure) = self.coming.as_mut()?;
         *is_sure &= !self.is_clearing && !self.is_in_doubt;
-        let (error, is_sure, is_over) = (*error, *is_sure, cycle >= *error + LAG);
+        let (error, is_sure, is_over) = (*error, *is_sure, cycle >= *error + latency::LINK_ERROR);
         self.coming.take_if(|_| is_over);
         Some((error, is_sure && is_over))
     }
@@ -65,7 +63,7 @@ impl Alarm {
 
     /// A write of `setting` has ended in `cycle`. An error about then may count on either side of it.
     pub fn restart(&mut self, setting: u32, cycle: u64) {
-        let recent = self.last_error.filter(|error| cycle < error + LAG);
+        let recent = self.last_error.filter(|error| cycle < error + latency::LINK_ERROR);
         *self = Self { coming: self.coming, is_in_doubt: recent.is_some(), ..Self::new(setting) };
         recent.into_iter().for_each(|error| self.note_error(error));
     }

@@ -3,8 +3,7 @@
 use flitforge_models::link::Checkpoint;
 use flitforge_spec::link::{RUN_WORDS, State};
 
-/// Cycles from an error at the pins until the chip begins no more packets, FEC's pause included.
-const REACTION: u64 = 8;
+use crate::allowance;
 
 #[derive(Default)]
 pub(crate) struct Conduct {
@@ -39,7 +38,10 @@ impl Conduct {
                 self.run = 0;
                 if self.has_gone_back {
                     return Some("a run of control words before a replay");
-                } else if self.unanswered_error.is_some_and(|error| cycle > error + REACTION) {
+                } else if self
+                    .unanswered_error
+                    .is_some_and(|error| cycle > error + allowance::REACTION)
+                {
                     return Some("a run of control words after an error");
                 }
             }

@@ -7,12 +7,9 @@ use flitforge_spec::link::Topic;
 use flitforge_spec::packet::Class;
 
 use super::counts::{feedback, is_ahead};
+use crate::allowance;
 use crate::scoreboard::Expected;
 use crate::stream::Stream;
-
-/// If the chip's link has gone down as a packet ends, its own words say so within this many cycles.
-/// The packet takes longer than that to have any effect.
-const HELD_CYCLES: u64 = 6;
 
 #[derive(Default)]
 pub(crate) struct Inbound {
@@ -67,7 +64,9 @@ impl Inbound {
 
     /// The next packet that the chip has surely accepted by `cycle`.
     pub fn release(&mut self, cycle: u64) -> Option<Expected> {
-        self.held.front().filter(|(packet, _)| packet.entered + HELD_CYCLES <= cycle)?;
+        self.held
+            .front()
+            .filter(|(packet, _)| packet.entered + allowance::OUTAGE_SHOWS <= cycle)?;
         let (packet, end) = self.held.pop_front()?;
         self.certain = end;
         Some(packet)

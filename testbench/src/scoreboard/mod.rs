@@ -21,9 +21,9 @@ mod undelivered;
 use std::ops::RangeInclusive;
 
 use flitforge_models::{Outcome, Packet, Switch, is_group_request};
-use flitforge_spec::Config;
 use flitforge_spec::packet::{Class, Header, MAX_PACKET_FLITS};
 use flitforge_spec::registers::{Cause, MALFORMED_REQUESTS, MALFORMED_RESPONSES};
+use flitforge_spec::{Config, latency};
 
 use self::books::Books;
 use self::groups::Groups;
@@ -33,7 +33,6 @@ use self::overtaking::Overtaking;
 pub use self::packets::Delivery;
 pub(crate) use self::packets::{Expected, Seen};
 use self::packets::{Return, Twin};
-use self::rerouting::JUDGED_WITHIN;
 use crate::failure::Place;
 use crate::stream::{PerStream, Stream};
 use crate::verdict::{Checked, Stop};
@@ -149,7 +148,7 @@ impl Scoreboard {
     /// On a link, a packet may wait to be judged. Those from `port` that began before `oldest` have been.
     pub fn note_unjudged(&mut self, port: usize, oldest: Option<u64>, cycle: u64) {
         self.books.rerouting.note_unjudged(port, oldest);
-        self.books.logs.close(port, oldest, cycle + JUDGED_WITHIN);
+        self.books.logs.close(port, oldest, cycle + latency::ADMISSION);
     }
 
     /// The chip has taken the last flit of a packet. Says whether that is a group request that it serves.
@@ -173,7 +172,7 @@ impl Scoreboard {
             && let Some(cause) = books.model.cause(input.port, input.class, &expected.packet)
         {
             let judged =
-                if books.rerouting.has_links() { u64::MAX } else { entered + JUDGED_WITHIN };
+                if books.rerouting.has_links() { u64::MAX } else { entered + latency::ADMISSION };
             books.log(input.port, [(cause, header)], began..=judged, true);
         }
         let output = match outcome {

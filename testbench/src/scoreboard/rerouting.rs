@@ -4,8 +4,8 @@
 //! one, so it may leave by any output that the tables have given it since.
 
 use flitforge_models::{Outcome, Switch};
-use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
+use flitforge_spec::{Config, latency};
 
 use super::output::Output;
 use super::{Expected, Seen};
@@ -14,9 +14,6 @@ use crate::verdict::{Checked, Stop};
 
 const UNDECIDABLE: Stop =
     Stop::Inconclusive("a table write left it open whether a packet must leave");
-
-/// The cycles after its header within which a packet is admitted or refused.
-pub(super) const JUDGED_WITHIN: u64 = 3;
 
 pub(super) struct Rerouting {
     /// By port, in a chip with links: when the oldest packet began that may still wait in its link.
@@ -109,7 +106,7 @@ impl Rerouting {
         let unjudged = self.unjudged.clone();
         let is_judged = |packet: &Expected| match unjudged.get(packet.input.port) {
             Some(oldest) => oldest.is_none_or(|oldest| packet.began < oldest),
-            None => packet.began + JUDGED_WITHIN <= cycle,
+            None => packet.began + latency::ADMISSION <= cycle,
         };
         self.superseded.push(Superseded { model: before, until: u64::MAX });
         for Undecided { expected, outputs } in &mut self.undecided {

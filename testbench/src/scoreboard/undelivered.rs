@@ -4,6 +4,7 @@
 //! answer arrives, or the chip has stood still for long enough; and only if there was a cause for it.
 
 use flitforge_models::{Packet, is_group_request};
+use flitforge_spec::latency;
 use flitforge_spec::packet::header::{STATUS, TAG};
 use flitforge_spec::packet::{Class, Status};
 use flitforge_spec::registers::{UNDELIVERED_REQUESTS, UNDELIVERED_RESPONSES};
@@ -13,9 +14,6 @@ use super::packets::Return;
 use super::{Delivery, Expected, Scoreboard, Seen};
 use crate::stream::Stream;
 use crate::verdict::Checked;
-
-/// Cycles that the chip may spend on a swallowed packet, besides one for each flit.
-const CYCLES_PER_PACKET: usize = 4;
 
 impl Scoreboard {
     /// `port` is cut off after `cycle`.
@@ -109,8 +107,8 @@ impl Scoreboard {
         let exits = &self.books.exits;
         let unicast = (self.in_flight())
             .filter(|&(output, each)| exits.may_swallow(output, each, cycle))
-            .map(|(_, each)| each.packet.flits() + CYCLES_PER_PACKET);
-        let returns = self.returns.len() * CYCLES_PER_PACKET;
+            .map(|(_, each)| each.packet.flits() + latency::DISCARD as usize);
+        let returns = self.returns.len() * latency::DISCARD as usize;
         (unicast.sum::<usize>() + returns + self.groups.hidden_cycles(exits, cycle)) as u64
     }
 

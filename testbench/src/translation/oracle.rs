@@ -3,13 +3,13 @@
 //! A TLB knows only what memory has told it. So an address or a fault is allowed if a walk of
 //! that port, for that tenant and page, has found it, and no complete invalidation has removed it.
 
-use flitforge_spec::Config;
 use flitforge_spec::pages::{PageSize, STARVED_TIMEOUT};
 use flitforge_spec::registers::fields::{ENABLED, INVALIDATING};
 use flitforge_spec::registers::{
     Cause, DIRECTORY, INVALIDATE, PORT_STATUS, Register, STATUS, TLB_MISSES, TRANSLATION,
     WALK_TIMEOUT, Window,
 };
+use flitforge_spec::{Config, latency};
 
 use super::axi::Read;
 use super::delays::Delays;
@@ -18,11 +18,6 @@ use super::setting::Setting;
 use super::walks::Walks;
 use super::{Lookup, Traffic, Violation};
 use crate::FailureKind::WrongWalk;
-
-/// Cycles that a miss may spend inside the chip, before a read or after a reply.
-const HIDDEN_CYCLES: u64 = 8;
-/// A reply that comes this long after `WALK_TIMEOUT` has surely lost the race with it.
-const LATE_MARGIN: u64 = 2;
 
 /// The judge of every port's TLB, from a reset on.
 pub struct Oracle {
@@ -60,7 +55,7 @@ impl Oracle {
         Self {
             tlbs: (0..ports).map(tlb).collect(),
             timeout: Setting::new(WALK_TIMEOUT.reset.of(config)),
-            pause: sets as u64 + HIDDEN_CYCLES,
+            pause: sets as u64 + latency::WALK_STEP,
         }
     }
 
@@ -74,7 +69,7 @@ impl Oracle {
     ) -> Result<(), Violation> {
         for tlb in &mut self.tlbs {
             if tlb.awaits_reply || traffic.offered.is_some() {
-                tlb.delays.add(cycle..cycle + HIDDEN_CYCLES);
+                tlb.delays.add(cycle..cycle + latency::WALK_STEP);
             }
         }
         if let Some((port, entry)) = traffic.reply {
@@ -124,7 +119,8 @@ impl Oracle {
         let Tlb { mappings, delays, invalidated, .. } = &self.tlbs[port];
         let denied = (mappings.pages(lookup, now, lookup.began))
             .filter_map(|page| page.translate(lookup.address, lookup.needs).err());
-        let waited = (delays.within(lookup.began..now) + HIDDEN_CYCLES).min(now - lookup.began);
+        let waited =
+            (delays.within(lookup.began..now) + latency::WALK_STEP).min(now - lookup.began);
         let may_starve = *invalidated > lookup.began;
         let limit = |set| if set == 0 && may_starve { STARVED_TIMEOUT } else { set };
         let is_late = self
@@ -193,7 +189,7 @@ impl Oracle {
         let tlb = &mut self.tlbs[port];
         tlb.awaits_reply = false;
         let is_late = |asked: u64| {
-            let waited = (cycle - asked).saturating_sub(LATE_MARGIN);
+            let waited = (cycle - asked).saturating_sub(latency::WALK_RACE);
             self.timeout.since(asked).all(|limit| (1..=waited).contains(&u64::from(limit)))
         };
         if tlb.walks.asked().is_some_and(is_late) {

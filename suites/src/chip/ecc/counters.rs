@@ -1,5 +1,6 @@
 //! Reads the counts of corrections and failures, and keeps a word stored until it is to count.
 
+use flitforge_spec::latency;
 use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
 use flitforge_spec::registers::{ECC_CORRECTIONS, ECC_FAILURES, Window};
 use flitforge_testbench::stimulus::{Addressing, packets};
@@ -26,7 +27,7 @@ pub(super) fn block_outputs(
 /// The port's corrections and failures, once the latest read has had time to count.
 pub(super) fn counts(bench: &mut Bench, port: usize) -> Checked<[u32; 2]> {
     let window = Window::Port(port as u8);
-    bench.run(2)?;
+    bench.run(latency::MEMORY_ERROR)?;
     Ok([
         bench.value_of(ECC_CORRECTIONS.address(window, 0))?,
         bench.value_of(ECC_FAILURES.address(window, 0))?,

@@ -5,6 +5,7 @@ use flitforge_models::{
     Outcome, Packet, Reduction, Rights, Stamp, answer_to, is_group_request, program_range,
 };
 use flitforge_spec::config::Feature;
+use flitforge_spec::latency;
 use flitforge_spec::packet::header::{LINE, STATUS, TAG};
 use flitforge_spec::packet::{
     Class, DataType, FLIT_BYTES, Flit, Header, LINE_FLITS, Operation, Status,
@@ -25,6 +26,7 @@ use rand::seq::{IndexedRandom, index};
 use rand::{Rng, SeedableRng};
 
 use super::{ANY_PART, Upset, describe, halt, rewrite_entry};
+use crate::allowance;
 
 const MOST_TRIALS: usize = 30;
 /// Their words are often overwritten or passed by, as are the queues', so no trial is sure to hit them.
@@ -32,8 +34,6 @@ const OFTEN_UNREAD: [&str; 3] = ["totals", "tallies", "oldest-tally"];
 const FEW_TRIALS: usize = 4;
 const PACKETS_PER_STREAM: usize = 12;
 const CYCLES: u64 = 1500;
-/// How long it watches for more, once all that was due has left.
-const AFTERMATH: u64 = 60;
 const GROUP_TIMEOUT_CYCLES: u32 = 1200;
 /// Ranges start here, in lines, and some requests are for line 0.
 const FIRST_LINE: u64 = 16;
@@ -183,7 +183,7 @@ impl Trial {
         let (mut is_marked, mut end) = (false, bench.cycle() + CYCLES);
         while bench.cycle() < end {
             if self.due.is_empty() {
-                end = end.min(bench.cycle() + AFTERMATH);
+                end = end.min(bench.cycle() + allowance::AFTERMATH);
             }
             bench.step()?;
             for at in 0..bench.deliveries().len() {
@@ -194,7 +194,7 @@ impl Trial {
         }
         let has_failed = bench.value_of(ECC_FAILURES.address(Window::Port(port as u8), 0))? > 0;
         let is_harmed = is_marked || !self.due.is_empty();
-        bench.run(2)?;
+        bench.run(latency::MEMORY_ERROR)?;
         if (has_failed || is_harmed) && !bench.interrupts() {
             let actual = format!("irq=0, with {} packets missing", self.due.len());
             return Err(bench.fail(

@@ -13,11 +13,10 @@ use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 use super::replies::{await_copies, last_response};
 use super::suspects::reset_members;
 use super::{Tables, any_port, set_everywhere};
+use crate::allowance;
 use crate::chip::access::control;
 
 const TIMEOUT: u64 = 24;
-/// How far from its due cycle a response may be seen, beyond a cycle for each port.
-const MARGIN: u64 = 100;
 
 struct Case {
     home: usize,
@@ -79,7 +78,7 @@ impl Case {
             }
         };
         // The chip counts the longest wait in steps of the factor.
-        let margin = MARGIN
+        let margin = allowance::BUSY_TIME_OUT
             + bench.ports() as u64
             + if due == PATIENCE_FACTOR * TIMEOUT { PATIENCE_FACTOR } else { 0 };
         if waited.abs_diff(due) > margin {

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 
 use flitforge_models::{Packet, Reduction, answer_to};
 use flitforge_spec::config::Feature;
+use flitforge_spec::latency;
 use flitforge_spec::packet::header::{LINE, STATUS, TAG};
 use flitforge_spec::packet::{
     Class, DataType, Flit, Header, Kind, MAX_PACKET_FLITS, Operation, Status,
@@ -19,6 +20,7 @@ use rand::Rng;
 
 use super::replies::{answer_all, await_copies, await_response, take_copies};
 use super::{Tables, any_port, set_everywhere};
+use crate::allowance;
 use crate::chip::access::{control, set};
 
 /// Requires `SUSPECTS` at `home` to be `members`, once all answers have arrived.
@@ -59,7 +61,11 @@ pub fn late_answers(bench: &mut Bench, random: &mut Random) -> Checked {
     let (home, late, group) =
         (any_port(bench, random), any_port(bench, random), tables.groups.whole_chip());
     set_group(bench, group, tables.members_from(bench, late, 2))?;
-    set_everywhere(bench, GROUP_TIMEOUT, 100 + 60 * u64::from(bench.has_links()))?;
+    set_everywhere(
+        bench,
+        GROUP_TIMEOUT,
+        allowance::BUSY_TIME_OUT + 10 * latency::LINK * u64::from(bench.has_links()),
+    )?;
     let sum = Reduction::new(Operation::Add, DataType::U64).expect("it exists");
     let own_data = |header: Header| vec![Flit::from(header.get(LINE))];
     let mut free_tags = Vec::from_iter(0..UNDER_WAY);
@@ -210,7 +216,7 @@ pub fn pardons(bench: &mut Bench, random: &mut Random) -> Checked {
         bench.hasten_links(16)?;
         let reconnect = |bench: &mut Bench| {
             control(bench, port, CUT_OFF)?;
-            bench.run(40)?;
+            bench.run(allowance::CUT_OFF)?;
             control(bench, port, CONNECT)
         };
         case.lapse(bench, random, 1)?;

@@ -14,11 +14,10 @@ use super::replies::{Replies, answer_all, await_copies};
 use super::room::check_room;
 use super::suspects::reset_members;
 use super::{Tables, any_port, send_requests, set_everywhere};
+use crate::allowance;
 
 /// More than twice the eras of a stamp.
 const TIMEOUTS_IN_A_ROW: u64 = 9;
-/// How long an idle chip may take to give out a time-out, beyond a cycle for each port.
-const PROMPTLY: u64 = 48;
 
 pub fn silent_member(bench: &mut Bench, random: &mut Random) -> Checked {
     let tables = Tables::program(bench, random)?;
@@ -93,7 +92,7 @@ impl Case {
         let kind = if random.random() { Kind::LoadReduce } else { Kind::MulticastAtomic };
         self.send(bench, random, kind);
         let late = self.half_answer(bench, random, 1)?[0];
-        let limit = bench.cycle() + timeout + PROMPTLY + bench.ports() as u64;
+        let limit = bench.cycle() + timeout + allowance::TIME_OUT + bench.ports() as u64;
         bench.run_until(|bench| bench.is_empty() || bench.cycle() > limit)?;
         if !bench.is_empty() {
             let place = Place::Output(Stream::response(self.home));

@@ -12,12 +12,11 @@ use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 use rand::Rng;
 
 use super::value_at;
+use crate::allowance;
 use crate::chip::access::set;
 use crate::chip::tenants::admission::read_log;
 
 const CAUSE: u32 = 1 << Cause::LinkErrors.code();
-/// Enough for a receiver to align again, and for a fault to show.
-const CYCLES_APART: u64 = 24;
 const SHORT_SPAN: u64 = 9;
 
 /// One cable corrupts a word when it is told to. The others stay quiet, and so must their logs.
@@ -84,7 +83,7 @@ impl Noisy {
     fn errors(&self, bench: &mut Bench, count: u64, logs: bool) -> Checked {
         for _ in 0..count {
             self.corrupts_next.set(true);
-            bench.run(CYCLES_APART)?;
+            bench.run(allowance::REALIGNMENT)?;
         }
         let (due, causes) =
             (if logs { CAUSE } else { 0 }, value_at(bench, self.port, FAULT_CAUSES)?);

@@ -20,6 +20,7 @@ use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 use rand::Rng;
 
 use super::value_at;
+use crate::allowance;
 use crate::chip::access::{control, set};
 use crate::chip::tenants::drain::longest_idle_drain;
 use crate::chip::traffic::Chatter;
@@ -68,7 +69,6 @@ fn others_go_on(
     port: usize,
     other: usize,
 ) -> Checked {
-    const LONGEST_GAP: u64 = 100;
     let (input, id) = (Stream::request(other), chatter.addressing.id(other));
     let (start, mut latest) = (bench.cycle(), bench.cycle());
     // A small input fills with the packets that wait for the failing link.
@@ -83,8 +83,8 @@ fn others_go_on(
                 "the link to go down",
                 format!("state=up after {limit} cycles"),
             ));
-        } else if has_room && bench.cycle() - latest > LONGEST_GAP {
-            let actual = format!("none for {LONGEST_GAP} cycles");
+        } else if has_room && bench.cycle() - latest > allowance::BUSY_PASSAGE {
+            let actual = format!("none for {} cycles", allowance::BUSY_PASSAGE);
             return Err(bench.fail(
                 Starved,
                 Place::Output(input),
@@ -154,12 +154,11 @@ pub fn pulled_cable(bench: &mut Bench, random: &mut Random) -> Checked {
 
 /// The chip must follow at once, and not only when its own tries have run out.
 fn neighbour_goes_down(bench: &mut Bench, port: usize) -> Checked {
-    const CYCLES: u64 = 32;
     bench.drain()?;
     (bench.lines[port].may_fail, bench.lines[port].peer.settings.cut_off) = (true, true);
-    bench.run(CYCLES)?;
+    bench.run(allowance::FOLLOWING)?;
     if bench.lines[port].chip_state() != State::Down {
-        let actual = format!("state=up after {CYCLES} cycles");
+        let actual = format!("state=up after {} cycles", allowance::FOLLOWING);
         return Err(bench.fail(BrokenLink, Place::Link(port), "state=down, as it hears", actual));
     }
     bench.lines[port].peer.settings.cut_off = false;
@@ -216,7 +215,6 @@ fn fills_the_neighbour(
 
 pub fn withheld_credit(bench: &mut Bench, random: &mut Random) -> Checked {
     const LIMIT: u64 = 600;
-    const MARGIN: u64 = 40;
     let addressing = Addressing::program(bench, random)?;
     for class in Class::ALL {
         fills_the_neighbour(bench, random, &addressing, class)?;
@@ -239,9 +237,9 @@ pub fn withheld_credit(bench: &mut Bench, random: &mut Random) -> Checked {
             bench.send(other, packets::sent_by(addressing.id(other.port), packet));
         }
         // Until then, an outage is a failure.
-        bench.run(LIMIT - MARGIN)?;
+        bench.run(LIMIT - allowance::CUT_OFF)?;
         bench.expect_stall(port)?;
-        bench.run(2 * MARGIN)?;
+        bench.run(2 * allowance::CUT_OFF)?;
         if bench.lines[port].chip_state() != State::Down {
             return Err(bench.fail(
                 BrokenLink,
@@ -282,7 +280,7 @@ pub fn flush(bench: &mut Bench, random: &mut Random) -> Checked {
     for (register, command, busy) in commands {
         bench.lines[port].from_chip.is_pulled = true;
         bench.send(Stream::request(port), packets::sized(random, Class::Request, id, 3));
-        bench.run(40)?;
+        bench.run(allowance::PASSAGE)?;
         set(bench, port, register, command as u32)?;
         for is_held in [true, false] {
             bench.run(wait)?;

@@ -17,12 +17,11 @@ use rand::Rng;
 use rand::seq::index;
 
 use super::policy::Policy;
+use crate::allowance;
 use crate::chip::access::set;
 
 const FEWEST_POLICIES: usize = 8;
 const MOST_POLICIES: usize = 400;
-/// Enough for a fault to be logged before the next packet begins.
-const CYCLES_APART: u64 = 30;
 
 /// The causes that the model has given the packets so far; `None` for one that goes on.
 #[derive(Default)]
@@ -76,7 +75,7 @@ pub fn fault_log(bench: &mut Bench, random: &mut Random) -> Checked {
             for port in ports.iter() {
                 let input = Stream { class: Class::ALL[random.random_range(0..2)], port };
                 provoked.send(bench, input, policy.probe(random, input));
-                bench.run(CYCLES_APART)?;
+                bench.run(allowance::LOGGING)?;
                 set(bench, port, INTERRUPT_ENABLE, random.random())?;
             }
             bench.drain()?;

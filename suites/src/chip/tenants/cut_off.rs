@@ -9,6 +9,7 @@ use flitforge_testbench::stimulus::{Addressing, adopt_endpoint, packets};
 use flitforge_testbench::{Bench, Checked, Random, Stop, Stream};
 use rand::Rng;
 
+use crate::allowance;
 use crate::chip::access::{control, set};
 use crate::chip::blocking::check_capacity;
 use crate::chip::traffic::Chatter;
@@ -16,8 +17,6 @@ use crate::chip::traffic::Chatter;
 const CRAWLS: usize = 24;
 const LONGEST_CRAWL: usize = 600;
 const DISCONNECTIONS: usize = 100;
-/// More than a packet takes to cross the chip.
-const CROSSING: u64 = 40;
 
 /// Stalls each stream for a little less and a little more than its time-out.
 pub fn time_outs(bench: &mut Bench, random: &mut Random) -> Checked {
@@ -99,7 +98,7 @@ fn excuse(bench: &mut Bench, random: &mut Random, addressing: &Addressing) -> Ch
     bench.fill(&[Stream::response(port)], |input| {
         packets::sized(random, input.class, others_id, MAX_PACKET_FLITS)
     })?;
-    set(bench, port, STALL_TIMEOUT, CROSSING as u32)?;
+    set(bench, port, STALL_TIMEOUT, allowance::PASSAGE as u32)?;
     bench.sinks[Stream::request(port)].stalled = true;
     for _ in 0..8 {
         bench.send(
@@ -107,7 +106,7 @@ fn excuse(bench: &mut Bench, random: &mut Random, addressing: &Addressing) -> Ch
             packets::sent_by(others_id, packets::unicast(random, Class::Request, id)),
         );
     }
-    bench.run(4 * CROSSING)?;
+    bench.run(4 * allowance::PASSAGE)?;
     if bench.is_cut_off(port) {
         return Err(Stop::Inconclusive("the port's responses were not held up"));
     }
@@ -186,7 +185,7 @@ pub fn disconnections(bench: &mut Bench, random: &mut Random) -> Checked {
     for round in 0..DISCONNECTIONS {
         let port = random.random_range(0..bench.ports());
         for command in [CUT_OFF, CONNECT] {
-            for _ in 0..random.random_range(0..CROSSING) {
+            for _ in 0..random.random_range(0..allowance::PASSAGE) {
                 chatter.step(bench, random)?;
             }
             control(bench, port, command)?;

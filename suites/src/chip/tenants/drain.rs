@@ -7,6 +7,7 @@ use flitforge_testbench::FailureKind::{Hang, Register};
 use flitforge_testbench::stimulus::{Addressing, Membership, group_packets, packets, set_group};
 use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 
+use crate::allowance;
 use crate::chip::access::control;
 
 pub fn waits(bench: &mut Bench, random: &mut Random) -> Checked {
@@ -51,7 +52,8 @@ pub fn waits(bench: &mut Bench, random: &mut Random) -> Checked {
 
 /// Far longer than the drain of an empty port.
 pub fn longest_idle_drain(bench: &Bench) -> u64 {
-    (200 + 3 * bench.config.output_buffer_flits() + 2 * bench.config.link_buffer_flits()) as u64
+    allowance::CLEARANCE
+        + (3 * bench.config.output_buffer_flits() + 2 * bench.config.link_buffer_flits()) as u64
 }
 
 /// `port` holds something, and will until the outputs open or time runs out.

@@ -1,6 +1,7 @@
 //! A tenant is drained and its ports go to another, beside one that keeps running.
 
 use flitforge_models::{Packet, Rights, evict_tenant, program_route};
+use flitforge_spec::latency;
 use flitforge_spec::packet::header::{ADDRESS, LINE, SOURCE, TAG};
 use flitforge_spec::packet::{Class, FLIT_BYTES, Kind, MAX_PACKET_FLITS};
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
@@ -163,7 +164,7 @@ impl Scene {
         // No pin would show whether a header that came in with the partition's change saw it.
         set_bits(access_ports).try_for_each(|port| control(bench, port, CUT_OFF))?;
         bench.run_until(Bench::has_taken_all)?;
-        bench.run(4)?;
+        bench.run(latency::ADMISSION + 1)?;
 
         self.send(bench, random, false, 40);
         let port = set_bits(self.staying.access_ports).choose(random).expect("it has one");

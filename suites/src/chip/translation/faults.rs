@@ -12,10 +12,9 @@ use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 use rand::Rng;
 
 use super::{Spaces, Spot, await_packets, read, require};
+use crate::allowance;
 
 const TIMEOUT: u64 = 100;
-/// More than the longest request and its answer take through an idle chip, with a quick walk.
-const ROUND_TRIP: u64 = 90;
 
 const CASES: [(Cause, Status); 5] = [
     (Cause::Unmapped, Status::Unmapped),
@@ -44,7 +43,7 @@ pub fn one_at_a_time(bench: &mut Bench, random: &mut Random, spaces: &mut Spaces
         await_packets(
             bench,
             1,
-            TIMEOUT + ROUND_TRIP,
+            TIMEOUT + allowance::ROUND_TRIP,
             &format!("the answer to a fault of {cause}"),
         )?;
         let (answer, place) = (&bench.deliveries()[0], Place::Output(Stream::response(input)));

@@ -10,9 +10,7 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 
 use super::{Spaces, Spot, read, require};
-
-/// Cycles beyond one for each set in which an invalidation must complete, if its output flows.
-const PATIENCE: u64 = 160;
+use crate::allowance;
 
 #[derive(Clone, Copy)]
 pub(super) enum Reach {
@@ -73,7 +71,7 @@ fn longest_pause(bench: &Bench) -> u64 {
 }
 
 pub(super) fn await_completion(bench: &mut Bench, window: Window) -> Checked {
-    let (start, limit) = (bench.cycle(), longest_pause(bench) + PATIENCE);
+    let (start, limit) = (bench.cycle(), longest_pause(bench) + allowance::INVALIDATION);
     while is_invalidating(bench, window)? {
         if bench.cycle() - start > limit {
             let actual = format!("invalidating=1 after {limit} cycles");
@@ -133,7 +131,7 @@ fn behind_a_stalled_output(
         let first = spaces.write(random, input, spot, 2);
         bench.send(Stream::request(input), first);
         (0..4).for_each(|_| spaces.send_header(bench, random, input, spot));
-        bench.run(64)?;
+        bench.run(allowance::MISS)?;
         let goal = bench.sinks[output].flits_taken() + flits_taken;
         bench.sinks[output].stalled = false;
         bench.run_until(|bench| bench.sinks[output].flits_taken() == goal)?;

@@ -9,9 +9,7 @@ use flitforge_testbench::{Bench, Checked, Place, Random};
 use rand::Rng;
 
 use super::{Spaces, await_packets};
-
-/// Cycles between the reads that a slow memory takes: enough for a port to miss again.
-const READ_INTERVAL: u64 = 32;
+use crate::allowance;
 
 pub fn block_only_their_output(bench: &mut Bench, random: &mut Random) -> Checked {
     let mut spaces = Spaces::program(bench, random)?;
@@ -40,7 +38,7 @@ fn others_pass_a_miss(
     for spot in [stuck, behind] {
         spaces.send_header(bench, random, input, spot);
     }
-    bench.run(64)?;
+    bench.run(allowance::MISS)?;
 
     let others = Vec::from_iter((0..ports).filter(|&port| port != slow));
     let pages = others.iter().map(|&port| spaces.fresh_page(bench, random, port, PageSize::Small));
@@ -54,7 +52,7 @@ fn others_pass_a_miss(
                 spaces.send_response(bench, random, port, output);
             }
         }
-        let limit = (200 + 2 * ports * MAX_PACKET_FLITS) as u64;
+        let limit = allowance::CLEARANCE + (2 * ports * MAX_PACKET_FLITS) as u64;
         await_packets(bench, 3 * ports, limit, "what is not for the port that waits for memory")?;
     }
     bench.drain()
@@ -71,7 +69,7 @@ fn every_port_walks_at_once(
         let spot = spaces.fresh_page(bench, random, port, PageSize::Small);
         spaces.send(bench, random, (port + 1) % ports, spot);
     }
-    bench.run(100 + 4 * ports as u64)?;
+    bench.run(allowance::BUSY_PASSAGE + 4 * ports as u64)?;
     if let Some(port) = (0..ports).find(|&port| !bench.memory().owes(port)) {
         let expected = "a read, though those of other ports have no reply";
         return Err(bench.fail(Hang, Place::Axi(Some(port)), expected, "none"));
@@ -98,7 +96,7 @@ fn the_walker_serves_ports_in_turn(
     }
     let mut reads = vec![0; ports];
     for _ in 0..ROUNDS * ports {
-        bench.run(READ_INTERVAL)?;
+        bench.run(allowance::NEXT_MISS)?;
         bench.memory().acceptance = Acceptance::OneIn(1);
         bench.step()?;
         bench.memory().acceptance = Acceptance::Never;

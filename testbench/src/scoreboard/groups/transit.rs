@@ -4,11 +4,9 @@
 //! answers up, and it must move them at least as fast as it would one after another.
 
 use flitforge_models::Packet;
+use flitforge_spec::latency;
 
-/// More than a lone header takes from an input to an output.
-const LATENCY: u64 = 64;
-/// Idle cycles that the chip may leave between two answers.
-const GAP: u64 = 6;
+use crate::allowance;
 
 #[derive(Default)]
 pub(super) struct Transit {
@@ -25,7 +23,7 @@ impl Transit {
 
     /// Returns the work that `answer` adds.
     pub fn add(&mut self, answer: &Packet) -> u64 {
-        let work = answer.flits() as u64 + GAP;
+        let work = answer.flits() as u64 + latency::ANSWER_GAP;
         (self.work, self.calm) = (self.work + work, 0);
         work
     }
@@ -38,7 +36,7 @@ impl Transit {
     /// Counts a cycle, and returns whether it is the one by which all answers have arrived.
     pub fn empties(&mut self, calm: bool) -> bool {
         self.calm = if calm { self.calm + 1 } else { 0 };
-        let empties = !self.is_empty() && self.calm > LATENCY + self.work;
+        let empties = !self.is_empty() && self.calm > allowance::ANSWER_TRANSIT + self.work;
         if empties {
             self.work = 0;
         }
