@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use flitforge_files::OutputFile;
+use flitforge_regress::report::Record;
 use flitforge_suites::chip::TESTS;
-use flitforge_testbench::cosim;
+use flitforge_testbench::{Test, cosim};
 
-use crate::output::{Outcome, Output};
+use crate::output::{Outcome, Output, command_line};
 use crate::simulation::{Simulation, progress_display};
+use crate::suite::Suite;
 
 #[derive(clap::Args)]
 #[command(after_help = after_help())]
@@ -31,16 +33,18 @@ pub struct Arguments {
     simulation: Simulation,
 }
 
-fn after_help() -> String {
-    let tests = TESTS.iter().map(|test| format!("  {:<19}{}\n", test.name(), test.about()));
-    format!(
-        "Tests:\n{}\nExamples:\n  flitforge cosim --preset gen4 --packets 1000000 --junit cosim.xml\n  \
-         flitforge cosim --verilog edited --test spray --waves spray.vcd",
-        String::from_iter(tests)
-    )
+pub fn test_list(tests: &[Test]) -> String {
+    let rows = tests.iter().map(|test| format!("  {:<18} {}\n", test.name(), test.about()));
+    format!("Tests:\n{}", String::from_iter(rows))
 }
 
-pub fn run(arguments: &Arguments, output: Output) -> Outcome {
+fn after_help() -> String {
+    test_list(TESTS)
+        + "\nExamples:\n  flitforge cosim --preset gen4 --packets 1000000 --junit cosim.xml\n  \
+           flitforge cosim --verilog edited --test spray --waves spray.vcd"
+}
+
+pub fn run(arguments: &Arguments, suite: &Suite, output: Output) -> Outcome {
     let mut writer = arguments.simulation.writer();
     let junit = writer.claim_if_given(&arguments.junit)?;
     writer.claim_if_given(&arguments.waves)?;
@@ -53,11 +57,13 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     options.setup.waves.clone_from(&arguments.waves);
     options.filter.clone_from(&arguments.test);
     options.setup.coverage = arguments.coverage;
+    options.setup.program.clone_from(&suite.program);
     options.packets = arguments.packets;
 
-    let report = cosim::run(&config, TESTS, &options, &progress_display())?;
+    let report = cosim::run(&config, suite.tests, &options, &progress_display())?;
     junit.iter().try_for_each(|file| file.write(report.to_junit()))?;
-    output.record("cosim", Some(&config), &report)?;
+    let command = command_line(&suite.program);
+    output.print(&Record::new("cosim", &command, Some(&config), &report).of_suite(suite.name))?;
     arguments.simulation.explain_choice(report.simulator, output);
     Ok(report.verdict.into())
 }

@@ -3,8 +3,12 @@
 use std::env;
 use std::error::Error;
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, ErrorKind, Write};
+use std::mem::ManuallyDrop;
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 use flitforge_regress::report::Record;
 use flitforge_spec::Config;
@@ -51,7 +55,12 @@ impl Output {
     pub fn print(self, report: &(impl Serialize + Display)) -> Outcome<()> {
         let text =
             if self.json { serde_json::to_string_pretty(report)? } else { report.to_string() };
-        match writeln!(io::stdout(), "{}", text.trim_end()) {
+        let text = format!("{}\n", text.trim_end());
+        let written = match RESERVED.get() {
+            Some(mut file) => file.write_all(text.as_bytes()),
+            None => io::stdout().write_all(text.as_bytes()),
+        };
+        match written {
             // A reader such as `head` may leave early; the exit status still tells the result.
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
                 Err(format!("cannot write the report: {error}").into())
@@ -67,7 +76,7 @@ impl Output {
         config: Option<&Config>,
         report: &(impl Serialize + Display),
     ) -> Outcome<()> {
-        self.print(&Record::new(kind, &command_line(), config, report))
+        self.print(&Record::new(kind, &command_line("flitforge"), config, report))
     }
 
     /// A remark for people, on stderr.
@@ -84,9 +93,21 @@ impl Output {
     }
 }
 
+/// Standard output as it was, once it is reserved.
+static RESERVED: OnceLock<File> = OnceLock::new();
+
+/// Keeps standard output for [`Output`] and the caller. What a user's test prints then goes to stderr.
+pub fn reserve_stdout() -> Outcome<&'static File> {
+    let original = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    // SAFETY: the descriptor is open, and is replaced in one step and never closed.
+    let mut stdout = ManuallyDrop::new(unsafe { OwnedFd::from_raw_fd(io::stdout().as_raw_fd()) });
+    rustix::io::dup2(io::stderr(), &mut stdout)?;
+    Ok(RESERVED.get_or_init(|| original))
+}
+
 /// What the user typed, for a record.
-pub fn command_line() -> String {
+pub fn command_line(program: &str) -> String {
     let words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let words = words.filter(|word| word != "--json").map(|word| shell_word(&word));
-    format!("flitforge {}", Vec::from_iter(words).join(" "))
+    format!("{program} {}", Vec::from_iter(words).join(" "))
 }

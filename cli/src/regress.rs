@@ -3,7 +3,6 @@
 use std::io::{self, IsTerminal};
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use flitforge_files::{OutputFile, Writer};
@@ -12,22 +11,24 @@ use flitforge_regress::{self as regress, Options, Shard};
 use indicatif::{ProgressBar, ProgressFinish};
 use serde_json::json;
 
-use crate::output::{Outcome, Output, Status, command_line};
+use crate::output::{Outcome, Output, Status, command_line, reserve_stdout};
 use crate::simulation::Simulation;
+use crate::suite::Suite;
 use crate::time_limit::seconds;
 
 /// The first argument of a process that runs cases for another.
 pub const WORKER: &str = "regress-worker";
 
+pub const RESUMING: &str = "Run the same command again to go on with an interrupted run.";
+
 #[derive(clap::Args)]
-#[command(after_help = "\
-Run the same command again to go on with an interrupted run.
+#[command(after_help = format!("{RESUMING}
 
 Examples:
   flitforge regress --seeds 100 --junit regress.xml
   flitforge regress --preset gen4 --coverage --shard 3/8 --out nightly
   flitforge regress --merge nightly --junit regress.xml
-  flitforge regress --preset gen4 --seeds 1000 --slurm 50")]
+  flitforge regress --preset gen4 --seeds 1000 --slurm 50"))]
 pub struct Arguments {
     #[command(flatten)]
     campaign: Campaign,
@@ -81,6 +82,7 @@ struct Campaign {
 
 pub fn run(
     Arguments { campaign, merge, junit, simulation }: &Arguments,
+    suite: &Suite,
     output: Output,
 ) -> Outcome {
     // The run itself may add to these, so only the report has to spare them.
@@ -96,9 +98,10 @@ pub fn run(
 
     let report = if merge.is_empty() {
         let mut options = campaign.options();
-        options.writer = writer;
+        (options.writer, options.tests, options.suite) = (writer, suite.tests, suite.name);
         let design;
         (design, options.setup) = simulation.prepare_without_timer(output)?;
+        options.setup.program.clone_from(&suite.program);
         options.setup.coverage = campaign.coverage;
         let config = design.finish()?;
         if campaign.slurm.is_some() {
@@ -115,9 +118,9 @@ pub fn run(
         regress::merge(merge)?
     };
     junit.iter().try_for_each(|file| file.write(report.to_junit()))?;
-    let command = command_line();
+    let command = command_line(&suite.program);
     let record = Record::new("regress", &command, Some(&report.config), &report);
-    output.print(&record.of_revision(report.revision))?;
+    output.print(&record.of_revision(report.revision).of_suite(report.suite.as_deref()))?;
     if let Some(simulator) = report.simulator.filter(|_| merge.is_empty()) {
         simulation.explain_choice(simulator, output);
     }
@@ -149,8 +152,8 @@ fn announce(script: &str, output: Output) -> Outcome {
     Ok(Status::Passed)
 }
 
-pub fn serve() -> ExitCode {
-    regress::serve()
-        .map_or_else(|error| Output { json: false }.fail(error), |()| Status::Passed)
-        .into()
+pub fn serve(suite: &Suite) -> Status {
+    let served =
+        reserve_stdout().and_then(|mut replies| Ok(regress::serve(suite.tests, &mut replies)?));
+    served.map_or_else(|error| Output { json: false }.fail(error), |()| Status::Passed)
 }

@@ -48,6 +48,20 @@ pub(crate) struct Request {
     pub cable: Cable,
     pub coverage: bool,
     pub spelling: Spelling,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suite: Option<Suite>,
+}
+
+/// What any program needs to know of a user's tests, to merge their shards.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Suite {
+    pub name: String,
+    /// The tests that go by packets.
+    sized: Vec<String>,
+}
+
+fn sized(tests: &[Test]) -> Vec<String> {
+    tests.iter().filter(|test| test.goes_by_packets()).map(|test| test.name().into()).collect()
 }
 
 /// How the design was named. Shards may spell the same design differently.
@@ -55,12 +69,15 @@ pub(crate) struct Request {
 pub(crate) struct Spelling {
     engine: Engine,
     design_arguments: String,
+    /// What runs a user's tests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    program: Option<String>,
 }
 
 impl Request {
     pub fn new(config: &Config, options: &Options) -> Result<Self, Error> {
         let Options { setup, seeds, packets, filter, shard, .. } = options;
-        let tests = cosim::select(config, TESTS, filter.as_deref().unwrap_or_default())?;
+        let tests = cosim::select(config, options.tests, filter.as_deref().unwrap_or_default())?;
         let request = Self {
             config: config.clone(),
             tests: tests.into_iter().map(|test| test.name().into()).collect(),
@@ -73,7 +90,11 @@ impl Request {
             spelling: Spelling {
                 engine: setup.engine.clone(),
                 design_arguments: setup.design_arguments.clone(),
+                program: options.suite.map(|_| setup.program.clone()),
             },
+            suite: options
+                .suite
+                .map(|name| Suite { name: name.into(), sized: sized(options.tests) }),
         };
         setup.cable.check(config)?;
         request.check().map_err(Error::BadInput)?;
@@ -117,20 +138,23 @@ impl Request {
     pub fn setup(&self) -> Setup {
         let mut setup = Setup::default();
         (setup.cable, setup.coverage) = (self.cable, self.coverage);
-        Spelling { engine: setup.engine, design_arguments: setup.design_arguments } =
-            self.spelling.clone();
+        let Spelling { engine, design_arguments, program } = self.spelling.clone();
+        (setup.engine, setup.design_arguments) = (engine, design_arguments);
+        setup.program = program.unwrap_or(setup.program);
         setup
     }
 
-    /// The `flitforge` command with this design, cable and simulator.
+    /// This request, with commands that start with `flitforge` whatever runs its tests.
+    pub fn without_program(&self) -> Self {
+        let spelling = Spelling { program: None, ..self.spelling.clone() };
+        Self { spelling, ..self.clone() }
+    }
+
+    /// The command with this design, cable and simulator.
     pub fn command(&self, command: &str, selection: &str, simulator: SimulatorKind) -> String {
         let coverage = if self.coverage { " --coverage" } else { "" };
         self.setup().replay(command, &format!("{selection}{coverage}"), simulator)
     }
-}
-
-pub(crate) fn test_named(name: &str) -> Option<&'static Test> {
-    TESTS.iter().find(|test| test.name() == name)
 }
 
 /// A request, and all else that decides its results.
@@ -174,7 +198,10 @@ impl Campaign {
 
     pub fn replay(&self, Case { test, seed }: &Case) -> String {
         // On any other test, `cosim --packets` would run it again and again.
-        let is_sized = test_named(test).is_some_and(Test::goes_by_packets);
+        let is_sized = match &self.request.suite {
+            Some(suite) => suite.sized.contains(test),
+            None => sized(TESTS).contains(test),
+        };
         let packets = self.request.packets.filter(|_| is_sized);
         let packets = packets.map(|packets| format!(" --packets {packets}")).unwrap_or_default();
         let selection = format!("--test {test} --seed {seed}{packets}");

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use flitforge_eda::Deadline;
 use flitforge_files::Writer;
+use flitforge_suites::chip::TESTS;
+use flitforge_testbench::Test;
 use flitforge_testbench::run::Setup;
 
 use crate::shard::Shard;
@@ -16,6 +18,10 @@ use crate::shard::Shard;
 pub struct Options {
     /// How to simulate. Its seed is the first, and its time limit is for the whole run.
     pub setup: Setup,
+    /// The tests to choose from. By default the chip's own.
+    pub tests: &'static [Test],
+    /// Their name, unless they are those. Results of another suite never stand in for the chip's own.
+    pub suite: Option<&'static str>,
     /// How many seeds each test gets.
     pub seeds: u64,
     /// Runs only the tests whose names contain this.
@@ -40,6 +46,8 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             setup: Setup::default(),
+            tests: TESTS,
+            suite: None,
             seeds: 10,
             filter: None,
             packets: None,

@@ -29,7 +29,12 @@ pub fn slurm_script(
     let campaign = Campaign::new(request, worker.build())?;
     worker.check_revision(options, Deadline::NEVER)?;
 
-    let regress = campaign.request.command("regress", &selection(options)?, campaign.simulator);
+    // The script defines `flitforge` as the running program.
+    let regress = campaign.request.without_program().command(
+        "regress",
+        &selection(options)?,
+        campaign.simulator,
+    );
     let tools = env::var_os("FLITFORGE_TOOLS").unwrap_or_default();
     let folder = campaign.folder(options)?;
     let junit = junit.map(|file| Ok::<_, Error>(format!(" --junit {}", absolute(file)?)));

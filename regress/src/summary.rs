@@ -30,6 +30,9 @@ pub struct Report {
     /// Its revision. A merge may be of another than this flitforge makes.
     #[serde(skip)]
     pub revision: u32,
+    /// The name of a user's tests, if it ran those.
+    #[serde(skip)]
+    pub suite: Option<String>,
     /// What ran it, unless time ran out before it was built.
     pub simulator: Option<SimulatorKind>,
     /// The first seed.
@@ -164,6 +167,7 @@ impl Report {
             verdict: Verdict::Inconclusive,
             config: request.config.clone(),
             revision: REVISION,
+            suite: request.suite.as_ref().map(|suite| suite.name.clone()),
             simulator: None,
             seed: request.first_seed,
             seeds: request.seeds,

@@ -9,12 +9,12 @@ use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use flitforge_eda::{Deadline, Dialogue, Silence};
-use flitforge_testbench::Verdict;
 use flitforge_testbench::cosim::Runner;
+use flitforge_testbench::{Test, Verdict};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::campaign::{Build, Case, Request, program, test_named};
+use crate::campaign::{Build, Case, Request, program};
 use crate::journal::Entry;
 use crate::{Error, Options};
 
@@ -118,34 +118,38 @@ fn ask<T: DeserializeOwned>(
     }))
 }
 
-/// Runs cases for [`run`](super::run), over standard input and output, until the input ends.
-pub fn serve() -> io::Result<()> {
+/// Runs cases for [`run`](super::run), until standard input ends. `replies` is where standard
+/// output went when the process began, which nothing else may write to.
+pub fn serve(tests: &[Test], replies: &mut dyn Write) -> io::Result<()> {
     let mut lines = io::stdin().lock().lines();
     let Some(line) = lines.next() else { return Ok(()) };
     let request: Request = serde_json::from_str(&line?)?;
     let runner = match Runner::new(&request.config, &request.setup()) {
         Ok(runner) => runner,
-        Err(error) => return reply::<Build>(Err(error.to_string())),
+        Err(error) => return reply::<Build>(replies, Err(error.to_string())),
     };
     let (simulator, identity) = (runner.simulator(), runner.identity());
-    reply(Ok(Build { simulator, identity, bins: runner.bins() }))?;
+    reply(replies, Ok(Build { simulator, identity, bins: runner.bins() }))?;
 
     let mut reported = HashSet::new();
     for line in lines {
         match serde_json::from_str(&line?)? {
-            Question::Revision => reply(runner.check_revision().map_err(|it| it.to_string()))?,
+            Question::Revision => {
+                reply(replies, runner.check_revision().map_err(|it| it.to_string()))?
+            }
             Question::Run(case) => {
-                let mut entry = run_case(&runner, &request, case);
+                let mut entry = run_case(&runner, tests, &request, case);
                 entry.iter_mut().for_each(|entry| entry.hits.retain(|&bin| reported.insert(bin)));
-                reply(entry)?;
+                reply(replies, entry)?;
             }
         }
     }
     Ok(())
 }
 
-fn run_case(runner: &Runner, request: &Request, case: Case) -> Reply<Entry> {
-    let test = test_named(&case.test).ok_or("the program was replaced during the run")?;
+fn run_case(runner: &Runner, tests: &[Test], request: &Request, case: Case) -> Reply<Entry> {
+    let test = tests.iter().find(|test| test.name() == case.test);
+    let test = test.ok_or("the program was replaced during the run")?;
     let (report, hits) =
         runner.run(test, case.seed, request.packets).map_err(|error| error.to_string())?;
     let failure = report.failure.map(|failure| failure.findings());
@@ -155,6 +159,6 @@ fn run_case(runner: &Runner, request: &Request, case: Case) -> Reply<Entry> {
     Ok(Entry { packets, cycles, hits, ..Entry::without_work(case, report.verdict, message, took) })
 }
 
-fn reply<T: Serialize>(reply: Reply<T>) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", serde_json::to_string(&reply)?)
+fn reply<T: Serialize>(replies: &mut dyn Write, reply: Reply<T>) -> io::Result<()> {
+    replies.write_all((serde_json::to_string(&reply)? + "\n").as_bytes())
 }

@@ -6,7 +6,10 @@ use serde::Serialize;
 
 use crate::stream::{Stream, input_name, output_name};
 
-/// What the chip did wrong.
+/// The `interface` of a failure that no pin has shown.
+const TEST: &str = "test";
+
+/// What went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -57,6 +60,12 @@ pub enum FailureKind {
     Unrepeatable,
     /// The design ended the simulation, or its logic did not settle.
     Stopped,
+    /// The chip did as the model does, but not as the test expected.
+    UnmetExpectation,
+    /// The test asked for something that the chip lacks or refuses, such as a port or a register.
+    Misuse,
+    /// The test panicked.
+    Panic,
 }
 
 impl fmt::Display for FailureKind {
@@ -85,6 +94,9 @@ impl fmt::Display for FailureKind {
             Self::SilentError => "silent error",
             Self::Unrepeatable => "unrepeatable timing",
             Self::Stopped => "stopped simulation",
+            Self::UnmetExpectation => "unmet expectation",
+            Self::Misuse => "misuse",
+            Self::Panic => "panic",
         })
     }
 }
@@ -132,6 +144,7 @@ impl Failure {
             Place::Ready => ("ready", None),
             Place::Interrupt => ("irq", None),
             Place::Clock => ("clk", None),
+            Place::Test => (TEST, None),
         };
         let (expected, actual) = (expected.to_string(), actual.to_string());
         let (device, shrunk, replay) = Default::default();
@@ -145,6 +158,9 @@ impl Failure {
 
     /// The first line of the report: what, when and where.
     pub fn summary(&self) -> String {
+        if self.interface == TEST {
+            return format!("{} in the test at cycle {}", self.kind, self.cycle);
+        }
         let port = self.port.map(|port| format!(", port {port}")).unwrap_or_default();
         let device = self.device.as_ref().map(|device| format!(" of {device}")).unwrap_or_default();
         format!("{} at cycle {} on {}{device}{port}", self.kind, self.cycle, self.interface)
@@ -187,4 +203,6 @@ pub enum Place {
     Interrupt,
     /// No pin in particular.
     Clock,
+    /// The test itself.
+    Test,
 }

@@ -15,12 +15,12 @@ pub struct Stream {
 
 impl Stream {
     /// The requests at `port`.
-    pub fn request(port: usize) -> Self {
+    pub const fn request(port: usize) -> Self {
         Self { class: Class::Request, port }
     }
 
     /// The responses at `port`.
-    pub fn response(port: usize) -> Self {
+    pub const fn response(port: usize) -> Self {
         Self { class: Class::Response, port }
     }
 
@@ -67,6 +67,11 @@ impl<T> PerStream<T> {
         self.0.iter_mut().flatten()
     }
 
+    #[track_caller]
+    fn require(&self, Stream { class, port }: Stream) {
+        assert!(port < self.class(class).len(), "the chip has no port {port}");
+    }
+
     pub(crate) fn class(&self, class: Class) -> &[T] {
         &self.0[class as usize]
     }
@@ -79,13 +84,17 @@ impl<T> PerStream<T> {
 impl<T> Index<Stream> for PerStream<T> {
     type Output = T;
 
+    #[track_caller]
     fn index(&self, stream: Stream) -> &T {
+        self.require(stream);
         &self.0[stream.class as usize][stream.port]
     }
 }
 
 impl<T> IndexMut<Stream> for PerStream<T> {
+    #[track_caller]
     fn index_mut(&mut self, stream: Stream) -> &mut T {
+        self.require(stream);
         &mut self.0[stream.class as usize][stream.port]
     }
 }

@@ -113,6 +113,7 @@ impl Test {
                 }
                 Body::Campaign(campaign) => campaign(rig, random, quota),
             }?;
+            rig.meter.first_stop.check()?;
             if rig.meter.packets() == before {
                 return Err(Stop::Inconclusive("it checked no packet"));
             }

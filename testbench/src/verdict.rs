@@ -1,5 +1,6 @@
 //! The ways in which a run can end.
 
+use std::cell::OnceCell;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -57,5 +58,28 @@ impl From<Failure> for Stop {
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
         Self::Error(Box::new(error))
+    }
+}
+
+/// Remembers the first [`Stop`], so that a test which drops one cannot pass.
+#[derive(Default)]
+pub(crate) struct FirstStop(OnceCell<Stop>);
+
+impl FirstStop {
+    pub fn keep(&self, stop: Stop) -> Stop {
+        self.0.get_or_init(|| again(&stop));
+        stop
+    }
+
+    pub fn check(&self) -> Checked {
+        self.0.get().map_or(Ok(()), |stop| Err(again(stop)))
+    }
+}
+
+fn again(stop: &Stop) -> Stop {
+    match stop {
+        Stop::Failed(failure) => Stop::Failed(failure.clone()),
+        Stop::Inconclusive(reason) => Stop::Inconclusive(reason),
+        Stop::Error(_) => Stop::Inconclusive("it went on after an error of the simulator"),
     }
 }

@@ -46,7 +46,8 @@ fn a_binary_installed_from_git_works_alone() {
 #[ignore = "slow: scripts/signoff runs it"]
 fn a_binary_installed_from_packages_works_alone() {
     assert_works_alone(
-        r#"cargo package --locked --workspace --exclude own-block --no-verify
+        r#"cargo package --locked --workspace --no-verify \
+            --exclude own-block --exclude own-test --exclude wrong-tests
         mkdir ../packages; cd ../packages
         for package in ../clone/target/package/*.crate; do tar -xf "$package"; done
         rm -rf ../clone
@@ -57,4 +58,30 @@ fn a_binary_installed_from_packages_works_alone() {
         cargo install --config ../patches.toml --path flitforge-[0-9]* --root "$ROOT"
         rm -rf "$PWD""#,
     );
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn a_crate_elsewhere_runs_its_own_tests_by_a_git_dependency() {
+    let work = tempdir().unwrap();
+    let script = r#"set -eu
+        export XDG_DATA_HOME=$PWD/data
+        unset FLITFORGE_TOOLS CARGO_TARGET_DIR
+        mkdir -p data/flitforge; ln -s "$0/.tools" data/flitforge/tools
+        cp -R "$0/examples/own-test" "my tests"; cd "my tests"
+        sed -i '/^\[dependencies/,$d' Cargo.toml
+        sed -n '/^\[dependencies/,/^opt-level/p' README.md | sed "s|URL|file://$0|" >> Cargo.toml
+        # Whatever the registry has by now, these versions build.
+        cp "$0/Cargo.lock" .
+        cargo test
+        cargo run -- regress --seeds 3
+
+        sed -i 's/u32::wrapping_add/u32::max/' src/main.rs
+        if cargo test > log; then exit 1; fi
+        grep 'FAILED: 1 of 2 tests passed.*simulator verilator' log
+        replay=$(sed -n 's/^  replay: *//p' log)
+        if (cd /; eval "$replay") > replayed; then exit 1; fi
+        grep -F "$(grep 'expected: the sum' log)" replayed"#;
+    let mut shell = std::process::Command::new("bash");
+    Run::of(shell.current_dir(&work).args(["-c", script]).arg(checkout())).expect(0);
 }

@@ -96,6 +96,12 @@ fn what_checked_less_than_it_seems_to_is_no_pass() {
     assert_eq!(status_before(&page(&work, "", 3).0, "<code>poison<"), "in part");
     run_and_save(&work, "a.json", &format!("cosim {selection}"));
     assert_eq!(status_before(&page(&work, "", 0).0, "<span>1 of "), "in part");
+    // A user's test may have the name of one of the chip's.
+    let mut own = run_and_save(&work, "a.json", &format!("cosim {selection}"));
+    own["suite"] = json!("mine");
+    save(&work, "a.json", &own.to_string());
+    assert!(page(&work, SMALL, 3).0.contains("Other tests than flitforge"));
+    run_and_save(&work, "a.json", &format!("cosim {selection}"));
 
     let proofs = shlex::try_quote(checkout().join("verification/proofs").to_str().unwrap())
         .unwrap()

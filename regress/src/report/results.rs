@@ -120,5 +120,14 @@ fn parse_log(text: &str) -> Result<Saved, String> {
         _ => (Verdict::Failed, None),
     };
     let (file, command, body) = (String::new(), "cargo test".into(), Body::RustTests(tests));
-    Ok(Saved { file, revision: REVISION, command, config: None, verdict, reason, body })
+    Ok(Saved {
+        file,
+        revision: REVISION,
+        command,
+        suite: None,
+        config: None,
+        verdict,
+        reason,
+        body,
+    })
 }

@@ -20,6 +20,8 @@ pub struct Record<'a, R> {
     kind: &'a str,
     command: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
+    suite: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     config: Option<&'a Config>,
     #[serde(flatten)]
     report: &'a R,
@@ -28,7 +30,12 @@ pub struct Record<'a, R> {
 impl<'a, R> Record<'a, R> {
     /// `kind` is the name of the module that made `report`, and `command` is what the user typed.
     pub fn new(kind: &'a str, command: &'a str, config: Option<&'a Config>, report: &'a R) -> Self {
-        Self { format: FORMAT, revision: REVISION, kind, command, config, report }
+        Self { format: FORMAT, revision: REVISION, kind, command, suite: None, config, report }
+    }
+
+    /// For a report on a user's tests, if there is a `suite`.
+    pub fn of_suite(self, suite: Option<&'a str>) -> Self {
+        Self { suite, ..self }
     }
 
     /// For a report that was made from stored results, whose chip may be of another revision.
@@ -50,6 +57,8 @@ pub(super) struct Saved {
     #[serde(default = "crate::revision::first")]
     pub revision: u32,
     pub command: String,
+    #[serde(default)]
+    pub suite: Option<String>,
     pub config: Option<Config>,
     pub verdict: Verdict,
     #[serde(default)]
@@ -189,6 +198,7 @@ impl Saved {
                 "Revision {} of the chip, which says nothing of revision {REVISION}",
                 self.revision
             )),
+            _ if self.suite.is_some() => Some("Other tests than flitforge's own".into()),
             (Body::Prove { built_in: false, .. }, _) => {
                 Some("Other proofs than flitforge's own".into())
             }

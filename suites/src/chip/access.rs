@@ -8,7 +8,7 @@ use flitforge_spec::{Config, Field};
 use flitforge_testbench::{Bench, Checked};
 
 pub fn set(bench: &mut Bench, port: usize, register: Register, value: u32) -> Checked {
-    bench.write(register.address(Window::Port(port as u8), 0), value)
+    bench.write(Window::Port(port as u8), register, value)
 }
 
 /// `command` is a field of `CONTROL`.

@@ -27,15 +27,15 @@ pub fn unroutable(bench: &mut Bench, random: &mut Random) -> Checked {
     bench.drain()?;
 
     for (route, entry) in dead_ends(bench.config) {
-        bench.write(PORT_LIST.address(Window::AllPorts, BAD), entry as u32)?;
-        bench.write(ROUTE.address(Window::AllPorts, BAD), route as u32)?;
+        bench.write_at(PORT_LIST.address(Window::AllPorts, BAD), entry as u32)?;
+        bench.write_at(ROUTE.address(Window::AllPorts, BAD), route as u32)?;
         (0..4).for_each(|_| send_bad_then_good(bench, random, BAD));
         bench.drain()?;
     }
 
     responses_pass_waiting_refusals(bench, random, output)?;
 
-    bench.write(ROUTE.address(Window::AllPorts, GOOD), 0)?;
+    bench.write_at(ROUTE.address(Window::AllPorts, GOOD), 0)?;
     let addressing = Addressing::program(bench, random)?;
     check_capacity(bench, random, &addressing)
 }

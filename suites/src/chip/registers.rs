@@ -21,7 +21,7 @@ const LONG_TABLE: usize = 64;
 pub fn walk(bench: &mut Bench, random: &mut Random) -> Checked {
     access_before_ready(bench, random)?;
     let addresses = sample_addresses(bench, random);
-    addresses.iter().try_for_each(|&address| bench.read(address))?;
+    addresses.iter().try_for_each(|&address| bench.read_at(address))?;
     bench.await_links()?;
     make_counters_differ(bench, random)?;
 
@@ -30,18 +30,18 @@ pub fn walk(bench: &mut Bench, random: &mut Random) -> Checked {
         let address = register.address(some_window(bench, random, register), 0);
         for value in [u32::MAX, 0] {
             write(bench, address, value)?;
-            bench.read(address)?;
+            bench.read_at(address)?;
         }
     }
     // All are written before any is read, so that two which share their storage show.
     addresses.iter().try_for_each(|&address| write(bench, address, random.random()))?;
-    addresses.iter().try_for_each(|&address| bench.read(address))?;
+    addresses.iter().try_for_each(|&address| bench.read_at(address))?;
 
     hold_words(bench, random)?;
     write_all_ports(bench, random)?;
     write_without_strobes(bench, random)?;
     miss_narrowly(bench, random)?;
-    addresses.iter().try_for_each(|&address| bench.read(address))
+    addresses.iter().try_for_each(|&address| bench.read_at(address))
 }
 
 /// Never sets the lock, which would have most later writes refused, or asks for a double error.
@@ -52,7 +52,7 @@ pub(super) fn write(bench: &mut Bench, address: u32, value: u32) -> Checked {
         Some(ECC_INJECT) => SECOND_BIT.set(value, FIRST_BIT.get(value)),
         _ => value,
     };
-    bench.write(address, harmless as u32)
+    bench.write_at(address, harmless as u32)
 }
 
 fn access_before_ready(bench: &mut Bench, random: &mut Random) -> Checked {
@@ -61,17 +61,17 @@ fn access_before_ready(bench: &mut Bench, random: &mut Random) -> Checked {
         // They took longer to come up than the tables did to clear.
         bench.reset(1)?;
     }
-    bench.read(STATUS.address(Window::Chip, 0))?;
+    bench.read_at(STATUS.address(Window::Chip, 0))?;
     if bench.is_ready() && config.endpoints().max(config.port_list_entries()) >= LONG_TABLE {
         let expected = "STATUS to answer while the tables are cleared";
         return Err(bench.fail(Hang, Place::Apb(None), expected, "ready=1 came first"));
     }
-    bench.read(ID.address(Window::Chip, 0))?;
+    bench.read_at(ID.address(Window::Chip, 0))?;
     write(bench, HASH_SEED_HIGH.address(Window::Chip, 0), random.random())?;
     // Had this write not waited, the clearing would wipe it out.
     let last_route = ROUTE.address(Window::Port(0), config.endpoints() - 1);
     write(bench, last_route, random.random())?;
-    bench.read(last_route)
+    bench.read_at(last_route)
 }
 
 /// Every single register, and of each table its ends and the entries with one address bit set.
@@ -123,7 +123,7 @@ fn hold_words(bench: &mut Bench, random: &mut Random) -> Checked {
         write(bench, table.address(window, first + word), random.random())?;
         for port in ports {
             (first..first + WORDS_PER_SET)
-                .try_for_each(|index| bench.read(table.address(port, index)))?;
+                .try_for_each(|index| bench.read_at(table.address(port, index)))?;
         }
     }
     Ok(())
@@ -133,9 +133,9 @@ fn write_all_ports(bench: &mut Bench, random: &mut Random) -> Checked {
     for register in ALL {
         let index = random.random_range(0..register.entries(bench.config).max(1) as usize);
         write(bench, register.address(Window::AllPorts, index), random.random())?;
-        bench.read(register.address(Window::AllPorts, index))?;
+        bench.read_at(register.address(Window::AllPorts, index))?;
         for port in 0..bench.ports() {
-            bench.read(register.address(Window::Port(port as u8), index))?;
+            bench.read_at(register.address(Window::Port(port as u8), index))?;
         }
     }
     Ok(())
@@ -152,7 +152,7 @@ fn write_without_strobes(bench: &mut Bench, random: &mut Random) -> Checked {
             let write = Access::Write { value: random.random(), strobes };
             bench.access(register.address(written, 0), write)?;
         }
-        bench.read(register.address(read, 0))?;
+        bench.read_at(register.address(read, 0))?;
     }
     Ok(())
 }
@@ -170,9 +170,9 @@ fn miss_narrowly(bench: &mut Bench, random: &mut Random) -> Checked {
         }
         for other in near {
             write(bench, other, random.random())?;
-            bench.read(other)?;
+            bench.read_at(other)?;
         }
-        bench.read(address)?;
+        bench.read_at(address)?;
     }
     Ok(())
 }

@@ -27,7 +27,7 @@ pub fn fresh_chip(bench: &mut Bench, random: &mut Random) -> Checked {
         let each_entry = (0..entries).map(|index| ((index + shift) % ports, index));
         let each_port = (0..ports).flat_map(|port| [(port, 0), (port, entries - 1)]);
         for (port, index) in each_entry.chain(each_port) {
-            bench.read(table.address(Window::Port(port as u8), index))?;
+            bench.read_at(table.address(Window::Port(port as u8), index))?;
         }
     }
 
@@ -37,7 +37,7 @@ pub fn fresh_chip(bench: &mut Bench, random: &mut Random) -> Checked {
 
     // With a valid list, a route that was left uncleared at any port would forward a packet.
     for index in 0..config.port_list_entries() {
-        bench.write(PORT_LIST.address(Window::AllPorts, index), VALID.mask() as u32)?;
+        bench.write_at(PORT_LIST.address(Window::AllPorts, index), VALID.mask() as u32)?;
     }
     for input in (0..ports).map(Stream::request) {
         for destination in 0..config.endpoints() {
@@ -67,8 +67,8 @@ pub fn in_mid_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
         send_everything(bench, random, &addressing, 4);
         bench.drain()?;
         bench.check_counters()?;
-        bench.read(HASH_SEED_LOW.address(Window::Chip, 0))?;
-        bench.read(HASH_SEED_HIGH.address(Window::Chip, 0))?;
+        bench.read_at(HASH_SEED_LOW.address(Window::Chip, 0))?;
+        bench.read_at(HASH_SEED_HIGH.address(Window::Chip, 0))?;
         addressing.read_tables(bench)?;
         addressing = Addressing::program(bench, random)?;
     }

@@ -19,7 +19,7 @@ pub fn spraying(bench: &mut Bench, random: &mut Random) -> Checked {
     for index in 0..entries {
         port = (port + random.random_range(1..ports)) % ports;
         let entry = VALID.set(PORT.set(0, port as u64), 1);
-        bench.write(PORT_LIST.address(Window::AllPorts, index), entry as u32)?;
+        bench.write_at(PORT_LIST.address(Window::AllPorts, index), entry as u32)?;
     }
     let routes = config.endpoints().min(SET_SIZES.len());
     let destinations = index::sample(random, config.endpoints(), routes).into_vec();
@@ -28,14 +28,14 @@ pub fn spraying(bench: &mut Bench, random: &mut Random) -> Checked {
         COUNT.set(FIRST.set(0, random.random_range(0..=entries as u64 - count)), count) as u32
     };
     for (&destination, size) in destinations.iter().zip(SET_SIZES) {
-        bench.write(ROUTE.address(Window::AllPorts, destination), route(random, size))?;
+        bench.write_at(ROUTE.address(Window::AllPorts, destination), route(random, size))?;
     }
     // Each input has tables of its own. This set also reaches beyond the end of the list.
     for port in 0..ports {
         let first = entries - random.random_range(1..=entries.min(8));
         let overhanging = COUNT.set(FIRST.set(0, first as u64), 9) as u32;
         let address = ROUTE.address(Window::Port(port as u8), destinations[routes - 1]);
-        bench.write(address, overhanging)?;
+        bench.write_at(address, overhanging)?;
     }
 
     // The first round has the seed that reset left.
@@ -81,8 +81,8 @@ pub fn rerouting(bench: &mut Bench, random: &mut Random) -> Checked {
         let changed = bench.cycle();
         // These reads compete with the packets for the tables.
         let window = Window::Port(random.random_range(0..bench.ports()) as u8);
-        bench.read(ROUTE.address(window, destination))?;
-        bench.read(PORT_LIST.address(window, unused))?;
+        bench.read_at(ROUTE.address(window, destination))?;
+        bench.read_at(PORT_LIST.address(window, unused))?;
         outlive(bench, changed)?;
 
         if round % 3 == 2 {

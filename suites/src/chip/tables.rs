@@ -24,13 +24,13 @@ pub fn under_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
         }
         // One access at a time, or the job would miss what was delivered during the earlier ones.
         if let Some((address, value)) = unwritten.pop() {
-            return bench.write(address, value);
+            return bench.write_at(address, value);
         }
         let &(table, index) = entries.choose(random).expect("every chip has routes");
         let window = Window::Port(random.random_range(0..bench.ports()) as u8);
         match random.random_range(0..4) {
             0 => bench.step(),
-            1 => bench.read(table.address(window, index)),
+            1 => bench.read_at(table.address(window, index)),
             2 if bench.config.has(Feature::Ecc) => ecc::upset_next_entry(bench, random),
             _ => {
                 // The first word of a set takes effect with the three that were written last.
@@ -41,13 +41,15 @@ pub fn under_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
                     (table.address(Window::AllPorts, word), value)
                 }));
                 let (address, value) = unwritten.pop().expect("an entry has a word");
-                bench.write(address, value)
+                bench.write_at(address, value)
             }
         }
     })?;
     for port in 0..bench.ports() {
         let window = Window::Port(port as u8);
-        entries.iter().try_for_each(|(table, index)| bench.read(table.address(window, *index)))?;
+        entries
+            .iter()
+            .try_for_each(|(table, index)| bench.read_at(table.address(window, *index)))?;
     }
     Ok(())
 }

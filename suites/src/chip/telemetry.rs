@@ -17,18 +17,18 @@ pub fn snapshots(bench: &mut Bench, random: &mut Random) -> Checked {
     let id = Addressing::program(bench, random)?.id(port);
     under_traffic(bench, random, port, id)?;
     let take = SNAPSHOT.address(Window::AllPorts, 0);
-    bench.write(take, 1)?;
+    bench.write_at(take, 1)?;
     every_bin(bench, random, port, id)?;
     // The last snapshot must have held still.
     read_counts(bench, port)?;
-    bench.write(take, 1)?;
+    bench.write_at(take, 1)?;
     read_counts(bench, port)
 }
 
 fn read_counts(bench: &mut Bench, port: usize) -> Checked {
     for count in [FLITS_IN, FLITS_OUT, PACKETS_IN, PACKETS_OUT, STALLS, REDUCTIONS, LATENCY] {
         (0..count.entries(bench.config) as usize)
-            .try_for_each(|word| bench.read(count.address(Window::Port(port as u8), word)))?;
+            .try_for_each(|word| bench.read_at(count.address(Window::Port(port as u8), word)))?;
     }
     Ok(())
 }
@@ -42,14 +42,11 @@ fn under_traffic(bench: &mut Bench, random: &mut Random, port: usize, id: usize)
     let mut last = 0;
     for reach in [window, Window::AllPorts, window] {
         bench.run(30)?;
-        bench.write(SNAPSHOT.address(reach, 0), 1)?;
+        bench.write(reach, SNAPSHOT, 1)?;
         for (flits, packets) in
             [(FLITS_IN, PACKETS_IN), (FLITS_OUT, PACKETS_OUT), (FLITS_IN, PACKETS_IN)]
         {
-            let (count, twin) = (
-                bench.value_of(flits.address(window, 0))?,
-                bench.value_of(packets.address(window, 0))?,
-            );
+            let (count, twin) = (bench.read(window, flits)?, bench.read(window, packets)?);
             if count != twin || count <= last {
                 let expected =
                     format!("{} and {} to be equal, and above {last}", flits.name, packets.name);
@@ -61,7 +58,7 @@ fn under_traffic(bench: &mut Bench, random: &mut Random, port: usize, id: usize)
                 ));
             }
         }
-        last = bench.value_of(FLITS_OUT.address(window, 0))?;
+        last = bench.read(window, FLITS_OUT)?;
     }
     bench.drain()
 }

@@ -270,10 +270,22 @@ fn a_pass_is_reported_as_progress_json_junit_and_waves() {
 #[test]
 fn the_manual_lists_every_test() {
     let manual = include_str!("../../../docs/cosimulation.md");
-    let row = |test: &Test| {
-        let mark = if test.takes_cable() { "" } else { " *" };
-        format!("| `{}`{mark} | {} |\n", test.name(), test.about())
+    let table = manual.split("| about | tests |\n").nth(1).unwrap().split("\n\n").next().unwrap();
+    let listed = table.lines().skip(1).flat_map(|row| row.split('|').nth(2).unwrap().split(','));
+    let entry =
+        |test: &Test| format!("`{}`{}", test.name(), if test.takes_cable() { "" } else { " *" });
+    assert_eq!(Vec::from_iter(listed.map(str::trim)), Vec::from_iter(TESTS.iter().map(entry)));
+}
+
+#[test]
+fn a_list_that_no_command_could_name_is_refused() {
+    let refusal = |names: &[&'static str]| {
+        let tests = Vec::from_iter(names.iter().map(|name| Test::new(name, "", |_, _| Ok(()))));
+        cosim::select(&mini(&[]), &tests, "").unwrap_err().to_string()
     };
-    let table: String = TESTS.iter().map(row).collect();
-    assert!(manual.contains(&format!("| --- |\n{table}\n")), "it should have:\n{table}");
+    assert!(refusal(&[]).starts_with("the number of tests is 0"));
+    assert!(refusal(&["a", "b", "a"]).ends_with("is `a`, and must be that of no other test"));
+    for name in ["", "-a", "a b"] {
+        assert!(refusal(&[name]).starts_with(&format!("a test's name is `{name}`")));
+    }
 }

@@ -19,9 +19,7 @@ fn example(name: &str) -> std::path::PathBuf {
 }
 
 fn golden() -> Options {
-    let mut options = Options::default();
-    options.is_golden_only = true;
-    options
+    Options { is_golden_only: true, ..Options::default() }
 }
 
 fn on_rtl() -> Options {

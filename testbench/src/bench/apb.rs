@@ -24,13 +24,13 @@ use crate::verdict::{Checked, Stop};
 const NON_SECURE: u8 = 2;
 
 impl<'a> Bench<'a> {
-    /// Reads at `address`, which the chip may refuse.
-    pub fn read(&mut self, address: u32) -> Checked {
+    /// Reads at any address. A refusal is no failure if the model agrees.
+    pub fn read_at(&mut self, address: u32) -> Checked {
         self.access(address, Access::Read).map(drop)
     }
 
-    /// Writes at `address`, which the chip may refuse.
-    pub fn write(&mut self, address: u32, value: u32) -> Checked {
+    /// Writes at any address, likewise.
+    pub fn write_at(&mut self, address: u32, value: u32) -> Checked {
         self.access(address, Access::write(value)).map(drop)
     }
 
@@ -49,6 +49,11 @@ impl<'a> Bench<'a> {
 
     /// Makes one access while the streams run on. `None` is a refusal that the model agrees with.
     pub fn access(&mut self, address: u32, access: Access) -> Checked<Option<u32>> {
+        self.first_stop.check()?;
+        self.checked_access(address, access).map_err(|stop| self.first_stop.keep(stop))
+    }
+
+    fn checked_access(&mut self, address: u32, access: Access) -> Checked<Option<u32>> {
         self.deliveries.clear();
         let target = Target::at(self.config, address);
         let mut expected = self.predict(target.as_ref(), access)?;
@@ -94,14 +99,20 @@ impl<'a> Bench<'a> {
         Ok(actual.accepted())
     }
 
-    /// Reads a register that the chip has.
-    pub fn value_of(&mut self, address: u32) -> Checked<u32> {
-        Ok(self.access(address, Access::Read)?.expect("the chip has the register"))
+    /// Reads at an address that the chip does not refuse.
+    pub fn value_at(&mut self, address: u32) -> Checked<u32> {
+        self.accepted(address, Access::Read)
+    }
+
+    pub(super) fn accepted(&mut self, address: u32, access: Access) -> Checked<u32> {
+        self.access(address, access)?.ok_or_else(|| {
+            self.misuse("an access that the chip allows", self.describe(address, access))
+        })
     }
 
     /// Whether the pin `irq` was high in the latest cycle.
     pub fn interrupts(&self) -> bool {
-        self.pins.irq.is_some_and(|pin| self.get(pin) == 1)
+        self.pins.irq.is_some_and(|pin| self.pin(pin) == 1)
     }
 
     /// What a read of `target` should give, with all that depends on time.
@@ -160,7 +171,7 @@ impl<'a> Bench<'a> {
     /// Holds the pin against the logs. No fault may be on its way.
     fn check_interrupt(&self) -> Checked {
         let [may, must] = self.scoreboard.interrupting();
-        match self.pins.irq.map(|pin| self.get(pin)) {
+        match self.pins.irq.map(|pin| self.pin(pin)) {
             Some(0) if must != 0 => Err(self.fail(Register, Place::Interrupt, "irq=1", "irq=0")),
             Some(1) if may == 0 => Err(self.fail(Register, Place::Interrupt, "irq=0", "irq=1")),
             _ => Ok(()),
@@ -198,7 +209,7 @@ impl<'a> Bench<'a> {
         Ok(answer)
     }
 
-    fn place_of(&self, address: u32) -> Place {
+    pub(super) fn place_of(&self, address: u32) -> Place {
         let port = WINDOW.get(address.into()).checked_sub(FIRST_PORT_WINDOW);
         Place::Apb(port.map(|port| port as usize).filter(|&port| port < self.ports()))
     }

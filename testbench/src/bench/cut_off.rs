@@ -48,7 +48,7 @@ impl Bench<'_> {
 
     /// Checks that the ports that are cut off took nothing in this cycle.
     pub(super) fn check_cut_off_inputs(&self, class: Class) -> Checked {
-        let ready = self.get(self.pins.input(class).ready) & self.connections.cut_off;
+        let ready = self.pin(self.pins.input(class).ready) & self.connections.cut_off;
         set_bits(ready).next().map_or(Ok(()), |port| {
             let place = Place::Input(Stream { class, port });
             Err(self.fail(Handshake, place, "tready=0 while the port is cut off", "tready=1"))
@@ -57,8 +57,9 @@ impl Bench<'_> {
 
     /// On a link, no pin shows the cycle of a stall's time-out. This says that one will come at `port`.
     pub fn expect_stall(&mut self, port: usize) -> Checked {
+        self.require_port(port)?;
         self.connections.stalling.insert(port, self.cycle);
-        self.cut_off(port)
+        self.cut_off(port).map_err(|stop| self.first_stop.keep(stop))
     }
 
     /// Ends what was under way on `port`'s streams, and resets its neighbour.

@@ -21,8 +21,10 @@ impl Bench<'_> {
 
     /// Runs one cycle of something longer, whose [`deliveries`](Self::deliveries) add up.
     pub(super) fn step_within(&mut self) -> Checked {
-        self.exchange()?;
-        self.check_progress()
+        self.first_stop.check()?;
+        self.exchange()
+            .and_then(|()| self.check_progress())
+            .map_err(|stop| self.first_stop.keep(stop))
     }
 
     /// Runs so many cycles.
@@ -42,7 +44,7 @@ impl Bench<'_> {
             self.lines.iter().all(|line| !line.may_hold_responses())
         } else {
             self.sample_streams()?;
-            self.get(self.pins.output(Class::Response).valid) & !self.connections.cut_off() == 0
+            self.pin(self.pins.output(Class::Response).valid) & !self.connections.cut_off() == 0
         };
         if let Some(memory) = &mut self.memory {
             let traffic =
@@ -59,6 +61,8 @@ impl Bench<'_> {
                 .filter(|each| is_group_request(each.packet.header()));
             copies.extend(new.map(|copy| (copy.output.port, copy.packet.clone())));
         }
+        self.keep_deliveries(delivered);
+        self.serve_deliveries(delivered);
         if self.scoreboard.is_judging() {
             self.meter.cover(self.deliveries[delivered..].iter().flat_map(Event::of_delivery));
         }

@@ -19,7 +19,7 @@ impl Bench<'_> {
     pub(super) fn bring_links_up(&mut self) -> Checked {
         let timeout = self.cable.link_settings(self.config).timeout;
         if self.has_links() && timeout != LINK_TIMEOUT.reset.of(self.config) {
-            self.write(LINK_TIMEOUT.address(Window::AllPorts, 0), timeout)?;
+            self.write(Window::AllPorts, LINK_TIMEOUT, timeout)?;
         }
         if self.cable.fec {
             self.set_fec(Window::AllPorts, true)?;
@@ -33,8 +33,8 @@ impl Bench<'_> {
     pub fn hasten_links(&mut self, tries: u32) -> Checked {
         const TIMEOUT: u32 = TURNAROUND_CYCLES as u32 + 64;
         if self.has_links() {
-            self.write(LINK_TIMEOUT.address(Window::AllPorts, 0), TIMEOUT)?;
-            self.write(LINK_TRIES.address(Window::AllPorts, 0), tries)?;
+            self.write(Window::AllPorts, LINK_TIMEOUT, TIMEOUT)?;
+            self.write(Window::AllPorts, LINK_TRIES, tries)?;
         }
         for line in &mut self.lines {
             (line.peer.settings.timeout, line.peer.settings.tries, line.may_fail) =
@@ -45,14 +45,14 @@ impl Bench<'_> {
 
     /// Changes FEC at both ends of the links that `window` reaches, as the manual advises.
     fn set_fec(&mut self, window: Window, is_on: bool) -> Checked {
-        self.write(CONTROL.address(window, 0), CUT_OFF.mask() as u32)?;
+        self.write(window, CONTROL, CUT_OFF.mask() as u32)?;
         // A peer restarts when it sees the cut-off, which would move its blocks under a locked decoder.
         (0..2 * MAX_PACKET_FLITS).try_for_each(|_| self.step_within())?;
-        self.write(LINK_MODE.address(window, 0), is_on.into())?;
-        self.write(CONTROL.address(window, 0), fields::CONNECT.mask() as u32)?;
+        self.write(window, LINK_MODE, is_on.into())?;
+        self.write(window, CONTROL, fields::CONNECT.mask() as u32)?;
         self.await_links()?;
         // The change may have cost errors that the pins do not show, so their window is closed.
-        self.write(LINK_ERROR_LIMIT.address(window, 0), LINK_ERROR_LIMIT.reset.of(self.config))?;
+        self.write(window, LINK_ERROR_LIMIT, LINK_ERROR_LIMIT.reset.of(self.config))?;
         self.check_counters()
     }
 

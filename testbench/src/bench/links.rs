@@ -106,12 +106,12 @@ impl Bench<'_> {
             store_flit(self.simulator.value_mut(pins.rx_data), port, word.unwrap_or(junk));
             valid |= u128::from(word.is_some()) << port;
         }
-        self.set(pins.rx_valid, valid);
+        self.drive(pins.rx_valid, valid);
     }
 
     pub(super) fn sample_links(&mut self) -> Checked {
         let pins = self.pins.links.expect("the chip has links");
-        let [rx_valid, tx_valid] = [pins.rx_valid, pins.tx_valid].map(|pin| self.get(pin));
+        let [rx_valid, tx_valid] = [pins.rx_valid, pins.tx_valid].map(|pin| self.pin(pin));
         let mut at_work = None;
         for port in 0..self.lines.len() {
             let word = |valid, data| {

@@ -4,21 +4,25 @@
 //! checked, whatever the test is about.
 
 mod apb;
+mod by_name;
 mod connections;
 mod cut_off;
 mod cycle;
+mod directed;
+mod endpoints;
 mod link_registers;
 mod links;
 mod reset;
 mod rig;
 mod stall_timers;
 mod stalls;
+mod stops;
 mod streams;
 mod telemetry;
 mod tenants;
 mod waiting;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use flitforge_models::{Packet, Switch, link};
 use flitforge_spec::Config;
@@ -30,8 +34,8 @@ use self::connections::Connections;
 pub use self::rig::Rig;
 use self::stall_timers::Stalls;
 use self::telemetry::Telemetry;
-use crate::drivers::{Apb, Pace, Sink, Source};
-use crate::failure::Place;
+use crate::Cable;
+use crate::drivers::{Apb, Endpoint, Pace, Sink, Source};
 use crate::link::Line;
 use crate::pins::{self, Pin, Pins};
 use crate::random::Random;
@@ -40,8 +44,7 @@ use crate::scoreboard::{Delivery, Scoreboard};
 use crate::sim::Simulator;
 use crate::stream::{PerStream, Stream};
 use crate::translation::PageMemory;
-use crate::verdict::{Checked, Stop};
-use crate::{Cable, Failure, FailureKind};
+use crate::verdict::{Checked, FirstStop};
 
 /// One powered-up chip, with a driver on every input and a checker on every output.
 ///
@@ -69,6 +72,13 @@ pub struct Bench<'a> {
     links_moved: u64,
     simulator: Box<dyn Simulator>,
     deliveries: Vec<Delivery>,
+    /// By output: the packets that the test has not received, or `None` once they were too many.
+    kept: PerStream<Option<VecDeque<Packet>>>,
+    /// By port: those that were attached.
+    endpoints: BTreeMap<usize, Endpoint>,
+    /// How many requests it has tagged.
+    issued: u64,
+    first_stop: FirstStop,
     telemetry: Telemetry,
     pins: Pins,
     apb: Apb,
@@ -109,8 +119,9 @@ impl<'a> Bench<'a> {
     }
 
     /// The memory of a chip that has a page-table port.
+    #[track_caller]
     pub fn memory(&mut self) -> &mut PageMemory {
-        self.memory.as_mut().expect("the chip translates")
+        self.memory.as_mut().expect("only a chip with a TLB has page tables")
     }
 
     /// The golden model, whose registers are those of the chip.
@@ -130,7 +141,10 @@ impl<'a> Bench<'a> {
 
     /// Queues `packet` at `input`. On a link it passes over a malformed one that would not arrive as it is.
     pub fn send(&mut self, input: Stream, packet: Packet) {
-        if self.has_links() && !link::can_carry(input.class, &packet) {
+        // The next cycle reports a misuse.
+        if self.require_port(input.port).is_err()
+            || (self.has_links() && !link::can_carry(input.class, &packet))
+        {
             return;
         }
         let packet = if self.admits_everyone { self.with_known_source(packet) } else { packet };
@@ -161,17 +175,6 @@ impl<'a> Bench<'a> {
         self.scoreboard.stop_judging();
     }
 
-    /// A failure in the latest cycle.
-    pub fn fail(
-        &self,
-        kind: FailureKind,
-        place: Place,
-        expected: impl ToString,
-        actual: impl ToString,
-    ) -> Stop {
-        Failure::new(kind, self.cycle, place, expected, actual).into()
-    }
-
     /// Reads every counter, log and status. The chip must be drained.
     pub fn check_counters(&mut self) -> Checked {
         self.with_hushed_cables(Self::read_counters)
@@ -179,7 +182,7 @@ impl<'a> Bench<'a> {
 
     fn read_counters(&mut self) -> Checked {
         if self.config.has(Feature::Telemetry) {
-            self.write(registers::SNAPSHOT.address(Window::AllPorts, 0), 1)?;
+            self.write(Window::AllPorts, registers::SNAPSHOT, 1)?;
         }
         let counters = (registers::ALL.iter())
             .filter(|each| matches!(each.access, Permission::ReadOnly | Permission::ClearByOne))
@@ -192,18 +195,18 @@ impl<'a> Bench<'a> {
             };
             for window in windows {
                 for index in 0..counter.entries(self.config) as usize {
-                    self.read(counter.address(window, index))?;
+                    self.read_at(counter.address(window, index))?;
                 }
             }
         }
         Ok(())
     }
 
-    fn get(&self, pin: Pin) -> u128 {
+    fn pin(&self, pin: Pin) -> u128 {
         pins::load(self.simulator.value(pin))
     }
 
-    fn set(&mut self, pin: Pin, value: impl Into<u128>) {
+    fn drive(&mut self, pin: Pin, value: impl Into<u128>) {
         pins::store(self.simulator.value_mut(pin), value.into());
     }
 }

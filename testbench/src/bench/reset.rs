@@ -18,9 +18,13 @@ impl Bench<'_> {
     /// Resets the chip for `edges` cycles. The first finds the streams as they were; then their
     /// sources and sinks start afresh too.
     pub fn reset(&mut self, edges: u64) -> Checked {
+        self.first_stop.check()?;
+        if edges == 0 {
+            return Err(self.misuse("a reset of at least one edge", 0));
+        }
         for edge in 0..edges {
             self.cycle += 1;
-            self.clock(true)?;
+            self.clock(true).map_err(|stop| self.first_stop.keep(stop))?;
             self.clearing_since = Some(self.cycle);
             if edge > 0 {
                 self.check_readiness()?;
@@ -34,6 +38,8 @@ impl Bench<'_> {
         (self.connections, self.stalls, self.admits_everyone) = Default::default();
         self.read_stall_settings();
         self.telemetry = Telemetry::new(self.config);
+        self.kept.values_mut().for_each(|packets| *packets = Some(Default::default()));
+        self.endpoints.clear();
         self.plug_in_links();
         Ok(())
     }
@@ -44,7 +50,7 @@ impl Bench<'_> {
     }
 
     pub(super) fn check_readiness(&mut self) -> Checked {
-        let ready = self.get(self.pins.ready) == 1;
+        let ready = self.pin(self.pins.ready) == 1;
         let Some(reset) = self.clearing_since else {
             let fell = || self.fail(Handshake, Place::Ready, "ready=1 until a reset", "ready=0");
             return if ready { Ok(()) } else { Err(fell()) };
@@ -75,14 +81,14 @@ impl Bench<'_> {
     }
 
     fn check_links_silent(&self) -> Checked {
-        let valid = self.pins.links.map_or(0, |pins| self.get(pins.tx_valid));
+        let valid = self.pins.links.map_or(0, |pins| self.pin(pins.tx_valid));
         set_bits(valid).next().map_or(Ok(()), |port| {
             Err(self.fail(Handshake, Place::Link(port), "tx_valid=0 after a reset", "tx_valid=1"))
         })
     }
 
     fn check_streams_closed(&self, class: Class) -> Checked {
-        let first = |pin| set_bits(self.get(pin)).next().map(|port| Stream { class, port });
+        let first = |pin| set_bits(self.pin(pin)).next().map(|port| Stream { class, port });
         if let Some(input) = first(self.pins.input(class).ready) {
             Err(self.fail(Handshake, Place::Input(input), "tready=0 until ready", "tready=1"))
         } else if let Some(output) = first(self.pins.output(class).valid) {

@@ -1,5 +1,6 @@
 //! Powers up chips for a test, and makes the checks that end it.
 
+use std::collections::{BTreeMap, VecDeque};
 use std::path::Path;
 
 use flitforge_spec::Config;
@@ -18,7 +19,7 @@ use crate::run::{Build, Launch, Meter};
 use crate::scoreboard::Scoreboard;
 use crate::stream::PerStream;
 use crate::translation::PageMemory;
-use crate::verdict::{Checked, Stop};
+use crate::verdict::{Checked, FirstStop, Stop};
 
 /// What it takes to power up chips for one test.
 #[derive(Clone, Copy)]
@@ -59,19 +60,29 @@ impl<'a> Rig<'a> {
         seed: u64,
         script: impl FnOnce(&mut Bench<'a>) -> Checked<T>,
     ) -> Checked<T> {
+        let checked = self.start(seed).and_then(|mut bench| {
+            let result = script(&mut bench)?;
+            bench.finish().map(|()| result)
+        });
+        checked.map_err(|stop| self.meter.first_stop.keep(stop))
+    }
+
+    fn start(&'a self, seed: u64) -> Checked<Bench<'a>> {
         self.meter.report()?;
         let mut bench = Bench::power_up(self, seed)?;
-        bench.bring_links_up()?;
-        let result = script(&mut bench)?;
-        bench.secure = true;
-        bench.drain()?;
-        bench.check_counters()?;
-        bench.drain()?;
-        Ok(result)
+        bench.bring_links_up().map(|()| bench)
     }
 }
 
 impl<'a> Bench<'a> {
+    fn finish(&mut self) -> Checked {
+        self.first_stop.check()?;
+        self.secure = true;
+        self.drain()?;
+        self.check_counters()?;
+        self.drain()
+    }
+
     fn power_up(rig: &'a Rig<'a>, seed: u64) -> Checked<Self> {
         let (config, mut random) = (rig.config, Random::seed_from_u64(seed));
         let simulator = rig.launcher.launch(random.random(), rig.waves)?;
@@ -90,6 +101,10 @@ impl<'a> Bench<'a> {
             links_have_come_up: false,
             links_moved: 0,
             deliveries: Vec::new(),
+            kept: PerStream::new(config.ports(), |_| Some(VecDeque::new())),
+            endpoints: BTreeMap::new(),
+            issued: 0,
+            first_stop: FirstStop::default(),
             telemetry: Telemetry::new(config),
             connections: Connections::default(),
             stalls: Stalls::default(),

@@ -28,7 +28,7 @@ impl Bench<'_> {
             let (sources, class) = (self.sources.class(class), class as usize);
             let [valid, ready, last, offered, taken] =
                 [input.valid, input.ready, input.last, output.valid, output.ready]
-                    .map(|pin| self.get(pin));
+                    .map(|pin| self.pin(pin));
             stalled[2 + class] = offered & !taken & !self.connections.cut_off();
             let (begun, overlong) =
                 (&mut self.stalls.begun[class], &mut self.stalls.overlong[class]);

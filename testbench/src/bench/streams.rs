@@ -28,7 +28,7 @@ impl Bench<'_> {
             self.sample_inputs(class)?;
             self.sample_outputs(class)?;
         }
-        let waiting = |pins: StreamPins| self.get(pins.valid) & !self.get(pins.ready);
+        let waiting = |pins: StreamPins| self.pin(pins.valid) & !self.pin(pins.ready);
         let stalled =
             waiting(self.pins.output(Class::Request)) | waiting(self.pins.output(Class::Response));
         set_bits(stalled).for_each(|port| self.telemetry.count(port, Count::Stalls));
@@ -57,9 +57,9 @@ impl Bench<'_> {
             }
         }
         let idle = !valid & u128::MAX >> (u128::BITS as usize - self.ports());
-        self.set(pins.valid, valid);
-        self.set(pins.last, last | idle & junk);
-        self.set(pins.user, user | idle & junk.swap_bytes());
+        self.drive(pins.valid, valid);
+        self.drive(pins.last, last | idle & junk);
+        self.drive(pins.user, user | idle & junk.swap_bytes());
     }
 
     fn drive_outputs(&mut self, class: Class) {
@@ -69,12 +69,12 @@ impl Bench<'_> {
         let ready = sinks.fold(0, |ready, (port, sink)| {
             ready | u128::from(sink.drive(&mut self.random, has_bit(closing, port))) << port
         });
-        self.set(self.pins.output(class).ready, ready);
+        self.drive(self.pins.output(class).ready, ready);
     }
 
     fn sample_inputs(&mut self, class: Class) -> Checked {
         let pins = self.pins.input(class);
-        let taken = self.get(pins.valid) & self.get(pins.ready);
+        let taken = self.pin(pins.valid) & self.pin(pins.ready);
         if taken != 0 {
             self.quiet = 0;
         }
@@ -90,7 +90,7 @@ impl Bench<'_> {
     /// In a chip with supervision, an output that offers nothing shows nothing.
     fn check_idle_outputs(&self, class: Class) -> Checked {
         let pins = self.pins.output(class);
-        let [valid, last, user] = [pins.valid, pins.last, pins.user].map(|pin| self.get(pin));
+        let [valid, last, user] = [pins.valid, pins.last, pins.user].map(|pin| self.pin(pin));
         let data = self.simulator.value(pins.data);
         let shown = |port| Beat {
             data: load_flit(data, port),
@@ -110,7 +110,7 @@ impl Bench<'_> {
     fn sample_outputs(&mut self, class: Class) -> Checked {
         let pins = self.pins.output(class);
         let [valid, ready, last, user] =
-            [pins.valid, pins.ready, pins.last, pins.user].map(|pin| self.get(pin));
+            [pins.valid, pins.ready, pins.last, pins.user].map(|pin| self.pin(pin));
         if valid & ready != 0 {
             self.quiet = 0;
         }

@@ -35,7 +35,9 @@ impl Bench<'_> {
     /// The chip has said that `tenant` is drained. Fails if it still owes something of that
     /// tenant's, and takes the rest as gone, so that it fails later if any of it leaves.
     pub fn expect_gone(&mut self, tenant: u8) -> Checked {
-        self.scoreboard.write_off(Some(tenant), self.cycle)?;
+        self.scoreboard
+            .write_off(Some(tenant), self.cycle)
+            .map_err(|it| self.first_stop.keep(it))?;
         match self.scoreboard.remnant_of(tenant) {
             Some((output, remnant)) => {
                 let expected = format!("nothing of tenant {tenant} after its drain");

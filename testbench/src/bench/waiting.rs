@@ -23,12 +23,21 @@ const READS_PER_PAIR_OF_PORTS: usize = 64;
 impl Bench<'_> {
     /// Runs until `done`. Nothing is sent meanwhile, so the wait fails if the chip runs empty first.
     pub fn run_until(&mut self, mut done: impl FnMut(&Self) -> bool) -> Checked {
+        self.wait(&mut done, Place::Clock, "what the test waits for")
+    }
+
+    pub(super) fn wait(
+        &mut self,
+        done: &mut dyn FnMut(&Self) -> bool,
+        place: Place,
+        expected: &str,
+    ) -> Checked {
         let mut idle = 0;
         while !done(self) {
             idle = if self.is_at_rest() { idle + 1 } else { 0 };
             if idle > PATIENCE {
                 let actual = format!("the chip has been empty for {PATIENCE} cycles");
-                return Err(self.fail(Hang, Place::Clock, "what the test waits for", actual));
+                return Err(self.fail(Hang, place, expected, actual));
             }
             self.step()?;
         }

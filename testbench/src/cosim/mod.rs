@@ -1,6 +1,7 @@
 //! Runs a list of tests on a chip, and reports on them.
 
 mod junit;
+mod panics;
 mod report;
 mod runner;
 mod selection;
@@ -66,7 +67,7 @@ pub fn run(
         let started = Instant::now();
         let result = Rig::new(&build, &meter).and_then(|rig| {
             let waves = rig.waves.filter(|_| !has_failed.load(Relaxed));
-            test.run(&Rig { waves, ..rig }, setup.seed, quota)
+            panics::contain(&meter, || test.run(&Rig { waves, ..rig }, setup.seed, quota))
         });
         // Alone it is the last test, and a number of packets that it did not have would change it.
         let size = quota.map(|packets| format!(" --packets {packets}")).unwrap_or_default();

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use flitforge_spec::Config;
 
+use super::panics;
 use super::report::TestReport;
 use crate::Error;
 use crate::bench::Rig;
@@ -19,6 +20,7 @@ pub(super) fn default_packets(config: &Config) -> u64 {
 }
 
 /// Runs one test, as [`run`](super::run) does by default, on chips that the caller powers up.
+/// A panic is the caller's too.
 pub fn run_test(
     config: &Config,
     test: &Test,
@@ -76,7 +78,8 @@ impl Runner {
         let (Build { config, setup, .. }, started) = (&self.0, Instant::now());
         let meter = &Meter::new(test.name(), Goal::Unknown, None, &|_| {});
         let quota = test.quota(packets.unwrap_or(default_packets(config)), false);
-        let stop = Rig::new(&self.0, meter).and_then(|rig| test.run(&rig, seed, quota)).err();
+        let stop =
+            panics::contain(meter, || test.run(&Rig::new(&self.0, meter)?, seed, quota)).err();
         let ending = Ending::of(stop, String::new())?;
         let report = TestReport::new(test.name(), ending, meter, started.elapsed());
         let hits =

@@ -15,7 +15,7 @@ use crate::random::Random;
 pub struct Source {
     /// How often it leaves a gap.
     pub pace: Pace,
-    /// Offers no flit of a packet after this many.
+    /// On a stream: offers no flit of a packet after this many.
     pub stop_after: Option<usize>,
     /// Offers no new flit, whatever the pace.
     pub is_held: bool,
@@ -67,7 +67,7 @@ impl Source {
 
     /// Behind a link: gives the next packet whole, and then pauses as it would have among its flits.
     pub(crate) fn hand_over(&mut self, is_wanted: bool, random: &mut Random) -> Option<Packet> {
-        if self.pause > 0 || !is_wanted {
+        if self.pause > 0 || !is_wanted || self.is_held {
             self.pause = self.pause.saturating_sub(1);
             return None;
         }

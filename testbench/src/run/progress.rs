@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::time::Instant;
 
 use crate::coverage::{Event, Events};
-use crate::verdict::{Checked, Stop};
+use crate::verdict::{Checked, FirstStop, Stop};
 
 /// How far a run has come.
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +46,8 @@ pub struct Meter<'a> {
     cycles: Cell<u64>,
     replays: Cell<u64>,
     events: RefCell<Events>,
+    /// Of any of its chips.
+    pub(crate) first_stop: FirstStop,
 }
 
 impl<'a> Meter<'a> {
@@ -58,8 +60,8 @@ impl<'a> Meter<'a> {
         deadline: Option<Instant>,
         report: &'a dyn Fn(&Progress),
     ) -> Self {
-        let (packets, cycles, replays, events) = Default::default();
-        Self { stage, goal, deadline, report, packets, cycles, replays, events }
+        let (packets, cycles, replays, events, first_stop) = Default::default();
+        Self { stage, goal, deadline, report, packets, cycles, replays, events, first_stop }
     }
 
     /// The packets that have been checked.

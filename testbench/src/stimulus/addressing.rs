@@ -49,8 +49,8 @@ impl Addressing {
     /// Reads, at each port, the table entries that lead to that port.
     pub fn read_tables(&self, bench: &mut Bench) -> Checked {
         (0..bench.ports()).try_for_each(|port| {
-            bench.read(ROUTE.address(Window::Port(port as u8), self.ids[port]))?;
-            bench.read(PORT_LIST.address(Window::Port(port as u8), self.entries[port]))
+            bench.read_at(ROUTE.address(Window::Port(port as u8), self.ids[port]))?;
+            bench.read_at(PORT_LIST.address(Window::Port(port as u8), self.entries[port]))
         })
     }
 

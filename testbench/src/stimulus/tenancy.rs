@@ -67,8 +67,8 @@ pub fn open_group(bench: &mut Bench, group: usize) -> Checked {
 pub fn start_translating(bench: &mut Bench, port: usize) -> Checked<u32> {
     let (tenants, window) = (bench.config.tenants(), Window::Port(port as u8));
     let directory = bench.memory().tables.new_directory(tenants).expect("the memory has room");
-    bench.write(DIRECTORY.address(window, 0), directory)?;
-    bench.write(TRANSLATION.address(window, 0), 1).map(|()| directory)
+    bench.write(window, DIRECTORY, directory)?;
+    bench.write(window, TRANSLATION, 1).map(|()| directory)
 }
 
 /// The page tables of the ports that translate. A gibibyte with an odd number is one large page,

@@ -21,7 +21,7 @@ use self::modules::Modules;
 use crate::layering::metadata;
 
 /// Crates that still have circles.
-const SKIPPED: [&str; 5] = ["hdl", "rtl", "testbench", "suites", "sim"];
+const SKIPPED: [&str; 2] = ["hdl", "rtl"];
 
 /// For each circle, a line for every step, with the names that make it.
 fn circles(root: &Path) -> Vec<String> {

@@ -28,10 +28,7 @@ pub(super) fn block_outputs(
 pub(super) fn counts(bench: &mut Bench, port: usize) -> Checked<[u32; 2]> {
     let window = Window::Port(port as u8);
     bench.run(latency::MEMORY_ERROR)?;
-    Ok([
-        bench.value_of(ECC_CORRECTIONS.address(window, 0))?,
-        bench.value_of(ECC_FAILURES.address(window, 0))?,
-    ])
+    Ok([bench.read(window, ECC_CORRECTIONS)?, bench.read(window, ECC_FAILURES)?])
 }
 
 pub(super) fn require(

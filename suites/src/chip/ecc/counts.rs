@@ -33,7 +33,7 @@ pub fn exact_counts(bench: &mut Bench, random: &mut Random) -> Checked {
     lookups::each_counts(bench, random, &addressing)?;
 
     bench.stop_judging();
-    bench.write(INTERRUPT_ENABLE.address(Window::AllPorts, 0), 1 << Cause::Uncorrectable.code())?;
+    bench.write(Window::AllPorts, INTERRUPT_ENABLE, 1 << Cause::Uncorrectable.code())?;
     let config = bench.config;
     for register in tables_in(config) {
         let port = random.random_range(0..bench.ports());
@@ -79,8 +79,8 @@ struct Table {
 impl Table {
     fn try_every_bit(&self, bench: &mut Bench, random: &mut Random) -> Checked {
         let address = self.any_entry(bench, random);
-        bench.write(address, u32::MAX)?;
-        let mut width = bench.value_of(address)?.count_ones() as usize + FEWEST_CHECK_BITS;
+        bench.write_at(address, u32::MAX)?;
+        let mut width = bench.value_at(address)?.count_ones() as usize + FEWEST_CHECK_BITS;
         for bit in 0..width {
             self.check(bench, random, [bit; 2], 1)?;
         }
@@ -99,7 +99,7 @@ impl Table {
 
     fn has_bit(&self, bench: &mut Bench, random: &mut Random, bit: usize) -> Checked<bool> {
         let (before, address) = (counts(bench, self.port)?, self.damage(bench, random, [bit; 2])?);
-        bench.read(address)?;
+        bench.read_at(address)?;
         Ok(counts(bench, self.port)? != before)
     }
 
@@ -116,7 +116,7 @@ impl Table {
         let (is_lost, place) = (errors == 2, Place::Apb(Some(self.port)));
         let due = if is_lost { 0 } else { bench.model().peek(address).expect("the chip has it") };
         for _ in 0..2 {
-            let actual = bench.value_of(address)?;
+            let actual = bench.value_at(address)?;
             if actual != due {
                 let expected = format!("{due:#x} after an error in {what}");
                 return Err(bench.fail(SilentError, place, expected, format!("{actual:#x}")));
@@ -128,11 +128,11 @@ impl Table {
             return Err(bench.fail(SilentError, Place::Interrupt, expected, "the opposite"));
         }
         let log = FAULT_CAUSES.address(self.window(), 0);
-        if is_lost && bench.value_of(log)? >> Cause::Uncorrectable.code() & 1 == 0 {
+        if is_lost && bench.value_at(log)? >> Cause::Uncorrectable.code() & 1 == 0 {
             let expected = format!("the cause `uncorrectable` after an error in {what}");
             return Err(bench.fail(SilentError, place, expected, "it is not logged"));
         }
-        if is_lost { bench.write(log, u32::MAX) } else { Ok(()) }
+        if is_lost { bench.write_at(log, u32::MAX) } else { Ok(()) }
     }
 
     /// Writes an entry with these bits flipped, and gives its address.
@@ -140,11 +140,11 @@ impl Table {
         let (skip, address) = (random.random_range(0..2), self.any_entry(bench, random));
         let part = random.random_range(ANY_PART..=Memory::Tables.parts_in(bench.config));
         Upset { memory: Memory::Tables, part, bits, skip }.inject(bench, self.window())?;
-        (0..=skip).try_for_each(|_| bench.write(address, random.random()))?;
+        (0..=skip).try_for_each(|_| bench.write_at(address, random.random()))?;
         // The entry must be mended where it is, and not where software last wrote.
         let other = self.any_entry(bench, random);
         if other != address {
-            bench.write(other, random.random())?;
+            bench.write_at(other, random.random())?;
         }
         Ok(address)
     }

@@ -129,12 +129,9 @@ impl Trial {
             let members = Membership::program(bench, random, &addressing)?.members_at(own);
             set_group(bench, 0, members)?;
             open_group(bench, 0)?;
-            bench.write(GROUP_TIMEOUT.address(Window::AllPorts, 0), GROUP_TIMEOUT_CYCLES)?;
+            bench.write(Window::AllPorts, GROUP_TIMEOUT, GROUP_TIMEOUT_CYCLES)?;
         }
-        bench.write(
-            INTERRUPT_ENABLE.address(Window::AllPorts, 0),
-            1 << Cause::Uncorrectable.code(),
-        )?;
+        bench.write(Window::AllPorts, INTERRUPT_ENABLE, 1 << Cause::Uncorrectable.code())?;
         let spaces = AddressSpaces::program(bench, own)?;
         Ok(Self {
             addressing,
@@ -192,7 +189,7 @@ impl Trial {
                 is_marked |= self.judge(bench, output, &packet)?;
             }
         }
-        let has_failed = bench.value_of(ECC_FAILURES.address(Window::Port(port as u8), 0))? > 0;
+        let has_failed = bench.read(Window::Port(port as u8), ECC_FAILURES)? > 0;
         let is_harmed = is_marked || !self.due.is_empty();
         bench.run(latency::MEMORY_ERROR)?;
         if (has_failed || is_harmed) && !bench.interrupts() {
@@ -210,7 +207,7 @@ impl Trial {
     fn check_any_halt(&self, bench: &mut Bench, random: &mut Random, aim: Aim) -> Checked {
         let (port, must_halt) =
             (self.ports[0], matches!(aim.memory, Memory::Queues | Memory::Records));
-        let status = bench.value_of(PORT_STATUS.address(Window::Port(port as u8), 0))?;
+        let status = bench.read(Window::Port(port as u8), PORT_STATUS)?;
         let cut_off = CUT_OFF.get(status.into());
         if cut_off != u64::from(must_halt) {
             let place = describe(aim.memory, aim.part);

@@ -23,7 +23,7 @@ pub fn is_harmless(
     let (config, window) = (bench.config, Window::Port(halted as u8));
     if config.has(Feature::Translation) {
         // Or each request would wait for a walk before it is returned.
-        bench.write(TRANSLATION.address(window, 0), 0)?;
+        bench.write(window, TRANSLATION, 0)?;
     }
     let inputs = Class::ALL.map(|class| config.input_buffer_flits(class));
     let flood = inputs[0] + inputs[1] + 4 * (config.output_buffer_flits() + MAX_PACKET_FLITS);
@@ -56,9 +56,9 @@ pub fn is_harmless(
         }
     }
 
-    bench.write(CONTROL.address(window, 0), DRAIN.mask() as u32)?;
+    bench.write(window, CONTROL, DRAIN.mask() as u32)?;
     bench.run(longest_idle_drain(bench) + flood as u64)?;
-    match DRAINING.get(bench.value_of(PORT_STATUS.address(window, 0))?.into()) {
+    match DRAINING.get(bench.read(window, PORT_STATUS)?.into()) {
         0 => Ok(()),
         _ => Err(bench.fail(
             Hang,

@@ -74,7 +74,7 @@ impl Flow {
         Upset { memory, part: ANY_PART, bits: [bit; 2], skip: 0 }.inject(bench, self.window())?;
         self.rewrite(bench, table, index)?;
         // The entry must be mended where it is, and not where software last pointed.
-        bench.read(ECC_FAILURES.address(self.window(), 0))?;
+        bench.read_at(ECC_FAILURES.address(self.window(), 0))?;
         for _ in 0..2 {
             let packet = match GROUP_TABLES.contains(&table) {
                 true => group_packets::any(random, EMPTY_GROUP),
@@ -90,7 +90,7 @@ impl Flow {
         let words = words_per_entry(table);
         (index..index + words).rev().try_for_each(|word| {
             let address = table.address(self.window(), word);
-            bench.write(address, bench.model().peek(address).expect("the chip has it"))
+            bench.write_at(address, bench.model().peek(address).expect("the chip has it"))
         })
     }
 

@@ -50,7 +50,7 @@ impl Upset {
             (PART, self.part as u64),
         ];
         let command = fields.into_iter().fold(0, |word, (field, value)| field.set(word, value));
-        bench.write(ECC_INJECT.address(window, 0), command as u32)
+        bench.write(window, ECC_INJECT, command as u32)
     }
 }
 
@@ -93,5 +93,5 @@ fn rewrite_entry(
     let table = tables.choose(random).expect("there are some");
     let index = if *table == PORT_LIST { addressing.entry(target) } else { addressing.id(target) };
     let address = table.address(Window::Port(port as u8), index);
-    bench.write(address, bench.model().peek(address).expect("the chip has it"))
+    bench.write_at(address, bench.model().peek(address).expect("the chip has it"))
 }

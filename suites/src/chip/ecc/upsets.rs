@@ -109,7 +109,7 @@ fn upset(
             }
             (Some(_), Memory::Tlb) if random.random_ratio(1, 8) => {
                 let everything = ALL_PAGES.mask() | ALL_TENANTS.mask();
-                bench.write(INVALIDATE.address(Window::AllPorts, 0), everything as u32)
+                bench.write(Window::AllPorts, INVALIDATE, everything as u32)
             }
             _ if random.random_ratio(1, 2) => {
                 let port = random.random_range(0..aims.len());
@@ -123,7 +123,7 @@ fn upset(
     })?;
     let mut unseen = Vec::new();
     for (port, &aim) in aims.iter().enumerate() {
-        let corrections = bench.value_of(ECC_CORRECTIONS.address(Window::Port(port as u8), 0))?;
+        let corrections = bench.read(Window::Port(port as u8), ECC_CORRECTIONS)?;
         unseen.extend((corrections == 0).then_some(aim));
     }
     Ok(unseen)

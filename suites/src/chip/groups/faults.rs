@@ -62,8 +62,8 @@ fn lack_a_link(bench: &mut Bench, random: &mut Random) -> Checked {
     set_group(bench, 0, 1 << ends[0] | 1 << ends[1])?;
     for (case, (links, entry)) in dead_ends(bench.config).into_iter().enumerate() {
         link_member(bench, ends[case % 2], 0, &[0])?;
-        bench.write(PORT_LIST.address(Window::AllPorts, BAD), entry as u32)?;
-        bench.write(MEMBER.address(Window::AllPorts, ends[1 - case % 2]), links as u32)?;
+        bench.write_at(PORT_LIST.address(Window::AllPorts, BAD), entry as u32)?;
+        bench.write_at(MEMBER.address(Window::AllPorts, ends[1 - case % 2]), links as u32)?;
         for input in Stream::of_class(Class::Request, bench.ports()) {
             bench.send(input, group_packets::any(random, 0));
         }
@@ -129,7 +129,7 @@ fn miss_narrowly(
     set_group(bench, group, tables.members_from(bench, link, 1))?;
     let member = tables.membership.member_at(link) as u32;
     let neighbour = NEIGHBOUR.address(Window::Port(impostor as u8), 0);
-    bench.write(neighbour, disguise(member))?;
+    bench.write_at(neighbour, disguise(member))?;
 
     let request = group_packets::sized(random, Kind::LoadReduce, group, 1);
     bench.send(Stream::request(any_port(bench, random)), request);
@@ -148,5 +148,5 @@ fn miss_narrowly(
     bench.settle()?;
     bench.send(Stream::response(link), good_answer(random, copy));
     bench.drain()?;
-    bench.write(neighbour, VALID.mask() as u32 | tables.membership.member_at(impostor) as u32)
+    bench.write_at(neighbour, VALID.mask() as u32 | tables.membership.member_at(impostor) as u32)
 }

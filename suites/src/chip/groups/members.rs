@@ -87,7 +87,7 @@ pub fn neighbouring_switch(bench: &mut Bench, random: &mut Random) -> Checked {
     set_group(bench, group, tables.members_from(bench, trunk, 1))?;
     let not_valid = SWITCH.set(MEMBER.set(0, tables.membership.member_at(trunk) as u64), 1);
     let other = (trunk + 1) % ports;
-    bench.write(NEIGHBOUR.address(Window::Port(other as u8), 0), not_valid as u32)?;
+    bench.write(Window::Port(other as u8), NEIGHBOUR, not_valid as u32)?;
     for port in [trunk, other].repeat(4) {
         bench.send(Stream::request(port), group_packets::any(random, group));
     }
@@ -115,7 +115,7 @@ pub fn regrouping(bench: &mut Bench, random: &mut Random) -> Checked {
         set_group(bench, group, members)?;
         let changed = bench.cycle();
         // This read competes with the requests for the table.
-        bench.read(GROUP.address(Window::Port(first as u8), group * WORDS_PER_SET))?;
+        bench.read_at(GROUP.address(Window::Port(first as u8), group * WORDS_PER_SET))?;
         while bench.oldest_packet().is_some_and(|began| began <= changed) {
             (0..16).try_for_each(|_| replies.step(bench, dutiful(random, 8)))?;
         }

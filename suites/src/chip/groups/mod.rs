@@ -54,5 +54,5 @@ fn any_port(bench: &Bench, random: &mut Random) -> usize {
 }
 
 fn set_everywhere(bench: &mut Bench, setting: Register, value: u64) -> Checked {
-    bench.write(setting.address(Window::AllPorts, 0), value as u32)
+    bench.write(Window::AllPorts, setting, value as u32)
 }

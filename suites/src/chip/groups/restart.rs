@@ -35,7 +35,7 @@ pub fn in_mid_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
     set_everywhere(bench, GROUP_TIMEOUT, 60)?;
     set_everywhere(bench, REDUCTION_LIMIT, 3)?;
     for held in words.clone().skip(1) {
-        bench.write(GROUP.address(Window::AllPorts, held), u32::MAX)?;
+        bench.write_at(GROUP.address(Window::AllPorts, held), u32::MAX)?;
     }
     // The reset finds requests at every step, and time-outs and strays in the counters.
     send_requests(bench, random, &old.groups, 24 * ports);
@@ -54,11 +54,11 @@ pub fn in_mid_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
     for port in 0..ports {
         let window = Window::Port(port as u8);
         for setting in [NEIGHBOUR, GROUP_TIMEOUT, REDUCTION_LIMIT] {
-            bench.read(setting.address(window, 0))?;
+            bench.read_at(setting.address(window, 0))?;
         }
-        bench.read(MEMBER.address(window, old.membership.member_at(port)))?;
-        bench.write(GROUP.address(window, first_word), 0)?;
-        words.clone().try_for_each(|word| bench.read(GROUP.address(window, word)))?;
+        bench.read_at(MEMBER.address(window, old.membership.member_at(port)))?;
+        bench.write_at(GROUP.address(window, first_word), 0)?;
+        words.clone().try_for_each(|word| bench.read_at(GROUP.address(window, word)))?;
     }
 
     // No slot waits for these any more.

@@ -28,7 +28,7 @@ pub fn require_suspects(bench: &mut Bench, home: usize, members: u128) -> Checke
     bench.settle()?;
     let mut actual = 0;
     for word in 0..SUSPECTS.entries(bench.config) as usize {
-        let bits = bench.value_of(SUSPECTS.address(Window::Port(home as u8), word))?;
+        let bits = bench.read_entry(Window::Port(home as u8), SUSPECTS, word)?;
         actual |= u128::from(bits) << (32 * word);
     }
     if actual == members {

@@ -11,5 +11,5 @@ use flitforge_spec::registers::{Register, Window};
 use flitforge_testbench::{Bench, Checked};
 
 fn value_at(bench: &mut Bench, port: usize, register: Register) -> Checked<u32> {
-    bench.value_of(register.address(Window::Port(port as u8), 0))
+    bench.read(Window::Port(port as u8), register)
 }

@@ -92,10 +92,10 @@ pub fn fault_log(bench: &mut Bench, random: &mut Random) -> Checked {
 
 pub fn read_log(bench: &mut Bench, port: usize) -> Checked {
     for register in [FAULT, FAULT_ADDRESS_LOW, FAULT_ADDRESS_HIGH, FAULT_CAUSES] {
-        bench.read(register.address(Window::Port(port as u8), 0))?;
+        bench.read_at(register.address(Window::Port(port as u8), 0))?;
     }
-    bench.read(FIRST_FAULT.address(Window::Chip, 0))?;
-    bench.read(INTERRUPTING_PORTS.address(Window::Chip, port / 32))
+    bench.read_at(FIRST_FAULT.address(Window::Chip, 0))?;
+    bench.read_at(INTERRUPTING_PORTS.address(Window::Chip, port / 32))
 }
 
 /// With all tables written, packets pass. After a reset, each table that is left out stops them.
@@ -114,11 +114,11 @@ pub fn denial_by_default(bench: &mut Bench, random: &mut Random) -> Checked {
         if let Some(group) = group {
             link_member(bench, 0, 0, &[0])?;
             set_group(bench, group, 1)?;
-            bench.write(GROUP_TIMEOUT.address(Window::AllPorts, 0), 1)?;
+            bench.write(Window::AllPorts, GROUP_TIMEOUT, 1)?;
             writes.push((GROUP_LIMIT, group, GROUP_LIMIT.mask().into()));
         }
         for (table, index, value) in writes.into_iter().filter(|write| Some(write.0) != omitted) {
-            bench.write(table.address(Window::AllPorts, index), value as u32)?;
+            bench.write_at(table.address(Window::AllPorts, index), value as u32)?;
         }
         if omitted != Some(PARTITION) {
             let ports = bench.every_port();

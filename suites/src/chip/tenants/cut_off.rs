@@ -126,7 +126,7 @@ pub fn crawling(bench: &mut Bench, random: &mut Random) -> Checked {
     // Until it is written, the time-out follows what the port faces.
     for identity in [Identity::Access(id), Identity::Trunk, Identity::Access(id)] {
         bench.program(|bus| program_identity(bus, window, identity))?;
-        bench.read(STALL_TIMEOUT.address(window, 0))?;
+        bench.read_at(STALL_TIMEOUT.address(window, 0))?;
     }
     let streams = Class::ALL.map(|class| Stream { class, port });
     for _ in 0..CRAWLS {

@@ -40,10 +40,7 @@ pub fn waits(bench: &mut Bench, random: &mut Random) -> Checked {
     if bench.config.groups() > 0 {
         let membership = Membership::program(bench, random, &addressing)?;
         set_group(bench, 0, 1 << membership.member_at(to))?;
-        bench.write(
-            GROUP_TIMEOUT.address(Window::AllPorts, 0),
-            2 * longest_idle_drain(bench) as u32,
-        )?;
+        bench.write(Window::AllPorts, GROUP_TIMEOUT, 2 * longest_idle_drain(bench) as u32)?;
         bench.send(Stream::request(from), group_packets::any(random, 0));
         expect_held(bench, from)?;
     }
@@ -132,7 +129,7 @@ pub fn await_end(bench: &mut Bench, port: usize) -> Checked {
 }
 
 fn is_draining(bench: &mut Bench, port: usize) -> Checked<bool> {
-    let status = bench.value_of(PORT_STATUS.address(Window::Port(port as u8), 0))?;
+    let status = bench.read(Window::Port(port as u8), PORT_STATUS)?;
     Ok(DRAINING.get(status.into()) == 1)
 }
 

@@ -95,7 +95,7 @@ impl Scene {
             let membership = Membership::program(bench, random, addressing)?;
             set_group(bench, 0, membership.members_at(old_ports | trunk))?;
             open_group(bench, 0)?;
-            bench.write(GROUP_TIMEOUT.address(Window::AllPorts, 0), GROUP_TIMEOUT_CYCLES)?;
+            bench.write(Window::AllPorts, GROUP_TIMEOUT, GROUP_TIMEOUT_CYCLES)?;
         }
         let spaces = AddressSpaces::program(bench, bench.every_port() & !trunk)?;
         let (staying, leaving) = sides.pop().zip(sides.pop()).expect("there are two");

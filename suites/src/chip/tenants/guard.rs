@@ -14,9 +14,9 @@ pub fn every_access(bench: &mut Bench, random: &mut Random) -> Checked {
     try_everything(bench, random)?;
     for (secure, value) in [(false, 1), (true, 1), (true, 0), (false, 0)] {
         bench.secure = secure;
-        bench.write(lock, value)?;
+        bench.write_at(lock, value)?;
         bench.secure = true;
-        bench.read(lock)?;
+        bench.read_at(lock)?;
     }
     try_everything(bench, random)?;
 
@@ -50,11 +50,11 @@ fn try_everything(bench: &mut Bench, random: &mut Random) -> Checked {
                     register.address(window, index),
                     random.random::<u32>() | 1,
                 )?;
-                bench.read(register.address(windows[0], index))?;
+                bench.read_at(register.address(windows[0], index))?;
                 bench.secure = true;
-                bench.read(register.address(windows[0], index))?;
+                bench.read_at(register.address(windows[0], index))?;
             }
-            bench.read(PORT_STATUS.address(port, 0))?;
+            bench.read_at(PORT_STATUS.address(port, 0))?;
         }
     }
     Ok(())

@@ -179,7 +179,7 @@ fn program_groups(
     }
     numbers.iter().try_for_each(|&group| open_group(bench, group))?;
     for port in set_bits(hostile) {
-        bench.write(GROUP_TIMEOUT.address(Window::Port(port as u8), 0), ATTACKERS_GROUP_TIMEOUT)?;
+        bench.write(Window::Port(port as u8), GROUP_TIMEOUT, ATTACKERS_GROUP_TIMEOUT)?;
     }
     if random.random() {
         let [twin, original] =

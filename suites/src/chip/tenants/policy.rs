@@ -45,7 +45,7 @@ impl Policy {
         let mut membership = None;
         if bench.config.groups() > 0 {
             membership = Some(Membership::program(bench, random, &addressing)?);
-            bench.write(GROUP_TIMEOUT.address(Window::AllPorts, 0), GROUP_TIMEOUT_CYCLES)?;
+            bench.write(Window::AllPorts, GROUP_TIMEOUT, GROUP_TIMEOUT_CYCLES)?;
         }
         let ranges = vec![0..=0; bench.ports()];
         Ok(Self { addressing, membership, ranges, group: 0, group_range: 0..=0, tag: 0 })
@@ -72,7 +72,7 @@ impl Policy {
 
             let tenant = [other, beyond].get(random.random_range(0..12)).copied().unwrap_or(usual);
             let entry = VALID.set(tenant as u128, random.random_ratio(11, 12).into());
-            bench.write(TENANT.address(Window::AllPorts, id), entry as u32)?;
+            bench.write_at(TENANT.address(Window::AllPorts, id), entry as u32)?;
             self.ranges[port] =
                 program_range(bench, random, [RANGE_BASE, RANGE_LIMIT], id, 0..=FRAME.max())?;
 
@@ -81,7 +81,7 @@ impl Policy {
                 true => {
                     bench.program(|bus| program_route(bus, Window::AllPorts, id, entry, &[port]))?
                 }
-                false => bench.write(ROUTE.address(Window::AllPorts, id), 0)?,
+                false => bench.write_at(ROUTE.address(Window::AllPorts, id), 0)?,
             }
             if let Some(member) = self.membership.as_ref().map(|each| each.member_at(port)) {
                 let kind = if is_trunk { Neighbour::Switch } else { Neighbour::Endpoint };
@@ -152,11 +152,11 @@ fn program_range(
     let first = random.random_range(within.clone());
     let last =
         if random.random_ratio(1, 4) { first } else { random.random_range(first..=*within.end()) };
-    bench.write(base.address(Window::AllPorts, index), first as u32)?;
+    bench.write_at(base.address(Window::AllPorts, index), first as u32)?;
     for window in [Window::AllPorts, Window::Port(random.random_range(0..bench.ports()) as u8)] {
         let with_right = |entry, right: Field| right.set(entry, random.random_ratio(3, 4).into());
         let entry = [READ, WRITE, ATOMIC].into_iter().fold(last.into(), with_right);
-        bench.write(limit.address(window, index), entry as u32)?;
+        bench.write_at(limit.address(window, index), entry as u32)?;
     }
     Ok(first..=last)
 }

@@ -25,7 +25,7 @@ impl Chatter {
         if bench.config.groups() > 0 {
             let membership = Membership::program(bench, random, &addressing)?;
             groups = Some(Groups::program(bench, random, &membership)?);
-            bench.write(GROUP_TIMEOUT.address(Window::AllPorts, 0), GROUP_TIMEOUT_CYCLES)?;
+            bench.write(Window::AllPorts, GROUP_TIMEOUT, GROUP_TIMEOUT_CYCLES)?;
             bench.copies = Some(VecDeque::new());
         }
         Ok(Self { addressing, groups, tag: 0 })

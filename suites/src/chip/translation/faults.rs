@@ -11,7 +11,7 @@ use flitforge_testbench::stimulus::packets;
 use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 use rand::Rng;
 
-use super::{Spaces, Spot, await_packets, read, require};
+use super::{Spaces, Spot, await_packets, require};
 use crate::allowance;
 
 const TIMEOUT: u64 = 100;
@@ -26,7 +26,7 @@ const CASES: [(Cause, Status); 5] = [
 
 /// The chip must be idle, and its streams and its memory quick.
 pub fn one_at_a_time(bench: &mut Bench, random: &mut Random, spaces: &mut Spaces) -> Checked {
-    bench.write(at::WALK_TIMEOUT.address(Window::Chip, 0), TIMEOUT as u32)?;
+    bench.write(Window::Chip, at::WALK_TIMEOUT, TIMEOUT as u32)?;
     for (size, (cause, status)) in PageSize::ALL.into_iter().flat_map(|s| CASES.map(|c| (s, c))) {
         let [input, port] = [(); 2].map(|()| random.random_range(0..bench.ports()));
         let spot = spaces.fresh_page(bench, random, port, size);
@@ -36,8 +36,8 @@ pub fn one_at_a_time(bench: &mut Bench, random: &mut Random, spaces: &mut Spaces
         spoil(bench, random, spaces, spot, cause, header);
 
         let window = Window::Port(port as u8);
-        bench.write(at::FAULT_CAUSES.address(window, 0), u32::MAX)?;
-        let returned = read(bench, at::UNDELIVERED_REQUESTS, window)?;
+        bench.write(window, at::FAULT_CAUSES, u32::MAX)?;
+        let returned = bench.read(window, at::UNDELIVERED_REQUESTS)?;
         bench.send(Stream::request(input), request);
         let sent = bench.cycle();
         await_packets(

@@ -9,7 +9,7 @@ use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use super::{Spaces, Spot, read, require};
+use super::{Spaces, Spot, require};
 use crate::allowance;
 
 #[derive(Clone, Copy)]
@@ -54,14 +54,14 @@ pub(super) fn invalidate(
         Reach::Tenant => TENANT.set(PAGE.mask() & junk, tenant) | ALL_PAGES.mask(),
         Reach::Everything => junk | ALL_PAGES.mask() | ALL_TENANTS.mask(),
     };
-    bench.write(INVALIDATE.address(window, 0), command as u32)
+    bench.write(window, INVALIDATE, command as u32)
 }
 
 /// Whether the port that `window` reaches, or any if it reaches all, is still invalidating.
 fn is_invalidating(bench: &mut Bench, window: Window) -> Checked<bool> {
     let status = match window {
-        Window::Port(_) => read(bench, PORT_STATUS, window)?,
-        _ => read(bench, STATUS, Window::Chip)?,
+        Window::Port(_) => bench.read(window, PORT_STATUS)?,
+        _ => bench.read(Window::Chip, STATUS)?,
     };
     Ok(INVALIDATING.get(status.into()) == 1)
 }
@@ -223,7 +223,7 @@ fn several_at_once_at_all_ports(
 
     // A write to one port's window leaves the others' entries in place.
     visit(bench, random, &[small])?;
-    let misses = read(bench, TLB_MISSES, Window::Port(1))?;
+    let misses = bench.read(Window::Port(1), TLB_MISSES)?;
     invalidate(
         bench,
         random,

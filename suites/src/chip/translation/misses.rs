@@ -13,7 +13,7 @@ use crate::allowance;
 
 pub fn block_only_their_output(bench: &mut Bench, random: &mut Random) -> Checked {
     let mut spaces = Spaces::program(bench, random)?;
-    bench.write(WALK_TIMEOUT.address(Window::Chip, 0), 0)?;
+    bench.write(Window::Chip, WALK_TIMEOUT, 0)?;
     for slow in [0, bench.ports() - 1, random.random_range(0..bench.ports())] {
         others_pass_a_miss(bench, random, &mut spaces, slow)?;
     }
@@ -117,7 +117,7 @@ fn misses_time_out_behind_a_read_that_is_not_taken(
 ) -> Checked {
     const TIMEOUT: u32 = 40;
     let ports = bench.ports();
-    bench.write(WALK_TIMEOUT.address(Window::Chip, 0), TIMEOUT)?;
+    bench.write(Window::Chip, WALK_TIMEOUT, TIMEOUT)?;
     bench.memory().acceptance = Acceptance::Never;
     for port in (0..ports).chain(0..ports) {
         let spot = spaces.fresh_page(bench, random, port, PageSize::Large);
@@ -126,7 +126,7 @@ fn misses_time_out_behind_a_read_that_is_not_taken(
     await_packets(bench, 2 * ports, 4 * u64::from(TIMEOUT), "the answer to each time-out")?;
 
     // The reads that are left over meet new misses, and must do nothing for them.
-    bench.write(WALK_TIMEOUT.address(Window::Chip, 0), 0)?;
+    bench.write(Window::Chip, WALK_TIMEOUT, 0)?;
     for port in (0..ports).step_by(2) {
         let spot = spaces.fresh_page(bench, random, port, PageSize::Large);
         spaces.send_header(bench, random, port, spot);

@@ -10,24 +10,14 @@ mod spaces;
 pub mod storms;
 
 use flitforge_spec::registers::{Register, Window};
-use flitforge_testbench::FailureKind::{self, Hang};
+use flitforge_testbench::FailureKind::Hang;
 use flitforge_testbench::{Bench, Checked, Place};
 
 use self::spaces::{Spaces, Spot};
 
-fn read(bench: &mut Bench, register: Register, window: Window) -> Checked<u32> {
-    bench.value_of(register.address(window, 0))
-}
-
 /// Requires a value that the test knows, where the scoreboard may allow several.
 fn require(bench: &mut Bench, register: Register, port: usize, expected: u32) -> Checked {
-    let actual = read(bench, register, Window::Port(port as u8))?;
-    if actual == expected {
-        return Ok(());
-    }
-    let (expected, actual) =
-        (format!("{expected:#x} in {}", register.name), format!("{actual:#x}"));
-    Err(bench.fail(FailureKind::Register, Place::Apb(Some(port)), expected, actual))
+    bench.expect_register(Window::Port(port as u8), register, expected)
 }
 
 /// Runs until `count` packets have left. The bench's own patience does not run out while memory

@@ -26,7 +26,7 @@ pub fn of_every_kind(bench: &mut Bench, random: &mut Random) -> Checked {
 
     let spots = map_pages(bench, random, &mut spaces);
     for (longest_latency, timeout) in [(150, 200), (4, 0)] {
-        bench.write(WALK_TIMEOUT.address(Window::Chip, 0), timeout)?;
+        bench.write(Window::Chip, WALK_TIMEOUT, timeout)?;
         bench.randomize_paces(random);
         bench.memory().randomize_pace(longest_latency);
         send_unicast(bench, random, &spaces, &spots)?;
@@ -42,7 +42,7 @@ pub fn of_every_kind(bench: &mut Bench, random: &mut Random) -> Checked {
     spots.iter().for_each(|&spot| spaces.map(bench, random, spot, Rights::ALL));
     invalidate(bench, random, &spaces, Window::AllPorts, spots[0], Reach::Everything)?;
     await_completion(bench, Window::AllPorts)?;
-    bench.write(TRANSLATION.address(Window::Port(spots[0].port as u8), 0), 0)?;
+    bench.write(Window::Port(spots[0].port as u8), TRANSLATION, 0)?;
     send_unicast(bench, random, &spaces, &spots)?;
     an_access_port_decides_the_tenant(bench, random, &mut spaces)
 }

@@ -8,7 +8,7 @@ use flitforge_testbench::FailureKind::Starved;
 use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 use rand::Rng;
 
-use super::{Spaces, Spot, read, require};
+use super::{Spaces, Spot, require};
 
 const TIMEOUT: u64 = 1_500;
 /// The cycles that memory takes for a read.
@@ -28,7 +28,7 @@ enum Aim {
 pub fn never_starve(bench: &mut Bench, random: &mut Random) -> Checked {
     use Aim::*;
     let mut spaces = Spaces::program(bench, random)?;
-    bench.write(WALK_TIMEOUT.address(Window::Chip, 0), TIMEOUT as u32)?;
+    bench.write(Window::Chip, WALK_TIMEOUT, TIMEOUT as u32)?;
     for size in PageSize::ALL {
         for (aim, latency, period) in [
             (NextPage, SLOW, 350),
@@ -43,7 +43,7 @@ pub fn never_starve(bench: &mut Bench, random: &mut Random) -> Checked {
             let port = random.random_range(0..bench.ports());
             let spot = spaces.fresh_page(bench, random, port, size);
             bench.memory().replies[port].latency = latency..=latency;
-            let misses = read(bench, TLB_MISSES, Window::Port(port as u8))?;
+            let misses = bench.read(Window::Port(port as u8), TLB_MISSES)?;
             let is_unrelated = matches!(aim, NextPage | OtherTenant);
             let passed = weather(bench, random, &spaces, spot, aim, period, TIMEOUT)?;
             if passed != Some(true) && (passed.is_none() || is_unrelated || latency == QUICK) {
@@ -65,7 +65,7 @@ pub fn never_starve(bench: &mut Bench, random: &mut Random) -> Checked {
     }
 
     // Not even "no limit" lets them hold it for ever.
-    bench.write(WALK_TIMEOUT.address(Window::Chip, 0), 0)?;
+    bench.write(Window::Chip, WALK_TIMEOUT, 0)?;
     let spot = spaces.fresh_page(bench, random, 0, PageSize::Small);
     bench.memory().replies[0].latency = TOO_SLOW..=TOO_SLOW;
     match weather(bench, random, &spaces, spot, ItsPage, 350, STARVED_TIMEOUT.into())? {
@@ -102,7 +102,7 @@ fn weather(
     while bench.cycle() < give_up {
         if bench.cycle() >= next {
             next = bench.cycle() + period;
-            bench.write(INVALIDATE.address(Window::Port(spot.port as u8), 0), command as u32)?;
+            bench.write(Window::Port(spot.port as u8), INVALIDATE, command as u32)?;
         } else {
             bench.step()?;
         }

@@ -134,7 +134,7 @@ fn set_timeouts(
 
 fn read(pair: &mut Pair, at: Plug, register: Register) -> Checked<u128> {
     let address = register.address(Window::Port(at.port as u8), 0);
-    pair.chips[at.chip].value_of(address).map(u128::from)
+    pair.chips[at.chip].value_at(address).map(u128::from)
 }
 
 /// A member of the first tenant's group answers no copy, answers each only just in time, or stalls.
