@@ -25,6 +25,7 @@ mod revisions;
 mod simulate;
 mod sweep;
 mod synth;
+mod tutorial;
 mod upsets;
 
 use std::path::{Path, PathBuf};
