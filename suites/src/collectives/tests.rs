@@ -14,11 +14,7 @@ use crate::tests::rig::on_rig;
 const MEMBERS: usize = 8;
 
 fn with_rig(test: impl FnOnce(&Rig)) {
-    with_rig_on("port_interface=link", test);
-}
-
-fn with_rig_on(interface: &str, test: impl FnOnce(&Rig)) {
-    on_rig(&Config::from_preset("mini", &["ports=8", interface]).unwrap(), test);
+    on_rig(&Config::from_preset("mini", &["ports=8"]).unwrap(), test);
 }
 
 fn add(data_type: DataType) -> Reduction {
@@ -47,7 +43,8 @@ fn inputs(data_type: DataType, line: Line) -> Inputs {
 fn begin(bench: &mut Bench, algorithm: Algorithm, of: DataType) -> Checked<Collective<'static>> {
     let deployment = Deployment::program(bench)?;
     let program = Program::new(bench.config, algorithm, add(of), LINE_FLITS);
-    Collective::new(bench, &deployment, program, move |line| inputs(of, line))
+    let members = bench.ports();
+    Collective::new(bench, &deployment, program, move |line| inputs(of, line)[..members].to_vec())
 }
 
 fn upset_timing(bench: &mut Bench, collective: &mut Collective, random: &mut Random) {
@@ -148,7 +145,7 @@ fn on_streams_too_a_member_moves_one_flit_a_cycle_each_way() {
         let received = streams.iter().map(|&output| bench.sinks[output].flits_taken());
         [sent.sum::<u64>(), received.sum()]
     };
-    with_rig_on("port_interface=stream", |rig| {
+    on_rig(&Config::from_preset("mini", &["port_interface=stream"]).unwrap(), |rig| {
         let run = rig.check(1, |bench| {
             let random = &mut seeded(1, "timing");
             let mut collective = begin(bench, Algorithm::AllReduce, DataType::F32)?;

@@ -11,6 +11,7 @@ use flitforge_testbench::run::{Engine, Progress, SimulatorKind};
 use flitforge_testbench::{Error, Test, Verdict};
 use serde_json::json;
 
+use super::rig::small_chip;
 use crate::chip::TESTS;
 
 const SMALLEST_BUFFERS: [&str; 3] =
@@ -188,8 +189,10 @@ fn a_test_depends_on_the_seed_and_not_on_the_other_tests() {
         let last = passing(&mini(&[]), &options).tests.pop().unwrap();
         (last.name, last.packets, last.cycles)
     };
-    assert_eq!(counts("ra", 5), counts("random-traffic", 5));
-    assert_ne!(counts("random-traffic", 6), counts("random-traffic", 5));
+    let alone = counts("random-traffic", 5);
+    // This also selects `group-room`.
+    assert_eq!(counts("om", 5), alone);
+    assert_ne!(counts("random-traffic", 6), alone);
 }
 
 #[test]
@@ -251,16 +254,15 @@ fn a_pass_is_reported_as_progress_json_junit_and_waves() {
         stages.borrow_mut().push(progress.stage.to_owned());
     };
     // A native trace visits every signal in every cycle, so the chip is a bare one.
-    let chip = mini(&["groups=0", "tenants=0", "ecc=false", "port_interface=stream"]);
-    let report = cosim::run(&chip, TESTS, &options, &note).unwrap();
+    let report = cosim::run(&small_chip(), TESTS, &options, &note).unwrap();
 
     let mut stages = stages.into_inner();
     stages.dedup();
     assert_eq!(stages, ["building", "poison"]);
     let value = serde_json::to_value(&report).unwrap();
     let fields = ["passed", "packets", "simulator", "replays"].map(|field| &value[field]);
-    // Three packets of each of 17 lengths on each of 8 streams.
-    assert_eq!(json!(fields), json!([true, 408, "native", 0]));
+    // Three packets of each of 17 lengths on each of 6 streams.
+    assert_eq!(json!(fields), json!([true, 306, "native", 0]));
     assert!(value["cycles"].as_u64().unwrap() > 256);
     assert!(report.to_junit().contains(r#"tests="1""#) && !report.to_junit().contains("<failure"));
     let waves = std::fs::read_to_string(options.setup.waves.unwrap()).unwrap();
