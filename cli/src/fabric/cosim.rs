@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use flitforge_files::{Writer, write_together};
 use flitforge_suites::fabric;
 use flitforge_testbench::run::Engine;
-use serde_json::json;
 
 use super::system::{Jobs, System};
 use crate::output::{Outcome, Output};
@@ -85,8 +84,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     let (counters, prometheus) =
         (writer.claim_if_given(counters)?, writer.claim_if_given(prometheus)?);
     let report = fabric::run(&topology, &schedule, &options, &progress_display())?;
-    let stored = json!({ "format": 1, "system": report.system, "ports": report.counters });
-    let counters = counters.iter().map(|file| (file, format!("{stored:#}\n")));
+    let counters = counters.iter().map(|file| (file, report.counters_as_json()));
     let metrics = prometheus.iter().map(|file| (file, report.counters.to_prometheus()));
     write_together(counters.chain(metrics))?;
     output.print(&report)?;

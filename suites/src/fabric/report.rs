@@ -6,6 +6,7 @@ use flitforge_fabric::{Topology, format_devices};
 use flitforge_testbench::run::{Ending, Meter, SimulatorKind};
 use flitforge_testbench::{Failure, Verdict};
 use serde::Serialize;
+use serde_json::json;
 
 use super::Counters;
 
@@ -73,6 +74,11 @@ impl Phase {
 }
 
 impl Report {
+    /// The file of `--counters`.
+    pub fn counters_as_json(&self) -> String {
+        format!("{:#}\n", json!({ "format": 1, "system": self.system, "ports": self.counters }))
+    }
+
     pub(super) fn new(
         topology: &Topology,
         simulator: SimulatorKind,
