@@ -1,6 +1,11 @@
 //! The result of an export: Verilog files, and what a user of them needs to know.
 
+use std::fmt;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
+
+use crate::netlist::Definition;
 
 /// A block and everything inside it, as Verilog.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +23,17 @@ pub struct Design {
     pub memories: Vec<Memory>,
     /// The modules of which one parent holds several, which a tool may treat as units.
     pub arrays: Vec<ModuleArray>,
+    pub(crate) netlist: Netlist,
+}
+
+/// What each file was printed from.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub(crate) struct Netlist(pub Arc<[Definition]>);
+
+impl fmt::Debug for Netlist {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Netlist").finish_non_exhaustive()
+    }
 }
 
 /// Several instances of one module, side by side.
@@ -42,6 +58,13 @@ pub struct VerilogFile {
     pub name: String,
     /// Verilog-2005.
     pub text: String,
+}
+
+impl VerilogFile {
+    /// The module's name.
+    pub fn module(&self) -> &str {
+        self.name.trim_end_matches(".v")
+    }
 }
 
 /// A port of a module.

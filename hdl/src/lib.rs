@@ -6,7 +6,7 @@
 //! ```
 //! use flitforge_hdl::prelude::*;
 //!
-//! #[derive(LogicBlock)]
+//! #[derive(Default, LogicBlock, Simulate)]
 //! struct Counter {
 //!     pub clock: Signal<In, ClockReset>,
 //!     pub enable: Signal<In, Bit>,
@@ -17,18 +17,16 @@
 //! /// Counts the cycles in which `enable` is high.
 //! #[exportable]
 //! impl Logic for Counter {
-//!     #[hdl_gen]
 //!     fn update(&mut self) {
-//!         dff_setup!(self, clock, total);
+//!         let total = self.total.q.val();
 //!         if self.enable.val() {
-//!             self.total.d.next = self.total.q.val() + 1;
+//!             self.total.d.next = total + 1;
 //!         }
-//!         self.count.next = self.total.q.val();
+//!         self.count.next = total;
 //!     }
 //! }
 //!
-//! let (clock, enable) = Default::default();
-//! let counter = Counter { clock, enable, count: word(12), total: Reg::zeroed(12) };
+//! let counter = Counter { count: word(12), total: Reg::zeroed(12), ..Counter::default() };
 //! let design = flitforge_hdl::export(&counter, "my_")?;
 //! assert!(design.files[0].text.contains("else if (enable) total <= total + 12'd1;"));
 //! # Ok::<(), flitforge_hdl::ExportError>(())
@@ -41,32 +39,45 @@
 // The macros name this crate, also when they are used inside it.
 extern crate self as flitforge_hdl;
 
-#[doc(hidden)]
-pub mod annotation;
+mod bit_fields;
 mod clock;
 mod design;
+mod error;
 mod export;
+pub mod faults;
 pub mod folder;
+#[doc(hidden)]
+pub mod lower;
 mod netlist;
+mod optional;
 mod pins;
+mod place;
 mod power_up;
 mod primitives;
 mod settle;
 mod socket;
 mod value;
+mod verilog;
+#[doc(hidden)]
+pub mod wiring;
 mod word;
 
 pub use clock::ClockReset;
 pub use design::{Design, Memory, ModuleArray, Port, PortDirection, VerilogFile};
-pub use export::{ExportError, export};
-pub use flitforge_hdl_macros::{Pins, Simulate, Value, exportable};
+pub use error::ExportError;
+pub use export::export;
+pub use flitforge_hdl_macros::{Pins, Simulate, Value, bundle, exportable};
+pub use optional::OptionalPart;
+#[doc(hidden)]
+pub use pastey::paste;
 pub use pins::{Pin, Pins};
+pub use place::Place;
 pub use power_up::power_up;
-pub use primitives::{Ram, Reg, Selector};
-pub use settle::{Settle, Unsettled, until_settled};
+pub use primitives::{DataReg, Ram, Reg, Selector};
+pub use settle::{Assembly, Settle, Unsettled, until_settled};
 pub use socket::Socket;
-pub use value::{Value, many, signal_like, word};
-pub use word::{Cast, Word, bit_cast_to};
+pub use value::{Cast, Value, Width, bit_cast_to, many, signal_like, word};
+pub use word::Word;
 
 /// All that a block needs: rust-hdl's core, and this crate's types and primitives.
 pub mod prelude {
@@ -74,7 +85,7 @@ pub mod prelude {
     pub use rust_hdl::widgets::dff_setup;
 
     pub use crate::{
-        ClockReset, Pins, Ram, Reg, Selector, Settle, Simulate, Value, Word, bit_cast_to,
-        exportable, many, signal_like, word,
+        ClockReset, DataReg, OptionalPart, Pins, Ram, Reg, Selector, Settle, Simulate, Value,
+        Width, Word, bit_cast_to, bit_fields, bundle, exportable, many, signal_like, word,
     };
 }

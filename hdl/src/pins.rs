@@ -53,3 +53,9 @@ impl<P: Pins> Pins for Vec<P> {
         self.iter_mut().for_each(|element| element.visit_pins(visit));
     }
 }
+
+impl<P: Pins> Pins for Option<P> {
+    fn visit_pins(&mut self, visit: &mut dyn FnMut(&mut dyn Pin)) {
+        self.iter_mut().for_each(|element| element.visit_pins(visit));
+    }
+}

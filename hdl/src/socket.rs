@@ -3,7 +3,7 @@
 use bitvec::view::BitView;
 use rust_hdl::core::prelude::{Atom, AtomKind, Block, Probe};
 
-use crate::export::{SignalInfo, SignalType};
+use crate::lower::{SignalInfo, SignalType};
 use crate::netlist::{Path, pack};
 use crate::{ClockReset, Pin, Pins, Port, PortDirection, Unsettled, Word};
 

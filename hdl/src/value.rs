@@ -3,7 +3,7 @@
 use ethnum::U256;
 use rust_hdl::core::prelude::*;
 
-use crate::Word;
+use crate::word::Word;
 
 /// A type that a register, a RAM or a pin can hold.
 pub trait Value: Synth {
@@ -13,6 +13,20 @@ pub trait Value: Synth {
     /// A value as wide as this one, from the low bits of `word`.
     #[must_use]
     fn with_bits(self, word: Word) -> Self;
+
+    /// The value if `condition` holds, or else zeros.
+    #[inline]
+    #[must_use]
+    fn only_if(self, condition: bool) -> Self {
+        if condition { self } else { self.with_bits(Word::zero(1)) }
+    }
+
+    /// Each bit ORed with the same one of `other`.
+    #[doc(hidden)]
+    #[inline]
+    fn or(self, other: Self) -> Self {
+        self.with_bits(self.to_word() | other.to_word())
+    }
 
     /// `width` bits from `offset` up.
     fn bits_at(self, offset: usize, width: usize) -> Word {
@@ -61,6 +75,16 @@ impl<const N: usize> Value for Bits<N> {
         word.get_bits(0)
     }
 
+    #[inline]
+    fn only_if(self, condition: bool) -> Self {
+        if condition { self } else { Self::default() }
+    }
+
+    #[inline]
+    fn or(self, other: Self) -> Self {
+        self | other
+    }
+
     // Long `Bits` hold a byte per bit, so it pays to touch only those that are wanted.
     #[inline]
     fn bits_at(self, offset: usize, width: usize) -> Word {
@@ -96,6 +120,56 @@ impl<const N: usize> Value for Signed<N> {
 
     fn with_bits(self, word: Word) -> Self {
         signed_cast(word.get_bits(0))
+    }
+}
+
+impl<const N: usize> From<Bits<N>> for Word {
+    fn from(bits: Bits<N>) -> Self {
+        bits.to_word()
+    }
+}
+
+/// `value` as a [`Word`] of `width` bits, cut or extended with zeros: `bit_cast` at run time.
+#[inline]
+pub fn bit_cast_to(value: impl Cast, width: usize) -> Word {
+    value.into_word().resized(width)
+}
+
+/// What [`bit_cast_to`] takes: a signal's value or a `usize`.
+pub trait Cast {
+    /// All of its bits.
+    fn into_word(self) -> Word;
+}
+
+impl<T: Value> Cast for T {
+    #[inline]
+    fn into_word(self) -> Word {
+        self.to_word()
+    }
+}
+
+impl Cast for usize {
+    #[inline]
+    fn into_word(self) -> Word {
+        Word::new(self as u128, usize::BITS as usize)
+    }
+}
+
+/// The width of a port or a register, which unlike its value is fixed at export.
+pub trait Width {
+    /// The number of bits.
+    fn width(&self) -> usize;
+}
+
+impl<T: Synth> Width for Signal<In, T> {
+    fn width(&self) -> usize {
+        self.next.bits()
+    }
+}
+
+impl<T: Synth> Width for Signal<Out, T> {
+    fn width(&self) -> usize {
+        self.next.bits()
     }
 }
 

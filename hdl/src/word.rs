@@ -9,8 +9,6 @@ use ethnum::U256;
 use num_bigint::BigUint;
 use rust_hdl::core::prelude::*;
 
-use crate::Value;
-
 /// An unsigned number of 1 to 256 bits, for widths that follow from a configuration.
 ///
 /// It has the operators of rust-hdl's [`Bits`], and mixes with `usize` where `Bits` mixes with
@@ -141,34 +139,6 @@ impl Word {
     }
 }
 
-/// `value` as a [`Word`] of `width` bits, cut or extended with zeros: `bit_cast` at run time.
-///
-/// The name must start with `bit_cast` for `#[hdl_gen]` to record the width.
-#[inline]
-pub fn bit_cast_to(value: impl Cast, width: usize) -> Word {
-    value.into_word().resized(width)
-}
-
-/// What [`bit_cast_to`] takes: a signal's value or a `usize`.
-pub trait Cast {
-    /// All of its bits.
-    fn into_word(self) -> Word;
-}
-
-impl<T: Value> Cast for T {
-    #[inline]
-    fn into_word(self) -> Word {
-        self.to_word()
-    }
-}
-
-impl Cast for usize {
-    #[inline]
-    fn into_word(self) -> Word {
-        Word::new(self as u128, usize::BITS as usize)
-    }
-}
-
 macro_rules! wrapping_operator {
     ($($operator:ident $method:ident $apply:expr;)*) => {$(
         impl $operator for Word {
@@ -268,12 +238,6 @@ impl PartialOrd<usize> for Word {
     #[inline]
     fn partial_cmp(&self, other: &usize) -> Option<Ordering> {
         self.bits.partial_cmp(&(*other as u128))
-    }
-}
-
-impl<const N: usize> From<Bits<N>> for Word {
-    fn from(bits: Bits<N>) -> Self {
-        bits.to_word()
     }
 }
 

@@ -106,11 +106,6 @@ impl Logic for Faulty {
                     self.state.clock.next = self.clock.val(); // gated
                 }
             }
-            19 => {
-                for nibble in 0..2 {
-                    self.y.next = self.nibble.val().get_bit(nibble);
-                }
-            }
             _ => {}
         }
         self.local.next = self.a.val();
@@ -138,12 +133,11 @@ fn each_fault_is_refused_at_its_line() {
         (11, "64 does not fit in 6 bits", Some("+ 64,")),
         (12, "`a` is driven elsewhere", Some("self.a.next = true,")),
         (13, "`inverter.y` is driven elsewhere", Some("self.inverter.y.next = true,")),
-        (14, "`row[2]` is not a signal", Some("- 12].val(),")),
+        (14, "`row[self._fault-12]` is not a signal", Some("- 12].val(),")),
         (15, "arithmetic on 15 and 16 overflows", Some("- 16,")),
         (16, "0 needs a width", Some("== !0,")),
         (17, "the clock can only be passed on", Some("== self.clock.val(),")),
         (18, "must always be the block's own", Some("// gated")),
-        (19, "the loop variable `nibble` has the name of a signal", Some("in 0..2 {")),
     ];
     for (fault, problem, line_end) in cases {
         let (message, line) = refusal(&Faulty::new(fault));

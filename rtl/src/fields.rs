@@ -1,4 +1,4 @@
-//! The specification's fields and codes, in the form that `#[hdl_gen]` can translate.
+//! The specification's fields and codes, in the form that hardware can use.
 
 use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::{DataType, FLIT_BITS, Kind, Operation, Status, boot, header, stamp};
@@ -52,6 +52,8 @@ pub const PORT_BITS: usize = clog2(flitforge_spec::config::MAX_PORTS);
 pub const TENANT_BITS: usize = registers::fields::TENANT.width;
 pub const PAGE_BITS: usize = registers::fields::PAGE.width;
 pub const RIGHT_BITS: usize = 3;
+/// The most flits that an ingress has taken and not yet judged.
+pub const INGRESS_STAGES: usize = 3;
 
 pub const NO_KIND: u64 = 0;
 pub const READ: u64 = Kind::Read.code();
@@ -124,6 +126,7 @@ mod inner {
 
     pub const SUMMARY: Field = field(0, header::LINK.offset);
     pub const SHAPE: Field = field(0, header::LENGTH.offset + header::LENGTH.width);
+    pub const DATA_TYPE: Field = header::TYPE;
     pub const ADDRESS_FRAME: Field = top_of_address(fields::FRAME.width);
     pub const ADDRESS_PAGE: Field = top_of_address(PAGE_BITS);
     // Inside the chip a header's `link` bits are free, and no sender can have set them.
@@ -135,55 +138,23 @@ mod inner {
     pub const PAGE_RIGHTS: Field = field(entry::READ.offset, RIGHT_BITS);
 }
 
-/// Gives `Bits` the methods `get_value_FIELD` and `set_value_FIELD`, and the two others from which
-/// `#[hdl_gen]` learns where the field lies. `as` puts a prefix before each field's name.
-macro_rules! accessors {
-    ($name:ident from $module:path: $($field:ident)*) => {
-        accessors!($name from $module: $($field)*; as "");
-    };
-    ($name:ident from $module:path: $($field:ident)*; as $prefix:tt) => {
-        pastey::paste! {
-            // Most fields are only ever read.
-            #[allow(dead_code)]
-            pub trait $name: Value {$(
-                fn [<get_value_ $prefix $field:lower>](self) -> Bits<{ $module::$field.width }> {
-                    self.bits_at($module::$field.offset, $module::$field.width).get_bits(0)
-                }
-
-                fn [<set_value_ $prefix $field:lower>](&mut self, value: Bits<{ $module::$field.width }>) {
-                    *self = self.with_bits_at($module::$field.offset, value.to_word());
-                }
-
-                fn [<get_my_offset_ $prefix $field:lower>](self) -> usize {
-                    $module::$field.offset
-                }
-
-                fn [<get_my_width_ $prefix $field:lower>](self) -> usize {
-                    $module::$field.width
-                }
-            )*}
-        }
-
-        impl<const N: usize> $name for Bits<N> {}
-    };
-}
-
-accessors!(HeaderFields from header:
+bit_fields!(HeaderFields from header:
     KIND MASKED LENGTH DESTINATION SOURCE TAG LINE_OFFSET LINE LINK STATUS STAMPED ADDRESS
-    OPERATION TYPE GROUP REQUEST_STAMP RESPONSE_STAMP);
-accessors!(StampFields from stamp: HOME ERA ODD_BOOT);
-accessors!(BootFields from boot: ODD FIRST_ERA FIRST_LAP);
-accessors!(InnerFields from inner:
-    SUMMARY SHAPE ADDRESS_FRAME ADDRESS_PAGE ADMITTED_TENANT ARRIVAL RANGE_RIGHTS PAGE_RIGHTS);
-accessors!(TableFields from registers::fields:
+    OPERATION GROUP REQUEST_STAMP RESPONSE_STAMP);
+bit_fields!(StampFields from stamp: HOME ERA ODD_BOOT);
+bit_fields!(BootFields from boot: ODD FIRST_ERA FIRST_LAP);
+bit_fields!(InnerFields from inner:
+    SUMMARY SHAPE DATA_TYPE ADDRESS_FRAME ADDRESS_PAGE ADMITTED_TENANT ARRIVAL
+    RANGE_RIGHTS PAGE_RIGHTS);
+bit_fields!(TableFields from registers::fields:
     READY FIRST COUNT PORT VALID MEMBER SWITCH LIMIT BOOT_NUMBER ENDPOINT OPEN TRUNK TENANT FRAME
     CUT_OFF CONNECT DRAIN DRAINING INVALIDATING ENABLED PAGE ALL_PAGES ALL_TENANTS
     LINK_UP CYCLES TRIES ERRORS SPAN FIRST_BIT SECOND_BIT SKIP MEMORY PART TAKE);
-accessors!(LogFields from registers::fields: CAUSE KIND SOURCE DESTINATION ADDRESS_LOW ADDRESS_HIGH; as logged_);
-accessors!(EntryFields from pages::entry: VALID LEAF FRAME RESERVED; as entry_);
-accessors!(ReadIdFields from pages::read_id: PORT LEVEL; as read_);
-accessors!(CheckpointFields from link: POISONED CRC);
-accessors!(LinkHeaderFields from link::header: VALUE);
-accessors!(SequenceFields from link::sequence: POSITION TOPIC; as sequence_);
-accessors!(ControlFields from link::control: STATE REQUESTS POSITION ACKNOWLEDGED REQUEST_LIMIT RESPONSE_LIMIT);
-accessors!(AddressFields from registers: WINDOW OFFSET);
+bit_fields!(LogFields from registers::fields: CAUSE KIND SOURCE DESTINATION ADDRESS_LOW ADDRESS_HIGH; as logged_);
+bit_fields!(EntryFields from pages::entry: VALID LEAF FRAME RESERVED; as entry_);
+bit_fields!(ReadIdFields from pages::read_id: PORT LEVEL; as read_);
+bit_fields!(CheckpointFields from link: POISONED CRC);
+bit_fields!(LinkHeaderFields from link::header: VALUE);
+bit_fields!(SequenceFields from link::sequence: POSITION TOPIC; as sequence_);
+bit_fields!(ControlFields from link::control: STATE REQUESTS POSITION ACKNOWLEDGED REQUEST_LIMIT RESPONSE_LIMIT);
+bit_fields!(AddressFields from registers: WINDOW OFFSET);

@@ -18,8 +18,6 @@ pub mod alu;
 pub mod common;
 #[doc(hidden)]
 pub mod crossbar;
-#[doc(hidden)]
-pub mod ecc;
 mod fields;
 #[doc(hidden)]
 pub mod groups;
@@ -27,7 +25,11 @@ mod isolation;
 #[doc(hidden)]
 pub mod link;
 mod management;
+#[doc(hidden)]
+pub mod memory;
 mod port;
+mod prelude;
+mod registers;
 mod routing;
 mod switch;
 mod telemetry;

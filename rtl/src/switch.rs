@@ -1,15 +1,13 @@
-use crate::link::{LinkPins, LinkSide, ManagedLink};
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
-use flitforge_spec::packet::Class;
-
-use crate::common::{StreamIn, StreamOut};
-use crate::crossbar::{EnqueueOut, MulticastOut, Plane, PlaneSize};
-use crate::groups::{RollCall, RollOut};
+use crate::crossbar::{Plane, PlaneSize};
+use crate::groups::RollCall;
+use crate::link::{LinkPins, ManagedLink};
 use crate::management::{Apb, Manager};
 use crate::port::Port;
-use crate::translation::{AxiRead, PageWalker, WalkerClient};
+use crate::prelude::*;
+use crate::translation::{AxiRead, PageWalker};
+
+/// A port is built as one value of a quarter megabyte, in copies that overrun a thread's usual stack.
+const STACK_FOR_A_PORT: usize = 32 << 20;
 
 /// The chip. Simulate it through a [`Socket`](flitforge_hdl::Socket), which shows the ports of its
 /// Verilog; `docs/integration.md` describes those.
@@ -17,11 +15,9 @@ use crate::translation::{AxiRead, PageWalker, WalkerClient};
 pub struct Switch {
     pub(crate) clock: Signal<In, ClockReset>,
     pub(crate) ready: Signal<Out, Bit>,
-    /// One, in a chip with supervision.
-    pub(crate) irq: Vec<Signal<Out, Bit>>,
+    pub(crate) irq: Option<Signal<Out, Bit>>,
     pub(crate) apb: Apb,
-    /// One, in a chip with translation.
-    pub(crate) axi: Vec<AxiRead>,
+    pub(crate) axi: Option<AxiRead>,
     /// For each port, either this or the four streams.
     pub(crate) link: Vec<LinkPins>,
     pub(crate) req_in: Vec<StreamIn>,
@@ -29,17 +25,12 @@ pub struct Switch {
     pub(crate) rsp_in: Vec<StreamIn>,
     pub(crate) rsp_out: Vec<StreamOut>,
     manager: Manager,
-    walker: Vec<PageWalker>,
-    roll_call: Vec<RollCall>,
+    walker: Option<PageWalker>,
+    roll_call: Option<RollCall>,
     links: Vec<ManagedLink>,
     ports: Vec<Port>,
     requests: Plane,
     responses: Plane,
-    _ports: usize,
-    _has_links: bool,
-    _has_groups: bool,
-    _supervised: bool,
-    _translates: bool,
 }
 
 impl Switch {
@@ -53,23 +44,18 @@ impl Switch {
         Self {
             link: many(links, LinkPins::default),
             links: many(links, || ManagedLink::new(config)),
-            _has_links: links > 0,
-            irq: many(supervised.into(), Signal::default),
-            axi: many(translates.into(), AxiRead::default),
-            walker: many(translates.into(), || PageWalker::new(ports)),
-            roll_call: many(config.has(Feature::Groups).into(), || RollCall::new(ports)),
+            irq: supervised.then(Signal::default),
+            axi: translates.then(AxiRead::default),
+            walker: translates.then(|| PageWalker::new(ports)),
+            roll_call: config.has(Feature::Groups).then(|| RollCall::new(ports)),
             req_in: many(streams, StreamIn::default),
             req_out: many(streams, StreamOut::default),
             rsp_in: many(streams, StreamIn::default),
             rsp_out: many(streams, StreamOut::default),
             manager: Manager::new(config),
-            ports: many(ports, || Port::new(config)),
+            ports: stacker::grow(STACK_FOR_A_PORT, || many(ports, || Port::new(config))),
             requests: Plane::new(PlaneSize::of(config, Class::Request)),
             responses: Plane::new(PlaneSize::of(config, Class::Response)),
-            _ports: ports,
-            _has_groups: config.has(Feature::Groups),
-            _supervised: supervised,
-            _translates: translates,
             ..Self::default()
         }
     }
@@ -79,68 +65,50 @@ impl Switch {
 /// responses, and an APB4 management port. If configured, also links and a walker for the ports' TLBs.
 #[exportable]
 impl Logic for Switch {
-    #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, manager, requests, responses);
-        Apb::link(&mut self.apb, &mut self.manager.apb);
-        self.ready.next = self.manager.ready.val();
-        if self._supervised {
-            self.irq[0].next = self.manager.irq.val();
-        }
-        if self._translates {
-            self.walker[0].clock.next = self.clock.val();
-            self.walker[0].timeout.next = self.manager.walk_timeout.val();
-            AxiRead::link(&mut self.axi[0], &mut self.walker[0].axi);
+        connect!(self.apb => self.manager.apb);
+        connect!(self.manager.irq => self.irq);
+        share!(ready => manager);
+        share!(manager.ready, manager.seed, manager.access, manager.reply => ports);
+        if let Some(walker) = &mut self.walker {
+            walker.timeout.next = self.manager.walk_timeout.val();
+            connect!(walker.axi => self.axi);
         }
 
-        if self._has_groups {
-            self.roll_call[0].clock.next = self.clock.val();
-        }
-
-        self.manager.reply.next = 0.into();
-        for p in 0..self._ports {
-            self.ports[p].clock.next = self.clock.val();
-            self.ports[p].number.next = p.to_bits();
-            self.ports[p].ready.next = self.manager.ready.val();
-            self.ports[p].seed.next = self.manager.seed.val();
-            self.ports[p].access.next = self.manager.access.val();
-            self.manager.reply.next = self.manager.reply.next | self.ports[p].reply.val();
-            if self._supervised {
-                self.manager.ports[p].next = self.ports[p].state[0].val();
-            }
-            if self._translates {
-                WalkerClient::join(&mut self.ports[p].walker[0], &mut self.walker[0].clients[p]);
-            }
-
-            EnqueueOut::join(&mut self.ports[p].req_enqueue, &mut self.requests.enqueue[p]);
-            StreamOut::join(&mut self.requests.out[p], &mut self.ports[p].req_from_plane);
-            EnqueueOut::join(&mut self.ports[p].rsp_enqueue, &mut self.responses.enqueue[p]);
-            StreamOut::join(&mut self.responses.out[p], &mut self.ports[p].rsp_from_plane);
-            self.requests.upsets[p].next = self.ports[p].upset.val();
-            self.responses.upsets[p].next = self.ports[p].upset.val();
-            self.ports[p].plane_health.next =
+        for (p, port) in self.ports.iter_mut().enumerate() {
+            port.number.next = p.to_bits();
+            connect!(port.req_enqueue => self.requests.enqueue[p]);
+            connect!(port.rsp_enqueue => self.responses.enqueue[p]);
+            connect!(self.requests.out[p] => port.req_from_plane);
+            connect!(self.responses.out[p] => port.rsp_from_plane);
+            self.requests.upsets[p].next = port.upset.val();
+            self.responses.upsets[p].next = port.upset.val();
+            port.plane_health.next =
                 self.requests.healths[p].val() | self.responses.healths[p].val();
-            if self._has_links {
-                self.links[p].clock.next = self.clock.val();
-                LinkPins::link(&mut self.link[p], &mut self.links[p].pins);
-                LinkSide::join(&mut self.ports[p].link[0], &mut self.links[p].port);
-                StreamOut::join(&mut self.links[p].req_received, &mut self.ports[p].req_in);
-                StreamOut::join(&mut self.links[p].rsp_received, &mut self.ports[p].rsp_in);
-                StreamOut::join(&mut self.ports[p].req_out, &mut self.links[p].req_to_send);
-                StreamOut::join(&mut self.ports[p].rsp_out, &mut self.links[p].rsp_to_send);
+
+            if let Some(link) = self.links.get_mut(p) {
+                connect!(link.pins => self.link[p]);
+                connect!(port.link => link.port);
+                connect!(link.req_received => port.req_in);
+                connect!(link.rsp_received => port.rsp_in);
+                connect!(port.req_out => link.req_to_send);
+                connect!(port.rsp_out => link.rsp_to_send);
             } else {
-                StreamIn::link(&mut self.req_in[p], &mut self.ports[p].req_in);
-                StreamIn::link(&mut self.rsp_in[p], &mut self.ports[p].rsp_in);
-                StreamOut::link(&mut self.req_out[p], &mut self.ports[p].req_out);
-                StreamOut::link(&mut self.rsp_out[p], &mut self.ports[p].rsp_out);
+                connect!(self.req_in[p] => port.req_in);
+                connect!(self.rsp_in[p] => port.rsp_in);
+                connect!(port.req_out => self.req_out[p]);
+                connect!(port.rsp_out => self.rsp_out[p]);
             }
-            if self._has_groups {
-                MulticastOut::join(
-                    &mut self.ports[p].multicast[0],
-                    &mut self.requests.multicast[p],
-                );
-                self.roll_call[0].ports[p].next = self.ports[p].presence[0].val();
-                RollOut::join(&mut self.roll_call[0].roll, &mut self.ports[p].roll[0]);
+            if port.state.is_some() {
+                connect!(port.state => self.manager.ports[p]);
+            }
+            if let Some(walker) = &mut self.walker {
+                connect!(port.walker => walker.clients[p]);
+            }
+            if let Some(roll_call) = &mut self.roll_call {
+                connect!(port.multicast => self.requests.multicast[p]);
+                connect!(port.presence => roll_call.ports[p]);
+                connect!(roll_call.roll => port.roll);
             }
         }
     }

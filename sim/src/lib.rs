@@ -3,6 +3,7 @@
 mod icarus;
 mod native;
 mod sources;
+pub mod testing;
 mod verilator;
 
 use flitforge_eda::EdaError;

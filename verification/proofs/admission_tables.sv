@@ -1,7 +1,7 @@
 // The entries of an ingress's tables, straight from its RAMs. One beyond a table is zero.
 `default_nettype none
 
-`define RAM(TABLE) (* probe = {"u_admission_0.", TABLE, ".u_entries.u_words.u_words.words"} *)
+`define RAM(TABLE) (* probe = {"u_admission.", TABLE, ".u_entries_words_ram.words"} *)
 
 module admission_tables #(parameter FOR_REQUESTS = 1) (
     input wire clk,

@@ -60,7 +60,7 @@ module harness (
         if (rst) is_watching <= 0;
     end
 
-    localparam FIFO = "dut.u_fifo.u_beats_0";
+    localparam FIFO = "dut.u_fifo_beats";
     (* probe = "dut.reading" *) wire its_reading;
     (* probe = "dut.reading_input" *) wire [$clog2(N)-1:0] its_read_from;
     (* probe = "dut.crossing" *) wire its_crossing;
@@ -68,7 +68,7 @@ module harness (
     (* probe = "dut.arrived" *) wire arrived;
     (* probe = "dut.arrived_beat" *) wire [129:0] arrived_beat;
     (* probe = "dut.committed" *) wire [LEVEL_BITS-1:0] committed;
-    (* probe = {FIFO, ".u_words.u_words.words"} *) wire [DEPTH-1:0][129:0] beats;
+    (* probe = {FIFO, ".u_words_ram.words"} *) wire [DEPTH-1:0][129:0] beats;
 
     wire offers_same = {out_tuser, out_tlast, out_tdata} == watched;
     wire [DEPTH-1:0] words, is_same;

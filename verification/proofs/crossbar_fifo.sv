@@ -11,8 +11,8 @@ module fifo_view #(parameter DEPTH = 1, WIDTH = 1, SHOWN = 1) (
 );
     (* probe = "held" *) wire [$clog2(DEPTH+1)-1:0] held;
     (* probe = "offering" *) wire offering;
-    (* probe = "read_at_position" *) wire [$clog2(DEPTH)-1:0] read_at;
-    (* probe = "write_at_position" *) wire [$clog2(DEPTH)-1:0] write_at;
+    (* probe = "read_at_current" *) wire [$clog2(DEPTH)-1:0] read_at;
+    (* probe = "write_at_current" *) wire [$clog2(DEPTH)-1:0] write_at;
     assign level = held, offers = offering;
 
     wire [$clog2(DEPTH)-1:0] oldest = !offering ? read_at : read_at == 0 ? DEPTH - 1 : read_at - 1;

@@ -14,7 +14,7 @@ module input_lemmas #(parameter PORT = 0) (
     output wire is_idle, has_ticket, asks_for_target
 );
     localparam PATH = $sformatf("dut.u_inputs_%0d", PORT), QUEUES = {PATH, ".u_queues"};
-    localparam COPIES = {PATH, ".u_multicast_queue_0"};
+    localparam COPIES = {PATH, ".u_multicast_queue"};
     (* probe = {PATH, ".write"} *) wire writes;
     (* probe = {PATH, ".write_pointer"} *) wire [SLOT_BITS:0] write_pointer;
     (* probe = {PATH, ".enqueue_output"} *) wire [PORT_BITS-1:0] enqueue_output;
@@ -29,14 +29,14 @@ module input_lemmas #(parameter PORT = 0) (
     (* probe = {PATH, ".read_pointer"} *) wire [SLOT_BITS:0] read_pointer;
     (* probe = {PATH, ".occupied"} *) wire [N-1:0] occupied;
     (* probe = {PATH, ".multicast_level"} *) wire [4:0] multicast_level;
-    (* probe = {PATH, ".u_links.u_words.words"} *) wire [SLOTS-1:0][SLOT_BITS:0] links;
-    (* probe = {PATH, ".u_flits.u_words.words"} *) wire [SLOTS-1:0][128:0] flits;
+    (* probe = {PATH, ".u_links_ram.words"} *) wire [SLOTS-1:0][SLOT_BITS:0] links;
+    (* probe = {PATH, ".u_flits_ram.words"} *) wire [SLOTS-1:0][128:0] flits;
     (* probe = {QUEUES, ".linking"} *) wire linking;
     (* probe = {QUEUES, ".link_queue"} *) wire [PORT_BITS-1:0] link_queue;
     (* probe = {QUEUES, ".popping"} *) wire popping;
     (* probe = {QUEUES, ".popping_queue"} *) wire [PORT_BITS-1:0] popping_queue;
     (* probe = {COPIES, ".started"} *) wire starts_copy;
-    (* probe = {COPIES, ".finished"} *) wire starts_last_copy;
+    (* probe = {COPIES, ".packets_leaves"} *) wire starts_last_copy;
     (* probe = {COPIES, ".keeping"} *) wire keeping;
     (* probe = {COPIES, ".keep"} *) wire keeps;
 

@@ -15,7 +15,7 @@ module output_lemmas #(parameter PORT = 0) (
     output wire is_empty
 );
     localparam DEPTH = `OUTPUT_FLITS, LEVEL_BITS = $clog2(DEPTH + 1), MOST = MOST_AT_OUTPUT;
-    localparam PATH = $sformatf("dut.u_outputs_%0d", PORT), FIFO = {PATH, ".u_fifo.u_beats_0"};
+    localparam PATH = $sformatf("dut.u_outputs_%0d", PORT), FIFO = {PATH, ".u_fifo_beats"};
     (* probe = {PATH, ".reading"} *) wire reading;
     (* probe = {PATH, ".reading_input"} *) wire [PORT_BITS-1:0] sender;
     (* probe = {PATH, ".continues"} *) wire continues;
@@ -29,7 +29,7 @@ module output_lemmas #(parameter PORT = 0) (
     (* probe = {PATH, ".committed"} *) wire [LEVEL_BITS-1:0] committed;
     (* probe = {FIFO, ".pop"} *) wire pops;
     (* probe = {FIFO, ".head"} *) wire [BEAT_BITS-1:0] head_beat;
-    (* probe = {FIFO, ".u_words.u_words.words"} *) wire [DEPTH-1:0][BEAT_BITS-1:0] beats;
+    (* probe = {FIFO, ".u_words_ram.words"} *) wire [DEPTH-1:0][BEAT_BITS-1:0] beats;
     assign listens_to = reading ? 1 << sender : 0, is_empty = committed == 0;
 
     // What matters of a beat.

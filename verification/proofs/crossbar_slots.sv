@@ -27,11 +27,11 @@ module free_list_lemmas (
     (* probe = "tentative" *) wire [4:0] tentative;
     (* probe = "take_at" *) wire [SLOT_BITS-1:0] take_at;
     (* probe = "kept_at" *) wire [SLOT_BITS-1:0] kept_at;
-    (* probe = "give_at_position" *) wire [SLOT_BITS-1:0] give_at;
+    (* probe = "give_at_current" *) wire [SLOT_BITS-1:0] give_at;
     (* probe = "lapped" *) wire lapped;
     (* probe = "kept_lapped" *) wire kept_lapped;
     (* probe = "slot" *) wire [SLOT_BITS-1:0] offered;
-    (* probe = "u_ring.u_words.u_words.words" *) wire [SLOTS-1:0][SLOT_BITS-1:0] ring;
+    (* probe = "u_ring_words_ram.words" *) wire [SLOTS-1:0][SLOT_BITS-1:0] ring;
 
     wire [COUNT_BITS:0] listed = count + written;
     wire [COUNT_BITS:0] take_end = kept_at + written, give_end = kept_at + listed;
@@ -74,7 +74,7 @@ module queue_lemmas (
     input wire [N:0][COUNT_BITS-1:0] packets,
     output wire holds
 );
-    localparam RAM = ".u_words.words", TABLE = ".u_words.u_words.words";
+    localparam RAM = "_ram.words", TABLE = "_words_ram.words";
     (* probe = "nonempty" *) wire [N-1:0] nonempty;
     (* probe = "unpopped" *) wire [N-1:0] unpopped;
     (* probe = "linking" *) wire linking;
@@ -87,7 +87,7 @@ module queue_lemmas (
     (* probe = "popped" *) wire [SLOT_BITS:0] popped;
     (* probe = "advancing" *) wire advancing;
     (* probe = "advance_queue" *) wire [PORT_BITS-1:0] advance_queue;
-    (* probe = "successors_read_data" *) wire [SLOT_BITS:0] successor_read;
+    (* probe = "u_successors_ram.read_data" *) wire [SLOT_BITS:0] successor_read;
     (* probe = "tails_for_push_read_data" *) wire [SLOT_BITS-1:0] tail_for_push;
     (* probe = "tails_for_pop_read_data" *) wire [SLOT_BITS-1:0] tail_for_pop;
     (* probe = {"u_successors", RAM} *) wire [SLOTS-1:0][SLOT_BITS:0] successors;
@@ -145,7 +145,7 @@ module multicast_lemmas (
     output wire [MOST_MULTICAST-1:0] owes_target, has_stamp,
     output wire holds
 );
-    localparam DEPTH = MULTICAST_PACKETS, MOST = MOST_MULTICAST, RAM = ".u_words.u_words.words";
+    localparam DEPTH = MULTICAST_PACKETS, MOST = MOST_MULTICAST, RAM = ".u_words_ram.words";
     (* probe = "has_ticket" *) wire has_ticket;
     (* probe = "remaining" *) wire [N-1:0] remaining;
     (* probe = "started" *) wire starting;

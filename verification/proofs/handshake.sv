@@ -37,17 +37,17 @@ module harness (
 `else
     localparam IS_SUPERVISED = 1;
     // As `PORT_STATUS` shows it.
-    (* probe = "dut.u_border_0.u_supervisor.cut_off" *) wire is_cut_off;
-    (* probe = "dut.u_border_0.u_supervisor.connects" *) wire connects;
+    (* probe = "dut.u_border.u_supervisor.cut_off" *) wire is_cut_off;
+    (* probe = "dut.u_border.u_supervisor.connects" *) wire connects;
 `endif
 
 `ifdef WITH_ECC
     (* probes = "dut.u_refusals.u_waiting" *) steady_head #(36) of_refusals (.*);
-    (* probes = "dut.u_engine_0.u_outlet.u_results.u_slots_0" *) steady_head #(130) of_results (.*);
+    (* probes = "dut.u_engine.u_outlet.u_results_slots" *) steady_head #(130) of_results (.*);
 
-    (* probe = "dut.u_engine_0.u_outlet.u_results.u_salvage_0.valid" *) wire has_result;
-    (* probe = "dut.u_engine_0.u_outlet.u_results.u_salvage_0.failed" *) wire result_failed;
-    (* probe = "dut.u_engine_0.u_outlet.u_results.u_salvage_0.head" *) wire [129:0] result;
+    (* probe = "dut.u_engine.u_outlet.u_results_salvage.valid" *) wire has_result;
+    (* probe = "dut.u_engine.u_outlet.u_results_salvage.failed" *) wire result_failed;
+    (* probe = "dut.u_engine.u_outlet.u_results_salvage.head" *) wire [129:0] result;
     wire is_header = result[129];
     reg had_result;
     always @(posedge clk) had_result <= has_result;
@@ -102,10 +102,10 @@ endmodule
 module steady_head #(parameter WIDTH = 1) (
     input wire clk
 );
-    (* probe = "u_words.read" *) wire fetches;
+    (* probe = "u_words_codec.read" *) wire fetches;
     (* probe = "offering" *) wire offers;
-    (* probe = "u_words.u_corrector_0.data" *) wire [WIDTH-1:0] head;
-    (* probe = "u_words.u_corrector_0.failed" *) wire failed;
+    (* probe = "u_words_codec.read_data" *) wire [WIDTH-1:0] head;
+    (* probe = "u_words_codec.failed" *) wire failed;
     reg stays = 0;
     reg [WIDTH:0] earlier;
     always @(posedge clk) {stays, earlier} <= {!fetches, failed, head};

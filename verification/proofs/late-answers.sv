@@ -124,8 +124,8 @@ module harness (
         assume (!is_reset || (is_settled && !answers));
     end
 `ifdef ISOLATES
-    (* probe = "dut.u_tenancies_0.housed" *) wire [1:0] housed;
-    (* probe = "dut.u_tenancies_0.emptied" *) wire is_emptied;
+    (* probe = "dut.u_tenancies.housed" *) wire [1:0] housed;
+    (* probe = "dut.u_tenancies.emptied" *) wire is_emptied;
     (* probe = "dut.u_debts.has_timed_out" *) wire has_timed_out;
     always @* if (started) assume (!is_emptied && (!has_timed_out || &housed));
 `endif

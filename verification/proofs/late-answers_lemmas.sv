@@ -19,8 +19,8 @@ module engine_lemmas (
     (* probe = "u_opener.members" *) wire [1:0] next_members;
     (* probe = "u_intake.valid" *) wire has_request;
     (* probe = "u_closer.current_era" *) wire [1:0] era;
-    (* probe = "u_collector.u_expectations.u_words.words" *) wire [1:0][42:0] expectations;
-    (* probe = "u_collector.u_asked.u_words.words" *) wire [1:0][1:0] asked;
+    (* probe = "u_collector.u_expectations_ram.words" *) wire [1:0][42:0] expectations;
+    (* probe = "u_collector.u_asked_ram.words" *) wire [1:0][1:0] asked;
     wire [1:0][1:0] members;
     wire [1:0][62:0] bookings;
     wire [1:0][3:0] verdicts;
@@ -63,10 +63,10 @@ module engine_lemmas (
     (* probe = "u_tally.viewed" *) wire viewed;
     (* probe = "u_tally.waiting" *) wire [1:0] waiting;
     (* probe = "u_tally.has_entry" *) wire [1:0] has_entry;
-    (* probe = "u_tally.u_for_answers.u_words.u_words.words" *) wire [1:0][5:0] entries;
-    (* probe = "u_tally.u_for_oldest.u_words.u_words.words" *) wire [1:0][5:0] same_entries;
-    (* probe = "u_tally.u_for_answers.read_data" *) wire [5:0] viewed_entry;
-    (* probe = "u_tally.u_for_oldest.read_data" *) wire [5:0] oldest_entry;
+    (* probe = "u_tally.u_for_answers_words_ram.words" *) wire [1:0][5:0] entries;
+    (* probe = "u_tally.u_for_oldest_words_ram.words" *) wire [1:0][5:0] same_entries;
+    (* probe = "u_tally.for_answers_read_data" *) wire [5:0] viewed_entry;
+    (* probe = "u_tally.for_oldest_read_data" *) wire [5:0] oldest_entry;
     (* probe = "u_closer.beat" *) wire [4:0] beat;
     (* probe = "u_closer.is_last" *) wire is_last_pass;
     (* probe = "u_closer.responded" *) wire has_responded;
@@ -87,8 +87,8 @@ module engine_lemmas (
     (* probe = "u_collector.wanted" *) wire is_wanted;
     (* probe = "u_collector.pledge" *) wire [15:0] pledge;
     (* probe = "u_collector.payment" *) wire [15:0] payment;
-    (* probe = "u_collector.u_expectations.read_data" *) wire [42:0] expectation;
-    (* probe = "u_collector.u_asked.read_data" *) wire [1:0] viewed_asked;
+    (* probe = "u_collector.u_expectations_ram.read_data" *) wire [42:0] expectation;
+    (* probe = "u_collector.u_asked_ram.read_data" *) wire [1:0] viewed_asked;
     wire [3:0] on_the_way = is_open && is_members ? 4'd1 << {its_tenant, its_slot} : 0;
     wire [3:0] stale_on_the_way = is_stale ? on_the_way : 0;
     wire [3:0] stale = is_late | stale_on_the_way;
@@ -193,12 +193,12 @@ module slot_fifo #(parameter WIDTH = 1) (
     output wire [1:0] level,
     output wire offers
 );
-    (* probe = "u_words.u_words.words" *) wire [2*WIDTH-1:0] stored;
+    (* probe = "u_words_ram.words" *) wire [2*WIDTH-1:0] stored;
     (* probe = "head" *) wire [WIDTH-1:0] head;
     (* probe = "held" *) wire [1:0] held;
     (* probe = "offering" *) wire offering;
-    (* probe = "read_at_position" *) wire read_at;
-    (* probe = "write_at_position" *) wire write_at;
+    (* probe = "read_at_current" *) wire read_at;
+    (* probe = "write_at_current" *) wire write_at;
     assign words = stored, level = held, offers = offering;
 
     always @* if (started) assert (read_at == (oldest ^ offering) && write_at == (oldest ^ held[0])

@@ -17,8 +17,8 @@ module acceptance_lemmas (
     output role_t coming
 );
     (* probe = "near.dut.u_replay.old" *) wire [SLOT_BITS - 1:0] old;
-    (* probe = "near.dut.u_replay.write_at_position" *) wire [INDEX_BITS - 1:0] write_at;
-    (* probe = "near.dut.u_replay.u_slots.u_words.words" *) wire [DEPTH * SLOT_BITS - 1:0] slots;
+    (* probe = "near.dut.u_replay.write_at_current" *) wire [INDEX_BITS - 1:0] write_at;
+    (* probe = "near.dut.u_replay.u_slots_ram.words" *) wire [DEPTH * SLOT_BITS - 1:0] slots;
     (* probe = "far.dut.u_receiver.wanted" *) wire is_wanted;
     (* probe = "far.dut.u_receiver.held" *) wire [SLOT_BITS - 1:0] held_bits;
     (* probe = "far.dut.u_receiver.holds_response" *) wire holds_response;
@@ -90,11 +90,11 @@ module buffer_probes (output buffer_t buffer);
     (* probe = "kept" *) wire [FILL_BITS - 1:0] kept;
     (* probe = "used" *) wire [FILL_BITS - 1:0] used;
     (* probe = "kept_at" *) wire [INDEX_BITS - 1:0] kept_at;
-    (* probe = "write_at_position" *) wire [INDEX_BITS - 1:0] write_at;
-    (* probe = "read_at_position" *) wire [INDEX_BITS - 1:0] read_at;
+    (* probe = "write_at_current" *) wire [INDEX_BITS - 1:0] write_at;
+    (* probe = "read_at_current" *) wire [INDEX_BITS - 1:0] read_at;
     (* probe = "u_salvage.remaining" *) wire [4:0] remaining;
-    (* probe = "slots_read_data" *) wire [SLOT_BITS - 1:0] offered;
-    (* probe = "u_slots.u_words.words" *) wire [DEPTH * SLOT_BITS - 1:0] slots;
+    (* probe = "u_slots_ram.read_data" *) wire [SLOT_BITS - 1:0] offered;
+    (* probe = "u_slots_ram.words" *) wire [DEPTH * SLOT_BITS - 1:0] slots;
     assign buffer = {
         pushes, is_offering, poisoned, kept, used, kept_at, write_at, read_at, remaining, offered,
         slots};

@@ -3,20 +3,22 @@
 // that has failed, are left out.
 `default_nettype none
 
-// Each width has an encoder and a decoder of its own, with the width in their names.
+// Each width has a codec of its own, with the width in its name. Software injects no error.
 `define WORD(W) \
     if (1) begin : width_``W \
-        localparam CHECKS = $clog2(W + $clog2(W) + 1) + 1; \
+        localparam STORED = W + $clog2(W + $clog2(W) + 1) + 1; \
         wire [W-1:0] written = data[W-1:0], read; \
-        wire [CHECKS-1:0] checks; \
-        wire [W+CHECKS-1:0] flips; \
-        wire corrected, failed, enable = 1; \
-        sw_check_bits_``W encoder (.enable, .data(written), .checks); \
-        sw_corrector_``W decoder (.stored({checks, written} ^ flips), .data(read), .*); \
-        errors_in_word #(W, W + CHECKS) errors (.*); \
+        wire [STORED-1:0] coded, flips; \
+        wire corrected, failed; \
+        sw_codec_``W codec ( \
+            .clk, .upset(25'd0), .write(1'b1), .write_data(written), .coded, \
+            .stored(coded ^ flips), .needed(1'b1), .in_use(1'b1), .read_data(read), \
+            .corrected, .failed); \
+        errors_in_word #(W, STORED) errors (.*); \
     end
 
 module harness (
+    input wire clk,
     input wire [129:0] data,
     // The places of the flipped bits, which may be equal or beyond the word. With constants here
     // the data cancels out of the syndrome, which a SAT solver is very slow to see.

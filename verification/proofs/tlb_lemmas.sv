@@ -97,7 +97,7 @@ module bank_lemmas #(parameter SETS = 1, WITHIN = 0) (
     localparam NAME_BITS = 18 - TAG_SHIFT + TENANT_BITS + 1, WIDTH = 21 - WITHIN + NAME_BITS;
 
     (* probe = "scanning" *) wire scanning;
-    (* probe = "scan_at_position" *) wire [SET_BITS-1:0] scan_at;
+    (* probe = "scan_at_current" *) wire [SET_BITS-1:0] scan_at;
     (* probe = "erasing" *) wire erasing;
     (* probe = "erase_at" *) wire [SET_BITS-1:0] erase_at;
     (* probe = "invalidation" *) wire [27:0] invalidation;
@@ -140,7 +140,7 @@ module way_probes #(parameter WAY = 0, SETS = 1, WIDTH = 1) (
     output wire [SETS*WIDTH-1:0] words,
     output wire [WIDTH-1:0] shown
 );
-    localparam RAM = $sformatf("u_ways_%0d.u_entries.u_words", WAY);
+    localparam RAM = $sformatf("u_ways_%0d.u_entries_ram", WAY);
     (* probe = {RAM, ".words"} *) wire [SETS*WIDTH-1:0] all_words;
     (* probe = {RAM, ".read_data"} *) wire [WIDTH-1:0] read_data;
     assign words = all_words, shown = read_data;

@@ -37,8 +37,7 @@ pub fn edit_files(work: &TempDir, file_name: &str, edit: impl Fn(String) -> Stri
     );
     assert!(!files.is_empty(), "no file is named like {file_name}");
     for file in files {
-        // Joins wrapped lines, so that an edit need not know where they break.
-        let text = fs::read_to_string(file.path()).unwrap().replace("\n        ", " ");
+        let text = fs::read_to_string(file.path()).unwrap();
         fs::write(file.path(), edit(text)).unwrap();
     }
 }
@@ -62,8 +61,8 @@ fn assert_caught(work: &TempDir, kinds: &[&str]) {
 fn a_stuck_data_bit_is_caught() {
     let work = edited(
         "sw_input_buffer",
-        "flit = flits_read_data[127:0]",
-        "flit = {1'b0, flits_read_data[126:0]}",
+        "assign flit = stored_flit",
+        "assign flit = {1'b0, stored_flit[126:0]}",
     );
     assert_caught(&work, &["altered"]);
 
@@ -81,11 +80,8 @@ fn a_stuck_data_bit_is_caught() {
 
 #[test]
 fn a_wrong_route_is_caught() {
-    let work = edited(
-        "sw_port_picker_route",
-        "port = port_list_entry[1:0]",
-        "port = port_list_entry[1:0] & 2'd1",
-    );
+    let work =
+        edited("sw_port_picker_route", "port = listed_port[1:0]", "port = listed_port[1:0] & 2'd1");
     assert_caught(&work, &["misrouted"]);
 }
 
@@ -111,7 +107,7 @@ fn a_duplicated_packet_is_caught() {
 
 #[test]
 fn a_missing_reset_is_caught() {
-    let work = edited("sw_packet_queues", "if (rst) nonempty <= 3'd0; else ", "");
+    let work = edited("sw_packet_queues", "if (rst) nonempty", "if (1'b0) nonempty");
     assert_caught(&work, &["unexpected", "hang", "handshake"]);
     let run = flitforge(&work, "cosim --verilog 'my copy' --sim icarus --test poison").expect(1);
     assert!(run.stdout.contains("is X or Z, and valid"), "{}", run.stdout);
@@ -121,8 +117,8 @@ fn a_missing_reset_is_caught() {
 fn a_withdrawn_flit_is_caught() {
     let work = edited(
         "sw_output_buffer",
-        "out_tvalid = fifo_out_tvalid",
-        "out_tvalid = fifo_out_tvalid & (out_tready | !arrived)",
+        "out_tvalid = fifo_beats_valid",
+        "out_tvalid = fifo_beats_valid & (out_tready | !arrived)",
     );
     assert_caught(&work, &["handshake"]);
 }

@@ -22,7 +22,7 @@ fn assert_accepted(design: &str) {
     flitforge(&work, &format!("generate {design} --out v")).expect(0);
     let files = contents(&work.path().join("v")).into_iter();
     for (name, text) in files.filter(|(name, _)| name.ends_with(".v")) {
-        let code = String::from_iter(text.lines().filter(|line| !line.starts_with("//")));
+        let code = String::from_iter(text.lines().filter(|line| !line.trim().starts_with("//")));
         for forbidden in ["lint_off", "initial", "$", "`"] {
             assert!(!code.contains(forbidden), "{design}: `{forbidden}` in {name}");
         }
@@ -103,7 +103,7 @@ fn a_feature_that_is_off_leaves_no_module() {
         ("fp8=false", &["e4m3", "e5m2"]),
         ("port_interface=stream", &["link_", "_link.v", "crc", "fec_", "flush"]),
         ("fec=false", &["fec_"]),
-        ("ecc=false", &["check_bits", "corrector", "monitor"]),
+        ("ecc=false", &["codec", "monitor"]),
         ("telemetry=false", &["telemetry"]),
     ] {
         for word in words {

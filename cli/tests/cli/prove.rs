@@ -53,6 +53,16 @@ fn a_sound_proof_passes_by_either_method() {
 }
 
 #[test]
+fn a_mutant_may_name_a_signal_of_the_rust() {
+    let text = r#"module = "sw_arbiter", old = "valid = |asking_rows", new = "valid = &req""#;
+    let named = |becomes| format!(r#"block = "arbiter", signal = "valid", becomes = "{becomes}""#);
+    prove_with(text, &named("req.all()")).expect(0);
+    prove_with(text, &named("req[0] | req[1] | req[2]")).expect(1);
+    prove_with(text, &named("asks")).expect_error(&["`asks`"]);
+    prove_with(text, r#"block = "arbiter""#).expect_error(&["`becomes`"]);
+}
+
+#[test]
 fn a_proof_that_is_false_or_shows_nothing_fails() {
     for (old, new, reason) in [
         ("== |req", "== req[0]", "busy fails in cycle 1"),

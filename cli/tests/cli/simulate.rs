@@ -46,11 +46,7 @@ fn the_native_simulator_writes_waves() {
     flitforge(&work, &format!("cosim {chip} --sim native --test identical --waves trace.vcd"))
         .expect(0);
     let trace = fs::read_to_string(work.path().join("trace.vcd")).unwrap();
-    assert!(
-        trace
-            .lines()
-            .any(|line| line.starts_with("$var wire 2 ") && line.contains(" up_to_lowest "))
-    );
+    assert!(trace.lines().any(|line| line.starts_with("$var wire 2 ") && line.contains(" ahead ")));
     assert!(trace.contains("\n#1000\n"));
 }
 

@@ -50,7 +50,7 @@ fn ten_thousand_upsets_over_all_rams_change_nothing() {
     // The scoreboard expects no corrections, so they are printed instead of counted.
     edit_files(&work, "sw_monitor.v", |text| {
         let print = r#"always @(posedge clk) if (!rst && gathered[0]) $display("corrected");"#;
-        text.replace("|(gathered & 4'd1)", "1'b0")
+        text.replace("|(gathered & CORRECTED)", "1'b0")
             .replace("endmodule", &format!("{print} endmodule"))
     });
 

@@ -1,41 +1,65 @@
-//! Source checks and derives for `flitforge-hdl`, which re-exports them.
+//! The attributes and derives of `flitforge-hdl`, which re-exports them.
 
-mod check;
+mod bundle;
+mod describe;
 mod exportable;
-mod pins;
+mod methods;
+mod parts;
+mod shorthand;
 mod value;
 
 use proc_macro::TokenStream;
-use syn::parse_macro_input;
+use syn::{Error, parse_macro_input};
 
-/// Makes an `impl Logic` with a `#[hdl_gen]` update function fit for export.
+/// Makes an `impl Logic` fit for export, or refuses what could not be exported rightly.
 ///
-/// rust-hdl's syntax tree drops things that change what Rust computes. This attribute refuses
-/// those at compile time, and adds what the tree lacks: the block's name, the line of each
-/// statement, and the values of constants and of `self._fields`. The impl's doc comment becomes
-/// the Verilog module's. Arguments, if any, are those of a `format!` that ends the module's name:
-/// `#[exportable("{}", self._depth)]`.
+/// The impl's doc comment becomes the Verilog module's. The arguments, if any, are those of a
+/// `format!` that ends the module's name, as in `#[exportable("{}", self._depth)]`, or `inline`, for
+/// a block that is printed as part of the module around it.
+///
+/// With `#[hdl_gen]` on its `update`, the block is plain rust-hdl. Without, it must derive
+/// `Simulate`: its clock then reaches its parts, its registers hold, and it may use `let`, `if` as a
+/// value, `share!`, `gather!` and `connect!`.
+///
+/// On an `impl` without a trait, it lets hardware call the methods: those of a value take `self`,
+/// and those of a bundle or a block a reference.
 #[proc_macro_attribute]
-pub fn exportable(variant: TokenStream, item: TokenStream) -> TokenStream {
+pub fn exportable(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let item = parse_macro_input!(item as syn::ItemImpl);
-    exportable::expand(&variant.into(), item).unwrap_or_else(syn::Error::into_compile_error).into()
+    let expansion = match item.trait_ {
+        Some(_) => exportable::expand(&arguments.into(), item),
+        None => methods::expand(item),
+    };
+    expansion.unwrap_or_else(Error::into_compile_error).into()
 }
 
-/// Lets a `LogicBlock` run natively. As the top, its pins are the fields that are not private.
+/// Makes a struct of signals a bundle that `connect!` can join. Its first signal runs from the left
+/// side of `connect!` to the right.
+///
+/// `#[bundle(Other)]` also defines the other end, with every direction turned, and `From` for it.
+#[proc_macro_attribute]
+pub fn bundle(other_end: TokenStream, item: TokenStream) -> TokenStream {
+    let other_end = parse_macro_input!(other_end as Option<syn::Ident>);
+    let item = parse_macro_input!(item as syn::ItemStruct);
+    bundle::expand(&item, other_end).unwrap_or_else(Error::into_compile_error).into()
+}
+
+/// Lets a `LogicBlock` run natively, and hand its clock to its parts. As the top, its pins are the
+/// fields that are not private.
 #[proc_macro_derive(Simulate)]
 pub fn derive_simulate(item: TokenStream) -> TokenStream {
-    pins::expand_block(&parse_macro_input!(item as syn::ItemStruct)).into()
+    parts::expand_block(&parse_macro_input!(item as syn::ItemStruct)).into()
 }
 
 /// Lets a `LogicInterface` be a port of a block that runs natively.
 #[proc_macro_derive(Pins)]
 pub fn derive_pins(item: TokenStream) -> TokenStream {
-    pins::expand_bundle(&parse_macro_input!(item as syn::ItemStruct)).into()
+    parts::expand_bundle(&parse_macro_input!(item as syn::ItemStruct)).into()
 }
 
 /// Lets a register, a RAM or a pin hold a `LogicState` enum or a `LogicStruct`.
 #[proc_macro_derive(Value)]
 pub fn derive_value(item: TokenStream) -> TokenStream {
     let item = parse_macro_input!(item as syn::DeriveInput);
-    value::expand(&item).unwrap_or_else(syn::Error::into_compile_error).into()
+    value::expand(&item).unwrap_or_else(Error::into_compile_error).into()
 }

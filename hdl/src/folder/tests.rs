@@ -17,6 +17,7 @@ fn design(modules: &[&str], version: u32) -> Design {
         |name| VerilogFile { name: format!("{name}.v"), text: format!("{name} {version}\n") };
     Design {
         arrays: Vec::new(),
+        netlist: Default::default(),
         top: modules[modules.len() - 1].into(),
         files: modules.iter().map(file).collect(),
         clocked: true,

@@ -1,23 +1,28 @@
 //! Combinational logic as a graph of shared nodes, simplified as it is built.
 
-use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 
 use num_bigint::BigUint;
 use num_traits::{One, ToPrimitive, Zero};
 
-use super::NetId;
+use rustc_hash::FxHashMap;
 
+/// An index into a module's nets.
+pub(crate) type NetId = usize;
 /// A node's operands always have smaller IDs than it has.
 pub(crate) type NodeId = usize;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Op {
     Const(BigUint),
+    /// A constant that keeps its name. Modules that differ only in the values of these are one.
+    Named(String, BigUint),
     /// The settled value of an input, or of a part's port.
     Net(NetId),
     /// What a net holds before it is assigned. Reaching an output makes it a latch.
     Unassigned(NetId),
+    /// A Verilog expression of one bit. Only a seeded fault has such.
+    Text(String),
     Not(NodeId),
     Reduce(ReduceOp, NodeId),
     Binary(BinaryOp, NodeId, NodeId),
@@ -55,19 +60,35 @@ pub(crate) enum BinaryOp {
 impl Op {
     pub fn operands(&self) -> Vec<NodeId> {
         match *self {
-            Op::Const(_) | Op::Net(_) | Op::Unassigned(_) => vec![],
+            Op::Const(_) | Op::Named(..) | Op::Net(_) | Op::Text(_) | Op::Unassigned(_) => vec![],
             Op::Not(a) | Op::Reduce(_, a) | Op::Slice(a, _) => vec![a],
             Op::Binary(_, a, b) | Op::Select(a, b) => vec![a, b],
             Op::Mux(a, b, c) => vec![a, b, c],
             Op::Concat(ref parts) => parts.clone(),
         }
     }
+
+    /// The same operation on other operands.
+    pub fn with_operands(&self, new: impl Fn(NodeId) -> NodeId) -> Self {
+        match *self {
+            Op::Const(_) | Op::Named(..) | Op::Net(_) | Op::Text(_) | Op::Unassigned(_) => {
+                self.clone()
+            }
+            Op::Not(a) => Op::Not(new(a)),
+            Op::Reduce(op, a) => Op::Reduce(op, new(a)),
+            Op::Slice(a, offset) => Op::Slice(new(a), offset),
+            Op::Binary(op, a, b) => Op::Binary(op, new(a), new(b)),
+            Op::Select(a, b) => Op::Select(new(a), new(b)),
+            Op::Mux(a, b, c) => Op::Mux(new(a), new(b), new(c)),
+            Op::Concat(ref parts) => Op::Concat(parts.iter().copied().map(new).collect()),
+        }
+    }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Graph {
     nodes: Vec<(Op, usize)>,
-    known: HashMap<(Op, usize), NodeId>,
+    known: FxHashMap<(Op, usize), NodeId>,
     unassigned: Vec<Option<NetId>>,
 }
 
@@ -104,7 +125,7 @@ impl Graph {
 
     pub fn value(&self, node: NodeId) -> Option<&BigUint> {
         match self.op(node) {
-            Op::Const(value) => Some(value),
+            Op::Const(value) | Op::Named(_, value) => Some(value),
             _ => None,
         }
     }
@@ -133,10 +154,21 @@ impl Graph {
         self.node(Op::Const(value.into() & ones(width)), width)
     }
 
+    /// The same graph, with every named constant zero.
+    pub fn without_values(&self) -> Self {
+        let nodes = self.nodes.iter().map(|(op, width)| match op {
+            Op::Named(name, _) => (Op::Named(name.clone(), BigUint::ZERO), *width),
+            _ => (op.clone(), *width),
+        });
+        Self { nodes: nodes.collect(), ..Self::default() }
+    }
+
     pub fn not(&mut self, a: NodeId) -> NodeId {
         let width = self.width(a);
         match *self.op(a) {
-            Op::Const(ref value) => self.constant(value ^ ones(width), width),
+            Op::Const(ref value) | Op::Named(_, ref value) => {
+                self.constant(value ^ ones(width), width)
+            }
             Op::Not(inner) => inner,
             _ => self.node(Op::Not(a), width),
         }
@@ -183,7 +215,11 @@ impl Graph {
             Or | Xor | Add if self.is_zero(a) => b,
             Or => self.interleave(a, b).unwrap_or_else(|| self.node(Op::Binary(Or, a, b), width)),
             // Lint objects to a comparison that has only one outcome.
-            Lt if self.is_zero(b) || self.is_ones(a) => self.constant(false, 1),
+            Lt if self.value(b).is_some_and(Zero::is_zero)
+                || self.value(a) == Some(&ones(width)) =>
+            {
+                self.constant(false, 1)
+            }
             Eq | Lt => self.node(Op::Binary(op, a, b), 1),
             _ => self.node(Op::Binary(op, a, b), width),
         }
@@ -218,7 +254,7 @@ impl Graph {
         }
         match self.op(a).clone() {
             _ if width == self.width(a) => a,
-            Op::Const(value) => self.constant(value >> offset, width),
+            Op::Const(value) | Op::Named(_, value) => self.constant(value >> offset, width),
             Op::Slice(whole, start) => self.slice(whole, start + offset, width),
             Op::Concat(parts) => {
                 let (mut start, mut kept) = (0, Vec::new());
@@ -348,11 +384,12 @@ impl Graph {
         Some(self.concat(&parts))
     }
 
-    fn is_zero(&self, node: NodeId) -> bool {
-        self.value(node).is_some_and(Zero::is_zero)
+    /// Not for a constant with a name, which stays in the logic whatever its value.
+    pub fn is_zero(&self, node: NodeId) -> bool {
+        matches!(self.op(node), Op::Const(value) if value.is_zero())
     }
 
-    fn is_ones(&self, node: NodeId) -> bool {
-        self.value(node).is_some_and(|value| value.count_ones() as usize == self.width(node))
+    pub fn is_ones(&self, node: NodeId) -> bool {
+        matches!(self.op(node), Op::Const(value) if value.count_ones() as usize == self.width(node))
     }
 }

@@ -4,10 +4,9 @@ use bitvec::prelude::*;
 use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{Module, NetId, Op, Role};
-
-/// Pairs of port signals, by position, such that the second follows the first within a cycle.
-pub(crate) type Paths = Vec<(usize, usize)>;
+use super::graph::{NetId, Op};
+use super::module::{Module, Role};
+use super::shapes::Paths;
 
 /// The module's own paths from inputs to outputs, or else the nets of a loop.
 ///

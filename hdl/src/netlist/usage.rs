@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Module, Op, Role};
+use super::graph::Op;
+use super::module::{Module, Role};
 
 pub(crate) struct Usage {
     /// How many times each node is used by logic that matters.

@@ -1,11 +1,10 @@
-//! The synchronous RAM, and its Verilog.
+//! The synchronous RAM.
 
 use rust_hdl::core::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::Primitive;
 use crate::clock::Edge;
-use crate::export::range;
+use crate::lower::{Primitive, announce};
+use crate::netlist::RamShape;
 use crate::power_up::noise;
 use crate::{ClockReset, Simulate, Value, Word, many, signal_like, word};
 
@@ -71,47 +70,6 @@ impl<T: Value> Logic for Ram<T> {
 
     fn hdl(&self) -> Verilog {
         let shape = RamShape { depth: self._words.len(), width: self.read_data.val().bits() };
-        Primitive::Ram(shape).announce()
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct RamShape {
-    pub depth: usize,
-    pub width: usize,
-}
-
-impl RamShape {
-    pub(crate) fn name(self) -> String {
-        format!("ram_{}x{}", self.depth, self.width)
-    }
-
-    pub(crate) fn verilog(self, module: &str) -> String {
-        let Self { depth, width } = self;
-        let (address, data) = (range(Word::index_width(depth)), range(width));
-        // An address has at least one bit, and lint wants the array to use it.
-        let last = depth.max(2) - 1;
-        format!(
-            "\
-// A RAM of {depth} words of {width} bits, which a two-port SRAM macro can replace. Nothing depends on
-// its contents at power-up, or on what is read from an address on the edge that writes it.
-module {module} (
-    input wire clk,
-    input wire write,
-    input wire {address}write_address,
-    input wire {data}write_data,
-    input wire read,
-    input wire {address}read_address,
-    output reg {data}read_data
-);
-    reg {data}words [0:{last}];
-
-    always @(posedge clk) begin
-        if (write) words[write_address] <= write_data;
-        if (read) read_data <= words[read_address];
-    end
-endmodule
-"
-        )
+        announce(Primitive::Ram(shape))
     }
 }

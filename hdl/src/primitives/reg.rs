@@ -1,15 +1,18 @@
 //! The register. It is exported as an `always` block in the module that holds it.
 
+use heck::ToShoutySnakeCase;
 use rust_hdl::core::prelude::*;
 
-use super::Primitive;
 use crate::clock::Edge;
+use crate::lower::{Primitive, announce};
+use crate::netlist::Reset;
 use crate::power_up::noise;
-use crate::{ClockReset, Simulate, Value, Word, signal_like};
+use crate::wiring::Single;
+use crate::{ClockReset, Pin, Pins, Settle, Unsettled, Value, Width, Word, signal_like};
 
 /// A register that takes `d` at each rising edge. Its contents at power-up are random.
-#[derive(LogicBlock, Simulate)]
-pub struct Reg<T: Value> {
+#[derive(LogicBlock)]
+pub struct Reg<T: Value, const RESETS: bool = true> {
     /// The clock and the synchronous reset.
     pub clock: Signal<In, ClockReset>,
     /// The next value.
@@ -20,13 +23,18 @@ pub struct Reg<T: Value> {
     _edge: Edge,
 }
 
+/// A [`Reg`] whose `default()` has no reset: for data behind a valid bit.
+pub type DataReg<T> = Reg<T, false>;
+
 impl<T: Value> Reg<T> {
     /// A register that a reset sets to `value`.
     pub fn new(value: T) -> Self {
         Self { _reset: Some(value), ..Self::without_reset(value) }
     }
+}
 
-    /// A register as wide as `shape` that a reset leaves alone: for data behind a valid bit.
+impl<T: Value, const RESETS: bool> Reg<T, RESETS> {
+    /// A register as wide as `shape` that a reset leaves alone.
     pub fn without_reset(shape: T) -> Self {
         Self {
             clock: Signal::default(),
@@ -43,21 +51,23 @@ impl Reg<Word> {
     pub fn zeroed(width: usize) -> Self {
         Self::new(Word::zero(width))
     }
+}
 
+impl<const RESETS: bool> Reg<Word, RESETS> {
     /// A register of `width` bits [without reset](Self::without_reset).
     pub fn data(width: usize) -> Self {
         Self::without_reset(Word::zero(width))
     }
 }
 
-/// A register that a reset clears.
-impl<T: Value> Default for Reg<T> {
+/// A register that a reset clears, unless it is a [`DataReg`].
+impl<T: Value, const RESETS: bool> Default for Reg<T, RESETS> {
     fn default() -> Self {
-        Self::new(T::default())
+        Self { _reset: RESETS.then(T::default), ..Self::without_reset(T::default()) }
     }
 }
 
-impl<T: Value> Logic for Reg<T> {
+impl<T: Value, const RESETS: bool> Logic for Reg<T, RESETS> {
     #[inline]
     fn update(&mut self) {
         if self._edge.rose(self.clock.val()) {
@@ -71,6 +81,50 @@ impl<T: Value> Logic for Reg<T> {
     }
 
     fn hdl(&self) -> Verilog {
-        Primitive::Reg { reset: self._reset.map(|value| value.to_word().into()) }.announce()
+        let reset = self._reset.map(|value| {
+            let name = match value.vcd() {
+                VCDValue::String(state) => Some(format!("{}_{state}", T::descriptor().name)),
+                _ => None,
+            };
+            Reset { value: value.to_word().into(), name: name.map(|it| it.to_shouty_snake_case()) }
+        });
+        announce(Primitive::Reg { reset })
+    }
+}
+
+impl<T: Value, const RESETS: bool> Settle for Reg<T, RESETS> {
+    #[inline]
+    fn settle(&mut self, force: bool) -> Result<bool, Unsettled> {
+        let has_news = force | self.d.take_inputs();
+        if self.clock.take_inputs() {
+            self.update();
+        }
+        Ok(has_news | self.q.give_outputs())
+    }
+
+    #[inline]
+    fn take_clock(&mut self, clock: ClockReset) {
+        (self.clock.next, self.d.next) = (clock, self.q.val());
+    }
+
+    fn claim(&mut self, _: bool) {
+        self.clock.connect();
+        self.d.connect();
+    }
+}
+
+impl<T: Value, const RESETS: bool> Pins for Reg<T, RESETS> {
+    fn visit_pins(&mut self, visit: &mut dyn FnMut(&mut dyn Pin)) {
+        visit(&mut self.clock);
+        visit(&mut self.d);
+        visit(&mut self.q);
+    }
+}
+
+impl<T: Value, const RESETS: bool> Single for Reg<T, RESETS> {}
+
+impl<T: Value, const RESETS: bool> Width for Reg<T, RESETS> {
+    fn width(&self) -> usize {
+        self.q.width()
     }
 }

@@ -1,10 +1,9 @@
-//! The selector, which indexes an array with a signal, and its Verilog.
+//! The selector, which indexes an array with a signal.
 
 use rust_hdl::core::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::Primitive;
-use crate::netlist::Paths;
+use crate::lower::{Primitive, announce};
+use crate::netlist::SelectorShape;
 use crate::{Simulate, Value, Word, many, signal_like, word};
 
 /// Any number of readers that each pick one of the same entries, in the same cycle.
@@ -47,74 +46,6 @@ impl<T: Value> Logic for Selector<T> {
 
     fn hdl(&self) -> Verilog {
         let (entries, readers, width) = (self.entries.len(), self.index.len(), self._zero.bits());
-        Primitive::Selector(SelectorShape { entries, readers, width }).announce()
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct SelectorShape {
-    pub entries: usize,
-    pub readers: usize,
-    pub width: usize,
-}
-
-impl SelectorShape {
-    pub(crate) fn name(self) -> String {
-        format!("selector_{}_to_{}x{}", self.entries, self.readers, self.width)
-    }
-
-    pub(crate) fn paths(self) -> Paths {
-        let Self { entries, readers, .. } = self;
-        let inputs = |reader| (0..entries).chain([entries + reader]);
-        let paths = |reader| inputs(reader).map(move |input| (input, entries + readers + reader));
-        (0..readers).flat_map(paths).collect()
-    }
-
-    /// The selector of which this has one for each reader, so that synthesis maps it only once.
-    pub(crate) fn part(self) -> Option<Self> {
-        (self.readers > 1).then_some(Self { readers: 1, ..self })
-    }
-
-    /// `part` is the name of its [`part`](Self::part).
-    pub(crate) fn verilog(self, module: &str, part: Option<&str>) -> String {
-        let Self { entries, readers, width } = self;
-        let bits = Word::index_width(entries);
-        let mut pick = format!("entries[index * {width} +: {width}]");
-        if entries < 1 << bits {
-            pick = format!("index < {bits}'d{entries} ? {pick} : {width}'d0");
-        }
-        let (who, body) = match part {
-            None => ("Picks".to_owned(), format!("assign selected = {pick};")),
-            Some(part) => (
-                format!("Each of {readers} readers picks"),
-                format!(
-                    "\
-genvar reader;
-    generate
-        for (reader = 0; reader < {readers}; reader = reader + 1) begin : readers
-            {part} u_pick (
-                .entries(entries),
-                .index(index[reader * {bits} +: {bits}]),
-                .selected(selected[reader * {width} +: {width}])
-            );
-        end
-    endgenerate"
-                ),
-            ),
-        };
-        let [all_entries, all_indices, all_selected] =
-            [entries * width, readers * bits, readers * width].map(|bits| bits - 1);
-        format!(
-            "\
-// {who} one of {entries} entries, or zero if the index is beyond them.
-module {module} (
-    input wire [{all_entries}:0] entries,
-    input wire [{all_indices}:0] index,
-    output wire [{all_selected}:0] selected
-);
-    {body}
-endmodule
-"
-        )
+        announce(Primitive::Selector(SelectorShape { entries, readers, width }))
     }
 }

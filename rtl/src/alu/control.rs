@@ -1,5 +1,7 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::packet::{LINE_FLITS, header};
+use crate::prelude::*;
+
+/// No element is wider, so a flit is folded in halves.
+pub const HALF_BITS: usize = 64;
 
 pub type OperationCode = Bits<{ header::OPERATION.width }>;
 pub type DataTypeCode = Bits<{ header::TYPE.width }>;
@@ -15,4 +17,11 @@ pub struct Control {
     pub position: Position,
     pub operation: OperationCode,
     pub data_type: DataTypeCode,
+}
+
+#[exportable]
+impl Control {
+    pub fn adds(self) -> Bit {
+        self.valid & (self.operation == ADD)
+    }
 }

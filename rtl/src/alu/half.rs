@@ -1,15 +1,11 @@
-use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::DataType;
 
-use super::Format;
-use super::control::Control;
+use super::control::{Control, DataTypeCode, HALF_BITS};
 use super::elementwise::Elementwise;
-use super::float::{Converter, PipelinedAdder};
+use super::float::{Converter, Format, PipelinedAdder};
 use super::totals::Totals;
-use crate::ecc::{Health, Protection, Upset};
-use crate::fields::{ADD, F16, F64};
+use crate::prelude::*;
 
-pub const HALF_BITS: usize = 64;
 const LANE_BITS: usize = Format::F32.bits;
 
 /// The data path for 64 bits of a flit. It has an `f32` lane for each element of its narrowest
@@ -28,22 +24,17 @@ pub struct Half {
 
     converters: Vec<Converter>,
     totals: Totals,
-    widened: Reg<Word>,
+    widened: DataReg<Word>,
     adders: Vec<PipelinedAdder>,
     double_adder: PipelinedAdder,
-    plain_total: Reg<Word>,
-    plain_operand: Reg<Word>,
+    plain_total: DataReg<Word>,
+    plain_operand: DataReg<Word>,
     elementwise: Elementwise,
-    combined: Reg<Word>,
-    total: Reg<Word>,
-    narrowed: Reg<Word>,
-    adds_floats: Signal<Local, Bit>,
-    sum: Signal<Local, Word>,
-    sums: Signal<Local, Word>,
+    combined: DataReg<Word>,
+    total: DataReg<Word>,
+    narrowed: DataReg<Word>,
     /// The type of each converter.
-    converted_type: Vec<Constant<super::DataTypeCode>>,
-    _converters: usize,
-    _lanes: usize,
+    converted_type: Vec<Constant<DataTypeCode>>,
 }
 
 impl Half {
@@ -57,113 +48,86 @@ impl Half {
             result: word(HALF_BITS),
             converters: formats.map(|format| Converter::new(format, HALF_BITS, lanes)).collect(),
             totals: Totals::new(lanes * LANE_BITS, protection),
-            widened: Reg::data(lanes * LANE_BITS),
+            widened: DataReg::data(lanes * LANE_BITS),
             adders: many(lanes, || PipelinedAdder::new(Format::F32)),
             double_adder: PipelinedAdder::new(Format::F64),
             elementwise: Elementwise::new(fp8),
-            combined: Reg::data(HALF_BITS),
-            plain_total: Reg::data(HALF_BITS),
-            plain_operand: Reg::data(HALF_BITS),
-            total: Reg::data(lanes * LANE_BITS),
-            narrowed: Reg::data(HALF_BITS),
-            converted_type: narrow
-                .iter()
-                .map(|data_type| Constant::new(bits(data_type.code())))
-                .collect(),
-            _converters: narrow.len(),
-            _lanes: lanes,
+            combined: DataReg::data(HALF_BITS),
+            plain_total: DataReg::data(HALF_BITS),
+            plain_operand: DataReg::data(HALF_BITS),
+            total: DataReg::data(lanes * LANE_BITS),
+            narrowed: DataReg::data(HALF_BITS),
+            converted_type: narrow.iter().map(|it| Constant::new(bits(it.code()))).collect(),
             ..Self::default()
         }
     }
 }
 
-/// The reduction data path for 64 bits of a flit.
 #[exportable]
 impl Logic for Half {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, widened, plain_total, plain_operand, combined, total, narrowed);
-        clock!(self, clock, totals, double_adder);
+        share!(upset, health, entering, storing => totals);
+        let width = self.total.width();
+        let entering = self.entering.val();
+        let aligning = self.aligning.val();
+        let adding = self.adding.val();
+        let storing = self.storing.val();
 
-        self.totals.upset.next = self.upset.val();
-        self.health.next = self.totals.health.val();
-        self.totals.entering.next = self.entering.val();
-        for c in 0..self._converters {
-            self.converters[c].widens.next = self.entering.val().valid
-                & (self.entering.val().operation == ADD)
-                & (self.entering.val().data_type == self.converted_type[c].val());
-            self.converters[c].narrow_in.next = self.operand.val();
-            self.converters[c].narrows.next = self.storing.val().valid
-                & self.storing.val().last
-                & (self.storing.val().operation == ADD)
-                & (self.storing.val().data_type == self.converted_type[c].val());
-            self.converters[c].wide_in.next = self.total.q.val();
+        if entering.valid {
+            self.widened.d.next = bit_cast_to(self.operand.val(), width);
         }
-        if self.entering.val().valid {
-            self.widened.d.next = bit_cast_to(self.operand.val(), self._lanes * LANE_BITS);
-            for c in 0..self._converters {
-                if self.converters[c].widens.next {
-                    self.widened.d.next = self.converters[c].wide_out.val();
-                }
+        if storing.valid & storing.last {
+            self.narrowed.d.next = bit_cast_to(self.total.q.val(), HALF_BITS);
+        }
+        for (converter, data_type) in self.converters.iter_mut().zip(&self.converted_type) {
+            converter.widens.next = entering.adds() & (entering.data_type == data_type.val());
+            converter.narrow_in.next = self.operand.val();
+            if converter.widens.next {
+                self.widened.d.next = converter.wide_out.val();
+            }
+            converter.narrows.next =
+                storing.adds() & storing.last & (storing.data_type == data_type.val());
+            converter.wide_in.next = self.total.q.val();
+            if converter.narrows.next {
+                self.narrowed.d.next = converter.narrow_out.val();
             }
         }
 
-        self.adds_floats.next = self.aligning.val().valid
-            & (self.aligning.val().operation == ADD)
-            & (self.aligning.val().data_type >= F16);
-        self.sums.next = bit_cast_to(0, self._lanes * LANE_BITS);
-        for lane in 0..self._lanes {
-            self.adders[lane].clock.next = self.clock.val();
-            self.adders[lane].enable.next =
-                self.adds_floats.val() & (self.aligning.val().data_type != F64);
-            self.adders[lane].a.next =
-                self.totals.earlier.val().get_bits::<LANE_BITS>(lane * LANE_BITS).into();
-            self.adders[lane].b.next =
-                self.widened.q.val().get_bits::<LANE_BITS>(lane * LANE_BITS).into();
-            // Only −0 leaves every number as it is.
-            if self.aligning.val().first {
-                self.adders[lane].a.next = bit_cast_to(Format::F32.negative_zero, LANE_BITS);
+        let adds_floats = aligning.adds() & (aligning.data_type >= F16);
+        let earlier = self.totals.earlier.val();
+        let mut sums = Word::zero(width);
+        for (lane, adder) in self.adders.iter_mut().enumerate() {
+            adder.enable.next = adds_floats & (aligning.data_type != F64);
+            adder.a.next = bit_cast_to(earlier >> (lane * LANE_BITS), LANE_BITS);
+            adder.b.next = bit_cast_to(self.widened.q.val() >> (lane * LANE_BITS), LANE_BITS);
+            // Only -0 leaves every number as it is.
+            if aligning.first {
+                adder.a.next = bit_cast_to(Format::F32.negative_zero, LANE_BITS);
             }
-            self.sum.next = self.adders[lane].sum.val();
-            self.sums.next = self.sums.val()
-                | (bit_cast_to(self.sum.val(), self._lanes * LANE_BITS) << (lane * LANE_BITS));
+            sums |= bit_cast_to(adder.sum.val(), width) << (lane * LANE_BITS);
         }
-        self.double_adder.enable.next =
-            self.adds_floats.val() & (self.aligning.val().data_type == F64);
-        self.double_adder.a.next = bit_cast_to(self.totals.earlier.val(), HALF_BITS);
-        self.double_adder.b.next = bit_cast_to(self.widened.q.val(), HALF_BITS);
-        if self.aligning.val().first {
+        self.plain_total.d.next = bit_cast_to(earlier, HALF_BITS);
+        self.plain_operand.d.next = bit_cast_to(self.widened.q.val(), HALF_BITS);
+        self.double_adder.enable.next = adds_floats & (aligning.data_type == F64);
+        self.double_adder.a.next = self.plain_total.d.next;
+        self.double_adder.b.next = self.plain_operand.d.next;
+        if aligning.first {
             self.double_adder.a.next = bit_cast_to(Format::F64.negative_zero, HALF_BITS);
         }
-        self.plain_total.d.next = bit_cast_to(self.totals.earlier.val(), HALF_BITS);
-        self.plain_operand.d.next = bit_cast_to(self.widened.q.val(), HALF_BITS);
 
-        self.elementwise.enable.next = self.adding.val().valid
-            & ((self.adding.val().operation != ADD) | (self.adding.val().data_type < F16));
-        self.elementwise.operation.next = self.adding.val().operation;
-        self.elementwise.data_type.next = self.adding.val().data_type;
-        self.elementwise.first.next = self.adding.val().first;
+        self.elementwise.enable.next =
+            adding.valid & ((adding.operation != ADD) | (adding.data_type < F16));
+        self.elementwise.operation.next = adding.operation;
+        self.elementwise.data_type.next = adding.data_type;
+        self.elementwise.first.next = adding.first;
         self.elementwise.total.next = self.plain_total.q.val();
         self.elementwise.operand.next = self.plain_operand.q.val();
         self.combined.d.next = self.elementwise.result.val();
 
         // Only the unit that was enabled gives anything.
-        self.total.d.next = self.sums.val()
-            | bit_cast_to(
-                self.double_adder.sum.val() | self.combined.q.val(),
-                self._lanes * LANE_BITS,
-            );
-
-        self.totals.storing.next = self.storing.val();
+        self.total.d.next =
+            sums | bit_cast_to(self.double_adder.sum.val() | self.combined.q.val(), width);
         self.totals.later.next = self.total.q.val();
-        if self.storing.val().valid & self.storing.val().last {
-            self.narrowed.d.next = bit_cast_to(self.total.q.val(), HALF_BITS);
-            for c in 0..self._converters {
-                if self.converters[c].narrows.next {
-                    self.narrowed.d.next = self.converters[c].narrow_out.val();
-                }
-            }
-        }
         self.result.next = self.narrowed.q.val();
     }
 }

@@ -1,8 +1,6 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::packet::LINE_FLITS;
-
 use super::control::Control;
-use crate::ecc::{Health, Protected, Protection, Upset};
+use crate::memory::Protected;
+use crate::prelude::*;
 
 /// A wider word would be corrected too late for the `f64` adder.
 const PART_BITS: usize = 64;
@@ -22,8 +20,6 @@ pub struct Totals {
     pub health: Signal<Out, Health>,
     parts: Vec<Protected<Word>>,
     has_read: Reg<Bit>,
-    part: Signal<Local, Word>,
-    _width: usize,
 }
 
 impl Totals {
@@ -33,36 +29,30 @@ impl Totals {
             earlier: word(width),
             later: word(width),
             parts: many(width / PART_BITS, part),
-            _width: width,
             ..Self::default()
         }
     }
 }
 
-/// The totals of the folds under way.
 #[exportable]
 impl Logic for Totals {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, has_read);
-        self.has_read.d.next = self.entering.val().valid & !self.entering.val().first;
-        self.earlier.next = bit_cast_to(0, self._width);
-        self.health.next = 0.into();
-        for p in 0..self._width / PART_BITS {
-            self.parts[p].clock.next = self.clock.val();
-            self.parts[p].upset.next = self.upset.val();
-            self.health.next = self.health.val() | self.parts[p].health.val();
-            self.parts[p].read.next = self.has_read.d.next;
-            self.parts[p].read_address.next = self.entering.val().position.into();
-            self.parts[p].needed.next = self.has_read.q.val();
-            self.parts[p].in_use.next = self.has_read.q.val();
-            self.part.next = self.parts[p].read_data.val();
-            self.earlier.next =
-                self.earlier.val() | (bit_cast_to(self.part.val(), self._width) << (p * PART_BITS));
-            self.parts[p].write.next = self.storing.val().valid & !self.storing.val().last;
-            self.parts[p].write_address.next = self.storing.val().position.into();
-            self.part.next = self.later.val().get_bits::<PART_BITS>(p * PART_BITS).into();
-            self.parts[p].write_data.next = self.part.val();
+        share!(upset, health => parts);
+        let entering = self.entering.val();
+        let storing = self.storing.val();
+        self.has_read.d.next = entering.valid & !entering.first;
+        self.earlier.next = Word::zero(self.later.width());
+        for (p, part) in self.parts.iter_mut().enumerate() {
+            part.read_if(self.has_read.d.next, entering.position.into());
+            part.use_if(self.has_read.q.val());
+            self.earlier.next |=
+                bit_cast_to(part.read_data.val(), self.later.width()) << (p * PART_BITS);
+
+            part.write_if(
+                storing.valid & !storing.last,
+                storing.position.into(),
+                bit_cast_to(self.later.val() >> (p * PART_BITS), PART_BITS),
+            );
         }
     }
 }

@@ -1,6 +1,5 @@
-use flitforge_hdl::prelude::*;
-
-use super::Encoder;
+use super::encoder::Encoder;
+use crate::prelude::*;
 
 /// A round-robin arbiter. It grants, in the same cycle, the first requester after the last one
 /// whose grant was taken, starting at input 0. So with k steady requesters, each wins once in any
@@ -20,25 +19,8 @@ pub struct Arbiter {
     /// The last winner's row with those above it, and the columns above its own.
     rows_from_last: Reg<Word>,
     columns_ahead: Reg<Word>,
-    rest: Signal<Local, Word>,
-    row: Signal<Local, Word>,
-    last_row: Signal<Local, Word>,
-    asking_rows: Signal<Local, Word>,
-    rows_ahead: Signal<Local, Word>,
-    /// What follows the last winner in its own row.
-    followers: Signal<Local, Word>,
-    /// If there are none: the next row that asks, with those above it.
-    rows_from_next: Signal<Local, Word>,
-    winning_row: Signal<Local, Word>,
-    columns_from_winner: Signal<Local, Word>,
-    winning_column: Signal<Local, Word>,
     row_number: Encoder,
     column_number: Encoder,
-    _inputs: usize,
-    _rows: usize,
-    _columns: usize,
-    _column_bits: usize,
-    _index_bits: usize,
 }
 
 impl Arbiter {
@@ -54,11 +36,6 @@ impl Arbiter {
             columns_ahead: Reg::zeroed(columns),
             row_number: Encoder::new(rows),
             column_number: Encoder::new(columns),
-            _inputs: inputs,
-            _rows: rows,
-            _columns: columns,
-            _column_bits: column_bits,
-            _index_bits: index_bits,
             ..Self::default()
         }
     }
@@ -68,66 +45,56 @@ impl Arbiter {
 /// the next row that has one. `x | ~(x - 1)` has all bits from the lowest one of `x` on.
 #[exportable]
 impl Logic for Arbiter {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, rows_from_last, columns_ahead);
-        self.last_row.next = self.rows_from_last.q.val() & !(self.rows_from_last.q.val() << 1);
-        self.asking_rows.next = bit_cast_to(0, self._rows);
-        self.followers.next = bit_cast_to(0, self._columns);
-        for r in 0..self._rows {
-            self.rest.next = self.req.val() >> (r * self._columns);
-            self.row.next = bit_cast_to(self.rest.val(), self._columns);
-            self.asking_rows.next = self.asking_rows.val().replace_bit(r, self.row.val().any());
-            if !self.last_row.val().get_bit(r) {
-                self.row.next = bit_cast_to(0, self._columns);
-            }
-            self.followers.next = self.followers.val() | self.row.val();
+        let (rows, columns) = (self.rows_from_last.width(), self.columns_ahead.width());
+        let from_last = self.rows_from_last.q.val();
+        let last_row = from_last & !(from_last << 1);
+        let mut asking_rows = Word::zero(rows);
+        let mut in_last_row = Word::zero(columns);
+        for r in 0..rows {
+            let row = bit_cast_to(self.req.val() >> (r * columns), columns);
+            asking_rows = asking_rows.replace_bit(r, row.any());
+            in_last_row |= row.only_if(last_row.get_bit(r));
         }
-        self.followers.next = self.followers.val() & self.columns_ahead.q.val();
-        self.valid.next = self.asking_rows.val().any();
+        // What follows the last winner in its own row.
+        let followers = in_last_row & self.columns_ahead.q.val();
+        self.valid.next = asking_rows.any();
 
-        self.rows_ahead.next = self.asking_rows.val() & (self.rows_from_last.q.val() << 1);
-        self.rows_from_next.next = self.asking_rows.val() | !(self.asking_rows.val() - 1);
-        if self.rows_ahead.val().any() {
-            self.rows_from_next.next = self.rows_ahead.val() | !(self.rows_ahead.val() - 1);
+        // If there are none: the next row that asks, with those above it.
+        let rows_ahead = asking_rows & (from_last << 1);
+        let rows_from_next = if rows_ahead.any() {
+            rows_ahead | !(rows_ahead - 1)
+        } else {
+            asking_rows | !(asking_rows - 1)
+        };
+        let next_row = rows_from_next & !(rows_from_next << 1);
+        let mut in_next_row = Word::zero(columns);
+        for r in 0..rows {
+            let row = bit_cast_to(self.req.val() >> (r * columns), columns);
+            in_next_row |= (row | !(row - 1)).only_if(next_row.get_bit(r));
         }
-        self.winning_row.next = self.rows_from_next.val() & !(self.rows_from_next.val() << 1);
-        self.columns_from_winner.next = bit_cast_to(0, self._columns);
-        for r in 0..self._rows {
-            self.rest.next = self.req.val() >> (r * self._columns);
-            self.row.next = bit_cast_to(self.rest.val(), self._columns);
-            self.row.next = self.row.val() | !(self.row.val() - 1);
-            if !self.winning_row.val().get_bit(r) {
-                self.row.next = bit_cast_to(0, self._columns);
-            }
-            self.columns_from_winner.next = self.columns_from_winner.val() | self.row.val();
-        }
-        if self.followers.val().any() {
-            self.winning_row.next = self.last_row.val();
-            self.columns_from_winner.next = self.followers.val() | !(self.followers.val() - 1);
-        }
-        self.winning_column.next =
-            self.columns_from_winner.val() & !(self.columns_from_winner.val() << 1);
+        let winning_row = if followers.any() { last_row } else { next_row };
+        let columns_from_winner =
+            if followers.any() { followers | !(followers - 1) } else { in_next_row };
+        let winning_column = columns_from_winner & !(columns_from_winner << 1);
 
-        self.grant.next = bit_cast_to(0, self._inputs);
-        for r in 0..self._rows {
-            self.row.next = bit_cast_to(0, self._columns);
-            if self.winning_row.val().get_bit(r) {
-                self.row.next = self.winning_column.val();
-            }
-            self.grant.next = self.grant.val()
-                | (bit_cast_to(self.row.val(), self._inputs) << (r * self._columns));
+        self.grant.next = Word::zero(self.req.width());
+        for r in 0..rows {
+            let granted = winning_column.only_if(winning_row.get_bit(r));
+            self.grant.next |= bit_cast_to(granted, self.req.width()) << (r * columns);
         }
-        self.row_number.one_hot.next = self.winning_row.val();
-        self.column_number.one_hot.next = self.winning_column.val();
-        self.index.next = (bit_cast_to(self.row_number.index.val(), self._index_bits)
-            << self._column_bits)
-            | bit_cast_to(self.column_number.index.val(), self._index_bits);
+        self.row_number.one_hot.next = winning_row;
+        self.column_number.one_hot.next = winning_column;
+        let row_start =
+            bit_cast_to(self.row_number.index.val(), self.index.width()) << clog2(columns);
+        self.index.next =
+            row_start | bit_cast_to(self.column_number.index.val(), self.index.width());
 
-        if self.valid.val() & self.ready.val() {
-            self.columns_ahead.d.next = self.columns_from_winner.val() << 1;
-            if !self.followers.val().any() {
-                self.rows_from_last.d.next = self.rows_from_next.val();
+        let is_taken = self.valid.val() & self.ready.val();
+        if is_taken {
+            self.columns_ahead.d.next = columns_from_winner << 1;
+            if !followers.any() {
+                self.rows_from_last.d.next = rows_from_next;
             }
         }
     }

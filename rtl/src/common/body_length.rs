@@ -1,6 +1,4 @@
-use flitforge_hdl::prelude::*;
-
-use crate::fields::{HeaderFields, LOAD_REDUCE, Length, READ, Shape};
+use crate::prelude::*;
 
 /// How many flits a header says will follow it, within the cycle. It stops at the most that fit.
 #[derive(Default, LogicBlock, Simulate)]
@@ -11,18 +9,14 @@ pub struct BodyLength {
     pub only_asks: Signal<Out, Bit>,
 }
 
-/// The flits that follow a header.
-#[exportable]
+#[exportable(inline)]
 impl Logic for BodyLength {
-    #[hdl_gen]
     fn update(&mut self) {
-        self.only_asks.next = (self.header.val().get_value_kind() == READ)
-            | (self.header.val().get_value_kind() == LOAD_REDUCE);
-        self.flits.next = self.header.val().get_value_length();
-        if self.only_asks.val() {
-            self.flits.next = 0.into();
-        } else if self.header.val().get_value_masked().any() & !self.flits.val().all() {
-            self.flits.next = self.flits.val() + 1;
-        }
+        let header = self.header.val();
+        let length = header.length();
+        self.only_asks.next = (header.kind() == READ) | (header.kind() == LOAD_REDUCE);
+        let has_mask = header.masked().any() & !length.all();
+        self.flits.next =
+            (if has_mask { length + 1 } else { length }).only_if(!self.only_asks.val());
     }
 }

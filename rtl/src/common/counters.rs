@@ -1,6 +1,4 @@
-use flitforge_hdl::prelude::*;
-
-use super::count_width;
+use crate::prelude::*;
 
 /// A row of counts, any number of which can step in one cycle. Each signal has a bit for each count.
 /// A count is loaded first, then goes up, and then goes down unless it is zero.
@@ -16,12 +14,6 @@ pub struct Counters {
     pub positive: Signal<Out, Word>,
     /// Plane *n* holds bit *n* of every count.
     planes: Vec<Reg<Word>>,
-    may_fall: Signal<Local, Word>,
-    falls: Signal<Local, Word>,
-    flips: Signal<Local, Word>,
-    plane: Signal<Local, Word>,
-    _counts: usize,
-    _width: usize,
 }
 
 impl Counters {
@@ -35,36 +27,35 @@ impl Counters {
             down: word(counts),
             positive: word(counts),
             planes: many(width, || Reg::zeroed(counts)),
-            _counts: counts,
-            _width: width,
             ..Self::default()
         }
     }
 }
 
 /// Counters that are stored by bit and not by count, so that each operation is as wide as the row.
-#[exportable("{}x{}", self._counts, self._width)]
+#[exportable("{}x{}", self.load.width(), self.planes.len())]
 impl Logic for Counters {
-    #[hdl_gen]
     fn update(&mut self) {
-        self.positive.next = bit_cast_to(0, self._counts);
-        self.may_fall.next = self.up.val();
-        for n in 0..self._width {
-            self.planes[n].clock.next = self.clock.val();
-            self.positive.next = self.positive.val() | self.planes[n].q.val();
-            self.planes[n].d.next = self.planes[n].q.val() & !self.load.val();
-            if self.value.val().get_bit(n) {
-                self.planes[n].d.next = self.planes[n].q.val() | self.load.val();
-            }
-            self.may_fall.next = self.may_fall.val() | self.planes[n].d.next;
+        let load = self.load.val();
+        self.positive.next = gather!(planes.q);
+        for (n, plane) in self.planes.iter_mut().enumerate() {
+            plane.d.next = if self.value.val().get_bit(n) {
+                plane.q.val() | load
+            } else {
+                plane.q.val() & !load
+            };
         }
-        self.falls.next = self.down.val() & self.may_fall.val();
-        self.flips.next = self.up.val() ^ self.falls.val();
-        for n in 0..self._width {
-            self.plane.next = self.planes[n].d.next;
-            self.planes[n].d.next = self.plane.val() ^ self.flips.val();
+        let mut may_fall = self.up.val();
+        for plane in &self.planes {
+            may_fall |= plane.d.next;
+        }
+        let falls = self.down.val() & may_fall;
+        let mut flips = self.up.val() ^ falls;
+        for plane in &mut self.planes {
+            let loaded = plane.d.next;
+            plane.d.next = loaded ^ flips;
             // A carry passes a one, and a borrow passes a zero.
-            self.flips.next = self.flips.val() & (self.plane.val() ^ self.falls.val());
+            flips &= loaded ^ falls;
         }
     }
 }

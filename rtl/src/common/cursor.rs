@@ -1,4 +1,4 @@
-use flitforge_hdl::prelude::*;
+use crate::prelude::*;
 
 /// Like a [`RingPosition`](super::RingPosition) that can also jump.
 #[derive(Default, LogicBlock, Simulate)]
@@ -19,32 +19,21 @@ impl Cursor {
     pub fn new(size: usize) -> Self {
         let width = Word::index_width(size);
         let (target, position, coming) = (word(width), word(width), word(width));
-        Self {
-            target,
-            position,
-            coming,
-            current: Reg::zeroed(width),
-            _size: size,
-            ..Self::default()
-        }
+        let current = Reg::zeroed(width);
+        Self { target, position, coming, current, _size: size, ..Self::default() }
     }
 }
 
-/// A position in a ring, which steps or jumps.
-#[exportable("{}", self._size)]
+#[exportable(inline)]
 impl Logic for Cursor {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, current);
+        let current = self.current.q.val();
         if self.jump.val() {
             self.current.d.next = self.target.val();
         } else if self.advance.val() {
-            self.current.d.next = self.current.q.val() + 1;
-            if self.current.q.val() == self._size - 1 {
-                self.current.d.next = bit_cast_to(0, Word::index_width(self._size));
-            }
+            self.current.d.next = (current + 1).only_if(current != self._size - 1);
         }
-        self.position.next = self.current.q.val();
+        self.position.next = current;
         self.coming.next = self.current.d.next;
     }
 }

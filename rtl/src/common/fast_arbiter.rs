@@ -1,6 +1,6 @@
-use flitforge_hdl::prelude::*;
-
-use super::{Encoder, NextInTurn};
+use super::encoder::Encoder;
+use super::next_in_turn::NextInTurn;
+use crate::prelude::*;
 
 /// Does what an [`Arbiter`](super::Arbiter) does, with more gates and fewer in a row: for the
 /// scheduler, where a grant passes two arbiters in one cycle.
@@ -36,9 +36,7 @@ impl FastArbiter {
 /// A round-robin arbiter: grants the lowest requester above the last winner, or else the lowest.
 #[exportable]
 impl Logic for FastArbiter {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, ahead);
         self.next_in_turn.req.next = self.req.val();
         self.next_in_turn.ahead.next = self.ahead.q.val();
         self.grant.next = self.next_in_turn.winner.val();
@@ -47,6 +45,75 @@ impl Logic for FastArbiter {
         self.valid.next = self.req.val().any();
         if self.ready.val() {
             self.ahead.d.next = self.next_in_turn.above.val();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use flitforge_sim::testing::{Dut, on_both_simulators, random};
+    use rand::Rng;
+
+    use super::*;
+    use crate::common::arbiter::Arbiter;
+
+    /// The winner of one cycle, after a check that the three outputs agree.
+    fn grant(dut: &mut Dut, requests: u128, ready: bool) -> Option<usize> {
+        dut.set("req", requests);
+        dut.set("ready", ready);
+        dut.step();
+        let winner = (dut.get("valid") == 1).then(|| dut.get("index") as usize);
+        assert_eq!(dut.get("grant"), winner.map_or(0, |winner| 1 << winner));
+        winner
+    }
+
+    fn follows_its_contract(dut: &mut Dut, inputs: usize, may_be_ready_in_vain: bool) {
+        let (mut random, mut first) = (random(), 0);
+        for _ in 0..3000 {
+            let density = [0.0, 0.03, 0.5, 1.0][random.random_range(0..4)];
+            let requests =
+                (0..inputs).map(|input| u128::from(random.random_bool(density)) << input).sum();
+            let ready = random.random() && (may_be_ready_in_vain || requests != 0);
+            let expected = (first..inputs).chain(0..first).find(|input| requests >> input & 1 == 1);
+            assert_eq!(
+                grant(dut, requests, ready),
+                expected,
+                "requests {requests:#x}, from {first}"
+            );
+            if let (Some(winner), true) = (expected, ready) {
+                first = winner + 1;
+            }
+        }
+    }
+
+    fn steady_requesters_each_win_once_a_round(dut: &mut Dut, inputs: usize) {
+        let mut random = random();
+        for _ in 0..20 {
+            let requests = random.random_range(1..=Word::ones(inputs).to_u128());
+            let round = requests.count_ones() as usize;
+            let winners =
+                Vec::from_iter((0..3 * round).map(|_| grant(dut, requests, true).unwrap()));
+            for window in winners.windows(round) {
+                assert_eq!(window.iter().fold(0, |won, winner| won | 1 << winner), requests);
+            }
+        }
+    }
+
+    fn input_0_follows_the_last(dut: &mut Dut, inputs: usize) {
+        assert_eq!(grant(dut, 1 << (inputs - 1), true), Some(inputs - 1));
+        assert_eq!(grant(dut, Word::ones(inputs).to_u128(), true), Some(0));
+    }
+
+    #[test]
+    fn the_arbiter_is_round_robin_at_any_size() {
+        for inputs in [2, 3, 5, 18, 72, 128] {
+            let test = |dut: &mut Dut, is_fast: bool| {
+                follows_its_contract(dut, inputs, !is_fast);
+                steady_requesters_each_win_once_a_round(dut, inputs);
+                input_0_follows_the_last(dut, inputs);
+            };
+            on_both_simulators(|| Arbiter::new(inputs), |dut| test(dut, false));
+            on_both_simulators(|| FastArbiter::new(inputs), |dut| test(dut, true));
         }
     }
 }

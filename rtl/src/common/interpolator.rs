@@ -1,4 +1,4 @@
-use flitforge_hdl::prelude::*;
+use crate::prelude::*;
 
 /// `start + span × fraction`, rounded down and in the width of `start`, within the cycle.
 ///
@@ -13,25 +13,16 @@ pub struct Interpolator {
     pub point: Signal<Out, Word>,
     /// A queue: each step takes three terms from its front, and puts two of the same sum at its back.
     terms: Vec<Signal<Local, Word>>,
-    _width: usize,
-    _span_width: usize,
-    _fraction_width: usize,
-    _term_width: usize,
 }
 
 impl Interpolator {
     pub fn new(width: usize, span_width: usize, fraction_width: usize) -> Self {
-        let term_width = width + fraction_width;
         Self {
             start: word(width),
             span: word(span_width),
             fraction: word(fraction_width),
             point: word(width),
-            terms: (0..3 * span_width - 1).map(|_| word(term_width)).collect(),
-            _width: width,
-            _span_width: span_width,
-            _fraction_width: fraction_width,
-            _term_width: term_width,
+            terms: many(3 * span_width - 1, Signal::default),
         }
     }
 }
@@ -39,33 +30,58 @@ impl Interpolator {
 /// Multiplies and adds with a tree of carry-save adders, so that there is only one carry chain.
 #[exportable]
 impl Logic for Interpolator {
-    #[hdl_gen]
     fn update(&mut self) {
-        self.terms[0].next =
-            bit_cast_to(self.start.val(), self._term_width) << self._fraction_width;
-        for row in 0..self._span_width {
-            self.terms[row + 1].next = bit_cast_to(0, self._term_width);
-            if self.span.val().get_bit(row) {
-                self.terms[row + 1].next =
-                    bit_cast_to(self.fraction.val(), self._term_width) << row;
-            }
+        let (rows, width) = (self.span.width(), self.start.width() + self.fraction.width());
+        self.terms[0].next = bit_cast_to(self.start.val(), width) << self.fraction.width();
+        for row in 0..rows {
+            let shifted = bit_cast_to(self.fraction.val(), width) << row;
+            self.terms[row + 1].next = shifted.only_if(self.span.val().get_bit(row));
         }
+        for step in 0..rows - 1 {
+            let a = self.terms[3 * step].val();
+            let b = self.terms[3 * step + 1].val();
+            let c = self.terms[3 * step + 2].val();
+            let carries = (a & b) | ((a ^ b) & c);
+            self.terms[rows + 2 * step + 1].next = a ^ b ^ c;
+            self.terms[rows + 2 * step + 2].next = carries << 1;
+        }
+        let sum = self.terms[3 * rows - 3].val() + self.terms[3 * rows - 2].val();
+        self.point.next = bit_cast_to(sum >> self.fraction.width(), self.point.width());
+    }
+}
 
-        for step in 0..self._span_width - 1 {
-            self.terms[self._span_width + 2 * step + 1].next = self.terms[3 * step].val()
-                ^ self.terms[3 * step + 1].val()
-                ^ self.terms[3 * step + 2].val();
-            self.terms[self._span_width + 2 * step + 2].next = ((self.terms[3 * step].val()
-                & self.terms[3 * step + 1].val())
-                | ((self.terms[3 * step].val() ^ self.terms[3 * step + 1].val())
-                    & self.terms[3 * step + 2].val()))
-                << 1;
-        }
-        self.point.next = bit_cast_to(
-            (self.terms[3 * self._span_width - 3].val()
-                + self.terms[3 * self._span_width - 2].val())
-                >> self._fraction_width,
-            self._width,
+#[cfg(test)]
+mod tests {
+    use flitforge_sim::testing::{on_both_simulators, random};
+    use rand::Rng;
+
+    use super::*;
+
+    #[test]
+    fn every_span_gives_the_point_that_arithmetic_does() {
+        on_both_simulators(
+            || Interpolator::new(11, 8, 12),
+            |dut| {
+                let mut random = random();
+                for span in 0..256_u32 {
+                    let drawn: [_; 8] = std::array::from_fn(|_| {
+                        (random.random_range(0..2048), random.random_range(0..4096))
+                    });
+                    for (start, fraction) in drawn.into_iter().chain([(0, 0), (2047_u32, 4095_u32)])
+                    {
+                        dut.set("start", start);
+                        dut.set("span", span);
+                        dut.set("fraction", fraction);
+                        dut.step();
+                        let expected = (start + span * fraction / 4096) % 2048;
+                        assert_eq!(
+                            dut.get("point"),
+                            u128::from(expected),
+                            "{start} {span} {fraction}"
+                        );
+                    }
+                }
+            },
         );
     }
 }

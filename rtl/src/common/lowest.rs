@@ -1,6 +1,5 @@
-use flitforge_hdl::prelude::*;
-
-use super::Encoder;
+use super::encoder::Encoder;
+use crate::prelude::*;
 
 /// Finds the lowest set bit, within the cycle.
 #[derive(Default, LogicBlock, Simulate)]
@@ -11,7 +10,6 @@ pub struct Lowest {
     pub index: Signal<Out, Word>,
     /// Every position above it.
     pub above: Signal<Out, Word>,
-    up_to_lowest: Signal<Local, Word>,
     encoder: Encoder,
 }
 
@@ -23,19 +21,17 @@ impl Lowest {
             index: word(Word::index_width(width)),
             above: word(width),
             encoder: Encoder::new(width),
-            ..Self::default()
         }
     }
 }
 
 /// Finds the lowest set bit. Subtracting one flips every bit up to that one.
-#[exportable]
+#[exportable(inline)]
 impl Logic for Lowest {
-    #[hdl_gen]
     fn update(&mut self) {
-        self.up_to_lowest.next = self.bits.val() ^ (self.bits.val() - 1);
-        self.one_hot.next = self.bits.val() & self.up_to_lowest.val();
-        self.above.next = !self.up_to_lowest.val();
+        let up_to_lowest = self.bits.val() ^ (self.bits.val() - 1);
+        self.one_hot.next = self.bits.val() & up_to_lowest;
+        self.above.next = !up_to_lowest;
         self.encoder.one_hot.next = self.one_hot.val();
         self.index.next = self.encoder.index.val();
     }

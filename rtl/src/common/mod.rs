@@ -2,41 +2,36 @@
 
 mod arbiter;
 mod body_length;
-mod bypass;
 mod counters;
 mod cursor;
 mod encoder;
 mod fast_arbiter;
-mod fifo;
-mod flit_fifo;
+mod framer;
 mod interpolator;
 mod lowest;
+mod needs;
 mod next_in_turn;
 mod population;
 mod ring_position;
 mod stage;
 mod stream;
-mod table;
 mod timer;
 mod transpose;
 
 pub use arbiter::Arbiter;
 pub use body_length::BodyLength;
-pub use bypass::Bypass;
 pub use counters::Counters;
 pub use cursor::Cursor;
 pub use encoder::Encoder;
 pub use fast_arbiter::FastArbiter;
-pub use fifo::Fifo;
-pub use flit_fifo::FlitFifo;
+pub use framer::Framer;
 pub use interpolator::Interpolator;
 pub use lowest::Lowest;
-pub use next_in_turn::NextInTurn;
+pub use needs::Needs;
 pub use population::Population;
 pub use ring_position::RingPosition;
 pub use stage::Stage;
 pub use stream::{Beat, StreamIn, StreamOut};
-pub use table::Table;
 pub use timer::Timer;
 pub use transpose::Transpose;
 

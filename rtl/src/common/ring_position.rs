@@ -1,4 +1,4 @@
-use flitforge_hdl::prelude::*;
+use crate::prelude::*;
 
 /// A position in a ring of any size, which starts at 0.
 #[derive(Default, LogicBlock, Simulate)]
@@ -17,18 +17,13 @@ impl RingPosition {
     }
 }
 
-/// Counts the cycles in which `advance` is high, modulo the size of a ring.
-#[exportable("{}", self._size)]
+#[exportable(inline)]
 impl Logic for RingPosition {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, current);
-        self.position.next = self.current.q.val();
+        let current = self.current.q.val();
+        self.position.next = current;
         if self.advance.val() {
-            self.current.d.next = self.current.q.val() + 1;
-            if self.current.q.val() == self._size - 1 {
-                self.current.d.next = bit_cast_to(0, Word::index_width(self._size));
-            }
+            self.current.d.next = (current + 1).only_if(current != self._size - 1);
         }
     }
 }

@@ -1,8 +1,6 @@
 //! AXI4-Stream. A flit moves on an edge where `tvalid` and `tready` are both high.
 
-use flitforge_hdl::prelude::*;
-
-use crate::fields::Flit;
+use crate::prelude::*;
 
 /// A flit with its marks, as buffers hold it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
@@ -12,25 +10,45 @@ pub struct Beat {
     pub poison: Bit,
 }
 
-/// The receiving end of a stream.
-#[derive(Default, LogicInterface, Pins)]
-#[join = "StreamOut"]
-pub struct StreamIn {
-    pub tvalid: Signal<In, Bit>,
-    pub tready: Signal<Out, Bit>,
-    pub tdata: Signal<In, Flit>,
-    pub tlast: Signal<In, Bit>,
-    /// The poison mark. It counts only with `tlast`.
-    pub tuser: Signal<In, Bit>,
-}
-
 /// The sending end of a stream.
-#[derive(Default, LogicInterface, Pins)]
-#[join = "StreamIn"]
+#[bundle(StreamIn)]
 pub struct StreamOut {
     pub tvalid: Signal<Out, Bit>,
     pub tready: Signal<In, Bit>,
     pub tdata: Signal<Out, Flit>,
     pub tlast: Signal<Out, Bit>,
+    /// The poison mark. It counts only with `tlast`.
     pub tuser: Signal<Out, Bit>,
 }
+
+#[exportable]
+impl StreamOut {
+    /// Drives all but `tready`.
+    pub fn offer(&mut self, valid: Bit, beat: Beat) {
+        self.tvalid.next = valid;
+        self.tdata.next = beat.flit;
+        self.tlast.next = beat.last;
+        self.tuser.next = beat.poison;
+    }
+}
+
+macro_rules! at_both_ends {
+    ($($end:ident)*) => {$(
+        #[exportable]
+        impl $end {
+            pub fn beat(&self) -> Beat {
+                Beat { flit: self.tdata.val(), last: self.tlast.val(), poison: self.tuser.val() }
+            }
+
+            pub fn moves(&self) -> Bit {
+                self.tvalid.val() & self.tready.val()
+            }
+
+            pub fn stalls(&self) -> Bit {
+                self.tvalid.val() & !self.tready.val()
+            }
+        }
+    )*};
+}
+
+at_both_ends!(StreamIn StreamOut);

@@ -1,4 +1,4 @@
-use flitforge_hdl::prelude::*;
+use crate::prelude::*;
 
 /// Counts the cycles in which it runs, against a limit that may change at any time.
 #[derive(Default, LogicBlock, Simulate)]
@@ -13,19 +13,15 @@ pub struct Timer {
     count: Reg<Bits<32>>,
 }
 
-/// A time-out.
 #[exportable]
 impl Logic for Timer {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, count);
-        self.expired.next = false;
-        if self.run.val() {
-            self.count.d.next = self.count.q.val() + 1;
-            self.expired.next = self.limit.val().any() & (self.count.d.next >= self.limit.val());
-        }
+        let counted = self.count.q.val() + 1;
+        self.expired.next = self.run.val() & self.limit.val().any() & (counted >= self.limit.val());
         if self.restart.val() {
             self.count.d.next = 0.into();
+        } else if self.run.val() {
+            self.count.d.next = counted;
         }
     }
 }

@@ -1,4 +1,4 @@
-use flitforge_hdl::prelude::*;
+use crate::prelude::*;
 
 /// Decides which outputs an input asks for: all that it has a packet for while it is idle, and the
 /// overdue ones while it is busy. A queue is overdue once it has gone unserved for a whole epoch.
@@ -35,22 +35,15 @@ impl Ageing {
     }
 }
 
-/// Prevents starvation: a busy input goes on asking for outputs that it has long waited for.
 #[exportable]
 impl Logic for Ageing {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, waiting, overdue);
         if self.epoch_ends.val() {
             self.waiting.d.next = self.occupied.val();
             self.overdue.d.next = self.waiting.q.val();
         }
-        self.waiting.d.next = self.waiting.d.next & !self.served.val();
-        self.overdue.d.next = self.overdue.d.next & !self.served.val();
-
-        self.requests.next = self.wanted.val();
-        if self.busy.val() {
-            self.requests.next = self.overdue.q.val();
-        }
+        self.waiting.d.next &= !self.served.val();
+        self.overdue.d.next &= !self.served.val();
+        self.requests.next = if self.busy.val() { self.overdue.q.val() } else { self.wanted.val() };
     }
 }

@@ -1,8 +1,6 @@
-use crate::ecc::{Health, Protection, Upset};
-use flitforge_hdl::prelude::*;
-use flitforge_spec::packet::MAX_PACKET_FLITS;
-
-use crate::common::{RingPosition, Table, count_width};
+use crate::common::RingPosition;
+use crate::memory::Table;
+use crate::prelude::*;
 
 /// The unused slots of a buffer; all of them, after reset. A packet takes slots one at a time, and
 /// then either keeps them or undoes every take at once.
@@ -55,47 +53,36 @@ impl FreeList {
 /// the slot of the same number, so the RAM needs no filling after reset.
 #[exportable]
 impl Logic for FreeList {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, count, take_at, lapped, kept_at, kept_lapped, tentative);
-        clock!(self, clock, ring, give_at);
-        self.ring.upset.next = self.upset.val();
-        self.health.next = self.ring.health.val();
+        share!(upset, health => ring);
+        let take_at = self.take_at.q.val();
+        let lapped = self.lapped.q.val();
         self.free.next = self.count.q.val();
-        self.slot.next = self.take_at.q.val();
-        if self.lapped.q.val() {
-            self.slot.next = self.ring.read_data.val();
-        }
+        self.slot.next = if lapped { self.ring.read_data.val() } else { take_at };
 
-        self.count.d.next = self.count.q.val() + self.give.val();
+        self.count.d.next += self.give.val();
         if self.undo.val() {
-            self.count.d.next =
-                self.count.d.next + bit_cast_to(self.tentative.q.val(), count_width(self._slots));
+            self.count.d.next += bit_cast_to(self.tentative.q.val(), self.count.width());
             self.take_at.d.next = self.kept_at.q.val();
             self.lapped.d.next = self.kept_lapped.q.val();
             self.tentative.d.next = 0.into();
         } else if self.take.val() {
+            let wraps = take_at == self._slots - 1;
             self.count.d.next = self.count.q.val() - !self.give.val();
-            self.tentative.d.next = self.tentative.q.val() + 1;
-            self.take_at.d.next = self.take_at.q.val() + 1;
-            if self.take_at.q.val() == self._slots - 1 {
-                self.take_at.d.next = bit_cast_to(0, Word::index_width(self._slots));
-                self.lapped.d.next = true;
-            }
+            self.tentative.d.next += 1;
+            self.take_at.d.next = (take_at + 1).only_if(!wraps);
+            self.lapped.d.next |= wraps;
             if self.keep.val() {
                 self.kept_at.d.next = self.take_at.d.next;
                 self.kept_lapped.d.next = self.lapped.d.next;
                 self.tentative.d.next = 0.into();
             }
         }
-        self.ring.needed.next = self.lapped.q.val();
-        self.ring.in_use.next = self.take.val() & self.lapped.q.val();
-        self.ring.read.next = true;
-        self.ring.read_address.next = self.take_at.d.next;
 
-        self.ring.write.next = self.give.val();
-        self.ring.write_address.next = self.give_at.position.val();
-        self.ring.write_data.next = self.returned.val();
+        self.ring.needed.next = lapped;
+        self.ring.in_use.next = self.take.val() & lapped;
+        self.ring.read_if(true, self.take_at.d.next);
+        self.ring.write_if(self.give.val(), self.give_at.position.val(), self.returned.val());
         self.give_at.advance.next = self.give.val();
     }
 }

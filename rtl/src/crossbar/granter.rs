@@ -1,9 +1,8 @@
-use flitforge_hdl::prelude::*;
-
 use crate::common::FastArbiter;
+use crate::prelude::*;
 
 /// What the scheduler and one output tell each other.
-#[derive(Default, LogicInterface, Pins)]
+#[bundle]
 pub struct OutputSide {
     pub free: Signal<In, Bit>,
     pub start: Signal<Out, Bit>,
@@ -26,7 +25,6 @@ pub struct Granter {
     pub grant: Signal<Out, Word>,
     pub accepted: Signal<In, Bit>,
     arbiter: FastArbiter,
-    _ports: usize,
 }
 
 impl Granter {
@@ -36,24 +34,17 @@ impl Granter {
             requests: word(ports),
             grant: word(ports),
             arbiter: FastArbiter::new(ports),
-            _ports: ports,
             ..Self::default()
         }
     }
 }
 
-/// One output's part of the scheduler: it grants one of the inputs that request it.
 #[exportable]
 impl Logic for Granter {
-    #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, arbiter);
-        // `free` comes late, so it stands behind the arbiter.
         self.arbiter.req.next = self.requests.val();
-        self.grant.next = bit_cast_to(0, self._ports);
-        if self.side.free.val() {
-            self.grant.next = self.arbiter.grant.val();
-        }
+        // `free` comes late, so it stands behind the arbiter.
+        self.grant.next = self.arbiter.grant.val().only_if(self.side.free.val());
         self.arbiter.ready.next = self.accepted.val();
         self.side.start.next = self.accepted.val();
         self.side.input.next = self.arbiter.index.val();

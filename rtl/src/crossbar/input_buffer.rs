@@ -1,15 +1,11 @@
-use crate::ecc::{FAILED, HALTED, Health, Protected, Upset};
-use flitforge_hdl::prelude::*;
-use flitforge_spec::registers::Memory;
-
-use super::PlaneSize;
-use super::enqueue::EnqueueIn;
+use super::enqueue::{EnqueueIn, EnqueueOut};
 use super::free_list::FreeList;
-use super::multicast_bundles::{MulticastIn, MulticastRequests};
+use super::multicast_bundles::{MulticastIn, MulticastOut, MulticastRequests};
 use super::multicast_queue::MulticastQueue;
 use super::packet_queues::PacketQueues;
-use crate::common::count_width;
-use crate::fields::Flit;
+use super::size::PlaneSize;
+use crate::memory::Protected;
+use crate::prelude::*;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
 struct StoredFlit {
@@ -42,9 +38,8 @@ pub struct InputBuffer {
     pub start_set: Signal<In, Word>,
     pub flit: Signal<Out, Flit>,
     pub poison: Signal<Out, Bit>,
-    // One of each, if the plane has multicast:
-    pub multicast: Vec<MulticastIn>,
-    pub multicast_requests: Vec<MulticastRequests>,
+    pub multicast: Option<MulticastIn>,
+    pub multicast_requests: Option<MulticastRequests>,
 
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
@@ -54,59 +49,40 @@ pub struct InputBuffer {
     links: Protected<Word>,
     slots: FreeList,
     queues: PacketQueues,
-    multicast_queue: Vec<MulticastQueue>,
+    multicast_queue: Option<MulticastQueue>,
     mid_packet: Reg<Bit>,
-    first_written: Reg<Word>,
-    last_written: Reg<Word>,
+    first_written: DataReg<Word>,
+    last_written: DataReg<Word>,
     starting: Reg<Bit>,
     continuing: Reg<Bit>,
     has_flit: Reg<Bit>,
     has_halted: Reg<Bit>,
-    halted: Signal<Local, Bit>,
-    write: Signal<Local, Bit>,
-    write_pointer: Signal<Local, Word>,
-    read: Signal<Local, Bit>,
-    read_pointer: Signal<Local, Word>,
-    read_slot: Signal<Local, Word>,
     _flits: usize,
-    _slot_width: usize,
-    _multicast: usize,
-    _ports: usize,
     _ecc: bool,
 }
 
 impl InputBuffer {
     pub fn new(size: PlaneSize) -> Self {
-        let slot_width = Word::index_width(size.input_flits);
-        let pointers = size.protection(Memory::Queues);
+        let (slots, pointers) = (size.input_flits, size.protection(Memory::Queues));
+        let (slot_width, next_flits) =
+            (Word::index_width(slots), pointers.part("next-flits").with_vote());
         Self {
-            enqueue: EnqueueIn::new(size),
+            enqueue: EnqueueOut::new(size).into(),
             occupied: word(size.ports),
             wanted: word(size.ports),
             start_queue: word(size.port_width()),
             start_set: word(size.ports),
-            flits: Protected::new(
-                size.input_flits,
-                StoredFlit::default(),
-                size.protection(Memory::Inputs),
-            ),
-            links: Protected::new(
-                size.input_flits,
-                Word::zero(slot_width + 1),
-                pointers.part("next-flits").with_vote(),
-            ),
-            slots: FreeList::new(size.input_flits, pointers.part("free-slots")),
-            queues: PacketQueues::new(size.ports, size.input_flits, pointers),
-            first_written: Reg::data(slot_width + 1),
-            last_written: Reg::data(slot_width),
-            multicast: many(size.multicast.into(), || MulticastIn::new(size.ports)),
-            multicast_requests: many(size.multicast.into(), || MulticastRequests::new(size.ports)),
-            multicast_queue: many(size.multicast.into(), || MulticastQueue::new(size)),
-            _flits: size.input_flits,
-            _slot_width: slot_width,
-            _ports: size.ports,
+            flits: Protected::new(slots, StoredFlit::default(), size.protection(Memory::Inputs)),
+            links: Protected::new(slots, Word::zero(slot_width + 1), next_flits),
+            slots: FreeList::new(slots, pointers.part("free-slots")),
+            queues: PacketQueues::new(size.ports, slots, pointers),
+            first_written: DataReg::data(slot_width + 1),
+            last_written: DataReg::data(slot_width),
+            multicast: size.multicast.then(|| MulticastOut::new(size.ports).into()),
+            multicast_requests: size.multicast.then(|| MulticastRequests::new(size.ports)),
+            multicast_queue: size.multicast.then(|| MulticastQueue::new(size)),
+            _flits: slots,
             _ecc: size.ecc,
-            _multicast: size.multicast.into(),
             ..Self::default()
         }
     }
@@ -116,119 +92,93 @@ impl InputBuffer {
 /// its flit is the last, so the scheduler learns of a packet's end in time to leave no idle cycle.
 #[exportable]
 impl Logic for InputBuffer {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, mid_packet, first_written, last_written, starting, continuing);
-        dff_setup!(self, clock, has_flit, has_halted);
-        clock!(self, clock, flits, links, slots, queues);
-        self.flits.upset.next = self.upset.val();
-        self.links.upset.next = self.upset.val();
-        self.slots.upset.next = self.upset.val();
-        self.queues.upset.next = self.upset.val();
-        self.health.next =
-            self.links.health.val() | self.slots.health.val() | self.queues.health.val();
-        self.halted.next = self._ecc && self.has_halted.q.val();
+        share!(upset => flits, links, slots, queues, multicast_queue);
+        let slot_width = self.last_written.width();
+        let halted = self._ecc && self.has_halted.q.val();
 
-        self.write.next = self.enqueue.valid.val() & !self.enqueue.discard.val();
-        self.write_pointer.next = bit_cast_to(self.slots.slot.val(), self._slot_width + 1)
-            .replace_bit(self._slot_width, self.enqueue.last.val());
+        let write = self.enqueue.valid.val() & !self.enqueue.discard.val();
+        let last = self.enqueue.last.val();
+        let slot = self.slots.slot.val();
+        let write_pointer = bit_cast_to(slot, slot_width + 1).replace_bit(slot_width, last);
         self.enqueue.free.next = self.slots.free.val();
-        if self.halted.val() {
-            self.enqueue.free.next = bit_cast_to(self._flits, count_width(self._flits));
+        if halted {
+            self.enqueue.free.next = bit_cast_to(self._flits, self.enqueue.free.width());
         }
-        self.slots.take.next = self.write.val();
-        self.slots.keep.next = self.enqueue.last.val();
+        self.slots.take.next = write;
+        self.slots.keep.next = last;
         self.slots.undo.next = self.enqueue.valid.val() & self.enqueue.discard.val();
-        self.flits.write.next = self.write.val();
-        self.flits.write_address.next = self.slots.slot.val();
-        self.flits.write_data.next.flit = self.enqueue.flit.val();
-        self.flits.write_data.next.poison = self.enqueue.poison.val() & self.enqueue.last.val();
-        self.links.write.next = self.write.val() & self.mid_packet.q.val();
-        self.links.write_address.next = self.last_written.q.val();
-        self.links.write_data.next = self.write_pointer.val();
+        self.flits.write_if(
+            write,
+            slot,
+            StoredFlit { flit: self.enqueue.flit.val(), poison: self.enqueue.poison.val() & last },
+        );
+        self.links.write_if(
+            write & self.mid_packet.q.val(),
+            self.last_written.q.val(),
+            write_pointer,
+        );
 
-        self.queues.push.next = self.write.val() & self.enqueue.last.val();
+        let packet =
+            if self.mid_packet.q.val() { self.first_written.q.val() } else { write_pointer };
+        self.queues.push.next = write & last & !gather!(multicast.divert);
         self.queues.push_queue.next = self.enqueue.output.val();
-        self.queues.pushed.next = self.write_pointer.val();
-        if self.mid_packet.q.val() {
-            self.queues.pushed.next = self.first_written.q.val();
-        }
+        self.queues.pushed.next = packet;
         if self.enqueue.valid.val() {
-            self.mid_packet.d.next = !(self.enqueue.last.val() | self.enqueue.discard.val());
-            self.first_written.d.next = self.queues.pushed.next;
-            self.last_written.d.next = self.slots.slot.val();
+            self.mid_packet.d.next = !(last | self.enqueue.discard.val());
+            self.first_written.d.next = packet;
+            self.last_written.d.next = slot;
         }
 
         self.occupied.next = self.queues.occupied.val();
-        self.wanted.next = self.queues.was_occupied.val();
-        if self.halted.val() {
-            self.wanted.next = bit_cast_to(0, self._ports);
-        }
+        self.wanted.next = self.queues.was_occupied.val().only_if(!halted);
         self.queues.pop.next = self.start.val();
         self.queues.pop_queue.next = self.start_queue.val();
         self.queues.pop_set.next = self.start_set.val();
         self.starting.d.next = self.start.val();
 
-        self.read.next = self.starting.q.val() | self.continuing.q.val();
-        self.read_pointer.next = self.links.read_data.val();
-        if self.starting.q.val() {
-            self.read_pointer.next = self.queues.popped.val();
+        let read =
+            self.starting.q.val() | self.continuing.q.val() | gather!(multicast_queue.starting);
+        let mut read_pointer = if self.starting.q.val() {
+            self.queues.popped.val()
+        } else {
+            self.links.read_data.val()
+        };
+        if let Some(queue) = &self.multicast_queue
+            && queue.starting.val()
+        {
+            read_pointer = queue.pointer.val();
         }
-        for m in 0..self._multicast {
-            if self.multicast_queue[m].starting.val() {
-                self.read.next = true;
-                self.read_pointer.next = self.multicast_queue[m].pointer.val();
-            }
-        }
-        self.read_slot.next = bit_cast_to(self.read_pointer.val(), self._slot_width);
-        self.busy.next = self.read.val()
-            & !self.halted.val()
-            & !self.read_pointer.val().get_bit(self._slot_width);
+        let read_slot = bit_cast_to(read_pointer, slot_width);
+        share!(read = read, read_address = read_slot => flits, links);
+        self.busy.next = read & !halted & !read_pointer.get_bit(slot_width);
         self.continuing.d.next = self.busy.val();
-        self.flits.read.next = self.read.val();
-        self.flits.read_address.next = self.read_slot.val();
-        self.links.read.next = self.read.val();
-        self.links.read_address.next = self.read_slot.val();
-        self.slots.give.next = self.read.val();
-        self.slots.returned.next = self.read_slot.val();
-        self.flit.next = self.flits.read_data.val().flit;
-        if self.halted.val() {
-            self.flit.next = 0.into();
-        }
-        self.has_flit.d.next = self.read.val();
+        self.slots.give.next = read & !gather!(multicast_queue.keep);
+        self.slots.returned.next = read_slot;
+        self.has_flit.d.next = read;
+
+        let stored = self.flits.read_data.val();
+        self.flit.next = stored.flit.only_if(!halted);
+        self.poison.next = stored.poison | self.flits.failed.val() | halted;
         self.flits.needed.next = self.has_flit.q.val();
-        self.flits.in_use.next = self.has_flit.q.val() & !self.halted.val();
-        self.links.needed.next = self.continuing.q.val();
-        self.links.in_use.next = self.continuing.q.val();
-        self.poison.next =
-            self.flits.read_data.val().poison | self.flits.failed.val() | self.halted.val();
+        self.flits.in_use.next = self.has_flit.q.val() & !halted;
+        self.links.use_if(self.continuing.q.val());
 
-        for m in 0..self._multicast {
-            self.multicast_queue[m].clock.next = self.clock.val();
-            MulticastIn::link(&mut self.multicast[m], &mut self.multicast_queue[m].packets);
-            MulticastRequests::link(
-                &mut self.multicast_requests[m],
-                &mut self.multicast_queue[m].scheduler,
-            );
-            self.multicast_queue[m].stored.next = self.queues.push.next;
-            self.multicast_queue[m].stored_pointer.next = self.queues.pushed.next;
-            self.queues.push.next = self.queues.push.next & !self.multicast[m].divert.val();
-            self.multicast_queue[m].busy.next = self.busy.val();
-            self.slots.give.next = self.read.val() & !self.multicast_queue[m].keep.val();
-            self.multicast_queue[m].flit.next = self.flit.val();
-            self.flit.next = self.multicast_queue[m].stamped.val();
-            self.multicast_queue[m].halted.next = self.halted.val();
-            self.multicast_queue[m].upset.next = self.upset.val();
-            self.health.next = self.health.val() | self.multicast_queue[m].health.val();
+        if let Some(queue) = &mut self.multicast_queue {
+            connect!(self.multicast => queue.packets);
+            connect!(queue.scheduler => self.multicast_requests);
+            queue.stored.next = write & last;
+            queue.stored_pointer.next = packet;
+            queue.busy.next = self.busy.val();
+            queue.halted.next = halted;
+            queue.flit.next = self.flit.val();
+            self.flit.next = queue.stamped.val();
         }
 
-        self.has_halted.d.next = self.halted.val() | (self.health.val() & FAILED).any();
-        for m in 0..self._multicast {
-            self.has_halted.d.next = self.has_halted.d.next | self.multicast[m].halted.val();
-        }
-        self.health.next = self.health.val() | self.flits.health.val();
-        if self.halted.val() {
-            self.health.next = HALTED.into();
-        }
+        let of_pointers =
+            gather!(links.health, slots.health, queues.health, multicast_queue.health);
+        self.has_halted.d.next = halted | (of_pointers & FAILED).any() | gather!(multicast.halted);
+        self.health.next =
+            if halted { HALTED.into() } else { of_pointers | self.flits.health.val() };
     }
 }

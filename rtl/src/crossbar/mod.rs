@@ -23,11 +23,15 @@ mod output_buffer;
 mod packet_queues;
 mod plane;
 mod scheduler;
+mod size;
 mod standalone;
+#[cfg(test)]
+mod tests;
 mod turns;
 
 pub use enqueue::EnqueueOut;
 pub use multicast_bundles::{MULTICAST_PACKETS, MulticastOut};
-pub use plane::{Plane, PlaneSize};
+pub use plane::Plane;
 pub use scheduler::Scheduler;
+pub use size::PlaneSize;
 pub use standalone::Crossbar;

@@ -1,11 +1,6 @@
-use crate::ecc::{Health, Upset};
-use flitforge_hdl::prelude::*;
-use flitforge_spec::packet::MAX_PACKET_FLITS;
-use flitforge_spec::registers::Memory;
-
-use super::PlaneSize;
-use crate::common::{Beat, FlitFifo, StreamOut, count_width};
-use crate::fields::Flit;
+use super::size::PlaneSize;
+use crate::memory::FlitFifo;
+use crate::prelude::*;
 
 /// One output of a plane. It follows the timing of the matched
 /// [`InputBuffer`](super::input_buffer::InputBuffer), and takes a packet only if the longest would
@@ -28,18 +23,15 @@ pub struct OutputBuffer {
     pub health: Signal<Out, Health>,
 
     reading: Reg<Bit>,
-    reading_input: Reg<Word>,
+    reading_input: DataReg<Word>,
     crossing: Reg<Bit>,
-    crossing_input: Reg<Word>,
-    crossing_last: Reg<Bit>,
+    crossing_input: DataReg<Word>,
+    crossing_last: DataReg<Bit>,
     arrived: Reg<Bit>,
-    arrived_beat: Reg<Beat>,
+    arrived_beat: DataReg<Beat>,
     fifo: FlitFifo,
-    /// The flits that have been read and have not left, and the same with the one being read.
+    /// The flits that have been read and have not left.
     held: Reg<Word>,
-    committed: Signal<Local, Word>,
-    continues: Signal<Local, Bit>,
-    _ports: usize,
     _spare_flits: usize,
 }
 
@@ -49,59 +41,45 @@ impl OutputBuffer {
             sender: word(size.port_width()),
             busy_inputs: word(size.ports),
             source: word(size.port_width()),
-            reading_input: Reg::data(size.port_width()),
-            crossing_input: Reg::data(size.port_width()),
-            crossing_last: Reg::without_reset(false),
-            arrived_beat: Reg::without_reset(Beat::default()),
+            reading_input: DataReg::data(size.port_width()),
+            crossing_input: DataReg::data(size.port_width()),
             fifo: FlitFifo::new(size.output_flits, size.protection(Memory::Outputs)),
             held: Reg::zeroed(count_width(size.output_flits)),
-            _ports: size.ports,
             _spare_flits: size.output_flits - MAX_PACKET_FLITS,
             ..Self::default()
         }
     }
 }
 
-/// One output of a crossbar plane: follows each flit from its read at the input into a FIFO.
 #[exportable]
 impl Logic for OutputBuffer {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, reading, reading_input, crossing, crossing_input, crossing_last);
-        dff_setup!(self, clock, arrived, arrived_beat, held);
-        clock!(self, clock, fifo);
-        self.fifo.upset.next = self.upset.val();
-        self.health.next = self.fifo.health.val();
-
+        share!(upset, health => fifo);
+        let reading = self.reading.q.val();
         // A mask, and not an index, so that the late `busy` passes few gates.
-        self.continues.next = self.reading.q.val()
-            & (self.busy_inputs.val()
-                & (bit_cast_to(1, self._ports) << self.reading_input.q.val()))
-            .any();
-        self.committed.next = self.held.q.val() + self.reading.q.val();
-        self.free.next = !self.continues.val() & (self.committed.val() <= self._spare_flits);
-        self.reading.d.next = self.start.val() | self.continues.val();
-        if !self.continues.val() {
+        let read_input = Word::new(1, self.busy_inputs.width()) << self.reading_input.q.val();
+        let continues = reading & (self.busy_inputs.val() & read_input).any();
+        let committed = self.held.q.val() + reading;
+        self.free.next = !continues & (committed <= self._spare_flits);
+        self.reading.d.next = self.start.val() | continues;
+        if !continues {
             self.reading_input.d.next = self.sender.val();
         }
-        self.held.d.next = self.committed.val();
-        if self.fifo.popped.val() {
-            self.held.d.next = self.committed.val() - 1;
-        }
+        self.held.d.next = if self.fifo.popped.val() { committed - 1 } else { committed };
 
-        self.crossing.d.next = self.reading.q.val();
+        self.crossing.d.next = reading;
         self.crossing_input.d.next = self.reading_input.q.val();
-        self.crossing_last.d.next = !self.continues.val();
+        self.crossing_last.d.next = !continues;
         self.source.next = self.crossing_input.q.val();
 
         self.arrived.d.next = self.crossing.q.val();
         if self.crossing.q.val() {
-            self.arrived_beat.d.next.flit = self.flit.val();
-            self.arrived_beat.d.next.last = self.crossing_last.q.val();
-            self.arrived_beat.d.next.poison = self.poison.val();
+            let last = self.crossing_last.q.val();
+            self.arrived_beat.d.next =
+                Beat { flit: self.flit.val(), last, poison: self.poison.val() };
         }
         self.fifo.push.next = self.arrived.q.val();
         self.fifo.tail.next = self.arrived_beat.q.val();
-        StreamOut::link(&mut self.out, &mut self.fifo.out);
+        connect!(self.fifo.out => self.out);
     }
 }

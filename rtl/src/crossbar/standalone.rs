@@ -1,11 +1,7 @@
-use crate::ecc::UPSET_BITS;
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
-use flitforge_spec::packet::Class;
-
 use super::length_guard::LengthGuard;
-use super::{EnqueueOut, Plane, PlaneSize};
-use crate::common::{StreamIn, StreamOut};
+use super::plane::Plane;
+use super::size::PlaneSize;
+use crate::prelude::*;
 
 /// A [`Plane`] between plain streams, for use without the rest of the chip.
 #[derive(Default, LogicBlock, Simulate)]
@@ -17,7 +13,6 @@ pub struct Crossbar {
     pub out: Vec<StreamOut>,
     guards: Vec<LengthGuard>,
     plane: Plane,
-    _ports: usize,
 }
 
 impl Crossbar {
@@ -30,7 +25,6 @@ impl Crossbar {
             out: many(size.ports, StreamOut::default),
             guards: many(size.ports, || LengthGuard::new(size)),
             plane: Plane::new(size),
-            _ports: size.ports,
             ..Self::default()
         }
     }
@@ -40,16 +34,13 @@ impl Crossbar {
 /// than 17 flits, or whose `in_tdest` on its last flit names no port.
 #[exportable]
 impl Logic for Crossbar {
-    #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, plane);
-        for p in 0..self._ports {
-            self.guards[p].clock.next = self.clock.val();
-            self.plane.upsets[p].next = bit_cast_to(0, UPSET_BITS).into();
-            self.guards[p].tdest.next = self.in_tdest[p].val();
-            StreamIn::link(&mut self.r#in[p], &mut self.guards[p].stream);
-            EnqueueOut::join(&mut self.guards[p].enqueue, &mut self.plane.enqueue[p]);
-            StreamOut::link(&mut self.out[p], &mut self.plane.out[p]);
+        for (p, guard) in self.guards.iter_mut().enumerate() {
+            self.plane.upsets[p].next = Upset::default();
+            guard.tdest.next = self.in_tdest[p].val();
+            connect!(self.r#in[p] => guard.stream);
+            connect!(guard.enqueue => self.plane.enqueue[p]);
         }
+        connect!(self.plane.out => self.out);
     }
 }

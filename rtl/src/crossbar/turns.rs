@@ -1,4 +1,4 @@
-use flitforge_hdl::prelude::*;
+use crate::prelude::*;
 
 /// Splits an input's grants between its unicast queues and its multicast packet, so that they take
 /// turns: for an output that both want, and when each has a grant of its own.
@@ -20,9 +20,6 @@ pub struct Turns {
     /// The outputs that were last given a unicast packet.
     multicast_is_due: Reg<Word>,
     multicast_goes_first: Reg<Bit>,
-    for_multicast: Signal<Local, Word>,
-    has_unicast: Signal<Local, Bit>,
-    _outputs: usize,
 }
 
 impl Turns {
@@ -36,33 +33,27 @@ impl Turns {
             for_unicast: word(outputs),
             accepted: word(outputs),
             multicast_is_due: Reg::zeroed(outputs),
-            _outputs: outputs,
             ..Self::default()
         }
     }
 }
 
-/// Lets an input's unicast and multicast packets take turns.
 #[exportable]
 impl Logic for Turns {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, multicast_is_due, multicast_goes_first);
-        self.for_multicast.next =
-            self.owed.val() & (self.multicast_is_due.q.val() | !self.wanted.val());
-        self.multicast.next = self.grants.val() & self.for_multicast.val();
-        self.for_unicast.next = self.wanted.val() & !self.for_multicast.val();
-        self.has_unicast.next = (self.grants.val() & self.for_unicast.val()).any();
-        self.for_unicast.next = self.for_unicast.val() & self.occupied.val();
-        self.multicast_wins.next = self.multicast.val().any()
-            & (self.multicast_goes_first.q.val() | !self.has_unicast.val());
-        self.multicast_is_due.d.next = self.multicast_is_due.q.val() | self.accepted.val();
+        let for_multicast = self.owed.val() & (self.multicast_is_due.q.val() | !self.wanted.val());
+        let left_to_unicast = self.wanted.val() & !for_multicast;
+        let has_unicast = (self.grants.val() & left_to_unicast).any();
+        self.multicast.next = self.grants.val() & for_multicast;
+        self.for_unicast.next = left_to_unicast & self.occupied.val();
+        self.multicast_wins.next =
+            self.multicast.val().any() & (self.multicast_goes_first.q.val() | !has_unicast);
         if self.multicast_wins.val() {
             self.multicast_goes_first.d.next = false;
-            self.multicast_is_due.d.next = self.multicast_is_due.q.val() & !self.multicast.val();
+            self.multicast_is_due.d.next &= !self.multicast.val();
         } else {
-            self.multicast_goes_first.d.next =
-                self.multicast_goes_first.q.val() | self.has_unicast.val();
+            self.multicast_goes_first.d.next |= has_unicast;
+            self.multicast_is_due.d.next |= self.accepted.val();
         }
     }
 }

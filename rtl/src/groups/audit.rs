@@ -1,10 +1,9 @@
-use crate::ecc::{Health, Protection, Upset};
-use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::header::DESTINATION;
 
-use crate::common::{Fifo, Lowest};
+use crate::common::Lowest;
 use crate::crossbar::MULTICAST_PACKETS;
-use crate::fields::{DENIED, Fault, HeaderFields, NO_ROUTE, StatusCode, Summary, cause};
+use crate::memory::Fifo;
+use crate::prelude::*;
 
 const ID_BITS: usize = DESTINATION.width;
 
@@ -27,7 +26,6 @@ pub struct Audit {
     pub health: Signal<Out, Health>,
     headers: Fifo<Summary>,
     silent: Lowest,
-    logged: Signal<Local, Summary>,
 }
 
 impl Audit {
@@ -41,34 +39,29 @@ impl Audit {
     }
 }
 
-/// Reports the group requests that their home refuses, and the members that let one time out.
 #[exportable]
 impl Logic for Audit {
-    #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, headers);
-        self.headers.upset.next = self.upset.val();
-        self.health.next = self.headers.health.val();
-        self.headers.push.next = self.queued.val();
-        self.headers.tail.next = self.header.val();
+        share!(upset, health => headers);
+        self.headers.push_if(self.queued.val(), self.header.val());
         self.headers.ready.next = self.responds.val();
         self.idle.next = !self.headers.level.val().any();
 
-        self.fault.next.header = self.headers.head.val();
         self.silent.bits.next = self.missing.val();
-        self.logged.next = self.headers.head.val();
-        self.logged.next.set_value_destination(self.silent.index.val().get_bits::<ID_BITS>(0));
+        let mut logged = self.headers.head.val();
         if self.timed_out.val() {
-            self.fault.next.cause = cause::SILENT_MEMBER.into();
-            self.fault.next.header = self.logged.val();
-        } else if !self.refused.val() {
-            self.fault.next.cause = cause::NONE.into();
-        } else if self.status.val() == DENIED {
-            self.fault.next.cause = cause::PARTITION.into();
-        } else if self.status.val() == NO_ROUTE {
-            self.fault.next.cause = cause::NO_ROUTE.into();
-        } else {
-            self.fault.next.cause = cause::UNSUPPORTED.into();
+            logged.set_destination(self.silent.index.val().get_bits::<ID_BITS>(0));
         }
+        let refusal: CauseCode = match self.status.val().to_u64() {
+            DENIED => cause::PARTITION.into(),
+            NO_ROUTE => cause::NO_ROUTE.into(),
+            _ => cause::UNSUPPORTED.into(),
+        };
+        let cause = if self.timed_out.val() {
+            cause::SILENT_MEMBER.into()
+        } else {
+            refusal.only_if(self.refused.val())
+        };
+        self.fault.next = Fault { header: logged, cause };
     }
 }

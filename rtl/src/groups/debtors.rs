@@ -1,7 +1,4 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
-
-use crate::fields::Tenant;
+use crate::prelude::*;
 
 /// A tenant for each member: the one for whose requests it owes. Without isolation, all are alike.
 #[derive(Default, LogicBlock, Simulate)]
@@ -15,11 +12,6 @@ pub struct Debtors {
     pub found: Vec<Signal<Out, Word>>,
     /// Plane *n* holds bit *n* of every member's tenant.
     planes: Vec<Reg<Word>>,
-    one_sought: Signal<Local, Tenant>,
-    alike: Signal<Local, Word>,
-    _ports: usize,
-    _width: usize,
-    _searches: usize,
 }
 
 impl Debtors {
@@ -30,9 +22,6 @@ impl Debtors {
             sought: many(searches, Signal::default),
             found: many(searches, || word(ports)),
             planes: many(width, || Reg::zeroed(ports)),
-            _ports: ports,
-            _width: width,
-            _searches: searches,
             ..Self::default()
         }
     }
@@ -41,26 +30,20 @@ impl Debtors {
 /// A memory of tenants that is searched by content.
 #[exportable]
 impl Logic for Debtors {
-    #[hdl_gen]
     fn update(&mut self) {
-        for n in 0..self._width {
-            self.planes[n].clock.next = self.clock.val();
-            self.planes[n].d.next = self.planes[n].q.val() & !self.members.val();
-            if self.tenant.val().get_bit(n) {
-                self.planes[n].d.next = self.planes[n].q.val() | self.members.val();
-            }
+        let members = self.members.val();
+        for (n, plane) in self.planes.iter_mut().enumerate() {
+            plane.d.next = if self.tenant.val().get_bit(n) {
+                plane.q.val() | members
+            } else {
+                plane.q.val() & !members
+            };
         }
-        for s in 0..self._searches {
-            self.one_sought.next = self.sought[s].val();
-            self.alike.next = !bit_cast_to(0, self._ports);
-            for n in 0..self._width {
-                if self.one_sought.val().get_bit(n) {
-                    self.alike.next = self.alike.val() & self.planes[n].q.val();
-                } else {
-                    self.alike.next = self.alike.val() & !self.planes[n].q.val();
-                }
+        for (found, sought) in self.found.iter_mut().zip(&self.sought) {
+            found.next = Word::ones(found.width());
+            for (n, plane) in self.planes.iter().enumerate() {
+                found.next &= if sought.val().get_bit(n) { plane.q.val() } else { !plane.q.val() };
             }
-            self.found[s].next = self.alike.val();
         }
     }
 }

@@ -1,15 +1,7 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
-use flitforge_spec::config::MAX_PORTS;
-use flitforge_spec::registers::WORDS_PER_SET;
-
 use super::debtors::Debtors;
 use super::records::Payment;
-use crate::common::{Counters, count_width};
-use crate::fields::{TableFields, Tenant};
-use crate::management::{Access, DONE, Reply, number};
-
-const WORD_BITS: usize = clog2(WORDS_PER_SET);
+use crate::common::Counters;
+use crate::prelude::*;
 
 // Whose tenant is sought among the debtors'.
 const OLDEST: usize = 0;
@@ -51,12 +43,6 @@ pub struct Debts {
     mixed: Reg<Word>,
     has_released: Reg<Bit>,
     has_timed_out: Reg<Bit>,
-    reset_member: Signal<Local, Word>,
-    owing: Signal<Local, Word>,
-    payer: Signal<Local, Word>,
-    offset: Signal<Local, Word>,
-    _ports: usize,
-    _owed_width: usize,
 }
 
 impl Debts {
@@ -74,75 +60,54 @@ impl Debts {
             grace: Counters::new(ports, slots),
             debtors: Debtors::new(config, EMPTIED + 1),
             mixed: Reg::zeroed(ports),
-            _ports: ports,
-            _owed_width: count_width(most_owed),
             ..Self::default()
         }
     }
 }
 
-/// What each member owes, and for which tenant that makes it suspect.
 #[exportable]
 impl Logic for Debts {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, mixed, has_released, has_timed_out);
-        clock!(self, clock, owed, grace, debtors);
+        let ports = self.missing.width();
+        let access = self.access.val();
+        let payment = self.payment.val();
+        let mixed = self.mixed.q.val();
+        let in_debt = self.owed.positive.val();
         self.has_released.d.next = self.released.val();
         self.has_timed_out.d.next = self.timed_out.val();
         self.debtors.sought[OLDEST].next = self.oldest_tenant.val();
         self.debtors.sought[WALKING].next = self.walking_tenant.val();
-        self.debtors.sought[PAYING].next = self.payment.val().tenant;
+        self.debtors.sought[PAYING].next = payment.tenant;
         self.debtors.sought[EMPTIED].next = self.emptied_tenant.val();
-        self.oldest_suspects.next =
-            self.owed.positive.val() & (self.mixed.q.val() | self.debtors.found[OLDEST].val());
-        self.walking_suspects.next =
-            self.owed.positive.val() & (self.mixed.q.val() | self.debtors.found[WALKING].val());
+        self.oldest_suspects.next = in_debt & (mixed | self.debtors.found[OLDEST].val());
+        self.walking_suspects.next = in_debt & (mixed | self.debtors.found[WALKING].val());
 
-        self.reset_member.next = bit_cast_to(0, self._ports).replace_bit(
-            self.access.val().data.get_value_member().index(),
-            self.access.val().write & (self.access.val().register.index() == number::MEMBER_RESET),
-        );
-        self.grace.load.next = self.gone.val() | self.reset_member.val();
+        let reset_member = Word::zero(ports)
+            .replace_bit(access.data.member().index(), access.writes(number::MEMBER_RESET));
+        let pardoned = self.gone.val() | reset_member;
+        self.grace.load.next = pardoned;
         self.grace.value.next = self.walks.val();
-        self.grace.up.next = bit_cast_to(0, self._ports);
-        self.grace.down.next = bit_cast_to(0, self._ports);
-        if self.has_released.q.val() {
-            self.grace.down.next = !self.grace.load.next;
-        }
+        self.grace.up.next = Word::zero(ports);
+        self.grace.down.next = (!pardoned).only_if(self.has_released.q.val());
 
-        self.owed.value.next = bit_cast_to(0, self._owed_width);
-        self.owed.load.next = self.grace.load.next;
-        self.owed.up.next = bit_cast_to(0, self._ports);
-        if self.has_timed_out.q.val() & self.oldest_has_ports.val() {
-            self.owed.up.next =
-                self.missing.val() & !self.owed.load.next & !self.grace.positive.val();
-        }
-        if self.emptied.val() {
-            self.owed.load.next =
-                self.owed.load.next | (self.debtors.found[EMPTIED].val() & !self.mixed.q.val());
-        }
-        self.owing.next = self.owed.positive.val() & !self.owed.load.next;
-        self.debtors.members.next = self.owed.up.next & !self.owing.val();
+        let has_debtors = self.has_timed_out.q.val() & self.oldest_has_ports.val();
+        let incurring =
+            (self.missing.val() & !pardoned & !self.grace.positive.val()).only_if(has_debtors);
+        let cleared =
+            pardoned | (self.debtors.found[EMPTIED].val() & !mixed).only_if(self.emptied.val());
+        self.owed.value.next = Word::zero(self.owed.value.width());
+        self.owed.load.next = cleared;
+        self.owed.up.next = incurring;
+
+        let owing = in_debt & !cleared;
+        self.debtors.members.next = incurring & !owing;
         self.debtors.tenant.next = self.oldest_tenant.val();
-        self.mixed.d.next = self.owing.val()
-            & (self.mixed.q.val() | (self.owed.up.next & !self.debtors.found[OLDEST].val()));
+        self.mixed.d.next = owing & (mixed | (incurring & !self.debtors.found[OLDEST].val()));
 
-        self.payer.next = bit_cast_to(0, self._ports)
-            .replace_bit(self.payment.val().member.index(), self.payment.val().valid);
-        self.owed.down.next = self.payer.val()
-            & self.owing.val()
-            & (self.mixed.q.val() | self.debtors.found[PAYING].val());
-        if self.payment.val().tenant == self.oldest_tenant.val() {
-            self.owed.down.next = self.owed.down.next | (self.payer.val() & self.owed.up.next);
-        }
-
-        self.offset.next =
-            bit_cast_to(self.access.val().entry.get_bits::<WORD_BITS>(0), clog2(MAX_PORTS)) << 5;
-        self.reply.next = 0.into();
-        if self.access.val().read & (self.access.val().register.index() == number::SUSPECTS) {
-            self.reply.next =
-                self.owed.positive.val().get_bits::<33>(self.offset.val().index()) | DONE;
-        }
+        let payer = Word::zero(ports).replace_bit(payment.member.index(), payment.valid);
+        let pays_at_once = (payer & incurring).only_if(payment.tenant == self.oldest_tenant.val());
+        self.owed.down.next =
+            (payer & owing & (mixed | self.debtors.found[PAYING].val())) | pays_at_once;
+        self.reply.next = access.reply(number::SUSPECTS, in_debt >> access.offset_in_set());
     }
 }

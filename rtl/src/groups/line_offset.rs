@@ -1,6 +1,5 @@
-use flitforge_hdl::prelude::*;
-
 use super::records::{LINE_BITS, Line, MemberCount};
+use crate::prelude::*;
 
 /// The line that lies `offset` after `first` in the ring of lines, within the cycle.
 #[derive(Default, LogicBlock, Simulate)]
@@ -9,7 +8,6 @@ pub struct LineOffset {
     /// At most the size of the ring.
     pub offset: Signal<In, MemberCount>,
     pub line: Signal<Out, Line>,
-    sum: Signal<Local, Word>,
     _lines: usize,
 }
 
@@ -19,16 +17,12 @@ impl LineOffset {
     }
 }
 
-/// Adds, modulo the number of lines.
-#[exportable]
+#[exportable(inline)]
 impl Logic for LineOffset {
-    #[hdl_gen]
     fn update(&mut self) {
-        self.sum.next = bit_cast_to(self.first.val(), LINE_BITS + 1)
+        let sum = bit_cast_to(self.first.val(), LINE_BITS + 1)
             + bit_cast_to(self.offset.val(), LINE_BITS + 1);
-        if self.sum.val() >= self._lines {
-            self.sum.next = self.sum.val() - self._lines;
-        }
-        self.line.next = self.sum.val().get_bits::<LINE_BITS>(0);
+        let wrapped = if sum >= self._lines { sum - self._lines } else { sum };
+        self.line.next = wrapped.get_bits::<LINE_BITS>(0);
     }
 }

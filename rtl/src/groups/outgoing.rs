@@ -1,7 +1,5 @@
-use flitforge_hdl::prelude::*;
-
-use crate::common::count_width;
 use crate::crossbar::MULTICAST_PACKETS;
+use crate::prelude::*;
 
 const WIDTH: usize = count_width(MULTICAST_PACKETS);
 
@@ -42,16 +40,14 @@ impl Outgoing {
 /// Remembers the members of the latest requests, in two generations.
 #[exportable]
 impl Logic for Outgoing {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, in_input, recent, older, to_leave, crossing);
         self.members.next = self.recent.q.val() | self.older.q.val();
         self.in_input.d.next = self.in_input.q.val() + self.opens.val() - self.leaves.val();
-        self.recent.d.next = self.recent.q.val() | self.addressed.val();
+        self.recent.d.next |= self.addressed.val();
         if self.to_leave.q.val().any() {
-            self.to_leave.d.next = self.to_leave.q.val() - self.leaves.val();
+            self.to_leave.d.next -= self.leaves.val();
         } else {
-            self.crossing.d.next = self.crossing.q.val() + 1;
+            self.crossing.d.next += 1;
             if self.crossing.q.val().all() {
                 self.older.d.next = self.recent.q.val();
                 self.recent.d.next = self.addressed.val();

@@ -1,7 +1,7 @@
-use flitforge_hdl::prelude::*;
 use flitforge_spec::packet::PATIENCE_FACTOR;
 
-use crate::common::{Timer, count_width};
+use crate::common::Timer;
+use crate::prelude::*;
 
 const FACTOR_BITS: usize = clog2(PATIENCE_FACTOR as usize);
 
@@ -31,7 +31,6 @@ pub struct Patience {
     has_run_out: Reg<Bit>,
     /// How many of the requests were under way when a trunk failed, and may have lost a copy.
     exposed: Reg<Word>,
-    awaited: Signal<Local, Word>,
 }
 
 impl Patience {
@@ -47,32 +46,27 @@ impl Patience {
     }
 }
 
-/// Extends a group request's time-out for a switch that is busy.
 #[exportable]
 impl Logic for Patience {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, phase, has_run_out, exposed);
-        clock!(self, clock, silence, total);
-        self.awaited.next = self.missing.val() & self.switches.val();
-        self.silence.limit.next = self.timeout.val();
+        let is_waiting = self.is_waiting.val();
+        let awaited = self.missing.val() & self.switches.val();
+        share!(limit = self.timeout.val() => silence, total);
         self.silence.run.next = self.minds_silence.val() & !self.output_stalls.val();
-        self.silence.restart.next =
-            !self.is_waiting.val() | (self.awaited.val() & self.busy.val()).any();
-        self.total.limit.next = self.timeout.val();
-        self.phase.d.next = self.phase.q.val() + 1;
+        self.silence.restart.next = !is_waiting | (awaited & self.busy.val()).any();
+        self.phase.d.next += 1;
         self.total.run.next = self.phase.q.val().all();
-        self.total.restart.next = !self.is_waiting.val();
-        self.has_run_out.d.next = self.is_waiting.val()
-            & (self.has_run_out.q.val() | self.silence.expired.val() | self.total.expired.val());
+        self.total.restart.next = !is_waiting;
+        self.has_run_out.d.next =
+            is_waiting & (self.has_run_out.q.val() | gather!(silence.expired, total.expired));
 
         if self.trunk_fails.val() {
             self.exposed.d.next = self.slots_held.val();
         }
         if self.released.val() & self.exposed.d.next.any() {
-            self.exposed.d.next = self.exposed.d.next - 1;
+            self.exposed.d.next -= 1;
         }
-        self.lasts.next = self.awaited.val().any()
+        self.lasts.next = awaited.any()
             & self.has_ports.val()
             & !self.has_run_out.q.val()
             & !self.exposed.q.val().any();

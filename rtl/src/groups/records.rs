@@ -1,11 +1,10 @@
 //! What the engine's blocks pass to each other.
 
-use flitforge_hdl::prelude::*;
-use flitforge_spec::packet::{GROUP_SLOTS, header, stamp};
+use flitforge_spec::packet::{GROUP_SLOTS, stamp};
 use flitforge_spec::registers::fields::BOOT_NUMBER;
 
 use crate::alu::{DataTypeCode, OperationCode, Position};
-use crate::fields::{EndpointId, Length, PortNumber, Stamp, StampField, Tag, Tenant};
+use crate::prelude::*;
 use crate::routing::HASH_BITS;
 
 pub const SLOT_BITS: usize = clog2(GROUP_SLOTS);
@@ -97,19 +96,7 @@ pub struct FoldStep {
 }
 
 /// A request that takes a slot, in one cycle.
-#[derive(Default, LogicInterface, Pins)]
-pub struct Opening {
-    pub valid: Signal<In, Bit>,
-    pub request: Signal<In, Request>,
-    pub booking: Signal<In, Booking>,
-    pub stamp: Signal<In, Stamp>,
-    pub addressing: Signal<In, Addressing>,
-    pub members: Signal<In, Word>,
-}
-
-/// The other end of [`Opening`].
-#[derive(Default, LogicInterface, Pins)]
-#[join = "Opening"]
+#[bundle(Opening)]
 pub struct OpeningOut {
     pub valid: Signal<Out, Bit>,
     pub request: Signal<Out, Request>,
@@ -119,7 +106,7 @@ pub struct OpeningOut {
     pub members: Signal<Out, Word>,
 }
 
-impl Opening {
+impl OpeningOut {
     pub fn new(ports: usize) -> Self {
         Self { members: word(ports), ..Self::default() }
     }

@@ -1,6 +1,5 @@
-use flitforge_hdl::prelude::*;
-
-use super::Neighbour;
+use super::settings::Neighbour;
+use crate::prelude::*;
 
 /// What a port knows of the member that it leads to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
@@ -17,30 +16,19 @@ pub struct Presence {
 }
 
 /// Sets of members, as they were in the last cycle.
-#[derive(Default, LogicInterface, Pins)]
-pub struct Roll {
-    /// All their ports are down and empty.
-    pub gone: Signal<In, Word>,
-    /// The endpoints whose answers cannot come in.
-    pub blocked: Signal<In, Word>,
-    pub switches: Signal<In, Word>,
-    pub busy: Signal<In, Word>,
-    /// A port that faces a switch has just gone down.
-    pub trunk_fails: Signal<In, Bit>,
-}
-
-/// The other end of [`Roll`].
-#[derive(Default, LogicInterface, Pins)]
-#[join = "Roll"]
+#[bundle(Roll)]
 pub struct RollOut {
+    /// All their ports are down and empty.
     pub gone: Signal<Out, Word>,
+    /// The endpoints whose answers cannot come in.
     pub blocked: Signal<Out, Word>,
     pub switches: Signal<Out, Word>,
     pub busy: Signal<Out, Word>,
+    /// A port that faces a switch has just gone down.
     pub trunk_fails: Signal<Out, Bit>,
 }
 
-impl Roll {
+impl RollOut {
     pub fn new(members: usize) -> Self {
         Self {
             gone: word(members),
@@ -64,73 +52,45 @@ pub struct RollCall {
     busy: Reg<Word>,
     trunks_up: Reg<Word>,
     trunk_fails: Reg<Bit>,
-    port: Signal<Local, Presence>,
-    neighbour: Signal<Local, Neighbour>,
-    member: Signal<Local, Word>,
-    known: Signal<Local, Word>,
-    reachable: Signal<Local, Word>,
-    _ports: usize,
 }
 
 impl RollCall {
     pub fn new(ports: usize) -> Self {
         Self {
             ports: many(ports, Signal::default),
-            roll: RollOut {
-                gone: word(ports),
-                blocked: word(ports),
-                switches: word(ports),
-                busy: word(ports),
-                ..RollOut::default()
-            },
+            roll: RollOut::new(ports),
             gone: Reg::zeroed(ports),
             blocked: Reg::zeroed(ports),
             switches: Reg::zeroed(ports),
             busy: Reg::zeroed(ports),
             trunks_up: Reg::zeroed(ports),
-            _ports: ports,
             ..Self::default()
         }
     }
 }
 
-/// Says which members are switches, which are busy, and which cannot be reached.
 #[exportable]
 impl Logic for RollCall {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, gone, blocked, switches, busy, trunks_up, trunk_fails);
-        self.known.next = bit_cast_to(0, self._ports);
-        self.reachable.next = bit_cast_to(0, self._ports);
-        self.switches.d.next = bit_cast_to(0, self._ports);
-        self.busy.d.next = bit_cast_to(0, self._ports);
-        self.blocked.d.next = bit_cast_to(0, self._ports);
-        for p in 0..self._ports {
-            self.port.next = self.ports[p].val();
-            self.neighbour.next = self.port.val().neighbour;
-            self.member.next = bit_cast_to(0, self._ports)
-                .replace_bit(self.neighbour.val().member.index(), self.neighbour.val().valid);
-            self.known.next = self.known.val() | self.member.val();
-            if self.port.val().is_blocked {
-                self.blocked.d.next = self.blocked.d.next | self.member.val();
-            }
-            if !self.port.val().is_down | !self.port.val().is_empty {
-                self.reachable.next = self.reachable.val() | self.member.val();
-            }
-            if self.neighbour.val().is_switch {
-                self.switches.d.next = self.switches.d.next | self.member.val();
-            }
-            if self.port.val().is_busy | self.port.val().is_blocked {
-                self.busy.d.next = self.busy.d.next | self.member.val();
-            }
-            self.trunks_up.d.next = self.trunks_up.d.next.replace_bit(
-                p,
-                self.neighbour.val().valid
-                    & self.neighbour.val().is_switch
-                    & !self.port.val().is_down,
-            );
+        let mut known = Word::zero(self.ports.len());
+        let mut reachable = known;
+        self.switches.d.next = known;
+        self.busy.d.next = known;
+        self.blocked.d.next = known;
+        for (p, presence) in self.ports.iter().enumerate() {
+            let port = presence.val();
+            let neighbour = port.neighbour;
+            let member =
+                Word::zero(self.ports.len()).replace_bit(neighbour.member.index(), neighbour.valid);
+            known |= member;
+            reachable |= member.only_if(!port.is_down | !port.is_empty);
+            self.blocked.d.next |= member.only_if(port.is_blocked);
+            self.switches.d.next |= member.only_if(neighbour.is_switch);
+            self.busy.d.next |= member.only_if(port.is_busy | port.is_blocked);
+            let is_up = neighbour.valid & neighbour.is_switch & !port.is_down;
+            self.trunks_up.d.next = self.trunks_up.d.next.replace_bit(p, is_up);
         }
-        self.gone.d.next = self.known.val() & !self.reachable.val();
+        self.gone.d.next = known & !reachable;
         self.trunk_fails.d.next = (self.trunks_up.q.val() & !self.trunks_up.d.next).any();
 
         self.roll.gone.next = self.gone.q.val();

@@ -1,10 +1,8 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
 use flitforge_spec::registers::fields;
 
 use super::records::Boot;
-use crate::fields::{PortNumber, TableFields};
-use crate::management::{Access, Counter, Reply, Setting, number};
+use crate::prelude::*;
+use crate::registers::{Counter, Setting};
 
 pub type Limit = Bits<{ fields::LIMIT.width }>;
 
@@ -45,45 +43,28 @@ impl Settings {
             timeout_setting: Setting::new(config, number::GROUP_TIMEOUT),
             limit_setting: Setting::new(config, number::REDUCTION_LIMIT),
             boot_setting: Setting::new(config, number::BOOT),
-            timeouts: Counter::new(number::GROUP_TIMEOUTS, 1),
-            strays: Counter::new(number::STRAY_ANSWERS, 1),
+            timeouts: Counter::new(number::GROUP_TIMEOUTS),
+            strays: Counter::new(number::STRAY_ANSWERS),
             ..Self::default()
         }
     }
 }
 
-/// A port's registers for group requests.
 #[exportable]
 impl Logic for Settings {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, has_set_timeout);
-        clock!(self, clock, neighbour_setting, timeout_setting, limit_setting, boot_setting);
-        clock!(self, clock, timeouts, strays);
-        self.neighbour_setting.access.next = self.access.val();
-        self.timeout_setting.access.next = self.access.val();
-        self.limit_setting.access.next = self.access.val();
-        self.boot_setting.access.next = self.access.val();
-        self.timeouts.access.next = self.access.val();
-        self.strays.access.next = self.access.val();
-        self.reply.next = self.neighbour_setting.reply.val()
-            | self.timeout_setting.reply.val()
-            | self.limit_setting.reply.val()
-            | self.boot_setting.reply.val()
-            | self.timeouts.reply.val()
-            | self.strays.reply.val();
-
-        self.neighbour.next.member = self.neighbour_setting.value.val().get_value_member();
-        self.neighbour.next.valid = self.neighbour_setting.value.val().get_value_valid().any();
-        self.neighbour.next.is_switch = self.neighbour_setting.value.val().get_value_switch().any();
+        share!(access, reply =>
+            neighbour_setting, timeout_setting, limit_setting, boot_setting, timeouts, strays);
+        let neighbour = self.neighbour_setting.value.val();
+        self.neighbour.next.member = neighbour.member();
+        self.neighbour.next.valid = neighbour.valid().any();
+        self.neighbour.next.is_switch = neighbour.switch().any();
         self.timeout.next = self.timeout_setting.value.val();
-        if self.access.val().write & (self.access.val().register.index() == number::GROUP_TIMEOUT) {
-            self.has_set_timeout.d.next = true;
-        }
+        self.has_set_timeout.d.next |= self.access.val().writes(number::GROUP_TIMEOUT);
         self.timeout_is_set.next = self.has_set_timeout.q.val();
-        self.limit.next = self.limit_setting.value.val().get_value_limit();
-        self.boot.next = self.boot_setting.value.val().get_value_boot_number();
-        self.timeouts.events[0].next = self.timed_out.val();
-        self.strays.events[0].next = self.stray.val();
+        self.limit.next = self.limit_setting.value.val().limit();
+        self.boot.next = self.boot_setting.value.val().boot_number();
+        self.timeouts.events.next = self.timed_out.val();
+        self.strays.events.next = self.stray.val();
     }
 }

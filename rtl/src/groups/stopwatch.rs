@@ -1,10 +1,6 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
-
 use super::records::Cycle;
-use crate::common::count_width;
 use crate::crossbar::MULTICAST_PACKETS;
+use crate::prelude::*;
 
 const WIDTH: usize = count_width(MULTICAST_PACKETS);
 
@@ -31,8 +27,6 @@ pub struct Stopwatch {
     without_ticket: Reg<Word>,
     /// The members that have been asked since the home last had no request.
     asked: Reg<Word>,
-    copies_wait: Signal<Local, Bit>,
-    _ports: usize,
     _isolates: bool,
 }
 
@@ -45,40 +39,32 @@ impl Stopwatch {
             level: word(WIDTH),
             without_ticket: Reg::zeroed(WIDTH),
             asked: Reg::zeroed(ports),
-            _ports: ports,
             _isolates: config.has(Feature::Isolation),
             ..Self::default()
         }
     }
 }
 
-/// Counts the cycles that count toward a group request's time-out.
 #[exportable]
 impl Logic for Stopwatch {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, count, is_stopped, without_ticket, asked);
-        self.without_ticket.d.next =
-            self.without_ticket.q.val() + self.queued.val() - self.ticket.val();
-        self.copies_wait.next = self.level.val() > self.without_ticket.q.val();
-        self.asked.d.next = bit_cast_to(0, self._ports);
-        if self.has_requests.val() {
-            self.asked.d.next = self.asked.q.val() | self.addressed.val();
-        }
+        let without_ticket = self.without_ticket.q.val();
+        self.without_ticket.d.next = without_ticket + self.queued.val() - self.ticket.val();
+        self.asked.d.next =
+            (self.asked.q.val() | self.addressed.val()).only_if(self.has_requests.val());
 
         self.is_stopped.d.next = self.output_stalls.val();
         if self._isolates {
+            let copies_wait = self.level.val() > without_ticket;
             // Behind a trunk, the cause may be another tenant's.
-            if self.copies_wait.val() & (self.faces_switch.val() | self.awaits_switch.val()) {
-                self.is_stopped.d.next = true;
-            }
+            let trunk_is_slow = copies_wait & (self.faces_switch.val() | self.awaits_switch.val());
             // Not where tenants share the home: a member could hold it by blocking itself.
-            if (self.asked.q.val() & self.blocked.val()).any() & !self.faces_switch.val() {
-                self.is_stopped.d.next = true;
-            }
+            let member_is_blocked =
+                (self.asked.q.val() & self.blocked.val()).any() & !self.faces_switch.val();
+            self.is_stopped.d.next |= trunk_is_slow | member_is_blocked;
         }
         if !self.is_stopped.q.val() {
-            self.count.d.next = self.count.q.val() + 1;
+            self.count.d.next += 1;
         }
         self.cycle.next = self.count.q.val();
     }

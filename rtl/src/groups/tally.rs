@@ -1,10 +1,6 @@
-use crate::ecc::{Health, Protection, Upset};
-use flitforge_hdl::prelude::*;
-use flitforge_spec::packet::header;
-
 use super::records::Slot;
-use crate::common::Table;
-use crate::fields::StatusCode;
+use crate::memory::Table;
+use crate::prelude::*;
 
 const STATUS_BITS: usize = header::STATUS.width;
 
@@ -46,11 +42,6 @@ pub struct Tally {
     viewed: Reg<Word>,
     looked_up: Reg<Bit>,
     oldest: Reg<Word>,
-    entry: Signal<Local, Word>,
-    oldest_entry: Signal<Local, Word>,
-    worst: Signal<Local, StatusCode>,
-    _ports: usize,
-    _slot_width: usize,
 }
 
 impl Tally {
@@ -68,8 +59,6 @@ impl Tally {
             has_entry: Reg::zeroed(slots),
             viewed: Reg::zeroed(slot_width),
             oldest: Reg::zeroed(slot_width),
-            _ports: ports,
-            _slot_width: slot_width,
             ..Self::default()
         }
     }
@@ -79,71 +68,53 @@ impl Tally {
 /// marks its entry as stale.
 #[exportable]
 impl Logic for Tally {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, waiting, has_entry, viewed, looked_up, oldest);
-        clock!(self, clock, for_answers, for_oldest);
-        self.for_answers.upset.next = self.upset.val();
-        self.for_oldest.upset.next = self.upset.val();
-        self.health.next = self.for_answers.health.val() | self.for_oldest.health.val();
+        share!(upset, health => for_answers, for_oldest);
+        let ports = self.answered.width();
+        let has_entry = self.has_entry.q.val();
+        let oldest = self.oldest.q.val();
+        let viewed = self.viewed.q.val();
+        share!(needed = has_entry.any() => for_answers, for_oldest);
 
-        self.oldest_entry.next = bit_cast_to(0, self._ports + STATUS_BITS);
-        self.for_oldest.in_use.next = self.has_entry.q.val().get_bit(self.oldest.q.val().index());
-        self.for_oldest.needed.next = self.has_entry.q.val().any();
-        if self.for_oldest.in_use.next {
-            self.oldest_entry.next = self.for_oldest.read_data.val();
-        }
-        self.oldest_answered.next = bit_cast_to(self.oldest_entry.val(), self._ports);
-        self.oldest_status.next = self.oldest_entry.val().get_bits::<STATUS_BITS>(self._ports);
+        self.for_oldest.in_use.next = has_entry.get_bit(oldest.index());
+        let oldest_entry = self.for_oldest.read_data.val().only_if(self.for_oldest.in_use.next);
+        self.oldest_answered.next = bit_cast_to(oldest_entry, ports);
+        self.oldest_status.next = oldest_entry.get_bits::<STATUS_BITS>(ports);
         if self.close.val() {
-            self.waiting.d.next =
-                self.waiting.q.val().replace_bit(self.oldest.q.val().index(), false);
+            self.waiting.d.next = self.waiting.q.val().replace_bit(oldest.index(), false);
         }
         if self.advance.val() {
-            self.oldest.d.next = self.oldest.q.val() + 1;
-            self.has_entry.d.next =
-                self.has_entry.q.val().replace_bit(self.oldest.q.val().index(), false);
+            self.oldest.d.next = oldest + 1;
+            self.has_entry.d.next = has_entry.replace_bit(oldest.index(), false);
         }
+        self.oldest_gains.next = self.record.val() & (viewed == oldest);
         // Each read counts an error anew, so it reads only what has changed.
-        self.oldest_gains.next = self.record.val() & (self.viewed.q.val() == self.oldest.q.val());
-        self.for_oldest.read.next = self.advance.val() | self.oldest_gains.val();
-        self.for_oldest.read_address.next = self.oldest.d.next;
+        self.for_oldest.read_if(self.advance.val() | self.oldest_gains.val(), self.oldest.d.next);
 
-        self.for_answers.read.next = self.lookup.val();
-        self.for_answers.read_address.next =
-            bit_cast_to(self.looked_up_slot.val(), self._slot_width);
+        self.for_answers.read_if(
+            self.lookup.val(),
+            bit_cast_to(self.looked_up_slot.val(), self.viewed.width()),
+        );
+        self.looked_up.d.next = self.lookup.val();
         if self.lookup.val() {
             self.viewed.d.next = self.for_answers.read_address.next;
         }
-        self.waits.next = self.waiting.q.val().get_bit(self.viewed.q.val().index())
-            & !(self.close.val() & (self.viewed.q.val() == self.oldest.q.val()));
-        self.entry.next = bit_cast_to(0, self._ports + STATUS_BITS);
-        self.looked_up.d.next = self.lookup.val();
-        self.for_answers.in_use.next = false;
-        self.for_answers.needed.next = self.has_entry.q.val().any();
-        if self.has_entry.q.val().get_bit(self.viewed.q.val().index()) {
-            self.for_answers.in_use.next = self.looked_up.q.val();
-            self.entry.next = self.for_answers.read_data.val();
-        }
-        self.answered.next = bit_cast_to(self.entry.val(), self._ports);
-        self.worst.next = self.entry.val().get_bits::<STATUS_BITS>(self._ports);
-        if self.status.val() > self.worst.val() {
-            self.worst.next = self.status.val();
-        }
+        self.waits.next =
+            self.waiting.q.val().get_bit(viewed.index()) & !(self.close.val() & (viewed == oldest));
+        let is_written = has_entry.get_bit(viewed.index());
+        self.for_answers.in_use.next = is_written & self.looked_up.q.val();
+        let entry = self.for_answers.read_data.val().only_if(is_written);
+        self.answered.next = bit_cast_to(entry, ports);
 
-        self.for_answers.write.next = self.record.val();
-        self.for_answers.write_address.next = self.viewed.q.val();
-        self.for_answers.write_data.next =
-            bit_cast_to(
-                self.answered.val().replace_bit(self.member.val().index(), true),
-                self._ports + STATUS_BITS,
-            ) | (bit_cast_to(self.worst.val(), self._ports + STATUS_BITS) << self._ports);
-        self.for_oldest.write.next = self.for_answers.write.next;
-        self.for_oldest.write_address.next = self.for_answers.write_address.next;
-        self.for_oldest.write_data.next = self.for_answers.write_data.next;
+        let earlier = entry.get_bits::<STATUS_BITS>(ports);
+        let worst = if self.status.val() > earlier { self.status.val() } else { earlier };
+        let members = self.answered.val().replace_bit(self.member.val().index(), true);
+        let updated = bit_cast_to(members, ports + STATUS_BITS)
+            | (bit_cast_to(worst, ports + STATUS_BITS) << ports);
+        share!(write = self.record.val(), write_address = viewed => for_answers, for_oldest);
+        share!(write_data = updated => for_answers, for_oldest);
         if self.record.val() {
-            self.has_entry.d.next =
-                self.has_entry.d.next.replace_bit(self.viewed.q.val().index(), true);
+            self.has_entry.d.next = self.has_entry.d.next.replace_bit(viewed.index(), true);
         }
         if self.open.val() {
             self.waiting.d.next =

@@ -1,7 +1,5 @@
-use flitforge_hdl::prelude::*;
-
-use crate::fields::{TENANT_BITS, Tenant};
-use crate::management::Access;
+use crate::prelude::*;
+use crate::registers::WORD_BITS;
 
 /// Which tenants have a partition. It follows the writes to that table, whose one read port is busy.
 #[derive(Default, LogicBlock, Simulate)]
@@ -27,23 +25,18 @@ impl Tenancies {
     }
 }
 
-/// A bit for each tenant, which says that its partition is not empty.
 #[exportable]
 impl Logic for Tenancies {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, housed, was_emptied, last_written);
+        let housed = self.housed.q.val();
         if self.stores.val() {
-            self.last_written.d.next = self.access.val().entry.get_bits::<TENANT_BITS>(2);
-            self.housed.d.next = self
-                .housed
-                .q
-                .val()
-                .replace_bit(self.last_written.d.next.index(), self.stores_ports.val());
+            let owner = self.access.val().entry.get_bits::<TENANT_BITS>(WORD_BITS);
+            self.last_written.d.next = owner;
+            self.housed.d.next = housed.replace_bit(owner.index(), self.stores_ports.val());
         }
         self.was_emptied.d.next = self.stores.val() & !self.stores_ports.val();
         self.emptied.next = self.was_emptied.q.val();
         self.written.next = self.last_written.q.val();
-        self.has_ports.next = self.housed.q.val().get_bit(self.tenant.val().index());
+        self.has_ports.next = housed.get_bit(self.tenant.val().index());
     }
 }

@@ -1,12 +1,7 @@
-use crate::ecc::{Health, Upset};
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
-
-use super::records::{Addressing, Opening};
+use super::records::{Addressing, Opening, OpeningOut};
 use crate::common::Lowest;
-use crate::fields::{DENIED, NO_ROUTE, OK, Stamp, StatusCode, TENANT_BITS, TIMEOUT, Tenant};
-use crate::management::{Access, PortSetTable, Reply, number};
+use crate::prelude::*;
+use crate::registers::ManagedTable;
 use crate::routing::PortPicker;
 
 /// A member whose link is being looked up.
@@ -36,7 +31,7 @@ pub struct Walker {
     /// The member that is being visited, unless the request is sure to be refused.
     pub addressed: Signal<Out, Word>,
     /// The access stores a partition, and that has ports.
-    pub stores_partition: Signal<Out, Bit>,
+    pub stores: Signal<Out, Bit>,
     pub stores_ports: Signal<Out, Bit>,
     /// High once for each request.
     pub done: Signal<Out, Bit>,
@@ -48,154 +43,110 @@ pub struct Walker {
     pub health: Signal<Out, Health>,
 
     active: Reg<Bit>,
-    remaining: Reg<Word>,
-    addressing: Reg<Addressing>,
-    walking_stamp: Reg<Stamp>,
+    remaining: DataReg<Word>,
+    addressing: DataReg<Addressing>,
+    walking_stamp: DataReg<Stamp>,
     next_member: Lowest,
     picker: PortPicker,
-    /// One, in a chip with isolation.
-    partitions: Vec<PortSetTable>,
+    partitions: Option<ManagedTable<Word>>,
     picking: Reg<Visit>,
-    picking_stamp: Reg<Stamp>,
+    picking_stamp: DataReg<Stamp>,
     picked: Reg<Visit>,
-    picked_stamp: Reg<Stamp>,
+    picked_stamp: DataReg<Stamp>,
     links: Reg<Word>,
     lacks_link: Reg<Bit>,
     met_suspect: Reg<Bit>,
-    visits: Signal<Local, Bit>,
-    is_last: Signal<Local, Bit>,
-    reachable: Signal<Local, Bit>,
-    _ports: usize,
-    _isolates: bool,
 }
 
 impl Walker {
     pub fn new(config: &Config) -> Self {
-        let ports = config.ports();
-        let isolates = config.has(Feature::Isolation);
+        let (ports, tenants) = (config.ports(), config.tenants());
+        let partitions = || ManagedTable::of_sets(config, number::PARTITION, tenants, TENANT_BITS);
         Self {
-            partitions: many(isolates.into(), || {
-                PortSetTable::new(config, number::PARTITION, config.tenants(), TENANT_BITS)
-            }),
-            _isolates: isolates,
-            opening: Opening::new(ports),
+            partitions: config.has(Feature::Isolation).then(partitions),
+            opening: OpeningOut::new(ports).into(),
             outputs: word(ports),
             suspects: word(ports),
             addressed: word(ports),
-            remaining: Reg::data(ports),
-            addressing: Reg::without_reset(Addressing::default()),
-            walking_stamp: Reg::without_reset(Stamp::default()),
+            remaining: DataReg::data(ports),
             next_member: Lowest::new(ports),
             picker: PortPicker::new(config, number::MEMBER, ports, Word::index_width(ports)),
-            picking_stamp: Reg::without_reset(Stamp::default()),
-            picked_stamp: Reg::without_reset(Stamp::default()),
             links: Reg::zeroed(ports),
-            _ports: ports,
             ..Self::default()
         }
     }
 }
 
-/// Turns a request's members into the outputs for its copies, one member a cycle.
 #[exportable]
 impl Logic for Walker {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, active, remaining, addressing, walking_stamp, picking);
-        dff_setup!(
-            self,
-            clock,
-            picking_stamp,
-            picked,
-            picked_stamp,
-            links,
-            lacks_link,
-            met_suspect
-        );
-        clock!(self, clock, picker);
-        self.picker.upset.next = self.upset.val();
-        self.health.next = self.picker.health.val();
-
+        share!(upset, health => picker, partitions);
         // The port answers reads of the other tables from its own copies, so only `MEMBER` is read here.
-        self.picker.access.next = self.access.val();
-        self.picker.access.next.read =
-            self.access.val().read & (self.access.val().register.index() == number::MEMBER);
+        let is_read = self.access.val().reads(number::MEMBER);
+        share!(access = Access { read: is_read, ..self.access.val() } => picker, partitions);
         self.reply.next = self.picker.reply.val();
 
-        self.next_member.bits.next = self.remaining.q.val();
-        self.is_last.next = self.remaining.q.val() == self.next_member.one_hot.val();
-        self.visits.next = self.active.q.val()
-            & !(self.access.val().read & (self.access.val().register.index() == number::MEMBER));
-        self.ready.next = !self.active.q.val() | (self.visits.val() & self.is_last.val());
+        let remaining = self.remaining.q.val();
+        let addressing = self.addressing.q.val();
+        self.next_member.bits.next = remaining;
+        let last = remaining == self.next_member.one_hot.val();
+        let visits = self.active.q.val() & !is_read;
+        self.ready.next = !self.active.q.val() | (visits & last);
         self.active.d.next = self.opening.valid.val() | !self.ready.val();
         if self.opening.valid.val() {
             self.remaining.d.next = self.opening.members.val();
             self.addressing.d.next = self.opening.addressing.val();
             self.walking_stamp.d.next = self.opening.stamp.val();
-        } else if self.visits.val() {
-            self.remaining.d.next = self.remaining.q.val() & self.next_member.above.val();
+        } else if visits {
+            self.remaining.d.next &= self.next_member.above.val();
         }
-        self.picker.lookup.next = self.visits.val();
+        self.picker.lookup.next = visits;
         self.picker.index.next = self.next_member.index.val();
-        self.picker.hash.next = self.addressing.q.val().hash.into();
-        self.picking.d.next.valid = self.visits.val();
-        self.picking.d.next.has_member = self.remaining.q.val().any();
-        self.picking.d.next.is_suspect = (self.remaining.q.val() & self.suspects.val()).any();
-        self.addressed.next = bit_cast_to(0, self._ports);
-        if self.visits.val() & !(self.remaining.q.val() & self.suspects.val()).any() {
-            self.addressed.next = self.next_member.one_hot.val();
-        }
-        self.picking.d.next.last = self.is_last.val();
-        self.picking.d.next.tenant = self.addressing.q.val().tenant;
+        self.picker.hash.next = addressing.hash.into();
+        let is_suspect = (remaining & self.suspects.val()).any();
+        self.addressed.next = self.next_member.one_hot.val().only_if(visits & !is_suspect);
+        self.tenant.next = addressing.tenant.only_if(self.partitions.is_some());
+        self.picking.d.next = Visit {
+            valid: visits,
+            has_member: remaining.any(),
+            is_suspect,
+            last,
+            tenant: addressing.tenant,
+        };
         self.picking_stamp.d.next = self.walking_stamp.q.val();
-
         self.picked.d.next = self.picking.q.val();
         self.picked_stamp.d.next = self.picking_stamp.q.val();
 
-        self.done.next = self.picked.q.val().valid & self.picked.q.val().last;
+        let picked = self.picked.q.val();
+        self.done.next = picked.valid & picked.last;
         self.stamp.next = self.picked_stamp.q.val();
-        self.reachable.next =
-            !self.lacks_link.q.val() & self.picked.q.val().has_member & self.picker.found.val();
-        self.outputs.next = bit_cast_to(0, self._ports);
-        if self.reachable.val() {
-            self.outputs.next =
-                self.links.q.val().replace_bit(self.picker.port.val().index(), true);
-        }
-        if self.done.val() {
-            self.links.d.next = bit_cast_to(0, self._ports);
-            self.lacks_link.d.next = false;
-            self.met_suspect.d.next = false;
-        } else if self.picked.q.val().valid {
-            self.links.d.next = self.outputs.val();
-            self.lacks_link.d.next = !self.reachable.val();
-            self.met_suspect.d.next = self.met_suspect.q.val() | self.picked.q.val().is_suspect;
+        let reachable = !self.lacks_link.q.val() & picked.has_member & self.picker.found.val();
+        let chosen =
+            self.links.q.val().replace_bit(self.picker.port.val().index(), true).only_if(reachable);
+        let has_suspect = self.met_suspect.q.val() | picked.is_suspect;
+        if picked.valid {
+            self.links.d.next = chosen.only_if(!picked.last);
+            self.lacks_link.d.next = !picked.last & !reachable;
+            self.met_suspect.d.next = !picked.last & has_suspect;
         }
 
-        self.status.next = OK.into();
-        if !self.reachable.val() {
-            self.status.next = NO_ROUTE.into();
-        } else if self.met_suspect.q.val() | self.picked.q.val().is_suspect {
-            self.status.next = TIMEOUT.into();
-        }
-        self.tenant.next = 0.into();
-        self.stores_partition.next = false;
+        self.status.next = if !reachable {
+            NO_ROUTE.into()
+        } else if has_suspect {
+            TIMEOUT.into()
+        } else {
+            OK.into()
+        };
+        self.stores.next = false;
         self.stores_ports.next = false;
-        if self._isolates {
-            self.tenant.next = self.addressing.q.val().tenant;
-            self.partitions[0].clock.next = self.clock.val();
-            self.partitions[0].upset.next = self.upset.val();
-            self.health.next = self.health.val() | self.partitions[0].health.val();
-            self.partitions[0].access.next = self.picker.access.next;
-            self.stores_partition.next = self.partitions[0].stores.val();
-            self.stores_ports.next = self.partitions[0].stores_ports.val();
-            self.partitions[0].lookup.next = self.picking.q.val().valid;
-            self.partitions[0].index.next = self.picking.q.val().tenant.into();
-            if (self.outputs.val() & !self.partitions[0].ports.val()).any() {
+        if let Some(partitions) = &mut self.partitions {
+            connect!(partitions.stores => self.stores);
+            connect!(partitions.stores_ports => self.stores_ports);
+            partitions.look_up_if(self.picking.q.val().valid, self.picking.q.val().tenant.into());
+            if (chosen & !partitions.entry.val()).any() {
                 self.status.next = DENIED.into();
             }
         }
-        if self.status.val() != OK {
-            self.outputs.next = bit_cast_to(0, self._ports);
-        }
+        self.outputs.next = chosen.only_if(self.status.val() == OK);
     }
 }

@@ -1,10 +1,6 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
-
 use super::stall_timer::StallTimer;
-use crate::fields::TableFields;
-use crate::management::{Access, DONE, Reply, Setting, number};
+use crate::prelude::*;
+use crate::registers::Setting;
 
 // A port's streams, as the bits of a set.
 pub const REQ_IN: usize = 0;
@@ -40,7 +36,6 @@ pub struct Connection {
     is_set: Reg<Bit>,
     timers: Vec<StallTimer>,
     is_cut_off: Reg<Bit>,
-    limit: Signal<Local, Bits<32>>,
     _isolates: bool,
 }
 
@@ -58,47 +53,33 @@ impl Connection {
 /// Cuts a port off. Each stream has a timer of its own, so that stalls in turn do not add up.
 #[exportable]
 impl Logic for Connection {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, is_set, is_cut_off);
-        clock!(self, clock, setting);
-        self.setting.access.next = self.access.val();
-        if self.access.val().write & (self.access.val().register.index() == number::STALL_TIMEOUT) {
-            self.is_set.d.next = true;
-        }
-        self.limit.next = self.setting.value.val();
-        if self.is_trunk.val() & !self.is_set.q.val() {
-            self.limit.next = 0.into();
-        }
-        self.reply.next = 0.into();
-        if (self.setting.reply.val() & DONE).any() {
-            self.reply.next = bit_cast::<33, 32>(self.limit.val()) | DONE;
-        }
+        share!(access => setting);
+        let access = self.access.val();
+        let conduct = self.conduct.val();
+        self.cut_off.next = self.is_cut_off.q.val();
+        self.is_set.d.next |= access.writes(number::STALL_TIMEOUT);
+        let limit = self.setting.value.val().only_if(!self.is_trunk.val() | self.is_set.q.val());
+        self.reply.next =
+            (bit_cast::<33, 32>(limit) | DONE).only_if((self.setting.reply.val() & DONE).any());
 
-        self.timed_out.next = false;
-        for s in 0..STREAMS {
-            self.timers[s].clock.next = self.clock.val();
-            self.timers[s].limit.next = self.limit.val();
-            self.timers[s].faces_endpoint.next = self._isolates && !self.is_trunk.val();
-            self.timers[s].cut_off.next = self.is_cut_off.q.val();
-            self.timers[s].stalled.next = self.conduct.val().stalls.get_bit(s);
-            self.timers[s].excused.next = self.conduct.val().excuses.get_bit(s);
-            self.timers[s].relieved.next = false;
-            self.timers[s].is_busy.next = self.conduct.val().moves.replace_bit(s, false).any();
-            self.timed_out.next = self.timed_out.val() | self.timers[s].expired.val();
+        share!(cut_off, limit = limit => timers);
+        for (stream, timer) in self.timers.iter_mut().enumerate() {
+            timer.faces_endpoint.next = self._isolates && !self.is_trunk.val();
+            timer.stalled.next = conduct.stalls.get_bit(stream);
+            timer.excused.next = conduct.excuses.get_bit(stream);
+            timer.relieved.next = stream == REQ_OUT && conduct.moves.get_bit(RSP_IN);
+            timer.is_busy.next = conduct.moves.replace_bit(stream, false).any();
         }
-        self.timers[REQ_OUT].relieved.next = self.conduct.val().moves.get_bit(RSP_IN);
+        self.timed_out.next = gather!(timers.expired);
 
-        self.connects.next = false;
-        if self.access.val().write & (self.access.val().register.index() == number::CONTROL) {
-            self.connects.next =
-                self.is_cut_off.q.val() & self.access.val().data.get_value_connect().any();
-            self.is_cut_off.d.next = self.access.val().data.get_value_cut_off().any()
-                | (self.is_cut_off.q.val() & !self.connects.val());
-        }
+        let is_commanded = access.writes(number::CONTROL);
+        self.connects.next = is_commanded & self.cut_off.val() & access.data.connect().any();
         if self.timed_out.val() | self.halted.val() {
             self.is_cut_off.d.next = true;
+        } else if is_commanded {
+            self.is_cut_off.d.next =
+                access.data.cut_off().any() | (self.cut_off.val() & !self.connects.val());
         }
-        self.cut_off.next = self.is_cut_off.q.val();
     }
 }

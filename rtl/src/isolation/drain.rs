@@ -1,9 +1,4 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
-use flitforge_spec::packet::MAX_PACKET_FLITS;
-
-use crate::common::count_width;
+use crate::prelude::*;
 
 /// More than the flits that a queue's way out holds besides the queue, and than the cycles it takes.
 const SLACK_CYCLES: usize = 12;
@@ -49,12 +44,9 @@ pub struct Drain {
     /// A move is known late in its cycle, so it is counted in the next.
     moved: Reg<Bit>,
     moves: Reg<Word>,
-    flushed: Signal<Local, Bit>,
-    on_link: Signal<Local, Bit>,
     _enough: usize,
     /// 0 without a link.
     _enough_on_link: usize,
-    _width: usize,
 }
 
 impl Drain {
@@ -63,12 +55,10 @@ impl Drain {
         // A link that is cut off goes on accepting while it ends a packet.
         let on_link = config.link_buffer_flits() + MAX_PACKET_FLITS + SLACK_CYCLES;
         let on_link = if config.has(Feature::Links) { on_link } else { 0 };
-        let width = count_width(enough.max(on_link));
         Self {
-            moves: Reg::zeroed(width),
+            moves: Reg::zeroed(count_width(enough.max(on_link))),
             _enough: enough,
             _enough_on_link: on_link,
-            _width: width,
             ..Self::default()
         }
     }
@@ -78,72 +68,46 @@ impl Drain {
 /// FIFO, so what it held is gone once it has moved more often than it has places.
 #[exportable]
 impl Logic for Drain {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, step, moved, moves);
-        self.draining.next = self.step.q.val() != Step::Idle;
-        self.holds_requests.next = self.step.q.val() == Step::RequestsIn;
-        self.holds_responses.next = self.step.q.val() == Step::ResponsesIn;
-        self.flushed.next = self.moves.q.val() == self._enough;
-        self.on_link.next =
-            (self.step.q.val() == Step::LinkRequests) | (self.step.q.val() == Step::LinkResponses);
-        if self.on_link.val() {
-            self.flushed.next = self.moves.q.val() == self._enough_on_link;
-        }
-        self.moves.d.next = self.moves.q.val() + self.moved.q.val();
-        self.moved.d.next = false;
-        match self.step.q.val() {
-            Step::LinkRequests => {
-                self.moved.d.next = self.progress.val().link_requests_move;
-                if self.flushed.val() {
-                    self.step.d.next = Step::LinkResponses;
-                }
-            }
-            Step::LinkResponses => {
-                self.moved.d.next = self.progress.val().link_responses_move;
-                if self.flushed.val() {
-                    self.step.d.next = Step::RequestsIn;
-                }
-            }
-            Step::RequestsIn => {
-                if self.progress.val().requests_gone {
-                    self.step.d.next = Step::RequestsOut;
-                }
-            }
-            Step::RequestsOut => {
-                self.moved.d.next = self.progress.val().requests_move;
-                if self.flushed.val() {
-                    self.step.d.next = Step::Returns;
-                }
-            }
-            Step::Returns => {
-                self.moved.d.next = self.progress.val().returns_move;
-                if self.flushed.val() {
-                    self.step.d.next = Step::ResponsesIn;
-                }
-            }
-            Step::ResponsesIn => {
-                if self.progress.val().responses_gone {
-                    self.step.d.next = Step::ResponsesOut;
-                }
-            }
-            Step::ResponsesOut => {
-                self.moved.d.next = self.progress.val().responses_move;
-                if self.flushed.val() {
-                    self.step.d.next = Step::Idle;
-                }
-            }
-            _ => {}
-        }
+        let step = self.step.q.val();
+        let progress = self.progress.val();
+        self.draining.next = step != Step::Idle;
+        self.holds_requests.next = step == Step::RequestsIn;
+        self.holds_responses.next = step == Step::ResponsesIn;
+
+        let moves = self.moves.q.val();
+        let on_link = (step == Step::LinkRequests) | (step == Step::LinkResponses);
+        let flushed = if on_link { moves == self._enough_on_link } else { moves == self._enough };
+        let is_moving = match step {
+            Step::LinkRequests => progress.link_requests_move,
+            Step::LinkResponses => progress.link_responses_move,
+            Step::RequestsOut => progress.requests_move,
+            Step::Returns => progress.returns_move,
+            Step::ResponsesOut => progress.responses_move,
+            _ => false,
+        };
+        let goes_on = !self.start.val() & !flushed;
+        self.moved.d.next = is_moving & goes_on;
+        self.moves.d.next = (moves + self.moved.q.val()).only_if(goes_on);
+
+        let is_done = match step {
+            Step::RequestsIn => progress.requests_gone,
+            Step::ResponsesIn => progress.responses_gone,
+            _ => flushed,
+        };
         if self.start.val() {
-            self.step.d.next = Step::RequestsIn;
-            if self._enough_on_link > 0 {
-                self.step.d.next = Step::LinkRequests;
-            }
-        }
-        if self.start.val() | self.flushed.val() {
-            self.moved.d.next = false;
-            self.moves.d.next = bit_cast_to(0, self._width);
+            self.step.d.next =
+                if self._enough_on_link > 0 { Step::LinkRequests } else { Step::RequestsIn };
+        } else if is_done {
+            self.step.d.next = match step {
+                Step::LinkRequests => Step::LinkResponses,
+                Step::LinkResponses => Step::RequestsIn,
+                Step::RequestsIn => Step::RequestsOut,
+                Step::RequestsOut => Step::Returns,
+                Step::Returns => Step::ResponsesIn,
+                Step::ResponsesIn => Step::ResponsesOut,
+                _ => Step::Idle,
+            };
         }
     }
 }

@@ -1,7 +1,4 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::packet::MAX_PACKET_FLITS;
-
-use crate::common::{StreamIn, StreamOut, count_width};
+use crate::prelude::*;
 
 /// Passes an incoming stream on, within the cycle, unless the port is cut off. It then ends a packet
 /// that has begun with a flit of its own.
@@ -19,36 +16,26 @@ pub struct Entrance {
     flits: Reg<Bits<{ count_width(MAX_PACKET_FLITS) }>>,
     /// Outlasts a short cut-off, if the ingress is full.
     aborting: Reg<Bit>,
-    connected: Signal<Local, Bit>,
-    overlong: Signal<Local, Bit>,
 }
 
-/// Where a stream comes into a port.
 #[exportable]
 impl Logic for Entrance {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, flits, aborting);
-        self.aborts.next = self.aborting.q.val() | (self.cut_off.val() & self.flits.q.val().any());
-        self.connected.next = !self.cut_off.val() & !self.aborting.q.val();
-        self.pins.tready.next = self.connected.val() & self.inward.tready.val();
-        self.inward.tvalid.next =
-            self.aborts.val() | (self.connected.val() & self.pins.tvalid.val());
-        self.inward.tlast.next = self.aborts.val() | self.pins.tlast.val();
-        self.inward.tdata.next = self.pins.tdata.val();
-        self.inward.tuser.next = self.pins.tuser.val();
+        let flits = self.flits.q.val();
+        let aborts = self.aborting.q.val() | (self.cut_off.val() & flits.any());
+        let connected = !self.cut_off.val() & !self.aborting.q.val();
+        self.aborts.next = aborts;
+        self.pins.tready.next = connected & self.inward.tready.val();
+        let beat = Beat { last: aborts | self.pins.tlast.val(), ..self.pins.beat() };
+        self.inward.offer(aborts | (connected & self.pins.tvalid.val()), beat);
+        self.aborting.d.next = aborts & !self.inward.tready.val();
 
-        self.aborting.d.next = self.aborts.val() & !self.inward.tready.val();
-        self.overlong.next = self.flits.q.val().index() == MAX_PACKET_FLITS;
-        if self.inward.tvalid.val() & self.inward.tready.val() {
-            if self.inward.tlast.val() {
-                self.flits.d.next = 0.into();
-            } else if !self.overlong.val() {
-                self.flits.d.next = self.flits.q.val() + 1;
-            }
+        let overlong = flits.index() == MAX_PACKET_FLITS;
+        if self.inward.moves() & beat.last {
+            self.flits.d.next = 0.into();
+        } else if self.inward.moves() & !overlong {
+            self.flits.d.next = flits + 1;
         }
-        self.stalled.next = self.connected.val()
-            & self.flits.q.val().any()
-            & (self.overlong.val() | !self.pins.tvalid.val());
+        self.stalled.next = connected & flits.any() & (overlong | !self.pins.tvalid.val());
     }
 }

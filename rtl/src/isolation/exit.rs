@@ -1,10 +1,4 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
-use flitforge_spec::packet::Class;
-
-use crate::common::{StreamIn, StreamOut};
-use crate::fields::{Fault, HeaderFields, InnerFields, Time, cause};
+use crate::prelude::*;
 use crate::translation::Translated;
 
 /// Passes an outgoing stream to the pins, within the cycle. It swallows what cannot be delivered,
@@ -27,8 +21,6 @@ pub struct Exit {
     mid_packet: Reg<Bit>,
     /// The rest of this packet is swallowed, even if the port is connected again.
     dropping: Reg<Bit>,
-    drops: Signal<Local, Bit>,
-    moves: Signal<Local, Bit>,
     _for_requests: bool,
     _translates: bool,
 }
@@ -43,52 +35,42 @@ impl Exit {
     }
 }
 
-/// Where a stream leaves a port.
 #[exportable("{}", if self._for_requests { "requests" } else { "responses" })]
 impl Logic for Exit {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, mid_packet, dropping);
-        self.pins.tdata.next = self.outward.tdata.val();
-        self.pins.tlast.next = self.outward.tlast.val();
-        self.pins.tuser.next = self.outward.tuser.val();
-        self.returned.next.header = self.outward.tdata.val().get_value_summary();
-        self.returned.next.cause = cause::NONE.into();
-        if !self.mid_packet.q.val() {
-            self.pins.tdata.next.set_value_link(0.into());
+        let is_header = !self.mid_packet.q.val();
+        let mut beat = self.outward.beat();
+        let mut cause: CauseCode = cause::NONE.into();
+        if is_header {
+            beat.flit.set_link(0.into());
         }
-        if self._for_requests && !self.mid_packet.q.val() {
+        if self._for_requests && is_header {
             if self._translates {
-                self.pins.tdata.next.set_value_address_page(self.translated.val().page);
-                self.returned.next.cause = self.translated.val().cause;
+                beat.flit.set_address_page(self.translated.val().page);
+                cause = self.translated.val().cause;
             }
             if self.cut_off.val() {
-                self.returned.next.cause = cause::CUT_OFF.into();
+                cause = cause::CUT_OFF.into();
             }
         }
 
-        self.drops.next =
-            self.cut_off.val() | self.dropping.q.val() | self.returned.val().cause.any();
-        self.pins.tvalid.next = self.outward.tvalid.val() & !self.drops.val();
-        if !self.pins.tvalid.val() {
-            // Or the pins would show what is swallowed, and the last tenant's last flit.
-            self.pins.tdata.next = 0.into();
-            self.pins.tlast.next = false;
-            self.pins.tuser.next = false;
+        let drops = self.cut_off.val() | self.dropping.q.val() | cause.any();
+        let is_shown = self.outward.tvalid.val() & !drops;
+        // Or the pins would show what is swallowed, and the last tenant's last flit.
+        let shown = beat.only_if(is_shown);
+        self.pins.offer(is_shown, shown);
+        self.outward.tready.next =
+            if drops { self.may_return.val() | !cause.any() } else { self.pins.tready.val() };
+
+        let moves = self.outward.moves();
+        let header = self.outward.tdata.val();
+        if moves {
+            self.mid_packet.d.next = !beat.last;
         }
-        self.outward.tready.next = self.pins.tready.val();
-        if self.drops.val() {
-            self.outward.tready.next = self.may_return.val() | !self.returned.val().cause.any();
-        }
-        self.moves.next = self.outward.tvalid.val() & self.outward.tready.val();
-        if self.moves.val() {
-            self.mid_packet.d.next = !self.outward.tlast.val();
-        } else {
-            self.returned.next.cause = cause::NONE.into();
-        }
-        self.departs.next = self.moves.val() & !self.mid_packet.q.val() & !self.drops.val();
-        self.arrival.next = self.outward.tdata.val().get_value_arrival();
-        self.dropping.d.next = self.mid_packet.d.next & self.drops.val();
-        self.undelivered.next = self.moves.val() & self.outward.tlast.val() & self.drops.val();
+        self.returned.next = Fault { header: header.summary(), cause: cause.only_if(moves) };
+        self.departs.next = moves & is_header & !drops;
+        self.arrival.next = header.arrival();
+        self.dropping.d.next = self.mid_packet.d.next & drops;
+        self.undelivered.next = moves & beat.last & drops;
     }
 }

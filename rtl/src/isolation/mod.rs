@@ -11,19 +11,21 @@
 //! ```
 
 mod admission;
-mod border;
 mod connection;
 mod drain;
 mod entrance;
 mod exit;
 mod fault_log;
 mod flush;
-mod needs;
 mod ranges;
 mod remnant;
 mod stall_timer;
 mod supervisor;
 
 pub use admission::Admission;
-pub use border::{Border, BorderSide, IngressSide};
-pub use needs::Needs;
+pub use connection::{Conduct, REQ_IN, REQ_OUT, RSP_IN, RSP_OUT};
+pub use drain::Progress;
+pub use entrance::Entrance;
+pub use exit::Exit;
+pub use remnant::Remnant;
+pub use supervisor::Supervisor;

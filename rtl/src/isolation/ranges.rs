@@ -1,11 +1,7 @@
-use crate::ecc::{Health, Upset};
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
-use flitforge_spec::packet::header;
 use flitforge_spec::registers::fields::{ATOMIC, FRAME};
 
-use crate::fields::{CauseCode, InnerFields, Rights, TableFields, cause};
-use crate::management::{Access, ManagedTable, Reply};
+use crate::prelude::*;
+use crate::registers::ManagedTable;
 
 /// A base, a limit and rights for each destination, or for each group.
 #[derive(Default, LogicBlock, Simulate)]
@@ -21,8 +17,8 @@ pub struct Ranges {
     pub cause: Signal<Out, CauseCode>,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
-    bases: ManagedTable<{ FRAME.width }>,
-    limits: ManagedTable<{ ATOMIC.offset + ATOMIC.width }>,
+    bases: ManagedTable<Bits<{ FRAME.width }>>,
+    limits: ManagedTable<Bits<{ ATOMIC.offset + ATOMIC.width }>>,
 }
 
 impl Ranges {
@@ -39,30 +35,19 @@ impl Ranges {
 /// Checks a request against its range. No request crosses a line, so its first frame is its only one.
 #[exportable]
 impl Logic for Ranges {
-    #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, bases, limits);
-        self.bases.upset.next = self.upset.val();
-        self.limits.upset.next = self.upset.val();
-        self.health.next = self.bases.health.val() | self.limits.health.val();
-        self.bases.access.next = self.access.val();
-        self.limits.access.next = self.access.val();
-        self.reply.next = self.bases.reply.val() | self.limits.reply.val();
-        self.bases.lookup.next = self.lookup.val();
-        self.bases.index.next = self.index.val().into();
-        self.limits.lookup.next = self.lookup.val();
-        self.limits.index.next = self.index.val().into();
-
+        share!(access, reply, upset, health, lookup, index = self.index.val().into() => bases, limits);
+        let frame = self.frame.val();
+        let limit = self.limits.entry.val();
         // Zero denies in every other table, but as a base it would allow more.
-        if self.bases.failed.val()
-            | (self.frame.val() < self.bases.entry.val())
-            | (self.frame.val() > self.limits.entry.val().get_value_frame())
-        {
-            self.cause.next = cause::RANGE.into();
-        } else if (self.needs.val() & !self.limits.entry.val().get_value_range_rights()).any() {
-            self.cause.next = cause::PERMISSION.into();
+        let is_outside =
+            self.bases.failed.val() | (frame < self.bases.entry.val()) | (frame > limit.frame());
+        self.cause.next = if is_outside {
+            cause::RANGE.into()
+        } else if (self.needs.val() & !limit.range_rights()).any() {
+            cause::PERMISSION.into()
         } else {
-            self.cause.next = cause::NONE.into();
-        }
+            cause::NONE.into()
+        };
     }
 }

@@ -1,8 +1,7 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::packet::MAX_PACKET_FLITS;
 use flitforge_spec::registers::EXCUSED_FLITS;
 
-use crate::common::{Timer, count_width};
+use crate::common::Timer;
+use crate::prelude::*;
 
 const PACKET_FLITS: u64 = MAX_PACKET_FLITS as u64;
 
@@ -29,44 +28,32 @@ pub struct StallTimer {
     /// Since the last such cycle, the stalls in which the neighbour was busy.
     spared: Reg<Flits>,
     reliefs: Reg<Bits<{ count_width(EXCUSED_FLITS) }>>,
-    spares: Signal<Local, Bit>,
-    has_no_excuse: Signal<Local, Bit>,
 }
 
-/// One stream's stall time-out.
 #[exportable]
 impl Logic for StallTimer {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, to_clear, spared, reliefs);
-        clock!(self, clock, timer);
-        self.spares.next =
-            self.faces_endpoint.val() & self.is_busy.val() & (self.spared.q.val() < PACKET_FLITS);
-        self.has_no_excuse.next = self.reliefs.q.val().index() == EXCUSED_FLITS;
-        if self.faces_endpoint.val() & self.relieved.val() & !self.has_no_excuse.val() {
-            self.reliefs.d.next = self.reliefs.q.val() + 1;
+        share!(limit, expired => timer);
+        let faces_endpoint = self.faces_endpoint.val();
+        let spares = faces_endpoint & self.is_busy.val() & (self.spared.q.val() < PACKET_FLITS);
+        let has_no_excuse = self.reliefs.q.val().index() == EXCUSED_FLITS;
+        if faces_endpoint & self.relieved.val() & !has_no_excuse {
+            self.reliefs.d.next += 1;
         }
-        self.timer.limit.next = self.limit.val();
-        self.timer.run.next = false;
-        self.timer.restart.next = false;
-        if self.cut_off.val() | !self.stalled.val() {
+
+        let is_moving = self.cut_off.val() | !self.stalled.val();
+        let counts = !is_moving & (!self.excused.val() | has_no_excuse);
+        let clears = self.cut_off.val() | !faces_endpoint | (self.to_clear.q.val() <= 1);
+        self.timer.run.next = counts & !spares;
+        self.timer.restart.next = is_moving & clears;
+        if is_moving {
             self.spared.d.next = 0.into();
             self.reliefs.d.next = 0.into();
-            self.to_clear.d.next = self.to_clear.q.val() - 1;
-            if self.cut_off.val() | !self.faces_endpoint.val() | (self.to_clear.q.val() <= 1) {
-                self.to_clear.d.next = 0.into();
-                self.timer.restart.next = true;
-            }
-        } else if !self.excused.val() | self.has_no_excuse.val() {
-            if self.spares.val() {
-                self.spared.d.next = self.spared.q.val() + 1;
-            } else {
-                self.timer.run.next = true;
-                if !self.to_clear.q.val().any() {
-                    self.to_clear.d.next = PACKET_FLITS.into();
-                }
-            }
+            self.to_clear.d.next = (self.to_clear.q.val() - 1).only_if(!clears);
+        } else if counts & spares {
+            self.spared.d.next += 1;
+        } else if counts & !self.to_clear.q.val().any() {
+            self.to_clear.d.next = PACKET_FLITS.into();
         }
-        self.expired.next = self.timer.expired.val();
     }
 }

@@ -1,8 +1,6 @@
-use flitforge_hdl::prelude::*;
 use flitforge_spec::link::{CRC, CRC_POLYNOMIAL};
-use flitforge_spec::packet::FLIT_BITS;
 
-use crate::fields::{CheckpointFields, Flit};
+use crate::prelude::*;
 
 pub const CRC_BITS: usize = CRC.width;
 /// The bits so far modulo the polynomial, with the highest power in bit 0. A span's first are its
@@ -23,9 +21,7 @@ pub struct Crc {
     pub due: Signal<Out, Remainder>,
     /// If it is not: the remainder after it.
     pub later: Signal<Out, Remainder>,
-    dividend: Signal<Local, Word>,
-    reduced: Signal<Local, Remainder>,
-    /// For each bit of `reduced`, the bits of `dividend` that flip it.
+    /// For each bit of the remainder, the bits of the dividend that flip it.
     taps: Vec<Constant<Word>>,
 }
 
@@ -43,18 +39,14 @@ impl Crc {
 /// CRC-32C over a word at once, from bit 0. The word's top 32 bits are already a remainder.
 #[exportable]
 impl Logic for Crc {
-    #[hdl_gen]
     fn update(&mut self) {
-        self.dividend.next = (bit_cast_to(self.data.val(), FLIT_BITS) << CRC_BITS)
+        let dividend = (bit_cast_to(self.data.val(), FLIT_BITS) << CRC_BITS)
             | bit_cast_to(self.earlier.val(), FLIT_BITS);
-        self.reduced.next = 0.into();
-        for bit in 0..CRC_BITS {
-            self.reduced.next = self
-                .reduced
-                .val()
-                .replace_bit(bit, (self.dividend.val() & self.taps[bit].val()).xor());
+        let mut reduced = Remainder::default();
+        for (bit, taps) in self.taps.iter().enumerate() {
+            reduced = reduced.replace_bit(bit, (dividend & taps.val()).xor());
         }
-        self.due.next = !self.reduced.val();
-        self.later.next = self.reduced.val() ^ self.data.val().get_value_crc();
+        self.due.next = !reduced;
+        self.later.next = reduced ^ self.data.val().crc();
     }
 }

@@ -1,7 +1,5 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::packet::MAX_PACKET_FLITS;
-
 use super::records::{BEHIND, Count};
+use crate::prelude::*;
 
 /// The room that the neighbour has for one class.
 #[derive(Default, LogicBlock, Simulate)]
@@ -27,19 +25,19 @@ pub struct Credits {
 /// Credit, as the difference of two totals.
 #[exportable]
 impl Logic for Credits {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, has_gained, had_enough, limit, spent);
-        self.enough.next = (self.limit.q.val() - self.spent.q.val()).index() >= MAX_PACKET_FLITS;
-        if self.heard.val() & !(self.heard_limit.val() - self.limit.q.val()).get_bit(BEHIND) {
+        let limit = self.limit.q.val();
+        let available = limit - self.spent.q.val();
+        self.enough.next = available.index() >= MAX_PACKET_FLITS;
+        let gain = self.heard_limit.val() - limit;
+        if self.heard.val() & !gain.get_bit(BEHIND) {
             self.limit.d.next = self.heard_limit.val();
         }
         self.had_enough.d.next =
             (self.had_enough.q.val() | self.enough.val()) & !self.spend.val() & !self.restart.val();
-        self.has_gained.d.next =
-            (self.limit.d.next != self.limit.q.val()) & !self.had_enough.q.val();
+        self.has_gained.d.next = (self.limit.d.next != limit) & !self.had_enough.q.val();
         self.gained.next = self.has_gained.q.val();
-        self.spent.d.next = self.spent.q.val() + self.spend.val();
+        self.spent.d.next += self.spend.val();
         if self.restart.val() {
             self.limit.d.next = 0.into();
             self.spent.d.next = 0.into();

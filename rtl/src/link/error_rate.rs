@@ -1,9 +1,7 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
 use flitforge_spec::registers::fields::{ERRORS, SPAN};
 
-use crate::fields::TableFields;
-use crate::management::{Access, Reply, Setting, number};
+use crate::prelude::*;
+use crate::registers::Setting;
 
 /// Holds a link's errors against `LINK_ERROR_LIMIT`, in windows that each begin with an error.
 #[derive(Default, LogicBlock, Simulate)]
@@ -21,7 +19,6 @@ pub struct ErrorRate {
     age: Reg<Bits<{ 1 << SPAN.width }>>,
     /// The errors that it lacks for a fault, or 0 if it can have none.
     lacking: Reg<Bits<{ ERRORS.width }>>,
-    is_open: Signal<Local, Bit>,
 }
 
 impl ErrorRate {
@@ -30,32 +27,18 @@ impl ErrorRate {
     }
 }
 
-/// Says when a link has too many errors, at most once in a window.
 #[exportable]
 impl Logic for ErrorRate {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, erred, age, lacking);
-        clock!(self, clock, limit);
-        self.limit.access.next = self.access.val();
-        self.reply.next = self.limit.reply.val();
+        share!(access, reply => limit);
         self.erred.d.next = self.error.val();
-
-        self.is_open.next = self.age.q.val().any()
-            & !self.age.q.val().get_bit(self.limit.value.val().get_value_span().index());
-        if !self.is_open.val() {
-            self.age.d.next = 0.into();
-            self.lacking.d.next = self.limit.value.val().get_value_errors();
-        }
-        self.age.d.next = self.age.d.next + (self.is_open.val() | self.erred.q.val());
-        self.at_limit.next = self.erred.q.val() & (self.lacking.d.next == 1);
-        if self.erred.q.val() & self.lacking.d.next.any() {
-            self.lacking.d.next = self.lacking.d.next - 1;
-        }
-        if self.access.val().write
-            & (self.access.val().register.index() == number::LINK_ERROR_LIMIT)
-        {
-            self.age.d.next = 0.into();
-        }
+        let erred = self.erred.q.val();
+        let age = self.age.q.val();
+        let is_open = age.any() & !age.get_bit(self.limit.value.val().span().index());
+        let to_go = if is_open { self.lacking.q.val() } else { self.limit.value.val().errors() };
+        self.at_limit.next = erred & (to_go == 1);
+        self.lacking.d.next = if erred & to_go.any() { to_go - 1 } else { to_go };
+        let older = age.only_if(is_open) + (is_open | erred);
+        self.age.d.next = older.only_if(!self.access.val().writes(number::LINK_ERROR_LIMIT));
     }
 }

@@ -1,6 +1,5 @@
-use flitforge_hdl::prelude::*;
-
 use super::records::{Cycles, DOWN, READY, Report, Requests, StateCode, Tries, UP};
+use crate::prelude::*;
 
 /// Brings a link up, says when to try again, and takes it down.
 #[derive(Default, LogicBlock, Simulate)]
@@ -38,9 +37,6 @@ pub struct Lifecycle {
     tries: Reg<Tries>,
     requests_heard: Reg<Requests>,
     has_heard_up: Reg<Bit>,
-    expired: Signal<Local, Bit>,
-    is_well: Signal<Local, Bit>,
-    hears: Signal<Local, StateCode>,
 }
 
 impl Lifecycle {
@@ -52,41 +48,35 @@ impl Lifecycle {
 /// The states of a link, and the one timer that they share.
 #[exportable]
 impl Logic for Lifecycle {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, current, falling, timer, tries, requests_heard, has_heard_up);
-        self.state.next = self.current.q.val();
-        self.may_send.next = (self.state.val() == UP) & !self.falling.q.val();
-        self.expired.next = self.timer.q.val() >= self.timeout.val();
-        self.timer.d.next = self.timer.q.val() + !self.expired.val();
-        self.is_quiet.next = (self.state.val() == DOWN) & self.expired.val();
-        self.is_well.next =
-            self.progresses.val() | (self.is_idle.val() & self.has_heard_up.q.val());
-        self.hears.next = 0.into();
-        if self.heard.val() {
-            self.hears.next = self.news.val().state;
-        }
-        self.restart.next = false;
+        let state = self.current.q.val();
+        let cut_off = self.cut_off.val();
+        let expired = self.timer.q.val() >= self.timeout.val();
+        let hears = self.news.val().state.only_if(self.heard.val());
+        self.state.next = state;
+        self.may_send.next = (state == UP) & !self.falling.q.val();
+        self.is_quiet.next = (state == DOWN) & expired;
+        self.restart.next = self.is_quiet.val()
+            & ((hears == DOWN) | (hears == READY))
+            & self.is_empty.val()
+            & !self.owes.val()
+            & !cut_off;
+        self.timer.d.next += !expired;
+
         self.retry.next = false;
         self.fails.next = false;
-
-        if self.state.val() == DOWN {
-            self.restart.next = self.expired.val()
-                & ((self.hears.val() == DOWN) | (self.hears.val() == READY))
-                & self.is_empty.val()
-                & !self.owes.val()
-                & !self.cut_off.val();
+        if state == DOWN {
             if self.restart.val() {
                 self.current.d.next = READY.into();
             }
-        } else if self.state.val() == READY {
+        } else if state == READY {
             self.timer.d.next = 0.into();
             self.tries.d.next = 0.into();
             self.requests_heard.d.next = 0.into();
             self.has_heard_up.d.next = false;
-            if self.cut_off.val() {
+            if cut_off {
                 self.current.d.next = DOWN.into();
-            } else if (self.hears.val() == READY) | (self.hears.val() == UP) {
+            } else if (hears == READY) | (hears == UP) {
                 self.current.d.next = UP.into();
             }
         } else if self.falling.q.val() {
@@ -96,25 +86,22 @@ impl Logic for Lifecycle {
                 self.falling.d.next = false;
             }
         } else {
-            if self.hears.val() == UP {
+            if hears == UP {
                 self.requests_heard.d.next = self.news.val().requests;
                 self.has_heard_up.d.next = true;
             }
-            self.retry.next = (self.requests_heard.d.next != self.requests_heard.q.val())
-                | (self.expired.val() & !self.is_well.val());
-            if self.is_well.val() {
-                self.tries.d.next = 0.into();
-            }
-            if self.is_well.val() | self.retry.val() {
+            let is_well = self.progresses.val() | (self.is_idle.val() & self.has_heard_up.q.val());
+            let is_asked = self.requests_heard.d.next != self.requests_heard.q.val();
+            let must_retry = is_asked | (expired & !is_well);
+            let tried = self.tries.q.val().only_if(!is_well);
+            if is_well | must_retry {
                 self.timer.d.next = 0.into();
             }
-            self.fails.next = !self.cut_off.val()
-                & ((self.hears.val() == DOWN)
-                    | self.is_lost.val()
-                    | (self.retry.val() & (self.tries.d.next >= self.most_tries.val())));
-            self.falling.d.next = self.cut_off.val() | self.fails.val();
-            self.retry.next = self.retry.val() & !self.falling.d.next;
-            self.tries.d.next = self.tries.d.next + self.retry.val();
+            let gives_up = must_retry & (tried >= self.most_tries.val());
+            self.fails.next = !cut_off & ((hears == DOWN) | self.is_lost.val() | gives_up);
+            self.falling.d.next = cut_off | self.fails.val();
+            self.retry.next = must_retry & !self.falling.d.next;
+            self.tries.d.next = tried + self.retry.val();
         }
     }
 }

@@ -1,47 +1,24 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
-
 use super::error_rate::ErrorRate;
 use super::layer::LinkLayer;
 use super::records::{LinkPins, LinkProgress};
-use crate::common::{StreamIn, StreamOut};
-use crate::ecc::{Health, Upset};
-use crate::fields::{Flit, HeaderFields, InnerFields, TableFields, Time};
-use crate::management::{Access, Counter, Reply, Setting, number};
-use crate::port::STAGES;
+use crate::prelude::*;
+use crate::registers::{Counter, Setting};
 
 /// The cycles from a request's leaving the link until its port says that it `owes`.
-const HANDOVER: usize = STAGES + 1;
+const HANDOVER: usize = INGRESS_STAGES + 1;
 
 /// What a link and its port tell each other, besides the flits.
-#[derive(Default, LogicInterface, Pins)]
-#[join = "LinkSide"]
-pub struct PortSide {
-    /// With `read` and `write` low unless it is for this port.
-    pub access: Signal<In, Access>,
-    pub reply: Signal<Out, Reply>,
-    pub cut_off: Signal<In, Bit>,
-    /// The neighbour is a switch, and a request of its has yet to get its group response or refusal.
-    pub owes: Signal<In, Bit>,
-    pub now: Signal<In, Time>,
-    pub progress: Signal<Out, LinkProgress>,
-    /// A packet waits for credit.
-    pub starves: Signal<Out, Bit>,
-    pub upset: Signal<In, Upset>,
-    pub health: Signal<Out, Health>,
-}
-
-/// The other end of `PortSide`.
-#[derive(Default, LogicInterface, Pins)]
-#[join = "PortSide"]
+#[bundle(PortSide)]
 pub struct LinkSide {
+    /// With `read` and `write` low unless it is for this port.
     pub access: Signal<Out, Access>,
     pub reply: Signal<In, Reply>,
     pub cut_off: Signal<Out, Bit>,
+    /// The neighbour is a switch, and a request of its has yet to get its group response or refusal.
     pub owes: Signal<Out, Bit>,
     pub now: Signal<Out, Time>,
     pub progress: Signal<In, LinkProgress>,
+    /// A packet waits for credit.
     pub starves: Signal<In, Bit>,
     pub upset: Signal<Out, Upset>,
     pub health: Signal<In, Health>,
@@ -63,13 +40,11 @@ pub struct ManagedLink {
     error_rate: ErrorRate,
     crc_errors: Counter,
     replays: Counter,
-    // One of each, in a chip with FEC:
-    mode: Vec<Setting>,
-    corrections: Vec<Counter>,
+    // With FEC:
+    mode: Option<Setting>,
+    corrections: Option<Counter>,
     /// For each of the last cycles: the port owed, or was offered a request.
     owed: Reg<Bits<HANDOVER>>,
-    stamped: Signal<Local, Flit>,
-    _has_fec: bool,
 }
 
 impl ManagedLink {
@@ -80,11 +55,10 @@ impl ManagedLink {
             timeout: Setting::new(config, number::LINK_TIMEOUT),
             tries: Setting::new(config, number::LINK_TRIES),
             error_rate: ErrorRate::new(config),
-            crc_errors: Counter::new(number::CRC_ERRORS, 1),
-            replays: Counter::new(number::REPLAYS, 1),
-            mode: many(has_fec.into(), || Setting::new(config, number::LINK_MODE)),
-            corrections: many(has_fec.into(), || Counter::new(number::FEC_CORRECTIONS, 1)),
-            _has_fec: has_fec,
+            crc_errors: Counter::new(number::CRC_ERRORS),
+            replays: Counter::new(number::REPLAYS),
+            mode: has_fec.then(|| Setting::new(config, number::LINK_MODE)),
+            corrections: has_fec.then(|| Counter::new(number::FEC_CORRECTIONS)),
             ..Self::default()
         }
     }
@@ -93,53 +67,30 @@ impl ManagedLink {
 /// One port's link. It notes in each header when that came in, since a packet may wait here.
 #[exportable]
 impl Logic for ManagedLink {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, owed);
-        clock!(self, clock, layer, timeout, tries, error_rate, crc_errors, replays);
-        LinkPins::link(&mut self.pins, &mut self.layer.pins);
-        StreamIn::link(&mut self.req_to_send, &mut self.layer.req_to_send);
-        StreamIn::link(&mut self.rsp_to_send, &mut self.layer.rsp_to_send);
-        StreamOut::link(&mut self.req_received, &mut self.layer.req_received);
-        StreamOut::link(&mut self.rsp_received, &mut self.layer.rsp_received);
-        self.layer.cut_off.next = self.port.cut_off.val();
-        self.owed.d.next = (self.owed.q.val() << 1)
-            .replace_bit(0, self.port.owes.val() | self.layer.req_received.tvalid.val());
+        connect!(self.layer.pins => self.pins);
+        connect!(self.req_to_send => self.layer.req_to_send);
+        connect!(self.rsp_to_send => self.layer.rsp_to_send);
+        connect!(self.layer.req_received => self.req_received);
+        connect!(self.layer.rsp_received => self.rsp_received);
+        share!(port.upset, port.health, port.cut_off, port.progress, port.starves => layer);
+        let owes = self.port.owes.val() | self.layer.req_received.tvalid.val();
+        self.owed.d.next = (self.owed.q.val() << 1).replace_bit(0, owes);
         self.layer.owes.next = self.owed.q.val().any();
-        self.port.progress.next = self.layer.progress.val();
-        self.port.starves.next = self.layer.starves.val();
-        self.layer.upset.next = self.port.upset.val();
-        self.port.health.next = self.layer.health.val();
-        self.stamped.next = 0.into();
-        self.stamped.next.set_value_arrival(self.port.now.val());
-        self.layer.filler.next = self.stamped.val().get_value_link();
+        let mut stamped = Flit::default();
+        stamped.set_arrival(self.port.now.val());
+        self.layer.filler.next = stamped.link();
 
-        self.timeout.access.next = self.port.access.val();
-        self.layer.timeout.next = self.timeout.value.val().get_value_cycles();
-        self.tries.access.next = self.port.access.val();
-        self.layer.most_tries.next = self.tries.value.val().get_value_tries();
-        self.error_rate.access.next = self.port.access.val();
-        self.error_rate.error.next = self.layer.events.val().crc_error;
+        share!(port.access, port.reply =>
+            timeout, tries, error_rate, crc_errors, replays, mode, corrections);
+        self.layer.timeout.next = self.timeout.value.val().cycles();
+        self.layer.most_tries.next = self.tries.value.val().tries();
+        self.layer.uses_fec.next = gather!(mode.value).any();
+        let events = self.layer.events.val();
+        self.error_rate.error.next = events.crc_error;
         self.port.progress.next.is_noisy = self.error_rate.at_limit.val();
-        self.crc_errors.access.next = self.port.access.val();
-        self.crc_errors.events[0].next = self.layer.events.val().crc_error;
-        self.replays.access.next = self.port.access.val();
-        self.replays.events[0].next = self.layer.events.val().replay;
-        self.port.reply.next = self.timeout.reply.val()
-            | self.tries.reply.val()
-            | self.error_rate.reply.val()
-            | self.crc_errors.reply.val()
-            | self.replays.reply.val();
-        self.layer.uses_fec.next = false;
-        if self._has_fec {
-            self.mode[0].clock.next = self.clock.val();
-            self.mode[0].access.next = self.port.access.val();
-            self.layer.uses_fec.next = self.mode[0].value.val().any();
-            self.corrections[0].clock.next = self.clock.val();
-            self.corrections[0].access.next = self.port.access.val();
-            self.corrections[0].events[0].next = self.layer.events.val().fec_correction;
-            self.port.reply.next =
-                self.port.reply.val() | self.mode[0].reply.val() | self.corrections[0].reply.val();
-        }
+        self.crc_errors.events.next = events.crc_error;
+        self.replays.events.next = events.replay;
+        share!(events = events.fec_correction => corrections);
     }
 }

@@ -27,5 +27,5 @@ mod standalone;
 
 pub use layer::LinkLayer;
 pub use managed::{LinkSide, ManagedLink};
-pub use records::{BEHIND, Count, LinkPins, LinkProgress, PROGRESS_BITS};
+pub use records::{BEHIND, Count, LinkPins, LinkProgress};
 pub use standalone::Link;

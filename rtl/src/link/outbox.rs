@@ -1,10 +1,7 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
-
 use super::packet_buffer::PacketBuffer;
-use crate::common::{StreamIn, StreamOut};
-use crate::ecc::{Health, Protection, UPSET_BITS};
-use crate::port::Framer;
+use crate::common::Framer;
+use crate::memory::Slot;
+use crate::prelude::*;
 
 /// One packet can come in while another waits and a third leaves.
 const DEPTH: usize = 3 * MAX_PACKET_FLITS;
@@ -26,7 +23,6 @@ pub struct Outbox {
     buffer: PacketBuffer,
     /// The packet under way has met `discards`.
     is_stale: Reg<Bit>,
-    drops: Signal<Local, Bit>,
 }
 
 impl Outbox {
@@ -39,34 +35,27 @@ impl Outbox {
     }
 }
 
-/// Stores each packet before it is sent, and drops a malformed one.
 #[exportable]
 impl Logic for Outbox {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, is_stale);
-        clock!(self, clock, framer, buffer);
+        let beat = self.stream.beat();
         self.stream.tready.next = !self.buffer.is_full.val();
-        self.framer.valid.next = self.stream.tvalid.val() & self.stream.tready.val();
-        self.framer.flit.next = self.stream.tdata.val();
-        self.framer.last.next = self.stream.tlast.val();
-        self.malformed.next = self.framer.passes.val() & self.framer.malformed.val();
-        self.is_stale.d.next =
-            self.discards.val() | (self.is_stale.q.val() & !self.framer.is_header.val());
-        self.drops.next = self.malformed.val() | self.is_stale.d.next;
-        self.buffer.push.next = self.framer.passes.val() & !self.drops.val();
-        self.buffer.undo.next = self.framer.passes.val() & self.drops.val();
-        self.buffer.keep.next = self.stream.tlast.val();
-        self.buffer.tail.next.flit = self.stream.tdata.val();
-        self.buffer.tail.next.poison = self.stream.tlast.val() & self.stream.tuser.val();
-        self.buffer.tail.next.is_header = self.framer.is_header.val();
-        self.buffer.upset.next = bit_cast_to(0, UPSET_BITS).into();
-        self.health.next = self.buffer.health.val();
-        self.is_empty.next = self.buffer.is_empty.val();
-        self.out.tvalid.next = self.buffer.out.tvalid.val() & !self.discards.val();
-        self.out.tdata.next = self.buffer.out.tdata.val();
-        self.out.tlast.next = self.buffer.out.tlast.val();
-        self.out.tuser.next = self.buffer.out.tuser.val();
+        self.framer.valid.next = self.stream.moves();
+        self.framer.flit.next = beat.flit;
+        self.framer.last.next = beat.last;
+        let passes = self.framer.passes.val();
+        let is_header = self.framer.is_header.val();
+        self.malformed.next = passes & self.framer.malformed.val();
+
+        self.is_stale.d.next = self.discards.val() | (self.is_stale.q.val() & !is_header);
+        let drops = self.malformed.val() | self.is_stale.d.next;
+        self.buffer.push.next = passes & !drops;
+        self.buffer.undo.next = passes & drops;
+        self.buffer.keep.next = beat.last;
+        self.buffer.tail.next =
+            Slot { flit: beat.flit, poison: beat.last & beat.poison, is_header };
+        share!(health, is_empty, upset = Upset::default() => buffer);
+        self.out.offer(self.buffer.out.tvalid.val() & !self.discards.val(), self.buffer.out.beat());
         self.buffer.out.tready.next = self.out.tready.val() | self.discards.val();
     }
 }

@@ -1,7 +1,6 @@
-use flitforge_hdl::prelude::*;
-
-use crate::common::{Cursor, RingPosition, StreamOut, count_width};
-use crate::ecc::{Health, Protected, Protection, Salvage, Slot, Upset};
+use crate::common::{Cursor, RingPosition};
+use crate::memory::{Protected, Salvage, Slot};
+use crate::prelude::*;
 
 /// A queue that offers only whole packets, two cycles after their end and without a gap. A packet
 /// takes its room a flit at a time, and then keeps it or gives it all back.
@@ -31,7 +30,6 @@ pub struct PacketBuffer {
     kept: Reg<Word>,
     used: Reg<Word>,
     offering: Reg<Bit>,
-    fetch: Signal<Local, Bit>,
     _depth: usize,
 }
 
@@ -53,37 +51,29 @@ impl PacketBuffer {
 /// A queue of whole packets: a ring whose write position can go back.
 #[exportable("{}", self._depth)]
 impl Logic for PacketBuffer {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, kept_at, kept, used, offering);
-        clock!(self, clock, slots, salvage, write_at, read_at);
-        self.slots.upset.next = self.upset.val();
-        self.health.next = self.slots.health.val();
+        share!(upset, health => slots);
+        let offering = self.offering.q.val();
+        let kept = self.kept.q.val();
         self.is_full.next = self.used.q.val() == self._depth;
-        self.is_empty.next = !self.kept.q.val().any();
+        self.is_empty.next = !kept.any();
 
-        self.slots.needed.next = self.offering.q.val();
-        self.slots.in_use.next = self.offering.q.val();
-        self.salvage.valid.next = self.offering.q.val();
-        self.salvage.head.next = self.slots.read_data.val();
-        self.salvage.failed.next = self.slots.failed.val();
-        StreamOut::link(&mut self.out, &mut self.salvage.out);
-        self.popped.next = self.salvage.pop.val();
-        self.fetch.next = (self.kept.q.val() - self.offering.q.val()).any()
-            & (self.popped.val() | !self.offering.q.val());
-        self.slots.read.next = self.fetch.val();
-        self.slots.read_address.next = self.read_at.position.val();
-        self.read_at.advance.next = self.fetch.val();
-        self.offering.d.next = self.fetch.val() | (self.offering.q.val() & !self.popped.val());
+        self.slots.use_if(offering);
+        share!(valid = offering, head = self.slots.read_data.val(), slots.failed => salvage);
+        connect!(self.salvage.out => self.out);
+        let popped = self.salvage.pop.val();
+        self.popped.next = popped;
+        let fetch = (kept - offering).any() & (popped | !offering);
+        self.slots.read_if(fetch, self.read_at.position.val());
+        self.read_at.advance.next = fetch;
+        self.offering.d.next = fetch | (offering & !popped);
 
-        self.slots.write.next = self.push.val();
-        self.slots.write_address.next = self.write_at.position.val();
-        self.slots.write_data.next = self.tail.val();
+        self.slots.write_if(self.push.val(), self.write_at.position.val(), self.tail.val());
         self.write_at.advance.next = self.push.val();
         self.write_at.jump.next = self.undo.val();
         self.write_at.target.next = self.kept_at.q.val();
-        self.kept.d.next = self.kept.q.val() - self.popped.val();
-        self.used.d.next = self.used.q.val() - self.popped.val() + self.push.val();
+        self.kept.d.next = kept - popped;
+        self.used.d.next = self.used.q.val() - popped + self.push.val();
         if self.undo.val() {
             self.used.d.next = self.kept.d.next;
         } else if self.push.val() & self.keep.val() {

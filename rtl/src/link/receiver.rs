@@ -1,17 +1,13 @@
-use flitforge_hdl::prelude::*;
 use flitforge_spec::link::{ALIGNING_WORDS, COUNT_BITS};
-use flitforge_spec::packet::{LINE_FLITS, header::LENGTH};
+use flitforge_spec::packet::header::LENGTH;
 
 use super::crc::{Crc, ONES, Remainder};
 use super::records::{
     ACKNOWLEDGED, Count, Heard, LinkBits, REQUEST_LIMIT, RESPONSE_LIMIT, Report, TopicCode, UP,
 };
-use crate::common::{BodyLength, count_width};
-use crate::ecc::Slot;
-use crate::fields::{
-    CheckpointFields, ControlFields, Flit, HeaderFields, InnerFields, Length, LinkHeaderFields,
-    RESPONSE, SequenceFields,
-};
+use crate::common::BodyLength;
+use crate::memory::Slot;
+use crate::prelude::*;
 
 const LENGTH_BITS: usize = LENGTH.width;
 
@@ -58,15 +54,10 @@ pub struct Receiver {
     topic: Reg<TopicCode>,
     /// `held` is a flit of the packet that it needs.
     wanted: Reg<Bit>,
-    held: Reg<Slot>,
+    held: DataReg<Slot>,
     holds_response: Reg<Bit>,
     last_heard: Reg<Heard>,
-    last_news: Reg<Report>,
-    is_checkpoint: Signal<Local, Bit>,
-    is_control: Signal<Local, Bit>,
-    is_good: Signal<Local, Bit>,
-    stripped: Signal<Local, Flit>,
-    sequence: Signal<Local, Remainder>,
+    last_news: DataReg<Report>,
 }
 
 impl Receiver {
@@ -75,110 +66,100 @@ impl Receiver {
             crc: Crc::new(),
             remainder: Reg::new(ONES.into()),
             topic: Reg::new(ACKNOWLEDGED.into()),
-            held: Reg::without_reset(Slot::default()),
-            last_news: Reg::without_reset(Report::default()),
             ..Self::default()
         }
     }
 }
 
-/// Frames and checks the words of a link, and accepts packets in their order.
 #[exportable]
 impl Logic for Receiver {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, aligned, streak, remaining, remainder, position, needed, topic);
-        dff_setup!(self, clock, wanted, held, holds_response, last_heard, last_news);
-        self.is_aligned.next = self.aligned.q.val();
+        let data = self.data.val();
+        let aligned = self.aligned.q.val();
+        let position = self.position.q.val();
+        let topic = self.topic.q.val();
+        let has_word = !self.pause.val();
+        self.is_aligned.next = aligned;
         self.acknowledged.next = self.needed.q.val();
         self.heard.next = self.last_heard.q.val();
         self.news.next = self.last_news.q.val();
 
-        self.is_checkpoint.next = !self.remaining.q.val().any();
-        self.is_control.next = !self.data.val().get_value_kind().any();
-        self.body.header.next = self.data.val().get_value_shape();
-        self.stripped.next = self.data.val();
-        self.stripped.next.set_value_link(self.filler.val());
+        let is_checkpoint = !self.remaining.q.val().any();
+        let is_control = !data.kind().any();
+        self.body.header.next = data.shape();
+        let flits = self.body.flits.val();
         self.crc.earlier.next = self.remainder.q.val();
-        self.crc.data.next = self.data.val();
-        self.sequence.next = 0.into();
-        self.sequence.next.set_value_sequence_position(self.position.q.val());
-        self.sequence.next.set_value_sequence_topic(self.topic.q.val());
-        if self.is_control.val() {
-            self.is_good.next = self.data.val().get_value_state().any();
-        } else {
-            self.is_good.next =
-                self.aligned.q.val() & (self.body.flits.val().index() <= LINE_FLITS);
-        }
-        self.is_good.next = self.valid.val()
-            & (!self.is_checkpoint.val()
-                | (self.is_good.val() & (self.data.val().get_value_crc() == self.crc.due.val())));
-        self.error.next = !self.pause.val() & self.aligned.q.val() & !self.is_good.val();
+        self.crc.data.next = data;
+        let is_well_formed =
+            if is_control { data.state().any() } else { aligned & (flits.index() <= LINE_FLITS) };
+        let has_good_crc = data.crc() == self.crc.due.val();
+        let is_good = self.valid.val() & (!is_checkpoint | (is_well_formed & has_good_crc));
+        self.error.next = has_word & aligned & !is_good;
 
         self.is_response.next = self.holds_response.q.val();
-        self.tail.next = self.held.q.val();
-        self.tail.next.poison =
-            self.is_checkpoint.val() & self.data.val().get_value_poisoned().any();
-        self.keep.next = self.is_checkpoint.val();
-        self.push.next = self.wanted.q.val()
-            & !self.pause.val()
-            & self.is_good.val()
-            & !self.is_full.val()
-            & (self.is_up.val() | !self.is_checkpoint.val());
-        self.undo.next = self.wanted.q.val() & !self.pause.val() & !self.push.val();
-        if self.push.val() & self.keep.val() {
-            self.needed.d.next = self.position.q.val();
+        self.tail.next =
+            Slot { poison: is_checkpoint & data.poisoned().any(), ..self.held.q.val() };
+        self.keep.next = is_checkpoint;
+        let is_due = self.wanted.q.val() & has_word;
+        self.push.next =
+            is_due & is_good & !self.is_full.val() & (self.is_up.val() | !is_checkpoint);
+        self.undo.next = is_due & !self.push.val();
+        if self.push.val() & is_checkpoint {
+            self.needed.d.next = position;
         }
 
-        self.last_heard.d.next.control = false;
-        self.last_heard.d.next.acknowledged = false;
-        self.last_heard.d.next.request_limit = false;
-        self.last_heard.d.next.response_limit = false;
-        if !self.pause.val() {
-            self.wanted.d.next = self.push.val() & !self.keep.val();
+        self.last_heard.d.next = Heard::default();
+        if has_word {
+            self.wanted.d.next = self.push.val() & !is_checkpoint;
             self.remainder.d.next = ONES.into();
             self.streak.d.next = 0.into();
-            if !self.is_good.val() {
+            if !is_good {
                 self.aligned.d.next = false;
                 self.remaining.d.next = 0.into();
-            } else if !self.is_checkpoint.val() {
-                self.remaining.d.next = self.remaining.q.val() - 1;
+            } else if !is_checkpoint {
+                self.remaining.d.next -= 1;
                 self.remainder.d.next = self.crc.later.val();
-                self.held.d.next.flit = self.data.val();
+                self.held.d.next.flit = data;
                 self.held.d.next.is_header = false;
-            } else if !self.is_control.val() {
-                self.remaining.d.next = self.body.flits.val();
-                self.remainder.d.next = !self.sequence.val();
-                self.topic.d.next = self.topic.q.val() + 1;
-                if self.topic.q.val() == RESPONSE_LIMIT {
-                    self.topic.d.next = ACKNOWLEDGED.into();
-                }
-                self.position.d.next = self.position.q.val()
-                    + bit_cast::<COUNT_BITS, LENGTH_BITS>(self.body.flits.val())
-                    + 1;
-                self.wanted.d.next = self.position.q.val() == self.needed.d.next;
-                self.holds_response.d.next = self.data.val().get_value_kind() == RESPONSE;
-                self.held.d.next.flit = self.stripped.val();
+            } else if !is_control {
+                let mut sequence = Remainder::default();
+                sequence.set_sequence_position(position);
+                sequence.set_sequence_topic(topic);
+                self.remaining.d.next = flits;
+                self.remainder.d.next = !sequence;
+                self.topic.d.next =
+                    if topic == RESPONSE_LIMIT { ACKNOWLEDGED.into() } else { topic + 1 };
+                self.position.d.next = position + bit_cast::<COUNT_BITS, LENGTH_BITS>(flits) + 1;
+                let is_next = position == self.needed.d.next;
+                self.wanted.d.next = is_next;
+                self.holds_response.d.next = data.kind() == RESPONSE;
+                self.held.d.next.flit = data;
+                self.held.d.next.flit.set_link(self.filler.val());
                 self.held.d.next.is_header = true;
-                self.last_heard.d.next.acknowledged = self.topic.q.val() == ACKNOWLEDGED;
-                self.last_heard.d.next.request_limit = self.topic.q.val() == REQUEST_LIMIT;
-                self.last_heard.d.next.response_limit = self.topic.q.val() == RESPONSE_LIMIT;
-                self.last_news.d.next.acknowledged = self.data.val().get_value_value();
-                self.last_news.d.next.request_limit = self.data.val().get_value_value();
-                self.last_news.d.next.response_limit = self.data.val().get_value_value();
-            } else if self.aligned.q.val() | (self.streak.q.val().index() == ALIGNING_WORDS - 1) {
+                self.last_heard.d.next.acknowledged = topic == ACKNOWLEDGED;
+                self.last_heard.d.next.request_limit = topic == REQUEST_LIMIT;
+                self.last_heard.d.next.response_limit = topic == RESPONSE_LIMIT;
+                self.last_news.d.next.acknowledged = data.value();
+                self.last_news.d.next.request_limit = data.value();
+                self.last_news.d.next.response_limit = data.value();
+            } else if aligned | (self.streak.q.val().index() == ALIGNING_WORDS - 1) {
+                let up = data.state() == UP;
                 self.aligned.d.next = true;
-                self.position.d.next = self.data.val().get_value_position();
+                self.position.d.next = data.position();
                 self.topic.d.next = ACKNOWLEDGED.into();
-                self.last_heard.d.next.control = true;
-                self.last_heard.d.next.acknowledged = self.data.val().get_value_state() == UP;
-                self.last_heard.d.next.request_limit = self.data.val().get_value_state() == UP;
-                self.last_heard.d.next.response_limit = self.data.val().get_value_state() == UP;
-                self.last_news.d.next.state = self.data.val().get_value_state();
-                self.last_news.d.next.requests = self.data.val().get_value_requests();
-                self.last_news.d.next.acknowledged = self.data.val().get_value_acknowledged();
-                self.last_news.d.next.request_limit = self.data.val().get_value_request_limit();
-                self.last_news.d.next.response_limit = self.data.val().get_value_response_limit();
+                self.last_heard.d.next = Heard {
+                    control: true,
+                    acknowledged: up,
+                    request_limit: up,
+                    response_limit: up,
+                };
+                self.last_news.d.next = Report {
+                    state: data.state(),
+                    requests: data.requests(),
+                    acknowledged: data.acknowledged(),
+                    request_limit: data.request_limit(),
+                    response_limit: data.response_limit(),
+                };
             } else {
                 self.streak.d.next = self.streak.q.val() + 1;
             }

@@ -1,11 +1,10 @@
 //! What the link's blocks pass to each other.
 
-use flitforge_hdl::prelude::*;
 use flitforge_spec::link::{COUNT_BITS, State, Topic, control, sequence};
 use flitforge_spec::packet::header::LINK;
 use flitforge_spec::registers::fields::{CYCLES, TRIES};
 
-use crate::fields::Flit;
+use crate::prelude::*;
 
 /// A position or a limit. One is ahead of another if their difference lacks the bit [`BEHIND`].
 pub type Count = Bits<COUNT_BITS>;
@@ -25,7 +24,7 @@ pub const REQUEST_LIMIT: u64 = Topic::RequestLimit.code();
 pub const RESPONSE_LIMIT: u64 = Topic::ResponseLimit.code();
 
 /// The wires to and from the PHY.
-#[derive(Default, LogicInterface, Pins)]
+#[bundle]
 pub struct LinkPins {
     pub tx_valid: Signal<Out, Bit>,
     pub tx_data: Signal<Out, Flit>,
@@ -69,8 +68,6 @@ pub struct LinkProgress {
     pub takes_requests: Bit,
     pub takes_responses: Bit,
 }
-
-pub const PROGRESS_BITS: usize = LinkProgress::BITS;
 
 /// What a link counts, each for one cycle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]

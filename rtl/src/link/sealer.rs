@@ -1,8 +1,6 @@
-use flitforge_hdl::prelude::*;
-
 use super::crc::{Crc, ONES, Remainder};
 use super::records::DOWN;
-use crate::fields::{CheckpointFields, ControlFields, Flit};
+use crate::prelude::*;
 
 /// Holds a word for one cycle that is no pause, and fills in the CRC if it is a checkpoint.
 #[derive(Default, LogicBlock, Simulate)]
@@ -22,7 +20,7 @@ pub struct Sealer {
 impl Sealer {
     pub fn new() -> Self {
         let mut first = Flit::default();
-        first.set_value_state(DOWN.into());
+        first.set_state(DOWN.into());
         Self {
             crc: Crc::new(),
             held: Reg::new(first),
@@ -33,25 +31,20 @@ impl Sealer {
     }
 }
 
-/// Gives each checkpoint its CRC.
 #[exportable]
 impl Logic for Sealer {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, held, holds_checkpoint, remainder);
+        let held = self.held.q.val();
+        let holds_checkpoint = self.holds_checkpoint.q.val();
         self.crc.earlier.next = self.remainder.q.val();
-        self.crc.data.next = self.held.q.val();
-        self.sealed.next = self.held.q.val();
-        if self.holds_checkpoint.q.val() {
-            self.sealed.next.set_value_crc(self.crc.due.val());
-        }
+        self.crc.data.next = held;
+        self.sealed.next = held;
+        self.sealed.next.set_crc(if holds_checkpoint { self.crc.due.val() } else { held.crc() });
         if !self.pause.val() {
             self.held.d.next = self.plain.val();
             self.holds_checkpoint.d.next = self.is_checkpoint.val();
-            self.remainder.d.next = self.crc.later.val();
-            if self.holds_checkpoint.q.val() {
-                self.remainder.d.next = !self.held.q.val().get_value_crc();
-            }
+            self.remainder.d.next =
+                if holds_checkpoint { !held.crc() } else { self.crc.later.val() };
         }
     }
 }

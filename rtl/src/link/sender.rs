@@ -1,13 +1,10 @@
-use flitforge_hdl::prelude::*;
 use flitforge_spec::link::RUN_WORDS;
 
 use super::crc::Remainder;
 use super::records::{ACKNOWLEDGED, Count, REQUEST_LIMIT, RESPONSE_LIMIT, Report, TopicCode};
-use crate::common::{BodyLength, StreamIn, count_width};
-use crate::ecc::Slot;
-use crate::fields::{
-    CheckpointFields, ControlFields, Flit, InnerFields, Length, LinkHeaderFields, SequenceFields,
-};
+use crate::common::BodyLength;
+use crate::memory::Slot;
+use crate::prelude::*;
 
 const RUN: u64 = RUN_WORDS as u64;
 
@@ -58,12 +55,6 @@ pub struct Sender {
     must_rewind: Reg<Bit>,
     /// Of the next header.
     topic: Reg<TopicCode>,
-    sequence: Signal<Local, Remainder>,
-    may_begin: Signal<Local, Bit>,
-    has_request: Signal<Local, Bit>,
-    has_response: Signal<Local, Bit>,
-    responds: Signal<Local, Bit>,
-    slot: Signal<Local, Slot>,
 }
 
 impl Sender {
@@ -72,105 +63,88 @@ impl Sender {
     }
 }
 
-/// Chooses each word of a link, and fills in all its fields but the CRC.
 #[exportable]
 impl Logic for Sender {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, remaining, responded, poisoned, run, must_rewind, topic);
-        self.between_packets.next = !self.remaining.q.val().any();
-        self.may_begin.next = self.may_send.val() & !self.run.q.val().any();
-        self.has_request.next = self.requests.tvalid.val() & self.may_request.val();
-        self.has_response.next = self.responses.tvalid.val() & self.may_respond.val();
-        self.continues_request.next =
-            !self.between_packets.val() & !self.has_old.val() & !self.responded.q.val();
-        self.continues_response.next =
-            !self.between_packets.val() & !self.has_old.val() & self.responded.q.val();
-        self.is_lost.next =
-            self.between_packets.val() & self.has_old.val() & !self.old.val().is_header;
-        if self.between_packets.val() {
-            self.responds.next =
-                self.has_response.val() & !(self.responded.q.val() & self.has_request.val());
-            self.keep.next =
-                self.may_begin.val() & (self.has_request.val() | self.has_response.val());
-            self.resend.next = self.may_begin.val() & !self.is_lost.val();
-        } else {
-            self.responds.next = self.responded.q.val();
-            self.keep.next = true;
-            self.resend.next = true;
-        }
-        self.keep.next = self.keep.val() & !self.has_old.val() & !self.pause.val();
-        self.resend.next = self.resend.val() & self.has_old.val() & !self.pause.val();
-        self.requests.tready.next = self.keep.val() & !self.responds.val();
-        self.responses.tready.next = self.keep.val() & self.responds.val();
+        let between_packets = !self.remaining.q.val().any();
+        let has_old = self.has_old.val();
+        let responded = self.responded.q.val();
+        let has_word = !self.pause.val();
+        self.between_packets.next = between_packets;
+        self.continues_request.next = !between_packets & !has_old & !responded;
+        self.continues_response.next = !between_packets & !has_old & responded;
+        self.is_lost.next = between_packets & has_old & !self.old.val().is_header;
 
-        self.fresh.next.is_header = self.between_packets.val();
-        self.fresh.next.flit = self.requests.tdata.val();
-        self.fresh.next.poison = self.requests.tlast.val() & self.requests.tuser.val();
-        if self.responds.val() {
-            self.fresh.next.flit = self.responses.tdata.val();
-            self.fresh.next.poison = self.responses.tlast.val() & self.responses.tuser.val();
-        }
-        self.slot.next = self.fresh.val();
-        if self.has_old.val() {
-            self.slot.next = self.old.val();
-        }
-        self.body.header.next = self.slot.val().flit.get_value_shape();
+        let may_begin = self.may_send.val() & !self.run.q.val().any();
+        let has_request = self.requests.tvalid.val() & self.may_request.val();
+        let has_response = self.responses.tvalid.val() & self.may_respond.val();
+        let responds =
+            if between_packets { has_response & !(responded & has_request) } else { responded };
+        let has_new = !between_packets | (may_begin & (has_request | has_response));
+        self.keep.next = has_word & !has_old & has_new;
+        self.resend.next =
+            has_word & has_old & (!between_packets | (may_begin & !self.is_lost.val()));
+        self.requests.tready.next = self.keep.val() & !responds;
+        self.responses.tready.next = self.keep.val() & responds;
         if self.keep.val() {
-            self.responded.d.next = self.responds.val();
+            self.responded.d.next = responds;
         }
 
-        self.sequence.next = 0.into();
-        self.sequence.next.set_value_sequence_position(self.position.val());
-        self.sequence.next.set_value_sequence_topic(self.topic.q.val());
-        self.chosen.next = self.slot.val().flit;
-        if !self.keep.val() & !self.resend.val() {
+        let beat = if responds { self.responses.beat() } else { self.requests.beat() };
+        self.fresh.next =
+            Slot { flit: beat.flit, poison: beat.last & beat.poison, is_header: between_packets };
+        let slot = if has_old { self.old.val() } else { self.fresh.val() };
+        self.body.header.next = slot.flit.shape();
+
+        let sends = self.keep.val() | self.resend.val();
+        let report = self.report.val();
+        let topic = self.topic.q.val();
+        self.chosen.next = slot.flit;
+        if !sends {
             self.chosen.next = 0.into();
-            self.chosen.next.set_value_state(self.report.val().state);
-            self.chosen.next.set_value_requests(self.report.val().requests);
-            self.chosen.next.set_value_position(self.position.val());
-            self.chosen.next.set_value_acknowledged(self.report.val().acknowledged);
-            self.chosen.next.set_value_request_limit(self.report.val().request_limit);
-            self.chosen.next.set_value_response_limit(self.report.val().response_limit);
-            if !self.pause.val() {
+            self.chosen.next.set_state(report.state);
+            self.chosen.next.set_requests(report.requests);
+            self.chosen.next.set_position(self.position.val());
+            self.chosen.next.set_acknowledged(report.acknowledged);
+            self.chosen.next.set_request_limit(report.request_limit);
+            self.chosen.next.set_response_limit(report.response_limit);
+            if has_word {
                 self.topic.d.next = ACKNOWLEDGED.into();
             }
-        } else if self.between_packets.val() {
+        } else if between_packets {
+            let mut sequence = Remainder::default();
+            sequence.set_sequence_position(self.position.val());
+            sequence.set_sequence_topic(topic);
             self.remaining.d.next = self.body.flits.val();
-            self.chosen.next.set_value_crc(self.sequence.val());
-            if self.topic.q.val() == ACKNOWLEDGED {
-                self.chosen.next.set_value_value(self.report.val().acknowledged);
-                self.topic.d.next = REQUEST_LIMIT.into();
-            } else if self.topic.q.val() == REQUEST_LIMIT {
-                self.chosen.next.set_value_value(self.report.val().request_limit);
-                self.topic.d.next = RESPONSE_LIMIT.into();
-            } else {
-                self.chosen.next.set_value_value(self.report.val().response_limit);
-                self.topic.d.next = ACKNOWLEDGED.into();
-            }
+            self.chosen.next.set_crc(sequence);
+            self.chosen.next.set_value(match topic.to_u64() {
+                ACKNOWLEDGED => report.acknowledged,
+                REQUEST_LIMIT => report.request_limit,
+                _ => report.response_limit,
+            });
+            self.topic.d.next = match topic.to_u64() {
+                ACKNOWLEDGED => REQUEST_LIMIT.into(),
+                REQUEST_LIMIT => RESPONSE_LIMIT.into(),
+                _ => ACKNOWLEDGED.into(),
+            };
         } else {
-            self.remaining.d.next = self.remaining.q.val() - 1;
+            self.remaining.d.next -= 1;
         }
 
-        self.rewind.next = false;
-        if self.between_packets.val() & !self.pause.val() {
-            self.chosen.next.set_value_poisoned(self.poisoned.q.val().into());
+        let sends_checkpoint = between_packets & has_word;
+        self.rewind.next = sends_checkpoint & self.must_rewind.q.val();
+        if sends_checkpoint {
+            self.chosen.next.set_poisoned(self.poisoned.q.val().into());
             self.poisoned.d.next = false;
-            self.rewind.next = self.must_rewind.q.val();
             self.must_rewind.d.next = false;
             if self.run.q.val().any() & !self.must_rewind.q.val() {
-                self.run.d.next = self.run.q.val() - 1;
+                self.run.d.next -= 1;
             }
         }
-        if (self.keep.val() | self.resend.val()) & (self.slot.val().poison | self.old_failed.val())
-        {
-            self.poisoned.d.next = true;
-        }
+        self.poisoned.d.next |= sends & (slot.poison | self.old_failed.val());
+        self.must_rewind.d.next |= self.retry.val();
         if self.needs_run.val() | self.retry.val() {
             self.run.d.next = RUN.into();
-        }
-        if self.retry.val() {
-            self.must_rewind.d.next = true;
         }
     }
 }

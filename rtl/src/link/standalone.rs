@@ -1,13 +1,7 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
-use flitforge_spec::packet::Class;
-use flitforge_spec::registers::Memory;
-
 use super::layer::LinkLayer;
 use super::outbox::Outbox;
 use super::records::{Cycles, Events, LinkPins, Tries};
-use crate::common::{StreamIn, StreamOut};
-use crate::ecc::{CORRECTED, FAILED, Health, Protection, UPSET_BITS};
+use crate::prelude::*;
 
 /// A [`LinkLayer`] between plain streams, for the other end of a cable. `docs/integration.md` has its ports.
 #[derive(Default, LogicBlock, Simulate)]
@@ -50,42 +44,34 @@ impl Link {
     }
 }
 
-/// One end of a flitforge link, with AXI4-Stream in and out for each class.
 #[exportable]
 impl Logic for Link {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, has_been_up, events, dropped, health);
-        clock!(self, clock, requests, responses, layer);
-        LinkPins::link(&mut self.link, &mut self.layer.pins);
-        StreamIn::link(&mut self.req_in, &mut self.requests.stream);
-        StreamOut::join(&mut self.requests.out, &mut self.layer.req_to_send);
-        StreamIn::link(&mut self.rsp_in, &mut self.responses.stream);
-        StreamOut::join(&mut self.responses.out, &mut self.layer.rsp_to_send);
-        StreamOut::link(&mut self.req_out, &mut self.layer.req_received);
-        StreamOut::link(&mut self.rsp_out, &mut self.layer.rsp_received);
-        self.layer.timeout.next = self.timeout.val();
+        connect!(self.layer.pins => self.link);
+        connect!(self.req_in => self.requests.stream);
+        connect!(self.requests.out => self.layer.req_to_send);
+        connect!(self.rsp_in => self.responses.stream);
+        connect!(self.responses.out => self.layer.rsp_to_send);
+        connect!(self.layer.req_received => self.req_out);
+        connect!(self.layer.rsp_received => self.rsp_out);
+        share!(timeout, cut_off, filler = 0.into(), upset = Upset::default() => layer);
         self.layer.most_tries.next = self.tries.val();
         self.layer.uses_fec.next = self.fec.val();
-        self.layer.cut_off.next = self.cut_off.val();
-        self.layer.filler.next = 0.into();
-        self.layer.upset.next = bit_cast_to(0, UPSET_BITS).into();
         self.up.next = self.layer.progress.val().is_up;
 
-        // The neighbour may have been reset, and would take an old answer for a new one.
-        self.has_been_up.d.next = self.has_been_up.q.val() | self.up.val();
+        self.has_been_up.d.next |= self.up.val();
         self.requests.discards.next = false;
+        // The neighbour may have been reset, and would take an old answer for a new one.
         self.responses.discards.next = self.has_been_up.q.val() & !self.up.val();
         self.layer.owes.next = self.has_been_up.q.val() & !self.responses.is_empty.val();
 
-        self.dropped.d.next = self.requests.malformed.val() | self.responses.malformed.val();
+        self.dropped.d.next = gather!(requests.malformed, responses.malformed);
         self.malformed.next = self.dropped.q.val();
         self.events.d.next = self.layer.events.val();
         self.crc_error.next = self.events.q.val().crc_error;
         self.replay.next = self.events.q.val().replay;
         self.fec_correction.next = self.events.q.val().fec_correction;
-        self.health.d.next =
-            self.requests.health.val() | self.responses.health.val() | self.layer.health.val();
+        self.health.d.next = gather!(requests.health, responses.health, layer.health);
         self.ecc_correction.next = (self.health.q.val() & CORRECTED).any();
         self.ecc_failure.next = (self.health.q.val() & FAILED).any();
     }

@@ -1,11 +1,8 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
 use flitforge_spec::registers::{self, Register, Scope};
 
-use super::overview::Overview;
-use super::{Access, Counter, PortState, Reply, Seed, Setting, number};
-use crate::fields::TableFields;
+use super::overview::{Overview, PortState};
+use crate::prelude::*;
+use crate::registers::{Counter, Seed, Setting};
 
 const REVISION: u64 = flitforge_spec::REVISION as u64;
 
@@ -27,19 +24,12 @@ pub struct ChipRegisters {
     pub walk_timeout: Signal<Out, Bits<32>>,
     seed_low: Setting,
     seed_high: Setting,
-    // One of each, in a chip that has them:
-    lock: Vec<Setting>,
-    refusals: Vec<Counter>,
-    overview: Vec<Overview>,
-    walk_limit: Vec<Setting>,
+    lock: Option<Setting>,
+    refusals: Option<Counter>,
+    overview: Option<Overview>,
+    walk_limit: Option<Setting>,
     /// The values of the registers that come before the first setting.
     constants: Vec<Constant<Bits<32>>>,
-    reply: Signal<Local, Reply>,
-    _constants: usize,
-    _ports: usize,
-    _isolates: bool,
-    _supervised: bool,
-    _translates: bool,
 }
 
 impl ChipRegisters {
@@ -58,83 +48,46 @@ impl ChipRegisters {
             ports: many(if supervised { config.ports() } else { 0 }, Signal::default),
             seed_low: Setting::new(config, number::HASH_SEED_LOW),
             seed_high: Setting::new(config, number::HASH_SEED_HIGH),
-            lock: many(isolates.into(), || Setting::new(config, number::LOCK)),
-            refusals: many(isolates.into(), || Counter::new(number::REFUSED_ACCESSES, 1)),
-            overview: many(supervised.into(), || Overview::new(config.ports())),
-            walk_limit: many(translates.into(), || Setting::new(config, number::WALK_TIMEOUT)),
-            _constants: constants.len(),
+            lock: isolates.then(|| Setting::new(config, number::LOCK)),
+            refusals: isolates.then(|| Counter::new(number::REFUSED_ACCESSES)),
+            overview: supervised.then(|| Overview::new(config.ports())),
+            walk_limit: translates.then(|| Setting::new(config, number::WALK_TIMEOUT)),
             constants,
-            _ports: config.ports(),
-            _isolates: isolates,
-            _supervised: supervised,
-            _translates: translates,
             ..Self::default()
         }
     }
 }
 
-/// The registers of the chip window.
 #[exportable]
 impl Logic for ChipRegisters {
-    #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, seed_low, seed_high);
-        self.seed_low.access.next = self.access.val();
-        self.seed_high.access.next = self.access.val();
+        share!(access => seed_low, seed_high, lock, refusals, overview, walk_limit);
+        share!(events = self.refused.val() => refusals);
         self.seed.next = bit_cast::<64, 32>(self.seed_low.value.val())
             | (bit_cast::<64, 32>(self.seed_high.value.val()) << 32);
-        self.reply.next = self.seed_low.reply.val() | self.seed_high.reply.val();
-
-        self.locked.next = false;
-        if self._isolates {
-            self.lock[0].clock.next = self.clock.val();
-            self.lock[0].access.next = self.access.val();
-            self.locked.next = self.lock[0].value.val().any();
-            self.refusals[0].clock.next = self.clock.val();
-            self.refusals[0].access.next = self.access.val();
-            self.refusals[0].events[0].next = self.refused.val();
-            self.reply.next =
-                self.reply.val() | self.lock[0].reply.val() | self.refusals[0].reply.val();
-        }
-        if self._supervised {
-            self.overview[0].clock.next = self.clock.val();
-            self.overview[0].access.next = self.access.val();
-            for p in 0..self._ports {
-                self.overview[0].ports[p].next = self.ports[p].val();
-            }
-            self.any_port.next = self.overview[0].any.val();
-            self.reply.next = self.reply.val() | self.overview[0].reply.val();
-        } else {
-            self.any_port.next.has_fault = false;
-            self.any_port.next.interrupts = false;
-            self.any_port.next.draining = false;
-            self.any_port.next.invalidating = false;
-            self.any_port.next.refuses_invalidation = false;
+        self.locked.next = gather!(lock.value).any();
+        self.walk_timeout.next = gather!(walk_limit.value);
+        self.any_port.next = gather!(overview.any);
+        if let Some(overview) = &mut self.overview {
+            connect!(self.ports => overview.ports);
         }
 
-        self.walk_timeout.next = 0.into();
-        if self._translates {
-            self.walk_limit[0].clock.next = self.clock.val();
-            self.walk_limit[0].access.next = self.access.val();
-            self.walk_timeout.next = self.walk_limit[0].value.val();
-            self.reply.next = self.reply.val() | self.walk_limit[0].reply.val();
+        let access = self.access.val();
+        let reply = gather!(seed_low.reply, seed_high.reply, lock.reply)
+            | gather!(refusals.reply, overview.reply, walk_limit.reply);
+        self.read_data.next = reply.get_bits::<32>(0);
+        for (register, constant) in self.constants.iter().enumerate() {
+            if access.reads(register) {
+                self.read_data.next = constant.val();
+            }
         }
-
-        self.read_data.next = self.reply.val().get_bits::<32>(0);
-        if self.access.val().read {
-            for r in 0..self._constants {
-                if self.access.val().register.index() == r {
-                    self.read_data.next = self.constants[r].val();
-                }
-            }
-            if self.access.val().register.index() == number::REVISION {
-                self.read_data.next = REVISION.into();
-            }
-            if self.access.val().register.index() == number::STATUS {
-                self.read_data.next.set_value_ready(self.ready.val().into());
-                self.read_data.next.set_value_draining(self.any_port.val().draining.into());
-                self.read_data.next.set_value_invalidating(self.any_port.val().invalidating.into());
-            }
+        if access.reads(number::REVISION) {
+            self.read_data.next = REVISION.into();
+        }
+        if access.reads(number::STATUS) {
+            self.read_data.next.set_ready(self.ready.val().into());
+            self.read_data.next.set_draining(self.any_port.val().draining.into());
+            self.read_data.next.set_invalidating(self.any_port.val().invalidating.into());
         }
     }
 }

@@ -1,18 +1,16 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
 use flitforge_spec::registers::ADDRESS_BITS;
 
-use super::access::ENTRY_BITS;
 use super::chip_registers::ChipRegisters;
 use super::decoder::Decoder;
-use super::{Access, DONE, PortState, Reply, Seed, number};
+use super::overview::PortState;
+use crate::prelude::*;
+use crate::registers::{ENTRY_BITS, Seed};
 
 /// The bit of `pprot` that marks an access as not secure.
 const NON_SECURE: usize = 1;
 
 /// An APB4 completer's pins.
-#[derive(Default, LogicInterface, Pins)]
+#[bundle]
 pub struct Apb {
     pub psel: Signal<In, Bit>,
     pub penable: Signal<In, Bit>,
@@ -57,9 +55,6 @@ pub struct Manager {
     for_chip: Reg<Bit>,
     refused: Reg<Bit>,
     result: Reg<Bits<32>>,
-    serving: Signal<Local, Bit>,
-    must_wait: Signal<Local, Bit>,
-    _watched_ports: usize,
     _last_entry: u64,
 }
 
@@ -70,7 +65,6 @@ impl Manager {
             .max(config.groups().max(config.tenants()));
         Self {
             ports: many(watched_ports, Signal::default),
-            _watched_ports: watched_ports,
             decoder: Decoder::new(config),
             chip_registers: ChipRegisters::new(config),
             _last_entry: longest_table as u64 - 1,
@@ -79,77 +73,64 @@ impl Manager {
     }
 }
 
-/// The management port: serves APB transfers, and clears the ports' tables after reset.
 #[exportable]
 impl Logic for Manager {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, cleared, clear_at, phase, request, for_chip, refused, result);
-        clock!(self, clock, chip_registers);
+        share!(seed, walk_timeout => chip_registers);
+        share!(chip_registers.locked => decoder);
+        connect!(self.ports => self.chip_registers.ports);
+        let any_port = self.chip_registers.any_port.val();
+        let cleared = self.cleared.q.val();
+        let request = self.request.q.val();
+        self.irq.next = any_port.interrupts;
+        self.ready.next = cleared;
+        self.chip_registers.ready.next = cleared;
+
         self.decoder.address.next = self.apb.paddr.val();
         self.decoder.write.next = self.apb.pwrite.val();
         self.decoder.strobes.next = self.apb.pstrb.val();
         self.decoder.secure.next = !self.apb.pprot.val().get_bit(NON_SECURE);
-        self.decoder.locked.next = self.chip_registers.locked.val();
-        self.must_wait.next = self.chip_registers.any_port.val().refuses_invalidation
+        let allowed = self.decoder.allowed.val();
+        let must_wait = any_port.refuses_invalidation
             & (self.decoder.register_number.val().index() == number::INVALIDATE);
+
         self.apb.pready.next = self.phase.q.val() == Phase::Answering;
         self.apb.prdata.next = self.result.q.val();
         self.apb.pslverr.next = self.apb.pready.val() & self.refused.q.val();
-        self.serving.next = self.phase.q.val() == Phase::Serving;
-
+        self.chip_registers.refused.next = self.apb.pslverr.val();
         match self.phase.q.val() {
             Phase::Idle => {
-                if self.apb.psel.val() & !self.must_wait.val() {
+                if self.apb.psel.val() & !must_wait {
                     self.phase.d.next = Phase::Serving;
-                    self.request.d.next.data = self.apb.pwdata.val();
-                    self.request.d.next.entry = self.decoder.entry.val();
-                    self.request.d.next.register = self.decoder.register_number.val();
-                    self.request.d.next.port = self.decoder.port.val();
-                    self.request.d.next.all_ports = self.decoder.all_ports.val();
-                    self.request.d.next.read = self.decoder.allowed.val()
-                        & !self.apb.pwrite.val()
-                        & !self.decoder.is_command.val();
-                    self.request.d.next.write = self.decoder.allowed.val() & self.apb.pwrite.val();
+                    self.request.d.next = Access {
+                        data: self.apb.pwdata.val(),
+                        entry: self.decoder.entry.val(),
+                        register: self.decoder.register_number.val(),
+                        port: self.decoder.port.val(),
+                        all_ports: self.decoder.all_ports.val(),
+                        read: allowed & !self.apb.pwrite.val() & !self.decoder.is_command.val(),
+                        write: allowed & self.apb.pwrite.val(),
+                        ..request
+                    };
                     self.for_chip.d.next = self.decoder.chip.val();
-                    self.refused.d.next = !self.decoder.allowed.val();
+                    self.refused.d.next = !allowed;
                 }
             }
             Phase::Serving => {
-                self.result.d.next =
-                    self.reply.val().get_bits::<32>(0) | self.chip_registers.read_data.val();
-                if self.for_chip.q.val()
-                    | (self.cleared.q.val()
-                        & ((self.reply.val() & DONE).any() | !self.request.q.val().read))
-                {
+                let reply = self.reply.val();
+                self.result.d.next = reply.get_bits::<32>(0) | self.chip_registers.read_data.val();
+                if self.for_chip.q.val() | (cleared & ((reply & DONE).any() | !request.read)) {
                     self.phase.d.next = Phase::Answering;
                 }
             }
             _ => self.phase.d.next = Phase::Idle,
         }
 
-        self.chip_registers.access.next = self.request.q.val();
-        if !self.serving.val() | !self.for_chip.q.val() {
-            self.chip_registers.access.next.read = false;
-            self.chip_registers.access.next.write = false;
-        }
-        self.chip_registers.refused.next = self.apb.pslverr.val();
-        for p in 0..self._watched_ports {
-            self.chip_registers.ports[p].next = self.ports[p].val();
-        }
-        self.irq.next = self.chip_registers.any_port.val().interrupts;
-        self.walk_timeout.next = self.chip_registers.walk_timeout.val();
-        self.chip_registers.ready.next = self.cleared.q.val();
-        self.seed.next = self.chip_registers.seed.val();
-
-        self.ready.next = self.cleared.q.val();
-        self.access.next = self.request.q.val();
-        self.access.next.clear = !self.cleared.q.val();
-        if !self.serving.val() | self.for_chip.q.val() | !self.cleared.q.val() {
-            self.access.next.read = false;
-            self.access.next.write = false;
-        }
-        if !self.cleared.q.val() {
+        let serving = self.phase.q.val() == Phase::Serving;
+        self.chip_registers.access.next = request.enabled_if(serving & self.for_chip.q.val());
+        self.access.next = request.enabled_if(serving & !self.for_chip.q.val() & cleared);
+        self.access.next.clear = !cleared;
+        if !cleared {
             self.access.next.data = 0.into();
             self.access.next.entry = self.clear_at.q.val();
             self.clear_at.d.next = self.clear_at.q.val() + 1;

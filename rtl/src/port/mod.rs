@@ -1,30 +1,24 @@
 //! What a port does to a packet before the crossbar: check, route, and refuse.
 
-mod framer;
+mod border;
 mod ingress;
+mod monitor;
 mod refusals;
 mod registers;
+mod sides;
 mod verdict;
 
-pub use framer::Framer;
-pub use ingress::STAGES;
-pub use refusals::Refusals;
-
-use crate::ecc::{Health, Monitor, UPSET_BITS, Upset};
-use crate::link::{LinkSide, PROGRESS_BITS};
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
-use flitforge_spec::packet::Class;
-
+use self::border::Border;
 use self::ingress::Ingress;
+use self::monitor::Monitor;
+use self::refusals::Refusals;
 use self::registers::PortRegisters;
-use crate::common::{Bypass, StreamIn, StreamOut};
 use crate::crossbar::{EnqueueOut, MULTICAST_PACKETS, MulticastOut, PlaneSize};
-use crate::fields::{HeaderFields, PortNumber};
-use crate::groups::{Engine, Neighbour, Presence, Roll, StampSize};
-use crate::isolation::{Border, IngressSide};
-use crate::management::{Access, PortState, Reply, Seed};
+use crate::groups::{Engine, Presence, Roll, RollOut, StampSize};
+use crate::link::LinkSide;
+use crate::management::PortState;
+use crate::prelude::*;
+use crate::registers::Seed;
 use crate::translation::WalkerClient;
 
 /// All that one port has outside the crossbar planes and its link.
@@ -48,64 +42,41 @@ pub struct Port {
     /// To and from its memories in the planes.
     pub upset: Signal<Out, Upset>,
     pub plane_health: Signal<In, Health>,
-    // One of each, in a chip with that feature:
-    pub link: Vec<LinkSide>,
-    pub multicast: Vec<MulticastOut>,
-    pub presence: Vec<Signal<Out, Presence>>,
-    pub roll: Vec<Roll>,
-    pub state: Vec<Signal<Out, PortState>>,
-    pub walker: Vec<WalkerClient>,
-    engine: Vec<Engine>,
-    border: Vec<Border>,
-    monitor: Vec<Monitor>,
-    /// For the requests, without a border.
-    bypass: Vec<Bypass>,
+    pub link: Option<LinkSide>,
+    pub multicast: Option<MulticastOut>,
+    pub presence: Option<Signal<Out, Presence>>,
+    pub roll: Option<Roll>,
+    pub state: Option<Signal<Out, PortState>>,
+    pub walker: Option<WalkerClient>,
+    engine: Option<Engine>,
+    border: Option<Border>,
+    monitor: Option<Monitor>,
     requests: Ingress,
     refusals: Refusals,
     responses: Ingress,
     registers: PortRegisters,
-    neighbour: Signal<Local, Neighbour>,
-    own_presence: Signal<Local, Presence>,
-    _has_groups: bool,
-    health: Signal<Local, Health>,
-    _supervised: bool,
-    _has_link: bool,
-    _ecc: bool,
-    _translates: bool,
 }
 
 impl Port {
     pub fn new(config: &Config) -> Self {
-        let [engines, borders, tlbs, links, monitors] = [
-            Feature::Groups,
-            Feature::Supervision,
-            Feature::Translation,
-            Feature::Links,
-            Feature::Ecc,
-        ]
-        .map(|feature| usize::from(config.has(feature)));
+        let (ports, groups) = (config.ports(), config.has(Feature::Groups));
+        let supervised = config.has(Feature::Supervision);
         Self {
             req_enqueue: EnqueueOut::new(PlaneSize::of(config, Class::Request)),
             rsp_enqueue: EnqueueOut::new(PlaneSize::of(config, Class::Response)),
-            multicast: many(engines, || MulticastOut::new(config.ports())),
-            presence: many(engines, Signal::default),
-            roll: many(engines, || Roll::new(config.ports())),
-            state: many(borders, Signal::default),
-            walker: many(tlbs, WalkerClient::default),
-            link: many(links, LinkSide::default),
-            monitor: many(monitors, Monitor::new),
-            engine: many(engines, || Engine::new(config, StampSize::FULL)),
-            border: many(borders, || Border::new(config, Class::ALL.len() + engines)),
-            bypass: many(1 - borders, Bypass::default),
+            multicast: groups.then(|| MulticastOut::new(ports)),
+            presence: groups.then(Signal::default),
+            roll: groups.then(|| RollOut::new(ports).into()),
+            state: supervised.then(Signal::default),
+            walker: config.has(Feature::Translation).then(WalkerClient::default),
+            link: config.has(Feature::Links).then(LinkSide::default),
+            monitor: config.has(Feature::Ecc).then(Monitor::new),
+            engine: groups.then(|| Engine::new(config, StampSize::FULL)),
+            border: supervised.then(|| Border::new(config, Class::ALL.len() + usize::from(groups))),
             requests: Ingress::new(config, Class::Request),
             refusals: Refusals::new(config),
             responses: Ingress::new(config, Class::Response),
-            registers: PortRegisters::new(1 + engines),
-            _has_groups: engines > 0,
-            _supervised: borders > 0,
-            _has_link: links > 0,
-            _ecc: monitors > 0,
-            _translates: tlbs > 0,
+            registers: PortRegisters::new(groups),
             ..Self::default()
         }
     }
@@ -115,156 +86,105 @@ impl Port {
 /// responses only while its neighbour does, and two switches could then wait for each other.
 #[exportable]
 impl Logic for Port {
-    #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, requests, refusals, responses, registers);
-        self.upset.next = bit_cast_to(0, UPSET_BITS).into();
-        if self._ecc {
-            self.upset.next = self.monitor[0].upset.val();
-        }
-        self.requests.upset.next = self.upset.val();
-        self.refusals.upset.next = self.upset.val();
-        self.responses.upset.next = self.upset.val();
-        self.health.next = self.plane_health.val()
-            | self.requests.health.val()
-            | self.refusals.health.val()
-            | self.responses.health.val();
+        self.upset.next = gather!(monitor.upset);
+        share!(upset => requests, refusals, responses, engine, border);
+        share!(number => requests, responses, registers, engine);
+        share!(seed => requests, responses, engine);
+        share!(access, reply => registers);
+        let own_access = self.registers.own_access.val();
+        share!(access = own_access => engine, border, monitor, link);
+        self.registers.other_reply.next =
+            gather!(requests.table_reply, engine.reply, border.reply, monitor.reply)
+                | gather!(link.reply);
+        let health = self.plane_health.val()
+            | gather!(requests.health, refusals.health, responses.health)
+            | gather!(engine.health, border.health)
+            | gather!(link.health);
+        share!(health = health => monitor);
 
-        EnqueueOut::link(&mut self.req_enqueue, &mut self.requests.enqueue);
+        let neighbour = gather!(engine.neighbour);
+        let faces_switch = neighbour.valid & neighbour.is_switch;
+        share!(neighbour = neighbour => requests, responses);
+        self.requests.tables.next = own_access;
         self.requests.open.next =
             self.ready.val() & self.refusals.has_room.val() & !self.registers.reads_table.val();
-        self.requests.number.next = self.number.val();
-        self.requests.seed.next = self.seed.val();
-        self.requests.tables.next = self.registers.own_access.val();
-
+        connect!(self.requests.enqueue => self.req_enqueue);
         self.refusals.fault.next = self.requests.fault.val();
-
-        EnqueueOut::link(&mut self.rsp_enqueue, &mut self.responses.enqueue);
-        self.responses.open.next = self.ready.val();
-        self.responses.number.next = self.number.val();
-        self.responses.seed.next = self.seed.val();
+        self.refusals.stamps.next = faces_switch;
         // The two classes have copies of the same tables, so reading one of them is enough.
-        self.responses.tables.next = self.registers.own_access.val();
-        self.responses.tables.next.read = false;
+        self.responses.tables.next = Access { read: false, ..own_access };
+        self.responses.open.next = self.ready.val();
+        connect!(self.responses.enqueue => self.rsp_enqueue);
 
-        self.registers.number.next = self.number.val();
-        self.registers.access.next = self.access.val();
-        self.reply.next = self.registers.reply.val();
-        self.registers.other_reply.next = self.requests.table_reply.val();
         self.registers.malformed_request.next = self.requests.malformed.val();
         self.registers.malformed_response.next = self.responses.malformed.val();
-        self.registers.refused_request[0].next = self.requests.refused.val();
+        self.registers.refused_request.next = self.requests.refused.val();
         self.registers.refused_response.next = self.responses.refused.val();
 
-        self.neighbour.next.member = 0.into();
-        self.neighbour.next.valid = false;
-        self.neighbour.next.is_switch = false;
-        if self._has_groups {
-            self.engine[0].clock.next = self.clock.val();
-            self.engine[0].upset.next = self.upset.val();
-            self.health.next = self.health.val() | self.engine[0].health.val();
-            self.engine[0].number.next = self.number.val();
-            self.engine[0].seed.next = self.seed.val();
-            self.engine[0].access.next = self.registers.own_access.val();
-            self.registers.other_reply.next =
-                self.registers.other_reply.next | self.engine[0].reply.val();
-            self.registers.refused_request[1].next = self.engine[0].refused.val();
-            self.neighbour.next = self.engine[0].neighbour.val();
-            Roll::link(&mut self.roll[0], &mut self.engine[0].roll);
-
-            self.engine[0].is_header.next = self.requests.is_header.val();
-            self.engine[0].flit.next = self.requests.enqueue.flit.val();
-            self.engine[0].queued.next = self.requests.for_group.val();
-            self.engine[0].header.next = self.requests.fault.val().header;
-            self.requests.open.next = self.requests.open.next
-                & (self.multicast[0].level.val() < MULTICAST_PACKETS - STAGES);
-            MulticastOut::link(&mut self.multicast[0], &mut self.engine[0].multicast);
-            StreamIn::link(&mut self.rsp_from_plane, &mut self.engine[0].from_plane);
-            StreamOut::join(&mut self.engine[0].rsp_out, &mut self.refusals.responses);
+        let mut owes_nothing = self.refusals.is_empty.val();
+        if let Some(engine) = &mut self.engine {
+            engine.is_header.next = self.requests.is_header.val();
+            engine.flit.next = self.requests.enqueue.flit.val();
+            engine.queued.next = self.requests.for_group.val();
+            engine.header.next = self.requests.fault.val().header;
+            self.requests.open.next &=
+                gather!(multicast.level) < MULTICAST_PACKETS - INGRESS_STAGES;
+            owes_nothing &= engine.idle.val();
+            connect!(engine.refused => self.registers.refused_for_group);
+            connect!(self.roll => engine.roll);
+            connect!(engine.multicast => self.multicast);
+            connect!(self.rsp_from_plane => engine.from_plane);
+            connect!(engine.rsp_out => self.refusals.responses);
         } else {
-            StreamIn::link(&mut self.rsp_from_plane, &mut self.refusals.responses);
+            connect!(self.rsp_from_plane => self.refusals.responses);
         }
-        self.requests.neighbour.next = self.neighbour.val();
-        self.responses.neighbour.next = self.neighbour.val();
-        self.refusals.stamps.next = self.neighbour.val().valid & self.neighbour.val().is_switch;
 
-        if self._supervised {
-            self.border[0].clock.next = self.clock.val();
-            self.border[0].access.next = self.registers.own_access.val();
-            self.registers.other_reply.next =
-                self.registers.other_reply.next | self.border[0].reply.val();
-            self.border[0].upset.next = self.upset.val();
-            self.health.next = self.health.val() | self.border[0].health.val();
-            self.border[0].reduces.next = self._has_groups && self.engine[0].reduced.val();
-            self.border[0].starves.next = self._has_link && self.link[0].starves.val();
-            self.border[0].port_health.next = 0.into();
-            self.border[0].link.next = bit_cast_to(0, PROGRESS_BITS).into();
-            self.state[0].next = self.border[0].state.val();
-            if self._translates {
-                WalkerClient::link(&mut self.walker[0], &mut self.border[0].walker[0]);
+        if let Some(border) = &mut self.border {
+            connect!(self.req_in => border.req_in);
+            connect!(border.req_inward => self.requests.stream);
+            connect!(border.req_ingress => self.requests.border);
+            connect!(self.req_from_plane => border.req_outward);
+            connect!(border.req_out => self.req_out);
+            connect!(self.rsp_in => border.rsp_in);
+            connect!(border.rsp_inward => self.responses.stream);
+            connect!(border.rsp_ingress => self.responses.border);
+            connect!(self.refusals.merged => border.rsp_outward);
+            connect!(border.rsp_out => self.rsp_out);
+            connect!(border.state => self.state);
+            connect!(border.walker => self.walker);
+
+            border.faults[0].next = self.requests.fault.val();
+            border.faults[1].next = self.responses.fault.val();
+            if let Some(engine) = &self.engine {
+                border.faults[2].next = engine.fault.val();
             }
-
-            StreamIn::link(&mut self.req_in, &mut self.border[0].req_in);
-            StreamOut::join(&mut self.border[0].req_inward, &mut self.requests.stream);
-            IngressSide::join(&mut self.border[0].req_ingress, &mut self.requests.border[0]);
-            self.border[0].faults[0].next = self.requests.fault.val();
-            StreamIn::link(&mut self.req_from_plane, &mut self.border[0].req_outward);
-            StreamOut::link(&mut self.req_out, &mut self.border[0].req_out);
-
-            StreamIn::link(&mut self.rsp_in, &mut self.border[0].rsp_in);
-            StreamOut::join(&mut self.border[0].rsp_inward, &mut self.responses.stream);
-            IngressSide::join(&mut self.border[0].rsp_ingress, &mut self.responses.border[0]);
-            self.border[0].faults[1].next = self.responses.fault.val();
-            self.border[0].owes_nothing.next = self.refusals.is_empty.val();
-            if self._has_groups {
-                self.border[0].faults[2].next = self.engine[0].fault.val();
-                self.border[0].owes_nothing.next =
-                    self.refusals.is_empty.val() & self.engine[0].idle.val();
-            }
-            StreamOut::join(&mut self.refusals.merged, &mut self.border[0].rsp_outward);
-            self.border[0].responses_move.next =
-                !self.rsp_from_plane.tvalid.val() | self.rsp_from_plane.tready.val();
-            StreamOut::link(&mut self.rsp_out, &mut self.border[0].rsp_out);
+            border.owes_nothing.next = owes_nothing;
+            border.responses_move.next = !self.rsp_from_plane.stalls();
+            border.reduces.next = gather!(engine.reduced);
+            border.port_health.next = gather!(monitor.reported);
+            border.starves.next = gather!(link.starves);
+            border.link.next = gather!(link.progress);
         } else {
-            StreamIn::link(&mut self.req_in, &mut self.requests.stream);
-            StreamIn::link(&mut self.rsp_in, &mut self.responses.stream);
-            StreamIn::link(&mut self.req_from_plane, &mut self.bypass[0].from);
-            StreamOut::link(&mut self.req_out, &mut self.bypass[0].to);
-            StreamOut::link(&mut self.rsp_out, &mut self.refusals.merged);
+            connect!(self.req_in => self.requests.stream);
+            connect!(self.rsp_in => self.responses.stream);
+            connect!(self.req_from_plane => self.req_out);
+            connect!(self.refusals.merged => self.rsp_out);
         }
+        share!(cut_off = gather!(border.cut_off), now = gather!(border.now) => link);
+        share!(upset = self.upset.val(), owes = faces_switch & !owes_nothing => link);
 
-        if self._has_groups {
-            self.own_presence.next.neighbour = self.neighbour.val();
-            self.own_presence.next.is_down = self._supervised && self.border[0].is_down.val();
-            self.own_presence.next.is_busy = !self.own_presence.val().is_down
-                & ((self.responses.is_header.val()
-                    & self.responses.enqueue.flit.val().get_value_stamped().any())
-                    | (self.req_out.tvalid.val() & !self.req_out.tready.val()));
-            self.own_presence.next.is_blocked = !self.own_presence.val().is_down
-                & self.rsp_in.tvalid.val()
-                & !self.rsp_in.tready.val();
-            self.own_presence.next.is_empty =
-                self._supervised && self.border[0].has_no_request.val();
-            self.presence[0].next = self.own_presence.val();
-        }
-        if self._has_link {
-            self.link[0].access.next = self.registers.own_access.val();
-            self.registers.other_reply.next =
-                self.registers.other_reply.next | self.link[0].reply.val();
-            self.link[0].cut_off.next = self.border[0].cut_off.val();
-            self.link[0].owes.next = self.refusals.stamps.next & !self.border[0].owes_nothing.next;
-            self.link[0].now.next = self.border[0].now.val();
-            self.border[0].link.next = self.link[0].progress.val();
-            self.link[0].upset.next = self.upset.val();
-            self.health.next = self.health.val() | self.link[0].health.val();
-        }
-        if self._ecc {
-            self.monitor[0].clock.next = self.clock.val();
-            self.monitor[0].access.next = self.registers.own_access.val();
-            self.registers.other_reply.next =
-                self.registers.other_reply.next | self.monitor[0].reply.val();
-            self.monitor[0].health.next = self.health.val();
-            self.border[0].port_health.next = self.monitor[0].reported.val();
+        if let Some(presence) = &mut self.presence {
+            let is_down = gather!(border.is_down);
+            let gets_answer =
+                self.responses.is_header.val() & self.responses.enqueue.flit.val().stamped().any();
+            presence.next = Presence {
+                neighbour,
+                is_down,
+                is_empty: gather!(border.has_no_request),
+                is_blocked: !is_down & self.rsp_in.stalls(),
+                is_busy: !is_down & (gets_answer | self.req_out.stalls()),
+            };
         }
     }
 }

@@ -1,17 +1,8 @@
-use crate::ecc::{Health, Protection, Upset};
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
-use flitforge_spec::registers::Memory;
-
-use super::ingress::STAGES;
-use crate::common::{Fifo, StreamIn, StreamOut};
-use crate::fields::{
-    CUT_OFF, CauseCode, DENIED, EndpointId, Fault, HeaderFields, NO_ROUTE, RESPONSE, StatusCode,
-    Tag, UNMAPPED, UNSUPPORTED, cause,
-};
+use crate::memory::Fifo;
+use crate::prelude::*;
 
 /// Room for all that the pipeline can hold, and as much again, so that refusals run at full rate.
-const DEPTH: usize = 2 * (STAGES + 1);
+const DEPTH: usize = 2 * (INGRESS_STAGES + 1);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
 struct Refusal {
@@ -45,9 +36,6 @@ pub struct Refusals {
     waiting: Fifo<Refusal>,
     mid_packet: Reg<Bit>,
     has_priority: Reg<Bit>,
-    cause: Signal<Local, CauseCode>,
-    can_answer: Signal<Local, Bit>,
-    is_refusal: Signal<Local, Bit>,
 }
 
 impl Refusals {
@@ -59,76 +47,61 @@ impl Refusals {
     }
 }
 
-/// Makes the answers to refused requests, and puts them between the packets of a stream of responses.
 #[exportable]
 impl Logic for Refusals {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, mid_packet, has_priority);
-        clock!(self, clock, waiting);
-        self.waiting.upset.next = self.upset.val();
-        self.health.next = self.waiting.health.val();
-        self.cause.next = self.fault.val().cause;
-        self.waiting.push.next = self.cause.val().any() & (self.cause.val() != cause::MALFORMED);
-        self.waiting.tail.next.requester = self.fault.val().header.get_value_source();
-        self.waiting.tail.next.target = self.fault.val().header.get_value_destination();
-        self.waiting.tail.next.for_group = self.fault.val().header.get_value_kind() > RESPONSE;
-        self.waiting.tail.next.stamped = self.stamps.val();
-        self.waiting.tail.next.tag = self.fault.val().header.get_value_tag();
-        if self.cause.val() == cause::NO_ROUTE {
-            self.waiting.tail.next.status = NO_ROUTE.into();
-        } else if self.cause.val() == cause::UNSUPPORTED {
-            self.waiting.tail.next.status = UNSUPPORTED.into();
-        } else if self.cause.val() == cause::CUT_OFF {
-            self.waiting.tail.next.status = CUT_OFF.into();
-        } else if (self.cause.val() == cause::UNMAPPED)
-            | (self.cause.val() == cause::BAD_ENTRY)
-            | (self.cause.val() == cause::WALK_ERROR)
-            | (self.cause.val() == cause::WALK_TIMEOUT)
-        {
-            self.waiting.tail.next.status = UNMAPPED.into();
-        } else {
-            self.waiting.tail.next.status = DENIED.into();
-        }
+        share!(upset, health => waiting);
+        let fault = self.fault.val();
+        self.waiting.push.next = fault.cause.any() & (fault.cause != cause::MALFORMED);
+        self.waiting.tail.next = Refusal {
+            requester: fault.header.source(),
+            target: fault.header.destination(),
+            for_group: fault.header.kind() > RESPONSE,
+            stamped: self.stamps.val(),
+            tag: fault.header.tag(),
+            status: match fault.cause.to_u64() {
+                cause::NO_ROUTE => NO_ROUTE.into(),
+                cause::UNSUPPORTED => UNSUPPORTED.into(),
+                cause::CUT_OFF => CUT_OFF.into(),
+                cause::UNMAPPED | cause::BAD_ENTRY | cause::WALK_ERROR | cause::WALK_TIMEOUT => {
+                    UNMAPPED.into()
+                }
+                _ => DENIED.into(),
+            },
+        };
         self.is_empty.next = !self.waiting.level.val().any();
-        self.has_room.next = self.waiting.level.val() < DEPTH - STAGES;
+        self.has_room.next = self.waiting.level.val() < DEPTH - INGRESS_STAGES;
 
-        // `tready` may not wait for `tvalid`, so it falls whenever an answer has priority.
-        self.can_answer.next =
+        let oldest = self.waiting.head.val();
+        let mut answer = Flit::default();
+        answer.set_kind(RESPONSE.into());
+        answer.set_destination(oldest.requester);
+        answer.set_source(if oldest.for_group { oldest.requester } else { oldest.target });
+        answer.set_tag(oldest.tag);
+        answer.set_status(oldest.status);
+        answer.set_stamped((oldest.for_group & oldest.stamped).into());
+        answer.set_response_stamp(oldest.target.only_if(oldest.for_group & oldest.stamped));
+
+        let can_answer =
             self.waiting.valid.val() & !self.waiting.failed.val() & !self.mid_packet.q.val();
-        self.responses.tready.next =
-            self.merged.tready.val() & !(self.can_answer.val() & self.has_priority.q.val());
-        self.is_refusal.next =
-            self.can_answer.val() & (self.has_priority.q.val() | !self.responses.tvalid.val());
+        let has_priority = self.has_priority.q.val();
+        // `tready` may not wait for `tvalid`, so it falls whenever an answer has priority.
+        self.responses.tready.next = self.merged.tready.val() & !(can_answer & has_priority);
+        let is_refusal = can_answer & (has_priority | !self.responses.tvalid.val());
         self.waiting.ready.next =
-            self.waiting.failed.val() | (self.is_refusal.val() & self.merged.tready.val());
+            self.waiting.failed.val() | (is_refusal & self.merged.tready.val());
         self.is_stuck.next = self.waiting.valid.val() & !self.waiting.ready.next;
-
-        self.merged.tvalid.next = self.is_refusal.val() | self.responses.tvalid.val();
-        self.merged.tlast.next = self.is_refusal.val() | self.responses.tlast.val();
-        self.merged.tuser.next = !self.is_refusal.val() & self.responses.tuser.val();
-        self.merged.tdata.next = self.responses.tdata.val();
-        if self.is_refusal.val() {
-            self.merged.tdata.next = 0.into();
-            self.merged.tdata.next.set_value_kind(RESPONSE.into());
-            self.merged.tdata.next.set_value_destination(self.waiting.head.val().requester);
-            self.merged.tdata.next.set_value_source(self.waiting.head.val().target);
-            if self.waiting.head.val().for_group {
-                self.merged.tdata.next.set_value_source(self.waiting.head.val().requester);
-            }
-            if self.waiting.head.val().for_group & self.waiting.head.val().stamped {
-                self.merged.tdata.next.set_value_stamped(true.into());
-                self.merged.tdata.next.set_value_response_stamp(self.waiting.head.val().target);
-            }
-            self.merged.tdata.next.set_value_tag(self.waiting.head.val().tag);
-            self.merged.tdata.next.set_value_status(self.waiting.head.val().status);
+        if is_refusal {
+            self.merged.offer(true, Beat { flit: answer, last: true, poison: false });
+        } else {
+            self.merged.offer(self.responses.tvalid.val(), self.responses.beat());
         }
         if self.merged.tvalid.val() {
             // What is on offer keeps its turn until it is taken.
-            self.has_priority.d.next = self.is_refusal.val() ^ self.merged.tready.val();
-            if self.merged.tready.val() {
-                self.mid_packet.d.next = !self.merged.tlast.val();
-            }
+            self.has_priority.d.next = is_refusal ^ self.merged.tready.val();
+        }
+        if self.merged.moves() {
+            self.mid_packet.d.next = !self.merged.tlast.val();
         }
     }
 }

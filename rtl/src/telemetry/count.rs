@@ -1,5 +1,6 @@
-use flitforge_hdl::prelude::*;
 use flitforge_spec::registers::COUNT_BITS;
+
+use crate::prelude::*;
 
 /// A count of up to two events a cycle, and its value at the last snapshot.
 #[derive(Default, LogicBlock, Simulate)]
@@ -23,13 +24,10 @@ impl Count {
     }
 }
 
-/// A count that is wider than a register, and so is read from a copy.
 #[exportable]
 impl Logic for Count {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, running, copy);
-        self.running.d.next = self.running.q.val() + bit_cast_to(self.events.val(), COUNT_BITS);
+        self.running.d.next += bit_cast_to(self.events.val(), COUNT_BITS);
         if self.snapshot.val() {
             self.copy.d.next = self.running.q.val();
         }

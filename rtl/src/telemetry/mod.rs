@@ -2,17 +2,13 @@
 
 mod count;
 
-use flitforge_hdl::prelude::*;
 use flitforge_spec::registers::{COUNT_BITS, FIRST_BIN_END, LATENCY_BINS};
 
 use self::count::Count;
-use crate::fields::{TableFields, Time};
-use crate::management::{Access, DONE, Reply, number};
+use crate::prelude::*;
 
 /// The counts before the histogram's. Their registers follow each other in this order.
 const SINGLE_COUNTS: usize = number::LATENCY - number::FLITS_IN;
-const FIRST_BIN_BITS: usize = FIRST_BIN_END.ilog2() as usize;
-const TIME_BITS: usize = <Time as Synth>::BITS;
 const BIN_BITS: usize = clog2(LATENCY_BINS);
 
 /// What a port's streams do in one cycle. Pairs have the requests in bit 0.
@@ -42,8 +38,6 @@ pub struct Telemetry {
     /// With the latency in place of `arrival`.
     seen: Reg<Activity>,
     counts: Vec<Count>,
-    bin: Signal<Local, Bits<BIN_BITS>>,
-    shown: Signal<Local, Word>,
 }
 
 impl Telemetry {
@@ -52,69 +46,48 @@ impl Telemetry {
     }
 }
 
-/// Counts a port's traffic, and sorts its requests by their latency.
 #[exportable]
 impl Logic for Telemetry {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, time, seen);
+        let access = self.access.val();
+        let activity = self.activity.val();
         self.now.next = self.time.q.val();
-        self.time.d.next = self.time.q.val() + 1;
-        self.seen.d.next = self.activity.val();
-        self.seen.d.next.arrival = 0.into();
-        if self.activity.val().departs {
-            self.seen.d.next.arrival = self.time.q.val() - self.activity.val().arrival;
-        }
+        self.time.d.next += 1;
+        let latency = self.time.q.val() - activity.arrival;
+        self.seen.d.next = Activity { arrival: latency.only_if(activity.departs), ..activity };
+        share!(snapshot = access.writes(number::SNAPSHOT) & access.data.take().any() => counts);
 
         // Of two bits, their number is the pair less its upper one.
-        self.counts[0].events.next = self.seen.q.val().flits_in - (self.seen.q.val().flits_in >> 1);
-        self.counts[1].events.next =
-            self.seen.q.val().flits_out - (self.seen.q.val().flits_out >> 1);
-        self.counts[2].events.next =
-            self.seen.q.val().packets_in - (self.seen.q.val().packets_in >> 1);
-        self.counts[3].events.next =
-            self.seen.q.val().packets_out - (self.seen.q.val().packets_out >> 1);
-        self.counts[4].events.next = bits::<2>(0) + self.seen.q.val().stalls;
-        self.counts[5].events.next = bits::<2>(0) + self.seen.q.val().reduces;
-        self.bin.next = 0.into();
+        let seen = self.seen.q.val();
+        self.counts[0].events.next = seen.flits_in - (seen.flits_in >> 1);
+        self.counts[1].events.next = seen.flits_out - (seen.flits_out >> 1);
+        self.counts[2].events.next = seen.packets_in - (seen.packets_in >> 1);
+        self.counts[3].events.next = seen.packets_out - (seen.packets_out >> 1);
+        self.counts[4].events.next = bits::<2>(0) + seen.stalls;
+        self.counts[5].events.next = bits::<2>(0) + seen.reduces;
+        let mut bin = bits::<BIN_BITS>(0);
         for b in 1..LATENCY_BINS {
-            if bit_cast_to(self.seen.q.val().arrival, TIME_BITS) >= (1 << (FIRST_BIN_BITS + b - 1))
-            {
-                self.bin.next = b.to_bits();
+            if seen.arrival >= FIRST_BIN_END << (b - 1) {
+                bin = b.to_bits();
             }
         }
 
-        self.shown.next = bit_cast_to(0, COUNT_BITS);
-        for c in 0..SINGLE_COUNTS {
-            if self.access.val().register.index() == number::FLITS_IN + c {
-                self.shown.next = self.counts[c].shown.val();
+        let mut shown = Word::zero(COUNT_BITS);
+        for (c, count) in self.counts.iter().take(SINGLE_COUNTS).enumerate() {
+            if access.names(number::FLITS_IN + c) {
+                shown = count.shown.val();
             }
         }
-        for b in 0..LATENCY_BINS {
-            self.counts[SINGLE_COUNTS + b].events.next =
-                bits::<2>(0) + (self.seen.q.val().departs & (self.bin.val().index() == b));
-            if (self.access.val().register.index() == number::LATENCY)
-                & (self.access.val().entry.get_bits::<BIN_BITS>(1).index() == b)
-            {
-                self.shown.next = self.counts[SINGLE_COUNTS + b].shown.val();
+        let entry = access.entry.get_bits::<BIN_BITS>(1);
+        for (b, count) in self.counts.iter_mut().skip(SINGLE_COUNTS).enumerate() {
+            count.events.next = bits::<2>(0) + (seen.departs & (bin.index() == b));
+            if access.names(number::LATENCY) & (entry.index() == b) {
+                shown = count.shown.val();
             }
         }
-        for c in 0..SINGLE_COUNTS + LATENCY_BINS {
-            self.counts[c].clock.next = self.clock.val();
-            self.counts[c].snapshot.next = self.access.val().write
-                & (self.access.val().register.index() == number::SNAPSHOT)
-                & self.access.val().data.get_value_take().any();
-        }
-
-        if self.access.val().entry.get_bit(0) {
-            self.shown.next = self.shown.val() >> 32;
-        }
-        self.reply.next = 0.into();
-        if self.access.val().read
-            & (self.access.val().register.index() >= number::FLITS_IN)
-            & (self.access.val().register.index() <= number::LATENCY)
-        {
-            self.reply.next = self.shown.val().get_bits::<33>(0) | DONE;
-        }
+        let word = if access.entry.get_bit(0) { shown >> 32 } else { shown };
+        let is_count = (access.register.index() >= number::FLITS_IN)
+            & (access.register.index() <= number::LATENCY);
+        self.reply.next = (word.get_bits::<33>(0) | DONE).only_if(access.read & is_count);
     }
 }

@@ -1,7 +1,6 @@
-use flitforge_hdl::prelude::*;
 use flitforge_spec::pages::CATCH_UP_CYCLES;
 
-use crate::common::count_width;
+use crate::prelude::*;
 
 const CYCLES: u64 = CATCH_UP_CYCLES as u64;
 
@@ -25,12 +24,9 @@ pub struct HeadStart {
     cycles_left: Reg<Bits<{ count_width(CATCH_UP_CYCLES) }>>,
 }
 
-/// Lets a lookup catch up with the invalidations.
 #[exportable]
 impl Logic for HeadStart {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, was_set_back, was_granted, is_starved, cycles_left);
         self.lasts.next = self.cycles_left.q.val().any();
         self.starves.next = self.is_starved.q.val();
         self.was_set_back.d.next =
@@ -44,7 +40,7 @@ impl Logic for HeadStart {
             self.was_granted.d.next = true;
             self.is_starved.d.next = self.was_granted.q.val();
         } else if self.lasts.val() & !self.sweeping.val() {
-            self.cycles_left.d.next = self.cycles_left.q.val() - 1;
+            self.cycles_left.d.next -= 1;
         }
     }
 }

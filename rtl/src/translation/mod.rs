@@ -16,7 +16,7 @@ mod unit;
 mod walk;
 mod way;
 
-pub(crate) use page_walker::{AxiRead, PageWalker};
-pub(crate) use records::{Translated, WalkerClient};
-pub(crate) use translator::Translator;
+pub use page_walker::{AxiRead, PageWalker};
+pub use records::{Translated, WalkerClient};
+pub use translator::Translator;
 pub use unit::TranslationUnit;

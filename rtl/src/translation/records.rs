@@ -1,9 +1,8 @@
 //! What the blocks of translation pass to each other.
 
-use flitforge_hdl::prelude::*;
 use flitforge_spec::pages::{TABLE_ENTRIES, entry};
 
-use crate::fields::{CauseCode, Page, Rights, Tenant};
+use crate::prelude::*;
 
 pub const INDEX_BITS: usize = clog2(TABLE_ENTRIES);
 
@@ -52,8 +51,7 @@ pub struct Entry {
 }
 
 /// A TLB's connection to the walker. It may ask again only after its answer.
-#[derive(Default, LogicInterface, Pins)]
-#[join = "WalkerServer"]
+#[bundle(WalkerServer)]
 pub struct WalkerClient {
     /// May be withdrawn until it is granted.
     pub asks: Signal<Out, Bit>,
@@ -62,16 +60,4 @@ pub struct WalkerClient {
     pub answered: Signal<In, Bit>,
     pub entry: Signal<In, Entry>,
     pub timeout: Signal<In, Bits<32>>,
-}
-
-/// The other end of [`WalkerClient`].
-#[derive(Default, LogicInterface, Pins)]
-#[join = "WalkerClient"]
-pub struct WalkerServer {
-    pub asks: Signal<In, Bit>,
-    pub place: Signal<In, EntryPlace>,
-    pub granted: Signal<Out, Bit>,
-    pub answered: Signal<Out, Bit>,
-    pub entry: Signal<Out, Entry>,
-    pub timeout: Signal<Out, Bits<32>>,
 }

@@ -1,18 +1,17 @@
-use crate::ecc::{Health, Upset};
-use flitforge_hdl::prelude::*;
-use flitforge_spec::Config;
 use flitforge_spec::pages::PageSize;
 
 use super::bank::Bank;
 use super::head_start::HeadStart;
 use super::records::{Frame, INDEX_BITS, Invalidation, Key, WalkerClient};
 use super::walk::Walk;
-use crate::fields::{CauseCode, PAGE_BITS, Page, Rights, Tenant, cause};
+use crate::prelude::*;
 
-const BANKS: usize = PageSize::ALL.len();
+// The banks, in the order of `PageSize::ALL`.
+const SMALL: usize = 0;
+const LARGE: usize = 1;
 
 /// Asks for a tenant's network page, and for these rights on it.
-#[derive(Default, LogicInterface, Pins)]
+#[bundle]
 pub struct Lookup {
     pub valid: Signal<In, Bit>,
     pub ready: Signal<Out, Bit>,
@@ -22,7 +21,7 @@ pub struct Lookup {
 }
 
 /// The physical page, unless there is a fault. An invalidation may withdraw it for a while.
-#[derive(Default, LogicInterface, Pins)]
+#[bundle]
 pub struct LookupResult {
     pub valid: Signal<Out, Bit>,
     pub ready: Signal<In, Bit>,
@@ -31,7 +30,7 @@ pub struct LookupResult {
 }
 
 /// Removes mappings. No result after the edge that takes it comes from one of them.
-#[derive(Default, LogicInterface, Pins)]
+#[bundle]
 pub struct Invalidate {
     pub valid: Signal<In, Bit>,
     pub ready: Signal<Out, Bit>,
@@ -64,30 +63,16 @@ pub struct Tlb {
     pub walker: WalkerClient,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
-    /// In the order of [`PageSize::ALL`].
     banks: Vec<Bank>,
     walk: Walk,
     step: Reg<Step>,
-    key: Reg<Key>,
-    needs: Reg<Rights>,
+    key: DataReg<Key>,
+    needs: DataReg<Rights>,
     invalidation: Reg<Invalidation>,
     /// Since the walk began, another page of its gibibyte was invalidated. That names the directory's
     /// entry too, if the walk ends there.
     doubts_large: Reg<Bit>,
     head_start: HeadStart,
-    discards: Signal<Local, Bit>,
-    names_tenant: Signal<Local, Bit>,
-    restarts: Signal<Local, Bit>,
-    doubts: Signal<Local, Bit>,
-    hit: Signal<Local, Bit>,
-    rights: Signal<Local, Rights>,
-    walked: Signal<Local, Bit>,
-    fills: Signal<Local, Bit>,
-    probes: Signal<Local, Bit>,
-    invalidates: Signal<Local, Bit>,
-    probed_page: Signal<Local, Page>,
-    new_page: Signal<Local, Page>,
-    new_rights: Signal<Local, Rights>,
 }
 
 impl Tlb {
@@ -95,9 +80,6 @@ impl Tlb {
         let everything = Invalidation { all_pages: true, all_tenants: true, ..Default::default() };
         Self {
             banks: PageSize::ALL.iter().map(|&size| Bank::new(config, size)).collect(),
-            walk: Walk::new(),
-            key: Reg::without_reset(Key::default()),
-            needs: Reg::without_reset(Rights::default()),
             invalidation: Reg::new(everything),
             ..Self::default()
         }
@@ -108,119 +90,103 @@ impl Tlb {
 /// result comes from an entry that an invalidation would have removed.
 #[exportable]
 impl Logic for Tlb {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, step, key, needs, invalidation, doubts_large);
-        clock!(self, clock, walk, head_start);
-        self.sweeping.next = self.banks[0].sweeping.val() | self.banks[1].sweeping.val();
-        self.hit.next = self.banks[0].hit.val() | self.banks[1].hit.val();
-        self.result.page.next = self.banks[1].page.val();
-        self.rights.next = self.banks[1].rights.val();
-        if self.banks[0].hit.val() {
-            self.result.page.next = self.banks[0].page.val();
-            self.rights.next = self.banks[0].rights.val();
-        }
+        share!(upset, health, sweeping => banks);
+        let step = self.step.q.val();
+        let key = self.key.q.val();
+        let sweeping = self.sweeping.val();
+        let hit = gather!(banks.hit);
+        let (small, large) = (&self.banks[SMALL], &self.banks[LARGE]);
+        let page = if small.hit.val() { small.page.val() } else { large.page.val() };
+        let rights = if small.hit.val() { small.rights.val() } else { large.rights.val() };
 
-        self.walked.next = (self.step.q.val() == Step::Walking) & self.walk.ended.val();
-        self.discards.next = self.walked.val()
+        let entry = self.walk.entry.val();
+        let walked = (step == Step::Walking) & self.walk.ended.val();
+        let discards = walked
             & self.walk.is_large.val()
             & self.doubts_large.q.val()
-            & (self.walk.entry.val().cause != cause::WALK_TIMEOUT);
-        self.result.fault.next = cause::NONE.into();
-        if self.step.q.val() == Step::Comparing {
-            self.result.valid.next = self.hit.val();
-            if (self.needs.q.val() & !self.rights.val()).any() {
-                self.result.fault.next = cause::PAGE_PERMISSION.into();
-            }
+            & (entry.cause != cause::WALK_TIMEOUT);
+        if step == Step::Comparing {
+            let is_denied = (self.needs.q.val() & !rights).any();
+            self.result.valid.next = hit;
+            self.result.page.next = page;
+            self.result.fault.next =
+                if is_denied { cause::PAGE_PERMISSION.into() } else { cause::NONE.into() };
         } else {
-            self.result.valid.next =
-                self.walked.val() & !self.discards.val() & self.walk.entry.val().cause.any();
+            self.result.valid.next = walked & !discards & entry.cause.any();
             self.result.page.next = 0.into();
-            self.result.fault.next = self.walk.entry.val().cause;
+            self.result.fault.next = entry.cause;
         }
-
-        self.fills.next = self.walked.val()
-            & !self.result.valid.val()
-            & !self.discards.val()
-            & !self.sweeping.val();
-        if self.result.valid.val() {
+        let has_result = self.result.valid.val();
+        let fills = walked & !has_result & !discards & !sweeping;
+        if has_result {
             if self.result.ready.val() {
                 self.step.d.next = Step::Idle;
             }
-        } else if self.step.q.val() == Step::Comparing {
+        } else if step == Step::Comparing {
             self.step.d.next = Step::Walking;
-        } else if self.fills.val() | self.discards.val() {
+        } else if fills | discards {
             self.step.d.next = Step::Repeating;
         }
-        self.lookup.ready.next = !self.sweeping.val()
-            & ((self.step.q.val() == Step::Idle)
-                | (self.result.valid.val() & self.result.ready.val()));
-        self.probes.next = (self.step.q.val() == Step::Repeating) & !self.sweeping.val();
-        self.probed_page.next = self.key.q.val().page;
-        if self.lookup.valid.val() & self.lookup.ready.val() {
-            self.key.d.next.tenant = self.lookup.tenant.val();
-            self.key.d.next.page = self.lookup.page.val();
+
+        self.lookup.ready.next =
+            !sweeping & ((step == Step::Idle) | (has_result & self.result.ready.val()));
+        let looks_up = self.lookup.valid.val() & self.lookup.ready.val();
+        let probes = looks_up | ((step == Step::Repeating) & !sweeping);
+        if looks_up {
+            self.key.d.next =
+                Key { page: self.lookup.page.val(), tenant: self.lookup.tenant.val() };
             self.needs.d.next = self.lookup.needs.val();
-            self.probes.next = true;
-            self.probed_page.next = self.lookup.page.val();
         }
-        if self.probes.val() {
+        if probes {
             self.step.d.next = Step::Comparing;
         }
 
-        // A walk may have read what software has since changed. One for another page goes on.
-        self.invalidate.ready.next = !self.sweeping.val() & !self.head_start.lasts.val();
-        self.invalidates.next = self.invalidate.valid.val() & self.invalidate.ready.val();
-        self.names_tenant.next = self.invalidate.all_tenants.val()
-            | (self.invalidate.tenant.val() == self.key.q.val().tenant);
-        self.restarts.next = false;
-        self.doubts.next = false;
-        if self.invalidates.val() {
-            self.invalidation.d.next.tenant = self.invalidate.tenant.val();
-            self.invalidation.d.next.page = self.invalidate.page.val();
-            self.invalidation.d.next.all_pages = self.invalidate.all_pages.val();
-            self.invalidation.d.next.all_tenants = self.invalidate.all_tenants.val();
-            self.restarts.next = self.step.d.next == Step::Comparing;
-            if (self.step.d.next == Step::Walking) & self.names_tenant.val() {
-                self.restarts.next = self.invalidate.all_pages.val()
-                    | (self.invalidate.page.val() == self.key.q.val().page);
-                self.doubts.next = self.invalidate.page.val().get_bits::<INDEX_BITS>(INDEX_BITS)
-                    == self.key.q.val().page.get_bits::<INDEX_BITS>(INDEX_BITS);
-            }
+        self.invalidate.ready.next = !sweeping & !self.head_start.lasts.val();
+        let invalidates = self.invalidate.valid.val() & self.invalidate.ready.val();
+        let order = Invalidation {
+            page: self.invalidate.page.val(),
+            tenant: self.invalidate.tenant.val(),
+            all_pages: self.invalidate.all_pages.val(),
+            all_tenants: self.invalidate.all_tenants.val(),
+        };
+        if invalidates {
+            self.invalidation.d.next = order;
         }
-        if self.restarts.val() {
+        let names_tenant = order.all_tenants | (order.tenant == key.tenant);
+        let names_page = order.all_pages | (order.page == key.page);
+        let names_gibibyte = order.page.get_bits::<INDEX_BITS>(INDEX_BITS)
+            == key.page.get_bits::<INDEX_BITS>(INDEX_BITS);
+        // A walk may have read what software has since changed. One for another page goes on.
+        let meets_walk = invalidates & (self.step.d.next == Step::Walking) & names_tenant;
+        let restarts =
+            (invalidates & (self.step.d.next == Step::Comparing)) | (meets_walk & names_page);
+        let doubts = meets_walk & names_gibibyte;
+        if restarts {
             self.step.d.next = Step::Repeating;
         }
-        self.doubts_large.d.next =
-            (self.step.d.next == Step::Walking) & (self.doubts_large.q.val() | self.doubts.val());
-        self.head_start.set_back.next = self.restarts.val() | self.discards.val();
-        self.head_start.threatened.next = self.restarts.val() | self.doubts.val();
-        self.head_start.has_result.next = self.result.valid.val();
-        self.head_start.sweeping.next = self.sweeping.val();
+        let goes_on_walking = self.step.d.next == Step::Walking;
+        self.doubts_large.d.next = goes_on_walking & (self.doubts_large.q.val() | doubts);
+        self.head_start.set_back.next = restarts | discards;
+        self.head_start.threatened.next = restarts | doubts;
+        share!(sweeping, has_result = has_result => head_start);
 
-        self.walk.starves.next = self.head_start.starves.val();
-        self.walk.is_settled.next = self.result.valid.val();
-        self.walk.directory.next = self.directory.val();
-        self.walk.wanted.next = self.step.d.next == Step::Walking;
-        self.walk.key.next = self.key.q.val();
-        WalkerClient::link(&mut self.walker, &mut self.walk.walker);
+        share!(directory, head_start.starves, key = key => walk);
+        self.walk.is_settled.next = has_result;
+        self.walk.wanted.next = goes_on_walking;
+        connect!(self.walk.walker => self.walker);
 
-        self.new_page.next = self.walk.entry.val().frame.get_bits::<PAGE_BITS>(INDEX_BITS);
-        self.new_rights.next = self.walk.entry.val().rights;
-        for b in 0..BANKS {
-            self.banks[b].clock.next = self.clock.val();
-            self.banks[b].upset.next = self.upset.val();
-            self.banks[b].probe.next = self.probes.val();
-            self.banks[b].probed_page.next = self.probed_page.val();
-            self.banks[b].key.next = self.key.q.val();
-            self.banks[b].missed.next = (self.step.q.val() == Step::Comparing) & !self.hit.val();
-            self.banks[b].new_page.next = self.new_page.val();
-            self.banks[b].new_rights.next = self.new_rights.val();
-            self.banks[b].invalidate.next = self.invalidates.val();
-            self.banks[b].invalidation.next = self.invalidation.q.val();
+        for bank in &mut self.banks {
+            bank.probe.next = probes;
+            bank.probed_page.next = self.key.d.next.page;
+            bank.key.next = key;
+            bank.missed.next = (step == Step::Comparing) & !hit;
+            bank.new_page.next = entry.frame.get_bits::<PAGE_BITS>(INDEX_BITS);
+            bank.new_rights.next = entry.rights;
+            bank.invalidate.next = invalidates;
+            bank.invalidation.next = self.invalidation.q.val();
         }
-        self.health.next = self.banks[0].health.val() | self.banks[1].health.val();
-        self.banks[0].fill.next = self.fills.val() & !self.walk.is_large.val();
-        self.banks[1].fill.next = self.fills.val() & self.walk.is_large.val();
+        self.banks[SMALL].fill.next = fills & !self.walk.is_large.val();
+        self.banks[LARGE].fill.next = fills & self.walk.is_large.val();
     }
 }

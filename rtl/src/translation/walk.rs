@@ -1,9 +1,8 @@
-use flitforge_hdl::prelude::*;
 use flitforge_spec::pages::STARVED_TIMEOUT;
 
-use super::records::{Entry, Frame, INDEX_BITS, Key, WalkerClient};
+use super::records::{Entry, EntryPlace, Frame, INDEX_BITS, Key, WalkerClient};
 use crate::common::Timer;
-use crate::fields::cause;
+use crate::prelude::*;
 
 const LAST_RESORT: u64 = STARVED_TIMEOUT as u64;
 
@@ -32,74 +31,54 @@ pub struct Walk {
     pub is_large: Signal<Out, Bit>,
     pub walker: WalkerClient,
     step: Reg<Step>,
-    last_entry: Reg<Entry>,
+    last_entry: DataReg<Entry>,
     is_second: Reg<Bit>,
     /// A read is under way. It may be an abandoned walk's, whose entry must not be taken for this one's.
     reading: Reg<Bit>,
     timer: Timer,
 }
 
-impl Walk {
-    pub fn new() -> Self {
-        Self { last_entry: Reg::without_reset(Entry::default()), ..Self::default() }
-    }
-}
-
-/// One TLB's walk.
 #[exportable]
 impl Logic for Walk {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, step, last_entry, is_second, reading);
-        clock!(self, clock, timer);
-        self.ended.next = self.step.q.val() == Step::Ended;
+        let step = self.step.q.val();
+        let key = self.key.val();
+        let is_second = self.is_second.q.val();
+        self.ended.next = step == Step::Ended;
         self.entry.next = self.last_entry.q.val();
-        self.is_large.next = !self.is_second.q.val();
+        self.is_large.next = !is_second;
 
-        self.walker.asks.next = (self.step.q.val() == Step::Asking) & !self.reading.q.val();
-        self.walker.place.next.is_second = self.is_second.q.val();
-        if self.is_second.q.val() {
-            self.walker.place.next.frame = self.last_entry.q.val().frame;
-            self.walker.place.next.offset = 0.into();
-            self.walker.place.next.index = self.key.val().page.get_bits::<INDEX_BITS>(0);
-        } else {
-            self.walker.place.next.frame = self.directory.val();
-            self.walker.place.next.offset = self.key.val().tenant;
-            self.walker.place.next.index = self.key.val().page.get_bits::<INDEX_BITS>(INDEX_BITS);
-        }
+        self.walker.asks.next = (step == Step::Asking) & !self.reading.q.val();
+        self.walker.place.next = EntryPlace {
+            frame: if is_second { self.entry.val().frame } else { self.directory.val() },
+            offset: key.tenant.only_if(!is_second),
+            index: if is_second {
+                key.page.get_bits::<INDEX_BITS>(0)
+            } else {
+                key.page.get_bits::<INDEX_BITS>(INDEX_BITS)
+            },
+            is_second,
+        };
         self.reading.d.next =
             self.walker.granted.val() | (self.reading.q.val() & !self.walker.answered.val());
 
-        match self.step.q.val() {
-            Step::Idle => {
-                self.step.d.next = Step::Asking;
-                self.is_second.d.next = false;
-            }
-            Step::Asking => {
-                if self.walker.granted.val() {
-                    self.step.d.next = Step::Waiting;
-                }
-            }
-            Step::Waiting => {
-                if self.walker.answered.val() {
-                    self.last_entry.d.next = self.walker.entry.val();
-                    if self.walker.entry.val().cause.any() | self.walker.entry.val().is_leaf {
-                        self.step.d.next = Step::Ended;
-                    } else {
-                        self.step.d.next = Step::Asking;
-                        self.is_second.d.next = true;
-                    }
-                }
-            }
-            Step::Ended => {}
+        if step == Step::Idle {
+            self.step.d.next = Step::Asking;
+            self.is_second.d.next = false;
+        } else if (step == Step::Asking) & self.walker.granted.val() {
+            self.step.d.next = Step::Waiting;
+        } else if (step == Step::Waiting) & self.walker.answered.val() {
+            let answer = self.walker.entry.val();
+            let is_last = answer.cause.any() | answer.is_leaf;
+            self.last_entry.d.next = answer;
+            self.step.d.next = if is_last { Step::Ended } else { Step::Asking };
+            self.is_second.d.next |= !is_last;
         }
 
-        self.timer.limit.next = self.walker.timeout.val();
-        if self.starves.val() & !self.walker.timeout.val().any() {
-            self.timer.limit.next = LAST_RESORT.into();
-        }
-        self.timer.run.next =
-            (self.step.q.val() == Step::Asking) | (self.step.q.val() == Step::Waiting);
+        let needs_limit = self.starves.val() & !self.walker.timeout.val().any();
+        self.timer.limit.next =
+            if needs_limit { LAST_RESORT.into() } else { self.walker.timeout.val() };
+        self.timer.run.next = (step == Step::Asking) | (step == Step::Waiting);
         self.timer.restart.next = self.is_settled.val();
         if self.timer.expired.val() {
             self.step.d.next = Step::Ended;

@@ -1,5 +1,5 @@
-use crate::ecc::{Health, Protected, Protection, Upset};
-use flitforge_hdl::prelude::*;
+use crate::memory::Protected;
+use crate::prelude::*;
 
 /// The number of sets, and the bits in each part of an entry.
 #[derive(Clone, Copy)]
@@ -34,10 +34,6 @@ pub struct Way {
     pub health: Signal<Out, Health>,
     /// From bit 0: valid, tenant, tag and mapping.
     entries: Protected<Word>,
-    _tenant: usize,
-    _tag: usize,
-    _mapping: usize,
-    _width: usize,
 }
 
 impl Way {
@@ -51,46 +47,34 @@ impl Way {
             write_set: word(Word::index_width(shape.sets)),
             mapping: word(shape.mapping),
             entries: Protected::new(shape.sets, Word::zero(width), protection),
-            _tenant: shape.tenant,
-            _tag: shape.tag,
-            _mapping: shape.mapping,
-            _width: width,
             ..Self::default()
         }
     }
 }
 
-/// One way of a TLB.
 #[exportable]
 impl Logic for Way {
-    #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, entries);
-        self.entries.upset.next = self.upset.val();
-        self.health.next = self.entries.health.val();
-        self.entries.read.next = self.read.val();
+        share!(upset, health, read, in_use, needed = true => entries);
+        let (tag_at, width) = (1 + self.tenant.width(), self.entries.write_data.width());
+        let mapping_at = tag_at + self.tag.width();
+        let entry = self.entries.read_data.val();
+        let entry_tenant = bit_cast_to(entry >> 1, self.tenant.width());
+        let entry_tag = bit_cast_to(entry >> tag_at, self.tag.width());
         self.entries.read_address.next = self.read_set.val();
-        self.entries.needed.next = true;
-        self.entries.in_use.next = self.in_use.val();
-        self.is_valid.next = self.entries.read_data.val().get_bit(0);
-        self.has_tenant.next =
-            bit_cast_to(self.entries.read_data.val() >> 1, self._tenant) == self.tenant.val();
-        self.has_tag.next =
-            bit_cast_to(self.entries.read_data.val() >> (1 + self._tenant), self._tag)
-                == self.tag.val();
-        self.found.next = bit_cast_to(
-            self.entries.read_data.val() >> (self._width - self._mapping),
-            self._mapping,
-        );
+        self.is_valid.next = entry.get_bit(0);
+        self.has_tenant.next = entry_tenant == self.tenant.val();
+        self.has_tag.next = entry_tag == self.tag.val();
+        self.found.next = bit_cast_to(entry >> mapping_at, self.found.width());
 
-        self.entries.write.next = self.fill.val() | self.erase.val();
-        self.entries.write_address.next = self.write_set.val();
-        self.entries.write_data.next = bit_cast_to(0, self._width);
-        if self.fill.val() {
-            self.entries.write_data.next = bit_cast_to(1, self._width)
-                | (bit_cast_to(self.tenant.val(), self._width) << 1)
-                | (bit_cast_to(self.tag.val(), self._width) << (1 + self._tenant))
-                | (bit_cast_to(self.mapping.val(), self._width) << (self._width - self._mapping));
-        }
+        let filled = Word::new(1, width)
+            | (bit_cast_to(self.tenant.val(), width) << 1)
+            | (bit_cast_to(self.tag.val(), width) << tag_at)
+            | (bit_cast_to(self.mapping.val(), width) << mapping_at);
+        self.entries.write_if(
+            self.fill.val() | self.erase.val(),
+            self.write_set.val(),
+            filled.only_if(self.fill.val()),
+        );
     }
 }

@@ -20,7 +20,7 @@ pub(super) fn directives(design: &Design) -> String {
         return String::new();
     }
     let mut lines = vec!["`verilator_config".to_owned()];
-    let modules = design.files.iter().map(|file| file.name.trim_end_matches(".v"));
+    let modules = design.files.iter().map(|file| file.module());
     for module in modules.filter(|&module| module != design.top) {
         let Some(array) = arrays.iter().find(|array| array.module == module) else {
             lines.push(format!("inline -module \"{module}\""));

@@ -49,11 +49,17 @@ pub fn report(comparison: &Comparison, nodes: &Nodes) -> (Report, Option<Waves>)
             }
             _ => None,
         });
+    let has_undecided_ram = changed.iter().any(|&&pair| {
+        comparison.rams.contains_key(&name(0, pair))
+            && !matches!(nodes[pair].outcome, Outcome::Differs { .. })
+    });
     let (verdict, reason) = match outcome {
         Outcome::Proved(_) => (Verdict::Equivalent, None),
         Outcome::Undecided(reason) => {
             (Verdict::Inconclusive, Some(format!("in {}, {reason}", name(0, top))))
         }
+        // The modules around it may differ in just what its contract leaves open.
+        _ if has_undecided_ram && !reaches_top => (Verdict::Inconclusive, why_undecided),
         // With all else unchanged, nothing was done to make up for the difference.
         _ if reaches_top || (difference.is_some() && changed_names.len() == 1) => {
             (Verdict::Different, None)

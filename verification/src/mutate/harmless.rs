@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use flitforge_eda::{Deadline, Program, Sources, Tool, Toolbox};
+use flitforge_eda::{Deadline, Program, Tool, Toolbox};
 use flitforge_hdl::Design;
+use flitforge_hdl::faults::Change;
 use flitforge_testbench::sim::design_sources;
 
-use super::mutants::Mutant;
 use crate::Error;
 use crate::equiv::{Comparison, Outcome, PowerUp, Rams, Reset};
 use crate::netlist::{Netlist, Reader, Semantics, View};
@@ -31,11 +31,12 @@ impl<'a> Judge<'a> {
         Ok(Self { design, netlist, yosys, abc, deadline })
     }
 
-    pub fn is_harmless(&self, mutant: &Mutant) -> Result<bool, Error> {
-        let (top, file) = (&self.design.top, &self.design.files[mutant.file].name);
-        let sources = Sources::from_texts(top, [(file, mutant.text(self.design))])?;
+    pub fn is_harmless(&self, mutant: &Change) -> Result<bool, Error> {
+        let (top, mutated) = (&self.design.top, self.design.with([(mutant, None)]));
         let reader = Reader { yosys: &self.yosys, deadline: self.deadline };
-        let netlists = [&self.netlist, &self.netlist.with(reader.modules(&sources)?)];
+        let module = mutated.files[mutant.file].module();
+        let changed = self.netlist.with(module, &reader.generated(&design_sources(&mutated)?)?);
+        let netlists = [&self.netlist, &changed];
         let comparison = Comparison {
             views: netlists.map(|netlist| View { netlist, semantics: Semantics::default() }),
             abc: &self.abc,

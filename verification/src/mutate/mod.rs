@@ -3,9 +3,7 @@
 
 mod harmless;
 mod mutants;
-mod operators;
 mod report;
-mod syntax;
 mod trial;
 
 use std::sync::Mutex;
@@ -13,6 +11,7 @@ use std::time::Duration;
 
 use flitforge_eda::{Cache, Deadline, Toolbox};
 use flitforge_hdl::Design;
+use flitforge_hdl::faults::Change;
 use flitforge_rtl::Block;
 use flitforge_spec::Config;
 use flitforge_suites::chip::TESTS;
@@ -21,7 +20,6 @@ use flitforge_testbench::{Test, Verdict, cosim};
 use rayon::prelude::*;
 
 use self::harmless::Judge;
-use self::mutants::Mutant;
 pub use self::report::{Fate, MutantReport, Report};
 use self::trial::Trial;
 use crate::{Error, PREFIX};
@@ -59,7 +57,7 @@ impl Default for Options {
 struct Campaign<'a> {
     config: &'a Config,
     design: &'a Design,
-    mutants: &'a [Mutant],
+    mutants: &'a [Change],
     toolbox: Toolbox,
     seed: u64,
     deadline: Deadline,
@@ -85,7 +83,7 @@ pub fn run(
     let module = options.module.as_deref().unwrap_or_default();
     let mutants = &mutants::choose(design, module, options.mutants, options.seed);
     if mutants.is_empty() {
-        return Err(Error::BadInput(format!("no module's name contains `{module}`")));
+        return Err(Error::BadInput(format!("no module with logic has `{module}` in its name")));
     }
     if let Some(number) = options.only.iter().find(|&&number| number >= mutants.len()) {
         return Err(Error::BadInput(format!(

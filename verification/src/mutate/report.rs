@@ -3,10 +3,9 @@
 use std::fmt;
 
 use flitforge_hdl::Design;
+use flitforge_hdl::faults::{Change, Shown};
 use flitforge_testbench::Verdict;
 use serde::{Deserialize, Serialize};
-
-use super::mutants::Mutant;
 
 /// An expression is cut to this in the report for people.
 const SHOWN_CHARACTERS: usize = 100;
@@ -43,7 +42,7 @@ pub struct MutantReport {
     pub number: usize,
     /// The module that it is in.
     pub module: String,
-    /// The line in that module's file.
+    /// Where its statement starts in that module's file.
     pub line: usize,
     /// The expression there.
     pub old: String,
@@ -69,18 +68,10 @@ pub enum Fate {
 }
 
 impl MutantReport {
-    pub(super) fn new(number: usize, Mutant { file, change }: &Mutant, design: &Design) -> Self {
-        let (name, text) = (&design.files[*file].name, &design.files[*file].text);
-        let on_one_line = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
-        Self {
-            number,
-            module: name.trim_end_matches(".v").to_owned(),
-            line: 1 + text[..change.span.start].matches('\n').count(),
-            old: on_one_line(&text[change.span.clone()]),
-            new: on_one_line(&change.new),
-            fate: Fate::Survived,
-            test: None,
-        }
+    pub(super) fn new(number: usize, mutant: &Change, design: &Design) -> Self {
+        let module = design.files[mutant.file].name.trim_end_matches(".v").to_owned();
+        let Shown { line, old, new } = design.show(mutant);
+        Self { number, module, line, old, new, fate: Fate::Survived, test: None }
     }
 }
 

@@ -57,10 +57,11 @@ impl Netlist {
         self.modules.values().flat_map(|module| &module.cells)
     }
 
-    /// This, with the modules of `other` in the place of its own.
-    pub fn with(&self, other: Self) -> Self {
+    /// This, with `other`'s module of that name in the place of its own, for all its parameters.
+    pub fn with(&self, name: &str, other: &Self) -> Self {
         let mut netlist = self.clone();
-        netlist.modules.extend(other.modules);
+        let taken = other.modules().filter(|(own, _)| other.written_name(own) == name);
+        netlist.modules.extend(taken.map(|(own, module)| (own.clone(), module.clone())));
         netlist
     }
 

@@ -103,11 +103,6 @@ impl Reader<'_> {
         self.sources(sources, &[], &format!("hierarchy -check -top {}", sources.top()))
     }
 
-    /// The same, for modules alone, without those that they use.
-    pub fn modules(self, sources: &Sources) -> Result<Netlist, Error> {
-        self.sources(sources, &[], "")
-    }
-
     /// A design with `assert`, `assume` and `cover`.
     pub fn harness(self, sources: &Sources) -> Result<Netlist, Error> {
         let script = format!("hierarchy -check -top {}; {HARNESS_LOWERING}", sources.top());

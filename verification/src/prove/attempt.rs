@@ -3,14 +3,13 @@
 use std::time::{Duration, Instant};
 
 use flitforge_eda::{Deadline, Program, Sources, Tool, Toolbox};
-use flitforge_hdl::Design;
 
 use super::catalogue::{Catalogue, Method, Proof, Property, Size};
 use super::harness::{Harness, labelled};
 use super::report::{Finding, Outcome, ProofReport, PropertyReport};
 use super::sequential::Prover;
 use super::smt::{Solution, Theory};
-use super::subject;
+use super::subject::{self, Subject};
 use crate::Error;
 use crate::logic::Lit;
 use crate::netlist::Reader;
@@ -66,8 +65,8 @@ impl Attempt<'_> {
 
     fn find(&self, reports: &mut [PropertyReport]) -> Result<Finding, Error> {
         let subject = self.size.subject.as_ref().unwrap_or(&self.proof.subject);
-        let design = subject::generate(subject, &self.size.set)?;
-        let harness = &self.harness_around(&design)?;
+        let subject = subject::generate(subject, &self.size.set)?;
+        let harness = &self.harness_around(&subject)?;
         let finding = self.prove(harness)?;
         if !matches!(finding, Finding::Proved) {
             return Ok(finding);
@@ -78,7 +77,14 @@ impl Attempt<'_> {
                 Err(finding) => return Ok(finding),
             }
             if std::ptr::eq(self.size, &self.proof.sizes[0]) {
-                let mutant = self.harness_around(&subject::mutated(&design, &property.mutant)?)?;
+                let mutant =
+                    subject.mutated(&property.mutant).and_then(|it| self.harness_around(&it));
+                let mutant = mutant.map_err(|error| match error {
+                    Error::BadInput(_) | Error::Export(_) => {
+                        Error::BadInput(format!("with the mutant of `{}`: {error}", property.name))
+                    }
+                    error => error,
+                })?;
                 match self.refute(&mutant, &property.name)? {
                     Ok(cycle) => report.mutant_failed_in_cycle = Some(cycle),
                     Err(finding) => return Ok(finding),
@@ -88,8 +94,8 @@ impl Attempt<'_> {
         Ok(Finding::Proved)
     }
 
-    fn harness_around(&self, design: &Design) -> Result<Harness, Error> {
-        let mut texts = Vec::from_iter(design.files.iter().map(|file| (&*file.name, &*file.text)));
+    fn harness_around(&self, subject: &Subject) -> Result<Harness, Error> {
+        let mut texts = Vec::from_iter(subject.files().map(|file| (&*file.name, &*file.text)));
         for name in &self.proof.harness {
             texts.push((name, self.catalogue.file(name)?));
         }

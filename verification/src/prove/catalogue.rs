@@ -67,16 +67,18 @@ pub struct Property {
     pub name: String,
     pub says: String,
     pub cover: String,
-    pub mutant: Edit,
+    pub mutant: Mutant,
 }
 
-/// A fault in the generated Verilog of the first size.
+/// A fault in the subject of the first size.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Edit {
-    pub module: String,
-    pub old: String,
-    pub new: String,
+#[serde(untagged, deny_unknown_fields)]
+#[serde(expecting = "a mutant has `block`, `signal` and `becomes`, or `module`, `old` and `new`")]
+pub enum Mutant {
+    /// In the netlist, as a [`Fault`](flitforge_hdl::faults::Fault).
+    Signal { block: String, signal: String, becomes: String },
+    /// In the Verilog.
+    Text { module: String, old: String, new: String },
 }
 
 impl Catalogue {

@@ -1,6 +1,7 @@
 //! Generates the Verilog that a proof is about.
 
-use flitforge_hdl::{Design, export};
+use flitforge_hdl::faults::Fault;
+use flitforge_hdl::{Design, VerilogFile, export};
 use flitforge_rtl::Block;
 use flitforge_rtl::alu::{FloatAdder, Format, PipelinedAdder};
 use flitforge_rtl::common::FastArbiter;
@@ -10,12 +11,36 @@ use flitforge_rtl::link::LinkLayer;
 use flitforge_spec::Config;
 use flitforge_spec::packet::MAX_PACKET_FLITS;
 
-use super::catalogue::Edit;
+use super::catalogue::Mutant;
 use crate::{Error, PREFIX};
+
+/// What a proof is about.
+pub struct Subject {
+    design: Design,
+    /// The other modules of a second design, to compare it with.
+    reference: Vec<VerilogFile>,
+}
+
+impl Subject {
+    pub fn files(&self) -> impl Iterator<Item = &VerilogFile> {
+        self.design.files.iter().chain(&self.reference)
+    }
+
+    pub fn mutated(&self, mutant: &Mutant) -> Result<Self, Error> {
+        let design = match mutant {
+            Mutant::Signal { block, signal, becomes } => {
+                let changes = self.design.changes(Fault { block, signal, becomes })?;
+                self.design.with(changes.iter().map(|change| (change, None)))
+            }
+            Mutant::Text { module, old, new } => edited(self.design.clone(), module, old, new)?,
+        };
+        Ok(Self { design, reference: self.reference.clone() })
+    }
+}
 
 /// A block of `generate`, with `settings` on top of `mini`, or else a part from inside the chip.
 /// Those can have less memory than a chip may, from the same generator.
-pub fn generate(subject: &str, settings: &[String]) -> Result<Design, Error> {
+pub fn generate(subject: &str, settings: &[String]) -> Result<Subject, Error> {
     let number = |key: &str, least: usize| {
         let text = settings.iter().find_map(|each| each.strip_prefix(key)?.strip_prefix('='));
         let value =
@@ -25,7 +50,8 @@ pub fn generate(subject: &str, settings: &[String]) -> Result<Design, Error> {
         })
     };
     let chip = || Config::from_preset("mini", &Vec::from_iter(settings.iter().map(String::as_str)));
-    Ok(match subject {
+    let mut reference = Vec::new();
+    let design = match subject {
         "fast-arbiter" => export(&FastArbiter::new(number("ports", 2)?), PREFIX)?,
         "scheduler" => export(&Scheduler::new(number("ports", 2)?, true), PREFIX)?,
         "plane" => {
@@ -40,10 +66,9 @@ pub fn generate(subject: &str, settings: &[String]) -> Result<Design, Error> {
         }
         "adders" => {
             let format = if number("bits", 32)? == 32 { Format::F32 } else { Format::F64 };
-            let mut design = export(&PipelinedAdder::new(format), PREFIX)?;
-            let mut plain = export(&FloatAdder::new(format), PREFIX)?.files;
-            plain.retain(|file| !design.files.contains(file));
-            design.files.extend(plain);
+            let design = export(&PipelinedAdder::new(format), PREFIX)?;
+            reference = export(&FloatAdder::new(format), PREFIX)?.files;
+            reference.retain(|file| !design.files.contains(file));
             design
         }
         "link-layer" => {
@@ -56,18 +81,18 @@ pub fn generate(subject: &str, settings: &[String]) -> Result<Design, Error> {
                 block.ok_or_else(|| Error::BadInput(format!("there is no subject `{subject}`")))?;
             flitforge_rtl::generate(&chip()?, *block, PREFIX)?
         }
-    })
+    };
+    Ok(Subject { design, reference })
 }
 
-/// `design` with the fault. Line breaks in the Verilog count as spaces.
-pub fn mutated(design: &Design, Edit { module, old, new }: &Edit) -> Result<Design, Error> {
-    let mut design = design.clone();
+/// Line breaks in the Verilog count as spaces.
+fn edited(mut design: Design, module: &str, old: &str, new: &str) -> Result<Design, Error> {
     let file = design.files.iter_mut().find(|file| file.name == format!("{module}.v"));
     let file =
         file.ok_or_else(|| Error::BadInput(format!("a mutant's `{module}` does not exist")))?;
     let code = file.text.lines().filter(|line| !line.trim_start().starts_with("//"));
     let text = Vec::from_iter(code.flat_map(str::split_whitespace)).join(" ");
-    match text.matches(old.as_str()).count() {
+    match text.matches(old).count() {
         1 => file.text = text.replace(old, new),
         times => {
             return Err(Error::BadInput(format!(

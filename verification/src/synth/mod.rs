@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 
 use flitforge_eda::{Deadline, Tool, Toolbox, temporary_folder};
 use flitforge_hdl::folder::{self, Package};
-use flitforge_hdl::{Design, ModuleArray};
+use flitforge_hdl::{Design, ModuleArray, VerilogFile};
 use flitforge_rtl::Block;
 use flitforge_spec::{Config, REVISION};
 use rayon::prelude::*;
@@ -22,7 +22,7 @@ pub use self::options::Options;
 pub use self::paths::Path;
 pub use self::report::{ModuleReport, Report};
 pub use self::size::Size;
-use self::yosys::{Mapped, Synthesis, module_of};
+use self::yosys::{Mapped, Synthesis};
 use crate::{Error, PREFIX, equiv};
 
 /// Yosys takes a moment to start, and a run of it uses one core.
@@ -32,13 +32,14 @@ const MANY_COPIES: usize = 16;
 /// Generates the block, and synthesises all of it but the RAMs.
 pub fn run(config: &Config, block: Block, options: &Options) -> Result<Report, Error> {
     let deadline = options.time_limit.map_or(Deadline::NEVER, Deadline::after);
-    let rtl = flitforge_rtl::generate(config, block, PREFIX)?;
+    let generated = flitforge_rtl::generate(config, block, PREFIX)?;
+    let rtl = generated.specialised(PREFIX)?;
     let scratch = temporary_folder()?;
     let gate = options.out.clone().unwrap_or(scratch.path().join("netlist"));
     let out = options.writer.clone().into_folder(&gate)?;
     // Only the names of the netlist's files are known yet, so each counts as changed.
     let mut outline = rtl.clone();
-    outline.files.retain(|file| !is_merged(&rtl, module_of(file), options));
+    outline.files.retain(|file| !is_merged(&rtl, file.module(), options));
     outline.files.iter_mut().for_each(|file| file.text.clear());
     let extras = match options.constraints.filter(|_| !options.liberty.is_empty()) {
         Some(constraints) => timing::files(&outline, &options.liberty, constraints(&rtl, config))?,
@@ -55,7 +56,7 @@ pub fn run(config: &Config, block: Block, options: &Options) -> Result<Report, E
 
     let check = options.check.then(|| {
         let gold = scratch.path().join("rtl");
-        folder::write(&rtl, config, &gold)?;
+        folder::write(&generated, config, &gold)?;
         let (liberty, time_limit) = (options.liberty.clone(), Some(deadline.remaining()));
         equiv::run(&gold, &gate, &equiv::Options { liberty, time_limit, ..Default::default() })
     });
@@ -70,7 +71,7 @@ fn synthesise(
     let synthesis =
         Synthesis::new(Toolbox::from_env()?.find(Tool::Yosys)?, rtl, options, deadline)?;
     let ram = |name: &str| rtl.memories.iter().find(|memory| memory.module == name);
-    let logic = rtl.files.iter().map(module_of).filter(|name| ram(name).is_none());
+    let logic = rtl.files.iter().map(VerilogFile::module).filter(|name| ram(name).is_none());
     let (merged, kept): (Vec<_>, Vec<_>) = logic.partition(|name| is_merged(rtl, name, options));
     let runs = kept.par_chunks(if options.flatten { 1 } else { MODULES_PER_RUN });
     let runs = runs.with_max_len(1).map(|modules| synthesis.run(modules, &merged));
@@ -80,11 +81,11 @@ fn synthesise(
     let mut paths = paths::longest(&rtl.top, &|name| Some(&mapped.get(name)?.gates));
 
     let mut netlist = rtl.clone();
-    netlist.files.retain(|file| !merged.contains(&module_of(file)));
+    netlist.files.retain(|file| !merged.contains(&file.module()));
     let (mut instances, mut modules) = (BTreeMap::from([(rtl.top.as_str(), 1)]), Vec::new());
     // From the top down, so that a module's instances are known when its turn comes.
     for file in netlist.files.iter_mut().rev() {
-        let name = module_of(file).to_owned();
+        let name = file.module().to_owned();
         let copies = instances.get(name.as_str()).copied().unwrap_or(0);
         let mut own =
             Size { ram_bits: ram(&name).map_or(0, |ram| ram.depth * ram.width), ..Size::default() };

@@ -7,8 +7,6 @@ use std::path::{self, PathBuf};
 use flitforge_eda::EdaError;
 use flitforge_hdl::{Design, Memory, Word};
 
-use super::yosys::module_of;
-
 const RAMS_HEADER: &str = include_str!("rams.lib.in");
 const SCRIPT: &str = include_str!("timing.tcl.in");
 
@@ -29,7 +27,7 @@ pub fn files(
         reads.push(format!("read_liberty {top}_rams.lib"));
     }
     let is_ram = |module: &str| netlist.memories.iter().any(|ram| ram.module == module);
-    let logic = netlist.files.iter().filter(|file| !is_ram(module_of(file)));
+    let logic = netlist.files.iter().filter(|file| !is_ram(file.module()));
     reads.extend(logic.map(|file| format!("read_verilog {}", file.name)));
     let script = SCRIPT.replace("@TOP@", top).replace("@READS@", &reads.join("\n"));
     files.push((format!("{top}.tcl"), script));

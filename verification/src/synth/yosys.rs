@@ -84,7 +84,9 @@ impl<'a> Synthesis<'a> {
         };
         let (mut fanout, mut changed, mut script) =
             (Fanout::new(buffer), Vec::new(), String::new());
-        for module in self.rtl.files.iter().map(module_of).filter(|it| mapped.contains_key(it)) {
+        for module in
+            self.rtl.files.iter().map(VerilogFile::module).filter(|it| mapped.contains_key(it))
+        {
             self.deadline.check("buffering")?;
             let (name, invalid) = (format!("{module}.json"), |why| invalid_netlist(module, why));
             let mut netlist = serde_json::from_str(&self.read(&name)?).map_err(invalid)?;
@@ -128,7 +130,7 @@ impl<'a> Synthesis<'a> {
     fn kind_of(&self, cell: &str) -> Option<Kind> {
         if self.rtl.memories.iter().any(|ram| ram.module == cell) {
             Some(Kind::Ram)
-        } else if self.rtl.files.iter().any(|file| module_of(file) == cell) {
+        } else if self.rtl.files.iter().any(|file| file.module() == cell) {
             Some(Kind::Logic)
         } else {
             let Targets { flip_flops, ties, .. } = self.targets.as_ref()?;
@@ -141,7 +143,7 @@ impl<'a> Synthesis<'a> {
         let (mut own, mut lines) = (Vec::<&VerilogFile>::new(), Vec::new());
         // A module comes after its parts.
         for file in self.rtl.files.iter().rev() {
-            let name = module_of(file);
+            let name = file.module();
             let is_used = own.iter().any(|parent| parent.text.contains(&format!(" {name} ")));
             if results.contains(&name) || is_used && merged.contains(&name) {
                 own.push(file);
@@ -218,8 +220,4 @@ fn write(path: &Path, text: &str) -> Result<(), EdaError> {
 fn area_in(statistics: &str) -> f64 {
     let line = statistics.lines().find(|line| line.contains("Chip area for module"));
     line.and_then(|line| line.split_whitespace().last()?.parse().ok()).unwrap_or(0.0)
-}
-
-pub(super) fn module_of(file: &VerilogFile) -> &str {
-    file.name.trim_end_matches(".v")
 }

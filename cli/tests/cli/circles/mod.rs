@@ -20,9 +20,6 @@ use tempfile::tempdir;
 use self::modules::Modules;
 use crate::layering::metadata;
 
-/// Crates that still have circles.
-const SKIPPED: [&str; 2] = ["hdl", "rtl"];
-
 /// For each circle, a line for every step, with the names that make it.
 fn circles(root: &Path) -> Vec<String> {
     let modules = Modules::read(root);
@@ -78,10 +75,8 @@ fn no_files_or_folders_import_each_other_in_a_circle() {
     for target in packages.flat_map(|package| package["targets"].as_array().unwrap()) {
         let root = Path::new(target["src_path"].as_str().unwrap());
         let place = root.strip_prefix(checkout).unwrap();
-        if !SKIPPED.iter().any(|skipped| place.starts_with(skipped)) {
-            for circle in circles(root) {
-                writeln!(found, "beside {}:\n{circle}", place.display()).unwrap();
-            }
+        for circle in circles(root) {
+            writeln!(found, "beside {}:\n{circle}", place.display()).unwrap();
         }
     }
     assert!(found.is_empty(), "\n{found}");

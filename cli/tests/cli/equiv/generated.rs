@@ -41,10 +41,10 @@ fn a_renamed_block_is_equivalent() {
 fn a_re_expressed_block_is_equivalent() {
     let edits = [
         ["sw_arbiter", "followers | ~(followers - 8'd1)", "followers | -followers"],
-        ["sw_arbiter", "valid & ready", "ready && req != 0"],
+        ["sw_arbiter", "(|asking_rows) & ready", "ready && req != 0"],
     ];
     let report = check("--block arbiter --ports 72", "", &edits, "equivalent");
-    assert_eq!(report["modules"][2]["method"], "combinational");
+    assert_eq!(report["modules"][0]["method"], "combinational");
 }
 
 /// The last register of the ALU's adders moves from before the rounding to behind it.

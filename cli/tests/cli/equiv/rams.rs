@@ -34,6 +34,20 @@ fn one_that_keeps_the_contract_is_accepted() {
 }
 
 #[test]
+fn one_that_keeps_it_is_not_different_when_time_is_short() {
+    let work = replace(READ, WRITE_THROUGH);
+    let rams = fs::read_dir(work.path().join("gold")).unwrap().map(|it| it.unwrap().file_name());
+    let mut rams =
+        Vec::from_iter(rams.filter(|name| name.to_string_lossy().starts_with("sw_ram_")));
+    rams.sort();
+    for ram in &rams[1..] {
+        fs::copy(work.path().join("gold").join(ram), work.path().join("gate").join(ram)).unwrap();
+    }
+    let report = flitforge(&work, "equiv gold gate --effort 0.05 --json --waves w.vcd").json();
+    assert_ne!(report["verdict"], "different", "{report}");
+}
+
+#[test]
 fn one_that_breaks_it_is_different() {
     let edits = [
         ("if (read) read_data", "read_data"),

@@ -135,16 +135,17 @@ fn a_misread_edit_to_a_generated_folder_is_found() {
         let path = work.path().join("edited/sw_arbiter.v");
         let text = fs::read_to_string(&path).unwrap();
         let (ports, rest) = text.split_once(");").unwrap();
-        let names = Vec::from_iter(ports.lines().filter(|it| it.contains("put ")).map(|line| {
-            line.split("//")
-                .next()
-                .unwrap()
-                .trim_end()
-                .trim_end_matches(',')
-                .rsplit(' ')
-                .next()
-                .unwrap()
-        }));
+        let names =
+            Vec::from_iter(ports.lines().filter(|it| it.contains("put wire")).map(|line| {
+                line.split("//")
+                    .next()
+                    .unwrap()
+                    .trim_end()
+                    .trim_end_matches(',')
+                    .rsplit(' ')
+                    .next()
+                    .unwrap()
+            }));
         let pins = names.join(", ").replace("rst", "rst | stuck");
         let inner = ports.replace("module sw_arbiter", "module inner");
         let wrapper = format!(

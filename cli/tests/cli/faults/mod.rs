@@ -1,23 +1,19 @@
 //! Each co-simulation test fails on Verilog that has the kind of fault that it is there to find.
 //!
-//! All faults are in one build, and a file says at power-up which of them is on.
+//! The faults are made in the netlist. All are in one build, and a file says at power-up which is on.
 
-mod fault;
-mod in_fabrics;
-mod on_links;
-mod on_streams;
-
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
+use flitforge_hdl::faults::Fault;
+use flitforge_rtl::{Block, generate};
+use flitforge_spec::Config;
 use tempfile::TempDir;
 
-use self::fault::Fault;
-use self::in_fabrics::{IN_FABRICS, SYSTEM};
-use self::on_links::{IN_ECC, IN_LINKS};
-use self::on_streams::{IN_GROUPS, IN_ISOLATION, IN_TELEMETRY, IN_TRANSLATION, LEAKS};
-use crate::edited_verilog::{edit_files, generated_chip};
+use crate::edited_verilog::generated_chip;
 use crate::flitforge;
 
+const PORTS: usize = 3;
 const NO_FAULT: usize = 9999;
 
 const SELECTOR: &str = r#"
@@ -28,64 +24,96 @@ const SELECTOR: &str = r#"
         $fclose(fault_file);
     end"#;
 
+/// Three leaves with one GPU each, under two spines.
+const SYSTEM: &str = "
+    nodes = 3
+    gpus_per_node = 1
+    planes = [{ links = 1, uplinks = 2, spines = 2 }]
+    chip = { preset = 'mini', ports = 3, fp8 = false }";
+
+struct Chip {
+    work: TempDir,
+    /// Each with the name of its list.
+    faults: Vec<(String, [String; 4])>,
+}
+
+impl Chip {
+    fn with(list: &str, interface: &str) -> Self {
+        let path = format!("{}/tests/cli/faults/{list}", env!("CARGO_MANIFEST_DIR"));
+        let lists: BTreeMap<String, Vec<[String; 4]>> =
+            toml::from_str(&fs::read_to_string(path).unwrap()).unwrap();
+        let faults =
+            Vec::from_iter(lists.into_iter().flat_map(|(name, faults)| {
+                faults.into_iter().map(move |fault| (name.clone(), fault))
+            }));
+
+        let settings =
+            [&format!("ports={PORTS}"), &format!("port_interface={interface}"), "fp8=false"];
+        let config = Config::from_preset("mini", &settings).unwrap();
+        let design = generate(&config, Block::Switch, "sw_").unwrap();
+        let (mut changes, mut refusals) = (Vec::new(), Vec::new());
+        for (number, (_, [block, signal, becomes, _])) in faults.iter().enumerate() {
+            let at = |port: usize| [signal, becomes].map(|it| it.replace('*', &port.to_string()));
+            for [signal, becomes] in &BTreeSet::from_iter((0..PORTS).map(at)) {
+                let switch = format!("({}.active_fault == {number})", design.top);
+                match design.changes(Fault { block, signal, becomes }) {
+                    Ok(own) => changes.extend(own.into_iter().map(|it| (it, switch.clone()))),
+                    Err(refusal) => refusals.push(refusal.to_string()),
+                }
+            }
+        }
+        assert!(refusals.is_empty(), "{}", refusals.join("\n"));
+
+        let mut faulty = design.with(changes.iter().map(|(change, on)| (change, Some(&**on))));
+        let top = &mut faulty.files.last_mut().unwrap().text;
+        *top = top.replacen("\n);", &format!("\n);{SELECTOR}"), 1);
+        let work = generated_chip(&format!("--set {}", settings[1..].join(" --set ")));
+        for file in faulty.files {
+            fs::write(work.path().join("my copy").join(file.name), file.text).unwrap();
+        }
+        Self { work, faults }
+    }
+
+    fn run(&self, fault: usize, command: &str) -> crate::Run {
+        fs::write(self.work.path().join("fault"), fault.to_string()).unwrap();
+        flitforge(&self.work, &format!("{command} --json"))
+    }
+
+    fn assert_cosim_catches_all(&self) {
+        let command = "cosim --verilog 'my copy'";
+        self.run(NO_FAULT, command).expect(0);
+        let faults = self.faults.iter().enumerate().filter(|(_, (list, _))| list != "fabrics");
+        let missed = faults.filter_map(|(number, (list, fault @ [.., test]))| {
+            let report = self.run(number, &format!("{command} --test {test}")).json();
+            let found = &report["tests"][0]["failure"]["kind"];
+            let is_caught = report["verdict"] == "failed" && (found == "leak" || list != "leaks");
+            (!is_caught).then(|| format!("{fault:?}: {} as {found}", report["verdict"]))
+        });
+        assert_eq!(Vec::from_iter(missed).join("\n"), "");
+    }
+}
+
 #[test]
 fn on_streams_every_fault_is_caught() {
-    let faults = [IN_GROUPS, IN_ISOLATION, IN_TRANSLATION, IN_TELEMETRY, LEAKS].concat();
-    assert_all_caught(&chip_with("--set port_interface=stream", &faults), &faults);
+    Chip::with("on_streams.toml", "stream").assert_cosim_catches_all();
 }
 
 #[test]
 fn on_links_every_fault_is_caught() {
-    let faults = [IN_LINKS, IN_ECC].concat();
-    let work = chip_with("", &[&faults, IN_FABRICS].concat());
-    assert_all_caught(&work, &faults);
+    let chip = Chip::with("on_links.toml", "link");
+    chip.assert_cosim_catches_all();
 
-    fs::write(work.path().join("system.toml"), SYSTEM).unwrap();
-    let run = |fault: usize, command: &str| {
-        fs::write(work.path().join("fault"), fault.to_string()).unwrap();
-        flitforge(&work, &format!("{command} --json"))
-    };
+    fs::write(chip.work.path().join("system.toml"), SYSTEM).unwrap();
     let command = "fabric cosim system.toml --fail switch0:1 --verilog 'my copy'";
-    run(NO_FAULT, command).expect(0);
-    for (number, fault @ [.., phase]) in (faults.len()..).zip(IN_FABRICS) {
-        let last_phase =
-            |command| run(number, command).json()["phases"].as_array_mut().unwrap().pop().unwrap();
+    chip.run(NO_FAULT, command).expect(0);
+    let faults = chip.faults.iter().enumerate().filter(|(_, (list, _))| list == "fabrics");
+    for (number, (_, fault @ [.., phase])) in faults {
+        let last_phase = |command| {
+            chip.run(number, command).json()["phases"].as_array_mut().unwrap().pop().unwrap()
+        };
         let failed = last_phase(command);
         assert_eq!([&failed["verdict"], &failed["name"]], ["failed", phase], "{fault:?}");
         let replay = failed["failure"]["replay"].as_str().unwrap();
         assert_eq!(last_phase(replay.strip_prefix("flitforge ").unwrap()), failed);
     }
-}
-
-fn chip_with(design: &str, faults: &[Fault]) -> TempDir {
-    let work = generated_chip(&format!("{design} --set fp8=false"));
-    for (number, [module, old, new, ..]) in faults.iter().enumerate() {
-        edit_files(&work, &format!("sw_{module}.v"), |text| {
-            assert!(text.contains(old), "no `{old}` in {module}");
-            let text =
-                text.replace(old, &format!("(active_fault == {number} ? ({new}) : ({old}))"));
-            match text.contains("fault_file") {
-                true => text,
-                false => text.replacen("\n);", &format!("\n);{SELECTOR}"), 1),
-            }
-        });
-    }
-    work
-}
-
-fn assert_all_caught(work: &TempDir, faults: &[Fault]) {
-    let run = |fault: usize, options: &str| {
-        fs::write(work.path().join("fault"), fault.to_string()).unwrap();
-        flitforge(work, &format!("cosim --verilog 'my copy' --json {options}"))
-    };
-    run(NO_FAULT, "").expect(0);
-
-    let missed = faults.iter().enumerate().filter_map(|(number, fault @ [.., test])| {
-        let report = run(number, &format!("--test {test}")).json();
-        let found = &report["tests"][0]["failure"]["kind"];
-        let is_caught =
-            report["verdict"] == "failed" && (found == "leak" || !LEAKS.contains(fault));
-        (!is_caught).then(|| format!("{fault:?}: {} as {found}", report["verdict"]))
-    });
-    assert_eq!(Vec::from_iter(missed).join("\n"), "");
 }

@@ -1,9 +1,8 @@
-use flitforge_hdl::prelude::*;
-
-use super::Format;
 use super::align::Align;
+use super::format::Format;
 use super::normalise::Normalise;
 use super::round::Round;
+use crate::prelude::*;
 
 /// Adds two IEEE 754 floats within the cycle.
 #[derive(Default, LogicBlock, Simulate)]
@@ -33,23 +32,12 @@ impl FloatAdder {
 /// sign 0 and all other bits 1.
 #[exportable]
 impl Logic for FloatAdder {
-    #[hdl_gen]
     fn update(&mut self) {
-        self.align.enable.next = true;
-        self.align.a.next = self.a.val();
-        self.align.b.next = self.b.val();
-
-        self.normalise.enable.next = true;
+        share!(enable = true => align, normalise, round);
+        share!(a, b => align);
+        share!(align.exponent, align.larger, align.smaller => normalise);
         self.normalise.earlier.next = self.align.outlook.val();
-        self.normalise.exponent.next = self.align.exponent.val();
-        self.normalise.larger.next = self.align.larger.val();
-        self.normalise.smaller.next = self.align.smaller.val();
-
-        self.round.enable.next = true;
-        self.round.outlook.next = self.normalise.outlook.val();
-        self.round.exponent.next = self.align.exponent.val();
-        self.round.significand.next = self.normalise.significand.val();
-        self.round.places.next = self.normalise.places.val();
+        share!(align.exponent, normalise.outlook, normalise.significand, normalise.places => round);
         self.sum.next = self.round.sum.val();
     }
 }

@@ -1,8 +1,7 @@
-use flitforge_hdl::prelude::*;
-
-use super::Format;
+use super::format::Format;
 use super::narrow::Narrow;
 use super::widen::Widen;
+use crate::prelude::*;
 
 const LANE_BITS: usize = Format::F32.bits;
 
@@ -18,12 +17,6 @@ pub struct Converter {
     pub narrow_out: Signal<Out, Word>,
     widen: Vec<Widen>,
     narrow: Vec<Narrow>,
-    // rust-hdl cannot cast what depends on a loop variable, so that goes through these.
-    shifted: Signal<Local, Word>,
-    lane: Signal<Local, Word>,
-    element: Signal<Local, Word>,
-    _elements: usize,
-    _wide_bits: usize,
     _format: Format,
 }
 
@@ -37,36 +30,28 @@ impl Converter {
             narrow_out: word(word_bits),
             widen: many(elements, || Widen::new(format)),
             narrow: many(elements, || Narrow::new(format)),
-            _elements: elements,
-            _wide_bits: lanes * LANE_BITS,
             _format: format,
             ..Self::default()
         }
     }
 }
 
-/// Converts the elements of a word to `f32` lanes, and back.
 #[exportable("{}", self._format.name)]
 impl Logic for Converter {
-    #[hdl_gen]
     fn update(&mut self) {
-        self.wide_out.next = bit_cast_to(0, self._wide_bits);
-        self.narrow_out.next = bit_cast_to(0, self._elements * self._format.bits);
-        for e in 0..self._elements {
-            self.shifted.next = self.narrow_in.val() >> (e * self._format.bits);
-            self.widen[e].enable.next = self.widens.val();
-            self.widen[e].narrow.next = bit_cast_to(self.shifted.val(), self._format.bits);
-            self.lane.next = self.widen[e].wide.val();
-            self.wide_out.next = self.wide_out.val()
-                | (bit_cast_to(self.lane.val(), self._wide_bits) << (e * LANE_BITS));
-
-            self.narrow[e].enable.next = self.narrows.val();
-            self.narrow[e].wide.next =
-                self.wide_in.val().get_bits::<LANE_BITS>(e * LANE_BITS).into();
-            self.element.next = self.narrow[e].narrow.val();
-            self.narrow_out.next = self.narrow_out.val()
-                | (bit_cast_to(self.element.val(), self._elements * self._format.bits)
-                    << (e * self._format.bits));
+        let (bits, narrow_bits, wide_bits) =
+            (self._format.bits, self.narrow_in.width(), self.wide_in.width());
+        self.wide_out.next = Word::zero(wide_bits);
+        for (e, widen) in self.widen.iter_mut().enumerate() {
+            widen.enable.next = self.widens.val();
+            widen.narrow.next = bit_cast_to(self.narrow_in.val() >> (e * bits), bits);
+            self.wide_out.next |= bit_cast_to(widen.wide.val(), wide_bits) << (e * LANE_BITS);
+        }
+        self.narrow_out.next = Word::zero(narrow_bits);
+        for (e, narrow) in self.narrow.iter_mut().enumerate() {
+            narrow.enable.next = self.narrows.val();
+            narrow.wide.next = bit_cast_to(self.wide_in.val() >> (e * LANE_BITS), LANE_BITS);
+            self.narrow_out.next |= bit_cast_to(narrow.narrow.val(), narrow_bits) << (e * bits);
         }
     }
 }

@@ -1,7 +1,6 @@
 use flitforge_spec::packet::DataType;
 
-/// A binary floating-point format. Hardware can name a field but not call a method, so what follows
-/// from the two widths is spelt out. The magnitudes are bit patterns without the sign.
+/// A binary floating-point format. The magnitudes are bit patterns without the sign.
 #[derive(Clone, Copy, Default)]
 pub struct Format {
     pub name: &'static str,

@@ -1,6 +1,5 @@
-use flitforge_hdl::prelude::*;
-
-use super::Format;
+use super::format::Format;
+use crate::prelude::*;
 
 const WIDE: Format = Format::F32;
 
@@ -11,14 +10,7 @@ pub struct Narrow {
     pub enable: Signal<In, Bit>,
     pub wide: Signal<In, Word>,
     pub narrow: Signal<Out, Word>,
-    exponent: Signal<Local, Word>,
-    /// The result's exponent and fraction, then a guard bit, then whether any lower bit is set.
-    unrounded: Signal<Local, Word>,
-    significand: Signal<Local, Word>,
-    distance: Signal<Local, Word>,
-    magnitude: Signal<Local, Word>,
     _format: Format,
-    _width: usize,
 }
 
 impl Narrow {
@@ -27,65 +19,43 @@ impl Narrow {
             wide: word(WIDE.bits),
             narrow: word(format.bits),
             _format: format,
-            _width: WIDE.exponent_bits + format.fraction_bits + 2,
             ..Self::default()
         }
     }
 }
 
-/// Rounds an `f32` to a narrower format.
 #[exportable("{}", self._format.name)]
 impl Logic for Narrow {
-    #[hdl_gen]
     fn update(&mut self) {
-        self.exponent.next = bit_cast_to(self.wide.val() >> WIDE.fraction_bits, WIDE.exponent_bits);
-        self.unrounded.next = bit_cast_to(
-            self.wide.val() >> (WIDE.fraction_bits - self._format.fraction_bits - 2),
-            self._width,
-        )
-        .replace_bit(
-            0,
-            bit_cast_to(self.wide.val(), WIDE.fraction_bits - self._format.fraction_bits - 1).any(),
-        );
-        if self._format.bias != WIDE.bias {
+        let format = self._format;
+        let width = WIDE.exponent_bits + format.fraction_bits + 2;
+        let dropped = WIDE.fraction_bits - format.fraction_bits;
+        let exponent = bit_cast_to(self.wide.val() >> WIDE.fraction_bits, WIDE.exponent_bits);
+        let sticky = bit_cast_to(self.wide.val(), dropped - 1).any();
+        // The result's exponent and fraction, then a guard bit, then whether any lower bit is set.
+        let mut unrounded =
+            bit_cast_to(self.wide.val() >> (dropped - 2), width).replace_bit(0, sticky);
+        if format.bias != WIDE.bias {
+            let (excess, hidden) = (WIDE.bias - format.bias, format.fraction_bits + 2);
             // An `f32` subnormal gets a hidden bit too, but is far too small for that to matter.
-            self.significand.next =
-                bit_cast_to(self.unrounded.val(), self._format.fraction_bits + 3)
-                    .replace_bit(self._format.fraction_bits + 2, true);
-            self.distance.next = bit_cast_to(WIDE.bias + 1 - self._format.bias, WIDE.exponent_bits)
-                - self.exponent.val();
-            if self.exponent.val() > WIDE.bias - self._format.bias {
-                self.unrounded.next = self.unrounded.val()
-                    - ((WIDE.bias - self._format.bias) << (self._format.fraction_bits + 2));
-            } else {
-                self.unrounded.next =
-                    bit_cast_to(self.significand.val() >> self.distance.val(), self._width)
-                        | bit_cast_to(
-                            (self.significand.val()
-                                & !(!bit_cast_to(0, self._format.fraction_bits + 3)
-                                    << self.distance.val()))
-                            .any(),
-                            self._width,
-                        );
-            }
+            let significand = bit_cast_to(unrounded, hidden + 1).replace_bit(hidden, true);
+            let distance = bit_cast_to(excess + 1, WIDE.exponent_bits) - exponent;
+            let lost = significand & !(Word::ones(hidden + 1) << distance);
+            let subnormal =
+                bit_cast_to(significand >> distance, width) | bit_cast_to(lost.any(), width);
+            unrounded = if exponent > excess { unrounded - (excess << hidden) } else { subnormal };
         }
-        self.magnitude.next = (self.unrounded.val() >> 2)
-            + (self.unrounded.val().get_bit(1)
-                & (self.unrounded.val().get_bit(2) | self.unrounded.val().get_bit(0)));
+        let rounds_up = unrounded.get_bit(1) & (unrounded.get_bit(2) | unrounded.get_bit(0));
+        let magnitude = (unrounded >> 2) + rounds_up;
 
-        self.narrow.next = bit_cast_to(self.magnitude.val(), self._format.bits);
-        if self.magnitude.val() > self._format.largest_finite {
-            self.narrow.next = bit_cast_to(self._format.overflow, self._format.bits);
+        let mut rounded = bit_cast_to(magnitude, format.bits);
+        if magnitude > format.largest_finite {
+            rounded = bit_cast_to(format.overflow, format.bits);
         }
-        self.narrow.next = self
-            .narrow
-            .val()
-            .replace_bit(self._format.bits - 1, self.wide.val().get_bit(WIDE.bits - 1));
-        if self.exponent.val().all() & bit_cast_to(self.wide.val(), WIDE.fraction_bits).any() {
-            self.narrow.next = bit_cast_to(self._format.nan, self._format.bits);
+        rounded = rounded.replace_bit(format.bits - 1, self.wide.val().get_bit(WIDE.bits - 1));
+        if exponent.all() & bit_cast_to(self.wide.val(), WIDE.fraction_bits).any() {
+            rounded = bit_cast_to(format.nan, format.bits);
         }
-        if !self.enable.val() {
-            self.narrow.next = bit_cast_to(0, self._format.bits);
-        }
+        self.narrow.next = rounded.only_if(self.enable.val());
     }
 }

@@ -1,9 +1,8 @@
-use flitforge_hdl::prelude::*;
-
-use super::Format;
 use super::align::{Align, Outlook};
+use super::format::Format;
 use super::normalise::Normalise;
 use super::round::Round;
+use crate::prelude::*;
 
 /// A [`FloatAdder`](super::FloatAdder) with registers between its steps: `sum` follows by two cycles.
 #[derive(Default, LogicBlock, Simulate)]
@@ -15,17 +14,17 @@ pub struct PipelinedAdder {
     pub b: Signal<In, Word>,
     pub sum: Signal<Out, Word>,
     align: Align,
-    adding: Reg<Bit>,
-    outlook: Reg<Outlook>,
-    exponent: Reg<Word>,
-    larger: Reg<Word>,
-    smaller: Reg<Word>,
+    adding: DataReg<Bit>,
+    outlook: DataReg<Outlook>,
+    exponent: DataReg<Word>,
+    larger: DataReg<Word>,
+    smaller: DataReg<Word>,
     normalise: Normalise,
-    rounding: Reg<Bit>,
-    outlook_later: Reg<Outlook>,
-    exponent_later: Reg<Word>,
-    significand: Reg<Word>,
-    places: Reg<Word>,
+    rounding: DataReg<Bit>,
+    outlook_later: DataReg<Outlook>,
+    exponent_later: DataReg<Word>,
+    significand: DataReg<Word>,
+    places: DataReg<Word>,
     round: Round,
     _format: Format,
 }
@@ -33,39 +32,28 @@ pub struct PipelinedAdder {
 impl PipelinedAdder {
     pub fn new(format: Format) -> Self {
         Self {
-            clock: Signal::default(),
-            enable: Signal::default(),
             a: word(format.bits),
             b: word(format.bits),
             sum: word(format.bits),
             align: Align::new(format),
-            adding: Reg::without_reset(false),
-            outlook: Reg::without_reset(Outlook::default()),
-            exponent: Reg::data(format.exponent_bits),
-            larger: Reg::data(format.working_bits()),
-            smaller: Reg::data(format.working_bits()),
+            exponent: DataReg::data(format.exponent_bits),
+            larger: DataReg::data(format.working_bits()),
+            smaller: DataReg::data(format.working_bits()),
             normalise: Normalise::new(format),
-            rounding: Reg::without_reset(false),
-            outlook_later: Reg::without_reset(Outlook::default()),
-            exponent_later: Reg::data(format.exponent_bits),
-            significand: Reg::data(format.working_bits()),
-            places: Reg::data(format.exponent_bits),
+            exponent_later: DataReg::data(format.exponent_bits),
+            significand: DataReg::data(format.working_bits()),
+            places: DataReg::data(format.exponent_bits),
             _format: format,
             round: Round::new(format),
+            ..Self::default()
         }
     }
 }
 
-/// A floating-point adder whose sum follows its operands by two cycles.
 #[exportable("{}", self._format.name)]
 impl Logic for PipelinedAdder {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, adding, outlook, exponent, larger, smaller);
-        dff_setup!(self, clock, rounding, outlook_later, exponent_later, significand, places);
-        self.align.enable.next = self.enable.val();
-        self.align.a.next = self.a.val();
-        self.align.b.next = self.b.val();
+        share!(enable, a, b => align);
         self.adding.d.next = self.enable.val();
         self.outlook.d.next = self.align.outlook.val();
         self.exponent.d.next = self.align.exponent.val();

@@ -1,7 +1,6 @@
-use flitforge_hdl::prelude::*;
-
-use super::Format;
 use super::align::Outlook;
+use super::format::Format;
+use crate::prelude::*;
 
 /// An adder's last step: rounds to nearest with ties to even, and packs the result.
 #[derive(Default, LogicBlock, Simulate)]
@@ -13,8 +12,6 @@ pub struct Round {
     pub significand: Signal<In, Word>,
     pub places: Signal<In, Word>,
     pub sum: Signal<Out, Word>,
-    rounds_up: Signal<Local, Bit>,
-    magnitude: Signal<Local, Word>,
     _format: Format,
 }
 
@@ -35,34 +32,27 @@ impl Round {
 /// exponent, which also makes a subnormal normal and the largest number infinite.
 #[exportable("{}", self._format.name)]
 impl Logic for Round {
-    #[hdl_gen]
     fn update(&mut self) {
-        self.rounds_up.next = self.significand.val().get_bit(3)
-            & (self.significand.val().get_bit(4) | bit_cast_to(self.significand.val(), 3).any());
-        self.magnitude.next =
-            (bit_cast_to(self.exponent.val() - self.places.val(), self._format.bits)
-                << self._format.fraction_bits)
-                + bit_cast_to(self.significand.val() >> 4, self._format.bits)
-                + self.rounds_up.val();
-
-        if self.outlook.val().nan {
-            self.sum.next = bit_cast_to(self._format.nan, self._format.bits);
-        } else if self.outlook.val().infinite {
-            self.sum.next = bit_cast_to(self._format.overflow, self._format.bits);
-        } else if self.outlook.val().zero {
+        let format = self._format;
+        let outlook = self.outlook.val();
+        let significand = self.significand.val();
+        let rounds_up =
+            significand.get_bit(3) & (significand.get_bit(4) | bit_cast_to(significand, 3).any());
+        let lowered = bit_cast_to(self.exponent.val() - self.places.val(), format.bits);
+        let finite = (lowered << format.fraction_bits)
+            + bit_cast_to(significand >> 4, format.bits)
+            + rounds_up;
+        let magnitude = if outlook.nan {
+            bit_cast_to(format.nan, format.bits)
+        } else if outlook.infinite {
+            bit_cast_to(format.overflow, format.bits)
+        } else if outlook.zero {
             // Its fraction is zero already.
-            self.sum.next = self.magnitude.val() & ((1 << self._format.fraction_bits) - 1);
+            finite & ((1 << format.fraction_bits) - 1)
         } else {
-            self.sum.next = self.magnitude.val();
-        }
-        self.sum.next = self.sum.val().replace_bit(
-            self._format.bits - 1,
-            self.outlook.val().negative
-                & !self.outlook.val().nan
-                & !(self.outlook.val().zero & self.outlook.val().subtracts),
-        );
-        if !self.enable.val() {
-            self.sum.next = bit_cast_to(0, self._format.bits);
-        }
+            finite
+        };
+        let negative = outlook.negative & !outlook.nan & !(outlook.zero & outlook.subtracts);
+        self.sum.next = magnitude.replace_bit(format.bits - 1, negative).only_if(self.enable.val());
     }
 }

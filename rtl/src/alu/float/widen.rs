@@ -1,6 +1,5 @@
-use flitforge_hdl::prelude::*;
-
-use super::Format;
+use super::format::Format;
+use crate::prelude::*;
 
 const WIDE: Format = Format::F32;
 
@@ -11,9 +10,6 @@ pub struct Widen {
     pub enable: Signal<In, Bit>,
     pub narrow: Signal<In, Word>,
     pub wide: Signal<Out, Word>,
-    magnitude: Signal<Local, Word>,
-    /// The magnitude with its fraction where an `f32` has it.
-    moved: Signal<Local, Word>,
     _format: Format,
 }
 
@@ -32,40 +28,32 @@ impl Widen {
 /// exponent bits.
 #[exportable("{}", self._format.name)]
 impl Logic for Widen {
-    #[hdl_gen]
     fn update(&mut self) {
-        self.magnitude.next = bit_cast_to(self.narrow.val(), self._format.bits - 1);
-        self.moved.next = bit_cast_to(self.magnitude.val(), WIDE.bits)
-            << (WIDE.fraction_bits - self._format.fraction_bits);
-        self.wide.next = self.moved.val();
-        if self._format.bias != WIDE.bias {
-            if self.magnitude.val() > self._format.largest_number {
-                self.wide.next = bit_cast_to(WIDE.nan, WIDE.bits);
-            } else if self.magnitude.val() > self._format.largest_finite {
-                self.wide.next = bit_cast_to(WIDE.overflow, WIDE.bits);
-            } else if (self.magnitude.val() >> self._format.fraction_bits).any() {
-                self.wide.next =
-                    self.moved.val() + ((WIDE.bias - self._format.bias) << WIDE.fraction_bits);
+        let format = self._format;
+        let magnitude = bit_cast_to(self.narrow.val(), format.bits - 1);
+        // The magnitude with its fraction where an `f32` has it.
+        let moved =
+            bit_cast_to(magnitude, WIDE.bits) << (WIDE.fraction_bits - format.fraction_bits);
+        let mut widened = moved;
+        if format.bias != WIDE.bias {
+            let excess = WIDE.bias - format.bias;
+            if magnitude > format.largest_number {
+                widened = bit_cast_to(WIDE.nan, WIDE.bits);
+            } else if magnitude > format.largest_finite {
+                widened = bit_cast_to(WIDE.overflow, WIDE.bits);
+            } else if (magnitude >> format.fraction_bits).any() {
+                widened = moved + (excess << WIDE.fraction_bits);
             } else {
                 // The highest one becomes the hidden bit.
-                for one in 0..self._format.fraction_bits {
-                    if self.magnitude.val().get_bit(one) {
-                        self.wide.next = ((self.moved.val() << (self._format.fraction_bits - one))
-                            & ((1 << WIDE.fraction_bits) - 1))
-                            | ((WIDE.bias + 1 + one
-                                - self._format.bias
-                                - self._format.fraction_bits)
-                                << WIDE.fraction_bits);
+                for places in (1..=format.fraction_bits).rev() {
+                    if magnitude.get_bit(format.fraction_bits - places) {
+                        let fraction = (moved << places) & ((1 << WIDE.fraction_bits) - 1);
+                        widened = fraction | ((excess + 1 - places) << WIDE.fraction_bits);
                     }
                 }
             }
         }
-        self.wide.next = self
-            .wide
-            .val()
-            .replace_bit(WIDE.bits - 1, self.narrow.val().get_bit(self._format.bits - 1));
-        if !self.enable.val() {
-            self.wide.next = bit_cast_to(0, WIDE.bits);
-        }
+        let negative = self.narrow.val().get_bit(format.bits - 1);
+        self.wide.next = widened.replace_bit(WIDE.bits - 1, negative).only_if(self.enable.val());
     }
 }

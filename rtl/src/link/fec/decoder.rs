@@ -1,10 +1,8 @@
-use flitforge_hdl::prelude::*;
 use flitforge_spec::link::{BLOCK_WORDS, UNLOCKING_BLOCKS};
-use flitforge_spec::packet::FLIT_BITS;
 
+use super::block::{DATA_WORDS, Place};
 use super::scale::Scale;
-use super::{DATA_WORDS, Place};
-use crate::fields::Flit;
+use crate::prelude::*;
 
 /// Finds where blocks start, and gives out each one, corrected, while the next comes in. While it is not
 /// enabled, it passes words on within the cycle.
@@ -38,12 +36,6 @@ pub struct FecDecoder {
     weigh: Scale,
     step: Scale,
     at_first_place: Scale,
-    /// The lowest bit of each byte.
-    lanes: Vec<Constant<Word>>,
-    symbols: Signal<Local, Word>,
-    elsewhere: Signal<Local, Word>,
-    correction: Signal<Local, Word>,
-    is_clean: Signal<Local, Bit>,
 }
 
 impl FecDecoder {
@@ -57,7 +49,6 @@ impl FecDecoder {
             weigh: Scale::new(1),
             step: Scale::new(1),
             at_first_place: Scale::new(BLOCK_WORDS - 1),
-            lanes: vec![Constant::new(Word::new(u128::MAX / 0xff, FLIT_BITS))],
             ..Self::default()
         }
     }
@@ -66,76 +57,61 @@ impl FecDecoder {
 /// Corrects one byte in each of a block's 16 codewords.
 #[exportable]
 impl Logic for FecDecoder {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, place, skipping, locked, unclean_blocks, lost_any);
-        dff_setup!(self, clock, sum, weighted_sum, error, locator);
-        clock!(self, clock, delay);
-        self.symbols.next = bit_cast_to(0, FLIT_BITS);
-        if self.enabled.val() & self.coded_valid.val() {
-            self.symbols.next = bit_cast_to(self.coded.val(), FLIT_BITS);
-        }
-        self.delay.write.next = self.enabled.val();
-        self.delay.write_address.next = self.place.q.val().into();
-        self.delay.write_data.next = self.symbols.val();
-        self.delay.read.next = self.enabled.val();
-        self.delay.read_address.next = (self.place.q.val() + 1).into();
+        let enabled = self.enabled.val();
+        let place = self.place.q.val();
+        let locked = self.locked.q.val();
+        let symbols =
+            bit_cast_to(self.coded.val(), FLIT_BITS).only_if(enabled & self.coded_valid.val());
+        share!(write = enabled, write_address = place.into(), write_data = symbols => delay);
+        share!(read = enabled, read_address = (place + 1).into() => delay);
 
         self.at_first_place.factor.next = self.error.q.val();
-        self.elsewhere.next = self.locator.q.val() ^ self.at_first_place.product.val();
+        // The bytes whose error is at another place.
+        let mut elsewhere = self.locator.q.val() ^ self.at_first_place.product.val();
         for halving in 0..3 {
-            self.elsewhere.next = self.elsewhere.val() | (self.elsewhere.val() >> (1 << halving));
+            elsewhere |= elsewhere >> (1 << halving);
         }
-        self.elsewhere.next = self.elsewhere.val() & self.lanes[0].val();
+        let lowest_bits = Word::new(u128::MAX / 0xff, FLIT_BITS);
+        elsewhere &= lowest_bits;
         for doubling in 0..3 {
-            self.elsewhere.next = self.elsewhere.val() | (self.elsewhere.val() << (1 << doubling));
+            elsewhere |= elsewhere << (1 << doubling);
         }
-        self.correction.next = self.error.q.val() & !self.elsewhere.val();
+        let correction = self.error.q.val() & !elsewhere;
 
-        self.pause.next = false;
-        // The block that it held is gone, so that must count as a loss.
-        self.valid.next = self.coded_valid.val() & !self.locked.q.val();
-        self.data.next = self.coded.val();
-        self.corrects.next = false;
-        if self.enabled.val() {
-            self.pause.next = self.locked.q.val() & (self.place.q.val().index() >= DATA_WORDS);
-            self.valid.next = self.locked.q.val();
-            self.data.next =
-                (self.delay.read_data.val() ^ self.correction.val()).get_bits::<FLIT_BITS>(0);
-            self.corrects.next =
-                self.locked.q.val() & !self.pause.val() & self.correction.val().any();
-        }
+        self.pause.next = enabled & locked & (place.index() >= DATA_WORDS);
+        // The block that it held when it was disabled is gone, so that must count as a loss.
+        self.valid.next = if enabled { locked } else { self.coded_valid.val() & !locked };
+        self.data.next = if enabled {
+            (self.delay.read_data.val() ^ correction).into()
+        } else {
+            self.coded.val()
+        };
+        self.corrects.next = enabled & locked & !self.pause.val() & correction.any();
 
         self.step.factor.next = self.locator.q.val();
         self.locator.d.next = self.step.product.val();
         self.weigh.factor.next = self.weighted_sum.q.val();
-        self.sum.d.next = self.sum.q.val() ^ self.symbols.val();
-        self.weighted_sum.d.next = self.weigh.product.val() ^ self.symbols.val();
-        self.lost_any.d.next = self.lost_any.q.val() | !self.coded_valid.val();
-        self.is_clean.next =
-            !self.sum.d.next.any() & !self.weighted_sum.d.next.any() & !self.lost_any.d.next;
-        self.place.d.next = self.place.q.val() + 1;
+        let new_sum = self.sum.q.val() ^ symbols;
+        let new_weighted_sum = self.weigh.product.val() ^ symbols;
+        let has_gap = self.lost_any.q.val() | !self.coded_valid.val();
+        let is_clean = !new_sum.any() & !new_weighted_sum.any() & !has_gap;
         self.skipping.d.next = false;
-        if self.place.q.val().all() {
-            self.error.d.next = self.sum.d.next;
-            self.locator.d.next = self.weighted_sum.d.next;
-            self.locked.d.next =
-                self.is_clean.val() | (self.locked.q.val() & !self.unclean_blocks.q.val().all());
+        if place.all() {
+            self.error.d.next = new_sum;
+            self.locator.d.next = new_weighted_sum;
+            self.locked.d.next = is_clean | (locked & !self.unclean_blocks.q.val().all());
             self.skipping.d.next = !self.locked.d.next;
-            self.unclean_blocks.d.next = self.unclean_blocks.q.val() + 1;
-            if self.is_clean.val() {
-                self.unclean_blocks.d.next = 0.into();
-            }
+            self.unclean_blocks.d.next = (self.unclean_blocks.q.val() + 1).only_if(!is_clean);
         }
-        if self.place.q.val().all() | self.skipping.q.val() | !self.enabled.val() {
-            self.place.d.next = 0.into();
-            self.sum.d.next = bit_cast_to(0, FLIT_BITS);
-            self.weighted_sum.d.next = bit_cast_to(0, FLIT_BITS);
-            self.lost_any.d.next = false;
-        }
-        if !self.enabled.val() {
+        let goes_on = enabled & !place.all() & !self.skipping.q.val();
+        self.place.d.next = (place + 1).only_if(goes_on);
+        self.sum.d.next = new_sum.only_if(goes_on);
+        self.weighted_sum.d.next = new_weighted_sum.only_if(goes_on);
+        self.lost_any.d.next = has_gap & goes_on;
+        if !enabled {
             self.locked.d.next = false;
-            self.locator.d.next = bit_cast_to(0, FLIT_BITS);
+            self.locator.d.next = Word::zero(FLIT_BITS);
         }
     }
 }

@@ -1,9 +1,6 @@
-use flitforge_hdl::prelude::*;
-use flitforge_spec::packet::FLIT_BITS;
-
+use super::block::{DATA_WORDS, Place};
 use super::scale::Scale;
-use super::{DATA_WORDS, Place};
-use crate::fields::Flit;
+use crate::prelude::*;
 
 /// Passes words on within the cycle. While it is enabled, it pauses them for each block's parity.
 #[derive(Default, LogicBlock, Simulate)]
@@ -35,25 +32,16 @@ impl FecEncoder {
 /// Divides by x² + (1 + α)x + α, and then shifts the remainder out.
 #[exportable]
 impl Logic for FecEncoder {
-    #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, place, high, low);
+        let enabled = self.enabled.val();
+        let high = self.high.q.val();
         self.pause.next = self.place.q.val().index() >= DATA_WORDS;
-        self.coded.next = self.data.val();
-        if self.pause.val() {
-            self.coded.next = self.high.q.val().get_bits::<FLIT_BITS>(0);
-        }
-        self.times_alpha.factor.next = bit_cast_to(0, FLIT_BITS);
-        if self.enabled.val() {
-            self.times_alpha.factor.next =
-                self.high.q.val() ^ bit_cast_to(self.coded.val(), FLIT_BITS);
-            self.place.d.next = self.place.q.val() + 1;
-            self.high.d.next =
-                self.low.q.val() ^ self.times_alpha.factor.next ^ self.times_alpha.product.val();
-        } else {
-            self.place.d.next = 0.into();
-            self.high.d.next = bit_cast_to(0, FLIT_BITS);
-        }
+        self.coded.next = if self.pause.val() { high.into() } else { self.data.val() };
+        let feedback = (high ^ bit_cast_to(self.coded.val(), FLIT_BITS)).only_if(enabled);
+        self.times_alpha.factor.next = feedback;
+        self.place.d.next = (self.place.q.val() + 1).only_if(enabled);
+        self.high.d.next =
+            (self.low.q.val() ^ feedback ^ self.times_alpha.product.val()).only_if(enabled);
         self.low.d.next = self.times_alpha.product.val();
     }
 }

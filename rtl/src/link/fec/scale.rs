@@ -1,6 +1,6 @@
-use flitforge_hdl::prelude::*;
 use flitforge_spec::link::FIELD_POLYNOMIAL;
-use flitforge_spec::packet::FLIT_BITS;
+
+use crate::prelude::*;
 
 const SYMBOL_BITS: usize = 8;
 
@@ -36,13 +36,12 @@ impl Scale {
 /// Multiplies 16 symbols of GF(256) by a constant: a bit matrix, taken by its diagonals.
 #[exportable("{}", self._power)]
 impl Logic for Scale {
-    #[hdl_gen]
     fn update(&mut self) {
         self.product.next = self.factor.val() & self.rising[0].val();
         for by in 1..SYMBOL_BITS {
-            self.product.next = self.product.val()
-                ^ ((self.factor.val() & self.rising[by].val()) << by)
-                ^ ((self.factor.val() & self.falling[by - 1].val()) >> by);
+            let going_up = self.factor.val() & self.rising[by].val();
+            let going_down = self.factor.val() & self.falling[by - 1].val();
+            self.product.next = self.product.val() ^ (going_up << by) ^ (going_down >> by);
         }
     }
 }

@@ -1,0 +1,90 @@
+//! From a block to Verilog: lower each block to a netlist, fold its modules, name and print them.
+
+use rust_hdl::core::prelude::Block;
+
+use crate::design::{Design, Memory, ModuleArray, Netlist, Port, PortDirection};
+use crate::error::ExportError;
+use crate::netlist::{Definition, Role, fold, pack, specialise};
+use crate::{lower, verilog};
+
+/// `block` and everything inside it as Verilog-2005, with `prefix` before each module's name.
+pub fn export(block: &dyn Block, prefix: &str) -> Result<Design, ExportError> {
+    design(fold(lower::definitions(block)?), prefix)
+}
+
+impl Design {
+    /// The same logic, in which no instance sets a parameter: for a tool that takes each module alone.
+    pub fn specialised(&self, prefix: &str) -> Result<Self, ExportError> {
+        design(specialise(&self.netlist.0), prefix)
+    }
+}
+
+fn design(definitions: Vec<Definition>, prefix: &str) -> Result<Design, ExportError> {
+    let names = verilog::module_names(&definitions, prefix)?;
+    let Some(Definition::Logic(top)) = definitions.last() else {
+        unreachable!("the scan ends with the top block, and refuses a primitive there");
+    };
+
+    let port_nets = top.nets.iter().filter(|net| net.role.is_port());
+    let ports = pack(port_nets.map(|net| (&net.path, net))).into_iter().map(|(name, nets)| Port {
+        name,
+        direction: match nets[0].role {
+            Role::Input => PortDirection::Input,
+            _ => PortDirection::Output,
+        },
+        width: nets.iter().map(|net| net.width).sum(),
+    });
+    Ok(Design {
+        top: names[names.len() - 1].clone(),
+        files: verilog::print(&definitions, &names),
+        clocked: top.clocked,
+        ports: ports.collect(),
+        memories: memories(&definitions, &names),
+        arrays: arrays(&definitions, &names),
+        netlist: Netlist(definitions.into()),
+    })
+}
+
+fn arrays(definitions: &[Definition], names: &[String]) -> Vec<ModuleArray> {
+    let mut arrays = Vec::new();
+    for (definition, parents) in definitions.iter().zip(instance_counts(definitions)) {
+        let Definition::Logic(parent) = definition else { continue };
+        for (id, name) in names.iter().enumerate() {
+            let copies =
+                Vec::from_iter(parent.instances.iter().filter(|part| part.definition == id));
+            if let [first, _, ..] = copies[..] {
+                let pins =
+                    first.pins.iter().filter(|&&(_, net)| parent.nets[net].role == Role::PartInput);
+                let inputs =
+                    pack(pins.map(|(path, _)| (path, ()))).into_iter().map(|(name, _)| name);
+                arrays.push(ModuleArray {
+                    module: name.clone(),
+                    copies: copies.len(),
+                    parents,
+                    inputs: inputs.collect(),
+                });
+            }
+        }
+    }
+    arrays
+}
+
+fn instance_counts(definitions: &[Definition]) -> Vec<usize> {
+    let mut counts = vec![0; definitions.len()];
+    counts[definitions.len() - 1] = 1;
+    for (id, definition) in definitions.iter().enumerate().rev() {
+        definition.instances().iter().for_each(|part| counts[part.definition] += counts[id]);
+    }
+    counts
+}
+
+fn memories(definitions: &[Definition], names: &[String]) -> Vec<Memory> {
+    let memory = |((definition, name), instances): ((&Definition, &String), usize)| match definition
+    {
+        Definition::Ram(shape) => {
+            Some(Memory { module: name.clone(), depth: shape.depth, width: shape.width, instances })
+        }
+        _ => None,
+    };
+    definitions.iter().zip(names).zip(instance_counts(definitions)).filter_map(memory).collect()
+}

@@ -1,0 +1,11 @@
+//! Wrong versions of a [`Design`](crate::Design), to see its tests and proofs fail.
+//!
+//! They are made in the netlist and speak of the Rust's names, so no change to the Verilog's look
+//! can break them.
+
+mod change;
+mod mutations;
+mod named;
+
+pub use change::{Change, Shown};
+pub use named::Fault;

@@ -1,0 +1,75 @@
+use flitforge_spec::registers::fields::{FIRST_BIT, MEMORY, PART};
+
+use super::check_bits::{CheckBits, check_width};
+use super::corrector::Corrector;
+use crate::prelude::*;
+
+/// The code around one RAM, which corrects one error and detects two, within the cycle.
+#[derive(Default, LogicBlock, Simulate)]
+pub struct Codec {
+    pub clock: Signal<In, ClockReset>,
+    /// Constants that name the RAM.
+    pub memory: Signal<In, Bits<{ MEMORY.width }>>,
+    pub part: Signal<In, Bits<{ PART.width }>>,
+    pub write: Signal<In, Bit>,
+    pub write_data: Signal<In, Word>,
+    /// What the RAM is to store, and what it has given back.
+    pub coded: Signal<Out, Word>,
+    pub stored: Signal<In, Word>,
+    pub read: Signal<In, Bit>,
+    pub read_data: Signal<Out, Word>,
+    pub needed: Signal<In, Bit>,
+    pub in_use: Signal<In, Bit>,
+    pub corrected: Signal<Out, Bit>,
+    pub failed: Signal<Out, Bit>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
+    encoder: CheckBits,
+    corrector: Corrector,
+    unreported: Reg<Bit>,
+}
+
+impl Codec {
+    pub fn new(width: usize) -> Self {
+        Self {
+            write_data: word(width),
+            coded: word(width + check_width(width)),
+            stored: word(width + check_width(width)),
+            read_data: word(width),
+            encoder: CheckBits::new(width),
+            corrector: Corrector::new(width),
+            ..Self::default()
+        }
+    }
+}
+
+/// An extended Hamming code. It also stores the errors that software asks for, and reports each
+/// read once.
+#[exportable("{}", self.write_data.width())]
+impl Logic for Codec {
+    fn update(&mut self) {
+        let width = self.coded.width();
+        let upset = self.upset.val();
+        let is_named = (upset.memory == self.memory.val())
+            & (!upset.part.any() | (upset.part == self.part.val()));
+        let errors = (Word::new(1, width) << bit_cast_to(upset.first_bit, FIRST_BIT.width))
+            | (Word::new(1, width) << bit_cast_to(upset.second_bit, FIRST_BIT.width));
+        self.encoder.enable.next = self.write.val();
+        self.encoder.data.next = self.write_data.val();
+        let checks = bit_cast_to(self.encoder.checks.val(), width) << self.write_data.width();
+        let code_word = bit_cast_to(self.write_data.val(), width) | checks;
+        self.coded.next = code_word ^ errors.only_if(is_named & upset.is_due);
+
+        self.corrector.enable.next = self.needed.val();
+        self.corrector.stored.next = self.stored.val();
+        self.read_data.next = self.corrector.data.val();
+        self.corrected.next = self.in_use.val() & self.corrector.corrected.val();
+        self.failed.next = self.in_use.val() & self.corrector.failed.val();
+
+        let unreported = self.unreported.q.val();
+        self.unreported.d.next = self.read.val() | (unreported & !self.in_use.val());
+        self.health.next = bits::<4>(WRITTEN).only_if(self.write.val() & is_named)
+            | bits::<4>(CORRECTED).only_if(unreported & self.corrected.val())
+            | bits::<4>(FAILED).only_if(unreported & self.failed.val());
+    }
+}

@@ -1,0 +1,5 @@
+//! What holds of the chip as a whole, and needs no model.
+
+mod ecc;
+mod four_state;
+mod native;
