@@ -10,15 +10,32 @@ const DEMANDING: &str =
     "function task initial parameter defparam genvar for signed integer int real";
 const WIRING: [&str; 10] = [".", ",", ":", "(", ")", "[", "]", "{", "}", "#"];
 
-/// The modules that are not `is_trusted`, and are more than wires, gates and plain blocks. No other
-/// module has or sets a parameter.
+/// The modules that are not `is_trusted`, and are more than wires, gates and plain blocks; and those
+/// that set their parameters, or whose parameters they set.
 pub fn demanding_modules<'a>(
     tokens: &[Token<'a>],
     is_trusted: impl Fn(Place) -> bool,
 ) -> FxHashSet<&'a str> {
-    let modules = outline::modules(tokens).into_iter();
-    let modules = modules.filter(|(_, span)| !is_trusted(tokens[span.start].place));
-    modules.filter(|(_, span)| is_demanding(&tokens[span.clone()])).map(|(name, _)| name).collect()
+    let modules = outline::modules(tokens);
+    let code = |name: &str| modules.get(name).map_or(&[][..], |span| &tokens[span.clone()]);
+    let (trusted, others): (Vec<&str>, _) =
+        modules.keys().partition(|&name| is_trusted(code(name)[0].place));
+    let mut found =
+        FxHashSet::from_iter(others.into_iter().filter(|name| is_demanding(code(name))));
+
+    let is_general = |name: &&str| code(name).iter().any(|token| token.text == "parameter");
+    let general = FxHashSet::from_iter(modules.keys().copied().filter(is_general));
+    let general_parts = |name: &str| &outline::instantiated(code(name)) & &general;
+    while let Some(&parent) = (trusted.iter())
+        .find(|name| !found.contains(*name) && !general_parts(name).is_disjoint(&found))
+    {
+        found.insert(parent);
+    }
+    let mut pending = Vec::from_iter(found.iter().copied());
+    while let Some(name) = pending.pop() {
+        pending.extend(general_parts(name).into_iter().filter(|part| found.insert(part)));
+    }
+    found
 }
 
 fn is_demanding(code: &[Token]) -> bool {

@@ -78,6 +78,7 @@ pub struct Readings {
 
 pub struct ModuleOutline {
     pub parameters: Vec<String>,
+    pub local_parameters: Vec<String>,
     /// Those that take the width of their value.
     pub untyped_parameters: Vec<String>,
     /// The unpacked arrays of bits whose first element has the lowest index.
@@ -255,6 +256,8 @@ fn outlines(tokens: &[Token]) -> IndexMap<String, ModuleOutline> {
         reals.sort();
         let hidden_body = (is_marked && has_body()).then(body);
         let parameters = Vec::from_iter(parameters);
+        let locals = outline::declared(code, &["localparam"]).into_iter().map(str::to_owned);
+        let local_parameters = locals.filter(|name| !parameters.contains(name)).collect();
         let is_untyped = |name: &&String| {
             let mut places = (0..code.len()).filter(|&at| code[at].name() == *name);
             places.next().is_some_and(|at| matches!(code.before(at), "parameter" | ","))
@@ -268,7 +271,14 @@ fn outlines(tokens: &[Token]) -> IndexMap<String, ModuleOutline> {
         let rising_arrays = rising.map(|at| code[at].name().to_owned()).collect();
         (
             name.to_owned(),
-            ModuleOutline { parameters, untyped_parameters, rising_arrays, hidden_body, reals },
+            ModuleOutline {
+                parameters,
+                local_parameters,
+                untyped_parameters,
+                rising_arrays,
+                hidden_body,
+                reals,
+            },
         )
     };
     outline::modules(tokens).into_iter().map(outline).collect()

@@ -128,6 +128,29 @@ fn a_register_that_only_its_reset_assigns_has_that_value() {
 }
 
 #[test]
+fn an_edit_beside_a_generated_parameter_is_read_twice() {
+    // `read_verilog` takes the shift at the width of one bit, and so adds nothing.
+    let edits = [
+        ("sw_port_registers.v", ".REGISTER(7'd", ".REGISTER(1'b1 << 6 | 6'd"),
+        ("sw_port_registers.v", "endmodule", "wire signed spare = 0; endmodule"),
+        ("sw_counter.v", "endmodule", "wire signed spare = 0; endmodule"),
+    ];
+    for ((file, old, new), verdict) in
+        edits.into_iter().zip(["different", "equivalent", "equivalent"])
+    {
+        let work = TempDir::new().unwrap();
+        for folder in ["gold", "gate"] {
+            flitforge(&work, &format!("generate {} --out {folder}", crate::SMALL)).expect(0);
+        }
+        let path = work.path().join("gate").join(file);
+        fs::write(&path, fs::read_to_string(&path).unwrap().replacen(old, new, 1)).unwrap();
+        let run = flitforge(&work, "equiv gold gate --effort 10 --json --waves w.vcd");
+        let assumptions = expect(run, verdict)["assumptions"].to_string();
+        assert!(!assumptions.contains("could not confirm"), "{file}: {assumptions}");
+    }
+}
+
+#[test]
 fn a_misread_edit_to_a_generated_folder_is_found() {
     let work = TempDir::new().unwrap();
     let set_mask = |value: &str| {

@@ -180,7 +180,9 @@ impl Design<'_> {
             FrontEnd::Slang => {
                 let mut text = text.clone();
                 text.verilog += &self.cell_declarations();
-                reader.text(&text, top, front_end)?
+                let mut netlist = reader.text(&text, top, front_end)?;
+                self.drop_local_parameters(&mut netlist, top.name);
+                netlist
             }
             _ => reader.text(text, top, front_end)?,
         };
@@ -198,6 +200,15 @@ impl Design<'_> {
             .ok_or_else(|| Error::BadInput("it has no top module".into()))?;
         edits.iter().for_each(|edit| edit.apply(top));
         Ok(netlist)
+    }
+
+    /// `read_slang` gives an instance of a black box its `localparam`s too.
+    fn drop_local_parameters(&self, flat: &mut Netlist, top: &str) {
+        for cell in flat.module_mut(top).into_iter().flat_map(|top| top.cells.values_mut()) {
+            if let Some(outline) = self.readings.modules.get(&cell.kind) {
+                cell.parameters.retain(|name, _| !outline.local_parameters.contains(name));
+            }
+        }
     }
 
     /// `read_slang` must know the pins of the library's cells.

@@ -87,7 +87,8 @@ impl Design<'_> {
         let plain = netlist.modules().filter(|(name, _)| !self.is_demanding(name));
         let parts = plain.flat_map(|(_, module)| module.cells.values()).map(|cell| &cell.kind);
         let has_body = |name: &str| netlist.module(name).is_some_and(|it| it.has_body());
-        let roots = parts.chain([&self.top]);
+        // A plain module that sets a parameter is as it was generated, and so is that part.
+        let roots = parts.filter(|name| netlist.written_name(name) == *name).chain([&self.top]);
         roots.filter(|name| self.is_demanding(name) && has_body(name)).cloned().collect()
     }
 
