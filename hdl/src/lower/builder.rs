@@ -1,6 +1,6 @@
 //! What a block's `update` does, told step by step by the Rust that `#[exportable]` writes.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use rust_hdl::core::prelude::{Atom, Synth};
 
@@ -191,14 +191,19 @@ impl Builder {
         self.term([left, right], |lowering, [left, right]| lowering.binary(left, op, right))
     }
 
-    /// `||` or `&&`. As in Rust, the right side need not exist once the left side has decided.
+    /// `||` or `&&`. As in Rust, the right side does nothing, and need not exist, once the left has decided.
     pub fn lazy(&self, left: Term, is_or: bool, right: &dyn Fn() -> Term) -> Term {
-        match self.attempt(|steps| Ok(steps.lowering.known_truth(&steps.value(left)))) {
-            Some(known) if known != Some(is_or) => {
-                self.binary(left, if is_or { Operator::Or } else { Operator::And }, right())
-            }
-            _ => left,
-        }
+        let value = Cell::new(None);
+        let run = || {
+            value.set(Some(right()));
+            Term::NOTHING
+        };
+        match is_or {
+            true => self.branch(left, &|| Term::NOTHING, &run),
+            false => self.branch(left, &run, &|| Term::NOTHING),
+        };
+        let op = if is_or { Operator::Or } else { Operator::And };
+        value.get().map_or(left, |right| self.binary(left, op, right))
     }
 
     pub fn cast(&self, value: Term, width: usize) -> Term {

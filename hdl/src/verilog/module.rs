@@ -31,6 +31,8 @@ pub(super) fn print(
         clock.iter().map(|&pin| vec![format!("input wire {}", printer.wires.text(pin))]);
     let mut ports = Vec::from_iter(clock_ports);
     let outputs = printer.declare_ports(&mut ports);
+    // Lint objects to a wire that hides its module.
+    printer.wires.names.unique(name);
     let (parameter_names, parameters): (Vec<_>, Vec<_>) = printer.declare_parameters().unzip();
     let registers = module.registers.iter().filter(|register| printer.usage.is_read[register.q]);
     let registers = Vec::from_iter(registers);

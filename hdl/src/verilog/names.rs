@@ -31,7 +31,7 @@ const KEYWORDS: &str = "\
 const NOT_FOR_SIGNALS: &str = "\
     clk rst abort asm auto catch char complex delete deque double explicit false far float friend goto huge \
     inline interrupt iterator list long map mutable namespace near operator override private public \
-    queue reference register sensitive set short sizeof stack switch template throw true try \
+    queue reference register sensitive set short sizeof stack std switch template throw true try \
     typename using vector volatile";
 
 pub(super) fn is_keyword(name: &str) -> bool {

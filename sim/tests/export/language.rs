@@ -160,6 +160,51 @@ impl Logic for Chain {
     }
 }
 
+/// Assignments in the midst of expressions, which count only if and when Rust reaches them.
+#[derive(Default, LogicBlock, Simulate)]
+struct Effects {
+    pub a: Signal<In, Command>,
+    pub b: Signal<In, Command>,
+    pub y: Signal<Out, Command>,
+}
+
+#[exportable]
+impl Logic for Effects {
+    fn update(&mut self) {
+        let b = self.b.val();
+        let mut std = self.a.val();
+        let both = std.starts && {
+            std.amount += b.amount;
+            b.starts
+        };
+        // The module's name.
+        let t_effects = b.starts || {
+            std.amount ^= 5;
+            both
+        };
+        if t_effects && {
+            std.amount <<= 1;
+            std.amount.get_bit(2)
+        } {
+            std.amount += 1;
+        }
+        self.y.next = Command {
+            starts: {
+                std.amount += 3;
+                both
+            },
+            ..std
+        };
+    }
+}
+
+#[test]
+fn assignments_within_expressions_agree() {
+    let design = export(&Effects::default(), "t_").unwrap();
+    assert_accepted(&design);
+    assert_eq!(first_difference(Effects::default(), &design, 3000), None);
+}
+
 fn text<'a>(design: &'a Design, module: &str) -> &'a str {
     &design.files.iter().find(|file| file.module() == module).expect(module).text
 }

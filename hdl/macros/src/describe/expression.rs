@@ -235,12 +235,16 @@ impl Scope {
             Some(rest) => self.value(rest)?,
             None => quote!(__builder.cast(__builder.integer(0), <#path as Synth>::BITS)),
         };
+        // Rust works the fields out before the rest.
+        let mut values = Vec::new();
         for field in &record.fields {
             let Member::Named(name) = &field.member else { return Err(no_hardware(field)) };
             let (place, value) = (member_place(&blank, name), self.result(&field.expr)?);
-            whole = quote!(__builder.with_field(#whole, #place, #value));
+            let name = format_ident!("__field_{}", name);
+            whole = quote!(__builder.with_field(#whole, #place, #name));
+            values.push(quote!(let #name = #value;));
         }
-        Ok(whole)
+        Ok(quote!({ #(#values)* #whole }))
     }
 }
 

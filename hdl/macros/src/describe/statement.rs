@@ -5,6 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
+use syn::visit::Visit;
 use syn::{Arm, BinOp, Error, Expr, Local, Macro, Member, Pat, Stmt, Token, parse_quote_spanned};
 
 use super::expression::{
@@ -15,11 +16,29 @@ use super::scope::{Scope, Variable, is_member, shared, wiring_function};
 type Described = syn::Result<TokenStream>;
 
 pub(crate) fn describe(body: &syn::Block) -> Described {
+    refuse_conditional_code(body)?;
     Scope::of(body.brace_token.span.join()).block(body)
 }
 
 pub(crate) fn describe_method(body: &syn::Block, arguments: &[syn::Ident]) -> Described {
+    refuse_conditional_code(body)?;
     Scope::of_method(arguments).block(body)
+}
+
+/// A macro sees the code that a `cfg` removes, and cannot tell that it does.
+fn refuse_conditional_code(body: &syn::Block) -> syn::Result<()> {
+    struct Search(syn::Result<()>);
+    impl Visit<'_> for Search {
+        fn visit_attribute(&mut self, attribute: &syn::Attribute) {
+            if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") {
+                let problem = "the export cannot follow a `cfg`; test a `const` with `if`";
+                self.0 = Err(Error::new_spanned(attribute, problem));
+            }
+        }
+    }
+    let mut search = Search(Ok(()));
+    search.visit_block(body);
+    search.0
 }
 
 fn nothing() -> TokenStream {

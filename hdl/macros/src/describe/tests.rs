@@ -33,6 +33,8 @@ fn what_would_get_another_width_or_meaning_is_refused_at_its_place() {
         ("let (a, b) = (x.val(), y.val());", "(a, b)", "of its own"),
         ("if a.val() { return; }", "return", "no such"),
         ("for i in 0..4 { if a.val() { break; } }", "break", "no such"),
+        ("#[cfg(test)] { y.next = a.val(); }", "#[cfg", "`cfg`"),
+        ("match a.val() { #[cfg(test)] true => {} _ => {} }", "#[cfg", "`cfg`"),
         ("while a.val() {}", "while", "no such"),
         ("self._count = 1;", "self", "can be assigned"),
     ]);
