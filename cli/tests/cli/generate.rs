@@ -94,10 +94,11 @@ fn the_tools_accept_the_large_chips() {
 #[test]
 fn a_feature_that_is_off_leaves_no_module() {
     let work = tempdir().unwrap();
-    let mentions = |design: &str, word: &str| {
+    let modules = |design: &str| {
         flitforge(&work, &format!("generate {design} --out v")).expect(0);
-        contents(&work.path().join("v"))["files.f"].contains(word)
+        contents(&work.path().join("v"))["files.f"].clone()
     };
+    let all = modules("");
     for (setting, words) in [
         ("groups=0", &["engine", "alu", "multicast", "turns"][..]),
         ("fp8=false", &["e4m3", "e5m2"]),
@@ -106,8 +107,9 @@ fn a_feature_that_is_off_leaves_no_module() {
         ("ecc=false", &["codec", "monitor"]),
         ("telemetry=false", &["telemetry"]),
     ] {
+        let fewer = modules(&format!("--set {setting}"));
         for word in words {
-            assert!(mentions("", word) && !mentions(&format!("--set {setting}"), word), "{word}");
+            assert!(all.contains(word) && !fewer.contains(word), "{word}");
         }
     }
 }

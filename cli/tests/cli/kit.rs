@@ -96,7 +96,7 @@ fn the_constraints_and_the_data_sheet_name_every_port_and_memory() {
 #[test]
 fn the_data_sheet_has_the_measured_latency() {
     let work = tempdir().unwrap();
-    let streams = "--ports 2 --set port_interface=stream --set groups=0";
+    let streams = "--set port_interface=stream";
     for (design, fec) in
         [("", ""), ("", "--fec"), ("--preset gen1", ""), (SMALL, ""), (streams, "")]
     {
