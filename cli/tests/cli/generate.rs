@@ -22,6 +22,7 @@ fn assert_accepted(design: &str) {
     flitforge(&work, &format!("generate {design} --out v")).expect(0);
     let files = contents(&work.path().join("v")).into_iter();
     for (name, text) in files.filter(|(name, _)| name.ends_with(".v")) {
+        assert!(text.is_ascii(), "{design}: {name} has a comment that not every tool can read");
         let code = String::from_iter(text.lines().filter(|line| !line.trim().starts_with("//")));
         for forbidden in ["lint_off", "initial", "$", "`"] {
             assert!(!code.contains(forbidden), "{design}: `{forbidden}` in {name}");

@@ -5,7 +5,7 @@ use crate::prelude::*;
 /// whose grant was taken, starting at input 0. So with k steady requesters, each wins once in any
 /// k taken grants.
 ///
-/// The inputs stand in rows of about √N, so that only a row and a column are searched and stored.
+/// The inputs stand in rows of about sqrt(N), so that only a row and a column are searched and stored.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Arbiter {
     pub clock: Signal<In, ClockReset>,

@@ -1,6 +1,6 @@
 use crate::prelude::*;
 
-/// `start + span × fraction`, rounded down and in the width of `start`, within the cycle.
+/// `start + span * fraction`, rounded down and in the width of `start`, within the cycle.
 ///
 /// The adders are written out because synthesis would fuse `*` and `+` into a tree of its own. That
 /// has no inner signal in common with the source, so an equivalence checker cannot follow it.

@@ -11,7 +11,7 @@ pub const ONES: u64 = (1 << CRC_BITS) - 1;
 
 /// Takes a CRC on by one word, within the cycle.
 ///
-/// The usual register holds the remainder times x³², and needs one XOR tree for a flit and another
+/// The usual register holds the remainder times x^32, and needs one XOR tree for a flit and another
 /// for a checkpoint's 96 bits. This form has one tree for both, and no gate before it.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Crc {

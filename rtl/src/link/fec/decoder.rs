@@ -7,8 +7,8 @@ use crate::prelude::*;
 /// Finds where blocks start, and gives out each one, corrected, while the next comes in. While it is not
 /// enabled, it passes words on within the cycle.
 ///
-/// An error *e* at place *i* gives the syndromes *e* and *e* α^(31 − *i*). So the second, multiplied by α
-/// with each word that goes out, meets the first times α^31 just at that place.
+/// An error `e` at place `i` gives the syndromes `e` and `e alpha^(31 - i)`. So the second, multiplied
+/// by alpha with each word that goes out, meets the first times `alpha^31` just at that place.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct FecDecoder {
     pub clock: Signal<In, ClockReset>,

@@ -29,7 +29,7 @@ impl FecEncoder {
     }
 }
 
-/// Divides by x² + (1 + α)x + α, and then shifts the remainder out.
+/// Divides by `x^2 + (1 + alpha) x + alpha`, and then shifts the remainder out.
 #[exportable]
 impl Logic for FecEncoder {
     fn update(&mut self) {

@@ -4,7 +4,7 @@ use crate::prelude::*;
 
 const SYMBOL_BITS: usize = 8;
 
-/// Multiplies each byte of a word by a power of α, within the cycle.
+/// Multiplies each byte of a word by a power of alpha, within the cycle.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Scale {
     pub factor: Signal<In, Word>,
