@@ -46,10 +46,14 @@ impl Toolbox {
     /// The first copy of `tool`. If that one is unusable it is an error, so that a user who chose
     /// it is not given results from another.
     pub fn find(&self, tool: Tool) -> Result<Program, EdaError> {
+        Program::identify(tool, self.locate(tool)?)
+    }
+
+    /// Where that copy is, without running it.
+    pub fn locate(&self, tool: Tool) -> Result<PathBuf, EdaError> {
         let names = tool.facts().programs.iter();
         let mut paths = names.flat_map(|name| self.folders.iter().map(move |at| at.join(name)));
-        let path = paths.find(|path| is_executable(path)).ok_or(EdaError::Missing(tool))?;
-        Program::identify(tool, path)
+        paths.find(|path| is_executable(path)).ok_or(EdaError::Missing(tool))
     }
 }
 

@@ -1,4 +1,7 @@
 //! What `share!`, `gather!` and `connect!` do natively. The export does the same.
+//!
+//! Each use has an iterator type of its own, for which these are compiled anew. So they use plain loops:
+//! adaptors and closures would make a chip much slower to compile.
 
 use rust_hdl::core::prelude::*;
 
@@ -79,10 +82,15 @@ pub fn share<'a, D: Direction, E: Direction + 'a, T: Value + 'a>(
     Signal<D, T>: Readable<T>,
 {
     if E::KIND == AtomKind::InputParameter {
-        ports.for_each(|port| port.next = hub.read());
+        for port in ports {
+            port.next = hub.read();
+        }
     } else {
-        let merged = ports.map(|port| port.next).reduce(T::or);
-        hub.next = merged.unwrap_or_else(|| hub.next.only_if(false));
+        let mut merged = None;
+        for port in ports {
+            merge(&mut merged, port.next);
+        }
+        hub.next = or_zero(merged, hub.next);
     }
 }
 
@@ -94,7 +102,21 @@ pub fn gather<'a, D: Direction + 'a, T: Value + 'a>(
 where
     Signal<D, T>: Readable<T>,
 {
-    signals.map(Readable::read).reduce(T::or).unwrap_or_else(|| T::default().only_if(false))
+    let mut merged = None;
+    for signal in signals {
+        merge(&mut merged, signal.read());
+    }
+    or_zero(merged, T::default())
+}
+
+#[inline]
+fn merge<T: Value>(merged: &mut Option<T>, value: T) {
+    *merged = Some(merged.map_or(value, |earlier| earlier.or(value)));
+}
+
+#[inline]
+fn or_zero<T: Value>(merged: Option<T>, shape: T) -> T {
+    merged.unwrap_or_else(|| shape.only_if(false))
 }
 
 /// One end of a bundle that can stand on the left of `connect!`, with `To` on the right.

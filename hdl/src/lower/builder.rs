@@ -111,7 +111,11 @@ impl Builder {
     }
 
     /// `text` is the way to it in the source.
-    pub fn signal(&self, signal: Option<&dyn Atom>, text: &str) -> Target {
+    pub fn signal(&self, signal: Option<&impl Atom>, text: &str) -> Target {
+        self.atom(signal.map(|signal| signal as _), text)
+    }
+
+    pub(super) fn atom(&self, signal: Option<&dyn Atom>, text: &str) -> Target {
         Target(self.attempt(|steps| {
             let known = signal.and_then(|signal| steps.lowering.symbols.get(&address_of(signal)));
             known.copied().ok_or_else(|| {

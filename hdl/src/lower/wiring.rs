@@ -1,4 +1,6 @@
 //! `share!`, `gather!` and `connect!`, and rust-hdl's `link` and `join`.
+//!
+//! As in [`crate::wiring`], what takes an iterator is compiled anew for each use, and so does little.
 
 use rust_hdl::core::prelude::{Atom, AtomKind, Block, Direction, Probe, Signal};
 
@@ -18,11 +20,14 @@ impl Builder {
         hub: Target,
         ports: impl Iterator<Item = &'a Signal<D, T>>,
     ) -> Term {
-        let ports = self.ports(ports);
-        if D::KIND != AtomKind::InputParameter {
-            return self.assign(self.merged(&ports).unwrap_or_else(|| self.integer(0)), hub, &[]);
+        self.share_with(hub, &self.ports(ports), D::KIND)
+    }
+
+    fn share_with(&self, hub: Target, ports: &[Target], kind: AtomKind) -> Term {
+        if kind != AtomKind::InputParameter {
+            return self.assign(self.merged(ports).unwrap_or_else(|| self.integer(0)), hub, &[]);
         }
-        ports.into_iter().for_each(|port| _ = self.assign(self.read(hub), port, &[]));
+        ports.iter().for_each(|&port| _ = self.assign(self.read(hub), port, &[]));
         Term::NOTHING
     }
 
@@ -30,12 +35,20 @@ impl Builder {
         &self,
         ports: impl Iterator<Item = &'a Signal<D, T>>,
     ) -> Term {
+        self.merged_or_zero::<T>(&self.ports(ports))
+    }
+
+    fn merged_or_zero<T: Value>(&self, ports: &[Target]) -> Term {
         let none = || self.constant(Fixed::of(T::default().only_if(false)), "");
-        self.merged(&self.ports(ports)).unwrap_or_else(none)
+        self.merged(ports).unwrap_or_else(none)
     }
 
     fn ports<'a, A: Atom + 'a>(&self, ports: impl Iterator<Item = &'a A>) -> Vec<Target> {
-        ports.map(|port| self.signal(Some(port), "what is shared")).collect()
+        let mut targets = Vec::new();
+        for port in ports {
+            targets.push(self.signal(Some(port), "what is shared"));
+        }
+        targets
     }
 
     fn merged(&self, ports: &[Target]) -> Option<Term> {
@@ -93,7 +106,7 @@ impl Builder {
         let mut signals = Signals { builder: self, text, bundles: Vec::new(), found: Vec::new() };
         match bundle {
             Some(bundle) => bundle.accept("", &mut signals),
-            None => _ = self.signal(None, text),
+            None => _ = self.atom(None, text),
         }
         signals.found
     }
@@ -126,7 +139,7 @@ impl Probe for Signals<'_> {
     }
 
     fn visit_atom(&mut self, name: &str, atom: &dyn Atom) {
-        let target = self.builder.signal(Some(atom), self.text);
+        let target = self.builder.atom(Some(atom), self.text);
         self.found.push((self.path_of(name), atom.kind(), target));
     }
 

@@ -113,7 +113,7 @@ fn with_tools(config: &Config, setup: &Setup, toolbox: Toolbox) -> Result<Built,
         _ => (SimulatorKind::Verilator, Tool::Verilator),
     };
     // A Verilator that is there but unusable stays an error: its user expects it to run.
-    match toolbox.find(tool) {
+    match toolbox.locate(tool) {
         Err(EdaError::Missing(_)) if setup.engine == Engine::Automatic => {
             return Ok(native(config));
         }

@@ -155,7 +155,7 @@ impl Scoreboard {
     }
 
     fn fates(&self, port: usize, request: &Expected, cycle: u64) -> Vec<Fate> {
-        debug_assert!(!is_group_request(request.packet.header()));
+        assert!(!is_group_request(request.packet.header()));
         self.books.fates(port, request, &[request.packet.header()], cycle)
     }
 

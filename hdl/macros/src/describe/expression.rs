@@ -74,7 +74,7 @@ impl Scope {
     /// The `Target` for a signal.
     pub fn signal(&self, place: &Expr) -> Described {
         let (found, text) = (found(&self.place(place)?), text_of(place));
-        Ok(quote_spanned!(place.span()=> __builder.signal(#found.map(|it| it as _), #text)))
+        Ok(quote_spanned!(place.span()=> __builder.signal(#found, #text)))
     }
 
     fn constant(&self, expression: &Expr) -> Described {
