@@ -1,12 +1,13 @@
 //! The distinct definitions of a design, each after those that it instantiates.
 
 use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use crate::netlist::{Definition, DefinitionId, NetId, Path, Paths, Role, combinational_paths};
 
 #[derive(Default)]
 pub(super) struct Library {
-    pub definitions: IndexSet<Definition>,
+    pub definitions: IndexSet<Definition, FxBuildHasher>,
     /// The combinational paths through each definition.
     paths: Vec<Paths>,
 }

@@ -1,8 +1,7 @@
 //! Walks a block's hierarchy, lowers each block as it is left, and merges equal definitions.
 
-use std::collections::HashMap;
-
 use rust_hdl::core::prelude::{Atom, AtomKind, Block, Probe, Verilog};
+use rustc_hash::FxHashMap;
 
 use super::library::Library;
 use super::lowering::{Described, Refusal};
@@ -91,7 +90,7 @@ const FOREIGN_BLOCK: &str = "only `#[exportable]` blocks and the primitives `Reg
     `Selector` can be exported; rust-hdl's own `DFF` and `RAM` have no reset";
 
 fn check_ports(signals: &[SignalInfo]) -> Result<(), String> {
-    let mut packed = HashMap::new();
+    let mut packed = FxHashMap::default();
     for port in signals.iter().filter(|signal| signal.is_port()) {
         let (path, name) = (&port.path, port.path.packed());
         let first = *packed.entry(name.clone()).or_insert(path);
