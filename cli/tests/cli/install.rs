@@ -6,6 +6,29 @@ use tempfile::tempdir;
 
 use crate::{Run, checkout};
 
+#[test]
+fn cargo_run_means_flitforge() {
+    let metadata = crate::layering::metadata();
+    let packages = metadata["packages"].as_array().unwrap().iter();
+    let defaults = Vec::from_iter(packages.filter_map(|package| package["default_run"].as_str()));
+    assert_eq!(defaults, ["flitforge"]);
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn the_first_commands_of_the_readme_work_in_a_fresh_clone() {
+    let work = tempdir().unwrap();
+    let script = r#"set -eu
+        export XDG_DATA_HOME=$PWD/data
+        unset FLITFORGE_TOOLS CARGO_TARGET_DIR
+        git clone --quiet "$0" clone; cd clone
+        grep '^cargo run' README.md | bash -e
+        test -s verilog/sw_switch.v"#;
+    let mut shell = std::process::Command::new("bash");
+    let run = Run::of(shell.current_dir(&work).args(["-c", script]).arg(checkout())).expect(0);
+    assert!(run.stdout.contains("1 of 1 tests passed"), "{}", run.stdout);
+}
+
 /// `install` runs in a clone, and puts the binary under `$ROOT`.
 fn assert_works_alone(install: &str) {
     let work = tempdir().unwrap();
