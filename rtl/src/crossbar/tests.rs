@@ -170,8 +170,9 @@ fn packets_of_any_length_follow_each_other_without_an_idle_cycle() {
                     harness.send(0, 1, flits);
                     harness.send(1, 0, flits);
                 }
-                // Each packet is stored whole, and then takes 7 cycles.
-                assert_eq!(harness.drain(1.0, 1.0), 50 * flits + (flits - 1) + 7);
+                // A packet is stored whole before it crosses.
+                let first_leaves = flits - 1 + flitforge_spec::latency::CROSSBAR as usize;
+                assert_eq!(harness.drain(1.0, 1.0), first_leaves + 50 * flits);
             }
         },
     );

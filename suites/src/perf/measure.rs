@@ -20,7 +20,7 @@ use crate::collectives::Deployment;
 pub(super) fn run(bench: &mut Bench, random: &mut Random, plan: &Plan) -> Checked<Option<Figures>> {
     let ports = bench.ports();
     let deployment = Deployment::program(bench)?;
-    let min_latency_cycles = idle_latency(bench, random, &deployment)? + plan.decoding_cycles;
+    let min_latency_cycles = idle_latency(bench, random, &deployment, plan)?;
     let mut workload: Box<dyn Workload> = match plan.traffic.collective() {
         Some(algorithm) => {
             Box::new(PacedCollective::new(bench, random, &deployment, plan, algorithm)?)
@@ -73,18 +73,27 @@ pub(super) fn run(bench: &mut Bench, random: &mut Random, plan: &Plan) -> Checke
 }
 
 /// Sends a lone header from each port to the next, one at a time, and takes the slowest.
-fn idle_latency(bench: &mut Bench, random: &mut Random, deployment: &Deployment) -> Checked<u64> {
+fn idle_latency(
+    bench: &mut Bench,
+    random: &mut Random,
+    deployment: &Deployment,
+    plan: &Plan,
+) -> Checked<u64> {
+    // FEC's parity words hold up a header that meets them, so it is tried at several places in a block.
+    let pauses: &[u64] = if plan.decoding_cycles > 0 { &[8, 16, 24] } else { &[8] };
     let mut slowest = 0;
     for port in 0..bench.ports() {
         let next = deployment.addressing.id((port + 1) % bench.ports());
-        bench.run(8)?;
-        let write = packets::header(random, Kind::Write, next, 0);
-        bench.send(
-            Stream::request(port),
-            Packet::new(deployment.scatter(random, write), Vec::new()),
-        );
-        bench.run_until(|bench| !bench.deliveries().is_empty())?;
-        slowest = slowest.max(bench.deliveries()[0].latency);
+        let mut quickest = u64::MAX;
+        for &pause in pauses {
+            bench.run(pause)?;
+            let write = packets::header(random, Kind::Write, next, 0);
+            let write = Packet::new(deployment.scatter(random, write), Vec::new());
+            bench.send(Stream::request(port), write);
+            bench.run_until(|bench| !bench.deliveries().is_empty())?;
+            quickest = quickest.min(bench.deliveries()[0].latency);
+        }
+        slowest = slowest.max(quickest);
     }
-    Ok(slowest)
+    Ok(slowest + plan.decoding_cycles)
 }

@@ -83,6 +83,17 @@ fn on_links_a_permutation_fills_the_longest_cable() {
 }
 
 #[test]
+fn with_fec_the_idle_latency_does_not_depend_on_where_the_parity_falls() {
+    for delay in [3, 6, 8] {
+        let report = on_links(|options| {
+            (options.warmup, options.cycles) = (Some(200), Some(500));
+            (options.setup.cable.delay, options.setup.cable.fec) = (delay, true);
+        });
+        assert_eq!(report.figures.unwrap().min_latency_cycles, latency::CROSSING + latency::FEC);
+    }
+}
+
+#[test]
 fn the_longest_packet_has_the_latency_that_the_cost_model_takes() {
     let report = on_links(|options| (options.traffic, options.load) = (Traffic::Permutation, 0.02));
     assert_eq!(report.figures.unwrap().latency_cycles.median, latency::LONGEST_CROSSING);
