@@ -90,7 +90,7 @@ module buffer_probes (output buffer_t buffer);
     (* probe = "kept" *) wire [FILL_BITS - 1:0] kept;
     (* probe = "used" *) wire [FILL_BITS - 1:0] used;
     (* probe = "kept_at" *) wire [INDEX_BITS - 1:0] kept_at;
-    (* probe = "write_at_current" *) wire [INDEX_BITS - 1:0] write_at;
+    (* probe = "u_write_at.current" *) wire [INDEX_BITS - 1:0] write_at;
     (* probe = "read_at_current" *) wire [INDEX_BITS - 1:0] read_at;
     (* probe = "u_salvage.remaining" *) wire [4:0] remaining;
     (* probe = "u_slots_ram.read_data" *) wire [SLOT_BITS - 1:0] offered;

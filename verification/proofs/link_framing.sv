@@ -32,7 +32,7 @@ module sender_lemmas (
     (* probe = "u_replay.acknowledged" *) wire [11:0] acknowledged;
     (* probe = "u_replay.old" *) wire [SLOT_BITS - 1:0] old;
     (* probe = "u_replay.write_at_current" *) wire [INDEX_BITS - 1:0] write_at;
-    (* probe = "u_replay.read_at_current" *) wire [INDEX_BITS - 1:0] read_at;
+    (* probe = "u_replay.u_read_at.current" *) wire [INDEX_BITS - 1:0] read_at;
     (* probe = "u_replay.u_slots_ram.words" *) wire [DEPTH * SLOT_BITS - 1:0] slots;
     (* probe = "u_sealer.held" *) wire [127:0] sealing;
     (* probe = "u_sealer.holds_checkpoint" *) wire seals_checkpoint;

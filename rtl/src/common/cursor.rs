@@ -24,7 +24,7 @@ impl Cursor {
     }
 }
 
-#[exportable(inline)]
+#[exportable]
 impl Logic for Cursor {
     fn update(&mut self) {
         let current = self.current.q.val();

@@ -50,15 +50,18 @@ impl Logic for FaultLog {
                 is_empty = true;
             }
         }
+        // The lowest source's, picked by masks, since a chain of choices would be the chip's longest path.
+        let mut newest = Fault::default();
+        let mut has_new = false;
         for source in &self.faults {
             let fault = source.val();
-            if fault.cause.any() {
-                self.causes.d.next |= bits::<CAUSE_BITS>(1) << fault.cause;
-                if is_empty {
-                    self.first.d.next = fault;
-                }
-                is_empty = false;
-            }
+            newest.header |= fault.header.only_if(fault.cause.any() & !has_new);
+            newest.cause |= fault.cause.only_if(!has_new);
+            has_new |= fault.cause.any();
+            self.causes.d.next |= (bits::<CAUSE_BITS>(1) << fault.cause).only_if(fault.cause.any());
+        }
+        if is_empty & has_new {
+            self.first.d.next = newest;
         }
 
         let mut answer: Reply = DONE.into();
