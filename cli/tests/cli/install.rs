@@ -6,6 +6,20 @@ use tempfile::tempdir;
 
 use crate::{Run, checkout};
 
+/// Runs `script` in an empty folder, as a user who has no tools yet. `$0` is the checkout.
+#[track_caller]
+fn as_a_new_user(script: &str) -> Run {
+    let work = tempdir().unwrap();
+    let script = format!(
+        "set -eu
+        export XDG_DATA_HOME=$PWD/data
+        unset FLITFORGE_TOOLS CARGO_TARGET_DIR
+        {script}"
+    );
+    let mut shell = std::process::Command::new("bash");
+    Run::of(shell.current_dir(&work).args(["-c", &script]).arg(checkout())).expect(0)
+}
+
 #[test]
 fn cargo_run_means_flitforge() {
     let metadata = crate::layering::metadata();
@@ -17,25 +31,18 @@ fn cargo_run_means_flitforge() {
 #[test]
 #[ignore = "slow: scripts/signoff runs it"]
 fn the_first_commands_of_the_readme_work_in_a_fresh_clone() {
-    let work = tempdir().unwrap();
-    let script = r#"set -eu
-        export XDG_DATA_HOME=$PWD/data
-        unset FLITFORGE_TOOLS CARGO_TARGET_DIR
+    let script = r#"
         git clone --quiet "$0" clone; cd clone
         grep '^cargo run' README.md | bash -e
         test -s verilog/sw_switch.v"#;
-    let mut shell = std::process::Command::new("bash");
-    let run = Run::of(shell.current_dir(&work).args(["-c", script]).arg(checkout())).expect(0);
+    let run = as_a_new_user(script);
     assert!(run.stdout.contains("1 of 1 tests passed"), "{}", run.stdout);
 }
 
 /// `install` runs in a clone, and puts the binary under `$ROOT`.
 fn assert_works_alone(install: &str) {
-    let work = tempdir().unwrap();
     let script = format!(
-        r#"set -eu
-        export ROOT=$PWD/root XDG_DATA_HOME=$PWD/data FLITFORGE_CACHE=$PWD/cache
-        unset FLITFORGE_TOOLS CARGO_TARGET_DIR
+        r#"export ROOT=$PWD/root FLITFORGE_CACHE=$PWD/cache
         git clone --quiet "$0" clone
         (cd clone; scripts/setup --user; {install})
         rm -rf clone
@@ -49,8 +56,7 @@ fn assert_works_alone(install: &str) {
         flitforge report regress.json
         flitforge doctor"#
     );
-    let mut shell = std::process::Command::new("bash");
-    let run = Run::of(shell.current_dir(&work).args(["-c", &script]).arg(checkout())).expect(0);
+    let run = as_a_new_user(&script);
     let own_tools = Path::new("data/flitforge/tools/bin/bitwuzla").display().to_string();
     assert!(run.stdout.contains(&own_tools), "{}", run.stdout);
 }
@@ -86,10 +92,7 @@ fn a_binary_installed_from_packages_works_alone() {
 #[test]
 #[ignore = "slow: scripts/signoff runs it"]
 fn a_crate_elsewhere_runs_its_own_tests_by_a_git_dependency() {
-    let work = tempdir().unwrap();
-    let script = r#"set -eu
-        export XDG_DATA_HOME=$PWD/data
-        unset FLITFORGE_TOOLS CARGO_TARGET_DIR
+    let script = r#"
         mkdir -p data/flitforge; ln -s "$0/.tools" data/flitforge/tools
         cp -R "$0/examples/own-test" "my tests"; cd "my tests"
         sed -i '/^\[dependencies/,$d' Cargo.toml
@@ -105,6 +108,5 @@ fn a_crate_elsewhere_runs_its_own_tests_by_a_git_dependency() {
         replay=$(sed -n 's/^  replay: *//p' log)
         if (cd /; eval "$replay") > replayed; then exit 1; fi
         grep -F "$(grep 'expected: the sum' log)" replayed"#;
-    let mut shell = std::process::Command::new("bash");
-    Run::of(shell.current_dir(&work).args(["-c", script]).arg(checkout())).expect(0);
+    as_a_new_user(script);
 }
