@@ -6,8 +6,10 @@ use flitforge_files::OutputFile;
 use flitforge_regress::report::Record;
 use flitforge_suites::chip::TESTS;
 use flitforge_testbench::{Test, cosim};
+use flitforge_verification::equiv;
 
 use crate::output::{Outcome, Output, command_line};
+use crate::records::Records;
 use crate::simulation::{Simulation, progress_display};
 use crate::suite::Suite;
 
@@ -26,9 +28,8 @@ pub struct Arguments {
     /// Report functional coverage, and under Verilator line and toggle coverage
     #[arg(long)]
     coverage: bool,
-    /// Write a VCD trace
-    #[arg(long, value_name = "FILE")]
-    waves: Option<PathBuf>,
+    #[command(flatten)]
+    records: Records,
     #[command(flatten)]
     simulation: Simulation,
 }
@@ -41,26 +42,27 @@ pub fn test_list(tests: &[Test]) -> String {
 fn after_help() -> String {
     test_list(TESTS)
         + "\nExamples:\n  flitforge cosim --preset gen4 --packets 1000000 --junit cosim.xml\n  \
-           flitforge cosim --verilog edited --test spray --waves spray.vcd"
+           flitforge cosim --verilog edited --test spray --waves spray.fst --log spray.txt"
 }
 
 pub fn run(arguments: &Arguments, suite: &Suite, output: Output) -> Outcome {
     let mut writer = arguments.simulation.writer();
     let junit = writer.claim_if_given(&arguments.junit)?;
-    writer.claim_if_given(&arguments.waves)?;
+    arguments.records.claim(&mut writer)?;
     junit.iter().try_for_each(OutputFile::clear)?;
 
     let mut options = cosim::Options::default();
     let design;
     (design, options.setup) = arguments.simulation.prepare(output)?;
     let config = design.finish()?;
-    options.setup.waves.clone_from(&arguments.waves);
+    arguments.records.ask(&mut options.setup);
     options.filter.clone_from(&arguments.test);
     options.setup.coverage = arguments.coverage;
     options.setup.program.clone_from(&suite.program);
     options.packets = arguments.packets;
 
-    let report = cosim::run(&config, suite.tests, &options, &progress_display())?;
+    let mut report = cosim::run(&config, suite.tests, &options, &progress_display())?;
+    report.edits = options.setup.engine.folder().map(|it| equiv::edits(&config, it)).transpose()?;
     junit.iter().try_for_each(|file| file.write(report.to_junit()))?;
     let command = command_line(&suite.program);
     output.print(&Record::new("cosim", &command, Some(&config), &report).of_suite(suite.name))?;

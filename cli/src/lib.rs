@@ -12,6 +12,7 @@ mod output;
 mod own_tests;
 mod perf;
 mod prove;
+mod records;
 mod reduce;
 mod regress;
 mod report;

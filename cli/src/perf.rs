@@ -8,6 +8,7 @@ use flitforge_regress::sweep::{self, Sweep};
 use flitforge_suites::perf::{self, Traffic};
 
 use crate::output::{Outcome, Output};
+use crate::records::Records;
 use crate::simulation::{Simulation, progress_display};
 
 #[derive(clap::Args)]
@@ -35,7 +36,7 @@ pub struct Arguments {
     cycles: Option<u64>,
     /// Measure at each of these values of `load`, `bytes` or a key of the configuration. May be
     /// repeated, for every combination
-    #[arg(long, value_name = "KEY=A,B,..")]
+    #[arg(long, value_name = "KEY=A,B,..", conflicts_with = "Records")]
     sweep: Vec<sweep::Axis>,
     /// Write the sweep as a table
     #[arg(long, value_name = "FILE", requires = "sweep")]
@@ -43,9 +44,8 @@ pub struct Arguments {
     /// Plot the sweep against its first key
     #[arg(long, value_name = "FILE", requires = "sweep")]
     svg: Option<PathBuf>,
-    /// Write a VCD trace
-    #[arg(long, value_name = "FILE", conflicts_with = "sweep")]
-    waves: Option<PathBuf>,
+    #[command(flatten)]
+    records: Records,
     #[command(flatten)]
     simulation: Simulation,
 }
@@ -60,7 +60,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
     let mut options = perf::Options::default();
     let design;
     (design, options.setup) = arguments.simulation.prepare(output)?;
-    options.setup.waves.clone_from(&arguments.waves);
+    arguments.records.ask(&mut options.setup);
     Arguments {
         traffic: options.traffic,
         bytes: options.bytes,
@@ -70,10 +70,10 @@ pub fn run(arguments: &Arguments, output: Output) -> Outcome {
         ..
     } = *arguments;
 
-    let Arguments { sweep: axes, csv, svg, waves, simulation, .. } = arguments;
+    let Arguments { sweep: axes, csv, svg, records, simulation, .. } = arguments;
     let mut writer = simulation.writer();
     let (csv, svg) = (writer.claim_if_given(csv)?, writer.claim_if_given(svg)?);
-    writer.claim_if_given(waves)?;
+    records.claim(&mut writer)?;
     if axes.is_empty() {
         let config = design.finish()?;
         let report = perf::run(&config, &options, &progress_display())?;

@@ -44,9 +44,9 @@ pub struct Arguments {
 
 /// A merge takes all of these from the shards, and must not seem to check them.
 #[rustfmt::skip]
-const RUN_ONLY: [&str; 14] = [
+const RUN_ONLY: [&str; 15] = [
     "Campaign", "sim", "verilog", "fec", "seed", "time_limit", "cable_delay", "bit_error_rate",
-    "burst_rate", "loss_rate", "preset", "config", "ports", "set",
+    "burst_rate", "loss_rate", "preset", "config", "ports", "set", "added_latency",
 ];
 
 #[derive(clap::Args)]

@@ -8,7 +8,7 @@ use flitforge_files::Writer;
 use flitforge_hdl::folder;
 use flitforge_spec::Config;
 use flitforge_spec::config::Draft;
-use flitforge_testbench::run::{Engine, Progress, Setup, SimulatorKind};
+use flitforge_testbench::run::{Engine, MOST_ADDED_LATENCY, Progress, Setup, SimulatorKind};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
@@ -41,6 +41,9 @@ pub struct Simulation {
     /// On links: turn forward error correction on
     #[arg(long)]
     fec: bool,
+    /// Allow for pipeline stages that you have added on purpose: each latency may be this much longer than the data sheet's
+    #[arg(long, value_name = "CYCLES", default_value_t = 0, value_parser = clap::value_parser!(u64).range(..=MOST_ADDED_LATENCY))]
+    added_latency: u64,
     #[command(flatten)]
     design: Design,
 }
@@ -64,7 +67,7 @@ impl Simulation {
             (Some(Simulator::Verilator), _) => Engine::Verilator,
             (None, _) => Engine::Automatic,
         };
-        setup.cable.fec = self.fec;
+        (setup.cable.fec, setup.added_latency) = (self.fec, self.added_latency);
         setup.design_arguments = self.design.quoted();
 
         // First, since another revision's manifest may have keys that this one lacks.

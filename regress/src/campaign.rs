@@ -46,6 +46,8 @@ pub(crate) struct Request {
     pub packets: Option<u64>,
     pub shards: u64,
     pub cable: Cable,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub added_latency: u64,
     pub coverage: bool,
     pub spelling: Spelling,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -58,6 +60,11 @@ pub(crate) struct Suite {
     pub name: String,
     /// The tests that go by packets.
     sized: Vec<String>,
+}
+
+/// Left out, a new field keeps the names of the regressions that lack it.
+fn is_zero(number: &u64) -> bool {
+    *number == 0
 }
 
 fn sized(tests: &[Test]) -> Vec<String> {
@@ -86,6 +93,7 @@ impl Request {
             packets: *packets,
             shards: shard.count(),
             cable: setup.cable,
+            added_latency: setup.added_latency,
             coverage: setup.coverage,
             spelling: Spelling {
                 engine: setup.engine.clone(),
@@ -138,6 +146,7 @@ impl Request {
     pub fn setup(&self) -> Setup {
         let mut setup = Setup::default();
         (setup.cable, setup.coverage) = (self.cable, self.coverage);
+        setup.added_latency = self.added_latency;
         let Spelling { engine, design_arguments, program } = self.spelling.clone();
         (setup.engine, setup.design_arguments) = (engine, design_arguments);
         setup.program = program.unwrap_or(setup.program);

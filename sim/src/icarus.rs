@@ -71,13 +71,14 @@ impl IcarusModel {
     }
 }
 
-/// For each line of the reset and the inputs in hex, it prints the outputs in binary and gives an edge.
+/// For each line of the reset and the inputs in hex, it prints the outputs in binary. Then it gives an edge, if
+/// the line starts with 1.
 fn bench(top: &str, ports: &[Port]) -> String {
     let named = |direction| {
         let ports = ports.iter().filter(move |port| port.direction == direction);
         ports.map(|port| port.name.as_str())
     };
-    let inputs = Vec::from_iter(["rst"].into_iter().chain(named(PortDirection::Input)));
+    let inputs = Vec::from_iter(["is_edge", "rst"].into_iter().chain(named(PortDirection::Input)));
     let outputs = Vec::from_iter(named(PortDirection::Output));
     let (mut declarations, mut connections) = (String::new(), String::new());
     for Port { name, direction, width, .. } in ports {
@@ -88,13 +89,13 @@ fn bench(top: &str, ports: &[Port]) -> String {
     format!(
         "`timescale 1us / 1ps
         module flitforge_bench;
-            reg clk = 0, rst;
+            reg clk = 0, is_edge, rst;
             {declarations}
             {top} dut (.clk(clk), .rst(rst){connections});
             initial while ($fscanf(32'h8000_0000, \"{}\", {}) == {}) begin
                 #1 $display(\"\\n{MARK}{}\", {});
                 $fflush;
-                clk = 1;
+                clk = is_edge;
                 #1 clk = 0;
             end
         endmodule\n",
@@ -107,9 +108,9 @@ fn bench(top: &str, ports: &[Port]) -> String {
 }
 
 impl IcarusSimulator {
-    /// Runs a cycle, and returns the bench's line.
-    fn exchange(&mut self, reset: bool) -> io::Result<String> {
-        let mut line = format!("{}", u8::from(reset));
+    /// Returns the bench's line.
+    fn exchange(&mut self, is_edge: bool, reset: bool) -> io::Result<String> {
+        let mut line = format!("{} {}", u8::from(is_edge), u8::from(reset));
         for (port, words) in self.model.ports.iter().zip(&self.values) {
             if port.direction == PortDirection::Input {
                 line.push(' ');
@@ -126,6 +127,29 @@ impl IcarusSimulator {
             }
         }
         Err(io::ErrorKind::UnexpectedEof.into())
+    }
+
+    fn sample(&mut self, is_edge: bool, reset: bool) -> Result<(), SimError> {
+        let line = self
+            .exchange(is_edge, reset)
+            .map_err(|_| SimError::Stopped("Icarus has ended".into()))?;
+        let ports = &self.model.ports;
+        let outputs =
+            (0..ports.len()).filter(|&port| ports[port].direction == PortDirection::Output);
+        let mut unknown = Vec::new();
+        for (port, digits) in outputs.zip(line.split_whitespace().skip(1)) {
+            self.values[port].fill(0);
+            for (bit, digit) in digits.bytes().rev().take(ports[port].width).enumerate() {
+                self.values[port][bit / 32] |= u32::from(digit == b'1') << (bit % 32);
+                unknown.extend((!matches!(digit, b'0' | b'1')).then_some((&ports[port], bit)));
+            }
+        }
+        let shown =
+            unknown.into_iter().find(|&(port, bit)| self.has_started && self.is_valid(port, bit));
+        self.has_started |= is_edge;
+        shown.map_or(Ok(()), |(port, bit)| {
+            Err(SimError::Stopped(format!("bit {bit} of `{}` is X or Z, and valid", port.name)))
+        })
     }
 
     fn is_valid(&self, output: &Port, bit: usize) -> bool {
@@ -154,24 +178,10 @@ impl Simulator for IcarusSimulator {
     }
 
     fn step(&mut self, reset: bool) -> Result<(), SimError> {
-        let line =
-            self.exchange(reset).map_err(|_| SimError::Stopped("Icarus has ended".into()))?;
-        let ports = &self.model.ports;
-        let outputs =
-            (0..ports.len()).filter(|&port| ports[port].direction == PortDirection::Output);
-        let mut unknown = Vec::new();
-        for (port, digits) in outputs.zip(line.split_whitespace().skip(1)) {
-            self.values[port].fill(0);
-            for (bit, digit) in digits.bytes().rev().take(ports[port].width).enumerate() {
-                self.values[port][bit / 32] |= u32::from(digit == b'1') << (bit % 32);
-                unknown.extend((!matches!(digit, b'0' | b'1')).then_some((&ports[port], bit)));
-            }
-        }
-        let shown =
-            unknown.into_iter().find(|&(port, bit)| self.has_started && self.is_valid(port, bit));
-        self.has_started = true;
-        shown.map_or(Ok(()), |(port, bit)| {
-            Err(SimError::Stopped(format!("bit {bit} of `{}` is X or Z, and valid", port.name)))
-        })
+        self.sample(true, reset)
+    }
+
+    fn settle(&mut self, reset: bool) -> Result<(), SimError> {
+        self.sample(false, reset)
     }
 }

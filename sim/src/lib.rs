@@ -5,6 +5,7 @@ mod native;
 mod sources;
 pub mod testing;
 mod verilator;
+pub mod waves;
 
 use flitforge_eda::EdaError;
 use flitforge_hdl::{Port, PortDirection};
@@ -32,6 +33,13 @@ pub trait Simulator {
     /// Runs one cycle: applies the inputs and `reset`, samples the settled outputs, and then gives
     /// a rising clock edge.
     fn step(&mut self, reset: bool) -> Result<(), SimError>;
+
+    /// The first half of a [`step`](Self::step): it gives no edge, so it can be repeated with other
+    /// inputs. The waves do not show it.
+    fn settle(&mut self, reset: bool) -> Result<(), SimError>;
+
+    /// Leaves the next cycles out of the waves, if there are any, or no longer.
+    fn pause_waves(&mut self, _is_paused: bool) {}
 
     /// The [`value`](Self::value) of the port of this name, which has at most 128 bits.
     fn get(&self, name: &str) -> Result<u128, SimError> {

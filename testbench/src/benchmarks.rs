@@ -45,7 +45,8 @@ pub fn scoreboard(config: &Config, requests: &[(usize, Packet)]) -> impl FnMut()
             cycle += 1;
             let (header, body, poisoned) = (packet.header(), packet.body(), packet.is_poisoned());
             let output = Stream::request(header.get(DESTINATION) as usize);
-            let seen = Seen { header, body, poisoned, offered: cycle, taken: cycle };
+            let seen =
+                Seen { header, translated: None, body, poisoned, offered: cycle, taken: cycle };
             board.leave(output, &seen, cycle).expect("they leave in order");
         }
     }

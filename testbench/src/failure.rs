@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use flitforge_spec::packet::Header;
 use serde::Serialize;
 
 use crate::stream::{Stream, input_name, output_name};
@@ -30,6 +31,10 @@ pub enum FailureKind {
     Unexpected,
     /// A pin broke a rule of AXI4-Stream, of APB or of reset.
     Handshake,
+    /// An output followed an input within a cycle.
+    CombinationalPath,
+    /// A packet took longer, or a port moved fewer, than the data sheet promises.
+    Slow,
     /// The chip stopped moving flits, or did not end an access or a reset.
     Hang,
     /// A register access gave the wrong data or the wrong `PSLVERR`.
@@ -79,6 +84,8 @@ impl fmt::Display for FailureKind {
             Self::Premature => "premature packet",
             Self::Unexpected => "unexpected packet",
             Self::Handshake => "handshake violation",
+            Self::CombinationalPath => "combinational path",
+            Self::Slow => "slow chip",
             Self::Hang => "hang",
             Self::Register => "wrong register",
             Self::Starved => "starvation",
@@ -120,6 +127,10 @@ pub struct Failure {
     pub expected: String,
     /// What did.
     pub actual: String,
+    /// The events that led to it, a line each: the life of its packet, or else the latest at its port.
+    pub life: Vec<String>,
+    #[serde(skip)]
+    pub(crate) subject: Option<Subject>,
     /// The smallest failing stimulus found, a line a step, if the test shrinks its stimulus.
     pub shrunk: Vec<String>,
     /// A command that runs into this failure again.
@@ -147,8 +158,30 @@ impl Failure {
             Place::Test => (TEST, None),
         };
         let (expected, actual) = (expected.to_string(), actual.to_string());
-        let (device, shrunk, replay) = Default::default();
-        Self { kind, cycle, device, interface, port, expected, actual, shrunk, replay }
+        let (device, life, subject, shrunk, replay) = Default::default();
+        Self {
+            kind,
+            cycle,
+            device,
+            interface,
+            port,
+            expected,
+            actual,
+            life,
+            subject,
+            shrunk,
+            replay,
+        }
+    }
+
+    /// This failure, with the life of `subject` to be shown.
+    pub(crate) fn about(self, subject: impl Into<Subject>) -> Self {
+        Self { subject: Some(subject.into()), ..self }
+    }
+
+    /// The port where its packet came in, if that is known.
+    pub(crate) fn input(&self) -> Option<usize> {
+        if let Some(Subject::Entered(input, _)) = self.subject { Some(input.port) } else { None }
     }
 
     /// This failure, as seen at one device of a fabric.
@@ -168,8 +201,11 @@ impl Failure {
 
     /// The report without its last line, the replay command.
     pub fn findings(&self) -> String {
-        let Self { expected, actual, shrunk, .. } = self;
+        let Self { expected, actual, life, shrunk, .. } = self;
         let mut text = format!("{}\n  expected: {expected}\n  actual:   {actual}", self.summary());
+        if !life.is_empty() {
+            text += &format!("\n  life:\n{}", life.join("\n"));
+        }
         if !shrunk.is_empty() {
             text += &format!("\n  shrunk:   {}", shrunk.join("\n            "));
         }
@@ -181,6 +217,15 @@ impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}\n  replay:   {}", self.findings(), self.replay)
     }
+}
+
+/// The packet that a failure is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Subject {
+    /// The one whose header came in there in this cycle.
+    Entered(Stream, u64),
+    /// The latest that came in with this header, or that left with it.
+    Like(Header),
 }
 
 /// Where a failure was seen.

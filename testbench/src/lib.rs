@@ -50,6 +50,7 @@ pub mod drivers;
 mod error;
 mod failure;
 mod link;
+mod logbook;
 mod need;
 pub mod pins;
 pub mod prelude;

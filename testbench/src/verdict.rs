@@ -71,6 +71,10 @@ impl FirstStop {
         stop
     }
 
+    pub fn has_failed(&self) -> bool {
+        matches!(self.0.get(), Some(Stop::Failed(_)))
+    }
+
     pub fn check(&self) -> Checked {
         self.0.get().map_or(Ok(()), |stop| Err(again(stop)))
     }

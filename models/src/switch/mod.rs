@@ -1,6 +1,7 @@
 //! What a switch does with a packet.
 
 mod admission;
+mod grounds;
 mod groups;
 mod outcome;
 mod registers;
@@ -82,6 +83,16 @@ impl Switch {
         let header = self.identify(input, packet.header());
         let malformed = malformation(class, packet).map(|_| Cause::Malformed);
         malformed.or_else(|| self.input(input).admit(header).err())
+    }
+
+    /// The table entries that bear on a packet with this `header` at port `input`: each one's address
+    /// and value.
+    ///
+    /// # Panics
+    ///
+    /// If the chip has no port `input`.
+    pub fn grounds(&self, input: usize, header: Header) -> Vec<(u32, u32)> {
+        grounds::of(self.input(input), self.identify(input, header))
     }
 
     /// `header` as the chip sees it and passes it on: with its endpoint as `source`, if `input` is

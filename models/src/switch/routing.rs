@@ -22,16 +22,20 @@ pub(super) fn pick(
     index: u64,
     header: Header,
 ) -> Option<usize> {
-    let route = registers.entry(input, table, index)?.into();
-    let (first, count) = (FIRST.get(route), COUNT.get(route));
-    let pick = match count {
-        0 => return None,
-        1 => first,
-        _ => first + ((hash(key(header), seed(registers)) * count) >> HASH_BITS),
-    };
-    let entry = registers.entry(input, &PORT_LIST, pick)?.into();
+    let place = place(registers, registers.entry(input, table, index)?, header)?;
+    let entry = registers.entry(input, &PORT_LIST, place)?.into();
     let port = PORT.get(entry) as usize;
     (VALID.get(entry) == 1 && port < registers.ports()).then_some(port)
+}
+
+/// The place in `PORT_LIST` that `header` picks by `route`.
+pub(super) fn place(registers: &Registers, route: u32, header: Header) -> Option<u64> {
+    let (first, count) = (FIRST.get(route.into()), COUNT.get(route.into()));
+    match count {
+        0 => None,
+        1 => Some(first),
+        _ => Some(first + ((hash(key(header), seed(registers)) * count) >> HASH_BITS)),
+    }
 }
 
 fn seed(registers: &Registers) -> u64 {

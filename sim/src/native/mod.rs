@@ -32,10 +32,13 @@ impl<B: Block + Pins> Native<B> {
         Ok(Self { socket, values, clock: ClockReset::default(), trace })
     }
 
-    fn settle(&mut self, clock: ClockReset) -> Result<(), SimError> {
+    fn apply(&mut self, clock: ClockReset) -> Result<(), SimError> {
         self.clock = clock;
         self.socket.drive(clock, &self.values);
-        self.socket.settle().map_err(|error| SimError::Stopped(error.to_string()))?;
+        self.socket.settle().map_err(|error| SimError::Stopped(error.to_string()))
+    }
+
+    fn record(&mut self) -> Result<(), SimError> {
         self.trace.as_mut().map_or(Ok(()), |trace| trace.record(self.socket.block()))
     }
 }
@@ -54,12 +57,23 @@ impl<B: Block + Pins> Simulator for Native<B> {
     }
 
     fn step(&mut self, reset: bool) -> Result<(), SimError> {
+        self.settle(reset)?;
+        self.record()?;
+        self.apply(self.clock.after_edge())?;
+        self.record()
+    }
+
+    fn settle(&mut self, reset: bool) -> Result<(), SimError> {
         // A fall of the clock would run every block for nothing, unless it is to be seen.
-        self.settle(match self.trace {
+        self.apply(match self.trace {
             Some(_) => ClockReset::new(false, reset),
             None => self.clock.with_reset(reset),
         })?;
         self.socket.sample(&mut self.values);
-        self.settle(self.clock.after_edge())
+        Ok(())
+    }
+
+    fn pause_waves(&mut self, is_paused: bool) {
+        self.trace.iter_mut().for_each(|trace| trace.is_paused = is_paused);
     }
 }

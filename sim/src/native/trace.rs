@@ -17,19 +17,27 @@ pub(super) struct Trace {
     /// Each variable and its last value, in the order of a walk.
     variables: Vec<(IdCode, Option<VCDValue>)>,
     time: u64,
+    pub is_paused: bool,
 }
 
 impl Trace {
     pub fn create(path: &Path) -> Result<Self, SimError> {
         let file = BufWriter::new(File::create(path).map_err(EdaError::at(path))?);
-        Ok(Self { file, variables: Vec::new(), time: 0 })
+        Ok(Self { file, variables: Vec::new(), time: 0, is_paused: false })
     }
 
     /// The block must have settled: only then does each local `Word` have its width.
     pub fn record(&mut self, block: &mut dyn Block) -> Result<(), SimError> {
-        block.update_all();
-        let header = if self.time == 0 { self.write_header(block) } else { Ok(()) };
-        let written = header.and_then(|()| self.write_changes(block));
+        let mut written = Ok(());
+        if self.time == 0 {
+            block.update_all();
+            written = self.write_header(block);
+        }
+        if !self.is_paused {
+            block.update_all();
+            written = written.and_then(|()| self.write_changes(block));
+        }
+        self.time += 1;
         written.map_err(|cause| SimError::Waves(cause.to_string()))
     }
 
@@ -58,7 +66,6 @@ impl Trace {
     fn write_changes(&mut self, block: &dyn Block) -> io::Result<()> {
         let mut writer = Writer::new(&mut self.file);
         writer.timestamp(self.time)?;
-        self.time += 1;
         let values = walk(block).into_iter().filter_map(|step| match step {
             Step::Variable(_, value) => Some(value),
             _ => None,

@@ -26,6 +26,8 @@ pub(super) struct Shim {
     new: unsafe extern "C" fn(seed: u64) -> *mut c_void,
     power_up: unsafe extern "C" fn(*mut c_void, waves_descriptor: c_int) -> Outcome,
     step: unsafe extern "C" fn(*mut c_void, words: *mut u32, reset: bool) -> Outcome,
+    settle: unsafe extern "C" fn(*mut c_void, words: *mut u32, reset: bool) -> Outcome,
+    pause_waves: unsafe extern "C" fn(*mut c_void, is_paused: bool),
     counters: unsafe extern "C" fn(*mut c_void, count: &mut usize) -> *const *const u32,
     describe_counters: unsafe extern "C" fn(*mut c_void) -> *const c_char,
     delete: unsafe extern "C" fn(*mut c_void),
@@ -66,6 +68,8 @@ impl Shim {
                 new: *library.get(b"flitforge_new")?,
                 power_up: *library.get(b"flitforge_power_up")?,
                 step: *library.get(b"flitforge_step")?,
+                settle: *library.get(b"flitforge_settle")?,
+                pause_waves: *library.get(b"flitforge_pause_waves")?,
                 counters: *library.get(b"flitforge_counters")?,
                 describe_counters: *library.get(b"flitforge_describe_counters")?,
                 delete: *library.get(b"flitforge_delete")?,
@@ -120,6 +124,16 @@ impl Simulator for VerilatorSimulator {
     fn step(&mut self, reset: bool) -> Result<(), SimError> {
         // SAFETY: the simulation is alive, and `words` has the layout that the shim was built for.
         unsafe { result((self.shim.step)(self.simulation, self.words.as_mut_ptr(), reset)) }
+    }
+
+    fn settle(&mut self, reset: bool) -> Result<(), SimError> {
+        // SAFETY: as in `step`.
+        unsafe { result((self.shim.settle)(self.simulation, self.words.as_mut_ptr(), reset)) }
+    }
+
+    fn pause_waves(&mut self, is_paused: bool) {
+        // SAFETY: the simulation is alive.
+        unsafe { (self.shim.pause_waves)(self.simulation, is_paused) }
     }
 }
 

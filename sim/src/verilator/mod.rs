@@ -57,6 +57,7 @@ impl VerilatorModel {
         directives: &str,
         options: &BuildOptions,
     ) -> Result<Self, SimError> {
+        let directives = &(directives.to_owned() + &options.trace_directives());
         let (entry, identity) = Builder::new(options)?.model(sources, &interface, directives)?;
         Ok(Self {
             shim: Arc::new(Shim::load(&entry, interface, options.covered)?),

@@ -16,8 +16,9 @@ pub(super) fn write(folder: &Path) -> io::Result<()> {
         }
     }
     files.sort();
-    let (slow, fast): (Vec<_>, _) =
-        files.into_iter().partition(|(name, _)| name.ends_with("__Slow.cpp"));
+    // The code that traces is larger than the model, and runs for few cycles.
+    let is_slow = |name: &str| name.ends_with("__Slow.cpp") || name.contains("__Trace");
+    let (slow, fast): (Vec<_>, _) = files.into_iter().partition(|(name, _)| is_slow(name));
     for (kind, files) in [("fast", fast), ("slow", slow)] {
         for (number, unit) in group(&files).iter().enumerate() {
             fs::write(folder.join(format!("{kind}_{number}.cpp")), unit)?;

@@ -1,12 +1,8 @@
 //! What registers and RAMs hold at power-up never shows, not even in when a packet leaves.
 
-use std::path::Path;
-
 use flitforge_testbench::FailureKind::Unrepeatable;
-use flitforge_testbench::run::Launch;
-use flitforge_testbench::sim::Simulator;
 use flitforge_testbench::stimulus::{Addressing, packets};
-use flitforge_testbench::{Bench, Checked, Error, Random, Rig};
+use flitforge_testbench::{Bench, Checked, Random, Rig};
 use rand::{Rng, SeedableRng};
 
 use super::random_traffic;
@@ -15,23 +11,11 @@ use super::trace::Trace;
 const POWER_UPS: u64 = 4;
 const PACKETS_PER_PORT: u64 = 150;
 
-/// Changes a chip's contents at power-up, and none of its stimulus.
-struct Reseeded<'a> {
-    launcher: &'a dyn Launch,
-    salt: u64,
-}
-
-impl Launch for Reseeded<'_> {
-    fn launch(&self, seed: u64, waves: Option<&Path>) -> Result<Box<dyn Simulator>, Error> {
-        self.launcher.launch(seed ^ self.salt, waves)
-    }
-}
-
 pub fn same_cycles(rig: &Rig, random: &mut Random, _: u64) -> Checked {
     for scenario in [first_contests, traffic] {
         let (chip, stimulus) = (random.random(), Random::from_rng(random));
-        let run = |salt| {
-            let rig = Rig { launcher: &Reseeded { launcher: rig.launcher, salt }, ..*rig };
+        let run = |power_up| {
+            let rig = Rig { power_up, ..*rig };
             rig.check_fresh(chip, |bench| scenario(bench, &mut stimulus.clone()))
         };
         let first = run(0)?;

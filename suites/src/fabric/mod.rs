@@ -98,8 +98,8 @@ fn check(options: &Options, topology: &Topology) -> Result<(), Error> {
         Error::bad_option("cable-delay", cable.delay, format!("at most the chip's {longest}"))
     } else if cable.fec {
         Error::bad_option("fec", "given", "left to the planes of the topology")
-    } else if setup.waves.is_some() || setup.coverage {
-        let option = if setup.coverage { "coverage" } else { "waves" };
+    } else if setup.waves.is_some() || setup.log.is_some() || setup.coverage {
+        let option = if setup.coverage { "coverage" } else { "waves or log" };
         Error::bad_option(option, "given", "left out in a fabric")
     } else if options.is_golden_only && cable != Default::default() {
         Error::bad_option("sim", "golden", format!("one with cables for{}", cable.arguments()))

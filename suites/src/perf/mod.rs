@@ -52,6 +52,7 @@ pub fn run(
         setup.seed
     );
     let ending = Ending::of(stop, setup.replay("perf", &selection, simulator))?;
-    build.keep_waves()?;
-    Ok(Report::new(options, simulator, &meter, ending, figures))
+    let notes =
+        build.keep_records("perf", meter.take_exhibit(), ending.failure.as_ref(), progress)?;
+    Ok(Report { notes, ..Report::new(options, simulator, &meter, ending, figures) })
 }

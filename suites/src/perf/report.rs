@@ -37,6 +37,9 @@ pub struct Report {
     pub failure: Option<Failure>,
     /// Why the run is inconclusive, if it is.
     pub reason: Option<&'static str>,
+    /// What the waves and the log hold, a line each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 /// What was measured after the warm-up.
@@ -101,6 +104,7 @@ impl Report {
             seed: options.setup.seed,
             failure,
             reason,
+            notes: Vec::new(),
         }
     }
 }
@@ -114,6 +118,9 @@ impl fmt::Display for Report {
         }
         if let Some(failure) = &self.failure {
             writeln!(f, "\n{failure}")?;
+        }
+        if !self.notes.is_empty() {
+            writeln!(f, "\n{}", self.notes.join("\n"))?;
         }
         let reason = self.reason.map(|reason| format!("{reason}; ")).unwrap_or_default();
         write!(f, "\n{verdict}: {reason}")?;

@@ -17,6 +17,7 @@ use crate::FailureKind::{Handshake, Hang, Register};
 use crate::coverage::Event;
 use crate::drivers::{Access, Answer, Filler};
 use crate::failure::Place;
+use crate::logbook::{self, Happening};
 use crate::target::Target;
 use crate::verdict::{Checked, Stop};
 
@@ -62,6 +63,7 @@ impl<'a> Bench<'a> {
             && self.scoreboard.is_judging()
             && !self.sinks.iter().any(|(_, sink)| sink.has_remnant());
         let actual = self.transfer(address, access)?;
+        self.note_access(address, access, actual);
         self.scoreboard.end_write(self.cycle, self.oldest_partial_packet());
         self.end_control()?;
 
@@ -97,6 +99,16 @@ impl<'a> Bench<'a> {
             self.step_within()?;
         }
         Ok(actual.accepted())
+    }
+
+    fn note_access(&mut self, address: u32, access: Access, answer: Answer) {
+        let (is_write, value) = match access {
+            Access::Write { value, .. } => (true, value),
+            Access::Read => (false, answer.data),
+        };
+        let (is_secure, is_refused) = (self.secure, answer.refused);
+        let access = logbook::Access { address, value, is_write, is_secure, is_refused };
+        self.logbook.note(self.cycle, Happening::Access(access));
     }
 
     /// Reads at an address that the chip does not refuse.

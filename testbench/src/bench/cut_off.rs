@@ -41,7 +41,10 @@ impl Bench<'_> {
                 .for_each(|class| self.sinks[Stream { class, port }].end_remnant());
         }
         if !self.has_links() {
-            set_bits(opening).for_each(|port| self.scoreboard.connect(port, self.cycle));
+            for port in set_bits(opening) {
+                self.scoreboard.connect(port, self.cycle);
+                self.note_connection(port, true);
+            }
         }
         set_bits(self.connections.closing).try_for_each(|port| self.cut_off(port))
     }
@@ -76,6 +79,7 @@ impl Bench<'_> {
             return Ok(());
         }
         self.stalls.forget(port);
+        self.note_connection(port, false);
         for stream in Class::ALL.map(|class| Stream { class, port }) {
             if let Some((header, began)) = self.sources[stream].restart() {
                 self.scoreboard.abort(stream, header, began);

@@ -1,15 +1,18 @@
 //! One checked clock cycle.
 
-use flitforge_models::{Reduction, is_group_request};
+use flitforge_models::{Outcome, Reduction, is_group_request};
 use flitforge_spec::packet::{Class, Kind};
 
 use super::Bench;
+use super::paths::Path;
 use super::telemetry::Count;
 use crate::coverage::Event;
 use crate::failure::Place;
+use crate::logbook::{Arrival, Happening, Outline};
 use crate::scoreboard::Expected;
 use crate::sim::SimError;
-use crate::verdict::Checked;
+use crate::stream::Stream;
+use crate::verdict::{Checked, Stop};
 use crate::{Error, FailureKind};
 
 impl Bench<'_> {
@@ -49,6 +52,10 @@ impl Bench<'_> {
         if let Some(memory) = &mut self.memory {
             let traffic =
                 memory.sample(&*self.simulator).map_err(|broken| broken.at(self.cycle))?;
+            traffic
+                .reply
+                .into_iter()
+                .for_each(|it| self.logbook.note(self.cycle, Happening::Walk(it)));
             self.scoreboard.watch_walker(&traffic, self.cycle)?;
             if memory.is_busy() {
                 self.quiet = 0;
@@ -81,18 +88,70 @@ impl Bench<'_> {
         if let Some(memory) = &mut self.memory {
             memory.drive(&mut *self.simulator);
         }
-        self.simulator.step(reset).map_err(|error| match error {
-            SimError::Stopped(why) => self.fail(FailureKind::Stopped, Place::Clock, "a cycle", why),
-            other => Error::from(other).into(),
-        })
+        if reset {
+            self.logbook.note(self.cycle, Happening::Reset);
+        }
+        // Before the first edge the outputs are undefined.
+        let shaken =
+            if self.cycle > 0 { self.shaker.shake(&mut *self.simulator, reset) } else { Ok(None) };
+        let stepped = shaken.and_then(|path| self.simulator.step(reset).map(|()| path));
+        if let Some(tape) = &mut self.tape {
+            tape.record(&*self.simulator, reset).map_err(Error::from)?;
+        }
+        match stepped {
+            Ok(None) => Ok(()),
+            Ok(Some(path)) => Err(self.blame_path(path)),
+            Err(SimError::Stopped(why)) => {
+                Err(self.fail(FailureKind::Stopped, Place::Clock, "a cycle", why))
+            }
+            Err(other) => Err(Error::from(other).into()),
+        }
+    }
+
+    fn blame_path(&self, Path { input, output, bit }: Path) -> Stop {
+        let port = bit * self.ports() / output.width;
+        let stream = |class| Stream { class, port };
+        let place = match output.name.split('_').take(2).collect::<Vec<_>>()[..] {
+            ["link", ..] => Place::Link(port),
+            ["req", "in"] => Place::Input(stream(Class::Request)),
+            ["rsp", "in"] => Place::Input(stream(Class::Response)),
+            ["req", ..] => Place::Output(stream(Class::Request)),
+            ["rsp", ..] => Place::Output(stream(Class::Response)),
+            ["apb", ..] => Place::Apb(None),
+            ["axi", ..] => Place::Axi(None),
+            ["irq"] => Place::Interrupt,
+            _ => Place::Ready,
+        };
+        let actual = format!("bit {bit} of `{}` followed `{input}`", output.name);
+        self.fail(
+            FailureKind::CombinationalPath,
+            place,
+            "outputs that change only at an edge",
+            actual,
+        )
     }
 
     /// The chip has taken all of a packet.
     pub(super) fn enter(&mut self, expected: Expected) -> Checked {
         let (port, header) = (expected.input.port, expected.packet.header());
         self.telemetry.count(port, Count::PacketsIn);
-        let is_served = self.scoreboard.enter(expected)?;
-        if is_served && header.kind() == Some(Kind::LoadReduce) {
+        let (input, began, packet) =
+            (expected.input, expected.began, Outline::of(&expected.packet));
+        let entered = expected.entered;
+        let body = self
+            .logbook
+            .spool
+            .as_ref()
+            .map(|_| expected.packet.body().to_vec())
+            .unwrap_or_default();
+        let outcome = self.scoreboard.enter(expected)?;
+        let entries = match outcome {
+            None | Some(Outcome::Malformed(_)) => Vec::new(),
+            _ => self.model().grounds(port, header),
+        };
+        let arrival = Arrival { input, packet, began, outcome, entries };
+        self.logbook.note_packet(entered, Happening::Arrival(arrival), &body);
+        if outcome == Some(Outcome::Serve) && header.kind() == Some(Kind::LoadReduce) {
             self.meter.cover(Reduction::of(header).map(Event::of_reduction));
             self.telemetry.count(port, Count::Reductions);
         }

@@ -6,7 +6,7 @@ use flitforge_models::Packet;
 use flitforge_spec::packet::header::{SOURCE, TAG};
 
 use super::Bench;
-use crate::FailureKind::UnmetExpectation;
+use crate::FailureKind::{Hang, UnmetExpectation};
 use crate::failure::Place;
 use crate::request::Request;
 use crate::stream::Stream;
@@ -42,33 +42,40 @@ impl Bench<'_> {
     /// The first packet from `output` that the test has not yet received. It runs until there is one,
     /// and fails if none comes.
     pub fn receive(&mut self, output: Stream) -> Checked<Packet> {
-        self.next_packet(output, "a packet")
+        self.next_packet(output, None)
     }
 
     /// Fails unless that packet is `expected`.
     pub fn expect(&mut self, output: Stream, expected: &Packet) -> Checked {
-        let actual = self.next_packet(output, &expected.to_string())?;
+        let actual = self.next_packet(output, Some(expected))?;
         if actual == *expected {
             return Ok(());
         }
-        let [expected, actual] = [expected, &actual].map(with_data);
-        Err(self.fail(UnmetExpectation, Place::Output(output), expected, actual))
+        let (header, [expected, actual]) = (actual.header(), [expected, &actual].map(with_data));
+        Err(self.fail_for(header, UnmetExpectation, Place::Output(output), expected, actual))
     }
 
     /// Runs for `cycles`, and fails if there is a packet to receive from `output` by then.
     pub fn expect_nothing(&mut self, output: Stream, cycles: u64) -> Checked {
         self.require_port(output.port)?;
         self.hold_up(cycles)?;
-        self.unreceived(output)?.front().map(with_data).map_or(Ok(()), |actual| {
-            Err(self.fail(UnmetExpectation, Place::Output(output), "no packet", actual))
+        self.unreceived(output)?.pop_front().map_or(Ok(()), |packet| {
+            let (place, actual) = (Place::Output(output), with_data(&packet));
+            Err(self.fail_for(packet.header(), UnmetExpectation, place, "no packet", actual))
         })
     }
 
-    fn next_packet(&mut self, output: Stream, expected: &str) -> Checked<Packet> {
+    fn next_packet(&mut self, output: Stream, expected: Option<&Packet>) -> Checked<Packet> {
         self.require_port(output.port)?;
         let mut has_one =
             |bench: &Self| !bench.kept[output].as_ref().is_some_and(VecDeque::is_empty);
-        self.wait(&mut has_one, Place::Output(output), expected)?;
+        if !self.wait(&mut has_one)? {
+            let (place, actual) = (Place::Output(output), Self::emptiness());
+            return Err(match expected {
+                Some(packet) => self.fail_for(packet.header(), Hang, place, packet, actual),
+                None => self.fail(Hang, place, "a packet", actual),
+            });
+        }
         Ok(self.unreceived(output)?.pop_front().expect("the wait has ended"))
     }
 

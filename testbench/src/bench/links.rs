@@ -179,14 +179,14 @@ impl Bench<'_> {
             let output = Stream { class: class_of(packet.header()), port };
             let seen = Seen {
                 header: packet.header(),
+                translated: None,
                 body: packet.body(),
                 poisoned: packet.is_poisoned(),
                 offered: began,
                 taken: began,
             };
-            let deliveries = self.scoreboard.leave(output, &seen, self.cycle)?;
+            let deliveries = self.leave(output, &seen)?;
             self.telemetry.add(port, Count::FlitsOut, packet.flits() as u64);
-            self.telemetry.count_departure(output, &seen, &deliveries);
             self.lines[port].note_departure(packet, deliveries);
             self.quiet = 0;
         }
@@ -196,6 +196,9 @@ impl Bench<'_> {
             .map_err(|broken| self.broken_link(port, broken))?;
         if freed {
             self.quiet = 0;
+        }
+        if was_up != is_up {
+            self.note_connection(port, is_up);
         }
         match checkpoint {
             Checkpoint::Control(word) if was_up && !is_up => {

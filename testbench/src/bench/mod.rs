@@ -12,6 +12,8 @@ mod directed;
 mod endpoints;
 mod link_registers;
 mod links;
+mod notes;
+mod paths;
 mod reset;
 mod rig;
 mod stall_timers;
@@ -31,17 +33,20 @@ use flitforge_spec::packet::Class;
 use flitforge_spec::registers::{self, Access as Permission, Scope, Window};
 
 use self::connections::Connections;
+use self::paths::Shaker;
 pub use self::rig::Rig;
 use self::stall_timers::Stalls;
 use self::telemetry::Telemetry;
 use crate::Cable;
 use crate::drivers::{Apb, Endpoint, Pace, Sink, Source};
 use crate::link::Line;
+use crate::logbook::Logbook;
 use crate::pins::{self, Pin, Pins};
 use crate::random::Random;
 use crate::run::Meter;
 use crate::scoreboard::{Delivery, Scoreboard};
 use crate::sim::Simulator;
+use crate::sim::waves::Tape;
 use crate::stream::{PerStream, Stream};
 use crate::translation::PageMemory;
 use crate::verdict::{Checked, FirstStop};
@@ -71,6 +76,14 @@ pub struct Bench<'a> {
     /// The last cycle in which a packet moved, or no link had work to do.
     links_moved: u64,
     simulator: Box<dyn Simulator>,
+    /// How many chips its test had powered up before it, and the seed of its contents.
+    number: u64,
+    power_up: u64,
+    added_latency: u64,
+    shaker: Shaker,
+    logbook: Logbook<'a>,
+    /// With `--waves`.
+    tape: Option<Tape>,
     deliveries: Vec<Delivery>,
     /// By output: the packets that the test has not received, or `None` once they were too many.
     kept: PerStream<Option<VecDeque<Packet>>>,
@@ -116,6 +129,11 @@ impl<'a> Bench<'a> {
     /// The number of the latest rising edge, from 0 at the first reset.
     pub fn cycle(&self) -> u64 {
         self.cycle
+    }
+
+    /// The cycles by which the user says that the chip is slower than its data sheet.
+    pub fn added_latency(&self) -> u64 {
+        self.added_latency
     }
 
     /// The memory of a chip that has a page-table port.

@@ -1,7 +1,6 @@
 //! Powers up chips for a test, and makes the checks that end it.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::path::Path;
 
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
@@ -9,17 +8,20 @@ use rand::{Rng, SeedableRng};
 
 use super::Bench;
 use super::connections::Connections;
+use super::paths::Shaker;
 use super::stall_timers::Stalls;
 use super::telemetry::Telemetry;
-use crate::Cable;
 use crate::drivers::{Apb, Sink, Source};
+use crate::logbook::{Logbook, Spool, Style};
 use crate::pins::Pins;
 use crate::random::Random;
-use crate::run::{Build, Launch, Meter};
+use crate::run::{Build, Launch, Meter, Setup};
 use crate::scoreboard::Scoreboard;
+use crate::sim::waves::Tape;
 use crate::stream::PerStream;
 use crate::translation::PageMemory;
 use crate::verdict::{Checked, FirstStop, Stop};
+use crate::{Cable, Error};
 
 /// What it takes to power up chips for one test.
 #[derive(Clone, Copy)]
@@ -30,8 +32,10 @@ pub struct Rig<'a> {
     pub launcher: &'a dyn Launch,
     /// What is on their links.
     pub cable: Cable,
-    /// Where each writes its trace, over that of the one before.
-    pub waves: Option<&'a Path>,
+    /// Changes what they hold at power-up, and none of their stimulus.
+    pub power_up: u64,
+    /// The run's options. Its cable is the one that the user has asked for.
+    pub setup: &'a Setup,
     /// What counts their work.
     pub meter: &'a Meter<'a>,
 }
@@ -40,8 +44,8 @@ impl<'a> Rig<'a> {
     /// For chips of `build`. It stops if the time limit was reached before they were built.
     pub fn new(build: &'a Build, meter: &'a Meter<'a>) -> Checked<Self> {
         let launcher = build.launcher().ok_or(Stop::TIME_UP)?;
-        let (config, cable, waves) = (&build.config, build.setup.cable, build.waves());
-        Ok(Self { config, launcher, cable, waves, meter })
+        let Build { config, setup, .. } = build;
+        Ok(Self { config, launcher, cable: setup.cable, power_up: 0, setup, meter })
     }
 
     /// As [`check_fresh`](Self::check_fresh), on a chip that [admits everyone](Bench::admit_everyone).
@@ -60,21 +64,26 @@ impl<'a> Rig<'a> {
         seed: u64,
         script: impl FnOnce(&mut Bench<'a>) -> Checked<T>,
     ) -> Checked<T> {
-        let checked = self.start(seed).and_then(|mut bench| {
-            let result = script(&mut bench)?;
-            bench.finish().map(|()| result)
+        let bench = self.meter.report().and_then(|()| Bench::new(self, seed));
+        let checked = bench.and_then(|mut bench| {
+            let result = bench.start().and_then(|()| script(&mut bench));
+            result
+                .and_then(|result| bench.finish().map(|()| result))
+                .map_err(|it| bench.explain(it))
         });
         checked.map_err(|stop| self.meter.first_stop.keep(stop))
-    }
-
-    fn start(&'a self, seed: u64) -> Checked<Bench<'a>> {
-        self.meter.report()?;
-        let mut bench = Bench::power_up(self, seed)?;
-        bench.bring_links_up().map(|()| bench)
     }
 }
 
 impl<'a> Bench<'a> {
+    fn start(&mut self) -> Checked {
+        self.read_stall_settings();
+        self.plug_in_links();
+        self.clock(true)?;
+        self.plug_in_links();
+        self.bring_links_up()
+    }
+
     fn finish(&mut self) -> Checked {
         self.first_stop.check()?;
         self.secure = true;
@@ -83,13 +92,16 @@ impl<'a> Bench<'a> {
         self.drain()
     }
 
-    fn power_up(rig: &'a Rig<'a>, seed: u64) -> Checked<Self> {
+    fn new(rig: &'a Rig<'a>, seed: u64) -> Checked<Self> {
         let (config, mut random) = (rig.config, Random::seed_from_u64(seed));
-        let simulator = rig.launcher.launch(random.random(), rig.waves)?;
+        let power_up = random.random::<u64>() ^ rig.power_up;
+        let simulator = rig.launcher.launch(power_up, None)?;
+        let tape = rig.setup.waves.as_ref().map(|_| Tape::new(simulator.ports()));
+        let log = rig.setup.log.as_deref().map(|path| Spool::new(Style::of(path)));
         let memory = (config.has(Feature::Translation))
             .then(|| PageMemory::connect(&*simulator, config.ports(), random.random()));
         let pins = Pins::find(&*simulator, config)?;
-        let mut bench = Self {
+        Ok(Self {
             config,
             sources: PerStream::new(config.ports(), |_| Source::default()),
             sinks: PerStream::new(config.ports(), |_| Sink::default()),
@@ -100,6 +112,12 @@ impl<'a> Bench<'a> {
             cable: rig.cable,
             links_have_come_up: false,
             links_moved: 0,
+            number: rig.meter.count_chip(),
+            power_up,
+            added_latency: rig.setup.added_latency,
+            shaker: Shaker::new(simulator.ports(), seed),
+            logbook: Logbook::new(config, log),
+            tape: tape.transpose().map_err(Error::from)?,
             deliveries: Vec::new(),
             kept: PerStream::new(config.ports(), |_| Some(VecDeque::new())),
             endpoints: BTreeMap::new(),
@@ -120,11 +138,6 @@ impl<'a> Bench<'a> {
             clearing_since: Some(0),
             quiet: 0,
             fruitless_reads: (0, 0),
-        };
-        bench.read_stall_settings();
-        bench.plug_in_links();
-        bench.clock(true)?;
-        bench.plug_in_links();
-        Ok(bench)
+        })
     }
 }

@@ -2,8 +2,10 @@
 
 use std::fmt::Debug;
 
+use flitforge_spec::packet::Header;
+
 use super::Bench;
-use crate::failure::Place;
+use crate::failure::{Place, Subject};
 use crate::verdict::{Checked, Stop};
 use crate::{Failure, FailureKind};
 
@@ -17,6 +19,31 @@ impl Bench<'_> {
         actual: impl ToString,
     ) -> Stop {
         self.first_stop.keep(Failure::new(kind, self.cycle, place, expected, actual).into())
+    }
+
+    /// As [`fail`](Self::fail), and the report shows the life of the latest packet that came in or left
+    /// with `header`.
+    pub fn fail_for(
+        &self,
+        header: Header,
+        kind: FailureKind,
+        place: Place,
+        expected: impl ToString,
+        actual: impl ToString,
+    ) -> Stop {
+        self.fail_about(Subject::Like(header), kind, place, expected, actual)
+    }
+
+    pub(super) fn fail_about(
+        &self,
+        subject: Subject,
+        kind: FailureKind,
+        place: Place,
+        expected: impl ToString,
+        actual: impl ToString,
+    ) -> Stop {
+        self.first_stop
+            .keep(Failure::new(kind, self.cycle, place, expected, actual).about(subject).into())
     }
 
     /// Fails unless `actual` equals `expected`. The report shows both in hex, as values of `what`.

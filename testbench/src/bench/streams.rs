@@ -9,7 +9,7 @@ use super::telemetry::Count;
 use crate::drivers::Violation;
 use crate::failure::Place;
 use crate::pins::{Beat, StreamPins, has_bit, load_flit, set_bits, store_flit};
-use crate::scoreboard::Expected;
+use crate::scoreboard::{Expected, Seen};
 use crate::stream::Stream;
 use crate::verdict::Checked;
 use crate::{Failure, FailureKind};
@@ -115,8 +115,9 @@ impl Bench<'_> {
             self.quiet = 0;
         }
         set_bits(valid & ready).for_each(|port| self.telemetry.count(port, Count::FlitsOut));
-        let data = self.simulator.value(pins.data);
-        for (port, sink) in self.sinks.class_mut(class).iter_mut().enumerate() {
+        for port in 0..self.ports() {
+            let (sink, data) =
+                (&mut self.sinks.class_mut(class)[port], self.simulator.value(pins.data));
             if !has_bit(valid, port) && !sink.is_busy() && !sink.has_remnant() {
                 continue;
             }
@@ -138,8 +139,10 @@ impl Bench<'_> {
             }
             let seen = sink.sample(beat, self.cycle).map_err(fail)?;
             if let Some(seen) = seen {
-                let deliveries = self.scoreboard.leave(output, &seen, self.cycle)?;
-                self.telemetry.count_departure(output, &seen, &deliveries);
+                let Seen { header, translated, poisoned, offered, taken, .. } = seen;
+                let body = &seen.body.to_vec();
+                let deliveries = self
+                    .leave(output, &Seen { header, translated, body, poisoned, offered, taken })?;
                 self.deliveries.extend(deliveries);
             }
         }

@@ -9,6 +9,7 @@ use crate::FailureKind::{Capacity, Hang, Lost};
 use crate::allowance;
 use crate::drivers::Pace;
 use crate::failure::Place;
+use crate::scoreboard::Overdue;
 use crate::stream::Stream;
 use crate::translation::PageMemory;
 use crate::verdict::{Checked, Stop};
@@ -23,25 +24,30 @@ const READS_PER_PAIR_OF_PORTS: usize = 64;
 impl Bench<'_> {
     /// Runs until `done`. Nothing is sent meanwhile, so the wait fails if the chip runs empty first.
     pub fn run_until(&mut self, mut done: impl FnMut(&Self) -> bool) -> Checked {
-        self.wait(&mut done, Place::Clock, "what the test waits for")
+        match self.wait(&mut done)? {
+            true => Ok(()),
+            false => {
+                Err(self.fail(Hang, Place::Clock, "what the test waits for", Self::emptiness()))
+            }
+        }
     }
 
-    pub(super) fn wait(
-        &mut self,
-        done: &mut dyn FnMut(&Self) -> bool,
-        place: Place,
-        expected: &str,
-    ) -> Checked {
+    /// What a wait that was in vain has seen.
+    pub(super) fn emptiness() -> String {
+        format!("the chip has been empty for {PATIENCE} cycles")
+    }
+
+    /// Says whether `done` has come true.
+    pub(super) fn wait(&mut self, done: &mut dyn FnMut(&Self) -> bool) -> Checked<bool> {
         let mut idle = 0;
         while !done(self) {
             idle = if self.is_at_rest() { idle + 1 } else { 0 };
             if idle > PATIENCE {
-                let actual = format!("the chip has been empty for {PATIENCE} cycles");
-                return Err(self.fail(Hang, place, expected, actual));
+                return Ok(false);
             }
             self.step()?;
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Runs for `cycles`, in which the test holds the chip up on purpose.
@@ -220,17 +226,26 @@ impl Bench<'_> {
             .filter(|(_, source)| source.offering().is_some())
             .min_by_key(|(_, source)| source.flits_taken())
             .and_then(|(input, source)| Some((input, source.offering()?)));
-        let overdue = self.scoreboard.overdue(|output| self.sinks[output].stalled);
+        let overdue = self.scoreboard.overdue(|output| self.sinks[output].stalled, self.cycle);
 
         match (broken_off, overdue, blocked) {
-            (Some((output, header)), ..) => {
-                self.fail(Hang, Place::Output(output), format!("the rest of {header}"), actual)
-            }
-            (_, Some((output, expected)), None) if stalled == 0 => {
-                self.fail(Lost, Place::Output(output), expected, format!("it never left: {actual}"))
-            }
-            (_, Some((output, expected)), _) if !self.sinks[output].stalled => {
-                self.fail(Hang, Place::Output(output), expected, actual)
+            (Some((output, header)), ..) => self.fail_for(
+                header,
+                Hang,
+                Place::Output(output),
+                format!("the rest of {header}"),
+                actual,
+            ),
+            (_, Some(Overdue { output, expected, subject }), None) if stalled == 0 => self
+                .fail_about(
+                    subject,
+                    Lost,
+                    Place::Output(output),
+                    expected,
+                    format!("it never left: {actual}"),
+                ),
+            (_, Some(Overdue { output, expected, subject }), _) if !self.sinks[output].stalled => {
+                self.fail_about(subject, Hang, Place::Output(output), expected, actual)
             }
             (.., Some((input, packet))) => {
                 self.fail(Hang, Place::Input(input), format!("tready for {packet}"), actual)

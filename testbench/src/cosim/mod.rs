@@ -1,5 +1,6 @@
 //! Runs a list of tests on a chip, and reports on them.
 
+mod edits;
 mod junit;
 mod panics;
 mod report;
@@ -7,13 +8,12 @@ mod runner;
 mod selection;
 mod workers;
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Instant;
 
 use flitforge_spec::Config;
 
+pub use self::edits::Edits;
 pub use self::report::{Report, TestReport};
 use self::runner::default_packets;
 pub use self::runner::{Runner, run_test};
@@ -54,10 +54,7 @@ pub fn run(
     let build = Build::new(config, setup, progress)?;
     let simulator = build.simulator();
 
-    // Each chip writes the waves anew, so tests then take turns, and the first failing trace is kept.
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let (workers, has_failed) =
-        (if setup.waves.is_some() { 1 } else { cores }, AtomicBool::new(false));
+    let workers = thread::available_parallelism().map_or(1, usize::from);
     let results = workers::run_all(&selected, workers, progress, |index, progress| {
         let test = selected[index];
         let is_last = index + 1 == selected.len();
@@ -65,23 +62,24 @@ pub fn run(
         let goal = quota.map_or(Goal::Unknown, Goal::Packets);
         let meter = Meter::new(test.name(), goal, build.deadline(), progress);
         let started = Instant::now();
-        let result = Rig::new(&build, &meter).and_then(|rig| {
-            let waves = rig.waves.filter(|_| !has_failed.load(Relaxed));
-            panics::contain(&meter, || test.run(&Rig { waves, ..rig }, setup.seed, quota))
-        });
+        let result = Rig::new(&build, &meter)
+            .and_then(|rig| panics::contain(&meter, || test.run(&rig, setup.seed, quota)));
         // Alone it is the last test, and a number of packets that it did not have would change it.
         let size = quota.map(|packets| format!(" --packets {packets}")).unwrap_or_default();
         let selection = format!("--test {} --seed {}{size}", test.name(), setup.seed);
         let ending = Ending::of(result.err(), setup.replay("cosim", &selection, simulator))?;
-        has_failed.fetch_or(ending.failure.is_some(), Relaxed);
+        let exhibit = meter.take_exhibit().filter(|_| is_last || ending.failure.is_some());
         let replays = if test.takes_cable() { meter.replays() } else { 0 };
         let report = TestReport::new(test.name(), ending, &meter, started.elapsed());
-        Ok((report, (replays, meter.take_events())))
+        Ok((report, replays, meter.take_events(), exhibit))
     })?;
     let code = build.launcher().and_then(|launcher| launcher.code_points());
-    build.keep_waves()?;
-    let (reports, (replays, events)): (Vec<_>, (Vec<_>, Vec<_>)) = results.into_iter().unzip();
+    let (reports, replays, events, mut exhibits): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
+        results.into_iter().collect();
+    let shown = reports.iter().position(|test| test.failure.is_some()).unwrap_or(reports.len() - 1);
+    let TestReport { name, failure, .. } = &reports[shown];
+    let notes = build.keep_records(name, exhibits[shown].take(), failure.as_ref(), progress)?;
     let (replays, events) = (replays.iter().sum(), Events::from_iter(events.into_iter().flatten()));
     let coverage = setup.coverage.then(|| Bins::of_run(config, &events, code.as_ref()));
-    Ok(Report { coverage, ..Report::new(simulator, setup.seed, replays, reports) })
+    Ok(Report { coverage, notes, ..Report::new(simulator, setup.seed, replays, reports) })
 }

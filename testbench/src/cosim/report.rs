@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::edits::Edits;
 use crate::coverage::Coverage;
 use crate::run::{Ending, Meter, SimulatorKind};
 use crate::{Failure, Verdict};
@@ -33,6 +34,12 @@ pub struct Report {
     /// If it was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub coverage: Option<Coverage>,
+    /// Of a user's Verilog, if the caller has compared it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edits: Option<Edits>,
+    /// What the waves and the log hold, a line each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 /// The result of one test.
@@ -83,6 +90,8 @@ impl Report {
             seed,
             tests,
             coverage: None,
+            edits: None,
+            notes: Vec::new(),
         }
     }
 }
@@ -99,6 +108,10 @@ impl fmt::Display for Report {
             }
         }
         self.coverage.iter().try_for_each(|coverage| write!(f, "\n{coverage}"))?;
+        self.edits.iter().try_for_each(|edits| write!(f, "\n{edits}"))?;
+        if !self.notes.is_empty() {
+            writeln!(f, "\n{}", self.notes.join("\n"))?;
+        }
         let Self { verdict, packets, cycles, simulator, seed, tests, .. } = self;
         let passed = tests.iter().filter(|test| test.verdict == Verdict::Passed).count();
         write!(f, "\n{verdict}: {passed} of {} tests passed; ", tests.len())?;

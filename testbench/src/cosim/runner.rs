@@ -9,7 +9,6 @@ use super::report::TestReport;
 use crate::Error;
 use crate::bench::Rig;
 use crate::coverage::Bins;
-use crate::drivers::Cable;
 use crate::run::{Build, Ending, Goal, Launch, Meter, Setup, SimulatorKind};
 use crate::test::Test;
 
@@ -30,7 +29,8 @@ pub fn run_test(
 ) -> Result<TestReport, Error> {
     let (meter, started) =
         (&Meter::new(test.name(), Goal::Unknown, deadline, &|_| {}), Instant::now());
-    let rig = Rig { config, launcher, cable: Cable::default(), waves: None, meter };
+    let setup = &Setup::default();
+    let rig = Rig { config, launcher, cable: setup.cable, power_up: 0, setup, meter };
     let stop = test.run(&rig, seed, test.quota(default_packets(config), false)).err();
     Ok(TestReport::new(test.name(), Ending::of(stop, String::new())?, meter, started.elapsed()))
 }
@@ -41,7 +41,7 @@ pub struct Runner(Build);
 impl Runner {
     /// Builds the chip.
     pub fn new(config: &Config, setup: &Setup) -> Result<Self, Error> {
-        let setup = Setup { time_limit: None, waves: None, ..setup.clone() };
+        let setup = Setup { time_limit: None, waves: None, log: None, ..setup.clone() };
         Build::unasked(config, &setup, &|_| {}).map(Self)
     }
 

@@ -49,7 +49,14 @@ impl Sink {
         self.waiting = None;
         let (offered, (&header, body)) = self.offered.take().zip(self.flits.split_first())?;
         let taken = self.header_taken;
-        Some(Seen { header: Header(header), body, poisoned: false, offered, taken })
+        Some(Seen {
+            header: Header(header),
+            translated: None,
+            body,
+            poisoned: false,
+            offered,
+            taken,
+        })
     }
 
     pub(crate) fn has_remnant(&self) -> bool {
@@ -131,6 +138,13 @@ impl Sink {
         }
         self.offered = None;
         let (header, body) = (Header(self.flits[0]), &self.flits[1..]);
-        Ok(Some(Seen { header, body, poisoned: beat.user, offered, taken: self.header_taken }))
+        Ok(Some(Seen {
+            header,
+            translated: None,
+            body,
+            poisoned: beat.user,
+            offered,
+            taken: self.header_taken,
+        }))
     }
 }

@@ -16,7 +16,7 @@ use super::revision;
 use super::setup::Setup;
 use crate::Error;
 use crate::sim::{
-    BuildOptions, IcarusModel, SimError, VerilatorModel, design_sources, folder_sources,
+    BuildOptions, IcarusModel, SimError, VerilatorModel, design_sources, folder_sources, waves,
 };
 
 /// A chip that is built for one run. [`Rig::new`](crate::Rig::new) powers up copies of it.
@@ -26,8 +26,9 @@ pub struct Build {
     simulator: SimulatorKind,
     launcher: Option<Box<dyn Launch>>,
     deadline: Option<Instant>,
-    /// Where the chips write their traces, until the run has ended with the one to keep.
-    waves: Option<Draft>,
+    /// Made first, so that a file that cannot be written costs no run.
+    pub(super) waves: Option<Draft>,
+    pub(super) log: Option<Draft>,
 }
 
 /// Without a launcher, the time limit was reached first.
@@ -52,18 +53,16 @@ impl Build {
     ) -> Result<Self, Error> {
         setup.cable.check(config)?;
         setup.engine.check_manifest()?;
-        let (deadline, waves) = (setup.deadline(), setup.draft_waves()?);
+        let (deadline, waves, log) =
+            (setup.deadline(), setup.draft(&setup.waves)?, setup.draft(&setup.log)?);
         progress(&Progress::BUILDING);
-        let (simulator, launcher) = match setup.engine {
-            Engine::Native => native(config),
-            _ => with_tools(config, setup, Toolbox::from_env().map_err(SimError::from)?)?,
-        };
+        let (simulator, launcher) = compile(config, setup, deadline, false)?;
         let launcher = launcher.map(|chip| match setup.interposer.clone() {
             Some(interposer) => Box::new(Interposed(interposer, chip)),
             None => chip,
         });
         let (config, setup) = (config.clone(), setup.clone());
-        Ok(Self { config, setup, simulator, launcher, deadline, waves })
+        Ok(Self { config, setup, simulator, launcher, deadline, waves, log })
     }
 
     /// Refuses a folder whose chip says that it is of another revision. This runs the Verilog.
@@ -89,24 +88,37 @@ impl Build {
         self.deadline
     }
 
-    pub(crate) fn waves(&self) -> Option<&Path> {
-        self.waves.as_ref().map(Draft::path)
+    /// The same chip, able to write waves. `None` if the time limit is reached first.
+    pub(super) fn traced(&self) -> Result<Option<Box<dyn Launch>>, Error> {
+        Ok(compile(&self.config, &self.setup, self.deadline, true)?.1)
     }
+}
 
-    /// Ends the run, and puts the latest chip's trace in its place. If no chip has started, an
-    /// earlier trace stays as it is.
-    pub fn keep_waves(self) -> Result<(), Error> {
-        let has_trace = |draft: &Draft| !draft.path().metadata().is_ok_and(|file| file.len() == 0);
-        Ok(self.waves.filter(has_trace).map_or(Ok(()), Draft::commit)?)
+fn compile(
+    config: &Config,
+    setup: &Setup,
+    deadline: Option<Instant>,
+    is_traced: bool,
+) -> Result<Built, Error> {
+    if setup.engine == Engine::Native {
+        return Ok(native(config));
     }
+    let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+    let toolbox = Toolbox::from_env().map_err(SimError::from)?;
+    with_tools(config, setup, toolbox, left.map_or(Deadline::NEVER, Deadline::after), is_traced)
 }
 
 fn native(config: &Config) -> Built {
     (SimulatorKind::Native, Some(Box::new(NativeChip(config.clone()))))
 }
 
-fn with_tools(config: &Config, setup: &Setup, toolbox: Toolbox) -> Result<Built, Error> {
-    let deadline = setup.time_limit.map_or(Deadline::NEVER, Deadline::after);
+fn with_tools(
+    config: &Config,
+    setup: &Setup,
+    toolbox: Toolbox,
+    deadline: Deadline,
+    is_traced: bool,
+) -> Result<Built, Error> {
     let folder = setup.engine.folder().map(|path| read_folder(path, config)).transpose()?;
     let (simulator, tool) = match setup.engine {
         Engine::Icarus(_) => (SimulatorKind::Icarus, Tool::Icarus),
@@ -130,7 +142,8 @@ fn with_tools(config: &Config, setup: &Setup, toolbox: Toolbox) -> Result<Built,
             return Ok(Box::new(IcarusModel::build(&sources, &design.ports, &toolbox, deadline)?));
         }
         let options = BuildOptions::new(toolbox, Cache::from_env()?).deadline(deadline);
-        let options = options.traced(setup.waves.is_some()).covered(setup.coverage);
+        let options = options.traced(is_traced).covered(setup.coverage && !is_traced);
+        let options = options.only_in(waves::top_instances(&design, &setup.waves_scopes));
         Ok(Box::new(match &folder {
             Some(folder) => VerilatorModel::of_folder(folder, &design, &options)?,
             None => VerilatorModel::of_design(&design, &options)?,
@@ -169,7 +182,14 @@ mod tests {
             let (setup, nowhere) =
                 (Setup { engine, ..Setup::default() }, tempfile::tempdir().unwrap());
             let config = Config::from_preset("mini", &[]).unwrap();
-            with_tools(&config, &setup, Toolbox::in_folders([nowhere.path()])).map(|built| built.0)
+            with_tools(
+                &config,
+                &setup,
+                Toolbox::in_folders([nowhere.path()]),
+                Deadline::NEVER,
+                false,
+            )
+            .map(|built| built.0)
         };
         assert_eq!(simulator(Engine::Automatic).unwrap(), SimulatorKind::Native);
         let missing = simulator(Engine::Verilator).unwrap_err();

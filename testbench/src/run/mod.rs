@@ -6,14 +6,19 @@
 mod build;
 mod ending;
 mod engine;
+mod exhibit;
 mod launch;
+mod layout;
 mod progress;
+mod records;
 mod revision;
 mod setup;
 
 pub use self::build::Build;
 pub use self::ending::Ending;
 pub use self::engine::{Engine, SimulatorKind};
+pub use self::exhibit::Exhibit;
 pub use self::launch::{Interposer, Launch};
 pub use self::progress::{Goal, Meter, Progress};
-pub use self::setup::Setup;
+pub use self::revision::design_arguments;
+pub use self::setup::{MOST_ADDED_LATENCY, Setup};

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::time::Instant;
 
+use super::exhibit::Exhibit;
 use crate::coverage::{Event, Events};
 use crate::verdict::{Checked, FirstStop, Stop};
 
@@ -10,7 +11,7 @@ use crate::verdict::{Checked, FirstStop, Stop};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Progress<'a> {
-    /// What is under way: `building`, a test's name, or `measuring`.
+    /// What is under way: `building`, a test's name, `measuring` or `tracing`.
     pub stage: &'a str,
     /// How much of this stage is done, from 0 to 1, if that is known.
     pub fraction: Option<f64>,
@@ -23,6 +24,7 @@ pub struct Progress<'a> {
 impl Progress<'_> {
     pub(super) const BUILDING: Self =
         Self { stage: "building", fraction: None, packets: 0, cycles: 0 };
+    pub(super) const TRACING: Self = Self { stage: "tracing", ..Self::BUILDING };
 }
 
 /// What a stage is expected to reach.
@@ -46,6 +48,8 @@ pub struct Meter<'a> {
     cycles: Cell<u64>,
     replays: Cell<u64>,
     events: RefCell<Events>,
+    chips: Cell<u64>,
+    exhibit: RefCell<Option<Exhibit>>,
     /// Of any of its chips.
     pub(crate) first_stop: FirstStop,
 }
@@ -60,8 +64,20 @@ impl<'a> Meter<'a> {
         deadline: Option<Instant>,
         report: &'a dyn Fn(&Progress),
     ) -> Self {
-        let (packets, cycles, replays, events, first_stop) = Default::default();
-        Self { stage, goal, deadline, report, packets, cycles, replays, events, first_stop }
+        let (packets, cycles, replays, events, chips, exhibit, first_stop) = Default::default();
+        Self {
+            stage,
+            goal,
+            deadline,
+            report,
+            packets,
+            cycles,
+            replays,
+            events,
+            chips,
+            exhibit,
+            first_stop,
+        }
     }
 
     /// The packets that have been checked.
@@ -77,6 +93,23 @@ impl<'a> Meter<'a> {
     /// How often either end of a link has gone back.
     pub fn replays(&self) -> u64 {
         self.replays.get()
+    }
+
+    /// The records of the chip that is to be shown.
+    pub fn take_exhibit(&self) -> Option<Exhibit> {
+        self.exhibit.take()
+    }
+
+    pub(crate) fn offer(&self, exhibit: Exhibit) {
+        let mut kept = self.exhibit.borrow_mut();
+        if kept.as_ref().is_none_or(|kept| exhibit.outranks(kept)) {
+            *kept = Some(exhibit);
+        }
+    }
+
+    /// Returns how many there were before this one.
+    pub(crate) fn count_chip(&self) -> u64 {
+        self.chips.replace(self.chips.get() + 1)
     }
 
     pub(crate) fn cover(&self, events: impl IntoIterator<Item = Event>) {

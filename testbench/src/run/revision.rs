@@ -118,8 +118,8 @@ fn remedy(folder: &Path, origin: &Origin) -> String {
     format!("{how}:\n  flitforge {command} {arguments} --out {out}")
 }
 
-/// A short way to ask for `config`.
-fn design_arguments(config: &Config) -> String {
+/// A short way to ask for `config` on the command line.
+pub fn design_arguments(config: &Config) -> String {
     let keys = serde_json::to_value(config).and_then(serde_json::from_value::<Map<String, Value>>);
     let keys = keys.expect("a configuration is a table");
     let all = Vec::from_iter(keys.iter().map(|(key, it)| format!("{key}={it}").replace('"', "")));

@@ -11,6 +11,9 @@ use super::launch::Interposer;
 use crate::Error;
 use crate::drivers::Cable;
 
+/// The most that [`Setup::added_latency`] can be.
+pub const MOST_ADDED_LATENCY: u64 = 8;
+
 /// How to simulate, whatever is simulated.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -23,8 +26,18 @@ pub struct Setup {
     pub time_limit: Option<Duration>,
     /// What is on every link. A test that steers by timing uses the default instead.
     pub cable: Cable,
-    /// A VCD file for the trace of the first test that fails, or else of the last that runs.
+    /// The cycles that the user has added to the chip's latency on purpose.
+    pub added_latency: u64,
+    /// A file for the waves of the first test that fails, or else of the last: FST if its name ends in
+    /// `.fst`, and else VCD.
     pub waves: Option<PathBuf>,
+    /// They start so many cycles before the failure or the end. By default 2,000 before a failure, and
+    /// else at power-up.
+    pub waves_window: Option<u64>,
+    /// The instances that they show besides the pins; `pins` is none. If it is empty, they show all.
+    pub waves_scopes: Vec<String>,
+    /// A file for that test's packets and accesses: JSON if its name ends in `.json` or `.jsonl`.
+    pub log: Option<PathBuf>,
     /// Whether `cosim` reports its coverage. Under Verilator that takes a slower build.
     pub coverage: bool,
     /// The command-line arguments that select the design, quoted for a shell. They go into replay
@@ -38,18 +51,20 @@ pub struct Setup {
 
 impl Default for Setup {
     fn default() -> Self {
-        let (engine, time_limit, cable, waves, coverage, design_arguments) = Default::default();
-        let (program, interposer) = ("flitforge".into(), None);
         Self {
-            engine,
+            engine: Engine::default(),
             seed: 1,
-            time_limit,
-            cable,
-            waves,
-            coverage,
-            design_arguments,
-            program,
-            interposer,
+            time_limit: None,
+            cable: Cable::default(),
+            added_latency: 0,
+            waves: None,
+            waves_window: None,
+            waves_scopes: Vec::new(),
+            log: None,
+            coverage: false,
+            design_arguments: String::new(),
+            program: "flitforge".into(),
+            interposer: None,
         }
     }
 }
@@ -60,15 +75,18 @@ impl Setup {
         self.time_limit.and_then(|limit| Instant::now().checked_add(limit))
     }
 
-    pub(super) fn draft_waves(&self) -> Result<Option<Draft>, Error> {
+    pub(super) fn draft(&self, path: &Option<PathBuf>) -> Result<Option<Draft>, Error> {
         let draft = |path| Writer::sparing(self.engine.inputs()).claim(path)?.draft();
-        Ok(self.waves.as_deref().map(draft).transpose()?)
+        Ok(path.as_deref().map(draft).transpose()?)
     }
 
     /// The command line `PROGRAM COMMAND DESIGN SELECTION --sim ...`, with this cable and Verilog.
     pub fn replay(&self, command: &str, selection: &str, ran_on: SimulatorKind) -> String {
         let words = [&self.program, command, self.design_arguments.trim(), selection];
         let mut line = Vec::from_iter(words.into_iter().filter(|word| !word.is_empty())).join(" ");
+        if self.added_latency > 0 {
+            let _ = write!(line, " --added-latency {}", self.added_latency);
+        }
         let _ = write!(line, "{} --sim {ran_on}", self.cable.arguments());
         if let Some(folder) = self.engine.folder() {
             let folder = folder.to_string_lossy();

@@ -34,12 +34,17 @@ enum Diagnosis {
 
 fn diagnose(board: &Scoreboard, output: Stream, seen: &Seen, cycle: u64) -> Diagnosis {
     let actual = seen.to_packet();
-    let certain = |kind, expected: String, remark: &str| {
-        let actual = format!("{actual}{remark}");
-        Diagnosis::Certain(Failure::new(kind, cycle, Place::Output(output), expected, actual))
+    let certain = |kind, expected: String| {
+        Diagnosis::Certain(Failure::new(kind, cycle, Place::Output(output), expected, &actual))
+    };
+    let about = |kind, before: &str, expected: &Expected, remark: &str| {
+        let due = format!("{before}{}", board.as_due(output, expected, cycle));
+        let failure =
+            Failure::new(kind, cycle, Place::Output(output), due, format!("{actual}{remark}"));
+        Diagnosis::Certain(failure.about(expected))
     };
     let altered = |expected: &Expected| {
-        certain(Altered, expected.to_string(), &first_difference(&expected.packet, &actual))
+        about(Altered, "", expected, &first_difference(&expected.packet, &actual))
     };
 
     let earlier = board.history.find(seen.header);
@@ -53,19 +58,23 @@ fn diagnose(board: &Scoreboard, output: Stream, seen: &Seen, cycle: u64) -> Diag
         if seen.has_bits_of(&head.packet) {
             if head.entered >= seen.offered {
                 let remark = format!(", offered from cycle {}", seen.offered);
-                return certain(Premature, head.to_string(), &remark);
+                return about(Premature, "", head, &remark);
             }
         } else if lane.any(|later| seen.has_bits_of(&later.packet)) {
-            let overtaken = head.clone();
+            let overtaken = board.as_due(output, head, cycle);
             return Diagnosis::Overtaking(Overtaking { output, cycle, overtaken, actual });
         }
     }
     let mut elsewhere = board.in_flight().filter(|&(stream, _)| stream != output);
     if let Some((stream, expected)) = elsewhere.find(|(_, each)| seen.has_bits_of(&each.packet)) {
-        return certain(Misrouted, format!("on port {}: {expected}", stream.port), "");
+        return about(Misrouted, &format!("on port {}: ", stream.port), expected, "");
     }
 
-    let distance = |expected: &Expected| (expected.packet.header().0 ^ seen.header.0).count_ones();
+    let distance = |expected: &Expected| {
+        let due =
+            board.as_due(output, expected, cycle).translated.unwrap_or(expected.packet.header());
+        (due.0 ^ actual.header().0).count_ones()
+    };
     let has_body_of = |due: &Expected| !seen.body.is_empty() && seen.body == due.packet.body();
     let nearest = (board.in_flight().filter(|&(stream, _)| stream == output))
         .map(|(_, expected)| expected)
@@ -74,20 +83,16 @@ fn diagnose(board: &Scoreboard, output: Stream, seen: &Seen, cycle: u64) -> Diag
         (Some(same), _) if distance(same) == 0 && !seen.has_bits_of(&same.packet) => altered(same),
         (_, Some(&Event { stream, cycle, stopped: None, .. })) => {
             let port = stream.port;
-            certain(
-                Duplicated,
-                format!("it only once; it left by port {port} at cycle {cycle}"),
-                "",
-            )
+            certain(Duplicated, format!("it only once; it left by port {port} at cycle {cycle}"))
         }
         (_, Some(&Event { stream, cycle, stopped: Some(outcome), .. })) => {
             let came = format!("it came in on port {} at cycle {cycle}", stream.port);
-            certain(Misrouted, format!("nothing; {came}, to be {outcome}"), "")
+            certain(Misrouted, format!("nothing; {came}, to be {outcome}"))
         }
         (Some(near), None) if distance(near) <= MOST_ALTERED_BITS || has_body_of(near) => {
             altered(near)
         }
-        (Some(far), None) => certain(Unexpected, format!("a packet that is due, like {far}"), ""),
-        (None, None) => certain(Unexpected, "nothing; no packet is due here".to_owned(), ""),
+        (Some(far), None) => certain(Unexpected, format!("a packet that is due, like {far}")),
+        (None, None) => certain(Unexpected, "nothing; no packet is due here".to_owned()),
     }
 }

@@ -31,7 +31,7 @@ use self::history::History;
 use self::output::{Match, Output};
 use self::overtaking::Overtaking;
 pub use self::packets::Delivery;
-pub(crate) use self::packets::{Expected, Seen};
+pub(crate) use self::packets::{Expected, Overdue, Seen};
 use self::packets::{Return, Twin};
 use crate::failure::Place;
 use crate::stream::{PerStream, Stream};
@@ -100,16 +100,16 @@ impl Scoreboard {
 
     /// What a chip that stands still should give out first, and where, with outputs that
     /// `are_stalled` last.
-    pub fn overdue(&self, are_stalled: impl Fn(Stream) -> bool) -> Option<(Stream, String)> {
+    pub fn overdue(&self, are_stalled: impl Fn(Stream) -> bool, cycle: u64) -> Option<Overdue> {
         let unicast = (self.in_flight())
             .min_by_key(|&(output, expected)| (are_stalled(output), expected.entered))
-            .map(|(output, expected)| (output, expected.to_string()));
+            .map(|(output, it)| Overdue::new(output, self.as_due(output, it, cycle), it));
         let answer = self.returns.first().map(|Return { port, request }| {
             let expected = format!("the answer with which port {port} returned {request}");
-            (Stream::response(request.input.port), expected)
+            Overdue::new(Stream::response(request.input.port), expected, request)
         });
         let all = unicast.into_iter().chain(answer).chain(self.groups.overdue());
-        all.min_by_key(|due| are_stalled(due.0))
+        all.min_by_key(|due| are_stalled(due.output))
     }
 
     /// Whether a group response may yet come by itself, however long no flit has moved.
@@ -151,10 +151,10 @@ impl Scoreboard {
         self.books.logs.close(port, oldest, cycle + latency::ADMISSION);
     }
 
-    /// The chip has taken the last flit of a packet. Says whether that is a group request that it serves.
-    pub fn enter(&mut self, mut expected: Expected) -> Checked<bool> {
+    /// The chip has taken the last flit of a packet. Returns what is to become of it.
+    pub fn enter(&mut self, mut expected: Expected) -> Checked<Option<Outcome>> {
         if !self.is_judging {
-            return Ok(false);
+            return Ok(None);
         }
         let (Expected { input, began, entered, .. }, books) = (&expected, &mut self.books);
         let (input, began, entered) = (*input, *began, *entered);
@@ -179,7 +179,7 @@ impl Scoreboard {
             Outcome::Forward(port) => input.at(port),
             Outcome::Serve => {
                 let models = books.rerouting.earlier_models(began).chain([&books.model]);
-                return self.groups.request(expected, models).map(|()| true);
+                return self.groups.request(expected, models).map(|()| Some(outcome));
             }
             Outcome::Refuse(refusal) => {
                 self.history.stopped(header, input, entered, outcome);
@@ -192,7 +192,7 @@ impl Scoreboard {
                 if let Outcome::Answer(member) = outcome {
                     self.groups.answer(&mut books.model, member, &expected)?;
                 }
-                return Ok(false);
+                return Ok(Some(outcome));
             }
         };
         self.owed[output.class as usize] += 1;
@@ -201,7 +201,7 @@ impl Scoreboard {
         } else {
             books.rerouting.hold(expected, earlier_outputs, output.port);
         }
-        Ok(false)
+        Ok(Some(outcome))
     }
 
     /// A cut-off has ended the packet with this `header` that was coming in.
@@ -232,7 +232,11 @@ impl Scoreboard {
     pub fn leave(&mut self, output: Stream, seen: &Seen, cycle: u64) -> Checked<Vec<Delivery>> {
         if self.is_judging {
             let header = self.as_sent(output, seen, cycle)?;
-            self.match_departure(output, &Seen { header, ..*seen }, cycle)?;
+            self.match_departure(
+                output,
+                &Seen { header, translated: Some(seen.header), ..*seen },
+                cycle,
+            )?;
             if let Some(own) = self.deliveries.iter_mut().rfind(|each| each.sent == header) {
                 own.packet = std::mem::replace(&mut own.packet, Packet::new(header, Vec::new()))
                     .with_header(seen.header);
@@ -304,7 +308,10 @@ impl Scoreboard {
         if let Some(later) = self.outputs[output].record_departure(&expected) {
             let actual = format!("it left after a packet that came in there at cycle {later}");
             let place = Place::Output(output);
-            return Err(Failure::new(FailureKind::Reordered, cycle, place, expected, actual).into());
+            let due = self.as_due(output, &expected, cycle);
+            return Err(Failure::new(FailureKind::Reordered, cycle, place, &due, actual)
+                .about(&due)
+                .into());
         }
         if output.class == Class::Response {
             self.note_twin(output, &expected, seen);

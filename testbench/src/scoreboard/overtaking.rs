@@ -35,5 +35,6 @@ impl Overtaking {
     pub fn failure(&self, kind: FailureKind, sequel: &str) -> Failure {
         let actual = format!("{}, which came in later; the expected one {sequel}", self.actual);
         Failure::new(kind, self.cycle, Place::Output(self.output), &self.overtaken, actual)
+            .about(&self.overtaken)
     }
 }

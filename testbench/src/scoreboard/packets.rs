@@ -7,6 +7,7 @@ use flitforge_spec::packet::header::ADDRESS;
 use flitforge_spec::packet::{FLIT_BYTES, Flit, Header};
 use flitforge_spec::pages::PageSize;
 
+use crate::failure::Subject;
 use crate::stream::Stream;
 use crate::translation::Lookup;
 
@@ -27,11 +28,19 @@ pub(crate) struct Expected {
     pub entered: u64,
     /// Whose it is, once it has been admitted or refused.
     pub tenant: Option<u8>,
+    /// For a report: its header as it is due at an output that translates.
+    pub translated: Option<Header>,
+}
+
+impl From<&Expected> for Subject {
+    fn from(expected: &Expected) -> Self {
+        Self::Entered(expected.input, expected.began)
+    }
 }
 
 impl Expected {
     pub fn new(packet: Packet, input: Stream, began: u64, entered: u64) -> Self {
-        Self { packet, input, began, entered, tenant: None }
+        Self { packet, input, began, entered, tenant: None, translated: None }
     }
 
     pub(super) fn lookup(&self) -> Lookup {
@@ -47,8 +56,11 @@ impl Expected {
 
 impl fmt::Display for Expected {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { packet, input: Stream { class, port }, entered, .. } = self;
-        write!(f, "{packet}, due to the {class} that came in on port {port} at cycle {entered}")
+        let Self { packet, input: Stream { class, port }, entered, translated, .. } = self;
+        let due = packet.clone().with_header(translated.unwrap_or(packet.header()));
+        write!(f, "{due}, due to the {class} that came in on port {port} at cycle {entered}")?;
+        let address = packet.header().get(ADDRESS) * FLIT_BYTES as u64;
+        translated.map_or(Ok(()), |_| write!(f, " for address {address:#x}"))
     }
 }
 
@@ -56,6 +68,8 @@ impl fmt::Display for Expected {
 #[derive(Clone, Copy)]
 pub(crate) struct Seen<'a> {
     pub header: Header,
+    /// The header at the pins, once `header` has been given its network address again.
+    pub translated: Option<Header>,
     pub body: &'a [Flit],
     pub poisoned: bool,
     /// The cycles in which its first flit was first offered, and was taken.
@@ -74,8 +88,10 @@ impl Seen<'_> {
         expected.entered < self.offered && self.has_bits_of(&expected.packet)
     }
 
+    /// As it was at the pins.
     pub(super) fn to_packet(self) -> Packet {
-        Packet::new(self.header, self.body.to_vec()).with_poison(self.poisoned)
+        Packet::new(self.translated.unwrap_or(self.header), self.body.to_vec())
+            .with_poison(self.poisoned)
     }
 }
 
@@ -130,4 +146,17 @@ pub(super) struct Twin {
 pub(super) struct Return {
     pub port: usize,
     pub request: Expected,
+}
+
+/// What a chip that stands still should give out.
+pub(crate) struct Overdue {
+    pub output: Stream,
+    pub expected: String,
+    pub subject: Subject,
+}
+
+impl Overdue {
+    pub fn new(output: Stream, expected: impl ToString, cause: &Expected) -> Self {
+        Self { output, expected: expected.to_string(), subject: cause.into() }
+    }
 }

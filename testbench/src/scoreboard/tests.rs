@@ -42,6 +42,7 @@ impl Script {
             self.cycle += 1;
             let seen = Seen {
                 header: read(tag),
+                translated: None,
                 body: &[],
                 poisoned: false,
                 offered: self.cycle,

@@ -60,9 +60,24 @@ impl Scoreboard {
             return Ok(request.header_as(seen.header));
         }
         let Some(request) = self.candidates(output).find(resembles) else { return Ok(seen.header) };
-        let addresses = Vec::from_iter(allowed(request));
-        let expected = format!("one of the addresses {addresses:x?}, in hex, for {request}");
+        let addresses = Vec::from_iter(allowed(request).map(|address| format!("{address:#x}")));
+        let expected = match addresses.is_empty() {
+            true => format!("nothing, as no walk of this port has found a page for {request}"),
+            false => format!("the address {} for {request}", addresses.join(" or ")),
+        };
         let place = Place::Output(output);
-        Err(Failure::new(Mistranslated, cycle, place, expected, seen.to_packet()).into())
+        Err(Failure::new(Mistranslated, cycle, place, expected, seen.to_packet())
+            .about(request)
+            .into())
+    }
+
+    /// For a report: `expected`, with the address that it must have if it leaves by `output` in `cycle`.
+    pub(super) fn as_due(&self, output: Stream, expected: &Expected, cycle: u64) -> Expected {
+        let (header, lookup) = (expected.packet.header(), expected.lookup());
+        let address =
+            (self.books.exits.oracle.addresses(output.port, &lookup, cycle, expected.began))
+                .find(|&address| output.class == Class::Request && address != lookup.address);
+        let translated = address.map(|address| header.with(ADDRESS, address / FLIT_BYTES as u64));
+        Expected { translated, ..expected.clone() }
     }
 }

@@ -26,7 +26,8 @@ impl Scoreboard {
         if let Some(Twin { expected, offered }) = self.twins[output.port].take_if(was_response) {
             let packet = &expected.packet;
             let (header, body, poisoned) = (packet.header(), packet.body(), packet.is_poisoned());
-            let response = Seen { header, body, poisoned, offered, taken: offered };
+            let response =
+                Seen { header, translated: None, body, poisoned, offered, taken: offered };
             self.groups.response(&mut self.books, output, &response, cycle)?;
             self.outputs[output].put_back(expected);
             self.owed[output.class as usize] += 1;

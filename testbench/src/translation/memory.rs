@@ -10,7 +10,7 @@ use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{Rng, SeedableRng};
 
 use super::axi::{AxiPins, Beat, Read};
-use super::{Traffic, Violation};
+use super::{Reply, Traffic, Violation};
 use crate::Error;
 use crate::FailureKind::{Handshake, WrongWalk};
 use crate::random::Random;
@@ -161,7 +161,12 @@ impl PageMemory {
         Ok(Traffic {
             offered: offered.map(|read| (read, waiting.is_none())),
             accepted: offered.is_some() && self.arready,
-            reply: answered.map(|each| (each.read.port(), (!each.is_error).then_some(each.entry))),
+            reply: answered.map(|Taken { read, entry, is_error, .. }| Reply {
+                port: read.port(),
+                address: read.address,
+                is_second: read.is_second(),
+                entry: (!is_error).then_some(entry),
+            }),
         })
     }
 

@@ -16,6 +16,7 @@ mod walks;
 use flitforge_models::Rights;
 use flitforge_spec::packet::header::ADDRESS;
 use flitforge_spec::packet::{FLIT_BYTES, Header};
+use flitforge_spec::pages::entry::{LEAF, VALID};
 
 pub use self::memory::{Acceptance, PageMemory, Replies};
 pub use self::oracle::Oracle;
@@ -49,13 +50,31 @@ pub struct Traffic {
     offered: Option<(axi::Read, bool)>,
     /// Whether memory took that read. It looks the entry up at once.
     accepted: bool,
-    /// A port, and its entry or else an error.
-    reply: Option<(usize, Option<u64>)>,
+    pub(crate) reply: Option<Reply>,
+}
+
+/// The end of a read.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reply {
+    pub port: usize,
+    pub address: u64,
+    pub is_second: bool,
+    /// `None` is an error.
+    pub entry: Option<u64>,
+}
+
+impl Reply {
+    /// Whether its entry points to a table.
+    pub fn leads_on(&self) -> bool {
+        self.entry
+            .map(u128::from)
+            .is_some_and(|entry| VALID.get(entry) == 1 && LEAF.get(entry) == 0)
+    }
 }
 
 impl Traffic {
     /// The port whose read got its reply in this cycle.
     pub fn answered_port(&self) -> Option<usize> {
-        self.reply.map(|(port, _)| port)
+        self.reply.map(|reply| reply.port)
     }
 }

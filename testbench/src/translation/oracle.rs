@@ -16,7 +16,7 @@ use super::delays::Delays;
 use super::mappings::Mappings;
 use super::setting::Setting;
 use super::walks::Walks;
-use super::{Lookup, Traffic, Violation};
+use super::{Lookup, Reply, Traffic, Violation};
 use crate::FailureKind::WrongWalk;
 
 /// The judge of every port's TLB, from a reset on.
@@ -72,7 +72,7 @@ impl Oracle {
                 tlb.delays.add(cycle..cycle + latency::WALK_STEP);
             }
         }
-        if let Some((port, entry)) = traffic.reply {
+        if let Some(Reply { port, entry, .. }) = traffic.reply {
             self.reply(port, entry, cycle);
         }
         let Some((read, is_new)) = traffic.offered else { return Ok(()) };

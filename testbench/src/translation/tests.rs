@@ -60,7 +60,8 @@ impl Script {
     }
 
     fn reply(&mut self, entry: Option<u64>) {
-        self.step(Traffic { reply: Some((PORT, entry)), ..Traffic::default() }).unwrap();
+        let reply = super::Reply { port: PORT, address: 0, is_second: false, entry };
+        self.step(Traffic { reply: Some(reply), ..Traffic::default() }).unwrap();
     }
 
     fn walk(mut self, entries: &[u64]) -> Self {

@@ -7,6 +7,7 @@ mod conclusion;
 mod contract;
 mod counterexample;
 mod cuts;
+mod edits;
 mod hierarchy;
 mod induction;
 mod input;
@@ -29,6 +30,7 @@ use flitforge_hdl::folder;
 
 pub(crate) use self::comparison::Comparison;
 pub(crate) use self::contract::Rams;
+pub use self::edits::edits;
 pub use self::input::{Options, Reading};
 pub(crate) use self::model::Reset;
 pub(crate) use self::outcome::Outcome;

@@ -21,5 +21,7 @@ mod token;
 mod unmodelled;
 mod unread;
 
+pub(crate) use outline::modules;
 pub(crate) use readings::{Finding, ModuleOutline, Readings, Request};
 pub(crate) use text::{Lines, TEXT_FILE, Text};
+pub(crate) use token::{Lexer, Token};

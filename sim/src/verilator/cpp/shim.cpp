@@ -12,13 +12,19 @@
 
 namespace flitforge {
 
+// Set by each `drive` that changes its port.
+thread_local bool has_moved;
+
 template <typename Narrow>
 void drive(Narrow& port, const uint32_t* words, int width) {
-    port = (width > 32 ? words[0] | QData{words[1]} << 32 : words[0]) & VL_MASK_Q(width);
+    const Narrow value = (width > 32 ? words[0] | QData{words[1]} << 32 : words[0]) & VL_MASK_Q(width);
+    has_moved |= port != value;
+    port = value;
 }
 
 template <size_t Words>
 void drive(VlWide<Words>& port, const uint32_t* words, int width) {
+    has_moved = has_moved || std::memcmp(port.data(), words, 4 * Words) != 0;
     std::memcpy(port.data(), words, 4 * Words);
     port[Words - 1] &= VL_MASK_I(width);
 }
@@ -40,6 +46,8 @@ struct Simulation {
     VerilatedContext context;
     std::optional<Vtop> top;
     std::optional<Waves> waves;
+    bool is_paused = false;
+    bool is_settled = false;  // With the clock low, and the inputs as they are.
     std::string printed;  // The end of what the design has printed in this cycle.
     std::optional<std::string> stopped;
     std::vector<uint32_t*> counters;  // Of coverage.
@@ -58,26 +66,35 @@ struct Simulation {
     }
 
     // The inputs change with the falling edge, so that a cycle needs only two evaluations.
-    void step(uint32_t* words, bool reset) {
+    void settle(uint32_t* words, bool reset) {
+        has_moved = !is_settled;
         drive_inputs(*top, words);
 #if CLOCKED
-        top->rst = reset;
+        const uint32_t level = reset;
+        drive(top->rst, &level, 1);
         top->clk = 0;
 #endif
-        settle();
+        if (has_moved) top->eval();
+        is_settled = true;
         sample_outputs(*top, words);
+    }
+
+    void step(uint32_t* words, bool reset) {
+        settle(words, reset);
+        pass_time();
 #if CLOCKED
         top->clk = 1;
-        settle();
+        top->eval();
+        pass_time();
 #endif
+        is_settled = false;
         // Random contents at power-up would count as toggles, and take branches by chance.
         if (context.time() <= 1 + CLOCKED)
             for (uint32_t* counter : counters) *counter = 0;
     }
 
-    void settle() {
-        top->eval();
-        if (waves) waves->record(context.time());
+    void pass_time() {
+        if (waves && !is_paused) waves->record(context.time());
         context.timeInc(1);
     }
 };
@@ -158,7 +175,7 @@ extern "C" {
 
 Simulation* flitforge_new(uint64_t seed) { return new Simulation{seed}; }
 
-// This and the next return null, or why the simulation stopped.
+// This and the next two return null, or why the simulation stopped.
 const char* flitforge_power_up(Simulation* simulation, int waves_descriptor) {
     return attempt(simulation, [=] { simulation->power_up(waves_descriptor); });
 }
@@ -166,6 +183,12 @@ const char* flitforge_power_up(Simulation* simulation, int waves_descriptor) {
 const char* flitforge_step(Simulation* simulation, uint32_t* words, bool reset) {
     return attempt(simulation, [=] { simulation->step(words, reset); });
 }
+
+const char* flitforge_settle(Simulation* simulation, uint32_t* words, bool reset) {
+    return attempt(simulation, [=] { simulation->settle(words, reset); });
+}
+
+void flitforge_pause_waves(Simulation* simulation, bool is_paused) { simulation->is_paused = is_paused; }
 
 uint32_t* const* flitforge_counters(Simulation* simulation, size_t* count) {
     *count = simulation->counters.size();

@@ -58,11 +58,9 @@ impl Pair<'_, '_> {
         tenant_of: fn(usize) -> u8,
         script: impl FnOnce(&mut Pair, &mut Random) -> Checked<T>,
     ) -> Checked<T> {
-        // The waves are those of the second chip.
-        let [unseen, seen] = [None, rig.waves].map(|waves| Rig { waves, ..*rig });
         let seeds: [u64; 2] = random.random();
-        unseen.check_fresh(seeds[0], |first| {
-            seen.check_fresh(seeds[1], |second| {
+        rig.check_fresh(seeds[0], |first| {
+            rig.check_fresh(seeds[1], |second| {
                 let mut pair = Pair {
                     chips: [first, second],
                     delays: HashMap::new(),

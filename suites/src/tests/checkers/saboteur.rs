@@ -116,6 +116,11 @@ impl Simulator for Saboteur {
         &mut self.wires.values[port]
     }
 
+    /// A sabotage sees only whole cycles.
+    fn settle(&mut self, _: bool) -> Result<(), SimError> {
+        Ok(())
+    }
+
     fn step(&mut self, reset: bool) -> Result<(), SimError> {
         self.wires.reset = reset;
         let mut tampered = self.wires.clone();

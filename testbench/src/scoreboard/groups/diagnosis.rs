@@ -8,8 +8,8 @@ use crate::Failure;
 use crate::FailureKind::{Altered, Duplicated, Misrouted, Reordered, WrongStamp};
 use crate::failure::Place;
 use crate::pins::{has_bit, set_bits};
-use crate::scoreboard::Seen;
 use crate::scoreboard::packets::first_difference;
+use crate::scoreboard::{Overdue, Seen};
 use crate::stream::Stream;
 
 impl Groups {
@@ -47,24 +47,25 @@ impl Groups {
             }
             (None, _) => return None,
         };
-        Some(Failure::new(
-            kind,
-            cycle,
-            Place::Output(output),
-            expected,
-            format!("{actual}{remark}"),
-        ))
+        let (place, actual) = (Place::Output(output), format!("{actual}{remark}"));
+        Some(Failure::new(kind, cycle, place, expected, actual).about(&original.or(owed)?.asked))
     }
 
     /// For each port, what its oldest request is owed next, and where.
-    pub fn overdue(&self) -> impl Iterator<Item = (Stream, String)> {
+    pub fn overdue(&self) -> impl Iterator<Item = Overdue> {
         self.homes.iter().filter_map(|home| {
             let request @ Request { asked, .. } = home.requests.front()?;
             let ports =
                 if request.may_be_complete() { request.must_owe() } else { request.may_owe() };
             Some(match set_bits(ports).next() {
-                Some(port) => (Stream::request(port), format!("a copy of {asked}")),
-                None => (Stream::response(asked.input.port), format!("the response to {asked}")),
+                Some(port) => {
+                    Overdue::new(Stream::request(port), format!("a copy of {asked}"), asked)
+                }
+                None => Overdue::new(
+                    Stream::response(asked.input.port),
+                    format!("the response to {asked}"),
+                    asked,
+                ),
             })
         })
     }

@@ -191,7 +191,9 @@ impl Home {
         let (request, stamp) = (&self.requests[index], Stamp::of(seen.header));
         let fail = |kind, expected: String| {
             let actual = format!("{}, offered from cycle {}", seen.to_packet(), seen.offered);
-            Err(Failure::new(kind, cycle, Place::Output(output), expected, actual).into())
+            Err(Failure::new(kind, cycle, Place::Output(output), expected, actual)
+                .about(&request.asked)
+                .into())
         };
         if seen.offered <= request.asked.entered {
             return fail(Premature, format!("a copy of {}", request.asked));
@@ -258,9 +260,9 @@ impl Home {
         if ahead > 0 {
             let expected = format!("the response to {}", oldest.asked);
             let actual = format!("{}, which is for a later request", seen.to_packet());
-            return Err(
-                Failure::new(Reordered, cycle, Place::Output(output), expected, actual).into()
-            );
+            return Err(Failure::new(Reordered, cycle, Place::Output(output), expected, actual)
+                .about(&oldest.asked)
+                .into());
         }
 
         let deadline = self.deadline(oldest);

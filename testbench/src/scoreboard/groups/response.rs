@@ -118,6 +118,7 @@ impl Request {
             let place = Place::Output(Stream::response(service.home()));
             let expected = format!("{expected}, for {}", self.asked);
             Failure::new(kind, cycle, place, expected, format!("{packet}{remark}"))
+                .about(&self.asked)
         };
         let offered = format!(", offered from cycle {}", seen.offered);
         match service.response() {

@@ -55,7 +55,9 @@ impl Stamps {
         if let Some(rule) = self.broken_rule(stamp, request) {
             let expected = format!("{rule} after {previous}, in the copies of {}", request.asked);
             let place = Place::Input(request.asked.input);
-            return Err(Failure::new(WrongStamp, cycle, place, expected, stamp).into());
+            return Err(Failure::new(WrongStamp, cycle, place, expected, stamp)
+                .about(&request.asked)
+                .into());
         }
         self.era_ended.take_if(|_| stamp.era() != previous.era());
         let timeout = request.response.filter(|_| timed_out == Some(true));

@@ -91,7 +91,9 @@ impl Request {
             Some(Defiance { member, .. }) => {
                 let expected = format!("no copy of {}: member {member} is suspect", self.asked);
                 let place = Place::Input(self.asked.input);
-                Err(Failure::new(WrongTimeout, cycle, place, expected, "a copy").into())
+                Err(Failure::new(WrongTimeout, cycle, place, expected, "a copy")
+                    .about(&self.asked)
+                    .into())
             }
             None => Ok(()),
         }

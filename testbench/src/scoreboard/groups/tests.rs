@@ -59,8 +59,14 @@ impl Script {
     }
 
     fn leave(&mut self, output: Stream, header: Header) -> Checked {
-        let seen =
-            Seen { header, body: &[], poisoned: false, offered: self.cycle, taken: self.cycle };
+        let seen = Seen {
+            header,
+            translated: None,
+            body: &[],
+            poisoned: false,
+            offered: self.cycle,
+            taken: self.cycle,
+        };
         self.board.leave(output, &seen, self.cycle).map(|_| self.wait(1))
     }
 
