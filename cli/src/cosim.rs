@@ -10,7 +10,7 @@ use flitforge_verification::equiv;
 
 use crate::output::{Outcome, Output, command_line};
 use crate::records::Records;
-use crate::simulation::{Simulation, progress_display};
+use crate::simulation::{Extent, Simulation, progress_display};
 use crate::suite::Suite;
 
 #[derive(clap::Args)]
@@ -28,6 +28,8 @@ pub struct Arguments {
     /// Report functional coverage, and under Verilator line and toggle coverage
     #[arg(long)]
     coverage: bool,
+    #[command(flatten)]
+    extent: Extent,
     #[command(flatten)]
     records: Records,
     #[command(flatten)]
@@ -57,7 +59,8 @@ pub fn run(arguments: &Arguments, suite: &Suite, output: Output) -> Outcome {
     let config = design.finish()?;
     arguments.records.ask(&mut options.setup);
     options.filter.clone_from(&arguments.test);
-    options.setup.coverage = arguments.coverage;
+    (options.setup.coverage, options.setup.effort) =
+        (arguments.coverage, arguments.extent.effort());
     options.setup.program.clone_from(&suite.program);
     options.packets = arguments.packets;
 

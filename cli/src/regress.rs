@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressFinish};
 use serde_json::json;
 
 use crate::output::{Outcome, Output, Status, command_line, reserve_stdout};
-use crate::simulation::Simulation;
+use crate::simulation::{Extent, Simulation};
 use crate::suite::Suite;
 use crate::time_limit::seconds;
 
@@ -32,6 +32,8 @@ Examples:
 pub struct Arguments {
     #[command(flatten)]
     campaign: Campaign,
+    #[command(flatten)]
+    extent: Extent,
     /// Run nothing, but merge the shards in or below these folders
     #[arg(long, value_name = "DIR", num_args = 1.., conflicts_with_all = RUN_ONLY)]
     merge: Vec<PathBuf>,
@@ -44,9 +46,9 @@ pub struct Arguments {
 
 /// A merge takes all of these from the shards, and must not seem to check them.
 #[rustfmt::skip]
-const RUN_ONLY: [&str; 15] = [
+const RUN_ONLY: [&str; 16] = [
     "Campaign", "sim", "verilog", "fec", "seed", "time_limit", "cable_delay", "bit_error_rate",
-    "burst_rate", "loss_rate", "preset", "config", "ports", "set", "added_latency",
+    "burst_rate", "loss_rate", "preset", "config", "ports", "set", "added_latency", "Extent",
 ];
 
 #[derive(clap::Args)]
@@ -81,7 +83,7 @@ struct Campaign {
 }
 
 pub fn run(
-    Arguments { campaign, merge, junit, simulation }: &Arguments,
+    Arguments { campaign, extent, merge, junit, simulation }: &Arguments,
     suite: &Suite,
     output: Output,
 ) -> Outcome {
@@ -102,7 +104,7 @@ pub fn run(
         let design;
         (design, options.setup) = simulation.prepare_without_timer(output)?;
         options.setup.program.clone_from(&suite.program);
-        options.setup.coverage = campaign.coverage;
+        (options.setup.coverage, options.setup.effort) = (campaign.coverage, extent.effort());
         let config = design.finish()?;
         if campaign.slurm.is_some() {
             let script =

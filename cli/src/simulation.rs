@@ -8,7 +8,9 @@ use flitforge_files::Writer;
 use flitforge_hdl::folder;
 use flitforge_spec::Config;
 use flitforge_spec::config::Draft;
-use flitforge_testbench::run::{Engine, MOST_ADDED_LATENCY, Progress, Setup, SimulatorKind};
+use flitforge_testbench::run::{
+    Effort, Engine, MOST_ADDED_LATENCY, Progress, Setup, SimulatorKind,
+};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
@@ -98,6 +100,27 @@ impl Simulation {
     pub fn explain_choice(&self, simulator: SimulatorKind, output: Output) {
         if self.sim.is_none() {
             explain_fallback(simulator, output);
+        }
+    }
+}
+
+/// How much of the chip a list of tests tries.
+#[derive(clap::Args)]
+pub struct Extent {
+    /// Try each feature on one port only, and leave out the long tests
+    #[arg(long, conflicts_with = "every_port")]
+    quick: bool,
+    /// Try each feature on every port. By default a chip with more than 8 has it tried on 4
+    #[arg(long)]
+    every_port: bool,
+}
+
+impl Extent {
+    pub fn effort(&self) -> Effort {
+        match self {
+            Self { quick: true, .. } => Effort::Quick,
+            Self { every_port: true, .. } => Effort::EveryPort,
+            _ => Effort::Usual,
         }
     }
 }

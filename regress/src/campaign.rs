@@ -9,7 +9,7 @@ use flitforge_files::OutputFolder;
 use flitforge_spec::{Config, REVISION};
 use flitforge_suites::chip::TESTS;
 use flitforge_testbench::coverage::Bins;
-use flitforge_testbench::run::{Engine, Setup, SimulatorKind};
+use flitforge_testbench::run::{Effort, Engine, Setup, SimulatorKind};
 use flitforge_testbench::{Cable, Test, cosim};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -46,8 +46,10 @@ pub(crate) struct Request {
     pub packets: Option<u64>,
     pub shards: u64,
     pub cable: Cable,
-    #[serde(default, skip_serializing_if = "is_zero")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub added_latency: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub effort: Effort,
     pub coverage: bool,
     pub spelling: Spelling,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -63,8 +65,8 @@ pub(crate) struct Suite {
 }
 
 /// Left out, a new field keeps the names of the regressions that lack it.
-fn is_zero(number: &u64) -> bool {
-    *number == 0
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 fn sized(tests: &[Test]) -> Vec<String> {
@@ -84,7 +86,12 @@ pub(crate) struct Spelling {
 impl Request {
     pub fn new(config: &Config, options: &Options) -> Result<Self, Error> {
         let Options { setup, seeds, packets, filter, shard, .. } = options;
-        let tests = cosim::select(config, options.tests, filter.as_deref().unwrap_or_default())?;
+        let tests = cosim::select(
+            config,
+            options.tests,
+            filter.as_deref().unwrap_or_default(),
+            setup.effort,
+        )?;
         let request = Self {
             config: config.clone(),
             tests: tests.into_iter().map(|test| test.name().into()).collect(),
@@ -94,6 +101,7 @@ impl Request {
             shards: shard.count(),
             cable: setup.cable,
             added_latency: setup.added_latency,
+            effort: setup.effort,
             coverage: setup.coverage,
             spelling: Spelling {
                 engine: setup.engine.clone(),
@@ -146,7 +154,7 @@ impl Request {
     pub fn setup(&self) -> Setup {
         let mut setup = Setup::default();
         (setup.cable, setup.coverage) = (self.cable, self.coverage);
-        setup.added_latency = self.added_latency;
+        (setup.added_latency, setup.effort) = (self.added_latency, self.effort);
         let Spelling { engine, design_arguments, program } = self.spelling.clone();
         (setup.engine, setup.design_arguments) = (engine, design_arguments);
         setup.program = program.unwrap_or(setup.program);

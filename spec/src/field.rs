@@ -17,22 +17,26 @@ impl Field {
     }
 
     /// The largest value that the field holds.
+    #[inline]
     pub const fn max(self) -> u64 {
         u64::MAX >> (64 - self.width)
     }
 
     /// The field's bits, in place.
+    #[inline]
     pub const fn mask(self) -> u128 {
         (self.max() as u128) << self.offset
     }
 
     /// The field's value in `word`.
+    #[inline]
     pub const fn get(self, word: u128) -> u64 {
         (word >> self.offset) as u64 & self.max()
     }
 
     /// `word` with the field replaced by the low bits of `value`.
     #[must_use]
+    #[inline]
     pub const fn set(self, word: u128, value: u64) -> u128 {
         word & !self.mask() | ((value & self.max()) as u128) << self.offset
     }

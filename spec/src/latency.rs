@@ -6,7 +6,7 @@
 use crate::Config;
 use crate::config::Feature;
 use crate::link::BLOCK_WORDS;
-use crate::packet::LINE_FLITS;
+use crate::packet::{Class, LINE_FLITS};
 
 /// One row of the table.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +52,18 @@ latencies! {
     TLB_HIT = 1;
     /// the `alu` block: the last operand, to the result
     ALU = 5;
+    /// a lone request that is refused, from its input to its refusal
+    REFUSAL = 5;
+    /// what a copy takes longer than a unicast request, besides a cycle for each member
+    COPY = 8;
+    /// what a group's response takes longer than its last answer would by itself, besides a cycle for each data flit
+    MERGE = 11;
+    /// a miss, besides its reads
+    MISS = 3;
+    /// each read of a miss, if memory replies in the next cycle
+    READ = 4;
+    /// a register access, after its first cycle and once the chip is ready
+    ACCESS <= 4;
     /// between two answers on their way to a home
     ANSWER_GAP <= 6;
     /// to drop or return a packet, besides a cycle for each flit
@@ -83,4 +95,42 @@ pub const LONGEST_CROSSING: u64 = CROSSING + 2 * LINE_FLITS as u64;
 pub fn crossing(config: &Config) -> u64 {
     let without = |feature, cycles| if config.has(feature) { 0 } else { cycles };
     CROSSING - without(Feature::Translation, TRANSLATION) - without(Feature::Links, LINK)
+}
+
+/// The same for the header of any unicast packet, which waits for its last flit in its link and its input.
+pub fn unicast(config: &Config, class: Class, flits: usize) -> u64 {
+    let has = |feature| u64::from(config.has(feature));
+    let waits = (flits as u64 - 1) * (1 + has(Feature::Links));
+    match class {
+        Class::Request => crossing(config) + waits,
+        // On its way to a link, a response has a stage in place of the TLB's.
+        Class::Response => {
+            crossing(config) + waits - has(Feature::Translation) * TRANSLATION + has(Feature::Links)
+        }
+    }
+}
+
+/// From a lone request's header to that of its refusal.
+pub fn refusal(config: &Config) -> u64 {
+    REFUSAL + if config.has(Feature::Links) { LINK + 1 } else { 0 }
+}
+
+/// For a lone request whose walk has so many `reads`, each answered in the next cycle.
+pub fn miss(config: &Config, reads: u64) -> u64 {
+    crossing(config) + MISS + reads * READ
+}
+
+/// From a group request's header to those of its copies.
+pub fn copy(config: &Config, flits: usize, members: usize) -> u64 {
+    unicast(config, Class::Request, flits) + COPY + members as u64
+}
+
+/// From the header of the last member's answer, with `length` flits of data, to that of the response.
+pub fn merge(config: &Config, length: usize) -> u64 {
+    unicast(config, Class::Response, 1 + length) + MERGE + length as u64
+}
+
+/// What it adds if so many `members` are folded only then, because a lower one has answered last.
+pub fn folding(length: usize, members: usize) -> u64 {
+    if length == 0 { 0 } else { ((members as u64 - 1) * ALU.max(length as u64)).saturating_sub(1) }
 }

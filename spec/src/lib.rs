@@ -10,6 +10,7 @@ pub mod latency;
 pub mod link;
 pub mod packet;
 pub mod pages;
+pub mod rate;
 pub mod registers;
 #[doc(hidden)]
 pub mod text;

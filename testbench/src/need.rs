@@ -23,6 +23,8 @@ pub enum Need {
     Translation,
     /// Fault logs, an interrupt and cut-offs.
     Supervision,
+    /// That, or groups.
+    TimeOuts,
     /// AXI4-Stream ports.
     Streams,
     /// Links in their place.
@@ -62,6 +64,9 @@ impl Need {
             }
             Self::Supervision => {
                 (has(Feature::Supervision), "a chip with `tenants`, links, `ecc` or `telemetry`")
+            }
+            Self::TimeOuts => {
+                (has(Feature::Supervision) || has(Feature::Groups), "a chip that has a time-out")
             }
             Self::Streams => (!has(Feature::Links), "a chip with `port_interface = \"stream\"`"),
             Self::Links => (has(Feature::Links), "a chip with `port_interface = \"link\"`"),

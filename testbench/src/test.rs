@@ -6,7 +6,9 @@ use rand::Rng;
 use crate::bench::{Bench, Rig};
 use crate::drivers::Cable;
 use crate::need::Need;
+use crate::pins::set_bits;
 use crate::random::{Random, seeded};
+use crate::run::{Effort, Setup};
 use crate::verdict::{Checked, Stop};
 
 /// A named test. Its stimulus depends only on the seed and its name.
@@ -18,6 +20,8 @@ pub struct Test {
     name: &'static str,
     about: &'static str,
     needs: &'static [Need],
+    is_for_each_port: bool,
+    is_long: bool,
     body: Body,
 }
 
@@ -31,15 +35,28 @@ enum Body {
     Campaign(fn(&Rig, &mut Random, u64) -> Checked),
 }
 
+impl Body {
+    fn run(self, rig: &Rig, random: &mut Random, quota: u64) -> Checked {
+        match self {
+            Self::Fresh(script) => rig.check_fresh(random.random(), |bench| script(bench, random)),
+            Self::Directed(script) => rig.check(random.random(), |bench| script(bench, random)),
+            Self::Sized(script) => {
+                rig.check_fresh(random.random(), |bench| script(bench, random, quota))
+            }
+            Self::Campaign(campaign) => campaign(rig, random, quota),
+        }
+    }
+}
+
 impl Test {
     /// A script for one chip that has no routes yet, and [admits everyone](Bench::admit_everyone).
     pub const fn new(name: &'static str, about: &'static str, script: Script) -> Self {
-        Self { name, about, needs: &[], body: Body::Directed(script) }
+        Self::of(name, about, Body::Directed(script))
     }
 
     /// A script for one chip as a reset leaves it. With isolation, that denies every packet.
     pub const fn fresh(name: &'static str, about: &'static str, script: Script) -> Self {
-        Self { name, about, needs: &[], body: Body::Fresh(script) }
+        Self::of(name, about, Body::Fresh(script))
     }
 
     /// A script for one fresh chip, which goes on until it has checked the given number of packets.
@@ -48,7 +65,7 @@ impl Test {
         about: &'static str,
         script: fn(&mut Bench, &mut Random, u64) -> Checked,
     ) -> Self {
-        Self { name, about, needs: &[], body: Body::Sized(script) }
+        Self::of(name, about, Body::Sized(script))
     }
 
     /// A script that powers up its own chips. It may go by the given number of packets.
@@ -57,7 +74,28 @@ impl Test {
         about: &'static str,
         script: fn(&Rig, &mut Random, u64) -> Checked,
     ) -> Self {
-        Self { name, about, needs: &[], body: Body::Campaign(script) }
+        Self::of(name, about, Body::Campaign(script))
+    }
+
+    const fn of(name: &'static str, about: &'static str, body: Body) -> Self {
+        Self { name, about, needs: &[], is_for_each_port: false, is_long: false, body }
+    }
+
+    /// This test, once for each port that the run [tries](Bench::tried_ports), as its [`focus`](Bench::focus).
+    #[must_use]
+    pub const fn at_each_port(self) -> Self {
+        Self { is_for_each_port: true, ..self }
+    }
+
+    /// This test takes far longer than most. It starts first, and a quick run leaves it out.
+    #[must_use]
+    pub const fn long(self) -> Self {
+        Self { is_long: true, ..self }
+    }
+
+    /// Whether it is [long](Self::long).
+    pub fn is_long(&self) -> bool {
+        self.is_long
     }
 
     /// This test, only for chips that have all of `needs`.
@@ -99,21 +137,18 @@ impl Test {
     /// Runs it, with new stimulus each time, until it has checked `quota` packets.
     pub(crate) fn run(&self, rig: &Rig, seed: u64, quota: Option<u64>) -> Checked {
         let cable = if self.takes_cable() { rig.cable } else { Cable::default() };
-        let (rig, quota) = (&Rig { cable, ..*rig }, quota.unwrap_or(1));
+        let setup = &Setup { seed, ..rig.setup.clone() };
+        let focus = set_bits(Effort::Quick.ports(rig.config.ports(), seed)).next().unwrap_or(0);
+        let (rig, quota) =
+            (&Rig { cable, setup, focus, is_long: self.is_long, ..*rig }, quota.unwrap_or(1));
         let random = &mut seeded(seed, self.name);
         while rig.meter.packets() < quota {
             let before = rig.meter.packets();
-            match self.body {
-                Body::Fresh(script) => {
-                    rig.check_fresh(random.random(), |bench| script(bench, random))
-                }
-                Body::Directed(script) => rig.check(random.random(), |bench| script(bench, random)),
-                Body::Sized(script) => {
-                    rig.check_fresh(random.random(), |bench| script(bench, random, quota))
-                }
-                Body::Campaign(campaign) => campaign(rig, random, quota),
-            }?;
-            rig.meter.first_stop.check()?;
+            let ports = if self.is_for_each_port { rig.tried_ports() } else { 1 << rig.focus };
+            for focus in set_bits(ports) {
+                self.body.run(&Rig { focus, ..*rig }, random, quota)?;
+                rig.meter.first_stop.check()?;
+            }
             if rig.meter.packets() == before {
                 return Err(Stop::Inconclusive("it checked no packet"));
             }

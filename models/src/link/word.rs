@@ -84,12 +84,12 @@ pub fn sequence(position: u16, topic: Topic) -> Flit {
 /// [`sequence()`] in the place of its header, and is empty after a control word.
 pub fn crc(closed: &[Flit], checkpoint: Flit) -> u32 {
     let (&sequence, body) = closed.split_first().unwrap_or((&0, &[]));
-    let mut digest = CRC_32C.digest();
-    digest.update(&(sequence as u32).to_le_bytes());
-    for flit in body {
-        digest.update(&flit.to_le_bytes());
+    // The library is quick only on 16 bytes at a time, so each flit moves up behind the sequence.
+    let (mut digest, mut carried) = (CRC_32C.digest(), sequence as u32);
+    for flit in body.iter().chain([&checkpoint]) {
+        digest.update(&(flit << u32::BITS | Flit::from(carried)).to_le_bytes());
+        carried = (flit >> CRC.offset) as u32;
     }
-    digest.update(&checkpoint.to_le_bytes()[..CRC.offset / 8]);
     digest.finalize()
 }
 

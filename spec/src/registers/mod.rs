@@ -201,4 +201,17 @@ impl Register {
     pub fn mask(&self) -> u32 {
         self.fields.iter().fold(0, |mask, field| mask | field.mask() as u32)
     }
+
+    /// Whether it counts events: as they happen, or for a snapshot.
+    pub fn is_count(&self) -> bool {
+        let is_traffic =
+            self.access == Access::ReadOnly && self.needs.contains(&Feature::Telemetry);
+        is_traffic || self.is_running_count()
+    }
+
+    /// Whether it counts events as they happen.
+    pub fn is_running_count(&self) -> bool {
+        let of_ports = MALFORMED_REQUESTS.offset..=ECC_FAILURES.offset;
+        *self == REFUSED_ACCESSES || (self.scope == Scope::Port && of_ports.contains(&self.offset))
+    }
 }

@@ -1,5 +1,7 @@
 //! What a full buffer or a stalled output may hold up, and what it may not.
 
+use flitforge_spec::config::Feature;
+use flitforge_spec::latency;
 use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
 use flitforge_spec::registers::Window;
 use flitforge_testbench::FailureKind::Capacity;
@@ -91,7 +93,7 @@ pub fn stalled_output(bench: &mut Bench, random: &mut Random) -> Checked {
     const STALLED: usize = 0;
     const OPEN: usize = 1;
     let ports = bench.ports();
-    let stalled = random.random_range(0..ports);
+    let stalled = bench.focus();
     route(bench, Window::AllPorts, STALLED, stalled)?;
     for port in 0..ports {
         let open = (stalled + random.random_range(1..ports)) % ports;
@@ -135,4 +137,44 @@ pub fn jam(
     inputs.iter().for_each(|input| bench.sinks[input.at(output)].stalled = true);
     bench.fill(&inputs, |input| packets::sized(random, input.class, destination, 1))?;
     Ok(filler)
+}
+
+/// Another input fills an output first, so that none of its room can make up for what the input lacks.
+pub fn exact_room(bench: &mut Bench, random: &mut Random) -> Checked {
+    let (port, addressing) = (bench.focus(), Addressing::program(bench, random)?);
+    let (config, other) = (bench.config, (port + 1) % bench.ports());
+    for class in Class::ALL {
+        let output = Stream { class, port: other };
+        bench.sinks[output].stalled = true;
+        // A link's peer holds one more, and the chip keeps credit for all but one flit of a packet.
+        let at_input = config.input_buffer_flits(class)
+            + config.link_buffer_flits()
+            + usize::from(bench.has_links());
+        let at_output = config.output_buffer_flits() - (MAX_PACKET_FLITS - 1);
+        let beyond = bench.room_beyond_output().saturating_sub(MAX_PACKET_FLITS - 1);
+        let stages = match class {
+            Class::Request => {
+                latency::TRANSLATION as usize * usize::from(config.has(Feature::Translation))
+            }
+            Class::Response => usize::from(bench.has_links()),
+        };
+        for (input, room) in
+            [(output, at_input + at_output + stages + beyond), (output.at(port), at_input)]
+        {
+            let before = bench.sources[input].flits_taken();
+            bench.fill(&[input], |_| packets::sized(random, class, addressing.id(other), 1))?;
+            let taken = bench.sources[input].flits_taken() - before;
+            if taken < room as u64 {
+                let expected = format!("room for {room} lone headers on the way to port {other}");
+                return Err(bench.fail(
+                    Capacity,
+                    Place::Input(input),
+                    expected,
+                    format!("room for {taken}"),
+                ));
+            }
+        }
+        bench.drain()?;
+    }
+    Ok(())
 }

@@ -13,7 +13,7 @@ use super::blocking::jam;
 
 pub fn turns(bench: &mut Bench, random: &mut Random) -> Checked {
     let ports = bench.ports();
-    let output = random.random_range(0..ports);
+    let output = bench.focus();
     route(bench, Window::AllPorts, 0, output)?;
     // Behind a jammed output, all inputs load up before the first turn is given.
     let filler = jam(bench, random, 0, output)?;
@@ -83,7 +83,7 @@ pub fn starvation(bench: &mut Bench, random: &mut Random) -> Checked {
     }
 
     // First a lone victim of each class, which no other disturbs, and then one at every input.
-    let lone = random.random_range(0..ports);
+    let lone = bench.focus();
     for mut waiting in
         [vec![Stream::request(lone), Stream::response(lone)], Vec::from_iter(bench.streams())]
     {

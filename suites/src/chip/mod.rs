@@ -1,14 +1,19 @@
 //! The tests of one chip. Each must hold for every legal configuration that it is for.
 
 mod access;
+mod bits;
 mod blocking;
+mod changes;
 mod ecc;
+mod entries;
 mod fairness;
 mod format;
 mod groups;
 mod handshake;
+mod limits;
 mod links;
 mod list;
+mod near_misses;
 mod power_up;
 mod random_traffic;
 mod refusals;
@@ -16,6 +21,7 @@ mod registers;
 mod reset;
 mod routing;
 mod shrinking;
+mod speed;
 mod tables;
 mod telemetry;
 mod tenants;

@@ -20,6 +20,16 @@ pub fn run_with(
     bench: &mut Bench,
     random: &mut Random,
     packets: u64,
+    step: impl FnMut(&mut Bench, &mut Random, &Addressing) -> Checked,
+) -> Checked {
+    run_while(bench, random, |bench| bench.packets_checked() < packets, step)
+}
+
+/// The same, for as long as it `goes_on`.
+pub fn run_while(
+    bench: &mut Bench,
+    random: &mut Random,
+    goes_on: impl Fn(&Bench) -> bool,
     mut step: impl FnMut(&mut Bench, &mut Random, &Addressing) -> Checked,
 ) -> Checked {
     let tenant = random.random_range(0..bench.config.tenants().max(1)) as u8;
@@ -37,13 +47,13 @@ pub fn run_with(
     let given = Allocation { tenant, ports, addressing, groups, spaces };
     let mut job = Job::new(given, None, Random::from_rng(random));
 
-    while bench.packets_checked() < packets {
+    while goes_on(bench) {
         let phase = random_phase(bench, random);
         bench.randomize_paces(random);
         let longest_walk = [1, 4, 30][random.random_range(0..3)];
         bench.memory.iter_mut().for_each(|memory| memory.randomize_pace(longest_walk));
         for _ in 0..CYCLES_PER_PHASE {
-            if bench.packets_checked() < packets {
+            if goes_on(bench) {
                 job.request(bench, &phase);
             }
             job.respond(bench);

@@ -1,8 +1,10 @@
 //! What a reset leaves.
 
 use flitforge_models::program_hash_seed;
+use flitforge_spec::latency;
 use flitforge_spec::registers::fields::VALID;
 use flitforge_spec::registers::{ALL, HASH_SEED_HIGH, HASH_SEED_LOW, PORT_LIST, Scope, Window};
+use flitforge_testbench::drivers::Access;
 use flitforge_testbench::stimulus::{Addressing, malformed, packets};
 use flitforge_testbench::{Bench, Checked, Random, Stream};
 use rand::Rng;
@@ -73,7 +75,22 @@ pub fn in_mid_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
         addressing = Addressing::program(bench, random)?;
     }
     send_everything(bench, random, &addressing, 32);
-    Ok(())
+    bench.drain()?;
+    in_mid_access(bench, random)
+}
+
+/// In each cycle of a read and of a write. The next access is served as the first after a reset.
+fn in_mid_access(bench: &mut Bench, random: &mut Random) -> Checked {
+    let port = Window::Port(bench.focus() as u8);
+    for address in [HASH_SEED_LOW.address(Window::Chip, 0), PORT_LIST.address(port, 0)] {
+        for cycles in 0..latency::ACCESS {
+            for access in [Access::Read, Access::write(random.random())] {
+                bench.reset_within(address, access, cycles)?;
+                bench.read_at(address)?;
+            }
+        }
+    }
+    bench.await_links()
 }
 
 fn send_everything(bench: &mut Bench, random: &mut Random, addressing: &Addressing, each: usize) {

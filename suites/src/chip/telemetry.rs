@@ -8,12 +8,11 @@ use flitforge_spec::registers::{
 use flitforge_testbench::FailureKind::Register;
 use flitforge_testbench::stimulus::{Addressing, packets};
 use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
-use rand::Rng;
 
 const ROW: u64 = 8;
 
 pub fn snapshots(bench: &mut Bench, random: &mut Random) -> Checked {
-    let port = random.random_range(0..bench.ports());
+    let port = bench.focus();
     let id = Addressing::program(bench, random)?.id(port);
     under_traffic(bench, random, port, id)?;
     let take = SNAPSHOT.address(Window::AllPorts, 0);

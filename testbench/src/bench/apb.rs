@@ -3,19 +3,20 @@
 use std::fmt;
 
 use flitforge_spec::config::Feature;
+use flitforge_spec::latency;
 use flitforge_spec::pages::CATCH_UP_CYCLES;
 use flitforge_spec::registers::fields::{CUT_OFF, LINK_UP, TAKE};
 use flitforge_spec::registers::{
     ADDRESS_BITS, BusError, CHIP_WINDOW, FIRST_PORT_WINDOW, IDENTITY, INTERRUPTING_PORTS,
-    PORT_STATUS, RegisterBus, SNAPSHOT, STALL_TIMEOUT, STATUS, WINDOW, Window,
+    INVALIDATE, PORT_STATUS, RegisterBus, SNAPSHOT, STALL_TIMEOUT, STATUS, WINDOW, WORDS_PER_COUNT,
+    Window,
 };
 use rand::Rng;
 
 use super::Bench;
-use super::waiting::PATIENCE;
-use crate::FailureKind::{Handshake, Hang, Register};
+use crate::FailureKind::{Handshake, Hang, Register, Slow};
 use crate::coverage::Event;
-use crate::drivers::{Access, Answer, Filler};
+use crate::drivers::{Access, Answer, Apb, Filler};
 use crate::failure::Place;
 use crate::logbook::{self, Happening};
 use crate::target::Target;
@@ -54,12 +55,29 @@ impl<'a> Bench<'a> {
         self.checked_access(address, access).map_err(|stop| self.first_stop.keep(stop))
     }
 
+    /// Begins an access, and resets the chip and the requester so many `cycles` into it, or as it ends.
+    pub fn reset_within(&mut self, address: u32, access: Access, cycles: u64) -> Checked {
+        self.apb.begin(&mut *self.simulator, address, access, Filler::default());
+        for _ in 0..cycles {
+            self.step()?;
+            if self.apb.sample(&mut *self.simulator).is_some() {
+                self.apb.release(&mut *self.simulator, Filler::default());
+                break;
+            }
+        }
+        self.reset(1)?;
+        self.apb = Apb::new(self.pins.apb);
+        self.apb.release(&mut *self.simulator, Filler::default());
+        Ok(())
+    }
+
     fn checked_access(&mut self, address: u32, access: Access) -> Checked<Option<u32>> {
         self.deliveries.clear();
         let target = Target::at(self.config, address);
         let mut expected = self.predict(target.as_ref(), access)?;
         let was_ready = self.is_ready();
-        let was_idle = self.is_empty()
+        let was_empty = self.is_empty();
+        let was_idle = was_empty
             && self.scoreboard.is_judging()
             && !self.sinks.iter().any(|(_, sink)| sink.has_remnant());
         let actual = self.transfer(address, access)?;
@@ -83,7 +101,10 @@ impl<'a> Bench<'a> {
             }
             (Some(target), Access::Read) => {
                 self.meter.cover(Event::of_read(target.register, target.index, actual.data));
-                expected.data = self.reconcile(&target, expected.data, actual.data)?
+                if target.register.is_count() && target.index % WORDS_PER_COUNT == 0 {
+                    self.meter.reach(target.register.name, actual.data);
+                }
+                expected.data = self.reconcile(&target, expected.data, actual.data, was_empty)?
             }
             (Some(target), Access::Write { value, .. }) => {
                 self.meter.cover(Event::of_write(target.register, value));
@@ -128,12 +149,22 @@ impl<'a> Bench<'a> {
     }
 
     /// What a read of `target` should give, with all that depends on time.
-    fn reconcile(&mut self, target: &Target, untimed: u32, actual: u32) -> Checked<u32> {
+    fn reconcile(
+        &mut self,
+        target: &Target,
+        untimed: u32,
+        actual: u32,
+        was_empty: bool,
+    ) -> Checked<u32> {
         if !self.scoreboard.is_judging() {
-            return Ok(actual);
+            return Ok(self.read_link_counter(target, actual).unwrap_or(actual));
         }
         let counted =
             self.read_link_counter(target, actual).or_else(|| self.telemetry.read(target, actual));
+        let is_moving = target.register.is_running_count() && !(was_empty && self.is_empty());
+        let counted = counted.or_else(|| {
+            is_moving.then(|| self.scoreboard.moving_count(target, untimed, actual))?
+        });
         let mut due = counted
             .unwrap_or_else(|| self.scoreboard.reconcile(target, untimed, actual, self.cycle));
         if *target.register == PORT_STATUS {
@@ -200,7 +231,14 @@ impl<'a> Bench<'a> {
         self.apb.begin(&mut *self.simulator, address, access, filler);
         self.step_within()?;
         self.apb.sample(&mut *self.simulator);
-        let mut waited = 0;
+        let may_wait =
+            Target::at(self.config, address).is_some_and(|it| *it.register == INVALIDATE);
+        let pause = if may_wait {
+            self.longest_pause() + CATCH_UP_CYCLES as u64 + latency::CROSSING
+        } else {
+            0
+        };
+        let (most, mut waited) = (latency::ACCESS + self.added_latency + pause, 0);
         let answer = loop {
             self.quiet = 0;
             self.step_within()?;
@@ -208,10 +246,11 @@ impl<'a> Bench<'a> {
                 break answer;
             }
             waited += u64::from(self.is_ready());
-            if waited == PATIENCE + CATCH_UP_CYCLES as u64 {
+            if waited == most {
                 let expected = format!("pready in {}", self.describe(address, access));
-                let actual = format!("none in {waited} cycles");
-                return Err(self.fail(Hang, self.place_of(address), expected, actual));
+                let (kind, actual) =
+                    (if may_wait { Hang } else { Slow }, format!("none in {waited} cycles"));
+                return Err(self.fail(kind, self.place_of(address), expected, actual));
             }
         };
         let random = &mut self.random;

@@ -4,6 +4,7 @@ use flitforge_models::link::{Checkpoint, class_of};
 use flitforge_spec::latency;
 use flitforge_spec::link::{BLOCK_WORDS, State, UNLOCKING_BLOCKS};
 use flitforge_spec::packet::{Class, Flit, MAX_PACKET_FLITS};
+use flitforge_spec::registers::{LINK_TIMEOUT, LINK_TRIES};
 use rand::Rng;
 
 use super::Bench;
@@ -68,7 +69,12 @@ impl Bench<'_> {
     /// The longest that a link may work, or fail and come up again, with no packet getting through.
     fn link_patience(&self) -> u64 {
         let settings = self.cable.link_settings(self.config);
-        u64::from(settings.timeout) * u64::from(settings.tries + 8) + LONGEST_SEARCH
+        let longest = |register| {
+            (0..self.ports()).filter_map(|port| self.scoreboard.setting(port, register)).max()
+        };
+        let timeout = settings.timeout.max(longest(&LINK_TIMEOUT).unwrap_or(0));
+        let tries = settings.tries.max(longest(&LINK_TRIES).unwrap_or(0));
+        u64::from(timeout) * u64::from(tries + 8) + LONGEST_SEARCH
     }
 
     /// Enough noise keeps the best link down.
@@ -139,7 +145,9 @@ impl Bench<'_> {
             if self.cycle <= line.last_starved + latency::CREDIT {
                 self.telemetry.allow(port, Count::Stalls);
             }
-            let has_packets = || Class::ALL.into_iter().any(|class| line.peer.backlog(class) > 0);
+            let backlog =
+                |class| line.peer.backlog(class) + self.sources[Stream { class, port }].backlog();
+            let has_packets = || Class::ALL.into_iter().any(|class| backlog(class) > 0);
             if line.is_at_work() || (!line.is_up() && has_packets() && may_come_up) {
                 at_work = Some(port);
             }
@@ -148,7 +156,10 @@ impl Bench<'_> {
             self.links_moved = self.cycle;
         }
         match at_work.filter(|_| self.scoreboard.is_judging()) {
-            Some(port) if self.cycle - self.links_moved > self.link_patience() => {
+            Some(port)
+                if self.cycle - self.links_moved > LONGEST_SEARCH
+                    && self.cycle - self.links_moved > self.link_patience() =>
+            {
                 let actual = format!("none for {} cycles", self.link_patience());
                 return Err(self.blame_link(
                     port,

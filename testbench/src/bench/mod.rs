@@ -30,7 +30,7 @@ use flitforge_models::{Packet, Switch, link};
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 use flitforge_spec::packet::Class;
-use flitforge_spec::registers::{self, Access as Permission, Scope, Window};
+use flitforge_spec::registers::{self, Access as Permission, Register, Scope, Window};
 
 use self::connections::Connections;
 use self::paths::Shaker;
@@ -79,6 +79,8 @@ pub struct Bench<'a> {
     /// How many chips its test had powered up before it, and the seed of its contents.
     number: u64,
     power_up: u64,
+    focus: usize,
+    tried_ports: u128,
     added_latency: u64,
     shaker: Shaker,
     logbook: Logbook<'a>,
@@ -107,6 +109,8 @@ pub struct Bench<'a> {
     cycle: u64,
     /// The latest edge of a reset, until `ready` rises.
     clearing_since: Option<u64>,
+    /// The latest edge of a reset.
+    reset_at: u64,
     /// Cycles since a flit last moved, or may have moved unseen, or an access ended.
     quiet: u64,
     /// How much longer than usual this quiet may last, since the chip may be swallowing packets.
@@ -129,6 +133,33 @@ impl<'a> Bench<'a> {
     /// The number of the latest rising edge, from 0 at the first reset.
     pub fn cycle(&self) -> u64 {
         self.cycle
+    }
+
+    /// The port that the test is about: each in turn if it runs [at each](crate::Test::at_each_port), and
+    /// else one that the seed picks.
+    pub fn focus(&self) -> usize {
+        self.focus
+    }
+
+    /// The ports on which the run tries every feature: all, unless it is quick or the chip is large.
+    pub fn tried_ports(&self) -> impl Iterator<Item = usize> + use<> {
+        pins::set_bits(self.tried_ports)
+    }
+
+    /// Of a test that runs at each port: whether this is the first time.
+    pub fn is_first_round(&self) -> bool {
+        self.tried_ports().next() == Some(self.focus)
+    }
+
+    /// Deals `cases` out to the rounds of such a test, and gives those of this one.
+    pub fn share_of<I: IntoIterator>(&self, cases: I) -> impl Iterator<Item = I::Item> + use<I> {
+        let earlier = self.tried_ports().take_while(|&port| port < self.focus).count();
+        cases.into_iter().skip(earlier).step_by(self.tried_ports().count())
+    }
+
+    /// For the report of what the run could not reach: a limit of `value` in `register` has run out.
+    pub fn note_expiry(&self, register: Register, value: u32) {
+        self.meter.reach(register.name, value);
     }
 
     /// The cycles by which the user says that the chip is slower than its data sheet.
@@ -188,7 +219,7 @@ impl<'a> Bench<'a> {
     }
 
     /// Until a reset, the scoreboard judges nothing: every packet that leaves is a delivery, and every
-    /// register may read anything. That is for errors whose effect only the test knows.
+    /// register but a link's counters may read anything. That is for errors whose effect only the test knows.
     pub fn stop_judging(&mut self) {
         self.scoreboard.stop_judging();
     }

@@ -10,6 +10,8 @@ use crate::sim::{SimError, Simulator};
 /// Moves the inputs of one chip. It has its own generator, so it changes no stimulus.
 pub(super) struct Shaker {
     random: Random,
+    /// It shakes in one cycle of so many.
+    rarity: u32,
     inputs: Vec<Pin>,
     outputs: Vec<Pin>,
     /// By pin: an input's own value, and what an output has shown for the wrong ones.
@@ -26,12 +28,13 @@ pub(super) struct Path {
 }
 
 impl Shaker {
-    pub fn new(ports: &[Port], seed: u64) -> Self {
+    pub fn new(ports: &[Port], seed: u64, rarity: u32) -> Self {
         let pins =
             |direction| (0..ports.len()).filter(move |&pin| ports[pin].direction == direction);
         let saved = Vec::from_iter(ports.iter().map(|port| vec![0; port.width.div_ceil(32)]));
         Self {
             random: Random::seed_from_u64(seed),
+            rarity,
             inputs: pins(PortDirection::Input).collect(),
             outputs: pins(PortDirection::Output).collect(),
             flips: saved.clone(),
@@ -45,6 +48,9 @@ impl Shaker {
         chip: &mut dyn Simulator,
         reset: bool,
     ) -> Result<Option<Path>, SimError> {
+        if !self.random.random_ratio(1, self.rarity) {
+            return Ok(None);
+        }
         // With all bits flipped, any gate shows that has one input in it; random ones are for the rest.
         let flips_all: bool = self.random.random();
         for &pin in &self.inputs {

@@ -25,7 +25,7 @@ impl Bench<'_> {
         for edge in 0..edges {
             self.cycle += 1;
             self.clock(true).map_err(|stop| self.first_stop.keep(stop))?;
-            self.clearing_since = Some(self.cycle);
+            (self.clearing_since, self.reset_at) = (Some(self.cycle), self.cycle);
             if edge > 0 {
                 self.check_readiness()?;
             }
@@ -42,6 +42,11 @@ impl Bench<'_> {
         self.endpoints.clear();
         self.plug_in_links();
         Ok(())
+    }
+
+    /// Runs until the TLBs have emptied themselves after the latest reset. `ready` does not wait for that.
+    pub fn await_tlbs(&mut self) -> Checked {
+        self.hold_up((self.reset_at + self.longest_pause() + 2).saturating_sub(self.cycle))
     }
 
     /// Whether `ready` has risen since the latest reset.

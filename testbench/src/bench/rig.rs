@@ -23,6 +23,9 @@ use crate::translation::PageMemory;
 use crate::verdict::{Checked, FirstStop, Stop};
 use crate::{Cable, Error};
 
+/// In a long test, whose cycles are much alike, the inputs move between edges only once in so many.
+const CYCLES_PER_SHAKE: u32 = 16;
+
 /// What it takes to power up chips for one test.
 #[derive(Clone, Copy)]
 pub struct Rig<'a> {
@@ -34,6 +37,10 @@ pub struct Rig<'a> {
     pub cable: Cable,
     /// Changes what they hold at power-up, and none of their stimulus.
     pub power_up: u64,
+    /// Whether their test is [long](crate::Test::long).
+    pub is_long: bool,
+    /// Their [`focus`](Bench::focus).
+    pub focus: usize,
     /// The run's options. Its cable is the one that the user has asked for.
     pub setup: &'a Setup,
     /// What counts their work.
@@ -45,7 +52,21 @@ impl<'a> Rig<'a> {
     pub fn new(build: &'a Build, meter: &'a Meter<'a>) -> Checked<Self> {
         let launcher = build.launcher().ok_or(Stop::TIME_UP)?;
         let Build { config, setup, .. } = build;
-        Ok(Self { config, launcher, cable: setup.cable, power_up: 0, setup, meter })
+        Ok(Self {
+            config,
+            launcher,
+            cable: setup.cable,
+            power_up: 0,
+            is_long: false,
+            focus: 0,
+            setup,
+            meter,
+        })
+    }
+
+    /// The set of the ports on which the run tries every feature.
+    pub fn tried_ports(&self) -> u128 {
+        self.setup.effort.ports(self.config.ports(), self.setup.seed)
     }
 
     /// As [`check_fresh`](Self::check_fresh), on a chip that [admits everyone](Bench::admit_everyone).
@@ -114,8 +135,14 @@ impl<'a> Bench<'a> {
             links_moved: 0,
             number: rig.meter.count_chip(),
             power_up,
+            focus: rig.focus,
+            tried_ports: rig.tried_ports(),
             added_latency: rig.setup.added_latency,
-            shaker: Shaker::new(simulator.ports(), seed),
+            shaker: Shaker::new(
+                simulator.ports(),
+                seed,
+                if rig.is_long { CYCLES_PER_SHAKE } else { 1 },
+            ),
             logbook: Logbook::new(config, log),
             tape: tape.transpose().map_err(Error::from)?,
             deliveries: Vec::new(),
@@ -136,6 +163,7 @@ impl<'a> Bench<'a> {
             random,
             cycle: 0,
             clearing_since: Some(0),
+            reset_at: 0,
             quiet: 0,
             fruitless_reads: (0, 0),
         })

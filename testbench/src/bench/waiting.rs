@@ -4,6 +4,8 @@ use flitforge_models::Packet;
 use flitforge_models::link::Peer;
 use flitforge_spec::packet::{Class, Header, MAX_PACKET_FLITS};
 
+use flitforge_spec::pages::PageSize;
+
 use super::Bench;
 use crate::FailureKind::{Capacity, Hang, Lost};
 use crate::allowance;
@@ -78,6 +80,11 @@ impl Bench<'_> {
 
     fn is_at_rest(&self) -> bool {
         self.quiet >= SETTLED && self.is_ready() && self.is_empty()
+    }
+
+    /// The most cycles for which an invalidation, or a reset, keeps a TLB from its lookups.
+    pub fn longest_pause(&self) -> u64 {
+        PageSize::ALL.iter().map(|&size| self.config.tlb_sets(size) as u64).max().unwrap_or(0)
     }
 
     /// Sends on `inputs`, toward stalled outputs, until the chip takes no more.
@@ -163,7 +170,7 @@ impl Bench<'_> {
         } else if self.may_write_off() && self.scoreboard.write_off(None, self.cycle)? {
             self.quiet = 0;
         }
-        match self.quiet < PATIENCE + self.hidden_cycles {
+        match self.quiet < PATIENCE + self.hidden_cycles + self.longest_pause() {
             true => Ok(()),
             false => Err(self.explain_standstill()),
         }

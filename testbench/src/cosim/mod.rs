@@ -3,11 +3,13 @@
 mod edits;
 mod junit;
 mod panics;
+mod reach;
 mod report;
 mod runner;
 mod selection;
 mod workers;
 
+use std::collections::BTreeSet;
 use std::thread;
 use std::time::Instant;
 
@@ -21,7 +23,7 @@ pub use self::selection::select;
 use crate::Error;
 use crate::bench::Rig;
 use crate::coverage::{Bins, Events};
-use crate::run::{Build, Ending, Goal, Meter, Progress, Setup};
+use crate::run::{Build, Ending, Goal, Meter, Progress, Reached, Setup};
 use crate::test::Test;
 
 /// What to run.
@@ -46,7 +48,8 @@ pub fn run(
     progress: &dyn Fn(&Progress),
 ) -> Result<Report, Error> {
     let setup = &options.setup;
-    let selected = select(config, tests, options.filter.as_deref().unwrap_or_default())?;
+    let selected =
+        select(config, tests, options.filter.as_deref().unwrap_or_default(), setup.effort)?;
     if options.packets == Some(0) {
         return Err(Error::bad_option("packets", 0, "at least 1"));
     }
@@ -71,15 +74,31 @@ pub fn run(
         let exhibit = meter.take_exhibit().filter(|_| is_last || ending.failure.is_some());
         let replays = if test.takes_cable() { meter.replays() } else { 0 };
         let report = TestReport::new(test.name(), ending, &meter, started.elapsed());
-        Ok((report, replays, meter.take_events(), exhibit))
+        Ok((report, replays, meter.take_events(), meter.take_reached(), exhibit))
     })?;
     let code = build.launcher().and_then(|launcher| launcher.code_points());
-    let (reports, replays, events, mut exhibits): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
-        results.into_iter().collect();
+    let (reports, replays, events, all_reached, mut exhibits): (
+        Vec<_>,
+        Vec<_>,
+        Vec<_>,
+        Vec<_>,
+        Vec<_>,
+    ) = results.into_iter().collect();
     let shown = reports.iter().position(|test| test.failure.is_some()).unwrap_or(reports.len() - 1);
     let TestReport { name, failure, .. } = &reports[shown];
     let notes = build.keep_records(name, exhibits[shown].take(), failure.as_ref(), progress)?;
     let (replays, events) = (replays.iter().sum(), Events::from_iter(events.into_iter().flatten()));
+    // In ascending order, so that the highest value of each register stays.
+    let reached = Reached::from_iter(BTreeSet::from_iter(all_reached.into_iter().flatten()));
+    let left_out =
+        tests.iter().filter(|test| test.unmet_need(config).is_none()).count() - selected.len();
+    let unreached = reach::unreached(config, setup, left_out, &reached);
     let coverage = setup.coverage.then(|| Bins::of_run(config, &events, code.as_ref()));
-    Ok(Report { coverage, notes, ..Report::new(simulator, setup.seed, replays, reports) })
+    Ok(Report {
+        coverage,
+        reached,
+        unreached,
+        notes,
+        ..Report::new(simulator, setup.seed, replays, reports)
+    })
 }

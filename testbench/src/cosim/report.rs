@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::edits::Edits;
 use crate::coverage::Coverage;
-use crate::run::{Ending, Meter, SimulatorKind};
+use crate::run::{Ending, Meter, Reached, SimulatorKind};
 use crate::{Failure, Verdict};
 
 /// The result of a run. It serialises to the JSON of `cosim`, and its `Display` is for people.
@@ -31,6 +31,10 @@ pub struct Report {
     pub seed: u64,
     /// Each selected test.
     pub tests: Vec<TestReport>,
+    /// How far each counter has counted, and the longest of each limit that has run out.
+    pub reached: Reached,
+    /// What a pass does not speak for, a line each.
+    pub unreached: Vec<String>,
     /// If it was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub coverage: Option<Coverage>,
@@ -89,6 +93,8 @@ impl Report {
             simulator,
             seed,
             tests,
+            reached: Reached::new(),
+            unreached: Vec::new(),
             coverage: None,
             edits: None,
             notes: Vec::new(),
@@ -108,6 +114,9 @@ impl fmt::Display for Report {
             }
         }
         self.coverage.iter().try_for_each(|coverage| write!(f, "\n{coverage}"))?;
+        if self.passed && !self.unreached.is_empty() {
+            writeln!(f, "\nNot reached:\n  {}", self.unreached.join("\n  "))?;
+        }
         self.edits.iter().try_for_each(|edits| write!(f, "\n{edits}"))?;
         if !self.notes.is_empty() {
             writeln!(f, "\n{}", self.notes.join("\n"))?;

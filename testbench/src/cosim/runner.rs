@@ -23,15 +23,23 @@ pub(super) fn default_packets(config: &Config) -> u64 {
 pub fn run_test(
     config: &Config,
     test: &Test,
-    seed: u64,
+    setup: &Setup,
     launcher: &dyn Launch,
     deadline: Option<Instant>,
 ) -> Result<TestReport, Error> {
     let (meter, started) =
         (&Meter::new(test.name(), Goal::Unknown, deadline, &|_| {}), Instant::now());
-    let setup = &Setup::default();
-    let rig = Rig { config, launcher, cable: setup.cable, power_up: 0, setup, meter };
-    let stop = test.run(&rig, seed, test.quota(default_packets(config), false)).err();
+    let rig = Rig {
+        config,
+        launcher,
+        cable: setup.cable,
+        power_up: 0,
+        is_long: false,
+        focus: 0,
+        setup,
+        meter,
+    };
+    let stop = test.run(&rig, setup.seed, test.quota(default_packets(config), false)).err();
     Ok(TestReport::new(test.name(), Ending::of(stop, String::new())?, meter, started.elapsed()))
 }
 

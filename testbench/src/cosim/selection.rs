@@ -3,6 +3,7 @@
 use flitforge_spec::Config;
 
 use crate::Error;
+use crate::run::Effort;
 use crate::test::Test;
 
 /// Those of `tests` for this chip whose names contain `filter`, and at least one.
@@ -12,12 +13,16 @@ pub fn select<'a>(
     config: &Config,
     tests: &'a [Test],
     filter: &str,
+    effort: Effort,
 ) -> Result<Vec<&'a Test>, Error> {
     check_names(tests)?;
     let is_whole = tests.iter().any(|test| test.name() == filter);
     let matches = |name: &str| if is_whole { name == filter } else { name.contains(filter) };
     let named = || tests.iter().filter(|test| matches(test.name()));
-    let selected = Vec::from_iter(named().filter(|test| test.unmet_need(config).is_none()));
+    let mut selected = Vec::from_iter(named().filter(|test| test.unmet_need(config).is_none()));
+    if effort == Effort::Quick && selected.iter().any(|test| !test.is_long()) {
+        selected.retain(|test| !test.is_long());
+    }
     if !selected.is_empty() {
         return Ok(selected);
     }

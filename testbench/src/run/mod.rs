@@ -4,6 +4,7 @@
 //! run has a [`Meter`], and comes to an [`Ending`].
 
 mod build;
+mod effort;
 mod ending;
 mod engine;
 mod exhibit;
@@ -15,10 +16,11 @@ mod revision;
 mod setup;
 
 pub use self::build::Build;
+pub use self::effort::Effort;
 pub use self::ending::Ending;
 pub use self::engine::{Engine, SimulatorKind};
 pub use self::exhibit::Exhibit;
 pub use self::launch::{Interposer, Launch};
-pub use self::progress::{Goal, Meter, Progress};
+pub use self::progress::{Goal, Meter, Progress, Reached};
 pub use self::revision::design_arguments;
 pub use self::setup::{MOST_ADDED_LATENCY, Setup};

@@ -1,6 +1,7 @@
 //! Counts the work done, tells the caller, and enforces the time limit.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::exhibit::Exhibit;
@@ -38,6 +39,9 @@ pub enum Goal {
     Cycles(u64),
 }
 
+/// By a register's name: the highest count that was read from it, or the longest limit in it that ran out.
+pub type Reached = BTreeMap<&'static str, u32>;
+
 /// The counts of one stage, over all the chips that it powers up.
 pub struct Meter<'a> {
     stage: &'a str,
@@ -48,6 +52,7 @@ pub struct Meter<'a> {
     cycles: Cell<u64>,
     replays: Cell<u64>,
     events: RefCell<Events>,
+    reached: RefCell<Reached>,
     chips: Cell<u64>,
     exhibit: RefCell<Option<Exhibit>>,
     /// Of any of its chips.
@@ -64,7 +69,8 @@ impl<'a> Meter<'a> {
         deadline: Option<Instant>,
         report: &'a dyn Fn(&Progress),
     ) -> Self {
-        let (packets, cycles, replays, events, chips, exhibit, first_stop) = Default::default();
+        let (packets, cycles, replays, events, reached, chips, exhibit, first_stop) =
+            Default::default();
         Self {
             stage,
             goal,
@@ -74,6 +80,7 @@ impl<'a> Meter<'a> {
             cycles,
             replays,
             events,
+            reached,
             chips,
             exhibit,
             first_stop,
@@ -98,6 +105,16 @@ impl<'a> Meter<'a> {
     /// The records of the chip that is to be shown.
     pub fn take_exhibit(&self) -> Option<Exhibit> {
         self.exhibit.take()
+    }
+
+    pub(crate) fn reach(&self, register: &'static str, value: u32) {
+        let mut reached = self.reached.borrow_mut();
+        let most = reached.entry(register).or_default();
+        *most = value.max(*most);
+    }
+
+    pub(crate) fn take_reached(&self) -> Reached {
+        self.reached.take()
     }
 
     pub(crate) fn offer(&self, exhibit: Exhibit) {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use flitforge_files::{Draft, Writer};
 
+use super::effort::Effort;
 use super::engine::{Engine, SimulatorKind};
 use super::launch::Interposer;
 use crate::Error;
@@ -26,6 +27,8 @@ pub struct Setup {
     pub time_limit: Option<Duration>,
     /// What is on every link. A test that steers by timing uses the default instead.
     pub cable: Cable,
+    /// How much of the chip is tried.
+    pub effort: Effort,
     /// The cycles that the user has added to the chip's latency on purpose.
     pub added_latency: u64,
     /// A file for the waves of the first test that fails, or else of the last: FST if its name ends in
@@ -56,6 +59,7 @@ impl Default for Setup {
             seed: 1,
             time_limit: None,
             cable: Cable::default(),
+            effort: Effort::Usual,
             added_latency: 0,
             waves: None,
             waves_window: None,
@@ -84,6 +88,7 @@ impl Setup {
     pub fn replay(&self, command: &str, selection: &str, ran_on: SimulatorKind) -> String {
         let words = [&self.program, command, self.design_arguments.trim(), selection];
         let mut line = Vec::from_iter(words.into_iter().filter(|word| !word.is_empty())).join(" ");
+        line += self.effort.argument();
         if self.added_latency > 0 {
             let _ = write!(line, " --added-latency {}", self.added_latency);
         }

@@ -25,6 +25,10 @@ pub(super) struct Books {
     doubts: HashMap<u32, (Register, usize, u32)>,
     open: HashSet<u32>,
     has_logs: bool,
+    /// By address: what a counter last read while it was moving.
+    pub last_counts: HashMap<u32, u32>,
+    /// The most packets of one port that can have come in, and not have been counted.
+    pub most_waiting: usize,
 }
 
 /// One thing that may have become of a returned request.
@@ -49,6 +53,8 @@ impl Books {
             doubts: HashMap::new(),
             open: HashSet::new(),
             has_logs,
+            last_counts: HashMap::new(),
+            most_waiting: config.link_buffer_flits() + config.input_buffer_flits(Class::Response),
         }
     }
 
@@ -60,6 +66,11 @@ impl Books {
             let address = counter.address(Window::Port(port as u8), 0);
             self.doubts.entry(address).or_insert((*counter, port, 0)).2 += 1;
         }
+    }
+
+    /// How much more than the model the counter at `address` may have counted.
+    pub fn doubt(&self, address: u32) -> u32 {
+        self.doubts.get(&address).map_or(0, |doubt| doubt.2)
     }
 
     /// From now on, `counter` may read anything.

@@ -2,9 +2,10 @@
 
 use flitforge_spec::registers::fields::{DRAIN, DRAINING};
 use flitforge_spec::registers::{
-    Access, BusError, CONTROL, ECC_CORRECTIONS, ECC_INJECT, FAULT, FAULT_ADDRESS_HIGH,
-    FAULT_ADDRESS_LOW, FAULT_CAUSES, FIRST_FAULT, INTERRUPT_ENABLE, INTERRUPTING_PORTS,
-    MEMBER_RESET, PORT_STATUS, Register, STATUS, SUSPECTS, Window,
+    Access, BusError, CONTROL, ECC_CORRECTIONS, ECC_FAILURES, ECC_INJECT, FAULT,
+    FAULT_ADDRESS_HIGH, FAULT_ADDRESS_LOW, FAULT_CAUSES, FIRST_FAULT, INTERRUPT_ENABLE,
+    INTERRUPTING_PORTS, MEMBER_RESET, PORT_STATUS, REFUSED_ACCESSES, Register, STATUS,
+    STRAY_ANSWERS, SUSPECTS, TLB_MISSES, Window,
 };
 
 use super::Scoreboard;
@@ -47,6 +48,30 @@ impl Scoreboard {
             STATUS => expected | self.read_draining(u128::MAX, actual),
             _ => expected,
         }
+    }
+
+    /// What a counter should read while packets are on their way: `actual`, if it may. The chip counts some
+    /// events sooner than the model's `counted` has them, and others later, but it never counts back.
+    pub fn moving_count(&mut self, target: &Target, counted: u32, actual: u32) -> Option<u32> {
+        if [REFUSED_ACCESSES, TLB_MISSES, ECC_CORRECTIONS, ECC_FAILURES].contains(target.register) {
+            return None;
+        }
+        let is_of_answers = *target.register == STRAY_ANSWERS;
+        let lag = if is_of_answers {
+            self.ports * self.books.most_waiting
+        } else {
+            self.books.most_waiting
+        };
+        let lead = self.books.doubt(target.address) as usize
+            + self.owed().iter().sum::<usize>()
+            + self.returns.len()
+            + lag;
+        let last = self.books.last_counts.entry(target.address).or_default();
+        *last = actual.clamp(
+            counted.saturating_sub(lag as u32).max(*last),
+            counted.saturating_add(lead as u32).max(*last),
+        );
+        Some(*last)
     }
 
     /// The ports that may raise the interrupt, and those that must.

@@ -67,6 +67,7 @@ pub fn open_group(bench: &mut Bench, group: usize) -> Checked {
 pub fn start_translating(bench: &mut Bench, port: usize) -> Checked<u32> {
     let (tenants, window) = (bench.config.tenants(), Window::Port(port as u8));
     let directory = bench.memory().tables.new_directory(tenants).expect("the memory has room");
+    bench.await_tlbs()?;
     bench.write(window, DIRECTORY, directory)?;
     bench.write(window, TRANSLATION, 1).map(|()| directory)
 }

@@ -15,6 +15,7 @@ use flitforge_hdl::faults::Change;
 use flitforge_rtl::Block;
 use flitforge_spec::Config;
 use flitforge_suites::chip::TESTS;
+use flitforge_testbench::run::Effort;
 use flitforge_testbench::sim::{BuildOptions, SimError, VerilatorModel};
 use flitforge_testbench::{Test, Verdict, cosim};
 use rayon::prelude::*;
@@ -73,7 +74,8 @@ pub fn run(
     progress: impl Fn(&str) + Sync,
 ) -> Result<Report, Error> {
     let deadline = options.time_limit.map_or(Deadline::NEVER, Deadline::after);
-    let tests = cosim::select(config, TESTS, options.filter.as_deref().unwrap_or_default())?;
+    let tests =
+        cosim::select(config, TESTS, options.filter.as_deref().unwrap_or_default(), Effort::Usual)?;
     if options.mutants == 0 || !(0.0..=100.0).contains(&options.least_score) {
         return Err(Error::BadInput(
             "there must be a mutant, and a least score from 0 to 100".into(),

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use flitforge_eda::Deadline;
 use flitforge_spec::Config;
 use flitforge_testbench::cosim::{self, TestReport};
-use flitforge_testbench::run::Launch;
+use flitforge_testbench::run::{Launch, Setup};
 use flitforge_testbench::sim::{Simulator, VerilatorModel};
 use flitforge_testbench::{Test, Verdict};
 
@@ -48,10 +48,12 @@ impl Launch for Chip<'_> {
 impl Trial<'_> {
     pub fn run(&self, mutants: &[usize]) -> Result<TestReport, Error> {
         let end = Instant::now().checked_add(self.deadline.within(self.patience).remaining());
+        let mut setup = Setup::default();
+        setup.seed = self.seed;
         Ok(cosim::run_test(
             self.config,
             self.test,
-            self.seed,
+            &setup,
             &Chip { model: self.model, mutants },
             end,
         )?)

@@ -15,14 +15,14 @@ const FEWEST_CHECK_BITS: usize = 4;
 const PACKET_FLITS: usize = 4;
 
 pub fn exact_counts(bench: &mut Bench, random: &mut Random) -> Checked {
-    let addressing = Addressing::program(bench, random)?;
+    let (addressing, is_first) = (Addressing::program(bench, random)?, bench.is_first_round());
     for memory in Memory::all_in(bench.config) {
         let classes: &[Class] = match memory {
             Memory::Inputs | Memory::Outputs | Memory::Received => &Class::ALL,
             Memory::Refusals => &[Class::Request],
             _ => &[],
         };
-        for &class in classes {
+        for &class in classes.iter().filter(|_| is_first) {
             one_flit_at_every_port(bench, random, &addressing, memory, class)?;
             block_outputs(bench, random, &addressing, class)?;
             one_flit_at_every_port(bench, random, &addressing, memory, class)?;
@@ -36,8 +36,7 @@ pub fn exact_counts(bench: &mut Bench, random: &mut Random) -> Checked {
     bench.write(Window::AllPorts, INTERRUPT_ENABLE, 1 << Cause::Uncorrectable.code())?;
     let config = bench.config;
     for register in tables_in(config) {
-        let port = random.random_range(0..bench.ports());
-        Table { register, port }.try_every_bit(bench, random)?;
+        Table { register, port: bench.focus() }.try_every_bit(bench, random)?;
     }
     bench.reset(1)?;
     bench.await_links()

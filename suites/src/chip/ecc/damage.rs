@@ -13,7 +13,7 @@ use flitforge_spec::packet::{
 use flitforge_spec::pages::{ADDRESS_BITS, FRAME_BYTES, PageSize};
 use flitforge_spec::registers::fields::CUT_OFF;
 use flitforge_spec::registers::{
-    Cause, ECC_FAILURES, GROUP_TIMEOUT, INTERRUPT_ENABLE, Memory, PORT_STATUS, Window,
+    Cause, ECC_FAILURES, GROUP_TIMEOUT, INTERRUPT_ENABLE, LINK_TRIES, Memory, PORT_STATUS, Window,
 };
 use flitforge_testbench::FailureKind::SilentError;
 use flitforge_testbench::pins::set_bits;
@@ -53,11 +53,13 @@ pub fn double_errors(bench: &mut Bench, random: &mut Random) -> Checked {
     for memory in Memory::all_in(bench.config) {
         // The classes have RAMs of their own, with the same names.
         let by_class = [Memory::Inputs, Memory::Queues, Memory::Outputs, Memory::Received];
-        let second = if by_class.contains(&memory) { &[Class::Response] } else { &Class::ALL[..] };
-        for classes in [&Class::ALL[..], second] {
+        let second = by_class.contains(&memory).then_some(&[Class::Response][..]);
+        for classes in [&Class::ALL[..]].into_iter().chain(second) {
             insist(bench, random, Aim { memory, part: ANY_PART, classes })?;
         }
-        for part in (1..=memory.parts_in(bench.config)).filter(|_| memory.parts().len() > 1) {
+        for part in
+            bench.share_of(1..=memory.parts_in(bench.config)).filter(|_| memory.parts().len() > 1)
+        {
             let aim = Aim { memory, part, classes: &Class::ALL };
             if memory == Memory::Queues || OFTEN_UNREAD.contains(&memory.parts()[part - 1]) {
                 hit(bench, random, aim, FEW_TRIALS)?;
@@ -112,7 +114,12 @@ struct Trial {
 impl Trial {
     fn program(bench: &mut Bench, random: &mut Random) -> Checked<Self> {
         let addressing = Addressing::program(bench, random)?;
-        let ports = index::sample(random, bench.ports(), (bench.ports() - 1).min(3)).into_vec();
+        let others =
+            index::sample(random, bench.ports() - 1, (bench.ports() - 2).min(2)).into_iter();
+        let others = others.map(|step| (bench.focus() + 1 + step) % bench.ports());
+        let ports = Vec::from_iter([bench.focus()].into_iter().chain(others));
+        // What a lost header costs must show within a trial.
+        bench.hasten_links(LINK_TRIES.reset.of(bench.config))?;
         let own = ports.iter().map(|port| 1 << port).sum();
         program_tenancy(bench, &addressing, 0, own, 0)?;
         if bench.config.tenants() > 1 {
@@ -159,7 +166,7 @@ impl Trial {
         match memory {
             Memory::Tables => {
                 let target = *self.ports.choose(random).expect("there is one");
-                rewrite_entry(bench, random, port, &self.addressing, target)?;
+                rewrite_entry(bench, random, Window::Port(port as u8), &self.addressing, target)?;
             }
             Memory::Replay => {
                 let (mut losses, mut words) = (Random::from_rng(random), 0..300);

@@ -27,7 +27,7 @@ struct Flow {
 
 /// For a chip that admits everyone. It leaves one port facing an endpoint.
 pub fn each_counts(bench: &mut Bench, random: &mut Random, addressing: &Addressing) -> Checked {
-    let port = random.random_range(0..bench.ports());
+    let port = bench.focus();
     let next = (port + 1) % bench.ports();
     let flow @ Flow { source, target, .. } =
         Flow { port, source: addressing.id(port), target: addressing.id(next) };

@@ -4,6 +4,7 @@ mod counters;
 pub mod counts;
 pub mod damage;
 mod halt;
+pub mod lasting;
 mod lookups;
 mod queues;
 mod refused_groups;
@@ -80,11 +81,11 @@ fn word_bits(memory: Memory) -> [usize; 2] {
     }
 }
 
-/// Writes an entry of `port`'s tables about `target` again, with the value that it has.
+/// Writes an entry about `target` again, with the value that it has at every port.
 fn rewrite_entry(
     bench: &mut Bench,
     random: &mut Random,
-    port: usize,
+    window: Window,
     addressing: &Addressing,
     target: usize,
 ) -> Checked {
@@ -92,6 +93,6 @@ fn rewrite_entry(
     let tables = if bench.config.has(Feature::Isolation) { &tables[..] } else { &tables[..2] };
     let table = tables.choose(random).expect("there are some");
     let index = if *table == PORT_LIST { addressing.entry(target) } else { addressing.id(target) };
-    let address = table.address(Window::Port(port as u8), index);
-    bench.write_at(address, bench.model().peek(address).expect("the chip has it"))
+    let value = bench.model().peek(table.address(Window::Port(0), index)).expect("the chip has it");
+    bench.write_at(table.address(window, index), value)
 }

@@ -27,7 +27,7 @@ pub fn each_class_counts(
     let unicast_parts =
         || (1..).zip(Memory::Queues.parts()).filter(|(_, name)| !name.starts_with("multicast"));
     for class in Class::ALL {
-        let input = Stream { class, port: random.random_range(0..bench.ports()) };
+        let input = Stream { class, port: bench.focus() };
         for (part, &name) in unicast_parts() {
             let before = counts(bench, input.port)?[0];
             for trials in 0.. {

@@ -4,7 +4,6 @@ use flitforge_spec::config::Feature;
 use flitforge_spec::registers::{FAULT_CAUSES, Memory, Window};
 use flitforge_testbench::stimulus::{Addressing, group_packets, open_group, packets};
 use flitforge_testbench::{Bench, Checked, Random, Stream};
-use rand::Rng;
 
 use super::counters::{counts, require};
 use super::{EMPTY_GROUP, Upset, word_bits};
@@ -20,7 +19,7 @@ pub fn are_logged_intact(
     if !bench.config.has(Feature::Groups) {
         return Ok(());
     }
-    let (memory, port) = (Memory::Records, random.random_range(0..bench.ports()));
+    let (memory, port) = (Memory::Records, bench.focus());
     let part = 1 + memory.parts().iter().position(|&name| name == "headers").expect("it is listed");
     let [narrowest, widest] = word_bits(memory);
     open_group(bench, EMPTY_GROUP)?;

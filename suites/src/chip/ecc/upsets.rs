@@ -1,10 +1,14 @@
 //! Single errors change nothing, so the scoreboard judges the chip as ever.
 
+use std::cell::Cell;
+
 use flitforge_models::link::sealed;
+use flitforge_spec::packet::Class;
 use flitforge_spec::packet::header::KIND;
 use flitforge_spec::registers::fields::{ALL_PAGES, ALL_TENANTS};
 use flitforge_spec::registers::{ECC_CORRECTIONS, INVALIDATE, Memory, Window};
 use flitforge_testbench::FailureKind::Register;
+use flitforge_testbench::stimulus::Addressing;
 use flitforge_testbench::{Bench, Checked, Place, Random, Rig};
 use rand::{Rng, SeedableRng};
 
@@ -12,25 +16,16 @@ use super::{ANY_PART, BEYOND_EVERY_WORD, Upset, describe, rewrite_entry, word_bi
 use crate::chip::random_traffic;
 
 const PACKETS_PER_PORT: u64 = 100;
-/// How often the traffic is doubled before every error must have shown.
-const MOST_DOUBLINGS: u32 = 6;
+/// By then an error must have shown, unless the buffers are larger.
+const MOST_PACKETS_PER_PORT: u64 = 10_000;
 /// What it takes to hit each bit of the words that are written once for a group request, or less often.
 const PACKETS_FOR_EVERY_BIT: u64 = 8000;
-
-/// With more, a port seldom sees two group requests between one injection and the next.
-const MOST_PORTS_TO_SKIP: usize = 4;
-
-/// The errors of one port.
-#[derive(Clone, Copy)]
-struct Aim {
-    part: usize,
-    /// If only one of the two fields names the bit, which.
-    field: Option<usize>,
-}
+const CYCLES_PER_POLL: u64 = 50;
 
 pub fn single_errors(rig: &Rig, random: &mut Random, packets: u64) -> Checked {
-    let (memories, ports) = (Vec::from_iter(Memory::all_in(rig.config)), rig.config.ports());
-    let (share, least) = (packets / memories.len() as u64, PACKETS_PER_PORT * ports as u64);
+    let memories = Vec::from_iter(Memory::all_in(rig.config));
+    let (share, least) =
+        (packets / memories.len() as u64, PACKETS_PER_PORT * rig.config.ports() as u64);
     for memory in memories {
         let is_seldom_written =
             matches!(memory, Memory::Answers | Memory::Records | Memory::Refusals | Memory::Tlb);
@@ -39,92 +34,117 @@ pub fn single_errors(rig: &Rig, random: &mut Random, packets: u64) -> Checked {
         } else {
             least
         });
-        let anywhere = vec![Aim { part: ANY_PART, field: None }; ports];
-        rig.check_fresh(random.random(), |bench| upset(bench, random, memory, &anywhere, packets))?;
-
+        rig.check_fresh(random.random(), |bench| {
+            let (mut storm, goal) =
+                (Storm::new(bench, random, memory, ANY_PART), bench.packets_checked() + packets);
+            random_traffic::run_with(bench, random, goal, |bench, random, addressing| {
+                storm.step(bench, random, addressing)
+            })
+        })?;
         // A port has one counter, so it can vouch for only one part.
-        let aims = |part| [0, 1].map(|field| Aim { part, field: Some(field) });
-        let mut unseen = Vec::from_iter((1..=memory.parts_in(rig.config)).flat_map(aims));
-        for doublings in 0.. {
-            let is_last = doublings == MOST_DOUBLINGS;
-            for aims in std::mem::take(&mut unseen).chunks(ports) {
-                unseen.extend(rig.check_fresh(random.random(), |bench| {
-                    let unseen = upset(bench, random, memory, aims, least << doublings)?;
-                    let Some(aim) = unseen.first().filter(|_| is_last) else { return Ok(unseen) };
-                    let place = describe(memory, aim.part);
-                    let expected = format!("ECC_CORRECTIONS to count errors in {place}");
-                    Err(bench.fail(Register, Place::Apb(None), expected, 0))
-                })?);
-            }
-            if unseen.is_empty() {
-                break;
-            }
+        for part in 1..=memory.parts_in(rig.config) {
+            rig.check_fresh(random.random(), |bench| {
+                until_each_port_counts(bench, random, memory, part)
+            })?;
         }
     }
     Ok(())
 }
 
-impl Aim {
-    fn upset(self, random: &mut Random, memory: Memory, ports: usize) -> Upset {
-        let [narrowest, widest] = word_bits(memory);
-        let mut bits = [BEYOND_EVERY_WORD; 2];
-        match self.field {
-            Some(field) => bits[field] = random.random_range(1..narrowest),
-            None => bits.fill(random.random_range(0..widest)),
-        }
-        // Each aim must show by itself, so between them the two fields also vouch for both delays.
-        let skip = match self.field {
-            Some(field) if ports <= MOST_PORTS_TO_SKIP => field as u64,
-            Some(_) => 0,
-            None => random.random_range(0..2_usize) as u64,
-        };
-        let skip = if memory == Memory::Tables { 0 } else { skip };
-        Upset { memory, part: self.part, bits, skip }
-    }
-}
-
-/// Gives the first ports their `aims` under traffic, and returns those that no correction has shown.
-fn upset(
+fn until_each_port_counts(
     bench: &mut Bench,
     random: &mut Random,
     memory: Memory,
-    aims: &[Aim],
-    packets: u64,
-) -> Checked<Vec<Aim>> {
-    if memory == Memory::Replay {
-        for line in &mut bench.lines {
+    part: usize,
+) -> Checked {
+    let (mut storm, config) = (Storm::new(bench, random, memory, part), bench.config);
+    // A freed slot is read only when all others have had their turn.
+    let lap = Class::ALL.map(|class| config.input_buffer_flits(class)).into_iter().min();
+    let most = MOST_PACKETS_PER_PORT + lap.unwrap_or(0) as u64;
+    let give_up = bench.packets_checked() + most * config.ports() as u64;
+    let (mut unseen, mut next_poll) = (Vec::from_iter(bench.tried_ports()), 0);
+    let silent = Cell::new(unseen.last().copied());
+    let goes_on = |bench: &Bench| silent.get().is_some() && bench.packets_checked() < give_up;
+    random_traffic::run_while(bench, random, goes_on, |bench, random, addressing| {
+        match silent.get() {
+            Some(port) if bench.cycle() >= next_poll => {
+                match bench.read(Window::Port(port as u8), ECC_CORRECTIONS)? {
+                    0 => next_poll = bench.cycle() + CYCLES_PER_POLL,
+                    _ => drop(unseen.pop()),
+                }
+                silent.set(unseen.last().copied());
+                Ok(())
+            }
+            _ => storm.step(bench, random, addressing),
+        }
+    })?;
+    silent.get().map_or(Ok(()), |port| {
+        let expected = format!("ECC_CORRECTIONS to count errors in {}", describe(memory, part));
+        Err(bench.fail(Register, Place::Apb(Some(port)), expected, 0))
+    })
+}
+
+/// Keeps asking every port for an error.
+struct Storm {
+    memory: Memory,
+    part: usize,
+    /// If only one of the two fields names the bit, which. Those of the parts alternate, and so does
+    /// their `skip`, so that between them they vouch for both.
+    field: Option<usize>,
+    /// The cycle of the next injection.
+    next: u64,
+    has_just_injected: bool,
+}
+
+impl Storm {
+    fn new(bench: &mut Bench, random: &mut Random, memory: Memory, part: usize) -> Self {
+        for line in bench.lines.iter_mut().filter(|_| memory == Memory::Replay) {
             let mut losses = Random::from_rng(random);
             line.tamper_from_chip = Some(Box::new(move |word| {
                 let is_idle = KIND.get(word) == 0 && sealed(&[], word) == word;
                 (is_idle || !losses.random_ratio(1, 100)).then_some(word)
             }));
         }
+        let field = (part != ANY_PART).then_some((part + memory.code() as usize) % 2);
+        Self { memory, part, field, next: 0, has_just_injected: false }
     }
-    let (mut armed, packets) = (None, bench.packets_checked() + packets);
-    random_traffic::run_with(bench, random, packets, |bench, random, addressing| {
-        match (armed.take(), memory) {
-            (Some(armed), Memory::Tables) => {
+
+    /// Takes the place of a cycle.
+    fn step(&mut self, bench: &mut Bench, random: &mut Random, addressing: &Addressing) -> Checked {
+        let rarity = 8 + bench.longest_pause() as u32;
+        match (std::mem::take(&mut self.has_just_injected), self.memory) {
+            (true, Memory::Tables) => {
                 let target = random.random_range(0..bench.ports());
-                rewrite_entry(bench, random, armed, addressing, target)
+                rewrite_entry(bench, random, Window::AllPorts, addressing, target)
             }
-            (Some(_), Memory::Tlb) if random.random_ratio(1, 8) => {
-                let everything = ALL_PAGES.mask() | ALL_TENANTS.mask();
-                bench.write(Window::AllPorts, INVALIDATE, everything as u32)
-            }
-            _ if random.random_ratio(1, 2) => {
-                let port = random.random_range(0..aims.len());
-                let aim = aims[*armed.insert(port)];
-                let window =
-                    if aim.field.is_some() { Window::Port(port as u8) } else { Window::AllPorts };
-                aim.upset(random, memory, bench.ports()).inject(bench, window)
+            (true, Memory::Tlb) if random.random_ratio(1, rarity) => bench.write(
+                Window::AllPorts,
+                INVALIDATE,
+                (ALL_PAGES.mask() | ALL_TENANTS.mask()) as u32,
+            ),
+            _ if bench.cycle() >= self.next => {
+                // An injection takes the place of the last, so one that skips a write needs time.
+                let pause = if self.field.is_some() { 4 << random.random_range(0..7) } else { 8 };
+                (self.next, self.has_just_injected) =
+                    (bench.cycle() + random.random_range(0..pause), true);
+                self.upset(random).inject(bench, Window::AllPorts)
             }
             _ => bench.step(),
         }
-    })?;
-    let mut unseen = Vec::new();
-    for (port, &aim) in aims.iter().enumerate() {
-        let corrections = bench.read(Window::Port(port as u8), ECC_CORRECTIONS)?;
-        unseen.extend((corrections == 0).then_some(aim));
     }
-    Ok(unseen)
+
+    fn upset(&self, random: &mut Random) -> Upset {
+        let ([narrowest, widest], mut bits) = (word_bits(self.memory), [BEYOND_EVERY_WORD; 2]);
+        match self.field {
+            Some(field) => bits[field] = random.random_range(1..narrowest),
+            None => bits.fill(random.random_range(0..widest)),
+        }
+        let skip = self.field.unwrap_or_else(|| random.random_range(0..2)) as u64;
+        Upset {
+            memory: self.memory,
+            part: self.part,
+            bits,
+            skip: if self.memory == Memory::Tables { 0 } else { skip },
+        }
+    }
 }

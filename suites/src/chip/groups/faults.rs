@@ -41,7 +41,7 @@ pub fn refusals(bench: &mut Bench, random: &mut Random) -> Checked {
     // Refusals pile up behind the stalled responses, and must keep their places among the others.
     bench.stall_outputs(Class::Response, true);
     for request in requests {
-        bench.send(Stream::request(any_port(bench, random)), request);
+        bench.send(Stream::request(bench.focus()), request);
     }
     bench.run(200)?;
     bench.stall_outputs(Class::Response, false);
@@ -52,7 +52,7 @@ pub fn refusals(bench: &mut Bench, random: &mut Random) -> Checked {
         (0..4).for_each(|_| bench.send(input, group_packets::any(random, 0)));
     }
     answer_all(bench, random)?;
-    let home = any_port(bench, random);
+    let home = bench.focus();
     check_room(bench, random, &tables, home)
 }
 
@@ -132,7 +132,7 @@ fn miss_narrowly(
     bench.write_at(neighbour, disguise(member))?;
 
     let request = group_packets::sized(random, Kind::LoadReduce, group, 1);
-    bench.send(Stream::request(any_port(bench, random)), request);
+    bench.send(Stream::request(bench.focus()), request);
     let (_, copy) = await_copies(bench, 1)?[0];
     for field in [REQUEST_STAMP, TAG] {
         for near in (0..field.width).map(|bit| copy.with(field, copy.get(field) ^ 1 << bit)) {

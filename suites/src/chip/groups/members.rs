@@ -66,7 +66,7 @@ pub fn several_links(bench: &mut Bench, random: &mut Random) -> Checked {
 pub fn neighbouring_switch(bench: &mut Bench, random: &mut Random) -> Checked {
     let tables = Tables::program(bench, random)?;
     let (ports, group) = (bench.ports(), tables.groups.whole_chip());
-    let trunk = any_port(bench, random);
+    let trunk = bench.focus();
     for port in 0..ports {
         if port == trunk || random.random_ratio(1, 3) {
             let switch = Neighbour::Switch(tables.membership.member_at(port));

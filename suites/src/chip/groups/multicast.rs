@@ -44,7 +44,7 @@ pub fn every_shape(bench: &mut Bench, random: &mut Random) -> Checked {
 pub fn crossed(bench: &mut Bench, random: &mut Random) -> Checked {
     let tables = Tables::program(bench, random)?;
     let (group, ports) = (tables.groups.whole_chip(), bench.ports());
-    let first_output = any_port(bench, random);
+    let first_output = bench.focus();
     set_group(bench, group, tables.members_from(bench, first_output, 2))?;
     for (round, (senders, each)) in [(2, 8), (2, 8), (ports, 3)].into_iter().enumerate() {
         let first = any_port(bench, random);
@@ -73,15 +73,17 @@ pub fn beside_unicast(bench: &mut Bench, random: &mut Random) -> Checked {
         let (window, members) = (Window::Port(port as u8), tables.members_from(bench, port, 2));
         bench.program(|bus| program_group(bus, window, group, members))?;
     }
-    get_past_floods(bench, random, &tables, Kind::Write)?;
-    get_past_floods(bench, random, &tables, Kind::MulticastWrite)?;
+    if bench.is_first_round() {
+        get_past_floods(bench, random, &tables, Kind::Write)?;
+        get_past_floods(bench, random, &tables, Kind::MulticastWrite)?;
+    }
     take_turns(bench, random, &tables)?;
     get_past_refusals(bench, random, &tables)
 }
 
 /// An input that drops one refused request after another must still send a packet that it holds.
 fn get_past_refusals(bench: &mut Bench, random: &mut Random, tables: &Tables) -> Checked {
-    let (output, group) = (any_port(bench, random), tables.groups.whole_chip());
+    let (output, group) = (bench.focus(), tables.groups.whole_chip());
     let destination = tables.addressing.id(output);
     set_group(bench, group, 0)?;
     let input = Stream::request((jam(bench, random, destination, output)? + 1) % bench.ports());
@@ -89,7 +91,8 @@ fn get_past_refusals(bench: &mut Bench, random: &mut Random, tables: &Tables) ->
     bench.send(input, packets::sized(random, Class::Request, destination, 1));
 
     let (began, limit) = (bench.cycle(), PATIENCE_PER_PORT * bench.ports() as u64);
-    let limit = limit + bench.config.output_buffer_flits() as u64;
+    // On a link, the responses that were jammed take every other cycle.
+    let limit = limit + 2 * bench.config.output_buffer_flits() as u64;
     let left = Stream::request(output);
     while !bench.deliveries().iter().any(|each| (each.input, each.output) == (input, left)) {
         if bench.cycle() - began > limit {
@@ -141,7 +144,7 @@ fn get_past_floods(
     for port in 0..ports {
         bench.send(Stream::request(port), write(random, victim, (port + 1) % ports));
     }
-    let (sent, limit) = (bench.cycle(), PATIENCE_PER_PORT * ports as u64 + buffered);
+    let (sent, limit) = (bench.cycle(), PATIENCE_PER_PORT * ports as u64 + 2 * buffered);
     while let Some(&port) = waiting.first() {
         if bench.cycle() - sent > limit {
             let expected = format!("the {victim} from input {port} within {limit} cycles");
@@ -160,7 +163,7 @@ fn get_past_floods(
 
 /// One input has both kinds waiting for one output, which is jammed until they are all in.
 fn take_turns(bench: &mut Bench, random: &mut Random, tables: &Tables) -> Checked {
-    let (output, group) = (any_port(bench, random), tables.groups.whole_chip());
+    let (output, group) = (bench.focus(), tables.groups.whole_chip());
     let destination = tables.addressing.id(output);
     set_group(bench, group, tables.members_from(bench, output, 1))?;
     let input = Stream::request((jam(bench, random, destination, output)? + 1) % bench.ports());

@@ -12,7 +12,7 @@ use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 
 use super::replies::{await_copies, last_response};
 use super::suspects::reset_members;
-use super::{Tables, any_port, set_everywhere};
+use super::{Tables, set_everywhere};
 use crate::allowance;
 use crate::chip::access::control;
 
@@ -26,7 +26,7 @@ struct Case {
 
 pub fn busy_switch(bench: &mut Bench, random: &mut Random) -> Checked {
     let tables = Tables::program(bench, random)?;
-    let (home, group) = (any_port(bench, random), tables.groups.whole_chip());
+    let (home, group) = (bench.focus(), tables.groups.whole_chip());
     let trunk = (home + 1) % bench.ports();
     let (member, case) = (tables.membership.member_at(trunk), Case { home, trunk, group });
     set_group(bench, group, 1 << member)?;

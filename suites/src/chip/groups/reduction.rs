@@ -1,7 +1,7 @@
 //! The bits of a load-reduce.
 
 use flitforge_models::{Reduction, answer_to};
-use flitforge_spec::packet::{Class, DataType, FLIT_BITS, Flit, LINE_FLITS, Operation, Status};
+use flitforge_spec::packet::{DataType, FLIT_BITS, Flit, LINE_FLITS, Operation, Status};
 use flitforge_testbench::FailureKind::WrongResponse;
 use flitforge_testbench::stimulus::{group_packets, set_group};
 use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
@@ -13,11 +13,15 @@ use super::{Tables, any_port};
 pub fn every_operation(bench: &mut Bench, random: &mut Random) -> Checked {
     let tables = Tables::program(bench, random)?;
     let with_lengths = |reduction| (0..=LINE_FLITS).map(move |length| (reduction, length));
-    let mut cases = Vec::from_iter(Reduction::all().flat_map(with_lengths));
+    let cases = Vec::from_iter(Reduction::all().flat_map(with_lengths));
+    let input = Stream::request(bench.focus());
+    // Each home has every reduction on a whole line, and its share of the other lengths.
+    let (lines, shorter): (Vec<_>, Vec<_>) =
+        cases.into_iter().partition(|case| case.1 == LINE_FLITS);
+    let mut cases = Vec::from_iter(lines.into_iter().chain(bench.share_of(shorter)));
     // Each then follows one of another type through the pipeline.
     cases.shuffle(random);
-    let inputs = Stream::of_class(Class::Request, bench.ports()).cycle();
-    for ((reduction, length), input) in cases.into_iter().zip(inputs) {
+    for (reduction, length) in cases {
         let group = tables.groups.any(random);
         bench.send(input, group_packets::load_reduce(random, reduction, group, length));
     }
@@ -26,15 +30,15 @@ pub fn every_operation(bench: &mut Bench, random: &mut Random) -> Checked {
 
 /// Sums of two members, whose operands are variations on the same values.
 pub fn cancellation(bench: &mut Bench, random: &mut Random) -> Checked {
-    const LINES_PER_BYTE: usize = 32;
+    const LINES_PER_BYTE: usize = 16;
     let tables = Tables::program(bench, random)?;
     let group = tables.groups.whole_chip();
     set_group(bench, group, tables.members_from(bench, any_port(bench, random), 2))?;
-    let mut inputs = Stream::of_class(Class::Request, bench.ports()).cycle();
+    let input = Stream::request(bench.focus());
     for float in floats(bench) {
         let add = Reduction::new(Operation::Add, float).expect("every type has it");
         // A line holds fewer of the wide types, which also have more bits to cancel.
-        for input in inputs.by_ref().take(LINES_PER_BYTE * float.bits() / 8) {
+        for _ in 0..LINES_PER_BYTE * float.bits() / 8 {
             bench.send(input, group_packets::load_reduce(random, add, group, LINE_FLITS));
         }
     }
@@ -95,7 +99,7 @@ fn check_sum(
     sum: Flit,
 ) -> Checked {
     let add = Reduction::new(Operation::Add, data_type).expect("every type has it");
-    let home = any_port(bench, random);
+    let home = bench.focus();
     bench.send(Stream::request(home), group_packets::load_reduce(random, add, group, 1));
     let (_, copy) = await_copies(bench, answers.len())?[0];
     for &(port, operand) in answers {

@@ -11,7 +11,7 @@ use rand::Rng;
 
 use super::replies::{Replies, answer_all, dutiful, take_copies};
 use super::room::check_room;
-use super::{Tables, any_port, send_requests, set_everywhere};
+use super::{Tables, send_requests, set_everywhere};
 
 /// Once every member has a link, a group that was left uncleared at any port would be served.
 pub fn probe_every_group(bench: &mut Bench, random: &mut Random) -> Checked {
@@ -69,6 +69,6 @@ pub fn in_mid_traffic(bench: &mut Bench, random: &mut Random) -> Checked {
     bench.drain()?;
     send_requests(bench, random, &new.groups, 8 * ports);
     answer_all(bench, random)?;
-    let home = any_port(bench, random);
+    let home = bench.focus();
     check_room(bench, random, &new, home)
 }

@@ -9,17 +9,17 @@ use flitforge_testbench::stimulus::{group_packets, packets, set_group};
 use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 
 use super::replies::{answer_all, waiting_copies};
-use super::{Tables, any_port, set_everywhere};
+use super::{Tables, set_everywhere};
 
 /// So many may wait in an input without holding up its unicast requests.
 const MOST_WAITING: usize = 12;
 
 pub fn slots_lines_and_limit(bench: &mut Bench, random: &mut Random) -> Checked {
     let tables = Tables::program(bench, random)?;
-    let (home, ports) = (any_port(bench, random), bench.ports());
+    let (home, ports) = (bench.focus(), bench.ports());
     check_room(bench, random, &tables, home)?;
     for (members, limit) in [(ports.min(3), 0), (1, 0), (1, 1), (1, 5), (1, 31)] {
-        let home = any_port(bench, random);
+        let home = bench.focus();
         fill(bench, random, &tables, home, Load { kind: Kind::LoadReduce, members, limit })?;
     }
     Ok(())

@@ -10,6 +10,7 @@ use flitforge_spec::packet::header::{LINE, STATUS, TAG};
 use flitforge_spec::packet::{
     Class, DataType, Flit, Header, Kind, MAX_PACKET_FLITS, Operation, Status,
 };
+use flitforge_spec::rate::Rates;
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
 use flitforge_spec::registers::{BOOT, GROUP_TIMEOUT, MEMBER_RESET, SUSPECTS, Window};
 use flitforge_testbench::FailureKind::{Register, WrongResponse};
@@ -58,13 +59,17 @@ pub fn late_answers(bench: &mut Bench, random: &mut Random) -> Checked {
     const UNDER_WAY: u64 = 24;
     const RECOVERY: u64 = 1_000;
     let tables = Tables::program(bench, random)?;
-    let (home, late, group) =
-        (any_port(bench, random), any_port(bench, random), tables.groups.whole_chip());
+    let (home, late, group) = (bench.focus(), any_port(bench, random), tables.groups.whole_chip());
     set_group(bench, group, tables.members_from(bench, late, 2))?;
+    // Small buffers pass answers slowly.
+    let slowness = Rates::new(bench.config, bench.added_latency()).unicast(Class::Response, 2) - 2;
+    let answers_queue = 2 * UNDER_WAY * slowness;
     set_everywhere(
         bench,
         GROUP_TIMEOUT,
-        allowance::BUSY_TIME_OUT + 10 * latency::LINK * u64::from(bench.has_links()),
+        allowance::BUSY_TIME_OUT
+            + 10 * latency::LINK * u64::from(bench.has_links())
+            + answers_queue,
     )?;
     let sum = Reduction::new(Operation::Add, DataType::U64).expect("it exists");
     let own_data = |header: Header| vec![Flit::from(header.get(LINE))];
@@ -187,7 +192,7 @@ impl Case {
 
 /// Each way in which a debt ends, and the near misses that must not end it.
 pub fn pardons(bench: &mut Bench, random: &mut Random) -> Checked {
-    let home = any_port(bench, random);
+    let home = bench.focus();
     let case = Case::program(bench, random, home)?;
     let (port, member) = (case.port, case.member as u32);
     for copy in case.lapse(bench, random, bench.config.reduction_lines().min(3))? {
@@ -242,7 +247,7 @@ pub fn pardons(bench: &mut Bench, random: &mut Random) -> Checked {
 /// The chip is reset alone, while a member keeps a copy. Its answer comes when the first request of
 /// the next boot waits.
 pub fn reboots(bench: &mut Bench, random: &mut Random) -> Checked {
-    let (home, any) = (any_port(bench, random), random.random_range(0..=u8::MAX));
+    let (home, any) = (bench.focus(), random.random_range(0..=u8::MAX));
     let mut kept = None;
     for boot in [u8::MAX, 0, 1, any, any ^ 2, any ^ 4, any ^ 1 << random.random_range(3..8), any] {
         let case = Case::program(bench, random, home)?;

@@ -21,7 +21,7 @@ const TIMEOUTS_IN_A_ROW: u64 = 9;
 
 pub fn silent_member(bench: &mut Bench, random: &mut Random) -> Checked {
     let tables = Tables::program(bench, random)?;
-    let (home, group) = (any_port(bench, random), tables.groups.whole_chip());
+    let (home, group) = (bench.focus(), tables.groups.whole_chip());
     let (silent, ports) = (any_port(bench, random), bench.ports());
     set_group(bench, group, tables.members_from(bench, silent, 2))?;
     let case = Case { home, group, silent };
@@ -130,9 +130,9 @@ impl Case {
 /// Answers come just before, at and just after their time-outs, while outputs come and go.
 pub fn races(bench: &mut Bench, random: &mut Random) -> Checked {
     let tables = Tables::program(bench, random)?;
-    let ports = bench.ports();
+    let (ports, is_first) = (bench.ports(), bench.is_first_round());
     last_answer_in_each_cycle(bench, random, &tables)?;
-    for timeout in [1, 40, 80 + 4 * ports as u64] {
+    for timeout in [1, 40, 80 + 4 * ports as u64].into_iter().filter(|_| is_first) {
         set_everywhere(bench, GROUP_TIMEOUT, timeout)?;
         // A member that never answers soon stops its groups, so the requests come in several waves.
         for _ in 0..4 {
@@ -159,7 +159,7 @@ pub fn races(bench: &mut Bench, random: &mut Random) -> Checked {
 /// One request at a time, each answered a cycle later than the last, until that is past the time-out.
 fn last_answer_in_each_cycle(bench: &mut Bench, random: &mut Random, tables: &Tables) -> Checked {
     const TIMEOUT: u64 = 64;
-    let (home, group) = (any_port(bench, random), tables.groups.whole_chip());
+    let (home, group) = (bench.focus(), tables.groups.whole_chip());
     set_everywhere(bench, GROUP_TIMEOUT, TIMEOUT)?;
     set_group(bench, group, tables.members_from(bench, home + 1, 1))?;
     for delay in 0..=TIMEOUT {

@@ -9,7 +9,6 @@ use flitforge_spec::registers::GROUP_TIMEOUT;
 use flitforge_testbench::FailureKind::{BrokenLink, Unexpected};
 use flitforge_testbench::stimulus::{Addressing, Groups, Membership, group_packets, packets};
 use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
-use rand::Rng;
 
 use crate::chip::access::set;
 use crate::chip::groups::replies::await_copies;
@@ -19,7 +18,7 @@ const GROUP: usize = 0;
 pub fn across_an_outage(bench: &mut Bench, random: &mut Random) -> Checked {
     let addressing = Addressing::program(bench, random)?;
     Membership::program_in_order(bench, &addressing)?;
-    let home = random.random_range(0..bench.ports());
+    let home = bench.focus();
     let member = (home + 1) % bench.ports();
     Groups::program_one(bench, GROUP, 1 << member)?;
     set(bench, home, GROUP_TIMEOUT, 0)?;

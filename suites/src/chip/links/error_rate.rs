@@ -9,7 +9,6 @@ use flitforge_spec::registers::{Cause, FAULT_CAUSES, INTERRUPT_ENABLE, LINK_ERRO
 use flitforge_testbench::FailureKind::Register;
 use flitforge_testbench::stimulus::{Addressing, packets};
 use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
-use rand::Rng;
 
 use super::value_at;
 use crate::allowance;
@@ -22,7 +21,7 @@ const SHORT_SPAN: u64 = 9;
 /// One cable corrupts a word when it is told to. The others stay quiet, and so must their logs.
 pub fn threshold(bench: &mut Bench, random: &mut Random) -> Checked {
     let addressing = Addressing::program(bench, random)?;
-    let cable = Noisy::lay(bench, random);
+    let cable = Noisy::lay(bench);
     set(bench, cable.port, INTERRUPT_ENABLE, CAUSE)?;
 
     let by_default = ERRORS.get(LINK_ERROR_LIMIT.reset.of(bench.config).into());
@@ -65,9 +64,8 @@ struct Noisy {
 }
 
 impl Noisy {
-    fn lay(bench: &mut Bench, random: &mut Random) -> Self {
-        let (port, corrupts_next) =
-            (random.random_range(0..bench.ports()), Rc::new(Cell::new(false)));
+    fn lay(bench: &mut Bench) -> Self {
+        let (port, corrupts_next) = (bench.focus(), Rc::new(Cell::new(false)));
         let order = corrupts_next.clone();
         bench.lines[port].tamper_to_chip =
             Some(Box::new(move |word| Some(word ^ u128::from(order.take()))));

@@ -25,7 +25,7 @@ const OLDEST_WORD: usize = 1000;
 
 /// One port sends to itself, so the positions of both directions wrap at about the same time.
 pub fn wrap(bench: &mut Bench, random: &mut Random) -> Checked {
-    let port = random.random_range(0..bench.ports());
+    let port = bench.focus();
     let id = Addressing::program(bench, random)?.id(port);
     let is_near = Rc::new(Cell::new(false));
     let corrupter = |random: &mut Random| {
@@ -76,7 +76,7 @@ pub fn wrap(bench: &mut Bench, random: &mut Random) -> Checked {
 
 /// Each data flit is a good control word that says `down`, and half of the headers are lost.
 pub fn imitation(bench: &mut Bench, random: &mut Random) -> Checked {
-    let port = random.random_range(0..bench.ports());
+    let port = bench.focus();
     let id = Addressing::program(bench, random)?.id(port);
     let down =
         Control { state: State::Down, requests: 0, position: 0, acknowledged: 0, limits: [0; 2] };

@@ -6,6 +6,7 @@ use flitforge_spec::link::{BLOCK_WORDS, UNLOCKING_BLOCKS};
 use flitforge_spec::packet::header::KIND;
 use flitforge_spec::packet::{FLIT_BYTES, MAX_PACKET_FLITS};
 use flitforge_spec::registers::{CRC_ERRORS, FEC_CORRECTIONS, REPLAYS, Register};
+use flitforge_testbench::pins::set_bits;
 use flitforge_testbench::stimulus::{Addressing, packets};
 use flitforge_testbench::{Bench, Cable, Checked, Random, Rig, Stop};
 use rand::{Rng, SeedableRng};
@@ -31,7 +32,7 @@ pub fn long_cable(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
     let cable = Cable { delay: kept * 3 / 4, ..Cable::default() };
     Rig { cable, ..*rig }.check(random.random(), |bench| {
         let addressing = Addressing::program(bench, random)?;
-        let port = random.random_range(0..bench.ports());
+        let port = bench.focus();
         let (id, mut is_lost) = (addressing.id(port), (0..4 * kept).map(|at| at == 0).cycle());
         // The chip hears of a loss only when it could have overwritten the flit.
         bench.lines[port].tamper_from_chip = Some(Box::new(move |word| {
@@ -52,7 +53,9 @@ pub fn with_fec(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
     run(rig, random, cable, &[])?;
     let clean = Rig { cable, ..*rig };
     clean.check(random.random(), |bench| an_error_in_every_codeword(bench, random))?;
-    clean.check(random.random(), |bench| a_slip_of_one_word(bench, random))?;
+    for focus in set_bits(rig.tried_ports()) {
+        Rig { focus, ..clean }.check(random.random(), |bench| a_slip_of_one_word(bench, random))?;
+    }
     let delay = rig.config.cable_delay();
     let cable = Cable { delay, bit_error_rate: 1e-4, burst_rate: 2e-3, loss_rate: 2e-3, fec: true };
     run(rig, random, cable, &[FEC_CORRECTIONS, REPLAYS])
@@ -87,7 +90,8 @@ fn an_error_in_every_codeword(bench: &mut Bench, random: &mut Random) -> Checked
 /// The cable grows by a word, so the decoder must give up its lock and find the blocks again.
 fn a_slip_of_one_word(bench: &mut Bench, random: &mut Random) -> Checked {
     let mut chatter = Chatter::program(bench, random)?;
-    let (line, mut held) = (&mut bench.lines[random.random_range(0..bench.config.ports())], None);
+    let port = bench.focus();
+    let (line, mut held) = (&mut bench.lines[port], None);
     line.tamper_to_chip = Some(Box::new(move |word| held.replace(word)));
     line.may_fail = true;
     bench.run(((UNLOCKING_BLOCKS + BLOCK_WORDS) * (BLOCK_WORDS + 1)) as u64)?;

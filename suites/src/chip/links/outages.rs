@@ -27,11 +27,11 @@ use crate::chip::traffic::Chatter;
 
 /// A flit that the cable never lets through.
 const CURSED: Flit = 0xbad;
-const PULLS: usize = 6;
+const PULLS: usize = 3;
 
 pub fn hopeless_packet(bench: &mut Bench, random: &mut Random) -> Checked {
     let mut chatter = Chatter::program(bench, random)?;
-    let (port, tries) = (random.random_range(0..bench.ports()), LINK_TRIES.reset.of(bench.config));
+    let (port, tries) = (bench.focus(), LINK_TRIES.reset.of(bench.config));
     let (id, other) = (chatter.addressing.id(port), (port + 1) % bench.ports());
     set(bench, port, INTERRUPT_ENABLE, u32::MAX)?;
     for is_outward in [true, false] {
@@ -107,7 +107,7 @@ pub fn pulled_cable(bench: &mut Bench, random: &mut Random) -> Checked {
     let mut chatter = Chatter::program(bench, random)?;
     bench.hasten_links(2)?;
     for pull in 0..PULLS {
-        let port = random.random_range(0..bench.ports());
+        let port = bench.focus();
         let other = (port + 1) % bench.ports();
         (0..100).try_for_each(|_| chatter.step(bench, random))?;
         if let Some(group) = chatter.groups.as_ref().map(|groups| groups.whole_chip()) {
@@ -139,7 +139,7 @@ pub fn pulled_cable(bench: &mut Bench, random: &mut Random) -> Checked {
         (0..100).try_for_each(|_| chatter.step(bench, random))?;
         chatter.finish(bench)?;
     }
-    let port = random.random_range(0..bench.ports());
+    let port = bench.focus();
     neighbour_goes_down(bench, port)?;
     let other = (port + 1) % bench.ports();
     for input in Class::ALL.map(|class| Stream { class, port }) {
@@ -196,7 +196,7 @@ fn fills_the_neighbour(
     addressing: &Addressing,
     class: Class,
 ) -> Checked {
-    let (port, room) = (random.random_range(0..bench.ports()), bench.room_beyond_output());
+    let (port, room) = (bench.focus(), bench.room_beyond_output());
     let last = bench.lines[port].peer.packets_accepted() + lengths_filling(room).count() as u64;
     bench.sinks[Stream { class, port }].stalled = true;
     for flits in lengths_filling(room) {
@@ -218,7 +218,7 @@ pub fn withheld_credit(bench: &mut Bench, random: &mut Random) -> Checked {
     let addressing = Addressing::program(bench, random)?;
     for class in Class::ALL {
         fills_the_neighbour(bench, random, &addressing, class)?;
-        let output = Stream { class, port: random.random_range(0..bench.ports()) };
+        let output = Stream { class, port: bench.focus() };
         let (port, input) = (output.port, output.at((output.port + 1) % bench.ports()));
         set(bench, port, STALL_TIMEOUT, LIMIT as u32)?;
         bench.sinks[output].stalled = true;
@@ -270,7 +270,7 @@ pub fn withheld_credit(bench: &mut Bench, random: &mut Random) -> Checked {
 
 /// A packet has left the chip and not arrived, so a replay would still deliver it.
 pub fn flush(bench: &mut Bench, random: &mut Random) -> Checked {
-    let port = random.random_range(0..bench.ports());
+    let port = bench.focus();
     let id = Addressing::program(bench, random)?.id(port);
     let mut commands = vec![(CONTROL, DRAIN.mask(), DRAINING)];
     if bench.config.has(Feature::Translation) {

@@ -34,7 +34,10 @@ const MISSED_BY_24_BITS: [&[usize]; 5] = [
 pub fn sly_errors(bench: &mut Bench, random: &mut Random) -> Checked {
     let addressing = Addressing::program(bench, random)?;
     let mut injected = vec![0; bench.ports()];
-    for round in patterns(random).chunks(bench.ports()) {
+    // Each round of the test gives every port other patterns.
+    let mut patterns = patterns(random);
+    patterns.rotate_left(bench.focus());
+    for round in patterns.chunks(bench.ports()) {
         let mut bodies = Vec::new();
         for (port, pattern) in round.iter().enumerate() {
             let (input, id) = (Stream::request(port), addressing.id(port));

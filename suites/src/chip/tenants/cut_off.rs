@@ -24,7 +24,7 @@ pub fn time_outs(bench: &mut Bench, random: &mut Random) -> Checked {
     for (class, is_input) in
         Class::ALL.into_iter().flat_map(|class| [(class, true), (class, false)])
     {
-        let port = random.random_range(0..bench.ports());
+        let port = bench.focus();
         let limit = random.random_range(4..30);
         set(bench, port, STALL_TIMEOUT, limit as u32)?;
         for cycles in [limit - 1, limit - 1, limit] {
@@ -72,7 +72,7 @@ fn stall(
 
 /// A neighbour that freezes with `tvalid` high sends a packet without end.
 fn never_end(bench: &mut Bench, random: &mut Random, class: Class) -> Checked {
-    let (port, limit) = (random.random_range(0..bench.ports()), random.random_range(12..30));
+    let (port, limit) = (bench.focus(), random.random_range(12..30));
     set(bench, port, STALL_TIMEOUT, limit as u32)?;
     // A small input may pause the packet, which counts as well.
     for excess in [limit / 2, limit + 1] {
@@ -91,7 +91,7 @@ fn never_end(bench: &mut Bench, random: &mut Random, class: Class) -> Checked {
 /// A port that takes no requests is spared while the chip takes none of its responses. Afterwards it
 /// is cut off, and all that waited for it is returned.
 fn excuse(bench: &mut Bench, random: &mut Random, addressing: &Addressing) -> Checked {
-    let port = random.random_range(0..bench.ports());
+    let port = bench.focus();
     let other = (port + 1) % bench.ports();
     let (id, others_id) = (addressing.id(port), addressing.id(other));
     bench.sinks[Stream::response(other)].stalled = true;
@@ -120,7 +120,7 @@ fn excuse(bench: &mut Bench, random: &mut Random, addressing: &Addressing) -> Ch
 /// An endpoint is slow on all its streams at once, and its stalls add up until it is cut off.
 pub fn crawling(bench: &mut Bench, random: &mut Random) -> Checked {
     let addressing = Addressing::program(bench, random)?;
-    let port = random.random_range(0..bench.ports());
+    let port = bench.focus();
     let (id, window) = (addressing.id(port), Window::Port(port as u8));
     adopt_endpoint(bench, 0, id)?;
     // Until it is written, the time-out follows what the port faces.
@@ -183,7 +183,7 @@ pub fn disconnections(bench: &mut Bench, random: &mut Random) -> Checked {
     let mut chatter = Chatter::program(bench, random)?;
     bench.hasten_links(16)?;
     for round in 0..DISCONNECTIONS {
-        let port = random.random_range(0..bench.ports());
+        let port = (bench.focus() + round) % bench.ports();
         for command in [CUT_OFF, CONNECT] {
             for _ in 0..random.random_range(0..allowance::PASSAGE) {
                 chatter.step(bench, random)?;

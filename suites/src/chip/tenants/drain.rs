@@ -12,7 +12,7 @@ use crate::chip::access::control;
 
 pub fn waits(bench: &mut Bench, random: &mut Random) -> Checked {
     let addressing = Addressing::program(bench, random)?;
-    let (from, to) = (0, bench.ports() - 1);
+    let (from, to) = (bench.focus(), (bench.focus() + 1) % bench.ports());
     // A link stops with credit for 16 flits left.
     let beyond = bench.room_beyond_output().saturating_sub(16);
     for class in Class::ALL {

@@ -37,7 +37,7 @@ fn provoke_faults(bench: &mut Bench, random: &mut Random) -> Checked {
 fn try_everything(bench: &mut Bench, random: &mut Random) -> Checked {
     for register in ALL.iter().filter(|&register| *register != LOCK) {
         let index = random.random_range(0..register.entries(bench.config).max(1) as usize);
-        let port = Window::Port(random.random_range(0..bench.ports()) as u8);
+        let port = Window::Port(bench.focus() as u8);
         let windows = match register.scope {
             Scope::Chip => vec![Window::Chip],
             Scope::Port => vec![port, Window::AllPorts],

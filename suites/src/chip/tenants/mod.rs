@@ -8,16 +8,20 @@ pub mod eviction;
 pub mod guard;
 pub mod isolation;
 mod policy;
+pub mod returns;
 pub mod shared_home;
 
 use flitforge_testbench::pins::set_bits;
 use flitforge_testbench::{Bench, Random};
 use rand::Rng;
-use rand::seq::{IteratorRandom, index};
+use rand::seq::IteratorRandom;
 
+use super::bits::near_pairs;
+
+/// They differ in one bit.
 pub fn two_tenants(bench: &Bench, random: &mut Random) -> [u8; 2] {
-    let tenants = index::sample(random, bench.config.tenants(), 2);
-    [0, 1].map(|at| tenants.index(at) as u8)
+    let pair = near_pairs(random, bench.config.tenants()).into_iter().choose(random);
+    pair.expect("the chip has two").map(|tenant| tenant as u8)
 }
 
 /// At least one of two or more `ports`, and not all.

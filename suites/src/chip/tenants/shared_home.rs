@@ -9,7 +9,6 @@ use flitforge_testbench::stimulus::{
     set_group,
 };
 use flitforge_testbench::{Bench, Checked, Random, Stream};
-use rand::Rng;
 
 use super::two_tenants;
 use crate::chip::access::set;
@@ -21,7 +20,7 @@ const REQUESTS: usize = 8;
 /// The impostor's port bears the number of the one member, and its answer comes first.
 pub fn foreign_answers(bench: &mut Bench, random: &mut Random) -> Checked {
     let [tenant, enemy] = two_tenants(bench, random);
-    let trunk = random.random_range(0..bench.ports());
+    let trunk = bench.focus();
     let impostor = (trunk + 1) % bench.ports();
     let addressing = Addressing::program(bench, random)?;
     program_tenancy(bench, &addressing, tenant, 0, 1 << trunk)?;
@@ -98,7 +97,7 @@ impl Client {
 
 /// A member's debt to one tenant stops only that tenant's requests, and ends with its partition.
 pub fn debts_by_tenant(bench: &mut Bench, random: &mut Random) -> Checked {
-    let trunk = random.random_range(0..bench.ports());
+    let trunk = bench.focus();
     let addressing = Addressing::program(bench, random)?;
     let tenants = two_tenants(bench, random);
     let [first, second] =

@@ -28,7 +28,7 @@ const CASES: [(Cause, Status); 5] = [
 pub fn one_at_a_time(bench: &mut Bench, random: &mut Random, spaces: &mut Spaces) -> Checked {
     bench.write(Window::Chip, at::WALK_TIMEOUT, TIMEOUT as u32)?;
     for (size, (cause, status)) in PageSize::ALL.into_iter().flat_map(|s| CASES.map(|c| (s, c))) {
-        let [input, port] = [(); 2].map(|()| random.random_range(0..bench.ports()));
+        let (input, port) = (random.random_range(0..bench.ports()), bench.focus());
         let spot = spaces.fresh_page(bench, random, port, size);
         let request = packets::unicast(random, Class::Request, spaces.endpoint(spot.side, port));
         let request = spaces.aim(random, request, input, spot);

@@ -12,8 +12,8 @@ use super::{Spaces, Spot, require};
 /// Pages in a row fill each set exactly, so none of them may push another out.
 pub fn full_tlb(bench: &mut Bench, random: &mut Random) -> Checked {
     let spaces = Spaces::program(bench, random)?;
-    let first_port = random.random_range(0..bench.ports() - 1);
-    for (port, size) in (first_port..).zip([PageSize::Small, PageSize::Large]) {
+    let ports = [0, 1].map(|step| (bench.focus() + step) % bench.ports());
+    for (port, size) in ports.into_iter().zip([PageSize::Small, PageSize::Large]) {
         let pages = (bench.config.tlb_sets(size) * bench.config.tlb_ways()).min(TABLE_ENTRIES);
         let first = random.random_range(0..=TABLE_ENTRIES - pages);
         let mut spots = Vec::from_iter((first..first + pages).map(|page| {

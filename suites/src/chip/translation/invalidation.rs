@@ -23,8 +23,8 @@ const REACHES: [Reach; 3] = [Reach::Page, Reach::Tenant, Reach::Everything];
 
 pub fn at_any_moment(bench: &mut Bench, random: &mut Random) -> Checked {
     let mut spaces = Spaces::program(bench, random)?;
-    let last = bench.ports() - 1;
-    for (port, size) in [(0, PageSize::Small), (last, PageSize::Large)] {
+    let port = bench.focus();
+    for size in PageSize::ALL {
         for reach in REACHES {
             at_every_cycle_of_a_miss(bench, random, &mut spaces, (port, size), reach)?;
             if !bench.has_links() {
@@ -66,12 +66,8 @@ fn is_invalidating(bench: &mut Bench, window: Window) -> Checked<bool> {
     Ok(INVALIDATING.get(status.into()) == 1)
 }
 
-fn longest_pause(bench: &Bench) -> u64 {
-    PageSize::ALL.iter().map(|&size| bench.config.tlb_sets(size) as u64).sum()
-}
-
-pub(super) fn await_completion(bench: &mut Bench, window: Window) -> Checked {
-    let (start, limit) = (bench.cycle(), longest_pause(bench) + allowance::INVALIDATION);
+pub fn await_completion(bench: &mut Bench, window: Window) -> Checked {
+    let (start, limit) = (bench.cycle(), bench.longest_pause() + allowance::INVALIDATION);
     while is_invalidating(bench, window)? {
         if bench.cycle() - start > limit {
             let actual = format!("invalidating=1 after {limit} cycles");
@@ -139,7 +135,7 @@ fn behind_a_stalled_output(
         bench.run(4)?;
 
         invalidate(bench, random, spaces, Window::Port(port as u8), spot, reach)?;
-        bench.run(longest_pause(bench) + 16)?;
+        bench.run(bench.longest_pause() + 16)?;
         for window in [Window::Port(port as u8), Window::AllPorts] {
             if !is_invalidating(bench, window)? && flits_taken != 1 {
                 let expected = "invalidating=1 while a header with the old mapping is on offer";
@@ -238,7 +234,7 @@ fn several_at_once_at_all_ports(
 }
 
 fn under_random_traffic(bench: &mut Bench, random: &mut Random, spaces: &mut Spaces) -> Checked {
-    let port = random.random_range(0..bench.ports());
+    let port = bench.focus();
     let pages = PageSize::ALL.map(|size| spaces.fresh_page(bench, random, port, size));
     let spots = Vec::from_iter(pages.into_iter().flat_map(|spot| [spot, spot.twin()]));
     let any = |random: &mut Random| *spots.choose(random).expect("there are pages");

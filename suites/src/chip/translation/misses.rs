@@ -14,7 +14,7 @@ use crate::allowance;
 pub fn block_only_their_output(bench: &mut Bench, random: &mut Random) -> Checked {
     let mut spaces = Spaces::program(bench, random)?;
     bench.write(Window::Chip, WALK_TIMEOUT, 0)?;
-    for slow in [0, bench.ports() - 1, random.random_range(0..bench.ports())] {
+    for slow in bench.tried_ports() {
         others_pass_a_miss(bench, random, &mut spaces, slow)?;
     }
     every_port_walks_at_once(bench, random, &mut spaces)?;

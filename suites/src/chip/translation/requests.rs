@@ -84,7 +84,7 @@ fn returned_requests_wait_for_room(
     random: &mut Random,
     spaces: &mut Spaces,
 ) -> Checked {
-    let [input, port] = [(); 2].map(|()| random.random_range(0..bench.ports()));
+    let (input, port) = (random.random_range(0..bench.ports()), bench.focus());
     let [good, bad] = [(); 2].map(|()| spaces.fresh_page(bench, random, port, PageSize::Small));
     spaces.map(bench, random, bad, Rights::default());
     bench.stall_outputs(Class::Response, true);

@@ -40,7 +40,7 @@ pub fn never_starve(bench: &mut Bench, random: &mut Random) -> Checked {
             (ItsPage, TOO_SLOW, 350),
             (Everything, TOO_SLOW, 0),
         ] {
-            let port = random.random_range(0..bench.ports());
+            let port = bench.focus();
             let spot = spaces.fresh_page(bench, random, port, size);
             bench.memory().replies[port].latency = latency..=latency;
             let misses = bench.read(Window::Port(port as u8), TLB_MISSES)?;
@@ -64,6 +64,9 @@ pub fn never_starve(bench: &mut Bench, random: &mut Random) -> Checked {
         }
     }
 
+    if !bench.is_first_round() {
+        return Ok(());
+    }
     // Not even "no limit" lets them hold it for ever.
     bench.write(Window::Chip, WALK_TIMEOUT, 0)?;
     let spot = spaces.fresh_page(bench, random, 0, PageSize::Small);
@@ -95,8 +98,7 @@ fn weather(
         Aim::ItsPage => TENANT.set(PAGE.set(0, page), tenant),
         Aim::Everything => ALL_PAGES.mask() | ALL_TENANTS.mask(),
     };
-    let pause: usize = PageSize::ALL.iter().map(|&size| bench.config.tlb_sets(size)).sum();
-    let (give_up, mut next) = (bench.cycle() + 2 * timeout + 16 * pause as u64, 0);
+    let (give_up, mut next) = (bench.cycle() + 2 * timeout + 16 * bench.longest_pause(), 0);
     let input = random.random_range(0..bench.ports());
     spaces.send_header(bench, random, input, spot);
     while bench.cycle() < give_up {
