@@ -58,7 +58,8 @@ impl Design {
         words.join(" ")
     }
 
-    fn settings(&self) -> impl Iterator<Item = String> {
+    /// Each `KEY=VALUE`.
+    pub fn settings(&self) -> impl Iterator<Item = String> {
         self.ports.iter().map(|ports| format!("ports={ports}")).chain(self.set.iter().cloned())
     }
 }

@@ -5,7 +5,9 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::ArgPredicate;
 use flitforge_files::{OutputFile, Writer};
+use flitforge_regress::configs;
 use flitforge_regress::report::Record;
 use flitforge_regress::{self as regress, Options, Shard};
 use indicatif::{ProgressBar, ProgressFinish};
@@ -27,6 +29,8 @@ pub const RESUMING: &str = "Run the same command again to go on with an interrup
 Examples:
   flitforge regress --seeds 100 --junit regress.xml
   flitforge regress --preset gen4 --coverage --shard 3/8 --out nightly
+  flitforge regress --prove --coverage --json > regress.json
+  flitforge regress --configs 100 --quick
   flitforge regress --merge nightly --junit regress.xml
   flitforge regress --preset gen4 --seeds 1000 --slurm 50"))]
 pub struct Arguments {
@@ -53,8 +57,8 @@ const RUN_ONLY: [&str; 16] = [
 
 #[derive(clap::Args)]
 struct Campaign {
-    /// How many seeds each test gets, from --seed on
-    #[arg(long, value_name = "N", default_value_t = Options::default().seeds)]
+    /// How many seeds each test gets, from --seed on; with --configs, 1 by default
+    #[arg(long, value_name = "N", default_value_t = Options::default().seeds, default_value_if("configs", ArgPredicate::IsPresent, "1"))]
     seeds: u64,
     /// Run only the tests whose names contain T
     #[arg(long, value_name = "T")]
@@ -62,6 +66,12 @@ struct Campaign {
     /// For each seed of the tests that go by packets. By default, 2,500 a port
     #[arg(long, value_name = "N")]
     packets: Option<u64>,
+    /// Also run the proofs, or those for which `NAME SIZE` contains P; with --quick, not the slow sizes
+    #[arg(long, value_name = "P", num_args = 0..=1, default_missing_value = "")]
+    prove: Option<String>,
+    /// Draw N configurations from all that are legal, first those in which every two extremes meet, and run on each. --ports and --set fix a key
+    #[arg(long, value_name = "N", conflicts_with_all = ["preset", "config", "verilog", "slurm", "prove", "fec", "cable_delay", "bit_error_rate", "burst_rate", "loss_rate"])]
+    configs: Option<u64>,
     /// Measure functional coverage, and under Verilator line and toggle coverage
     #[arg(long)]
     coverage: bool,
@@ -105,6 +115,18 @@ pub fn run(
         (design, options.setup) = simulation.prepare_without_timer(output)?;
         options.setup.program.clone_from(&suite.program);
         (options.setup.coverage, options.setup.effort) = (campaign.coverage, extent.effort());
+        if let Some(count) = campaign.configs {
+            let report =
+                configs::run(count, &simulation.settings(), &options, |each| output.note(each))?;
+            junit.iter().try_for_each(|file| file.write(report.to_junit()))?;
+            let command = command_line(&suite.program);
+            output.print(&Record::new("configs", &command, None, &report).of_suite(suite.name))?;
+            let simulator = report.configurations[0].run.simulator;
+            simulator
+                .into_iter()
+                .for_each(|simulator| simulation.explain_choice(simulator, output));
+            return Ok(report.verdict.into());
+        }
         let config = design.finish()?;
         if campaign.slurm.is_some() {
             let script =
@@ -135,6 +157,7 @@ impl Campaign {
         (options.seeds, options.packets) = (self.seeds, self.packets);
         (options.case_time_limit, options.jobs) = (self.case_time_limit, self.jobs);
         options.filter.clone_from(&self.test);
+        options.proofs.clone_from(&self.prove);
         options.out.clone_from(&self.out);
         options.shard = self.shard.or(self.slurm.map(Shard::first_of)).unwrap_or(Shard::WHOLE);
         options.worker_arguments = vec![WORKER.into()];

@@ -91,6 +91,11 @@ impl Simulation {
         Ok((self.design.draft(generated.as_ref())?, setup))
     }
 
+    /// The keys that are set one by one, each as `KEY=VALUE`.
+    pub fn settings(&self) -> Vec<String> {
+        self.design.settings().collect()
+    }
+
     /// A writer that spares the design's files.
     pub fn writer(&self) -> Writer {
         let verilog = self.verilog.as_deref().map(folder::inputs).unwrap_or_default();

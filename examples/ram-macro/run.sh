@@ -17,4 +17,4 @@ rm "$out/sw_ram_64x129.v"
 mkdir -p "$out/macros"
 cp "$here/sw_ram_64x129.v" "$here/acme_sram_2p_64x132.v" "$out/macros"
 
-flitforge cosim --verilog "$out"
+flitforge cosim --quick --verilog "$out"

@@ -2,10 +2,11 @@
 
 use flitforge_hdl::{Design, Memory, PortDirection};
 use flitforge_rtl::Block;
+use flitforge_spec::config::Feature;
 use flitforge_spec::packet::FLIT_BYTES;
 use flitforge_spec::{Config, REVISION};
 
-use crate::latency;
+use crate::{latency, rate};
 
 pub fn markdown(design: &Design, config: &Config, block: Block) -> String {
     let (top, name, version) = (&design.top, block.name(), env!("CARGO_PKG_VERSION"));
@@ -15,7 +16,10 @@ pub fn markdown(design: &Design, config: &Config, block: Block) -> String {
         ("Memories", memories(&design.memories)),
         ("Latency", latencies(config, block)),
     ];
-    let sections = sections.map(|(title, text)| format!("\n## {title}\n\n{text}")).concat();
+    let sections =
+        sections.into_iter().chain((block == Block::Switch).then(|| ("Rates", rates(config))));
+    let sections =
+        String::from_iter(sections.map(|(title, text)| format!("\n## {title}\n\n{text}")));
     format!(
         "# {top}\n\nThe block `{name}`, revision {REVISION}, of flitforge {version}, whose \
          `docs/integration.md` says what each port does.\n{sections}"
@@ -83,11 +87,26 @@ fn latencies(config: &Config, block: Block) -> String {
     }
     let remark = match block {
         Block::Switch => {
-            "\nA longer packet is stored whole before it goes on.\n\
+            "\nAll are of the idle switch, from header to header, and `flitforge cosim` holds each port to them.\n\
              `flitforge perf` measures latency under load.\n"
         }
         _ => "",
     };
     let rows = rows.into_iter().map(|(what, cycles)| [what.into(), cycles.to_string()]);
     table(["of", "cycles"], rows) + remark
+}
+
+fn rates(config: &Config) -> String {
+    let rows = rate::of(config).into_iter();
+    let rows =
+        rows.map(|(what, [shortest, longest])| [what, shortest.to_string(), longest.to_string()]);
+    let classes = match config.has(Feature::Links) {
+        true => "The two classes share a link, so their cycles add up.",
+        false => "The two classes move side by side.",
+    };
+    format!(
+        "The most cycles from one packet of a port to its next, while their outputs are free and members answer \
+         at once. `flitforge cosim` holds each port to them.\n{classes}\n\n{}",
+        table(["of", "the shortest", "with 256 B"], rows),
+    )
 }

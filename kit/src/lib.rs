@@ -16,6 +16,7 @@ mod data_sheet;
 mod delivery;
 mod fusesoc;
 mod latency;
+mod rate;
 mod template;
 
 pub use self::constraints::sdc;

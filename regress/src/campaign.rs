@@ -14,6 +14,7 @@ use flitforge_testbench::{Cable, Test, cosim};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::proofs::Proof;
 use crate::{Error, Options, Shard};
 
 const MOST_SEEDS: u64 = 100_000;
@@ -29,7 +30,7 @@ pub(crate) struct Build {
     pub bins: Bins,
 }
 
-/// One test with one seed.
+/// One test with one seed, or one proof at one size.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Case {
     pub test: String,
@@ -41,6 +42,8 @@ pub(crate) struct Case {
 pub(crate) struct Request {
     pub config: Config,
     pub tests: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub proofs: Vec<Proof>,
     pub first_seed: u64,
     pub seeds: u64,
     pub packets: Option<u64>,
@@ -95,6 +98,7 @@ impl Request {
         let request = Self {
             config: config.clone(),
             tests: tests.into_iter().map(|test| test.name().into()).collect(),
+            proofs: Proof::select(options)?,
             first_seed: setup.seed,
             seeds: *seeds,
             packets: *packets,
@@ -138,7 +142,7 @@ impl Request {
     }
 
     /// Each test's seeds are dealt to the shards in turn, so that all get a like load. They run
-    /// seed by seed, so that a run that is cut short has tried the most tests.
+    /// seed by seed, so that a run that is cut short has tried the most tests. The proofs come last.
     pub fn cases(&self, shard: Shard) -> Vec<Case> {
         let all = self.seeds * self.tests.len() as u64;
         let own = (shard.number() - 1..all).step_by(shard.count() as usize);
@@ -148,7 +152,14 @@ impl Request {
             test: self.tests[test as usize].clone(),
             seed: self.first_seed + seed,
         };
-        own.into_iter().map(case).collect()
+        let proofs =
+            self.proofs.iter().skip(shard.number() as usize - 1).step_by(shard.count() as usize);
+        let proofs = proofs.map(|proof| Case { test: proof.title(), seed: self.first_seed });
+        own.into_iter().map(case).chain(proofs).collect()
+    }
+
+    pub fn proof(&self, case: &Case) -> Option<&Proof> {
+        self.proofs.iter().find(|proof| proof.title() == case.test)
     }
 
     pub fn setup(&self) -> Setup {
@@ -213,7 +224,10 @@ impl Campaign {
         Ok(folder)
     }
 
-    pub fn replay(&self, Case { test, seed }: &Case) -> String {
+    pub fn replay(&self, case @ Case { test, seed }: &Case) -> String {
+        if let Some(proof) = self.request.proof(case) {
+            return proof.replay();
+        }
         // On any other test, `cosim --packets` would run it again and again.
         let is_sized = match &self.request.suite {
             Some(suite) => suite.sized.contains(test),

@@ -10,6 +10,7 @@ use flitforge_eda::EdaError;
 use flitforge_files::OutputFolder;
 use flitforge_testbench::Verdict;
 use flitforge_testbench::coverage::Bins;
+use flitforge_verification::prove::Outcome;
 use serde::{Deserialize, Serialize};
 
 use crate::campaign::{Campaign, Case};
@@ -49,12 +50,24 @@ pub(crate) struct Entry {
     pub milliseconds: u64,
     /// The bins that no earlier case had reached.
     pub hits: Vec<usize>,
+    /// If it is a proof.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<Outcome>,
 }
 
 impl Entry {
     pub fn without_work(case: Case, verdict: Verdict, message: String, took: Duration) -> Self {
         let milliseconds = took.as_millis() as u64;
-        Self { case, verdict, message, packets: 0, cycles: 0, milliseconds, hits: Vec::new() }
+        Self {
+            case,
+            verdict,
+            message,
+            packets: 0,
+            cycles: 0,
+            milliseconds,
+            hits: Vec::new(),
+            result: None,
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 //! `docs/regression.md` is the manual.
 
 mod campaign;
+pub mod configs;
 mod error;
 mod journal;
 mod junit;
@@ -11,6 +12,7 @@ mod merge;
 mod options;
 #[doc(hidden)]
 pub mod plot;
+mod proofs;
 pub mod report;
 mod revision;
 mod run;
@@ -26,5 +28,5 @@ pub use self::options::Options;
 pub use self::run::run;
 pub use self::shard::Shard;
 pub use self::slurm::slurm_script;
-pub use self::summary::{Counts, Problem, Report, TestReport};
+pub use self::summary::{Counts, Problem, ProofReport, Report, TestReport};
 pub use self::worker::serve;

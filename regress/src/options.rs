@@ -28,6 +28,8 @@ pub struct Options {
     pub filter: Option<String>,
     /// For each seed of the tests that go by packets. By default as in `cosim`.
     pub packets: Option<u64>,
+    /// Also runs the built-in proofs for which `NAME SIZE` contains this.
+    pub proofs: Option<String>,
     /// The part of all that to run here.
     pub shard: Shard,
     /// Where results are kept, in a folder for each campaign.
@@ -51,6 +53,7 @@ impl Default for Options {
             seeds: 10,
             filter: None,
             packets: None,
+            proofs: None,
             shard: Shard::WHOLE,
             out: "results".into(),
             writer: Writer::default(),

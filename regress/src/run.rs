@@ -79,7 +79,21 @@ fn run_cases(
     next_case: impl Fn() -> Option<Case>,
     record: impl Fn(Entry) -> Result<(), Error>,
 ) -> Result<(), Error> {
+    // A case that the run's own limit cut short has not had its time.
+    let record =
+        |entry: Entry| match entry.verdict == Verdict::Inconclusive && deadline.has_passed() {
+            true => Ok(()),
+            false => record(entry),
+        };
     while let Some(case) = next_case() {
+        if let Some(proof) = campaign.request.proof(&case) {
+            let (result, reason, took) = proof.run(options.case_deadline(deadline))?;
+            record(Entry {
+                result: Some(result),
+                ..Entry::without_work(case, result.into(), reason, took)
+            })?;
+            continue;
+        }
         if idle.is_none() {
             idle = Worker::start(&campaign.request, options, deadline)?;
         }
@@ -90,10 +104,7 @@ fn run_cases(
         }
         let entry;
         (entry, idle) = worker.run(case, options.case_deadline(deadline))?;
-        // A case that the run's own limit cut short has not had its time.
-        if !(entry.verdict == Verdict::Inconclusive && deadline.has_passed()) {
-            record(entry)?;
-        }
+        record(entry)?;
     }
     Ok(())
 }

@@ -70,6 +70,7 @@ fn selection(options: &Options) -> Result<String, Error> {
     let seconds = |limit: Duration| limit.as_secs_f64().to_string();
     let optional = [
         ("test", options.filter.as_ref().map(|text| quoted(Path::new(text))).transpose()?),
+        ("prove", options.proofs.as_ref().map(|text| quoted(Path::new(text))).transpose()?),
         ("packets", options.packets.map(|packets| packets.to_string())),
         ("jobs", options.jobs.map(|jobs| jobs.to_string())),
         ("time-limit", options.setup.time_limit.map(seconds)),

@@ -7,14 +7,18 @@ use flitforge_spec::{Config, REVISION};
 use flitforge_testbench::Verdict;
 use flitforge_testbench::coverage::Coverage;
 use flitforge_testbench::run::SimulatorKind;
+use flitforge_verification::prove::Outcome;
 use serde::{Deserialize, Serialize};
 
 use crate::Shard;
-use crate::campaign::Request;
+use crate::campaign::{Case, Request};
 use crate::journal::{Contents, Entry};
+use crate::proofs::Proof;
 
 /// More are only in the JSON and the JUnit report.
 const MOST_PROBLEMS_SHOWN: usize = 20;
+/// The reason of a proof without a result.
+pub(crate) const NOT_RUN: &str = "it was not run";
 
 /// The result of a run. It serialises to the JSON of `regress`, and its `Display` is for people.
 #[derive(Clone, Debug, Serialize)]
@@ -45,7 +49,7 @@ pub struct Report {
     pub lost_shards: Vec<Shard>,
     /// Where the results are kept.
     pub folder: String,
-    /// Of all tests together.
+    /// Of all tests and proofs together.
     pub cases: Counts,
     /// The cases that an earlier run had done.
     pub resumed: usize,
@@ -55,6 +59,9 @@ pub struct Report {
     pub cycles: u64,
     /// Each selected test.
     pub tests: Vec<TestReport>,
+    /// Each selected proof, at each size.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub proofs: Vec<ProofReport>,
     /// Each case that failed or is inconclusive.
     pub problems: Vec<Problem>,
     /// If it was asked for.
@@ -87,6 +94,20 @@ pub struct TestReport {
     /// How its cases ended.
     #[serde(flatten)]
     pub cases: Counts,
+}
+
+/// One proof at one size.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ProofReport {
+    /// The proof's name.
+    pub name: String,
+    /// The settings of its subject.
+    pub size: String,
+    /// How it ended. One that was not run is inconclusive.
+    pub result: Outcome,
+    /// Why, unless it is proved.
+    pub reason: Option<String>,
 }
 
 /// A case that did not pass.
@@ -128,7 +149,7 @@ impl Report {
             report.lost_shards.extend((!contents.is_some_and(|it| it.has_ended)).then_some(shard));
             for case in campaign.request.cases(shard) {
                 let entry = contents.and_then(|contents| contents.entries.get(&case));
-                report.add(&case.test, entry, || campaign.replay(&case));
+                report.add(&campaign.request, &case, entry, || campaign.replay(&case));
             }
         }
         report.problems.sort_by_key(|it| (std::cmp::Reverse(it.verdict), it.test.clone(), it.seed));
@@ -156,7 +177,7 @@ impl Report {
     /// Time ran out before the simulator was built.
     pub(crate) fn unstarted(request: &Request, shard: Shard) -> Self {
         let mut report = Self::empty(request, &[shard], PathBuf::new());
-        request.cases(shard).iter().for_each(|case| report.add(&case.test, None, String::new));
+        request.cases(shard).iter().for_each(|case| report.add(request, case, None, String::new));
         report
     }
 
@@ -179,15 +200,28 @@ impl Report {
             packets: 0,
             cycles: 0,
             tests: request.tests.iter().map(test).collect(),
+            proofs: Vec::new(),
             problems: Vec::new(),
             coverage: None,
             passes: Vec::new(),
         }
     }
 
-    fn add(&mut self, test: &str, entry: Option<&Entry>, replay: impl FnOnce() -> String) {
+    fn add(
+        &mut self,
+        request: &Request,
+        case: &Case,
+        entry: Option<&Entry>,
+        replay: impl FnOnce() -> String,
+    ) {
+        if let Some(Proof { name, size }) = request.proof(case).cloned() {
+            let result = entry.and_then(|entry| entry.result).unwrap_or(Outcome::Inconclusive);
+            let reason = entry.map_or(NOT_RUN, |entry| &entry.message);
+            let reason = (result != Outcome::Proved).then(|| reason.into());
+            self.proofs.push(ProofReport { name, size, result, reason });
+        }
         let verdict = entry.map(|entry| entry.verdict);
-        let own = self.tests.iter_mut().filter(|each| each.name == test);
+        let own = self.tests.iter_mut().filter(|each| each.name == case.test);
         own.map(|each| &mut each.cases).chain([&mut self.cases]).for_each(|it| it.add(verdict));
         let Some(entry) = entry.cloned() else { return };
         self.packets = self.packets.saturating_add(entry.packets);
@@ -223,6 +257,10 @@ impl fmt::Display for Problem {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.tests.iter().try_for_each(|test| writeln!(f, "{:<19}{}", test.name, test.cases))?;
+        if !self.proofs.is_empty() {
+            let proved = self.proofs.iter().filter(|proof| proof.result == Outcome::Proved);
+            writeln!(f, "{:<19}{} of {} proved", "proofs", proved.count(), self.proofs.len())?;
+        }
         for problem in self.problems.iter().take(MOST_PROBLEMS_SHOWN) {
             writeln!(f, "\n{}, seed {}: {problem}", problem.test, problem.seed)?;
         }

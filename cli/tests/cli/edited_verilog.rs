@@ -57,25 +57,25 @@ fn assert_caught(work: &TempDir, kinds: &[&str]) {
     );
 }
 
-#[test]
-fn a_stuck_data_bit_is_caught() {
-    let work = edited(
+pub fn with_a_stuck_data_bit() -> TempDir {
+    edited(
         "sw_input_buffer",
         "assign flit = stored_flit",
         "assign flit = {1'b0, stored_flit[126:0]}",
-    );
+    )
+}
+
+#[test]
+fn a_stuck_data_bit_is_caught() {
+    let work = with_a_stuck_data_bit();
     assert_caught(&work, &["altered"]);
 
-    let run = flitforge(
-        &work,
-        "cosim --verilog 'my copy' --test poison --junit report.xml --waves trace.vcd",
-    )
-    .expect(1);
+    let run =
+        flitforge(&work, "cosim --verilog 'my copy' --test poison --junit report.xml").expect(1);
     for part in ["at cycle ", "_out, port ", "expected: ", "actual: ", "replay: "] {
         assert!(run.stdout.contains(part), "no `{part}` in {}", run.stdout);
     }
     assert!(fs::read_to_string(work.path().join("report.xml")).unwrap().contains("<failure"));
-    assert!(fs::read_to_string(work.path().join("trace.vcd")).unwrap().contains("req_out_tdata"));
 }
 
 #[test]

@@ -94,6 +94,17 @@ fn the_constraints_and_the_data_sheet_name_every_port_and_memory() {
 }
 
 #[test]
+fn the_data_sheet_has_the_measured_rate_of_a_chip_whose_buffers_slow_it() {
+    let (work, design) = (tempdir().unwrap(), format!("{SMALL} --set output_buffer_flits=17"));
+    flitforge(&work, &format!("generate {design} --out v")).expect(0);
+    assert!(read(&work, "v/sw_switch.md").contains("| requests | 6 | 22 |"));
+    let perf =
+        flitforge(&work, &format!("perf {design} --traffic permutation --cycles 4400 --json"));
+    let throughput = perf.expect(0).json()["throughput"].as_f64().unwrap();
+    assert!((17.0 / 22.2..17.0 / 20.0).contains(&throughput), "{throughput}");
+}
+
+#[test]
 fn the_data_sheet_has_the_measured_latency() {
     let work = tempdir().unwrap();
     let streams = "--set port_interface=stream";

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod circles;
+mod debugging;
 mod edited_verilog;
 mod encodings;
 mod environment;

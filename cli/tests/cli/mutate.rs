@@ -22,6 +22,12 @@ fn a_weak_test_leaves_survivors_that_the_whole_suite_kills() {
     let count = |fate: &str| whole[fate].as_u64().unwrap();
     assert_eq!(count("killed") + count("survived") + count("harmless"), 12);
     assert_eq!(whole["harmless"], weak["harmless"]);
+    let mut killed =
+        whole["mutants"].as_array().unwrap().iter().filter(|it| it["fate"] == "killed");
+    assert!(
+        killed.any(|it| it["instance"].as_str().is_some_and(|path| path.ends_with(".u_arbiter"))),
+        "{whole:#}"
+    );
 }
 
 #[test]
@@ -34,8 +40,14 @@ fn bad_input_is_named_and_a_time_limit_is_inconclusive() {
 
 #[test]
 #[ignore = "slow: scripts/signoff runs it"]
-fn the_tests_kill_95_percent_of_the_mutants() {
-    println!("{}", flitforge(".", "mutate --least-score 95").expect(0).stdout);
+fn the_tests_kill_98_percent_of_the_mutants_on_links() {
+    println!("{}", flitforge(".", "mutate --least-score 98").expect(0).stdout);
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn the_tests_kill_98_percent_of_the_mutants_on_streams() {
+    println!("{}", flitforge(".", &format!("mutate {STREAMS} --least-score 98")).expect(0).stdout);
 }
 
 /// The shares of the functional bins, lines and toggles that a run reaches.
@@ -49,7 +61,7 @@ fn coverage(options: &str) -> [f64; 3] {
 
 #[test]
 fn one_test_covers_less_than_all() {
-    let design = format!("--ports 3 {BARE} {STREAMS}");
+    let design = format!("--ports 3 {BARE} {STREAMS} --quick");
     let (one, all) = (coverage(&format!("{design} --test poison")), coverage(&design));
     assert!((0..3).all(|kind| 0.0 < one[kind] && one[kind] < all[kind]), "{one:?}, {all:?}");
 }

@@ -114,9 +114,3 @@ fn bad_input_is_named() {
 fn the_quick_proofs_hold() {
     flitforge(".", "prove --quick").expect(0);
 }
-
-#[test]
-#[ignore = "takes many minutes"]
-fn all_proofs_hold() {
-    println!("{}", flitforge(".", "prove").expect(0).stdout);
-}

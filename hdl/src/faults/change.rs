@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::design::Design;
-use crate::netlist::{Definition, Module, Net, NetId, NodeId, Op, Origin};
+use crate::netlist::{Definition, DefinitionId, Module, Net, NetId, NodeId, Op, Origin};
 use crate::verilog::{self, Mark};
 
-/// A value in one module that becomes another, in every instance of it.
+/// A value in one module that becomes another, in every instance of it unless it is
+/// [confined](Design::confine).
 #[derive(Clone, Debug)]
 pub struct Change {
     /// An index into [`Design::files`].
@@ -15,7 +16,11 @@ pub struct Change {
     /// Nodes to follow those of the [exposed] module.
     pub(super) added: Vec<(Op, usize)>,
     pub(super) new: NodeId,
+    pub(super) instance: Option<Descent>,
 }
+
+/// From the top down: each module, and which of its instances leads on.
+pub(super) type Descent = Vec<(DefinitionId, usize)>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Site {
@@ -40,16 +45,20 @@ pub struct Shown {
 type Switched<'a> = (&'a Change, Option<&'a str>);
 
 impl Design {
-    /// The design with these changes.
+    /// The design with these changes, in all instances for which their switches are on.
     pub fn with<'a>(&self, changes: impl IntoIterator<Item = Switched<'a>>) -> Self {
         let mut by_file = BTreeMap::<usize, Vec<Switched>>::new();
         changes.into_iter().for_each(|each| by_file.entry(each.0.file).or_default().push(each));
         let mut definitions = self.netlist.0.to_vec();
         for (&file, changes) in &by_file {
-            definitions[file] = Definition::Logic(changed(self.exposed(file), changes).into());
+            definitions[file] = self.changed(file, changes);
         }
         let files = verilog::print(&definitions, &self.module_names());
         Self { files, ..self.clone() }
+    }
+
+    pub(super) fn changed(&self, file: usize, changes: &[Switched]) -> Definition {
+        Definition::Logic(changed(self.exposed(file), changes).into())
     }
 
     /// Where a change is, and what it does.

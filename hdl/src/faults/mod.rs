@@ -4,6 +4,7 @@
 //! can break them.
 
 mod change;
+mod instances;
 mod mutations;
 mod named;
 

@@ -14,8 +14,9 @@ impl Design {
         let module = self.exposed(file);
         let (graph, usage) = (&module.graph, Usage::of(&module));
         let mut changes = Vec::new();
-        let mut add =
-            |site, Draft { added, .. }, new| changes.push(Change { file, site, added, new });
+        let mut add = |site, Draft { added, .. }, new| {
+            changes.push(Change { file, site, added, new, instance: None })
+        };
         for node in (0..graph.len()).filter(|&node| usage.readers[node] > 0) {
             for (draft, new) in variants(graph, node, random) {
                 add(Site::Node(node), draft, new);

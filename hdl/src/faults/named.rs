@@ -84,7 +84,7 @@ fn change(file: usize, mut module: Module, fault: Fault) -> Result<Change, Strin
     }
     let graph = &module.graph;
     let added = (base..graph.len()).map(|node| (graph.op(node).clone(), graph.width(node)));
-    Ok(Change { file, site, added: added.collect(), new })
+    Ok(Change { file, site, added: added.collect(), new, instance: None })
 }
 
 /// An output or a pin that only passes a value on is changed alone, and not that value.

@@ -122,6 +122,13 @@ pub(crate) struct Instance {
     pub pins: Vec<(Path, NetId)>,
 }
 
+impl Instance {
+    /// In the Verilog.
+    pub fn name(&self) -> String {
+        format!("u_{}", self.path.flat())
+    }
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Argument {
     pub origin: Origin,

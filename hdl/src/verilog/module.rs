@@ -228,7 +228,7 @@ impl<'a> Printer<'a> {
             };
             pins.push([self.comments_on(&elements), vec![format!(".{port}({text})")]].concat());
         }
-        let name = self.wires.names.unique(&format!("u_{}", instance.path.flat()));
+        let name = self.wires.names.unique(&instance.name());
         let arguments = module.parameters.iter().zip(&instance.arguments);
         let arguments =
             arguments.map(|(name, it)| format!(".{name}({})", number(&it.value, it.width)));

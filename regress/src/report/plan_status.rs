@@ -6,7 +6,7 @@ use flitforge_suites::chip::TESTS;
 use flitforge_verification::plan::{self, Promise};
 use maud::html;
 
-use super::saved::Body;
+use super::saved::{Body, Saved};
 use super::section::{Scope, Section};
 use super::status::Status;
 use super::tests_run::{of_cases, rust_tests};
@@ -91,10 +91,7 @@ fn cosim_test(name: &str, scope: Scope) -> Status {
 
 /// At whichever sizes were run, which the section of the proofs lists.
 fn property(name: &str, scope: Scope) -> Status {
-    let proofs = scope.own().flat_map(|saved| match &saved.body {
-        Body::Prove { proofs, .. } => proofs.as_slice(),
-        _ => &[],
-    });
+    let proofs = scope.own().flat_map(Saved::proofs);
     let own = proofs.filter(|proof| name.split('.').next() == Some(&proof.name));
     Status::of_runs(own.map(|proof| proof.result.into()))
 }

@@ -10,6 +10,8 @@ use flitforge_verification::PREFIX;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::ProofReport;
+
 pub(super) const FORMAT: u64 = 1;
 
 /// A command's report, with what is needed to tell later what it is of.
@@ -77,9 +79,15 @@ pub(super) enum Body {
         coverage: Option<Coverage>,
     },
     Regress(Regression),
+    Configs {
+        pairs: u64,
+        pairs_passed: u64,
+        shard: Option<String>,
+        configurations: Vec<Configuration>,
+    },
     Prove {
         built_in: bool,
-        proofs: Vec<Proof>,
+        proofs: Vec<ProofReport>,
     },
     Mutate {
         killed: u64,
@@ -122,16 +130,17 @@ pub(super) struct Regression {
     pub shard: Option<String>,
     pub lost_shards: Vec<String>,
     pub tests: Vec<crate::TestReport>,
+    #[serde(default)]
+    pub proofs: Vec<ProofReport>,
     pub problems: Vec<crate::Problem>,
     pub coverage: Option<Coverage>,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Proof {
-    pub name: String,
-    pub size: String,
-    pub result: flitforge_verification::prove::Outcome,
-    pub reason: Option<String>,
+pub(super) struct Configuration {
+    pub arguments: String,
+    pub verdict: Verdict,
+    pub problems: Vec<crate::Problem>,
 }
 
 #[derive(Deserialize)]
@@ -199,6 +208,7 @@ impl Saved {
                 self.revision
             )),
             _ if self.suite.is_some() => Some("Other tests than flitforge's own".into()),
+            (Body::Configs { .. }, _) => Some("Configurations that were drawn at random".into()),
             (Body::Prove { built_in: false, .. }, _) => {
                 Some("Other proofs than flitforge's own".into())
             }
@@ -227,7 +237,10 @@ impl Saved {
     }
 
     pub fn is_one_shard(&self) -> bool {
-        matches!(self.body, Body::Regress(Regression { shard: Some(_), .. }))
+        matches!(
+            self.body,
+            Body::Regress(Regression { shard: Some(_), .. }) | Body::Configs { shard: Some(_), .. }
+        )
     }
 
     /// Why a pass of its tests says less than it seems to.
@@ -241,6 +254,13 @@ impl Saved {
                 Some("This ran the Rust, and did not check the Verilog.")
             }
             _ => None,
+        }
+    }
+
+    pub fn proofs(&self) -> &[ProofReport] {
+        match &self.body {
+            Body::Prove { proofs, .. } | Body::Regress(Regression { proofs, .. }) => proofs,
+            _ => &[],
         }
     }
 

@@ -77,11 +77,7 @@ impl From<Verdict> for Status {
 
 impl From<Outcome> for Status {
     fn from(outcome: Outcome) -> Self {
-        match outcome {
-            Outcome::Proved => Self::Passed,
-            Outcome::Bounded | Outcome::Inconclusive => Self::Inconclusive,
-            Outcome::Failed => Self::Failed,
-        }
+        Verdict::from(outcome).into()
     }
 }
 

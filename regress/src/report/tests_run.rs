@@ -7,10 +7,10 @@ use flitforge_verification::mutate::Fate;
 use flitforge_verification::prove::{self, Outcome};
 use maud::{Markup, html};
 
-use super::saved::{Body, CosimTest, Proof, Regression};
+use super::saved::{Body, Configuration, CosimTest, Regression, Saved};
 use super::section::{Card, Scope, Section, count};
 use super::status::Status;
-use crate::{Counts, Error};
+use crate::{Counts, Error, ProofReport};
 
 const MOST_LISTED: usize = 100;
 
@@ -34,6 +34,14 @@ pub(super) fn cosimulation(scope: Scope) -> Section {
             Body::Regress(run) => {
                 let statuses = Vec::from_iter(run.tests.iter().map(|test| of_cases(test.cases)));
                 (statuses, run.packets, many_seeds(run))
+            }
+            Body::Configs { pairs, pairs_passed, configurations, .. } => {
+                let headline = format!(
+                    "{} configurations, and {pairs_passed} of {pairs} pairs of extremes passed",
+                    configurations.len()
+                );
+                let body = html! { p { (headline) "." } (many_configurations(configurations)) };
+                return Some(Card { status: saved.verdict.into(), headline, body });
             }
             _ => return None,
         };
@@ -83,6 +91,17 @@ fn many_seeds(run: &Regression) -> Markup {
     }
 }
 
+fn many_configurations(all: &[Configuration]) -> Markup {
+    html! {
+        @for problem in all.iter().flat_map(|each| &each.problems).take(MOST_LISTED) {
+            pre { (problem.test) ", seed " (problem.seed) ": " (problem) }
+        }
+        details { summary { "Each configuration" } table { @for each in all {
+            tr { td { (Status::from(each.verdict)) } td { code { (each.arguments) } } }
+        } } }
+    }
+}
+
 pub(super) fn coverage(scope: Scope) -> Section {
     scope.section("Coverage", "regress --coverage", |saved| {
         let coverage = saved.coverage()?;
@@ -114,25 +133,23 @@ fn tally_row(name: &str, tally: Option<&Tally>) -> Markup {
 
 pub(super) fn proofs(scope: Scope) -> Result<Section, Error> {
     let mut section = scope.section("Proofs", "prove", |saved| {
-        let Body::Prove { proofs, .. } = &saved.body else { return None };
-        let body = html! { details open[saved.verdict != Verdict::Passed] {
+        let proofs = saved.proofs();
+        let status = proofs.iter().map(|proof| Status::from(proof.result)).max()?;
+        let body = html! { details open[status != Status::Passed] {
             summary { "Each proof, at each size" }
-            table { @for Proof { name, size, result, reason } in proofs { tr {
+            table { @for ProofReport { name, size, result, reason } in proofs { tr {
                 td { (Status::from(*result)) } td { (name) } td { code { (size) } }
                 td { (reason.as_deref().unwrap_or_default()) }
             } } }
         } };
-        Some(Card { status: saved.verdict.into(), headline: String::new(), body })
+        Some(Card { status, headline: String::new(), body })
     });
     if section.status == Status::NotRun {
         return Ok(section);
     }
 
-    let run = Vec::from_iter(scope.own().flat_map(|saved| match &saved.body {
-        Body::Prove { proofs, .. } => proofs.as_slice(),
-        _ => &[],
-    }));
-    let all = prove::names_and_sizes()?;
+    let run = Vec::from_iter(scope.own().flat_map(Saved::proofs));
+    let all = prove::names_and_sizes(&prove::Options::default())?;
     let runs_of = |(name, size): &(String, String)| {
         Vec::from_iter(
             run.iter().filter(|it| (&it.name, &it.size) == (name, size)).map(|it| it.result),

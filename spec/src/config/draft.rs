@@ -8,7 +8,7 @@ use toml::{Spanned, Value};
 
 use super::ConfigError;
 use super::chip::{Config, PortInterface};
-use super::keys::{DEPENDENT_KEYS, FEATURES_OFF, FORMAT, KEYS};
+use super::keys::{DEPENDENT_KEYS, FEATURES_OFF, FORMAT, KEYS, KEYS_FOR_EVERY_PORT};
 use super::presets::{PRESETS, preset_names};
 use crate::text::{Source, excerpt, nearest};
 
@@ -86,6 +86,13 @@ impl Draft {
         Ok(self)
     }
 
+    /// What a key is so far, as [`set`](Self::set) takes it.
+    #[doc(hidden)]
+    pub fn value(&self, key: &str) -> String {
+        let value = &self.settings[key].value;
+        value.as_str().map_or_else(|| value.to_string(), String::from)
+    }
+
     /// Refuses a [`set`](Self::set) of any key but `keys`, which are all that `design` depends on.
     pub fn only(self, keys: &[&str], design: &str) -> Result<Self, ConfigError> {
         let mut settings = self.settings.iter();
@@ -111,7 +118,7 @@ impl Draft {
     pub fn finish(self) -> Result<Config, ConfigError> {
         let count = |key| self.settings[key].value.as_integer().unwrap_or_default() as usize;
         let ports = count("ports");
-        for key in ["endpoints", "port_list_entries"] {
+        for key in KEYS_FOR_EVERY_PORT {
             if count(key) < ports {
                 let problem = format!(
                     "`{key}` is {}, too few to reach every port; allowed: {ports} (`ports`) or more",

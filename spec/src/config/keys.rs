@@ -23,6 +23,7 @@ pub(crate) const MAX_PORT_LIST_ENTRIES: usize = 1024;
 const MAX_BUFFER_FLITS: usize = 1 << 16;
 /// Keeps a link's buffers within half the range of its counts.
 const MAX_CABLE_DELAY: usize = 900;
+const GIGAHERTZ: RangeInclusive<f64> = 0.001..=100.0;
 
 pub(super) enum Allowed {
     Format,
@@ -62,8 +63,11 @@ pub(super) const FEATURES_OFF: &str = "groups = 0\nreduction_room = 4\nfp8 = fal
                                        tenants = 0\ntlb_ways = 0\ntlb_sets = 64\ntlb_large_sets = 32\n\
                                        cable_delay = 100\nfec = false\necc = false\ntelemetry = false";
 
+/// Keys that must be no less than `ports`.
+pub const KEYS_FOR_EVERY_PORT: [&str; 2] = ["endpoints", "port_list_entries"];
+
 /// Keys that count only while another is not 0 or "stream", each with that other.
-pub(super) const DEPENDENT_KEYS: [(&str, &str); 9] = [
+pub const DEPENDENT_KEYS: [(&str, &str); 9] = [
     ("cable_delay", "port_interface"),
     ("fec", "port_interface"),
     ("reduction_room", "groups"),
@@ -74,6 +78,26 @@ pub(super) const DEPENDENT_KEYS: [(&str, &str); 9] = [
     ("tlb_sets", "tlb_ways"),
     ("tlb_large_sets", "tlb_ways"),
 ];
+
+/// Each key that shapes a chip, with all its values in ascending order. Of a number that need not be
+/// whole, the least and the greatest.
+pub fn keys_and_values() -> impl Iterator<Item = (&'static str, Vec<String>)> {
+    fn texts(values: impl IntoIterator<Item = impl ToString>) -> Option<Vec<String>> {
+        Some(values.into_iter().map(|value| value.to_string()).collect())
+    }
+    KEYS.into_iter().filter_map(|(key, allowed)| {
+        let values = match allowed {
+            Allowed::Format => None,
+            Allowed::Count(range) => texts(range),
+            Allowed::PowerOfTwoUpTo(most) => texts((0..=most.ilog2()).map(|power| 1 << power)),
+            Allowed::BufferFlits => texts(MAX_PACKET_FLITS..=MAX_BUFFER_FLITS),
+            Allowed::Gigahertz => texts([GIGAHERTZ.start(), GIGAHERTZ.end()]),
+            Allowed::Flag => texts([false, true]),
+            Allowed::OneOf(names) => texts(names),
+        };
+        Some((key, values?))
+    })
+}
 
 impl Allowed {
     /// `value` in its one canonical form, or what would have been allowed.
@@ -99,9 +123,9 @@ impl Allowed {
             )),
             Self::Gigahertz => (value.as_float())
                 .or(value.as_integer().map(|whole| whole as f64))
-                .filter(|ghz| (0.001..=100.0).contains(ghz))
+                .filter(|ghz| GIGAHERTZ.contains(ghz))
                 .map(Value::Float)
-                .ok_or("a number from 0.001 to 100".to_owned()),
+                .ok_or(format!("a number from {} to {}", GIGAHERTZ.start(), GIGAHERTZ.end())),
             Self::Flag => value.as_bool().map(Value::Boolean).ok_or("true or false".to_owned()),
             Self::OneOf(names) => (value.as_str())
                 .and_then(|text| names.iter().find(|name| name.eq_ignore_ascii_case(text)))

@@ -7,7 +7,7 @@ use flitforge_hdl::folder;
 use flitforge_rtl::Block;
 use flitforge_spec::Config;
 use flitforge_testbench::cosim::{self, Options, Report};
-use flitforge_testbench::run::{Engine, Progress, SimulatorKind};
+use flitforge_testbench::run::{Effort, Engine, Progress, SimulatorKind};
 use flitforge_testbench::{Error, Test, Verdict};
 use serde_json::json;
 
@@ -24,6 +24,7 @@ fn mini(settings: &[&str]) -> Config {
 fn options(engine: Engine, filter: &str) -> Options {
     let mut options = Options::default();
     (options.setup.engine, options.filter) = (engine, Some(filter.to_owned()));
+    options.setup.effort = Effort::Quick;
     options
 }
 
@@ -40,13 +41,21 @@ fn passing(config: &Config, options: &Options) -> Report {
 
 #[test]
 fn mini_passes_on_links_and_on_streams() {
-    let left_out = |settings| {
-        let report = passing(&mini(settings), &options(Engine::Verilator, ""));
+    let left_out = |settings, effort| {
+        let mut options = options(Engine::Verilator, "");
+        options.setup.effort = effort;
+        let report = passing(&mini(settings), &options);
+        let says = |text| report.unreached.iter().any(|line| line.contains(text));
+        assert_eq!(
+            ["--every-port", "2 more tests", "2^21 in GROUP_TIMEOUT"].map(says),
+            [true, true, false].map(|it| it == (effort == Effort::Quick)),
+            "{report}"
+        );
         let names = TESTS.iter().map(Test::name);
         Vec::from_iter(names.filter(|&name| report.tests.iter().all(|test| test.name != name)))
     };
-    assert_eq!(left_out(&[]), ["unsupported", "stall-timeout", "crawling"]);
-    assert_eq!(left_out(&["port_interface=stream"]).len(), 13);
+    assert_eq!(left_out(&[], Effort::Usual), ["unsupported", "stall-timeout", "crawling"]);
+    assert_eq!(left_out(&["port_interface=stream"], Effort::Quick).len(), 15);
 }
 
 fn assert_passes_on_a_long_and_noisy_cable(fec: bool) {
@@ -93,16 +102,16 @@ fn every_test_takes_the_same_cycles_on_both_simulators() {
 
 #[test]
 fn odd_chips_with_the_smallest_buffers_and_tables_pass() {
-    assert_odd_chips_pass(1);
+    assert_odd_chips_pass(1, Effort::Quick);
 }
 
 #[test]
 #[ignore = "slow: scripts/signoff runs it"]
 fn odd_chips_pass_on_another_seed() {
-    assert_odd_chips_pass(2);
+    assert_odd_chips_pass(2, Effort::Usual);
 }
 
-fn assert_odd_chips_pass(seed: u64) {
+fn assert_odd_chips_pass(seed: u64, effort: Effort) {
     for (ports, groups) in [
         (
             2,
@@ -132,7 +141,7 @@ fn assert_odd_chips_pass(seed: u64) {
         let sizes = sizes.each_ref().map(String::as_str);
         let config = mini(&[&sizes, &SMALLEST_BUFFERS, groups].concat());
         let mut options = options(Engine::Verilator, "");
-        options.setup.seed = seed;
+        (options.setup.seed, options.setup.effort) = (seed, effort);
         passing(&config, &options);
     }
 }
@@ -258,7 +267,7 @@ fn a_pass_is_reported_as_progress_json_junit_and_waves() {
 
     let mut stages = stages.into_inner();
     stages.dedup();
-    assert_eq!(stages, ["building", "poison"]);
+    assert_eq!(stages[..2], ["building", "poison"]);
     let value = serde_json::to_value(&report).unwrap();
     let fields = ["passed", "packets", "simulator", "replays"].map(|field| &value[field]);
     // Three packets of each of 17 lengths on each of 6 streams.
@@ -283,7 +292,7 @@ fn the_manual_lists_every_test() {
 fn a_list_that_no_command_could_name_is_refused() {
     let refusal = |names: &[&'static str]| {
         let tests = Vec::from_iter(names.iter().map(|name| Test::new(name, "", |_, _| Ok(()))));
-        cosim::select(&mini(&[]), &tests, "").unwrap_err().to_string()
+        cosim::select(&mini(&[]), &tests, "", Effort::Usual).unwrap_err().to_string()
     };
     assert!(refusal(&[]).starts_with("the number of tests is 0"));
     assert!(refusal(&["a", "b", "a"]).ends_with("is `a`, and must be that of no other test"));

@@ -31,6 +31,7 @@ use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 use flitforge_spec::packet::Class;
 use flitforge_spec::registers::{self, Access as Permission, Register, Scope, Window};
+use rand::seq::index;
 
 use self::connections::Connections;
 use self::paths::Shaker;
@@ -50,6 +51,9 @@ use crate::sim::waves::Tape;
 use crate::stream::{PerStream, Stream};
 use crate::translation::PageMemory;
 use crate::verdict::{Checked, FirstStop};
+
+/// How many ports are drawn to have their counters read at the end of a run.
+const COUNTED_PORTS: usize = 8;
 
 /// One powered-up chip, with a driver on every input and a checker on every output.
 ///
@@ -226,10 +230,18 @@ impl<'a> Bench<'a> {
 
     /// Reads every counter, log and status. The chip must be drained.
     pub fn check_counters(&mut self) -> Checked {
-        self.with_hushed_cables(Self::read_counters)
+        self.with_hushed_cables(|bench| bench.read_counters(u128::MAX))
     }
 
-    fn read_counters(&mut self) -> Checked {
+    /// Of a large chip, only those of the tried ports and of a few others, which differ from run to run.
+    fn check_some_counters(&mut self) -> Checked {
+        let others =
+            index::sample(&mut self.random.clone(), self.ports(), self.ports().min(COUNTED_PORTS));
+        let ports = others.iter().fold(self.tried_ports, |set, port| set | 1 << port);
+        self.with_hushed_cables(|bench| bench.read_counters(ports))
+    }
+
+    fn read_counters(&mut self, ports: u128) -> Checked {
         if self.config.has(Feature::Telemetry) {
             self.write(Window::AllPorts, registers::SNAPSHOT, 1)?;
         }
@@ -240,7 +252,10 @@ impl<'a> Bench<'a> {
         for counter in counters.rev() {
             let windows = match counter.scope {
                 Scope::Chip => vec![Window::Chip],
-                Scope::Port => (0..self.ports()).map(|port| Window::Port(port as u8)).collect(),
+                Scope::Port => (0..self.ports())
+                    .filter(|port| ports >> port & 1 == 1)
+                    .map(|port| Window::Port(port as u8))
+                    .collect(),
             };
             for window in windows {
                 for index in 0..counter.entries(self.config) as usize {

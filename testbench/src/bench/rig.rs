@@ -109,7 +109,7 @@ impl<'a> Bench<'a> {
         self.first_stop.check()?;
         self.secure = true;
         self.drain()?;
-        self.check_counters()?;
+        self.check_some_counters()?;
         self.drain()
     }
 

@@ -32,10 +32,10 @@ impl<'a> Judge<'a> {
     }
 
     pub fn is_harmless(&self, mutant: &Change) -> Result<bool, Error> {
-        let (top, mutated) = (&self.design.top, self.design.with([(mutant, None)]));
+        let (top, (mutated, modules)) = (&self.design.top, self.design.with_only(mutant));
         let reader = Reader { yosys: &self.yosys, deadline: self.deadline };
-        let module = mutated.files[mutant.file].module();
-        let changed = self.netlist.with(module, &reader.generated(&design_sources(&mutated)?)?);
+        let mutated = reader.generated(&design_sources(&mutated)?)?;
+        let changed = modules.iter().fold(self.netlist.clone(), |all, it| all.with(it, &mutated));
         let netlists = [&self.netlist, &changed];
         let comparison = Comparison {
             views: netlists.map(|netlist| View { netlist, semantics: Semantics::default() }),

@@ -42,6 +42,8 @@ pub struct MutantReport {
     pub number: usize,
     /// The module that it is in.
     pub module: String,
+    /// The one instance of that module which has it, unless all do.
+    pub instance: Option<String>,
     /// Where its statement starts in that module's file.
     pub line: usize,
     /// The expression there.
@@ -71,7 +73,16 @@ impl MutantReport {
     pub(super) fn new(number: usize, mutant: &Change, design: &Design) -> Self {
         let module = design.files[mutant.file].name.trim_end_matches(".v").to_owned();
         let Shown { line, old, new } = design.show(mutant);
-        Self { number, module, line, old, new, fate: Fate::Survived, test: None }
+        Self {
+            number,
+            module,
+            instance: design.instance_of(mutant),
+            line,
+            old,
+            new,
+            fate: Fate::Survived,
+            test: None,
+        }
     }
 }
 
@@ -114,8 +125,9 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let survivors = self.mutants.iter().filter(|mutant| mutant.fate == Fate::Survived);
-        for MutantReport { number, module, line, old, new, .. } in survivors {
-            writeln!(f, "{module}.v:{line}: mutant {number} survived")?;
+        for MutantReport { number, module, instance, line, old, new, .. } in survivors {
+            let place = instance.as_ref().map(|path| format!(" in {path}")).unwrap_or_default();
+            writeln!(f, "{module}.v:{line}: mutant {number} survived{place}")?;
             writeln!(f, "    - {old:.SHOWN_CHARACTERS$}\n    + {new:.SHOWN_CHARACTERS$}")?;
         }
         let Self { verdict, killed, survived, harmless, score, seed, .. } = self;

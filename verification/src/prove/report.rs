@@ -96,13 +96,19 @@ pub enum Outcome {
     Failed,
 }
 
+impl From<Outcome> for Verdict {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Proved => Self::Passed,
+            Outcome::Bounded | Outcome::Inconclusive => Self::Inconclusive,
+            Outcome::Failed => Self::Failed,
+        }
+    }
+}
+
 impl Report {
     pub(super) fn new(proofs: Vec<ProofReport>, built_in: bool) -> Self {
-        let verdicts = proofs.iter().map(|proof| match proof.result {
-            Outcome::Proved => Verdict::Passed,
-            Outcome::Bounded | Outcome::Inconclusive => Verdict::Inconclusive,
-            Outcome::Failed => Verdict::Failed,
-        });
+        let verdicts = proofs.iter().map(|proof| Verdict::from(proof.result));
         let verdict = verdicts.max().unwrap_or(Verdict::Inconclusive);
         Self { passed: verdict == Verdict::Passed, verdict, built_in, proofs }
     }

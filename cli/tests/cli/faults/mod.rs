@@ -22,7 +22,20 @@ const SELECTOR: &str = r#"
         fault_file = $fopen("fault", "r");
         if ($fscanf(fault_file, "%d", active_fault) != 1) $finish;
         $fclose(fault_file);
-    end"#;
+    end
+    reg [1:0] phase = 0;
+    always @(posedge clk) phase <= phase + 1;"#;
+
+/// When and where the faults of a list are on, and the only kind of failure that counts for them.
+fn terms(list: &str) -> (&str, Option<&str>) {
+    match list {
+        "leaks" => ("1", Some("leak")),
+        "paths" => ("1", Some("combinational-path")),
+        "slower" => ("sw_switch.phase == 0", Some("slow")),
+        "one_port" => ("sw_port.number == 1", None),
+        _ => ("1", None),
+    }
+}
 
 /// Three leaves with one GPU each, under two spines.
 const SYSTEM: &str = "
@@ -52,10 +65,11 @@ impl Chip {
         let config = Config::from_preset("mini", &settings).unwrap();
         let design = generate(&config, Block::Switch, "sw_").unwrap();
         let (mut changes, mut refusals) = (Vec::new(), Vec::new());
-        for (number, (_, [block, signal, becomes, _])) in faults.iter().enumerate() {
+        for (number, (list, [block, signal, becomes, _])) in faults.iter().enumerate() {
             let at = |port: usize| [signal, becomes].map(|it| it.replace('*', &port.to_string()));
             for [signal, becomes] in &BTreeSet::from_iter((0..PORTS).map(at)) {
-                let switch = format!("({}.active_fault == {number})", design.top);
+                let switch =
+                    format!("({}.active_fault == {number} && {})", design.top, terms(list).0);
                 match design.changes(Fault { block, signal, becomes }) {
                     Ok(own) => changes.extend(own.into_iter().map(|it| (it, switch.clone()))),
                     Err(refusal) => refusals.push(refusal.to_string()),
@@ -81,12 +95,13 @@ impl Chip {
 
     fn assert_cosim_catches_all(&self) {
         let command = "cosim --verilog 'my copy'";
-        self.run(NO_FAULT, command).expect(0);
+        self.run(NO_FAULT, &format!("{command} --quick")).expect(0);
         let faults = self.faults.iter().enumerate().filter(|(_, (list, _))| list != "fabrics");
         let missed = faults.filter_map(|(number, (list, fault @ [.., test]))| {
             let report = self.run(number, &format!("{command} --test {test}")).json();
             let found = &report["tests"][0]["failure"]["kind"];
-            let is_caught = report["verdict"] == "failed" && (found == "leak" || list != "leaks");
+            let is_caught =
+                report["verdict"] == "failed" && terms(list).1.is_none_or(|kind| found == kind);
             (!is_caught).then(|| format!("{fault:?}: {} as {found}", report["verdict"]))
         });
         assert_eq!(Vec::from_iter(missed).join("\n"), "");

@@ -19,7 +19,9 @@ impl Drop for Running {
 
 fn names(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).unwrap().map(Result::unwrap);
-    entries.map(|entry| entry.file_name().into_string().unwrap()).collect()
+    let mut names = Vec::from_iter(entries.map(|entry| entry.file_name().into_string().unwrap()));
+    names.sort();
+    names
 }
 
 #[test]
@@ -29,18 +31,17 @@ fn a_trace_that_is_cut_short_never_takes_the_place_of_the_last() {
     fs::write(&trace, "old").unwrap();
     let endless = format!("perf {SMALL} --sim native --cycles 100000000 --waves trace.vcd");
     let run = Running(command(work.path(), &endless).stdout(Stdio::null()).spawn().unwrap());
-    let has_trace =
-        |name: &String| work.path().join(name).metadata().is_ok_and(|it| it.len() > 100);
-    eventually("a trace was being written", || names(work.path()).iter().any(has_trace));
+    eventually("a trace was begun", || names(work.path()).len() > 1);
+    let living = names(work.path()).len();
 
     flitforge(&work, "fabric describe dgx2 --svg other.svg").expect(0);
     fs::remove_file(work.path().join("other.svg")).unwrap();
     drop(run);
     assert!(fs::read(&trace).unwrap() == b"old");
-    assert_eq!(names(work.path()).len(), 2, "a living run's file was cleared away");
+    assert_eq!(names(work.path()).len(), living, "a living run's file was cleared away");
 
     flitforge(&work, &endless.replace("100000000", "100 --warmup 20")).expect(0);
-    assert_eq!(names(work.path()), ["trace.vcd"]);
+    assert_eq!(names(work.path()), ["trace.gtkw", "trace.vcd"]);
     assert!(fs::read_to_string(&trace).unwrap().contains("$enddefinitions"));
 }
 

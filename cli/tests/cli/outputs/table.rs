@@ -47,7 +47,9 @@ const FABRIC: &str = "system.toml --jobs jobs.toml --verilog m --test all-to-all
 pub const FILES: &[Output] = &[
     row("cosim", COSIM, "--junit", CHIP, 0),
     row("cosim", TRACED, "--waves", &["chip.toml"], 0),
+    row("cosim", COSIM, "--log", CHIP, 0),
     row("perf", PERF, "--waves", &["chip.toml"], 0),
+    row("perf", PERF, "--log", &["chip.toml"], 0),
     row("perf", SWEEP, "--csv", CHIP, 0),
     row("perf", SWEEP, "--svg", CHIP, 0),
     row("regress", REGRESS, "--junit", CHIP, 0),

@@ -1,6 +1,7 @@
 //! `regress` passes only if every case of every shard has.
 
 mod broken;
+mod more_than_seeds;
 mod slurm;
 
 use std::fs;
@@ -145,6 +146,11 @@ fn senseless_regressions_are_refused() {
         ("--test poison --seeds 2 --shard 1/3", "from 1 to 2"),
         ("--test absent", "`absent`"),
         ("--packets 0", "at least 1"),
+        ("--prove absent", "no proof matches `absent`"),
+        ("--configs 0", "from 1 to 10000"),
+        ("--configs 2 --shard 1/3", "from 3 to"),
+        ("--configs 2 --preset gen4", "cannot be used with"),
+        ("--configs 2 --set tenants=0 --set tlb_ways=2", "no effect"),
         ("--sim icarus", "Icarus"),
         ("--bit-error-rate 2", "below 1"),
         ("--bit-error-rate nan", "below 1"),

@@ -46,6 +46,19 @@ fn each_mistake_is_named_and_costs_only_its_own_test() {
 }
 
 #[test]
+fn a_failure_has_a_life_a_log_and_waves() {
+    let work = tempdir().unwrap();
+    let report =
+        json(&work, "--test other-packet --log log.txt --waves w.vcd --waves-scope pins", 1);
+    let life = report["tests"][0]["failure"]["life"].to_string();
+    assert!(life.contains("by ROUTE[") && life.contains("req_out"), "{life}");
+    for (file, part) in [("log.txt", "req_in"), ("w.vcd", "req_in_tdata"), ("w.gtkw", "pins.port_")]
+    {
+        assert!(fs::read_to_string(work.path().join(file)).unwrap().contains(part), "{file}");
+    }
+}
+
+#[test]
 fn a_whole_name_selects_one_test_and_a_wrong_one_is_an_error() {
     let work = tempdir().unwrap();
     assert_eq!(json(&work, "--test good", 0)["tests"].as_array().unwrap().len(), 1);

@@ -210,7 +210,7 @@ impl Door<'_, '_> {
                 if config.has(Feature::Groups) {
                     let group = door.random.random_range(0..config.groups());
                     let within = FRAME.width - GROUP.width;
-                    let frame = (group as u64) << within | frame % (1 << within);
+                    let frame = ((group as u64) << within) | (frame % (1 << within));
                     let kinds = [Kind::LoadReduce, Kind::MulticastWrite, Kind::MulticastAtomic];
                     door.range([GROUP_BASE, GROUP_LIMIT], group, frame, kinds)?;
                     open_group(door.bench, group)?;
