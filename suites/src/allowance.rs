@@ -37,3 +37,6 @@ pub const CUT_OFF: u64 = LINK + 2 * PACKET;
 pub const REALIGNMENT: u64 = LINK_ERROR + 8;
 /// For the events of the last packets on links to reach the counters.
 pub const COUNTING: u64 = LINK + 10;
+
+/// A `GROUP_TIMEOUT` within which a home has made the copies for all its slots, however small its buffers.
+pub const ALL_SLOTS_OPEN: u64 = 1200;

@@ -22,6 +22,8 @@ pub struct Test {
     needs: &'static [Need],
     is_for_each_port: bool,
     is_long: bool,
+    /// The ports whose rounds it has.
+    rounds: u128,
     body: Body,
 }
 
@@ -78,7 +80,15 @@ impl Test {
     }
 
     const fn of(name: &'static str, about: &'static str, body: Body) -> Self {
-        Self { name, about, needs: &[], is_for_each_port: false, is_long: false, body }
+        Self {
+            name,
+            about,
+            needs: &[],
+            is_for_each_port: false,
+            is_long: false,
+            rounds: u128::MAX,
+            body,
+        }
     }
 
     /// This test, once for each port that the run [tries](Bench::tried_ports), as its [`focus`](Bench::focus).
@@ -129,6 +139,15 @@ impl Test {
         matches!(self.body, Body::Sized(_))
     }
 
+    /// Parts that run as they do in the whole, on a chip with these tried ports.
+    #[doc(hidden)]
+    pub fn rounds(self, ports: u128) -> Vec<Self> {
+        match self.is_for_each_port {
+            true => set_bits(ports).map(|port| Self { rounds: 1 << port, ..self }).collect(),
+            false => vec![self],
+        }
+    }
+
     /// The packets that it must check, unless it is simply to run once.
     pub(crate) fn quota(&self, packets: u64, owes_them: bool) -> Option<u64> {
         (owes_them || self.goes_by_packets()).then_some(packets)
@@ -144,9 +163,15 @@ impl Test {
         let random = &mut seeded(seed, self.name);
         while rig.meter.packets() < quota {
             let before = rig.meter.packets();
-            let ports = if self.is_for_each_port { rig.tried_ports() } else { 1 << rig.focus };
-            for focus in set_bits(ports) {
-                self.body.run(&Rig { focus, ..*rig }, random, quota)?;
+            if self.is_for_each_port {
+                let seed = random.random::<u64>();
+                for focus in set_bits(rig.tried_ports() & self.rounds) {
+                    let random = &mut seeded(seed ^ focus as u64, self.name);
+                    self.body.run(&Rig { focus, ..*rig }, random, quota)?;
+                    rig.meter.first_stop.check()?;
+                }
+            } else {
+                self.body.run(rig, random, quota)?;
                 rig.meter.first_stop.check()?;
             }
             if rig.meter.packets() == before {

@@ -36,14 +36,18 @@ pub struct Connection {
     is_set: Reg<Bit>,
     timers: Vec<StallTimer>,
     is_cut_off: Reg<Bit>,
+    /// No input of a link stalls.
+    _first_timed: usize,
     _isolates: bool,
 }
 
 impl Connection {
     pub fn new(config: &Config) -> Self {
+        let first_timed = if config.has(Feature::Links) { REQ_OUT } else { REQ_IN };
         Self {
             setting: Setting::new(config, number::STALL_TIMEOUT),
-            timers: many(STREAMS, StallTimer::default),
+            timers: many(STREAMS - first_timed, StallTimer::default),
+            _first_timed: first_timed,
             _isolates: config.has(Feature::Isolation),
             ..Self::default()
         }
@@ -64,7 +68,8 @@ impl Logic for Connection {
             (bit_cast::<33, 32>(limit) | DONE).only_if((self.setting.reply.val() & DONE).any());
 
         share!(cut_off, limit = limit => timers);
-        for (stream, timer) in self.timers.iter_mut().enumerate() {
+        for (at, timer) in self.timers.iter_mut().enumerate() {
+            let stream = self._first_timed + at;
             timer.faces_endpoint.next = self._isolates && !self.is_trunk.val();
             timer.stalled.next = conduct.stalls.get_bit(stream);
             timer.excused.next = conduct.excuses.get_bit(stream);

@@ -51,17 +51,17 @@ impl Logic for FaultLog {
             }
         }
         // The lowest source's, picked by masks, since a chain of choices would be the chip's longest path.
-        let mut newest = Fault::default();
+        let mut lowest = Fault::default();
         let mut has_new = false;
         for source in &self.faults {
             let fault = source.val();
-            newest.header |= fault.header.only_if(fault.cause.any() & !has_new);
-            newest.cause |= fault.cause.only_if(!has_new);
+            lowest.header |= fault.header.only_if(fault.cause.any() & !has_new);
+            lowest.cause |= fault.cause.only_if(!has_new);
             has_new |= fault.cause.any();
             self.causes.d.next |= (bits::<CAUSE_BITS>(1) << fault.cause).only_if(fault.cause.any());
         }
         if is_empty & has_new {
-            self.first.d.next = newest;
+            self.first.d.next = lowest;
         }
 
         let mut answer: Reply = DONE.into();

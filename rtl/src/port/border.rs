@@ -52,8 +52,9 @@ pub struct Border {
     pub health: Signal<Out, Health>,
 
     supervisor: Supervisor,
-    req_entrance: Entrance,
-    rsp_entrance: Entrance,
+    // Without a link, which gives only whole packets and cuts itself off between them:
+    req_entrance: Option<Entrance>,
+    rsp_entrance: Option<Entrance>,
     returns: Refusals,
     translator: Option<Translator>,
     req_exit: Exit,
@@ -76,6 +77,8 @@ impl Border {
             walker: translates.then(WalkerClient::default),
             faults: many(sources, Signal::default),
             supervisor: Supervisor::new(config, sources + 1),
+            req_entrance: (!config.has(Feature::Links)).then(Entrance::default),
+            rsp_entrance: (!config.has(Feature::Links)).then(Entrance::default),
             returns: Refusals::new(config),
             translator: translates.then(|| Translator::new(config)),
             req_exit: Exit::new(config, Class::Request),
@@ -105,18 +108,22 @@ impl Logic for Border {
         let link = self.link.val();
         let has_link = self.rsp_stage.is_some();
 
-        // A link cuts itself off, between packets, and those that it has accepted go on.
-        share!(cut_off = !has_link && self.cut_off.val() => req_entrance, rsp_entrance);
-        connect!(self.req_in => self.req_entrance.pins);
-        connect!(self.req_entrance.inward => self.req_inward);
-        self.req_ingress.aborts.next = self.req_entrance.aborts.val();
+        share!(cut_off => req_entrance, rsp_entrance);
+        if let (Some(requests), Some(responses)) = (&mut self.req_entrance, &mut self.rsp_entrance)
+        {
+            connect!(self.req_in => requests.pins);
+            connect!(requests.inward => self.req_inward);
+            connect!(self.rsp_in => responses.pins);
+            connect!(responses.inward => self.returns.responses);
+        } else {
+            connect!(self.req_in => self.req_inward);
+            connect!(self.rsp_in => self.returns.responses);
+        }
+        self.req_ingress.aborts.next = gather!(req_entrance.aborts);
         self.req_ingress.holds.next = self.supervisor.holds_requests.val();
-
-        connect!(self.rsp_in => self.rsp_entrance.pins);
-        connect!(self.rsp_entrance.inward => self.returns.responses);
         connect!(self.returns.merged => self.rsp_inward);
         // No answer comes between the flits of a packet, so `aborts` is never high with one.
-        self.rsp_ingress.aborts.next = self.rsp_entrance.aborts.val();
+        self.rsp_ingress.aborts.next = gather!(rsp_entrance.aborts);
         self.rsp_ingress.holds.next = self.supervisor.holds_responses.val();
 
         self.just_connected.d.next = self.supervisor.connects.val();
@@ -164,8 +171,8 @@ impl Logic for Border {
         };
 
         let stalls = bits::<4>(0)
-            .replace_bit(REQ_IN, self.req_entrance.stalled.val())
-            .replace_bit(RSP_IN, self.rsp_entrance.stalled.val())
+            .replace_bit(REQ_IN, gather!(req_entrance.stalled))
+            .replace_bit(RSP_IN, gather!(rsp_entrance.stalled))
             .replace_bit(REQ_OUT, self.req_out.stalls() & !link.takes_requests)
             .replace_bit(RSP_OUT, self.rsp_out.stalls() & !link.takes_responses);
         // While the port refuses a response, its neighbour may have no room for another request.

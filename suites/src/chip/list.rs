@@ -178,7 +178,8 @@ pub const TESTS: &[Test] = &[
     )
     .at_each_port()
     .needs(&[Groups]),
-    Test::new(
+    Test::new("float-edges", "zeros, subnormals, the largest numbers, infinities and NaNs all meet, in every lane", groups::reduction::edges).at_each_port().needs(&[Groups]),
+Test::new(
         "fold-order",
         "a sum has the same bits in every order of answers; all -0; a group of one",
         groups::reduction::fold_order,
@@ -259,7 +260,9 @@ pub const TESTS: &[Test] = &[
     )
     .at_each_port()
     .needs(&[Groups, PlainCable]),
-    Test::new(
+    Test::new("deep-debts", "a member owes, pays and is pardoned for as many requests as can be under way", groups::suspects::deep_debts).at_each_port().needs(&[Groups, PlainCable]),
+Test::new("blocked-member", "no request times out while the chip refuses its member's responses", groups::suspects::blocked_member).at_each_port().needs(&[Groups, Isolation, PlainCable]),
+Test::new(
         "reboots",
         "an answer from before a reset joins no request after it",
         groups::suspects::reboots,
@@ -510,7 +513,7 @@ pub const TESTS: &[Test] = &[
         "upsets",
         "single errors in every part of every memory are corrected and counted under traffic",
         ecc::upsets::single_errors,
-    )
+    ).at_each_port()
     .needs(&[Ecc, PlainCable]),
     Test::new(
         "error-counts",
@@ -519,7 +522,8 @@ pub const TESTS: &[Test] = &[
     )
     .at_each_port()
     .needs(&[Ecc, PlainCable]),
-    Test::fresh(
+    Test::new("record-errors", "so does one in each bit that is kept of a group request or a refusal, and two count as a failure", ecc::records::every_bit).at_each_port().needs(&[Ecc, PlainCable]),
+Test::fresh(
         "double-errors",
         "they poison, drop or deny, with an interrupt, and never misroute or admit",
         ecc::damage::double_errors,

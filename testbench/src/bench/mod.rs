@@ -157,8 +157,7 @@ impl<'a> Bench<'a> {
 
     /// Deals `cases` out to the rounds of such a test, and gives those of this one.
     pub fn share_of<I: IntoIterator>(&self, cases: I) -> impl Iterator<Item = I::Item> + use<I> {
-        let earlier = self.tried_ports().take_while(|&port| port < self.focus).count();
-        cases.into_iter().skip(earlier).step_by(self.tried_ports().count())
+        rig::share(cases, self.tried_ports, self.focus)
     }
 
     /// For the report of what the run could not reach: a limit of `value` in `register` has run out.

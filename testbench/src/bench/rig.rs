@@ -69,6 +69,11 @@ impl<'a> Rig<'a> {
         self.setup.effort.ports(self.config.ports(), self.setup.seed)
     }
 
+    /// As [`Bench::share_of`].
+    pub fn share_of<I: IntoIterator>(&self, cases: I) -> impl Iterator<Item = I::Item> + use<I> {
+        share(cases, self.tried_ports(), self.focus)
+    }
+
     /// As [`check_fresh`](Self::check_fresh), on a chip that [admits everyone](Bench::admit_everyone).
     pub fn check<T>(
         &'a self,
@@ -94,6 +99,16 @@ impl<'a> Rig<'a> {
         });
         checked.map_err(|stop| self.meter.first_stop.keep(stop))
     }
+}
+
+/// The round at `focus` gets every so many `cases`.
+pub(super) fn share<I: IntoIterator>(
+    cases: I,
+    ports: u128,
+    focus: usize,
+) -> impl Iterator<Item = I::Item> {
+    let earlier = (ports & !(u128::MAX << focus)).count_ones();
+    cases.into_iter().skip(earlier as usize).step_by(ports.count_ones() as usize)
 }
 
 impl<'a> Bench<'a> {

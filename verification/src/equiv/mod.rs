@@ -29,7 +29,6 @@ use flitforge_files::Writer;
 use flitforge_hdl::folder;
 
 pub(crate) use self::comparison::Comparison;
-pub(crate) use self::contract::Rams;
 pub use self::edits::edits;
 pub use self::input::{Options, Reading};
 pub(crate) use self::model::Reset;

@@ -7,18 +7,21 @@ use flitforge_hdl::Design;
 use flitforge_hdl::faults::Change;
 use flitforge_testbench::sim::design_sources;
 
+use super::containment::Containment;
+use super::flat::{Flat, Shared};
 use crate::Error;
-use crate::equiv::{Comparison, Outcome, PowerUp, Rams, Reset};
-use crate::netlist::{Netlist, Reader, Semantics, View};
+use crate::netlist::{Netlist, Obstacle, Reader};
 use crate::solve::Abc;
 
-const EFFORT: Duration = Duration::from_secs(6);
-const TIME_PER_MUTANT: Duration = Duration::from_secs(15);
-const MOST_GATES: usize = 500_000;
+const TIME_PER_MUTANT: Duration = Duration::from_secs(20);
+/// A larger chip would not fit in memory once for each core.
+const MOST_GATES: usize = 20_000_000;
 
 pub struct Judge<'a> {
     design: &'a Design,
     netlist: Netlist,
+    shared: Shared,
+    gold: Result<Flat, Obstacle>,
     yosys: Program,
     abc: Abc,
     deadline: Deadline,
@@ -28,28 +31,22 @@ impl<'a> Judge<'a> {
     pub fn new(design: &'a Design, toolbox: &Toolbox, deadline: Deadline) -> Result<Self, Error> {
         let (yosys, abc) = (toolbox.find(Tool::Yosys)?, Abc::find(toolbox)?);
         let netlist = Reader { yosys: &yosys, deadline }.generated(&design_sources(design)?)?;
-        Ok(Self { design, netlist, yosys, abc, deadline })
+        let mut shared = Shared::default();
+        let gold = shared.add(design, &netlist, MOST_GATES, deadline);
+        Ok(Self { design, netlist, shared, gold, yosys, abc, deadline })
     }
 
     pub fn is_harmless(&self, mutant: &Change) -> Result<bool, Error> {
-        let (top, (mutated, modules)) = (&self.design.top, self.design.with_only(mutant));
-        let reader = Reader { yosys: &self.yosys, deadline: self.deadline };
-        let mutated = reader.generated(&design_sources(&mutated)?)?;
+        let Ok(gold) = &self.gold else { return Ok(false) };
+        let ((mutated, modules), deadline) = (self.design.with_only(mutant), self.deadline);
+        let mutated =
+            Reader { yosys: &self.yosys, deadline }.generated(&design_sources(&mutated)?)?;
         let changed = modules.iter().fold(self.netlist.clone(), |all, it| all.with(it, &mutated));
-        let netlists = [&self.netlist, &changed];
-        let comparison = Comparison {
-            views: netlists.map(|netlist| View { netlist, semantics: Semantics::default() }),
-            abc: &self.abc,
-            reset: Some(&Reset::named("rst")),
-            counts_reset_cycle: true,
-            power_up: PowerUp::Usual,
-            is_of_readings: false,
-            rams: &Rams::default(),
-            effort: EFFORT,
-            most_gates: MOST_GATES,
-            deadline: self.deadline.within(TIME_PER_MUTANT),
+        let mut shared = self.shared.clone();
+        let Ok(mutant) = shared.add(self.design, &changed, 2 * MOST_GATES, deadline) else {
+            return Ok(false);
         };
-        let pair = [top.clone(), top.clone()];
-        Ok(matches!(comparison.run(&pair)?[&pair].outcome, Outcome::Proved(_)))
+        Containment::new(&self.abc, shared, gold, &mutant)
+            .is_proved(deadline.within(TIME_PER_MUTANT))
     }
 }

@@ -1,10 +1,13 @@
 //! Measures the co-simulation tests by the seeded faults that they find. `docs/verification.md` is
 //! the manual.
 
+mod containment;
+mod flat;
 mod harmless;
 mod mutants;
 mod report;
 mod trial;
+mod vicinity;
 
 use std::sync::Mutex;
 use std::time::Duration;
@@ -119,7 +122,10 @@ impl Campaign<'_> {
         let model = &self.build()?;
         (self.progress)("running the tests without a mutant");
         let (config, seed, deadline) = (self.config, self.seed, self.deadline);
-        let plain = tests.par_iter().map(|&test| {
+        // The shorter a run, the sooner a group is halved.
+        let rounds =
+            tests.iter().flat_map(|test| test.rounds(Effort::Usual.ports(config.ports(), seed)));
+        let plain = Vec::from_iter(rounds).into_par_iter().with_max_len(1).map(|test| {
             let trial = Trial { config, model, test, seed, patience: Duration::MAX, deadline };
             let report = trial.run(&[])?;
             Ok((
@@ -141,11 +147,13 @@ impl Campaign<'_> {
         trials.iter().par_bridge().try_for_each(|(trial, _)| {
             let (name, killed) = (trial.test.name(), trial.kills(&self.survivors())?);
             self.settle(&killed, Fate::Killed, Some(name));
-            (self.progress)(&format!(
-                "{name} killed {}, and {} are left",
-                killed.len(),
-                self.survivors().len()
-            ));
+            if !killed.is_empty() {
+                (self.progress)(&format!(
+                    "{name} killed {}, and {} are left",
+                    killed.len(),
+                    self.survivors().len()
+                ));
+            }
             Ok::<_, Error>(())
         })?;
         (self.progress)("proving the survivors harmless");

@@ -19,7 +19,7 @@ use crate::Error;
 pub struct Trial<'a> {
     pub config: &'a Config,
     pub model: &'a VerilatorModel,
-    pub test: &'static Test,
+    pub test: Test,
     pub seed: u64,
     /// For one run, which a mutant can keep from ending.
     pub patience: Duration,
@@ -52,7 +52,7 @@ impl Trial<'_> {
         setup.seed = self.seed;
         Ok(cosim::run_test(
             self.config,
-            self.test,
+            &self.test,
             &setup,
             &Chip { model: self.model, mutants },
             end,

@@ -30,9 +30,11 @@ pub fn exact_counts(bench: &mut Bench, random: &mut Random) -> Checked {
     }
     queues::each_class_counts(bench, random, &addressing)?;
     refused_groups::are_logged_intact(bench, random, &addressing)?;
-    lookups::each_counts(bench, random, &addressing)?;
+    lookups::each_counts(bench, random, &addressing, 1)?;
 
     bench.stop_judging();
+    lookups::each_counts(bench, random, &addressing, 2)?;
+    bench.write(Window::AllPorts, FAULT_CAUSES, u32::MAX)?;
     bench.write(Window::AllPorts, INTERRUPT_ENABLE, 1 << Cause::Uncorrectable.code())?;
     let config = bench.config;
     for register in tables_in(config) {

@@ -9,8 +9,7 @@ use super::{ANY_PART, Upset};
 /// Gives the next entry of every TLB one error.
 pub fn in_next_mapping(bench: &mut Bench) -> Checked {
     match bench.config.has(Feature::Ecc) {
-        true => Upset { memory: Memory::Tlb, part: ANY_PART, bits: [1; 2], skip: 0 }
-            .inject(bench, Window::AllPorts),
+        true => Upset::single(Memory::Tlb, ANY_PART, 1).inject(bench, Window::AllPorts),
         false => Ok(()),
     }
 }

@@ -10,10 +10,9 @@ use flitforge_spec::registers::{
 };
 use flitforge_testbench::stimulus::{Addressing, group_packets, open_group, packets};
 use flitforge_testbench::{Bench, Checked, Random, Stream};
-use rand::Rng;
 
 use super::counters::{counts, require};
-use super::{ANY_PART, EMPTY_GROUP, Upset, word_bits};
+use super::{ANY_PART, EMPTY_GROUP, Upset};
 use crate::chip::access::words_per_entry;
 
 const GROUP_TABLES: [Register; 3] = [GROUP, GROUP_BASE, GROUP_LIMIT];
@@ -26,7 +25,12 @@ struct Flow {
 }
 
 /// For a chip that admits everyone. It leaves one port facing an endpoint.
-pub fn each_counts(bench: &mut Bench, random: &mut Random, addressing: &Addressing) -> Checked {
+pub fn each_counts(
+    bench: &mut Bench,
+    random: &mut Random,
+    addressing: &Addressing,
+    errors: usize,
+) -> Checked {
     let port = bench.focus();
     let next = (port + 1) % bench.ports();
     let flow @ Flow { source, target, .. } =
@@ -51,7 +55,7 @@ pub fn each_counts(bench: &mut Bench, random: &mut Random, addressing: &Addressi
         for class in
             Class::ALL.into_iter().filter(|&class| class == Class::Request || !for_requests)
         {
-            flow.meet_error(bench, random, class, table, index)?;
+            flow.meet_errors(bench, random, class, (table, index), errors)?;
         }
         // The copy that the last packets did not read still has its error.
         flow.rewrite(bench, table, index)?;
@@ -60,18 +64,19 @@ pub fn each_counts(bench: &mut Bench, random: &mut Random, addressing: &Addressi
 }
 
 impl Flow {
-    /// The first packet has the entry mended, so the second finds no error.
-    fn meet_error(
+    /// The first packet has one error mended, so the second finds none. Both find two.
+    fn meet_errors(
         &self,
         bench: &mut Bench,
         random: &mut Random,
         class: Class,
-        table: Register,
-        index: usize,
+        (table, index): (Register, usize),
+        errors: usize,
     ) -> Checked {
         let (before, memory) = (counts(bench, self.port)?, Memory::Tables);
-        let bit = random.random_range(0..word_bits(memory)[0]);
-        Upset { memory, part: ANY_PART, bits: [bit; 2], skip: 0 }.inject(bench, self.window())?;
+        let upset = Upset::double(random, memory, ANY_PART, 1);
+        Upset { bits: [upset.bits[0], upset.bits[errors - 1]], ..upset }
+            .inject(bench, self.window())?;
         self.rewrite(bench, table, index)?;
         // The entry must be mended where it is, and not where software last pointed.
         bench.read_at(ECC_FAILURES.address(self.window(), 0))?;
@@ -83,7 +88,13 @@ impl Flow {
             bench.send(Stream { class, port: self.port }, packets::sent_by(self.source, packet));
             bench.drain()?;
         }
-        require(bench, self.port, before, [1, 0], &format!("the {} of a {class}", table.name))
+        require(
+            bench,
+            self.port,
+            before,
+            [[1, 0], [0, 2]][errors - 1],
+            &format!("the {} of a {class}", table.name),
+        )
     }
 
     fn rewrite(&self, bench: &mut Bench, table: Register, index: usize) -> Checked {

@@ -7,6 +7,7 @@ mod halt;
 pub mod lasting;
 mod lookups;
 mod queues;
+pub mod records;
 mod refused_groups;
 pub mod upsets;
 
@@ -35,9 +36,19 @@ struct Upset {
 }
 
 impl Upset {
+    /// In the next word.
+    fn single(memory: Memory, part: usize, bit: usize) -> Self {
+        Self { memory, part, bits: [bit; 2], skip: 0 }
+    }
+
     /// In one of the next `writes` words, at places that all of them have.
     fn double(random: &mut Random, memory: Memory, part: usize, writes: u64) -> Self {
-        let bits = index::sample(random, word_bits(memory)[0], 2);
+        let is_total = memory == Memory::Answers && part != ANY_PART;
+        let bits = index::sample(
+            random,
+            if is_total { u64::BITS as usize } else { word_bits(memory)[0] },
+            2,
+        );
         let (bits, skip) = ([bits.index(0), bits.index(1)], random.random_range(0..writes));
         Self { memory, part, bits, skip }
     }
@@ -57,8 +68,8 @@ impl Upset {
 
 /// Has every port store a single error with the next entry that software writes.
 pub fn upset_next_entry(bench: &mut Bench, random: &mut Random) -> Checked {
-    let bits = [random.random_range(0..word_bits(Memory::Tables)[1]); 2];
-    Upset { memory: Memory::Tables, part: ANY_PART, bits, skip: 0 }.inject(bench, Window::AllPorts)
+    let bit = random.random_range(0..word_bits(Memory::Tables)[1]);
+    Upset::single(Memory::Tables, ANY_PART, bit).inject(bench, Window::AllPorts)
 }
 
 fn describe(memory: Memory, part: usize) -> String {

@@ -18,7 +18,7 @@ use crate::chip::random_traffic;
 const PACKETS_PER_PORT: u64 = 100;
 /// By then an error must have shown, unless the buffers are larger.
 const MOST_PACKETS_PER_PORT: u64 = 10_000;
-/// What it takes to hit each bit of the words that are written once for a group request, or less often.
+/// What it takes to hit each bit of a TLB.
 const PACKETS_FOR_EVERY_BIT: u64 = 8000;
 const CYCLES_PER_POLL: u64 = 50;
 
@@ -26,9 +26,8 @@ pub fn single_errors(rig: &Rig, random: &mut Random, packets: u64) -> Checked {
     let memories = Vec::from_iter(Memory::all_in(rig.config));
     let (share, least) =
         (packets / memories.len() as u64, PACKETS_PER_PORT * rig.config.ports() as u64);
-    for memory in memories {
-        let is_seldom_written =
-            matches!(memory, Memory::Answers | Memory::Records | Memory::Refusals | Memory::Tlb);
+    for memory in rig.share_of(memories) {
+        let is_seldom_written = memory == Memory::Tlb;
         let packets = share.max(if is_seldom_written {
             PACKETS_FOR_EVERY_BIT.min(20 * least)
         } else {

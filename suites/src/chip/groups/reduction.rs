@@ -1,10 +1,13 @@
 //! The bits of a load-reduce.
 
+use std::collections::VecDeque;
+
 use flitforge_models::{Reduction, answer_to};
 use flitforge_spec::packet::{DataType, FLIT_BITS, Flit, LINE_FLITS, Operation, Status};
 use flitforge_testbench::FailureKind::WrongResponse;
 use flitforge_testbench::stimulus::{group_packets, set_group};
 use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
+use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::replies::{Replies, answer_all, await_copies, await_response};
@@ -45,6 +48,59 @@ pub fn cancellation(bench: &mut Bench, random: &mut Random) -> Checked {
     Replies::default().finish(bench, |replies, port, copy| {
         replies.send(port, 0, group_packets::kindred_answer(random, copy.header()));
     })
+}
+
+/// Every two edges of each float format meet in every lane.
+pub fn edges(bench: &mut Bench, random: &mut Random) -> Checked {
+    let tables = Tables::program(bench, random)?;
+    let (group, home, first) = (tables.groups.whole_chip(), bench.focus(), any_port(bench, random));
+    set_group(bench, group, tables.members_from(bench, first, 2))?;
+    let mut operands = [VecDeque::new(), VecDeque::new()];
+    for float in floats(bench) {
+        let edges = edges_of(float);
+        let pairs = Vec::from_iter(edges.iter().flat_map(|&a| edges.iter().map(move |&b| [a, b])));
+        for line in pairs.chunks(LINE_FLITS) {
+            let extreme = if random.random() { Operation::Min } else { Operation::Max };
+            for operation in [Operation::Add, extreme] {
+                let reduction = Reduction::new(operation, float).expect("every float has it");
+                bench.send(
+                    Stream::request(home),
+                    group_packets::load_reduce(random, reduction, group, line.len()),
+                );
+                for (side, operands) in operands.iter_mut().enumerate() {
+                    operands.push_back(Vec::from_iter(
+                        line.iter().map(|pair| in_every_lane(float, pair[side])),
+                    ));
+                }
+            }
+        }
+    }
+    Replies::default().finish(bench, |replies, port, copy| {
+        let data = operands[usize::from(port == first)].pop_front().unwrap_or_default();
+        replies.send(port, 0, answer_to(copy.header(), Status::Ok, data));
+    })
+}
+
+/// Of both signs: zero, the ends of the subnormals and of the finite numbers, half of the largest one's
+/// last place, infinity and two NaNs. `e4m3` has numbers in the place of all but the last.
+fn edges_of(float: DataType) -> Vec<Flit> {
+    let (sign, fraction_bits) = (1 << (float.bits() - 1), fraction_bits(float));
+    let (normal, infinity): (Flit, Flit) = (1 << fraction_bits, sign - (1 << fraction_bits));
+    let half_place = infinity - (fraction_bits + 2) * normal;
+    let magnitudes =
+        [0, 1, normal - 1, normal, half_place, infinity - 1, infinity, infinity + 1, sign - 1];
+    magnitudes.into_iter().flat_map(|magnitude| [magnitude, sign | magnitude]).collect()
+}
+
+fn fraction_bits(float: DataType) -> Flit {
+    match float {
+        DataType::E5m2 => 2,
+        DataType::E4m3 => 3,
+        DataType::Bf16 => 7,
+        DataType::F16 => 10,
+        DataType::F32 => 23,
+        _ => 52,
+    }
 }
 
 fn floats(bench: &Bench) -> Vec<DataType> {

@@ -8,7 +8,7 @@ use flitforge_spec::config::Feature;
 use flitforge_spec::latency;
 use flitforge_spec::packet::header::{LINE, STATUS, TAG};
 use flitforge_spec::packet::{
-    Class, DataType, Flit, Header, Kind, MAX_PACKET_FLITS, Operation, Status,
+    Class, DataType, Flit, GROUP_SLOTS, Header, Kind, MAX_PACKET_FLITS, Operation, Status,
 };
 use flitforge_spec::rate::Rates;
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
@@ -120,11 +120,15 @@ pub fn late_answers(bench: &mut Bench, random: &mut Random) -> Checked {
     require_suspects(bench, home, 0)
 }
 
+const CASE_TIMEOUT: u64 = 300;
+
 /// A group of the one member at `port`.
 struct Case {
     home: usize,
     port: usize,
     member: usize,
+    /// Its endpoint.
+    target: usize,
     group: usize,
     /// The endpoint at the home, as a source and as a member.
     source: usize,
@@ -137,9 +141,17 @@ impl Case {
         let (port, group) = ((home + 1) % bench.ports(), tables.groups.whole_chip());
         let member = tables.membership.member_at(port);
         set_group(bench, group, 1 << member)?;
-        set_everywhere(bench, GROUP_TIMEOUT, 300)?;
+        set_everywhere(bench, GROUP_TIMEOUT, CASE_TIMEOUT)?;
         let (source, own_member) = (tables.addressing.id(home), tables.membership.member_at(home));
-        Ok(Self { home, port, member, group, source, own_member })
+        Ok(Self {
+            home,
+            port,
+            member,
+            target: tables.addressing.id(port),
+            group,
+            source,
+            own_member,
+        })
     }
 
     fn send(&self, bench: &mut Bench, random: &mut Random) {
@@ -188,6 +200,76 @@ impl Case {
         bench.send(Stream::response(self.port), good_answer(random, copy));
         require_status(bench, self.home, Status::Ok)
     }
+}
+
+/// Debts and pardons for as many requests as a home can have under way.
+pub fn deep_debts(bench: &mut Bench, random: &mut Random) -> Checked {
+    let case = Case::program(bench, random, bench.focus())?;
+    let (home, member) = (case.home, case.member as u32);
+    set_everywhere(bench, GROUP_TIMEOUT, allowance::ALL_SLOTS_OPEN)?;
+    let time_out = |bench: &mut Bench| {
+        (0..GROUP_SLOTS).try_for_each(|_| require_status(bench, home, Status::Timeout))
+    };
+    for (pardoned, is_reset_again) in
+        [(0, false), (GROUP_SLOTS - 1, false), (GROUP_SLOTS - 1, true)]
+    {
+        multicast(bench, random, home, case.source, case.group, pardoned)?;
+        set(bench, home, MEMBER_RESET, member)?;
+        let mut owed =
+            multicast(bench, random, home, case.source, case.group, GROUP_SLOTS - pardoned)?;
+        if is_reset_again {
+            set(bench, home, MEMBER_RESET, member)?;
+            time_out(bench)?;
+            case.require_trusted(bench, random)?;
+            owed = case.lapse(bench, random, 1)?;
+        } else {
+            time_out(bench)?;
+        }
+        for copy in owed {
+            require_suspects(bench, home, 1 << member)?;
+            bench.send(Stream::response(case.port), good_answer(random, copy));
+        }
+        case.require_trusted(bench, random)?;
+    }
+    // A pardon ends a debt of any size.
+    for count in [GROUP_SLOTS - 1, GROUP_SLOTS] {
+        multicast(bench, random, home, case.source, case.group, count)?;
+        bench.drain()?;
+        set(bench, home, MEMBER_RESET, member)?;
+        case.require_trusted(bench, random)?;
+    }
+    Ok(())
+}
+
+/// Returns the copies of so many lone requests, for a group of one.
+pub fn multicast(
+    bench: &mut Bench,
+    random: &mut Random,
+    home: usize,
+    source: usize,
+    group: usize,
+    count: usize,
+) -> Checked<Vec<Header>> {
+    for _ in 0..count {
+        let request = group_packets::sized(random, Kind::MulticastWrite, group, 0);
+        bench.send(Stream::request(home), packets::sent_by(source, request));
+    }
+    Ok(await_copies(bench, count)?.into_iter().map(|(_, copy)| copy).collect())
+}
+
+/// The chip refuses a member's responses, so its time stands still.
+pub fn blocked_member(bench: &mut Bench, random: &mut Random) -> Checked {
+    let case = Case::program(bench, random, (bench.focus() + bench.ports() - 1) % bench.ports())?;
+    let responses = Stream::response(case.port);
+    bench.sinks[responses].stalled = true;
+    bench.fill(&[responses], |_| {
+        packets::sized(random, Class::Response, case.target, MAX_PACKET_FLITS)
+    })?;
+    let copy = case.ask(bench, random)?;
+    bench.expect_nothing(Stream::response(case.home), 3 * CASE_TIMEOUT)?;
+    bench.send(responses, good_answer(random, copy));
+    bench.sinks[responses].stalled = false;
+    Ok(())
 }
 
 /// Each way in which a debt ends, and the near misses that must not end it.

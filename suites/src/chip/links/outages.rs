@@ -2,7 +2,7 @@
 
 use std::iter::repeat_n;
 
-use flitforge_models::{Packet, Reduction};
+use flitforge_models::{Identity, Packet, Reduction, program_identity};
 use flitforge_spec::config::Feature;
 use flitforge_spec::link::State;
 use flitforge_spec::packet::{Class, DataType, Flit, LINE_FLITS, MAX_PACKET_FLITS, Operation};
@@ -12,7 +12,7 @@ use flitforge_spec::registers::fields::{
 };
 use flitforge_spec::registers::{
     CONTROL, INTERRUPT_ENABLE, INVALIDATE, LINK_TRIES, PORT_STATUS, REPLAYS, SNAPSHOT,
-    STALL_TIMEOUT, STALLS,
+    STALL_TIMEOUT, STALLS, Window,
 };
 use flitforge_testbench::FailureKind::{BrokenLink, Register, Starved};
 use flitforge_testbench::stimulus::{Addressing, group_packets, packets};
@@ -221,6 +221,10 @@ pub fn withheld_credit(bench: &mut Bench, random: &mut Random) -> Checked {
         let output = Stream { class, port: bench.focus() };
         let (port, input) = (output.port, output.at((output.port + 1) % bench.ports()));
         set(bench, port, STALL_TIMEOUT, LIMIT as u32)?;
+        if bench.config.has(Feature::Isolation) {
+            let identity = Identity::Access(addressing.id(port));
+            bench.program(|bus| program_identity(bus, Window::Port(port as u8), identity))?;
+        }
         bench.sinks[output].stalled = true;
         // Lone headers first, so that the credit runs out one flit short of a packet.
         let room = bench.room_beyond_output() - (MAX_PACKET_FLITS - 1);
@@ -236,10 +240,20 @@ pub fn withheld_credit(bench: &mut Bench, random: &mut Random) -> Checked {
             let packet = packets::sized(random, other.class, addressing.id(port), MAX_PACKET_FLITS);
             bench.send(other, packets::sent_by(addressing.id(other.port), packet));
         }
+        // Nor may the neighbour's own packets, but for as many cycles as the longest has flits.
+        for _ in 0..2 * LIMIT as usize / MAX_PACKET_FLITS {
+            let packet = packets::sized(
+                random,
+                Class::Response,
+                addressing.id(input.port),
+                MAX_PACKET_FLITS,
+            );
+            bench.send(Stream::response(port), packets::sent_by(addressing.id(port), packet));
+        }
         // Until then, an outage is a failure.
         bench.run(LIMIT - allowance::CUT_OFF)?;
         bench.expect_stall(port)?;
-        bench.run(2 * allowance::CUT_OFF)?;
+        bench.run(2 * allowance::CUT_OFF + MAX_PACKET_FLITS as u64)?;
         if bench.lines[port].chip_state() != State::Down {
             return Err(bench.fail(
                 BrokenLink,

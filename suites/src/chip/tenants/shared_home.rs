@@ -2,7 +2,7 @@
 
 use flitforge_models::{Neighbour, program_neighbour, program_partition};
 use flitforge_spec::packet::header::SOURCE;
-use flitforge_spec::packet::{Header, Kind, Status};
+use flitforge_spec::packet::{GROUP_SLOTS, Header, Kind, Status};
 use flitforge_spec::registers::{GROUP_TIMEOUT, Window};
 use flitforge_testbench::stimulus::{
     Addressing, Membership, adopt_endpoint, group_packets, open_group, packets, program_tenancy,
@@ -11,9 +11,10 @@ use flitforge_testbench::stimulus::{
 use flitforge_testbench::{Bench, Checked, Random, Stream};
 
 use super::two_tenants;
+use crate::allowance;
 use crate::chip::access::set;
 use crate::chip::groups::replies::await_copies;
-use crate::chip::groups::suspects::{require_status, require_suspects};
+use crate::chip::groups::suspects::{multicast, require_status, require_suspects};
 
 const REQUESTS: usize = 8;
 
@@ -124,6 +125,20 @@ pub fn debts_by_tenant(bench: &mut Bench, random: &mut Random) -> Checked {
     first.require(bench, random, Status::Timeout)?;
     second.answer(bench, random, copies[1]);
     require_suspects(bench, trunk, 0)?;
+
+    // The most that it can owe.
+    set(bench, trunk, GROUP_TIMEOUT, allowance::ALL_SLOTS_OPEN as u32)?;
+    let mut owed = Vec::new();
+    for client in [first, second] {
+        owed.extend(multicast(bench, random, trunk, client.id, 0, GROUP_SLOTS)?);
+        bench.drain()?;
+    }
+    for copy in owed {
+        require_suspects(bench, trunk, 1 << member)?;
+        first.answer(bench, random, copy);
+    }
+    require_suspects(bench, trunk, 0)?;
+    set(bench, trunk, GROUP_TIMEOUT, 200)?;
 
     first.lapse(bench, random)?;
     for (client, suspects) in [(second, 1 << member), (first, 0)] {
