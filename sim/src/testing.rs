@@ -1,16 +1,25 @@
 //! For a block's own tests: drives it by the names of its ports, and panics at any error.
 
+use std::cell::Cell;
 use std::ops::Range;
+use std::panic::catch_unwind;
 use std::process::Command;
 
 use bitvec::prelude::*;
 use flitforge_eda::{Check, Deadline, Tool, Toolbox};
+use flitforge_hdl::faults::Fault;
 use flitforge_hdl::prelude::Block;
 use flitforge_hdl::{Design, Pins, export};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use crate::{BuildOptions, Native, Simulator, VerilatorModel, design_sources};
+
+thread_local! {
+    /// What [`fails_with`] wants in the Verilog, and whether the latest [`Dut`] has it.
+    static FAULT: Cell<Option<Fault<'static>>> = const { Cell::new(None) };
+    static IS_FAULTY: Cell<bool> = const { Cell::new(false) };
+}
 
 /// `FLITFORGE_SEED` gives the random tests other stimulus.
 pub fn seed() -> u64 {
@@ -30,12 +39,20 @@ pub struct Dut(pub Box<dyn Simulator>);
 impl Dut {
     /// The block as Rust.
     pub fn native<B: Block + Pins + 'static>(build: impl FnOnce() -> B) -> Self {
+        IS_FAULTY.set(false);
         Self(Box::new(Native::start(build, seed(), None).unwrap()))
     }
 
     /// The design under Verilator.
     pub fn verilated(design: &Design) -> Self {
-        let model = VerilatorModel::of_design(design, &BuildOptions::from_env().unwrap()).unwrap();
+        IS_FAULTY.set(false);
+        let changes =
+            FAULT.get().map_or(Vec::new(), |fault| design.changes(fault).unwrap_or_default());
+        let faulty =
+            (!changes.is_empty()).then(|| design.with(changes.iter().map(|it| (it, None))));
+        let options = BuildOptions::from_env().unwrap();
+        let model = VerilatorModel::of_design(faulty.as_ref().unwrap_or(design), &options).unwrap();
+        IS_FAULTY.set(faulty.is_some());
         Self(Box::new(model.start(seed(), None).unwrap()))
     }
 
@@ -96,12 +113,22 @@ pub fn on_both_simulators<B: Block + Pins + 'static>(
     body: impl Fn(&mut Dut),
 ) {
     let design = export(&build(), "t_").unwrap();
-    for (name, mut dut) in [("native", Dut::native(&build)), ("Verilator", Dut::verilated(&design))]
-    {
+    let run = |name: &str, mut dut: Dut| {
         println!("on {name}");
         dut.reset();
         body(&mut dut);
-    }
+    };
+    run("native", Dut::native(&build));
+    run("Verilator", Dut::verilated(&design));
+}
+
+/// Asserts that `test` fails under Verilator if its block has this [`Fault`].
+#[track_caller]
+pub fn fails_with(test: fn(), [block, signal, becomes]: [&'static str; 3]) {
+    FAULT.set(Some(Fault { block, signal, becomes }));
+    let failed = catch_unwind(test).is_err();
+    FAULT.set(None);
+    assert!(failed && IS_FAULTY.get(), "`{signal}` of `{block}` is absent, or may be `{becomes}`");
 }
 
 /// Lint has no warning, and Icarus and Yosys accept it.

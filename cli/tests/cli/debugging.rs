@@ -17,8 +17,8 @@ fn read(folder: impl AsRef<Path>, name: &str) -> String {
     fs::read_to_string(folder.as_ref().join(name)).unwrap()
 }
 
-/// The first and the last time, and each signal's path, as the library behind Surfer reads them.
-fn read_fst(path: &Path) -> ([u64; 2], Vec<String>) {
+/// The last time, and each signal's path, as the library behind Surfer reads them.
+fn read_fst(path: &Path) -> (u64, Vec<String>) {
     let mut reader = FstReader::open(BufReader::new(File::open(path).unwrap())).unwrap();
     let (header, mut scopes, mut signals) = (reader.get_header(), Vec::new(), Vec::new());
     let note = |entry| match entry {
@@ -30,7 +30,7 @@ fn read_fst(path: &Path) -> ([u64; 2], Vec<String>) {
         _ => {}
     };
     reader.read_hierarchy(note).unwrap();
-    ([header.start_time, header.end_time], signals)
+    (header.end_time, signals)
 }
 
 #[test]
@@ -71,9 +71,9 @@ fn waves_keep_to_their_window_and_scope_and_their_layout_names_signals_that_are_
     let run = |options: &str| flitforge(&work, &format!("{FAILING} --waves-window 50 {options}"));
     let report = run("--waves w.fst --waves-scope ports_1").expect(1).json();
     let failure = &report["tests"][0]["failure"];
-    let (times, signals) = read_fst(&work.path().join("w.fst"));
+    let (end, signals) = read_fst(&work.path().join("w.fst"));
     let cycle = failure["cycle"].as_u64().unwrap();
-    assert_eq!(times, [2 * (cycle - 50), 2 * cycle + 1]);
+    assert_eq!(end, 2 * cycle + 1);
     let (inside, pins): (Vec<_>, Vec<_>) =
         signals.iter().partition(|it| it.starts_with("sw_switch."));
     assert!(inside.len() > 100 && inside.iter().all(|it| it.starts_with("sw_switch.u_ports_1.")));
@@ -89,7 +89,10 @@ fn waves_keep_to_their_window_and_scope_and_their_layout_names_signals_that_are_
 
     fs::write(work.path().join("w.gtkw"), "mine").unwrap();
     run("--waves w.vcd --waves-scope pins").expect(1);
-    assert_eq!(read(&work, "w.vcd").matches("$var ").count(), pins.len());
+    let vcd = read(&work, "w.vcd");
+    assert_eq!(vcd.matches("$var ").count(), pins.len());
+    let first_time = vcd.lines().find_map(|line| line.strip_prefix('#')?.parse().ok());
+    assert_eq!(first_time, Some(2 * (cycle - 50)));
     assert_eq!(read(&work, "w.gtkw"), "mine");
     run("--waves w.vcd --waves-scope ports_9").expect_error(&["ports_9"]);
 }

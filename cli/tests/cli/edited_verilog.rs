@@ -115,11 +115,9 @@ fn a_missing_reset_is_caught() {
 
 #[test]
 fn a_withdrawn_flit_is_caught() {
-    let work = edited(
-        "sw_output_buffer",
-        "out_tvalid = fifo_beats_valid",
-        "out_tvalid = fifo_beats_valid & (out_tready | !arrived)",
-    );
+    let shy = "reg waited; always @(posedge clk) waited <= out_tvalid & !out_tready;
+        assign out_tvalid = fifo_beats_valid & !(waited & arrived)";
+    let work = edited("sw_output_buffer", "assign out_tvalid = fifo_beats_valid", shy);
     assert_caught(&work, &["handshake"]);
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use flitforge_spec::Config;
 use flitforge_spec::config::{
     ConfigError, DEPENDENT_KEYS, Draft, KEYS_FOR_EVERY_PORT, keys_and_values,
 };
@@ -59,7 +60,15 @@ impl Space {
             }
             keys[key].values = vec![value];
         }
-        Ok(Self(keys))
+        let space = Self(keys);
+        // A draw leaves out the keys that do not count, so it would pass over one that was asked for.
+        let greatest =
+            space.settings(&(0..space.0.len()).map(|key| space.greatest(key).1).collect());
+        Config::from_preset(
+            "mini",
+            &Vec::from_iter(greatest.iter().chain(fixed).map(String::as_str)),
+        )?;
+        Ok(space)
     }
 
     /// First the points that cover all pairs of extremes, those with the fewest ports ahead, and then
@@ -182,7 +191,6 @@ fn narrow(values: &mut Vec<String>, keeps: impl Fn(&str) -> bool) {
 
 #[cfg(test)]
 mod tests {
-    use flitforge_spec::Config;
     use flitforge_testbench::seeded;
 
     use super::*;

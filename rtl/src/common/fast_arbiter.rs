@@ -51,7 +51,7 @@ impl Logic for FastArbiter {
 
 #[cfg(test)]
 mod tests {
-    use flitforge_sim::testing::{Dut, on_both_simulators, random};
+    use flitforge_sim::testing::{Dut, fails_with, on_both_simulators, random};
     use rand::Rng;
 
     use super::*;
@@ -115,5 +115,12 @@ mod tests {
             on_both_simulators(|| Arbiter::new(inputs), |dut| test(dut, false));
             on_both_simulators(|| FastArbiter::new(inputs), |dut| test(dut, true));
         }
+    }
+
+    #[test]
+    #[ignore = "slow: scripts/signoff runs it"]
+    fn a_broken_arbiter_fails() {
+        fails_with(the_arbiter_is_round_robin_at_any_size, ["arbiter", "followers", "0"]);
+        fails_with(the_arbiter_is_round_robin_at_any_size, ["fast_arbiter", "ready", "true"]);
     }
 }

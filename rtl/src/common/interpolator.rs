@@ -52,7 +52,7 @@ impl Logic for Interpolator {
 
 #[cfg(test)]
 mod tests {
-    use flitforge_sim::testing::{on_both_simulators, random};
+    use flitforge_sim::testing::{fails_with, on_both_simulators, random};
     use rand::Rng;
 
     use super::*;
@@ -82,6 +82,15 @@ mod tests {
                     }
                 }
             },
+        );
+    }
+
+    #[test]
+    #[ignore = "slow: scripts/signoff runs it"]
+    fn a_broken_interpolator_fails() {
+        fails_with(
+            every_span_gives_the_point_that_arithmetic_does,
+            ["interpolator", "fraction", "fraction | 1"],
         );
     }
 }

@@ -69,7 +69,7 @@ impl Logic for Scheduler {
 
 #[cfg(test)]
 mod tests {
-    use flitforge_sim::testing::{Dut, on_both_simulators, random};
+    use flitforge_sim::testing::{Dut, fails_with, on_both_simulators, random};
     use rand::Rng;
 
     use super::*;
@@ -179,6 +179,20 @@ mod tests {
                     test(dut);
                 }
             },
+        );
+    }
+
+    #[test]
+    #[ignore = "slow: scripts/signoff runs it"]
+    fn a_broken_scheduler_fails() {
+        fails_with(the_scheduler_is_legal_efficient_and_fair, ["granter", "side.free", "true"]);
+        fails_with(
+            the_scheduler_is_legal_efficient_and_fair,
+            ["granter", "arbiter.ready", "false"],
+        );
+        fails_with(
+            a_multicast_packet_takes_all_its_grants_and_shares_an_output_by_turns,
+            ["granter", "arbiter.ready", "false"],
         );
     }
 }

@@ -9,7 +9,7 @@ use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 
 use super::standalone::Crossbar;
-use flitforge_sim::testing::{Dut, on_both_simulators, random};
+use flitforge_sim::testing::{Dut, fails_with, on_both_simulators, random};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Beat {
@@ -175,5 +175,18 @@ fn packets_of_any_length_follow_each_other_without_an_idle_cycle() {
                 assert_eq!(harness.drain(1.0, 1.0), first_leaves + 50 * flits);
             }
         },
+    );
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn a_broken_crossbar_fails() {
+    fails_with(
+        packets_stay_whole_and_in_order_and_bad_ones_cost_no_room,
+        ["granter", "side.free", "true"],
+    );
+    fails_with(
+        packets_of_any_length_follow_each_other_without_an_idle_cycle,
+        ["granter", "side.free", "side.free & !requests[0]"],
     );
 }

@@ -97,7 +97,7 @@ impl<T: Value + From<Word>> Logic for Fifo<T> {
 mod tests {
     use std::collections::VecDeque;
 
-    use flitforge_sim::testing::{on_both_simulators, random};
+    use flitforge_sim::testing::{fails_with, on_both_simulators, random};
     use rand::Rng;
 
     use super::*;
@@ -140,5 +140,11 @@ mod tests {
                 },
             );
         }
+    }
+
+    #[test]
+    #[ignore = "slow: scripts/signoff runs it"]
+    fn a_broken_fifo_fails() {
+        fails_with(the_fifo_keeps_order_and_level_at_any_depth, ["fifo", "ready", "true"]);
     }
 }

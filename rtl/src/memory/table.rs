@@ -71,7 +71,7 @@ impl<T: Value + From<Word>> Logic for Table<T> {
 
 #[cfg(test)]
 mod tests {
-    use flitforge_sim::testing::{on_both_simulators, random};
+    use flitforge_sim::testing::{fails_with, on_both_simulators, random};
     use rand::Rng;
 
     use super::*;
@@ -101,6 +101,15 @@ mod tests {
                 }
                 assert!(checked > 900);
             },
+        );
+    }
+
+    #[test]
+    #[ignore = "slow: scripts/signoff runs it"]
+    fn a_broken_table_fails() {
+        fails_with(
+            a_read_sees_the_write_of_its_own_edge_and_is_held,
+            ["table", "collided.d", "false"],
         );
     }
 }

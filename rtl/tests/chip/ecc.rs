@@ -9,7 +9,7 @@ use flitforge_spec::Config;
 use flitforge_spec::registers::Memory;
 use rand::Rng;
 
-use flitforge_sim::testing::{Dut, on_both_simulators, random};
+use flitforge_sim::testing::{Dut, fails_with, on_both_simulators, random};
 
 const CORRECTED: u128 = 1;
 const FAILED: u128 = 2;
@@ -106,4 +106,14 @@ fn the_verilog_does_the_same() {
     for width in [11, 130] {
         try_every_error(Dut::verilated(&export(&memory(width), "t_").unwrap()), width);
     }
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn a_broken_code_fails() {
+    fails_with(the_verilog_does_the_same, ["protected", "health", "health & 1"]);
+    fails_with(
+        a_voted_top_bit_outlasts_any_error_but_one_in_two_of_its_copies,
+        ["protected", "read_data", "read_data & 0x3ff"],
+    );
 }

@@ -19,6 +19,7 @@ pub use self::inside::top_instances;
 use self::pins::PinSignals;
 pub use self::pins::{PINS, Slice};
 pub use self::tape::Tape;
+use self::tape::failed;
 pub use self::viewer::{Row, gtkwave_layout, is_our_layout};
 use crate::SimError;
 
@@ -34,7 +35,7 @@ pub struct View<'a> {
     pub scopes: &'a [String],
 }
 
-/// What [`write`] has written.
+/// What [`write()`] has written.
 pub struct Written {
     /// How many signals.
     pub signals: usize,
@@ -71,8 +72,4 @@ fn merge(tape: &mut Tape, view: &View, format: Format, path: &Path) -> io::Resul
     changes.finish()?;
     let (empty_scopes, rows) = inside.map(Inside::findings).unwrap_or_default();
     Ok(Written { signals, empty_scopes, rows })
-}
-
-fn failed(cause: io::Error) -> SimError {
-    SimError::Waves(cause.to_string())
 }

@@ -5,7 +5,6 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 
 use flitforge_hdl::{Port, PortDirection};
 
-use super::failed;
 use crate::{SimError, Simulator};
 
 /// A record of one simulation, from power-up.
@@ -100,4 +99,8 @@ impl Tape {
         }
         Ok(())
     }
+}
+
+pub(super) fn failed(cause: io::Error) -> SimError {
+    SimError::Waves(cause.to_string())
 }

@@ -44,7 +44,7 @@ use crate::link::Line;
 use crate::logbook::Logbook;
 use crate::pins::{self, Pin, Pins};
 use crate::random::Random;
-use crate::run::Meter;
+use crate::run::{Meter, share};
 use crate::scoreboard::{Delivery, Scoreboard};
 use crate::sim::Simulator;
 use crate::sim::waves::Tape;
@@ -157,7 +157,7 @@ impl<'a> Bench<'a> {
 
     /// Deals `cases` out to the rounds of such a test, and gives those of this one.
     pub fn share_of<I: IntoIterator>(&self, cases: I) -> impl Iterator<Item = I::Item> + use<I> {
-        rig::share(cases, self.tried_ports, self.focus)
+        share(cases, self.tried_ports, self.focus)
     }
 
     /// For the report of what the run could not reach: a limit of `value` in `register` has run out.

@@ -15,7 +15,7 @@ use crate::drivers::{Apb, Sink, Source};
 use crate::logbook::{Logbook, Spool, Style};
 use crate::pins::Pins;
 use crate::random::Random;
-use crate::run::{Build, Launch, Meter, Setup};
+use crate::run::{Build, Launch, Meter, Setup, share};
 use crate::scoreboard::Scoreboard;
 use crate::sim::waves::Tape;
 use crate::stream::PerStream;
@@ -99,16 +99,6 @@ impl<'a> Rig<'a> {
         });
         checked.map_err(|stop| self.meter.first_stop.keep(stop))
     }
-}
-
-/// The round at `focus` gets every so many `cases`.
-pub(super) fn share<I: IntoIterator>(
-    cases: I,
-    ports: u128,
-    focus: usize,
-) -> impl Iterator<Item = I::Item> {
-    let earlier = (ports & !(u128::MAX << focus)).count_ones();
-    cases.into_iter().skip(earlier as usize).step_by(ports.count_ones() as usize)
 }
 
 impl<'a> Bench<'a> {

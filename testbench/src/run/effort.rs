@@ -48,3 +48,13 @@ impl Effort {
         }
     }
 }
+
+/// The round at `focus` gets every so many `cases`.
+pub(crate) fn share<I: IntoIterator>(
+    cases: I,
+    ports: u128,
+    focus: usize,
+) -> impl Iterator<Item = I::Item> {
+    let earlier = (ports & !(u128::MAX << focus)).count_ones();
+    cases.into_iter().skip(earlier as usize).step_by(ports.count_ones() as usize)
+}

@@ -17,6 +17,7 @@ mod setup;
 
 pub use self::build::Build;
 pub use self::effort::Effort;
+pub(crate) use self::effort::share;
 pub use self::ending::Ending;
 pub use self::engine::{Engine, SimulatorKind};
 pub use self::exhibit::Exhibit;

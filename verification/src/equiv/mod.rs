@@ -28,13 +28,9 @@ use flitforge_eda::{Deadline, EdaError};
 use flitforge_files::Writer;
 use flitforge_hdl::folder;
 
-pub(crate) use self::comparison::Comparison;
 pub use self::edits::edits;
 pub use self::input::{Options, Reading};
-pub(crate) use self::model::Reset;
-pub(crate) use self::outcome::Outcome;
 pub use self::report::{Difference, Disagreement, Method, ModuleReport, Report, Verdict};
-pub(crate) use self::runs::PowerUp;
 use self::session::STACK_BYTES;
 use crate::Error;
 

@@ -7,12 +7,13 @@ use std::{panic, thread};
 use flitforge_eda::{Deadline, EdaError, Tool, Toolbox};
 
 use super::agreement::{Doubt, Inquiry};
+use super::comparison::Comparison;
 use super::contract::{Rams, Shape};
 use super::input::{Design, Loader, align};
-use super::{
-    Comparison, Disagreement, Options, Outcome, PowerUp, Reading, Report, Reset, Verdict,
-    conclusion,
-};
+use super::model::Reset;
+use super::outcome::Outcome;
+use super::runs::PowerUp;
+use super::{Disagreement, Options, Reading, Report, Verdict, conclusion};
 use crate::Error;
 use crate::liberty::Library;
 use crate::netlist::{Boxes, Circuit, Netlist, Semantics, View};

@@ -224,12 +224,24 @@ fn dropped_responses(bench: &mut Bench, random: &mut Random, addressing: &Addres
         }
         bench.drain()?;
         for &port in victims {
-            bench.expect_register(Window::Port(port as u8), UNDELIVERED_RESPONSES, EVENTS)?;
+            await_drops(bench, Window::Port(port as u8))?;
             control(bench, port, CONNECT)?;
         }
         bench.await_links()?;
     }
     Ok(())
+}
+
+/// Only the count shows that an input still holds responses.
+fn await_drops(bench: &mut Bench, window: Window) -> Checked {
+    let mut dropped = 0;
+    while let more @ ..EVENTS = bench.read(window, UNDELIVERED_RESPONSES)?
+        && more > dropped
+    {
+        dropped = more;
+        bench.settle()?;
+    }
+    bench.expect_register(window, UNDELIVERED_RESPONSES, EVENTS)
 }
 
 /// Each codeword has one error, and each in another word.

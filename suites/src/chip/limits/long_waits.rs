@@ -149,8 +149,9 @@ fn groups_and_requests(bench: &mut Bench, random: &mut Random, addressing: &Addr
         .map(|(turn, port)| kinds(bench, port).into_iter().cycle().nth(turn));
     let stalls = Vec::from_iter(stalls.flatten());
     stall(bench, random, addressing, &stalls, LONG + margin(bench), wait)?;
-    errors.map_or(Ok(()), |errors| errors.finish(bench))?;
+    // The causes are read next, and what a cut-off port drops adds one.
     bench.drain()?;
+    errors.map_or(Ok(()), |errors| errors.finish(bench))?;
     count_stalls(bench, &stalls)
 }
 

@@ -7,7 +7,7 @@ use rustc_apfloat::Float;
 use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
 
 use super::corners::Corners;
-use flitforge_testbench::sim::testing::{Dut, random};
+use flitforge_testbench::sim::testing::{Dut, fails_with, random};
 
 const PAIRS: usize = 500_000;
 
@@ -48,4 +48,25 @@ fn the_f32_adder_rounds_correctly() {
 #[test]
 fn the_f64_adder_rounds_correctly() {
     check::<Double>(Block::AddF64, DataType::F64);
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn a_broken_adder_fails() {
+    fails_with(
+        the_f16_adder_rounds_correctly,
+        ["float_adder", "sum", "if sum == 0x8000 { 0 } else { sum }"],
+    );
+    fails_with(
+        the_bf16_adder_rounds_correctly,
+        ["float_adder", "sum", "if sum == 0x8000 { 0 } else { sum }"],
+    );
+    fails_with(
+        the_f32_adder_rounds_correctly,
+        ["float_adder", "sum", "if sum == 0x80000000 { 0 } else { sum }"],
+    );
+    fails_with(
+        the_f64_adder_rounds_correctly,
+        ["float_adder", "sum", "if sum[0..63] == 0 { 0 } else { sum }"],
+    );
 }

@@ -9,7 +9,8 @@ use flitforge_eda::Deadline;
 
 use super::Design;
 use crate::Error;
-use crate::equiv::{Comparison, Outcome};
+use crate::equiv::comparison::Comparison;
+use crate::equiv::outcome::Outcome;
 use crate::netlist::{FrontEnd, Netlist, Top, View};
 use crate::verilog::Text;
 
