@@ -8,7 +8,7 @@ use fst_reader::{FstHierarchyEntry, FstReader};
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use crate::edited_verilog::{edit_files, with_a_stuck_data_bit};
+use crate::edited_verilog::{BARE, STREAMS, edit_files, generated_chip, with_a_stuck_data_bit};
 use crate::{Run, flitforge, program};
 
 const FAILING: &str = "cosim --verilog 'my copy' --test poison --json";
@@ -94,17 +94,18 @@ fn waves_keep_to_their_window_and_scope_and_their_layout_names_signals_that_are_
     let first_time = vcd.lines().find_map(|line| line.strip_prefix('#')?.parse().ok());
     assert_eq!(first_time, Some(2 * (cycle - 50)));
     assert_eq!(read(&work, "w.gtkw"), "mine");
-    run("--waves w.vcd --waves-scope ports_9").expect_error(&["ports_9"]);
+    let mistyped = run("--waves w.vcd --waves-scope ports_9").expect(1).json();
+    assert!(mistyped["notes"].to_string().contains("no instance is called `ports_9`"));
 }
 
 #[test]
 fn the_modules_that_differ_are_named_with_a_command_that_compares_them() {
-    let work = with_a_stuck_data_bit();
-    let edits = |options| flitforge(&work, &format!("{FAILING} {options}")).json()["edits"].take();
-    let command = edits("")["equiv"].as_str().unwrap().to_owned();
-    let comparison = Run::of(program("sh", &work).args(["-c", &command])).expect(1);
-    assert!(comparison.stdout.contains("different"), "{}", comparison.stdout);
-
-    edit_files(&work, "sw_manager", |text| text.replace(";\n", " ; // mine\n"));
-    assert_eq!(edits("--time-limit 0")["changed"], json!(["sw_input_buffer"]));
+    let work = generated_chip(&format!("{BARE} {STREAMS}"));
+    edit_files(&work, "sw_manager", |text| text.replace("apb_pslverr = ", "apb_pslverr = !"));
+    edit_files(&work, "sw_input_buffer", |text| text.replace(";\n", " ; // mine\n"));
+    let edits = flitforge(&work, &format!("{FAILING} --time-limit 0")).json()["edits"].take();
+    assert_eq!(edits["changed"], json!(["sw_manager"]));
+    let command = edits["equiv"].as_str().unwrap();
+    let comparison = Run::of(program("sh", &work).args(["-c", command])).expect(1);
+    assert!(comparison.stdout.contains("apb_pslverr"), "{}", comparison.stdout);
 }

@@ -11,23 +11,19 @@ fn arbiter_mutants(options: &str, status: i32) -> Value {
 }
 
 #[test]
-fn a_weak_test_leaves_survivors_that_the_whole_suite_kills() {
-    let weak = arbiter_mutants("--test fresh-chip --least-score 90", 1);
-    let mutants = weak["mutants"].as_array().unwrap();
-    let survivor = mutants.iter().find(|each| each["fate"] == "survived").unwrap();
-    assert!(survivor["module"].as_str().unwrap().starts_with("sw_fast_arbiter"), "{survivor}");
-    assert!(survivor["line"].as_u64() > Some(1), "{survivor}");
-
-    let whole = arbiter_mutants("--least-score 90", 0);
-    let count = |fate: &str| whole[fate].as_u64().unwrap();
+fn a_weak_test_leaves_a_survivor_that_a_better_one_kills() {
+    let better = arbiter_mutants("--test turns --least-score 90", 0);
+    let count = |fate: &str| better[fate].as_u64().unwrap();
     assert_eq!(count("killed") + count("survived") + count("harmless"), 12);
-    assert_eq!(whole["harmless"], weak["harmless"]);
-    let mut killed =
-        whole["mutants"].as_array().unwrap().iter().filter(|it| it["fate"] == "killed");
-    assert!(
-        killed.any(|it| it["instance"].as_str().is_some_and(|path| path.ends_with(".u_arbiter"))),
-        "{whole:#}"
-    );
+    let is_confined =
+        |it: &&Value| it["instance"].as_str().is_some_and(|path| path.ends_with(".u_arbiter"));
+    let mut confined = better["mutants"].as_array().unwrap().iter().filter(is_confined);
+    let number = &confined.find(|it| it["fate"] == "killed").expect("none was killed")["number"];
+
+    let weak = arbiter_mutants(&format!("--test fresh-chip --only {number} --least-score 90"), 1);
+    let survivor = &weak["mutants"][0];
+    assert_eq!([&survivor["fate"], &survivor["module"]], ["survived", "sw_fast_arbiter"]);
+    assert!(survivor["line"].as_u64() > Some(1), "{survivor}");
 }
 
 #[test]

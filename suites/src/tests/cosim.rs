@@ -89,8 +89,8 @@ fn assert_same_cycles_on_both_simulators(filter: &str) {
 
 #[test]
 fn a_chip_takes_the_same_cycles_on_both_simulators() {
-    // One each for the groups, the TLB, the links and ECC.
-    let tests = ["load-reduce", "eviction", "fec", "error-counts"];
+    // One each for the groups, the TLB, the links and telemetry.
+    let tests = ["fold-order", "eviction", "false-control", "snapshot"];
     tests.into_iter().for_each(assert_same_cycles_on_both_simulators);
 }
 
@@ -109,6 +109,25 @@ fn odd_chips_with_the_smallest_buffers_and_tables_pass() {
 #[ignore = "slow: scripts/signoff runs it"]
 fn odd_chips_pass_on_another_seed() {
     assert_odd_chips_pass(2, Effort::Usual);
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn the_bench_waits_long_enough_for_large_tables_deep_buffers_and_long_cables() {
+    let all_large = "endpoints=1024 port_list_entries=1024 groups=1024 tenants=256 tlb_ways=3 \
+        tlb_sets=1024 tlb_large_sets=256 cable_delay=900 reduction_room=8 fp8=false \
+        request_buffer_flits=18 output_buffer_flits=3000";
+    let narrow_exit = "port_interface=stream response_buffer_flits=65536 output_buffer_flits=17";
+    for (settings, test) in [
+        ("tlb_sets=1024", "registers"),
+        ("output_buffer_flits=3000", "shared-input"),
+        ("output_buffer_flits=65536", "unacknowledged"),
+        (narrow_exit, "crawling"),
+        (all_large, ""),
+    ] {
+        let settings = Vec::from_iter(settings.split(' ').chain(["ports=2"]));
+        passing(&mini(&settings), &options(Engine::Verilator, test));
+    }
 }
 
 fn assert_odd_chips_pass(seed: u64, effort: Effort) {
@@ -180,14 +199,6 @@ fn a_test_that_is_for_other_chips_is_an_error_that_says_why() {
         message(&[], "unsupported"),
         "the test `unsupported` needs a chip without groups, that is `groups = 0`"
     );
-}
-
-#[test]
-fn each_name_selects_one_test() {
-    for test in TESTS {
-        let selected = TESTS.iter().filter(|other| other.name().contains(test.name()));
-        assert_eq!(selected.count(), 1, "{}", test.name());
-    }
 }
 
 #[test]

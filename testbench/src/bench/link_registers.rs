@@ -31,14 +31,18 @@ impl Bench<'_> {
 
     /// Has both ends of every link give up sooner, and come back as soon as a cable without delay allows.
     pub fn hasten_links(&mut self, tries: u32) -> Checked {
-        const TIMEOUT: u32 = TURNAROUND_CYCLES as u32 + 64;
+        self.time_links(TURNAROUND_CYCLES as u32 + 64, tries)
+    }
+
+    /// Gives both ends of every link this `LINK_TIMEOUT` and these `LINK_TRIES`.
+    pub fn time_links(&mut self, timeout: u32, tries: u32) -> Checked {
         if self.has_links() {
-            self.write(Window::AllPorts, LINK_TIMEOUT, TIMEOUT)?;
+            self.write(Window::AllPorts, LINK_TIMEOUT, timeout)?;
             self.write(Window::AllPorts, LINK_TRIES, tries)?;
         }
         for line in &mut self.lines {
             (line.peer.settings.timeout, line.peer.settings.tries, line.may_fail) =
-                (TIMEOUT, tries, false);
+                (timeout, tries, false);
         }
         Ok(())
     }

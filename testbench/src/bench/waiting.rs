@@ -3,8 +3,8 @@
 use flitforge_models::Packet;
 use flitforge_models::link::Peer;
 use flitforge_spec::packet::{Class, Header, MAX_PACKET_FLITS};
-
 use flitforge_spec::pages::PageSize;
+use flitforge_spec::rate::Rates;
 
 use super::Bench;
 use crate::FailureKind::{Capacity, Hang, Lost};
@@ -160,7 +160,8 @@ impl Bench<'_> {
             return Ok(());
         }
         if self.quiet == SETTLED {
-            self.hidden_cycles = self.scoreboard.hidden_cycles(self.cycle);
+            let rates = Rates::new(self.config, self.added_latency);
+            self.hidden_cycles = self.scoreboard.hidden_cycles(rates, self.cycle);
         }
         if self.is_empty()
             || !self.scoreboard.is_judging()

@@ -1,7 +1,7 @@
 //! Picks the events that explain a failure.
 
 use flitforge_models::{Outcome, Stamp, is_group_request};
-use flitforge_spec::packet::header::{ADDRESS, SOURCE, STAMPED};
+use flitforge_spec::packet::header::{ADDRESS, SOURCE, STAMPED, TAG};
 use flitforge_spec::packet::{Class, FLIT_BYTES, Kind};
 use flitforge_spec::pages::{ENTRY_BYTES, PageSize, TABLE_ENTRIES};
 use flitforge_spec::registers::{CONTROL, INVALIDATE, OFFSET};
@@ -10,6 +10,7 @@ use super::event::entry_text;
 use super::{Arrival, Departure, Event, Happening, Logbook};
 use crate::Failure;
 use crate::failure::Subject;
+use crate::stream::Stream;
 
 /// Of a longer life, the middle is left out.
 const MOST_LINES: usize = 32;
@@ -28,7 +29,8 @@ impl Logbook<'_> {
         });
         let leaving = at_fault.and_then(|at| departure(&self.recent[at]));
         let subject = failure.subject.or(leaving.map(|it| Subject::Like(it.packet.header)));
-        let Some((start, arrival)) = subject.and_then(|subject| self.find(subject)) else {
+        let found = subject.and_then(|subject| self.find(subject));
+        let Some((start, arrival)) = found.or_else(|| self.request_behind(leaving?)) else {
             return self.latest_at(failure);
         };
 
@@ -63,6 +65,18 @@ impl Logbook<'_> {
             }
             (Happening::Departure(it), Subject::Like(header)) if it.packet.header == header => {
                 it.origin.and_then(|(input, began, _)| self.find(Subject::Entered(input, began)))
+            }
+            _ => None,
+        })
+    }
+
+    /// A response that never came in is the chip's own, to a request from that port.
+    fn request_behind(&self, response: &Departure) -> Option<(usize, &Arrival)> {
+        let (Stream { class, port }, tag) = (response.output, response.packet.header.get(TAG));
+        let mut events = self.recent.iter().enumerate().rev().filter(|_| class == Class::Response);
+        events.find_map(|(at, event)| match &event.what {
+            Happening::Arrival(it) if it.input == Stream::request(port) => {
+                (it.packet.header.get(TAG) == tag).then_some((at, it))
             }
             _ => None,
         })

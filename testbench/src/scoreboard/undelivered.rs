@@ -7,6 +7,7 @@ use flitforge_models::{Packet, is_group_request};
 use flitforge_spec::latency;
 use flitforge_spec::packet::header::{STATUS, TAG};
 use flitforge_spec::packet::{Class, Status};
+use flitforge_spec::rate::Rates;
 use flitforge_spec::registers::{UNDELIVERED_REQUESTS, UNDELIVERED_RESPONSES};
 
 use super::books::Fate;
@@ -103,13 +104,14 @@ impl Scoreboard {
     }
 
     /// How long the chip may yet work on what it may swallow, with no sign at the pins.
-    pub fn hidden_cycles(&self, cycle: u64) -> u64 {
+    pub fn hidden_cycles(&self, rates: Rates, cycle: u64) -> u64 {
         let exits = &self.books.exits;
         let unicast = (self.in_flight())
             .filter(|&(output, each)| exits.may_swallow(output, each, cycle))
-            .map(|(_, each)| each.packet.flits() + latency::DISCARD as usize);
-        let returns = self.returns.len() * latency::DISCARD as usize;
-        (unicast.sum::<usize>() + returns + self.groups.hidden_cycles(exits, cycle)) as u64
+            .map(|(output, each)| rates.unicast(output.class, each.packet.flits()));
+        let discarded = unicast.map(|cycles| cycles + latency::DISCARD).sum::<u64>();
+        let returns = self.returns.len() as u64 * latency::DISCARD;
+        discarded + returns + self.groups.hidden_cycles(exits, cycle) as u64
     }
 
     /// Takes as gone whatever may have vanished without a sign, and says whether there was any.

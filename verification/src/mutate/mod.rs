@@ -25,7 +25,7 @@ use rayon::prelude::*;
 
 use self::harmless::Judge;
 pub use self::report::{Fate, MutantReport, Report};
-use self::trial::Trial;
+use self::trial::{Tally, Trial};
 use crate::{Error, PREFIX};
 
 /// A mutant's run may take this many times as long as the design's, and a second more.
@@ -145,21 +145,17 @@ impl Campaign<'_> {
 
         trials.sort_by_key(|(_, report)| report.cycles);
         trials.iter().par_bridge().try_for_each(|(trial, _)| {
-            let (name, killed) = (trial.test.name(), trial.kills(&self.survivors())?);
-            self.settle(&killed, Fate::Killed, Some(name));
-            if !killed.is_empty() {
-                (self.progress)(&format!(
-                    "{name} killed {}, and {} are left",
-                    killed.len(),
-                    self.survivors().len()
-                ));
+            if trial.try_all(&self.survivors(), self)? {
+                let (name, left) = (trial.test.name(), self.survivors().len());
+                (self.progress)(&format!("{left} are left after {name}"));
             }
             Ok::<_, Error>(())
         })?;
         (self.progress)("proving the survivors harmless");
         self.survivors().par_iter().with_max_len(1).try_for_each(|&number| {
-            let is_harmless = judge.is_harmless(&self.mutants[number])?;
-            self.settle(is_harmless.then_some(number).as_slice(), Fate::Harmless, None);
+            if judge.is_harmless(&self.mutants[number])? {
+                self.settle(number, Fate::Harmless, None);
+            }
             Ok::<_, Error>(())
         })?;
         Ok(None)
@@ -181,11 +177,19 @@ impl Campaign<'_> {
         reports.iter().filter(|each| each.fate == Fate::Survived).map(|each| each.number).collect()
     }
 
-    fn settle(&self, numbers: &[usize], fate: Fate, test: Option<&'static str>) {
+    fn settle(&self, number: usize, fate: Fate, test: Option<&'static str>) {
         let mut reports = self.reports.lock().expect("no run has panicked");
-        let settled = reports.iter_mut().filter(|each| numbers.contains(&each.number));
-        settled
-            .filter(|each| each.fate == Fate::Survived)
-            .for_each(|each| (each.fate, each.test) = (fate, test));
+        let open = reports.iter_mut().find(|it| it.number == number && it.fate == Fate::Survived);
+        open.into_iter().for_each(|each| (each.fate, each.test) = (fate, test));
+    }
+}
+
+impl Tally for Campaign<'_> {
+    fn is_alive(&self, mutant: usize) -> bool {
+        self.survivors().contains(&mutant)
+    }
+
+    fn kill(&self, mutant: usize, test: &'static str) {
+        self.settle(mutant, Fate::Killed, Some(test));
     }
 }

@@ -26,6 +26,12 @@ pub struct Trial<'a> {
     pub deadline: Deadline,
 }
 
+/// The fates so far, which all trials share.
+pub trait Tally {
+    fn is_alive(&self, mutant: usize) -> bool;
+    fn kill(&self, mutant: usize, test: &'static str);
+}
+
 struct Chip<'a> {
     model: &'a VerilatorModel,
     mutants: &'a [usize],
@@ -59,26 +65,28 @@ impl Trial<'_> {
         )?)
     }
 
-    /// Those of `mutants` that the test fails on.
-    pub fn kills(&self, mutants: &[usize]) -> Result<Vec<usize>, Error> {
-        if mutants.is_empty() || self.deadline.has_passed() {
-            return Ok(Vec::new());
+    /// Tells `tally` those of `mutants` that the test fails on, and says whether they may explain a failure.
+    pub fn try_all(&self, mutants: &[usize], tally: &impl Tally) -> Result<bool, Error> {
+        // Another trial may have killed some meanwhile.
+        let left = &*Vec::from_iter(mutants.iter().copied().filter(|&it| tally.is_alive(it)));
+        if left.is_empty() || self.deadline.has_passed() {
+            return Ok(left.len() < mutants.len());
         }
-        match (self.run(mutants)?.verdict, mutants) {
-            (Verdict::Failed, &[mutant]) => Ok(vec![mutant]),
-            (Verdict::Passed, _) | (_, [_]) => Ok(Vec::new()),
-            _ => self.kills_in_failed(mutants),
+        match (self.run(left)?.verdict, left) {
+            (Verdict::Passed, _) => return Ok(left.len() < mutants.len()),
+            (Verdict::Failed, &[mutant]) => tally.kill(mutant, self.test.name()),
+            (_, [_]) => {}
+            _ => self.try_halves(left, tally)?,
         }
+        Ok(true)
     }
 
     /// If the first half is innocent, the second need not be run as a whole.
-    fn kills_in_failed(&self, mutants: &[usize]) -> Result<Vec<usize>, Error> {
-        let (first, second) = mutants.split_at(mutants.len() / 2);
-        let mut killed = self.kills(first)?;
-        killed.extend(match killed.is_empty() && second.len() > 1 {
-            true => self.kills_in_failed(second)?,
-            false => self.kills(second)?,
-        });
-        Ok(killed)
+    fn try_halves(&self, failed: &[usize], tally: &impl Tally) -> Result<(), Error> {
+        let (first, second) = failed.split_at(failed.len() / 2);
+        match self.try_all(first, tally)? || second.len() == 1 {
+            true => self.try_all(second, tally).map(drop),
+            false => self.try_halves(second, tally),
+        }
     }
 }

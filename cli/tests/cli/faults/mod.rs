@@ -32,6 +32,7 @@ fn terms(list: &str) -> (&str, Option<&str>) {
         "leaks" => ("1", Some("leak")),
         "paths" => ("1", Some("combinational-path")),
         "slower" => ("sw_switch.phase == 0", Some("slow")),
+        "slow" => ("1", Some("slow")),
         "one_port" => ("sw_port.number == 1", None),
         _ => ("1", None),
     }

@@ -52,8 +52,7 @@ fn a_failure_has_a_life_a_log_and_waves() {
         json(&work, "--test other-packet --log log.txt --waves w.vcd --waves-scope pins", 1);
     let life = report["tests"][0]["failure"]["life"].to_string();
     assert!(life.contains("by ROUTE[") && life.contains("req_out"), "{life}");
-    for (file, part) in [("log.txt", "req_in"), ("w.vcd", "req_in_tdata"), ("w.gtkw", "pins.port_")]
-    {
+    for (file, part) in [("log.txt", "req_in"), ("w.vcd", "apb_paddr"), ("w.gtkw", "pins.port_")] {
         assert!(fs::read_to_string(work.path().join(file)).unwrap().contains(part), "{file}");
     }
 }

@@ -11,8 +11,8 @@ use flitforge_spec::registers::fields::{
     ALL_PAGES, ALL_TENANTS, CONNECT, DRAIN, DRAINING, INVALIDATING,
 };
 use flitforge_spec::registers::{
-    CONTROL, INTERRUPT_ENABLE, INVALIDATE, LINK_TRIES, PORT_STATUS, REPLAYS, SNAPSHOT,
-    STALL_TIMEOUT, STALLS, Window,
+    CONTROL, INTERRUPT_ENABLE, INVALIDATE, LINK_TIMEOUT, LINK_TRIES, PORT_STATUS, REPLAYS,
+    SNAPSHOT, STALL_TIMEOUT, STALLS, Window,
 };
 use flitforge_testbench::FailureKind::{BrokenLink, Register, Starved};
 use flitforge_testbench::stimulus::{Addressing, group_packets, packets};
@@ -291,6 +291,9 @@ pub fn flush(bench: &mut Bench, random: &mut Random) -> Checked {
         commands.push((INVALIDATE, ALL_PAGES.mask() | ALL_TENANTS.mask(), INVALIDATING));
     }
     let wait = longest_idle_drain(bench) + bench.config.tlb_sets(PageSize::Small) as u64 + 256;
+    // With deep buffers, the wait would outlast the link's tries.
+    let timeout = LINK_TIMEOUT.reset.of(bench.config).max(wait as u32 / 128);
+    bench.time_links(timeout, LINK_TRIES.mask())?;
     for (register, command, busy) in commands {
         bench.lines[port].from_chip.is_pulled = true;
         bench.send(Stream::request(port), packets::sized(random, Class::Request, id, 3));

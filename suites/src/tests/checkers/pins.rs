@@ -231,5 +231,5 @@ fn each_broken_rule_of_access_is_named() {
     assert_named((Handshake, "apb", "to wait for ready"), "poison", hasty);
 
     let mute = OnOutputs(|wires: &mut Wires| wires.set(wires.pins.apb.ready, 0));
-    assert_named((Hang, "apb", "pready in the write"), "poison", mute);
+    assert_named((Slow, "apb", "pready in the write"), "poison", mute);
 }

@@ -61,7 +61,10 @@ fn a_wrong_address_or_right_is_named() {
     assert_named((Mistranslated, ""), "translation", moved);
     assert_named((Mistranslated, ""), "translation", entries(|entry| entry | 0x1c));
     let read_only = entries(|entry| entry & !WRITE.mask());
-    assert_named((Lost, "never left"), "translation", read_only);
+    let refusal = failure_in(run_on(&chip(), &options("translation"), read_only));
+    let life = refusal.life.join("\n");
+    assert!(refusal.kind == Unexpected && refusal.actual.contains("denied"), "{refusal}");
+    assert!(life.contains("to be forwarded") && life.contains("by ROUTE["), "{refusal}");
 }
 
 #[test]
