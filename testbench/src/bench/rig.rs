@@ -51,17 +51,17 @@ impl<'a> Rig<'a> {
     /// For chips of `build`. It stops if the time limit was reached before they were built.
     pub fn new(build: &'a Build, meter: &'a Meter<'a>) -> Checked<Self> {
         let launcher = build.launcher().ok_or(Stop::TIME_UP)?;
-        let Build { config, setup, .. } = build;
-        Ok(Self {
-            config,
-            launcher,
-            cable: setup.cable,
-            power_up: 0,
-            is_long: false,
-            focus: 0,
-            setup,
-            meter,
-        })
+        Ok(Self::launched_by(launcher, &build.config, &build.setup, meter))
+    }
+
+    pub(crate) fn launched_by(
+        launcher: &'a dyn Launch,
+        config: &'a Config,
+        setup: &'a Setup,
+        meter: &'a Meter<'a>,
+    ) -> Self {
+        let cable = setup.cable;
+        Self { config, launcher, cable, power_up: 0, is_long: false, focus: 0, setup, meter }
     }
 
     /// The set of the ports on which the run tries every feature.

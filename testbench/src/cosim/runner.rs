@@ -29,16 +29,7 @@ pub fn run_test(
 ) -> Result<TestReport, Error> {
     let (meter, started) =
         (&Meter::new(test.name(), Goal::Unknown, deadline, &|_| {}), Instant::now());
-    let rig = Rig {
-        config,
-        launcher,
-        cable: setup.cable,
-        power_up: 0,
-        is_long: false,
-        focus: 0,
-        setup,
-        meter,
-    };
+    let rig = Rig::launched_by(launcher, config, setup, meter);
     let stop = test.run(&rig, setup.seed, test.quota(default_packets(config), false)).err();
     Ok(TestReport::new(test.name(), Ending::of(stop, String::new())?, meter, started.elapsed()))
 }
