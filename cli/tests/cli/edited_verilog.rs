@@ -122,12 +122,10 @@ fn a_withdrawn_flit_is_caught() {
 }
 
 #[test]
-#[ignore = "slow: scripts/signoff runs it"]
-fn a_ram_that_gives_junk_on_a_collision_is_as_good() {
-    let junk = "read_data <= write && write_address == read_address ? ~(words[read_address] | write_data) : words[read_address];";
-    let work = edited_chip("", "sw_ram_", "read_data <= words[read_address];", junk);
-    let report = flitforge(&work, "cosim --verilog 'my copy' --json").expect(0).json();
-    assert_eq!(report["passed"], true);
+fn an_edit_that_reads_a_ram_as_it_is_written_is_caught() {
+    // A RAM that gave the old entry would pass, since the packet may follow either.
+    let work = edited("sw_managed_table_route", "entries_collided ? entries_written :", "");
+    flitforge(&work, "cosim --verilog 'my copy' --test changing-tables").expect(1);
     flitforge(&work, "cosim --verilog 'my copy' --ports 4").expect_error(&["ports = 3", "4"]);
 }
 

@@ -8,6 +8,9 @@ use crate::netlist::RamShape;
 use crate::power_up::noise;
 use crate::{ClockReset, Simulate, Value, Word, many, signal_like, word};
 
+/// The macro under which a RAM's Verilog spoils a read that meets a write, as [`Ram`] does.
+pub const JUNK_ON_COLLISION: &str = "RAM_JUNK_ON_COLLISION";
+
 /// A RAM with one write port and one synchronous read port. Its contents at power-up are random.
 ///
 /// So that an SRAM macro can replace it, a design must not use what it reads from an address beyond
@@ -61,6 +64,9 @@ impl<T: Value> Logic for Ram<T> {
             && let Some(stored) = self._words.get_mut(self.write_address.val().index())
         {
             *stored = self.write_data.val();
+            if self.read.val() && self.read_address.val() == self.write_address.val() {
+                self.read_data.next = stored.with_bits(!stored.to_word());
+            }
         }
     }
 

@@ -28,8 +28,7 @@ pub struct ManagedTable<T: Value + From<Word>> {
     entries: Table<Word>,
     /// The upper words of a set, until its first is written.
     held: Option<Reg<Word>>,
-    looked_up: Reg<Bit>,
-    beyond: Reg<Bit>,
+    found: Reg<Bit>,
     read_done: Reg<Bit>,
     _register: usize,
     _fields: Word,
@@ -113,7 +112,9 @@ impl<T: Value + From<Word>> Logic for ManagedTable<T> {
                 self.entries.write_address.next = address;
             }
         }
-        self.entries.write.next = writes | (access.clear & (access.entry.index() < self._depth));
+        // Where the addresses wrap, an entry is just cleared again.
+        let exists = self._depth == 1 << address_width || access.entry.index() < self._depth;
+        self.entries.write.next = writes | (access.clear & exists);
         self.entries.write_data.next = data;
 
         let lookup = self.lookup.val();
@@ -122,15 +123,11 @@ impl<T: Value + From<Word>> Logic for ManagedTable<T> {
             lookup | self.read_done.d.next,
             if lookup { bit_cast_to(self.index.val(), address_width) } else { address },
         );
-        if lookup {
-            self.beyond.d.next = self.index.val() >= self._depth;
-        }
-        self.looked_up.d.next = lookup;
+        self.found.d.next = lookup & (self.index.val() < self._depth);
 
         let stored = self.entries.read_data.val();
-        self.entry.next = stored.only_if(!self.beyond.q.val()).into();
-        self.entries
-            .use_if(self.read_done.q.val() | (self.looked_up.q.val() & !self.beyond.q.val()));
+        self.entry.next = stored.only_if(self.found.q.val()).into();
+        self.entries.use_if(self.read_done.q.val() | self.found.q.val());
         self.reply.next =
             (stored.get_bits::<33>(offset.index()) | DONE).only_if(self.read_done.q.val());
     }

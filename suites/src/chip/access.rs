@@ -1,5 +1,6 @@
 //! Register accesses that tests of many kinds make.
 
+use flitforge_models::{Identity, program_identity, program_partition, program_tenant};
 use flitforge_spec::registers::{
     CONTROL, GROUP, GROUP_BASE, GROUP_LIMIT, MEMBER, PARTITION, PORT_LIST, RANGE_BASE, RANGE_LIMIT,
     ROUTE, Register, TENANT, WORDS_PER_SET, Window,
@@ -24,4 +25,16 @@ pub fn tables_in(config: &Config) -> impl Iterator<Item = Register> {
 
 pub fn words_per_entry(table: Register) -> usize {
     if [GROUP, PARTITION].contains(&table) { WORDS_PER_SET } else { 1 }
+}
+
+/// Makes every port a trunk of `tenants`, whose endpoints are 0 and 1.
+pub fn share_trunks(bench: &mut Bench, tenants: [usize; 2]) -> Checked {
+    let ports = bench.every_port();
+    bench.program(|bus| {
+        program_identity(bus, Window::AllPorts, Identity::Trunk)?;
+        tenants.into_iter().enumerate().try_for_each(|(endpoint, tenant)| {
+            program_partition(bus, Window::AllPorts, tenant, ports)?;
+            program_tenant(bus, Window::AllPorts, endpoint, Some(tenant))
+        })
+    })
 }

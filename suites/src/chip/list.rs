@@ -523,7 +523,8 @@ Test::new(
     .at_each_port()
     .needs(&[Ecc, PlainCable]),
     Test::new("record-errors", "so does one in each bit that is kept of a group request or a refusal, and two count as a failure", ecc::records::every_bit).at_each_port().needs(&[Ecc, PlainCable]),
-Test::fresh(
+    Test::fresh("tlb-errors", "one in each bit of each way of a TLB changes no hit, address or right", ecc::mappings::every_bit).at_each_port().needs(&[Ecc, Translation, PlainCable]),
+    Test::fresh(
         "double-errors",
         "they poison, drop or deny, with an interrupt, and never misroute or admit",
         ecc::damage::double_errors,

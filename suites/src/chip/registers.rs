@@ -157,14 +157,15 @@ fn write_without_strobes(bench: &mut Bench, random: &mut Random) -> Checked {
     Ok(())
 }
 
-/// Addresses one bit away from a register, just past its end, and at ports that the chip lacks:
-/// those that a lazy decoder takes for the register.
+/// Addresses one bit away from a register, just past its end, in the wrong kind of window, and at
+/// ports that the chip lacks: those that a lazy decoder takes for the register.
 fn miss_narrowly(bench: &mut Bench, random: &mut Random) -> Checked {
     for register in ALL {
         let window = some_window(bench, random, register);
         let address = register.address(window, 0);
         let mut near = Vec::from_iter((0..ADDRESS_BITS).map(|bit| address ^ 1 << bit));
         near.push(register.address(window, register.entries(bench.config) as usize));
+        near.extend([Window::Chip, Window::Port(0)].map(|window| register.address(window, 0)));
         for port in [bench.ports(), MAX_PORTS - 1].into_iter().filter(|&port| port < MAX_PORTS) {
             near.push(register.address(Window::Port(port as u8), 0));
         }

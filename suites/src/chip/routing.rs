@@ -9,26 +9,34 @@ use rand::Rng;
 use rand::seq::index;
 
 /// The largest makes the low bits of the hash count.
-const SET_SIZES: [u64; 8] = [255, 2, 3, 1, 4, 7, 18, 128];
+pub(super) const SET_SIZES: [u64; 8] = [255, 2, 3, 1, 4, 7, 18, 128];
+
+/// Neighbouring entries differ, so that a pick that is off by one shows.
+pub(super) fn scramble_port_list(bench: &mut Bench, random: &mut Random) -> Checked {
+    let (ports, mut port) = (bench.ports(), 0);
+    (0..bench.config.port_list_entries()).try_for_each(|index| {
+        port = (port + random.random_range(1..ports)) % ports;
+        let entry = VALID.set(PORT.set(0, port as u64), 1);
+        bench.write_at(PORT_LIST.address(Window::AllPorts, index), entry as u32)
+    })
+}
+
+/// As a route or a member has it: `size` entries of the port list, or all if that is shorter.
+pub(super) fn any_set(bench: &Bench, random: &mut Random, size: u64) -> u32 {
+    let entries = bench.config.port_list_entries() as u64;
+    let count = size.min(entries);
+    COUNT.set(FIRST.set(0, random.random_range(0..=entries - count)), count) as u32
+}
 
 pub fn spraying(bench: &mut Bench, random: &mut Random) -> Checked {
     let (config, ports) = (bench.config, bench.ports());
     let entries = config.port_list_entries();
-    // Neighbours differ, so that a pick that is off by one shows.
-    let mut port = 0;
-    for index in 0..entries {
-        port = (port + random.random_range(1..ports)) % ports;
-        let entry = VALID.set(PORT.set(0, port as u64), 1);
-        bench.write_at(PORT_LIST.address(Window::AllPorts, index), entry as u32)?;
-    }
+    scramble_port_list(bench, random)?;
     let routes = config.endpoints().min(SET_SIZES.len());
     let destinations = index::sample(random, config.endpoints(), routes).into_vec();
-    let route = |random: &mut Random, size: u64| {
-        let count = size.min(entries as u64);
-        COUNT.set(FIRST.set(0, random.random_range(0..=entries as u64 - count)), count) as u32
-    };
     for (&destination, size) in destinations.iter().zip(SET_SIZES) {
-        bench.write_at(ROUTE.address(Window::AllPorts, destination), route(random, size))?;
+        bench
+            .write_at(ROUTE.address(Window::AllPorts, destination), any_set(bench, random, size))?;
     }
     // Each input has tables of its own. This set also reaches beyond the end of the list.
     for port in 0..ports {

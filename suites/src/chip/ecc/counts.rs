@@ -1,7 +1,11 @@
 //! One error at a time in a quiet chip, where the counters have only one right value.
 
 use flitforge_spec::packet::Class;
-use flitforge_spec::registers::{Cause, FAULT_CAUSES, INTERRUPT_ENABLE, Memory, Register, Window};
+use flitforge_spec::registers::fields::CAUSE;
+use flitforge_spec::registers::{
+    Cause, FAULT, FAULT_ADDRESS_HIGH, FAULT_ADDRESS_LOW, FAULT_CAUSES, INTERRUPT_ENABLE, Memory,
+    Register, Window,
+};
 use flitforge_testbench::FailureKind::SilentError;
 use flitforge_testbench::stimulus::{Addressing, packets};
 use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
@@ -133,7 +137,15 @@ impl Table {
             let expected = format!("the cause `uncorrectable` after an error in {what}");
             return Err(bench.fail(SilentError, place, expected, "it is not logged"));
         }
-        if is_lost { bench.write_at(log, u32::MAX) } else { Ok(()) }
+        if !is_lost {
+            return Ok(());
+        }
+        // The fault concerns no packet.
+        let cause = CAUSE.set(0, Cause::Uncorrectable.code()) as u32;
+        for (register, due) in [(FAULT, cause), (FAULT_ADDRESS_LOW, 0), (FAULT_ADDRESS_HIGH, 0)] {
+            bench.expect_register(self.window(), register, due)?;
+        }
+        bench.write_at(log, u32::MAX)
     }
 
     /// Writes an entry with these bits flipped, and gives its address.

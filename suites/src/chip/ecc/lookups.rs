@@ -6,16 +6,19 @@ use flitforge_spec::packet::Class;
 use flitforge_spec::pages::ADDRESS_BITS;
 use flitforge_spec::registers::{
     ECC_FAILURES, GROUP, GROUP_BASE, GROUP_LIMIT, Memory, PARTITION, PORT_LIST, RANGE_BASE,
-    RANGE_LIMIT, ROUTE, Register, TENANT, Window,
+    RANGE_LIMIT, REFUSED_RESPONSES, ROUTE, Register, TENANT, Window,
 };
+use flitforge_testbench::FailureKind::SilentError;
 use flitforge_testbench::stimulus::{Addressing, group_packets, open_group, packets};
-use flitforge_testbench::{Bench, Checked, Random, Stream};
+use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 
 use super::counters::{counts, require};
 use super::{ANY_PART, EMPTY_GROUP, Upset};
 use crate::chip::access::words_per_entry;
 
 const GROUP_TABLES: [Register; 3] = [GROUP, GROUP_BASE, GROUP_LIMIT];
+/// The cycles over which a write is moved past a lookup.
+const RACES: u64 = 10;
 
 /// Packets from the endpoint `source`, at `port`, to `target`; or for a group's tables, to that group.
 struct Flow {
@@ -56,6 +59,10 @@ pub fn each_counts(
             Class::ALL.into_iter().filter(|&class| class == Class::Request || !for_requests)
         {
             flow.meet_errors(bench, random, class, (table, index), errors)?;
+            // A member would get a copy, which nobody here answers.
+            if errors == 2 && table != GROUP {
+                flow.race_writes(bench, random, class, (table, index))?;
+            }
         }
         // The copy that the last packets did not read still has its error.
         flow.rewrite(bench, table, index)?;
@@ -81,11 +88,7 @@ impl Flow {
         // The entry must be mended where it is, and not where software last pointed.
         bench.read_at(ECC_FAILURES.address(self.window(), 0))?;
         for _ in 0..2 {
-            let packet = match GROUP_TABLES.contains(&table) {
-                true => group_packets::any(random, EMPTY_GROUP),
-                false => packets::sized(random, class, self.target, 1),
-            };
-            bench.send(Stream { class, port: self.port }, packets::sent_by(self.source, packet));
+            self.send(bench, random, class, table);
             bench.drain()?;
         }
         require(
@@ -95,6 +98,57 @@ impl Flow {
             [[1, 0], [0, 2]][errors - 1],
             &format!("the {} of a {class}", table.name),
         )
+    }
+
+    /// Software's write comes before, with and after the one that mends the entry, and must outlast it.
+    fn race_writes(
+        &self,
+        bench: &mut Bench,
+        random: &mut Random,
+        class: Class,
+        (table, index): (Register, usize),
+    ) -> Checked {
+        let (window, input) = (self.window(), Stream { class, port: self.port });
+        let address = table.address(window, index);
+        let old = bench.model().peek(address).expect("the chip has it");
+        // Only a packet can read the response class's copy, and zero has it refused.
+        let new = if class == Class::Request { !old } else { 0 };
+        let failures = counts(bench, self.port)?[1];
+        for delay in 0..RACES + bench.added_latency() {
+            Upset::single(Memory::Tables, ANY_PART, 0).inject(bench, window)?;
+            bench.write_at(address, old)?;
+            // On a stream, the lookup would always come before the write.
+            if !bench.has_links() {
+                let ahead = packets::sized(random, class, self.source, RACES as usize / 2);
+                bench.send(input, packets::sent_by(self.source, ahead));
+            }
+            self.send(bench, random, class, table);
+            bench.run(delay)?;
+            bench.write_at(address, new)?;
+            bench.drain()?;
+            let refused = bench.read(window, REFUSED_RESPONSES)?;
+            if class == Class::Response {
+                self.send(bench, random, class, table);
+                bench.drain()?;
+                bench.expect_register(window, REFUSED_RESPONSES, refused + 1)?;
+            }
+            let (due, actual) = (bench.model().peek(address), bench.value_at(address)?);
+            if Some(actual) != due {
+                let expected = format!("the {} that was written as it was mended", table.name);
+                let place = Place::Apb(Some(self.port));
+                return Err(bench.fail(SilentError, place, expected, format!("{actual:#x}")));
+            }
+        }
+        bench.write_at(address, old)?;
+        bench.expect_register(window, ECC_FAILURES, failures)
+    }
+
+    fn send(&self, bench: &mut Bench, random: &mut Random, class: Class, table: Register) {
+        let packet = match GROUP_TABLES.contains(&table) {
+            true => group_packets::any(random, EMPTY_GROUP),
+            false => packets::sized(random, class, self.target, 1),
+        };
+        bench.send(Stream { class, port: self.port }, packets::sent_by(self.source, packet));
     }
 
     fn rewrite(&self, bench: &mut Bench, table: Register, index: usize) -> Checked {

@@ -6,6 +6,7 @@ pub mod damage;
 mod halt;
 pub mod lasting;
 mod lookups;
+pub mod mappings;
 mod queues;
 pub mod records;
 mod refused_groups;

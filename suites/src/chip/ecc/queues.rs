@@ -16,19 +16,52 @@ const MOST_TRIALS: usize = 32;
 const QUEUED_PACKETS: usize = 6;
 /// Several fit the smallest buffer. Shorter ones would have their successors bypass the RAM.
 const QUEUED_FLITS: usize = 4;
+/// The cycles after which two short packets are in their queue.
+const ENQUEUEING: u64 = 16;
 /// A freed slot is read only when all others have had their turn.
 const READ_A_LAP_LATER: &str = "free-slots";
+
+fn unicast_parts() -> impl Iterator<Item = (usize, &'static str)> {
+    (1..).zip(Memory::Queues.parts().iter().copied()).filter(|it| !it.1.starts_with("multicast"))
+}
+
+/// At all ports, an error in each bit of each kind of pointer, to a flit that ends its packet and to
+/// one that does not. Some pointers are read only from a queue that is growing.
+pub fn every_bit(bench: &mut Bench, random: &mut Random) -> Checked {
+    let (addressing, memory) = (&Addressing::program(bench, random)?, Memory::Queues);
+    for (class, is_blocked) in Class::ALL.into_iter().flat_map(|it| [(it, false), (it, true)]) {
+        let inputs = Vec::from_iter(Stream::of_class(class, bench.ports()));
+        for (part, name) in unicast_parts() {
+            if is_blocked {
+                block_outputs(bench, random, addressing, class)?;
+            }
+            for (bit, flits) in
+                (0..word_bits(memory)[1]).flat_map(|bit| (1..=3).map(move |flits| (bit, flits)))
+            {
+                Upset::single(memory, part, bit).inject(bench, Window::AllPorts)?;
+                inputs
+                    .iter()
+                    .for_each(|&it| send_to_itself(bench, random, addressing, it, 2, flits));
+                bench.run(ENQUEUEING)?;
+            }
+            bench.stall_outputs(class, false);
+            if name == READ_A_LAP_LATER {
+                inputs.iter().for_each(|&input| send_a_lap(bench, random, addressing, input));
+            }
+            bench.drain()?;
+        }
+    }
+    Ok(())
+}
 
 pub fn each_class_counts(
     bench: &mut Bench,
     random: &mut Random,
     addressing: &Addressing,
 ) -> Checked {
-    let unicast_parts =
-        || (1..).zip(Memory::Queues.parts()).filter(|(_, name)| !name.starts_with("multicast"));
     for class in Class::ALL {
         let input = Stream { class, port: bench.focus() };
-        for (part, &name) in unicast_parts() {
+        for (part, name) in unicast_parts() {
             let before = counts(bench, input.port)?[0];
             for trials in 0.. {
                 if counts(bench, input.port)?[0] != before {
@@ -47,8 +80,7 @@ pub fn each_class_counts(
                 }
                 queue_with_an_error(bench, random, addressing, input, part, trials % 2 == 0)?;
                 if name == READ_A_LAP_LATER {
-                    let lap = bench.config.input_buffer_flits(class).div_ceil(MAX_PACKET_FLITS);
-                    send_to_itself(bench, random, addressing, input, lap, MAX_PACKET_FLITS);
+                    send_a_lap(bench, random, addressing, input);
                     bench.drain()?;
                 }
             }
@@ -83,6 +115,11 @@ fn queue_with_an_error(
     bench.settle()?;
     bench.stall_outputs(input.class, false);
     bench.drain()
+}
+
+fn send_a_lap(bench: &mut Bench, random: &mut Random, addressing: &Addressing, input: Stream) {
+    let lap = bench.config.input_buffer_flits(input.class).div_ceil(MAX_PACKET_FLITS);
+    send_to_itself(bench, random, addressing, input, lap, MAX_PACKET_FLITS);
 }
 
 fn send_to_itself(

@@ -3,7 +3,7 @@
 
 use flitforge_models::{Reduction, answer_to};
 use flitforge_spec::config::Feature;
-use flitforge_spec::packet::{Class, DataType, Flit, Operation, Status};
+use flitforge_spec::packet::{Class, DataType, Flit, GROUP_SLOTS, Kind, Operation, Status};
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
 use flitforge_spec::registers::{MEMBER, Memory, PORT_STATUS, ROUTE, Window};
 use flitforge_testbench::FailureKind::{Register, SilentError};
@@ -16,13 +16,14 @@ use super::counters::{counts, require};
 use super::{ANY_PART, BEYOND_EVERY_WORD, Upset, describe};
 use crate::allowance;
 use crate::chip::access::control;
-use crate::chip::groups::replies::{Replies, dutiful};
+use crate::chip::groups::replies::{Replies, answer_all, await_copies, dutiful};
 
 const GROUP: usize = 0;
 const FEWEST_BITS: usize = 6;
 const MEMBERS: u32 = 2;
 /// For a request whose home may halt.
 const ROUND_TRIP: u64 = 250;
+const BETWEEN_REQUESTS: u64 = 8;
 
 /// The parts that a load-reduce writes and reads, each with how often it reads them.
 const WORDS: [(Memory, &str, u32); 15] = [
@@ -64,6 +65,11 @@ pub fn every_bit(bench: &mut Bench, random: &mut Random) -> Checked {
         home.sweep(bench, memory, part(memory, name), reads, |bench| {
             home.reduce(bench, random, name == "totals")
         })?;
+        home.keep_waiting(bench, random, memory, part(memory, name), reads)?;
+    }
+    for name in ["tallies", "oldest-tally"] {
+        let memory = Memory::Records;
+        home.sweep(bench, memory, part(memory, name), 1, |bench| home.overtake(bench, random))?;
     }
     two_errors(bench, random, home)
 }
@@ -170,6 +176,32 @@ impl Home {
         Ok(())
     }
 
+    /// More requests than the home can begin, each with an error, which counts once however long it waits.
+    fn keep_waiting(
+        &self,
+        bench: &mut Bench,
+        random: &mut Random,
+        memory: Memory,
+        part: usize,
+        reads: u32,
+    ) -> Checked {
+        let (before, requests) = (counts(bench, self.port)?[0], GROUP_SLOTS as u32 + 4);
+        for _ in 0..requests {
+            Upset::single(memory, part, 0).inject(bench, Window::Port(self.port as u8))?;
+            self.ask(bench, random, false);
+            bench.run(BETWEEN_REQUESTS)?;
+        }
+        bench.run(ROUND_TRIP)?;
+        answer_all(bench, random)?;
+        let counted = counts(bench, self.port)?[0] - before;
+        if (1..=reads * requests).contains(&counted) {
+            return Ok(());
+        }
+        let expected =
+            format!("1 to {} corrections in {}", reads * requests, describe(memory, part));
+        Err(bench.fail(Register, Place::Apb(Some(self.port)), expected, counted))
+    }
+
     fn counts(
         &self,
         bench: &mut Bench,
@@ -232,6 +264,21 @@ impl Home {
         let sum = Reduction::new(Operation::Add, if is_narrow { narrowest } else { DataType::U32 });
         let request = group_packets::load_reduce(random, sum.expect("every type has it"), GROUP, 1);
         bench.send(Stream::request(self.port), request);
+    }
+
+    /// The first answer is for the second of two requests, so its tally is read back from both RAMs.
+    fn overtake(&self, bench: &mut Bench, random: &mut Random) -> Checked {
+        let mut copies = Vec::new();
+        for _ in 0..2 {
+            let request = group_packets::sized(random, Kind::MulticastWrite, GROUP, 0);
+            bench.send(Stream::request(self.port), request);
+            copies.extend(await_copies(bench, MEMBERS as usize)?);
+        }
+        for (port, copy) in [2, 0, 1, 3].map(|at| copies[at]) {
+            bench.send(Stream::response(port), group_packets::good_answer(random, copy));
+            bench.run(allowance::PASSAGE)?;
+        }
+        bench.drain()
     }
 
     /// Narrow floats have the widest totals. Their low bits show only if the largest numbers `cancel`.

@@ -12,7 +12,7 @@ use flitforge_testbench::stimulus::Addressing;
 use flitforge_testbench::{Bench, Checked, Place, Random, Rig};
 use rand::{Rng, SeedableRng};
 
-use super::{ANY_PART, BEYOND_EVERY_WORD, Upset, describe, rewrite_entry, word_bits};
+use super::{ANY_PART, BEYOND_EVERY_WORD, Upset, describe, queues, rewrite_entry, word_bits};
 use crate::chip::random_traffic;
 
 const PACKETS_PER_PORT: u64 = 100;
@@ -40,6 +40,9 @@ pub fn single_errors(rig: &Rig, random: &mut Random, packets: u64) -> Checked {
                 storm.step(bench, random, addressing)
             })
         })?;
+        if memory == Memory::Queues {
+            rig.check(random.random(), |bench| queues::every_bit(bench, random))?;
+        }
         // A port has one counter, so it can vouch for only one part.
         for part in 1..=memory.parts_in(rig.config) {
             rig.check_fresh(random.random(), |bench| {

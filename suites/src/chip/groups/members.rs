@@ -3,7 +3,7 @@
 use flitforge_models::{Neighbour, program_hash_seed, program_neighbour};
 use flitforge_spec::packet::{Class, Kind, Status};
 use flitforge_spec::registers::fields::{MEMBER, SWITCH};
-use flitforge_spec::registers::{GROUP, NEIGHBOUR, WORDS_PER_SET, Window};
+use flitforge_spec::registers::{self, GROUP, NEIGHBOUR, WORDS_PER_SET, Window};
 use flitforge_testbench::stimulus::group_packets::{self, good_answer, spoiler};
 use flitforge_testbench::stimulus::{Groups, Membership, set_group};
 use flitforge_testbench::{Bench, Checked, Random, Stream};
@@ -11,6 +11,7 @@ use rand::Rng;
 
 use super::replies::{Replies, answer_all, await_copies, dutiful};
 use super::{Tables, any_port, send_requests};
+use crate::chip::routing::{SET_SIZES, any_set, scramble_port_list};
 
 pub fn all_groups(bench: &mut Bench, random: &mut Random) -> Checked {
     let Tables { membership, .. } = Tables::program(bench, random)?;
@@ -59,6 +60,24 @@ pub fn several_links(bench: &mut Bench, random: &mut Random) -> Checked {
             bench.send(Stream::response(port), good_answer(random, copy));
         }
         bench.drain()?;
+    }
+    long_sets(bench, random)
+}
+
+/// Every port leads to the one member, whose set names them over and over.
+fn long_sets(bench: &mut Bench, random: &mut Random) -> Checked {
+    const COPIES: usize = 16;
+    let membership = Membership::program_shared(bench, random, 1)?;
+    let group = Groups::program(bench, random, &membership)?.whole_chip();
+    scramble_port_list(bench, random)?;
+    for size in SET_SIZES {
+        let set = any_set(bench, random, size);
+        bench.write_entry(Window::AllPorts, registers::MEMBER, membership.member_at(0), set)?;
+        for port in bench.tried_ports().flat_map(|port| [port; COPIES]) {
+            let request = group_packets::sized(random, Kind::MulticastWrite, group, 0);
+            bench.send(Stream::request(port), request);
+        }
+        answer_all(bench, random)?;
     }
     Ok(())
 }

@@ -38,11 +38,18 @@ pub fn busy_switch(bench: &mut Bench, random: &mut Random) -> Checked {
     bench.program(|bus| program_neighbour(bus, trunk, Some(Neighbour::Switch(member))))?;
     case.time_out(bench, random, for_a_while, for_a_while + TIMEOUT, |_| Ok(()))?;
     case.time_out(bench, random, too_long, PATIENCE_FACTOR * TIMEOUT, |_| Ok(()))?;
-    if bench.ports() > 2 && bench.config.has(Feature::Supervision) && !bench.has_links() {
+    if bench.ports() > 2 && bench.config.has(Feature::Supervision) {
         let twin = (trunk + 1) % bench.ports();
+        let cut_off = |bench: &mut Bench| control(bench, twin, CUT_OFF);
+        let connect =
+            |bench: &mut Bench| control(bench, twin, CONNECT).and_then(|()| bench.await_links());
+        bench.hasten_links(16)?;
+        // No copy for a switch can be lost with an endpoint.
+        case.time_out(bench, random, for_a_while, for_a_while + TIMEOUT, cut_off)?;
+        connect(bench)?;
         bench.program(|bus| program_neighbour(bus, twin, Some(Neighbour::Switch(member))))?;
-        case.time_out(bench, random, for_a_while, TIMEOUT, |bench| control(bench, twin, CUT_OFF))?;
-        control(bench, twin, CONNECT)?;
+        case.time_out(bench, random, for_a_while, TIMEOUT, cut_off)?;
+        connect(bench)?;
         case.time_out(bench, random, for_a_while, for_a_while + TIMEOUT, |_| Ok(()))?;
     }
     Ok(())

@@ -50,7 +50,7 @@ pub fn cancellation(bench: &mut Bench, random: &mut Random) -> Checked {
     })
 }
 
-/// Every two edges of each float format meet in every lane.
+/// Every two edges of each float format meet in every lane, and so do its ties.
 pub fn edges(bench: &mut Bench, random: &mut Random) -> Checked {
     let tables = Tables::program(bench, random)?;
     let (group, home, first) = (tables.groups.whole_chip(), bench.focus(), any_port(bench, random));
@@ -58,7 +58,8 @@ pub fn edges(bench: &mut Bench, random: &mut Random) -> Checked {
     let mut operands = [VecDeque::new(), VecDeque::new()];
     for float in floats(bench) {
         let edges = edges_of(float);
-        let pairs = Vec::from_iter(edges.iter().flat_map(|&a| edges.iter().map(move |&b| [a, b])));
+        let pairs = edges.iter().flat_map(|&a| edges.iter().map(move |&b| [a, b]));
+        let pairs = Vec::from_iter(pairs.chain(ties_of(float)));
         for line in pairs.chunks(LINE_FLITS) {
             let extreme = if random.random() { Operation::Min } else { Operation::Max };
             for operation in [Operation::Add, extreme] {
@@ -90,6 +91,14 @@ fn edges_of(float: DataType) -> Vec<Flit> {
     let magnitudes =
         [0, 1, normal - 1, normal, half_place, infinity - 1, infinity, infinity + 1, sign - 1];
     magnitudes.into_iter().flat_map(|magnitude| [magnitude, sign | magnitude]).collect()
+}
+
+/// Each subnormal power of two, and the least normal one, as half the last place of an even and of an
+/// odd number. The slightest error in either turns the rounding of one of those sums.
+fn ties_of(float: DataType) -> impl Iterator<Item = [Flit; 2]> {
+    let fraction_bits = fraction_bits(float);
+    (0..=fraction_bits)
+        .flat_map(move |bit| [0, 1].map(|last| [1 << bit, (bit + 2) << fraction_bits | last]))
 }
 
 fn fraction_bits(float: DataType) -> Flit {

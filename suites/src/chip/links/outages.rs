@@ -8,7 +8,7 @@ use flitforge_spec::link::State;
 use flitforge_spec::packet::{Class, DataType, Flit, LINE_FLITS, MAX_PACKET_FLITS, Operation};
 use flitforge_spec::pages::PageSize;
 use flitforge_spec::registers::fields::{
-    ALL_PAGES, ALL_TENANTS, CONNECT, DRAIN, DRAINING, INVALIDATING,
+    ALL_PAGES, ALL_TENANTS, CONNECT, CUT_OFF, DRAIN, DRAINING, INVALIDATING,
 };
 use flitforge_spec::registers::{
     CONTROL, INTERRUPT_ENABLE, INVALIDATE, LINK_TIMEOUT, LINK_TRIES, PORT_STATUS, REPLAYS,
@@ -141,6 +141,7 @@ pub fn pulled_cable(bench: &mut Bench, random: &mut Random) -> Checked {
     }
     let port = bench.focus();
     neighbour_goes_down(bench, port)?;
+    cut_off_on_the_way_up(bench, port)?;
     let other = (port + 1) % bench.ports();
     for input in Class::ALL.map(|class| Stream { class, port }) {
         let id = chatter.addressing.id(other);
@@ -162,6 +163,26 @@ fn neighbour_goes_down(bench: &mut Bench, port: usize) -> Checked {
         return Err(bench.fail(BrokenLink, Place::Link(port), "state=down, as it hears", actual));
     }
     bench.lines[port].peer.settings.cut_off = false;
+    bench.await_links()?;
+    bench.lines[port].may_fail = false;
+    Ok(())
+}
+
+/// The neighbour stays down, so the chip is ready until its cut-off.
+fn cut_off_on_the_way_up(bench: &mut Bench, port: usize) -> Checked {
+    let timeout = u64::from(bench.lines[port].peer.settings.timeout);
+    (bench.lines[port].may_fail, bench.lines[port].peer.settings.cut_off) = (true, true);
+    bench.hold_up(allowance::FOLLOWING + 2 * timeout)?;
+    let before = bench.lines[port].chip_state();
+    control(bench, port, CUT_OFF)?;
+    bench.hold_up(allowance::FOLLOWING)?;
+    let states = [before, bench.lines[port].chip_state()];
+    if states != [State::Ready, State::Down] {
+        let expected = "state=ready as it hears `down`, and state=down once it is cut off";
+        return Err(bench.fail(BrokenLink, Place::Link(port), expected, format!("{states:?}")));
+    }
+    bench.lines[port].peer.settings.cut_off = false;
+    control(bench, port, CONNECT)?;
     bench.await_links()?;
     bench.lines[port].may_fail = false;
     Ok(())

@@ -19,7 +19,7 @@ use flitforge_testbench::stimulus::{
 use flitforge_testbench::{Bench, Checked, Random, Stream};
 use rand::Rng;
 
-use super::share_trunks;
+use crate::chip::access::share_trunks;
 use crate::chip::bits::{near_pairs, with_each_bit_flipped};
 use crate::chip::groups::replies::{Replies, dutiful};
 

@@ -10,9 +10,9 @@ use flitforge_testbench::stimulus::{group_packets, link_member, packets, set_gro
 use flitforge_testbench::{Bench, Checked, Random, Stream};
 use rand::Rng;
 
-use super::share_trunks;
 use crate::allowance;
 use crate::chip::access::set;
+use crate::chip::access::share_trunks;
 use crate::chip::bits::{near_pairs, with_each_bit_flipped};
 use crate::chip::groups::replies::await_copies;
 use crate::chip::groups::suspects::{require_status, require_suspects};

@@ -5,6 +5,7 @@ mod faults;
 pub mod hits;
 pub mod invalidation;
 pub mod misses;
+pub mod probe;
 pub mod requests;
 mod spaces;
 pub mod storms;
