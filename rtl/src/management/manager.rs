@@ -127,8 +127,9 @@ impl Logic for Manager {
         }
 
         let serving = self.phase.q.val() == Phase::Serving;
-        self.chip_registers.access.next = request.enabled_if(serving & self.for_chip.q.val());
-        self.access.next = request.enabled_if(serving & !self.for_chip.q.val() & cleared);
+        // The chip's registers and the ports' have different numbers, so both may see every access.
+        self.chip_registers.access.next = request.enabled_if(serving);
+        self.access.next = request.enabled_if(serving & cleared);
         self.access.next.clear = !cleared;
         if !cleared {
             self.access.next.data = 0.into();

@@ -11,13 +11,14 @@ use flitforge_eda::Deadline;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flat::{Flat, Shared, substituted};
-use super::vicinity::{Difference, Register};
+use super::vicinity::{Difference, Reach, Register};
 use crate::Error;
 use crate::logic::{Algebra, Graph, Latch, Lit, Words};
 use crate::solve::{Abc, Answer, Engine, simulate};
 
-/// Of one attempt after another, in about the gates on a path.
-const REACHES: [usize; 7] = [0, 4, 8, 14, 22, 34, 50];
+/// The two fields of a [`Reach`], for one attempt after another.
+const REACHES: [(usize, usize); 10] =
+    [(0, 1), (4, 1), (2, 0), (8, 1), (6, 0), (14, 1), (12, 0), (22, 1), (34, 1), (50, 1)];
 const MOST_NARROW_BITS: usize = 8;
 const SIMULATED_CYCLES: usize = 64;
 
@@ -75,7 +76,8 @@ impl<'a> Containment<'a> {
                 .is_none_or(|twin| twin.latch.initial.constant() != bit.after_reset)
         });
         let at_first = Names::from_iter(starts_apart.map(|bit| bit.word.clone()));
-        for (tried, reach) in REACHES.into_iter().enumerate() {
+        for (tried, (distance, past_and)) in REACHES.into_iter().enumerate() {
+            let reach = Reach { distance, past_and };
             let share =
                 deadline.within(deadline.remaining() / (REACHES.len() - tried).min(4) as u32);
             if self.is_proved_within(reach, at_first.clone(), share)? {
@@ -87,7 +89,7 @@ impl<'a> Containment<'a> {
 
     fn is_proved_within(
         &mut self,
-        reach: usize,
+        reach: Reach,
         mut apart: Names,
         deadline: Deadline,
     ) -> Result<bool, Error> {

@@ -13,7 +13,7 @@ use crate::Error;
 use crate::netlist::{Netlist, Obstacle, Reader};
 use crate::solve::Abc;
 
-const TIME_PER_MUTANT: Duration = Duration::from_secs(20);
+const TIME_PER_MUTANT: Duration = Duration::from_secs(25);
 /// A larger chip would not fit in memory once for each core.
 const MOST_GATES: usize = 20_000_000;
 

@@ -8,10 +8,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::logic::{Algebra, Graph, Latch, Lit, Machine, Node};
 
 /// How far each leads away. Parities and wide registers are data, on which a proof seldom rests.
-const PAST_AND: usize = 1;
 const PAST_XOR: usize = 4;
 const PAST_NARROW_REGISTER: usize = 2;
 const PAST_WIDE_REGISTER: usize = 12;
+
+/// How much is kept around the difference.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    /// In about the gates on a path.
+    pub distance: usize,
+    /// How far an AND gate leads away. At 0, control logic is kept back to its registers, however deep.
+    pub past_and: usize,
+}
 
 pub struct Register {
     pub latch: Latch,
@@ -30,7 +38,7 @@ pub struct Difference<'a> {
 
 impl Difference<'_> {
     /// A machine in which any signal beyond `reach` is an input, and for each two signals whether they differ.
-    pub fn within(&self, reach: usize) -> (Machine, Vec<Lit>) {
+    pub fn within(&self, reach: Reach) -> (Machine, Vec<Lit>) {
         let is_kept = self.kept(reach);
         let own =
             FxHashMap::from_iter(self.latches.iter().flatten().map(|latch| (latch.state, latch)));
@@ -70,7 +78,7 @@ impl Difference<'_> {
     }
 
     /// Each signal that is met, and whether what drives it is kept too.
-    fn kept(&self, reach: usize) -> BTreeMap<Lit, bool> {
+    fn kept(&self, reach: Reach) -> BTreeMap<Lit, bool> {
         let roots = [0, 1].map(|side| {
             let latches = self.latches[side].iter().flat_map(|latch| [latch.state, latch.next]);
             Vec::from_iter(latches.chain(self.signals[side].iter().copied()))
@@ -93,7 +101,7 @@ impl Difference<'_> {
                 {
                     (0, vec![a, b])
                 }
-                (Node::And(a, b), _) => (PAST_AND, vec![a, b]),
+                (Node::And(a, b), _) => (reach.past_and, vec![a, b]),
                 (Node::Xor(a, b), _) => (PAST_XOR, vec![a, b]),
                 (_, Some(Register { latch, is_wide })) => (
                     if *is_wide { PAST_WIDE_REGISTER } else { PAST_NARROW_REGISTER },
@@ -101,7 +109,7 @@ impl Difference<'_> {
                 ),
                 (_, None) => (0, vec![]),
             };
-            let is_near = distance + step <= reach;
+            let is_near = distance + step <= reach.distance;
             is_kept.insert(signal, is_near);
             pending.extend(
                 drivers

@@ -17,6 +17,8 @@ use super::{ANY_PART, EMPTY_GROUP, Upset};
 use crate::chip::access::words_per_entry;
 
 const GROUP_TABLES: [Register; 3] = [GROUP, GROUP_BASE, GROUP_LIMIT];
+/// Those of a route, which is the widest entry that both classes have, with its check bits.
+const COPIED_BITS: usize = 24;
 /// The cycles over which a write is moved past a lookup.
 const RACES: u64 = 10;
 
@@ -59,6 +61,9 @@ pub fn each_counts(
             Class::ALL.into_iter().filter(|&class| class == Class::Request || !for_requests)
         {
             flow.meet_errors(bench, random, class, (table, index), errors)?;
+            if errors == 1 && !for_requests {
+                flow.meet_every_bit(bench, random, class, (table, index))?;
+            }
             // A member would get a copy, which nobody here answers.
             if errors == 2 && table != GROUP {
                 flow.race_writes(bench, random, class, (table, index))?;
@@ -98,6 +103,24 @@ impl Flow {
             [[1, 0], [0, 2]][errors - 1],
             &format!("the {} of a {class}", table.name),
         )
+    }
+
+    /// Software cannot read all copies of an entry, so the scoreboard judges by a packet.
+    fn meet_every_bit(
+        &self,
+        bench: &mut Bench,
+        random: &mut Random,
+        class: Class,
+        (table, index): (Register, usize),
+    ) -> Checked {
+        let address = table.address(self.window(), index);
+        for bit in 0..COPIED_BITS {
+            Upset::single(Memory::Tables, ANY_PART, bit).inject(bench, self.window())?;
+            bench.write_at(address, bench.model().peek(address).expect("the chip has it"))?;
+            self.send(bench, random, class, table);
+            bench.run_until(Bench::is_empty)?;
+        }
+        Ok(())
     }
 
     /// Software's write comes before, with and after the one that mends the entry, and must outlast it.

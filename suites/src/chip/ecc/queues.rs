@@ -122,7 +122,7 @@ fn send_a_lap(bench: &mut Bench, random: &mut Random, addressing: &Addressing, i
     send_to_itself(bench, random, addressing, input, lap, MAX_PACKET_FLITS);
 }
 
-fn send_to_itself(
+pub(super) fn send_to_itself(
     bench: &mut Bench,
     random: &mut Random,
     addressing: &Addressing,

@@ -65,6 +65,11 @@ pub fn every_bit(bench: &mut Bench, random: &mut Random) -> Checked {
         home.sweep(bench, memory, part(memory, name), reads, |bench| {
             home.reduce(bench, random, name == "totals")
         })?;
+        // An error is stored only once.
+        Upset::single(memory, part(memory, name), 0).inject(bench, Window::Port(port as u8))?;
+        home.counts(bench, [reads, 0], &describe(memory, part(memory, name)), |bench| {
+            (0..2).try_for_each(|_| home.reduce(bench, random, false))
+        })?;
         home.keep_waiting(bench, random, memory, part(memory, name), reads)?;
     }
     for name in ["tallies", "oldest-tally"] {

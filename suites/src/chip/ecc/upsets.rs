@@ -5,11 +5,11 @@ use std::cell::Cell;
 use flitforge_models::link::sealed;
 use flitforge_spec::packet::Class;
 use flitforge_spec::packet::header::KIND;
-use flitforge_spec::registers::fields::{ALL_PAGES, ALL_TENANTS};
+use flitforge_spec::registers::fields::{ALL_PAGES, ALL_TENANTS, PART};
 use flitforge_spec::registers::{ECC_CORRECTIONS, INVALIDATE, Memory, Window};
 use flitforge_testbench::FailureKind::Register;
 use flitforge_testbench::stimulus::Addressing;
-use flitforge_testbench::{Bench, Checked, Place, Random, Rig};
+use flitforge_testbench::{Bench, Checked, Place, Random, Rig, Stream};
 use rand::{Rng, SeedableRng};
 
 use super::{ANY_PART, BEYOND_EVERY_WORD, Upset, describe, queues, rewrite_entry, word_bits};
@@ -40,9 +40,16 @@ pub fn single_errors(rig: &Rig, random: &mut Random, packets: u64) -> Checked {
                 storm.step(bench, random, addressing)
             })
         })?;
-        if memory == Memory::Queues {
-            rig.check(random.random(), |bench| queues::every_bit(bench, random))?;
+        match memory {
+            Memory::Queues => {
+                rig.check(random.random(), |bench| queues::every_bit(bench, random))?
+            }
+            Memory::Inputs | Memory::Outputs | Memory::Received => {
+                rig.check(random.random(), |bench| every_bit_of_a_flit(bench, random, memory))?;
+            }
+            _ => {}
         }
+        rig.check_fresh(random.random(), |bench| missing_parts(bench, random, memory))?;
         // A port has one counter, so it can vouch for only one part.
         for part in 1..=memory.parts_in(rig.config) {
             rig.check_fresh(random.random(), |bench| {
@@ -51,6 +58,35 @@ pub fn single_errors(rig: &Rig, random: &mut Random, packets: u64) -> Checked {
         }
     }
     Ok(())
+}
+
+/// At all ports. The error is in a packet's last flit, whose poison mark counts too.
+fn every_bit_of_a_flit(bench: &mut Bench, random: &mut Random, memory: Memory) -> Checked {
+    let addressing = Addressing::program(bench, random)?;
+    for (class, bit) in
+        Class::ALL.into_iter().flat_map(|it| (0..word_bits(memory)[1]).map(move |bit| (it, bit)))
+    {
+        Upset { skip: 1, ..Upset::single(memory, ANY_PART, bit) }
+            .inject(bench, Window::AllPorts)?;
+        for input in Stream::of_class(class, bench.ports()) {
+            queues::send_to_itself(bench, random, &addressing, input, 1, 2);
+        }
+        bench.run_until(Bench::is_empty)?;
+    }
+    Ok(())
+}
+
+/// An error for a part that the memory lacks goes nowhere.
+fn missing_parts(bench: &mut Bench, random: &mut Random, memory: Memory) -> Checked {
+    let missing = memory.parts().len().max(1) + 1..1 << PART.width;
+    let mut storm = Storm::new(bench, random, memory, ANY_PART);
+    let goal = bench.packets_checked() + PACKETS_PER_PORT * bench.ports() as u64;
+    random_traffic::run_with(bench, random, goal, |bench, random, addressing| {
+        storm.part = random.random_range(missing.clone());
+        storm.step(bench, random, addressing)
+    })?;
+    let mut windows = bench.tried_ports().map(|port| Window::Port(port as u8));
+    windows.try_for_each(|window| bench.expect_register(window, ECC_CORRECTIONS, 0))
 }
 
 fn until_each_port_counts(

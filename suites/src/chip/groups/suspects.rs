@@ -12,7 +12,9 @@ use flitforge_spec::packet::{
 };
 use flitforge_spec::rate::Rates;
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
-use flitforge_spec::registers::{BOOT, GROUP_TIMEOUT, MEMBER_RESET, SUSPECTS, Window};
+use flitforge_spec::registers::{
+    BOOT, GROUP_TIMEOUT, GROUP_TIMEOUTS, MEMBER_RESET, SUSPECTS, Window,
+};
 use flitforge_testbench::FailureKind::{Register, WrongResponse};
 use flitforge_testbench::stimulus::group_packets::{self, good_answer, spoiler};
 use flitforge_testbench::stimulus::{packets, set_group};
@@ -314,7 +316,13 @@ pub fn pardons(bench: &mut Bench, random: &mut Random) -> Checked {
         require_status(bench, home, Status::Timeout).and_then(|()| bench.await_links())?;
         case.require_trusted(bench, random)?;
         if bench.config.groups() > 1 {
+            let timeouts = bench.read(Window::Port(home as u8), GROUP_TIMEOUTS)?;
             case.jam(bench, random)?;
+            // At a home that faces an endpoint, time runs while a copy waits.
+            let (window, wait) =
+                (Window::Port(home as u8), CASE_TIMEOUT + allowance::BUSY_TIME_OUT);
+            bench.hold_up(wait)?;
+            bench.expect_register(window, GROUP_TIMEOUTS, timeouts + 1)?;
             case.send(bench, random);
             bench.settle()?;
             reconnect(bench).and_then(|()| bench.await_links())?;

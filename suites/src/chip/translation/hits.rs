@@ -7,6 +7,7 @@ use flitforge_testbench::{Bench, Checked, Random};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
+use super::probe::Tlb;
 use super::{Spaces, Spot, require};
 
 /// Pages in a row fill each set exactly, so none of them may push another out.
@@ -29,6 +30,26 @@ pub fn full_tlb(bench: &mut Bench, random: &mut Random) -> Checked {
             }
             bench.drain()?;
             require(bench, TLB_MISSES, port, pages as u32)?;
+        }
+    }
+    empty_ways(bench, random)
+}
+
+/// Any two pages of a full set are invalidated, and come back without pushing another out.
+fn empty_ways(bench: &mut Bench, random: &mut Random) -> Checked {
+    let (ways, mut tlb) = (bench.config.tlb_ways(), Tlb::new(bench, random)?);
+    for size in PageSize::ALL {
+        tlb.size = size;
+        tlb.start([0; 2])?;
+        let first = tlb.any_page();
+        let pages = Vec::from_iter((0..ways).map(|way| tlb.rival(first, way)));
+        pages.iter().for_each(|&page| tlb.map(0, page));
+        pages.iter().try_for_each(|&page| tlb.visit(0, page))?;
+        for pair in (0..ways).flat_map(|second| (0..second).map(move |first| [first, second])) {
+            let before = tlb.misses()?;
+            pair.iter().try_for_each(|&way| tlb.invalidate(tlb.command_for(pages[way])))?;
+            pages.iter().chain(&pages).try_for_each(|&page| tlb.visit(0, page))?;
+            require(tlb.bench, TLB_MISSES, tlb.port, before + 2)?;
         }
     }
     Ok(())
