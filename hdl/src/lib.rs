@@ -73,7 +73,7 @@ pub use pastey::paste;
 pub use pins::{Pin, Pins};
 pub use place::Place;
 pub use power_up::power_up;
-pub use primitives::{DataReg, JUNK_ON_COLLISION, Ram, Reg, Selector};
+pub use primitives::{DataReg, Ram, Reg, Selector};
 pub use settle::{Assembly, Settle, Unsettled, until_settled};
 pub use socket::Socket;
 pub use value::{Cast, Value, Width, bit_cast_to, many, signal_like, word};

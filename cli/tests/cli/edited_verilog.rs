@@ -124,7 +124,11 @@ fn a_withdrawn_flit_is_caught() {
 #[test]
 fn an_edit_that_reads_a_ram_as_it_is_written_is_caught() {
     // A RAM that gave the old entry would pass, since the packet may follow either.
-    let work = edited("sw_managed_table_route", "entries_collided ? entries_written :", "");
+    let work = edited(
+        "sw_managed_table_route",
+        "entries_collided ? entries_written",
+        "1'b0 ? entries_written",
+    );
     flitforge(&work, "cosim --verilog 'my copy' --test changing-tables").expect(1);
     flitforge(&work, "cosim --verilog 'my copy' --ports 4").expect_error(&["ports = 3", "4"]);
 }

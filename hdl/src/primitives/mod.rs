@@ -5,6 +5,6 @@ mod ram;
 mod reg;
 mod selector;
 
-pub use ram::{JUNK_ON_COLLISION, Ram};
+pub use ram::Ram;
 pub use reg::{DataReg, Reg};
 pub use selector::Selector;

@@ -8,13 +8,11 @@ use crate::netlist::RamShape;
 use crate::power_up::noise;
 use crate::{ClockReset, Simulate, Value, Word, many, signal_like, word};
 
-/// The macro under which a RAM's Verilog spoils a read that meets a write, as [`Ram`] does.
-pub const JUNK_ON_COLLISION: &str = "RAM_JUNK_ON_COLLISION";
-
 /// A RAM with one write port and one synchronous read port. Its contents at power-up are random.
 ///
 /// So that an SRAM macro can replace it, a design must not use what it reads from an address beyond
 /// the depth, or from one that the same edge writes. Nor may it write beyond the depth.
+/// A read that meets a write gives a wrong word here, so that a design which uses it fails its tests.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Ram<T: Value> {
     /// The clock. The reset has no effect.

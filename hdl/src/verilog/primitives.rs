@@ -2,7 +2,6 @@
 
 use super::text::range;
 use crate::netlist::{RamShape, SelectorShape};
-use crate::primitives::JUNK_ON_COLLISION;
 use crate::word::Word;
 
 pub(super) fn ram(shape: RamShape, module: &str) -> String {
@@ -28,9 +27,6 @@ module {module} (
     always @(posedge clk) begin
         if (write) words[write_address] <= write_data;
         if (read) read_data <= words[read_address];
-`ifdef {JUNK_ON_COLLISION}
-        if (read && write && read_address == write_address) read_data <= ~write_data;
-`endif
     end
 endmodule
 "

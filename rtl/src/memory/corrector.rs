@@ -44,7 +44,7 @@ impl Logic for Corrector {
         let syndrome = self.parities.checks.val();
         let uncorrected = bit_cast_to(self.stored.val(), width);
         let place = bit_cast_to(syndrome, places - width - 1);
-        let is_single = syndrome.xor();
+        let is_single = syndrome.xor() & (place < places);
 
         let at_place = Word::new(1, places) << place;
         let mut flips = Word::zero(places);

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use super::ports::Interface;
-use super::{BuildOptions, flags, units};
+use super::{BuildOptions, collisions, flags, units};
 use crate::SimError;
 
 pub(super) const LIBRARY: &str = "model.so";
@@ -115,7 +115,7 @@ impl<'a> Builder<'a> {
         let scratch = temporary_folder()?;
         let output = scratch.path().join(VERILOG);
         sources.preprocess(&self.verilator, &output).run(self.options.deadline)?;
-        read(&output)
+        Ok(collisions::spoiled(&read(&output)?))
     }
 
     /// A folder in `entry` with what the makefile needs. It is dropped with the object files.

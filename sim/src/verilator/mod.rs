@@ -1,6 +1,7 @@
 //! Simulates Verilog by compiling it with Verilator into a library, and loading that.
 
 mod build;
+mod collisions;
 mod coverage;
 mod flags;
 mod library;
