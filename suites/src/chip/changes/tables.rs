@@ -40,9 +40,10 @@ pub fn under_a_burst(bench: &mut Bench, random: &mut Random) -> Checked {
             bench.model().peek(table.address(window, index + word)).expect("the chip has it")
         };
         let allowed = Vec::from_iter((0..words).map(peek));
-        for (class, values) in Class::ALL
-            .into_iter()
-            .flat_map(|class| [(class, vec![denial]), (class, allowed.clone())])
+        // The last write changes nothing, so a packet that meets it has only one right fate.
+        let writes = [vec![denial], allowed.clone(), allowed];
+        for (class, values) in
+            Class::ALL.into_iter().flat_map(|class| writes.clone().map(|values| (class, values)))
         {
             let change = Change { input: Stream { class, port }, id, table, index, values };
             change.check(bench, random)?;

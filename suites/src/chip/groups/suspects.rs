@@ -318,11 +318,11 @@ pub fn pardons(bench: &mut Bench, random: &mut Random) -> Checked {
         if bench.config.groups() > 1 {
             let timeouts = bench.read(Window::Port(home as u8), GROUP_TIMEOUTS)?;
             case.jam(bench, random)?;
-            // At a home that faces an endpoint, time runs while a copy waits.
-            let (window, wait) =
-                (Window::Port(home as u8), CASE_TIMEOUT + allowance::BUSY_TIME_OUT);
-            bench.hold_up(wait)?;
-            bench.expect_register(window, GROUP_TIMEOUTS, timeouts + 1)?;
+            // At a home that faces an endpoint, time runs while a copy waits. A small input is too full to take it.
+            if bench.config.input_buffer_flits(Class::Request) >= 8 * MAX_PACKET_FLITS {
+                bench.hold_up(CASE_TIMEOUT + allowance::BUSY_TIME_OUT)?;
+                bench.expect_register(Window::Port(home as u8), GROUP_TIMEOUTS, timeouts + 1)?;
+            }
             case.send(bench, random);
             bench.settle()?;
             reconnect(bench).and_then(|()| bench.await_links())?;
