@@ -113,10 +113,9 @@ impl Flow {
         class: Class,
         (table, index): (Register, usize),
     ) -> Checked {
-        let address = table.address(self.window(), index);
         for bit in 0..COPIED_BITS {
             Upset::single(Memory::Tables, ANY_PART, bit).inject(bench, self.window())?;
-            bench.write_at(address, bench.model().peek(address).expect("the chip has it"))?;
+            self.rewrite(bench, table, index)?;
             self.send(bench, random, class, table);
             bench.run_until(Bench::is_empty)?;
         }

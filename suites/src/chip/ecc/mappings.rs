@@ -18,8 +18,8 @@ pub fn every_bit(bench: &mut Bench, random: &mut Random) -> Checked {
         let tenant = tlb.random.random_range(0..config.tenants());
         tlb.start([tenant; 2])?;
         let (first, before) = (tlb.any_page(), counts(tlb.bench, tlb.port)?);
+        let pages = Vec::from_iter((0..config.tlb_ways()).map(|way| tlb.rival(first, way)));
         for bit in 0..word_bits(memory)[1] {
-            let pages = Vec::from_iter((0..config.tlb_ways()).map(|way| tlb.rival(first, way)));
             for &page in &pages {
                 Upset::single(memory, part, bit).inject(tlb.bench, tlb.window)?;
                 tlb.map(0, page);

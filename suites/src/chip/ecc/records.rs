@@ -62,15 +62,16 @@ pub fn every_bit(bench: &mut Bench, random: &mut Random) -> Checked {
         return Ok(());
     }
     for (memory, name, reads) in WORDS {
-        home.sweep(bench, memory, part(memory, name), reads, |bench| {
+        let part = part(memory, name);
+        home.sweep(bench, memory, part, reads, |bench| {
             home.reduce(bench, random, name == "totals")
         })?;
         // An error is stored only once.
-        Upset::single(memory, part(memory, name), 0).inject(bench, Window::Port(port as u8))?;
-        home.counts(bench, [reads, 0], &describe(memory, part(memory, name)), |bench| {
+        Upset::single(memory, part, 0).inject(bench, Window::Port(port as u8))?;
+        home.counts(bench, [reads, 0], &describe(memory, part), |bench| {
             (0..2).try_for_each(|_| home.reduce(bench, random, false))
         })?;
-        home.keep_waiting(bench, random, memory, part(memory, name), reads)?;
+        home.keep_waiting(bench, random, memory, part, reads)?;
     }
     for name in ["tallies", "oldest-tally"] {
         let memory = Memory::Records;
