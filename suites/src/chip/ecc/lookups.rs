@@ -132,13 +132,13 @@ impl Flow {
     ) -> Checked {
         let (window, input) = (self.window(), Stream { class, port: self.port });
         let address = table.address(window, index);
-        let old = bench.model().peek(address).expect("the chip has it");
+        let old = self.entry(bench, table, index);
         // Only a packet can read the response class's copy, and zero has it refused.
-        let new = if class == Class::Request { !old } else { 0 };
+        let new = if class == Class::Request { !old[0].1 } else { 0 };
         let failures = counts(bench, self.port)?[1];
         for delay in 0..RACES + bench.added_latency() {
             Upset::single(Memory::Tables, ANY_PART, 0).inject(bench, window)?;
-            bench.write_at(address, old)?;
+            write_entry(bench, &old)?;
             // On a stream, the lookup would always come before the write.
             if !bench.has_links() {
                 let ahead = packets::sized(random, class, self.source, RACES as usize / 2);
@@ -161,7 +161,7 @@ impl Flow {
                 return Err(bench.fail(SilentError, place, expected, format!("{actual:#x}")));
             }
         }
-        bench.write_at(address, old)?;
+        write_entry(bench, &old)?;
         bench.expect_register(window, ECC_FAILURES, failures)
     }
 
@@ -174,14 +174,23 @@ impl Flow {
     }
 
     fn rewrite(&self, bench: &mut Bench, table: Register, index: usize) -> Checked {
-        let words = words_per_entry(table);
-        (index..index + words).rev().try_for_each(|word| {
-            let address = table.address(self.window(), word);
-            bench.write_at(address, bench.model().peek(address).expect("the chip has it"))
-        })
+        write_entry(bench, &self.entry(bench, table, index))
+    }
+
+    /// The address and the value of each of its words.
+    fn entry(&self, bench: &Bench, table: Register, index: usize) -> Vec<(u32, u32)> {
+        (index..index + words_per_entry(table))
+            .map(|word| table.address(self.window(), word))
+            .map(|address| (address, bench.model().peek(address).expect("the chip has it")))
+            .collect()
     }
 
     fn window(&self) -> Window {
         Window::Port(self.port as u8)
     }
+}
+
+/// The first word goes last, since it is the one that changes the entry.
+fn write_entry(bench: &mut Bench, words: &[(u32, u32)]) -> Checked {
+    words.iter().rev().try_for_each(|&(address, value)| bench.write_at(address, value))
 }

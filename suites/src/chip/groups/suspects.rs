@@ -180,13 +180,34 @@ impl Case {
         let own = Stream::request(self.home);
         bench.sinks[own].stalled = true;
         let room = bench.room_beyond_output() + bench.config.output_buffer_flits();
-        for _ in 0..=room / MAX_PACKET_FLITS {
-            let write = packets::sized(random, own.class, self.source, MAX_PACKET_FLITS);
-            bench.send(own, packets::sent_by(self.source, write));
-        }
-        bench.settle()?;
+        self.write(bench, random, self.source, (room + 1).next_multiple_of(MAX_PACKET_FLITS))?;
         bench.send(own, group_packets::sized(random, Kind::MulticastWrite, group, 0));
         bench.settle()
+    }
+
+    /// Sends so many flits of unicast requests from the home.
+    fn write(&self, bench: &mut Bench, random: &mut Random, to: usize, flits: usize) -> Checked {
+        for sent in (0..flits).step_by(MAX_PACKET_FLITS) {
+            let write =
+                packets::sized(random, Class::Request, to, MAX_PACKET_FLITS.min(flits - sent));
+            bench.send(Stream::request(self.home), packets::sent_by(self.source, write));
+        }
+        bench.settle()
+    }
+
+    /// A copy waits in the output behind so many flits, and may outlast the shortest cut-off there.
+    /// The member owes for it if it does.
+    fn cut_off_briefly(&self, bench: &mut Bench, random: &mut Random, ahead: usize) -> Checked {
+        bench.sinks[Stream::request(self.port)].stalled = true;
+        self.write(bench, random, self.target, bench.room_beyond_output() + ahead)?;
+        self.send(bench, random);
+        bench.settle()?;
+        [CUT_OFF, CONNECT].into_iter().try_for_each(|it| control(bench, self.port, it))?;
+        bench.await_links()?;
+        bench.drain()?;
+        let owes = !take_copies(bench).is_empty();
+        require_suspects(bench, self.home, u128::from(owes) << self.member)?;
+        set(bench, self.home, MEMBER_RESET, self.member as u32)
     }
 
     fn require_suspect(&self, bench: &mut Bench, random: &mut Random) -> Checked {
@@ -315,6 +336,10 @@ pub fn pardons(bench: &mut Bench, random: &mut Random) -> Checked {
         reconnect(bench)?;
         require_status(bench, home, Status::Timeout).and_then(|()| bench.await_links())?;
         case.require_trusted(bench, random)?;
+        let aheads = if bench.has_links() { 0..0 } else { 1..MAX_PACKET_FLITS };
+        for ahead in aheads.chain([3 * MAX_PACKET_FLITS]) {
+            case.cut_off_briefly(bench, random, ahead)?;
+        }
         if bench.config.groups() > 1 {
             let timeouts = bench.read(Window::Port(home as u8), GROUP_TIMEOUTS)?;
             case.jam(bench, random)?;

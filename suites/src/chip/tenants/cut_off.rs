@@ -205,5 +205,34 @@ pub fn disconnections(bench: &mut Bench, random: &mut Random) -> Checked {
             }
         }
     }
+    if !bench.has_links() {
+        Class::ALL
+            .into_iter()
+            .try_for_each(|it| cut_full_input(bench, random, &chatter.addressing, it))?;
+    }
     check_capacity(bench, random, &chatter.addressing)
+}
+
+/// An input has no room for the flit that ends a broken packet until the port is connected again.
+/// The neighbour's next header must wait behind that flit.
+fn cut_full_input(
+    bench: &mut Bench,
+    random: &mut Random,
+    addressing: &Addressing,
+    class: Class,
+) -> Checked {
+    let [input, output] =
+        [0, 1].map(|step| Stream { class, port: (bench.focus() + step) % bench.ports() });
+    let [source, target] = [input, output].map(|it| addressing.id(it.port));
+    let mut packet = |flits| packets::sent_by(source, packets::sized(random, class, target, flits));
+    // With one of these lengths, the input fills in mid-packet.
+    for flits in [MAX_PACKET_FLITS, MAX_PACKET_FLITS - 1] {
+        bench.sinks[output].stalled = true;
+        bench.fill(&[input], |_| packet(flits))?;
+        [CUT_OFF, CONNECT].into_iter().try_for_each(|it| control(bench, input.port, it))?;
+        bench.send(input, packet(2));
+        bench.settle()?;
+        bench.drain()?;
+    }
+    Ok(())
 }
