@@ -145,7 +145,11 @@ impl Campaign<'_> {
 
         trials.sort_by_key(|(_, report)| report.cycles);
         trials.iter().par_bridge().try_for_each(|(trial, _)| {
-            if trial.try_all(&self.survivors(), self)? {
+            // Each core starts elsewhere, or all would hunt the same mutant.
+            let mut left = self.survivors();
+            let start = left.len() * rayon::current_thread_index().unwrap_or(0);
+            left.rotate_left(start / rayon::current_num_threads());
+            if trial.try_all(&left, self)? {
                 let (name, left) = (trial.test.name(), self.survivors().len());
                 (self.progress)(&format!("{left} are left after {name}"));
             }

@@ -16,6 +16,9 @@ use flitforge_testbench::{Test, Verdict};
 use super::mutants::SELECTOR;
 use crate::Error;
 
+/// A lone mutant gets so many times the patience: it takes a test long to give up on a dead link.
+const LAST_CHANCE: u32 = 8;
+
 pub struct Trial<'a> {
     pub config: &'a Config,
     pub model: &'a VerilatorModel,
@@ -53,7 +56,9 @@ impl Launch for Chip<'_> {
 
 impl Trial<'_> {
     pub fn run(&self, mutants: &[usize]) -> Result<TestReport, Error> {
-        let end = Instant::now().checked_add(self.deadline.within(self.patience).remaining());
+        let patience =
+            self.patience.saturating_mul(if mutants.len() == 1 { LAST_CHANCE } else { 1 });
+        let end = Instant::now().checked_add(self.deadline.within(patience).remaining());
         let mut setup = Setup::default();
         setup.seed = self.seed;
         Ok(cosim::run_test(
