@@ -145,3 +145,24 @@ fn verilog_that_never_returns_is_inconclusive() {
         flitforge(&work, "cosim --verilog 'my copy' --time-limit 5 --json").expect(3).json();
     assert_eq!(report["reason"], "the simulation did not return by its time limit");
 }
+
+#[test]
+fn registers_at_the_links_pins_pass_only_if_they_are_owned_up_to() {
+    let work = generated_chip("--set groups=0 --set tenants=0 --set ecc=false");
+    let stages = "
+        reg [2:0] valid_1, valid_2;
+        reg [383:0] data_1, data_2;
+        always @(posedge clk) begin
+            {valid_2, valid_1} <= rst ? 6'd0 : {valid_1, link_rx_valid};
+            {data_2, data_1} <= {data_1, link_rx_data};
+        end";
+    edit_files(&work, "sw_switch.v", |text| {
+        let text =
+            text.replace("(link_rx_valid[", "(valid_2[").replace("(link_rx_data[", "(data_2[");
+        text.replacen("\n);", &format!("\n);{stages}"), 1)
+    });
+    let cosim = |options| flitforge(&work, &format!("cosim --verilog 'my copy' {options} --json"));
+    cosim("--quick --added-latency 2").expect(0);
+    let report = cosim("--test latencies --added-latency 1").expect(1).json();
+    assert_eq!(report["tests"][0]["failure"]["kind"], "slow");
+}

@@ -261,7 +261,7 @@ Test::new(
     .at_each_port()
     .needs(&[Groups, PlainCable]),
     Test::new("deep-debts", "a member owes, pays and is pardoned for as many requests as can be under way", groups::suspects::deep_debts).at_each_port().needs(&[Groups, PlainCable]),
-Test::new("blocked-member", "no request times out while the chip refuses its member's responses", groups::suspects::blocked_member).at_each_port().needs(&[Groups, Isolation, PlainCable]),
+Test::new("timekeeping", "only the cycles that a member could use count toward a time-out, by each rule", groups::timekeeping::every_rule).at_each_port().needs(&[Groups, PlainCable]),
 Test::new(
         "reboots",
         "an answer from before a reset joins no request after it",
@@ -308,6 +308,13 @@ Test::new(
         tenants::admission::fault_log,
     )
     .needs(&[Isolation]),
+    Test::new(
+        "log-races",
+        "a fault that meets the write which clears the log is in both of its registers, or in neither",
+        tenants::admission::clearing_races,
+    )
+    .at_each_port()
+    .needs(&[Supervision, PlainCable]),
     Test::fresh(
         "guard",
         "secure and other accesses to every register, unlocked, locked and after a reset",
@@ -498,14 +505,14 @@ Test::new(
     Test::new(
         "withheld-credit",
         "a neighbour that gives no credit is cut off on time, and counts as stalls",
-        links::outages::withheld_credit,
+        links::laggards::withheld_credit,
     )
     .at_each_port()
     .needs(&[Links, PlainCable]),
-    Test::new(
+    Test::campaign(
         "unacknowledged",
         "a drain and an invalidation last until the neighbour has all that was sent",
-        links::outages::flush,
+        links::laggards::unacknowledged,
     )
     .at_each_port()
     .needs(&[Links, PlainCable]),

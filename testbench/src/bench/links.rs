@@ -142,7 +142,7 @@ impl Bench<'_> {
             if line.chip_state() == State::Ready || Class::ALL.into_iter().any(lacks_credit) {
                 line.last_starved = self.cycle;
             }
-            if self.cycle <= line.last_starved + latency::CREDIT {
+            if self.cycle <= line.last_starved + latency::CREDIT + self.added_latency {
                 self.telemetry.allow(port, Count::Stalls);
             }
             let backlog =

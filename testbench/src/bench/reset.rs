@@ -37,7 +37,7 @@ impl Bench<'_> {
         self.scoreboard = Scoreboard::new(self.config);
         (self.connections, self.stalls, self.admits_everyone) = Default::default();
         self.read_stall_settings();
-        self.telemetry = Telemetry::new(self.config);
+        self.telemetry = Telemetry::new(self.config, self.added_latency);
         self.kept.values_mut().for_each(|packets| *packets = Some(Default::default()));
         self.endpoints.clear();
         self.plug_in_links();

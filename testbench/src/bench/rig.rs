@@ -155,7 +155,7 @@ impl<'a> Bench<'a> {
             endpoints: BTreeMap::new(),
             issued: 0,
             first_stop: FirstStop::default(),
-            telemetry: Telemetry::new(config),
+            telemetry: Telemetry::new(config, rig.setup.added_latency),
             connections: Connections::default(),
             stalls: Stalls::default(),
             admits_everyone: false,

@@ -65,10 +65,15 @@ impl Bench<'_> {
         self.quiet = 0;
     }
 
-    /// Runs until the chip has taken and given all that it will.
+    /// Runs until the chip has taken and given all that it will. No walk may wait for a silent memory.
     pub fn settle(&mut self) -> Checked {
+        let is_in_vain = |bench: &Self| bench.memory.iter().any(PageMemory::withholds_a_reply);
         self.quiet = 0;
-        self.run_until(|bench| bench.quiet >= SETTLED)
+        self.run_until(|bench| bench.quiet >= SETTLED || is_in_vain(bench))?;
+        match is_in_vain(self) {
+            true => Err(self.misuse("a chip that can settle", "a walk waits for a silent memory")),
+            false => Ok(()),
+        }
     }
 
     /// Opens every output, and runs until nothing is left and nothing more comes.

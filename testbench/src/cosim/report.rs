@@ -122,9 +122,12 @@ impl fmt::Display for Report {
             writeln!(f, "\n{}", self.notes.join("\n"))?;
         }
         let Self { verdict, packets, cycles, simulator, seed, tests, .. } = self;
-        let passed = tests.iter().filter(|test| test.verdict == Verdict::Passed).count();
-        write!(f, "\n{verdict}: {passed} of {} tests passed; ", tests.len())?;
-        write!(f, "{packets} packets in {cycles} cycles")?;
+        let count = |verdict| tests.iter().filter(|test| test.verdict == verdict).count();
+        write!(f, "\n{verdict}: {} of {} tests passed", count(Verdict::Passed), tests.len())?;
+        if let failed @ 1.. = count(Verdict::Failed) {
+            write!(f, " and {failed} failed")?;
+        }
+        write!(f, "; {packets} packets in {cycles} cycles")?;
         if self.replays > 0 {
             write!(f, ", with {} replays", self.replays)?;
         }

@@ -8,7 +8,9 @@ use flitforge_spec::packet::header::ADDRESS;
 use flitforge_spec::packet::{FLIT_BYTES, Header};
 use flitforge_spec::pages::FRAME_BYTES;
 use flitforge_spec::pages::entry::{ATOMIC, FRAME, LEAF, READ, VALID, WRITE};
-use flitforge_spec::registers::{FIRST_PORT_WINDOW, Register, WINDOW};
+use flitforge_spec::registers::{
+    FIRST_PORT_WINDOW, GROUP, PARTITION, Register, WINDOW, WORDS_PER_SET,
+};
 
 use crate::stream::{Stream, input_name, output_name};
 use crate::target::Target;
@@ -174,7 +176,14 @@ pub(super) fn entry_text(config: &Config, address: u32, value: u32) -> String {
     };
     let fields =
         Vec::from_iter(fields_of(target.register, value).map(|(name, it)| format!("{name}={it}")));
+    let (set, word) = (target.index / WORDS_PER_SET, target.index % WORDS_PER_SET);
     match fields.len() {
+        _ if *target.register == GROUP => {
+            format!("{target} = {value:#x} (word {word} of group {set})")
+        }
+        _ if *target.register == PARTITION => {
+            format!("{target} = {value:#x} (word {word} of tenant {set})")
+        }
         0 | 1 => format!("{target} = {value:#x}"),
         _ => format!("{target} = {value:#x} ({})", fields.join(" ")),
     }

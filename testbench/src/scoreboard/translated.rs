@@ -62,7 +62,9 @@ impl Scoreboard {
         let Some(request) = self.candidates(output).find(resembles) else { return Ok(seen.header) };
         let addresses = Vec::from_iter(allowed(request).map(|address| format!("{address:#x}")));
         let expected = match addresses.is_empty() {
-            true => format!("nothing, as no walk of this port has found a page for {request}"),
+            true => format!(
+                "nothing, as this port has no page that a walk has found, and no invalidation has taken since, for {request}"
+            ),
             false => format!("the address {} for {request}", addresses.join(" or ")),
         };
         let place = Place::Output(output);

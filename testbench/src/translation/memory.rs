@@ -112,6 +112,11 @@ impl PageMemory {
         self.waiting.is_some() || !self.under_way.is_empty()
     }
 
+    /// Whether it has taken a read that it will not answer unless it is woken.
+    pub(crate) fn withholds_a_reply(&self) -> bool {
+        self.under_way.iter().any(|taken| self.replies[taken.read.port()].silent)
+    }
+
     /// Whether it has taken a read of `port`'s and not yet answered.
     pub fn owes(&self, port: usize) -> bool {
         self.under_way.iter().any(|taken| taken.read.port() == port)

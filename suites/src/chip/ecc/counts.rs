@@ -1,7 +1,7 @@
 //! One error at a time in a quiet chip, where the counters have only one right value.
 
 use flitforge_spec::packet::Class;
-use flitforge_spec::registers::fields::CAUSE;
+use flitforge_spec::registers::fields::{CAUSE, SKIP};
 use flitforge_spec::registers::{
     Cause, FAULT, FAULT_ADDRESS_HIGH, FAULT_ADDRESS_LOW, FAULT_CAUSES, INTERRUPT_ENABLE, Memory,
     Register, Window,
@@ -32,6 +32,7 @@ pub fn exact_counts(bench: &mut Bench, random: &mut Random) -> Checked {
             one_flit_at_every_port(bench, random, &addressing, memory, class)?;
         }
     }
+    longest_skip(bench, random, &addressing)?;
     queues::each_class_counts(bench, random, &addressing)?;
     refused_groups::are_logged_intact(bench, random, &addressing)?;
     lookups::each_counts(bench, random, &addressing, 1)?;
@@ -71,6 +72,20 @@ fn one_flit_at_every_port(
     bench.drain()?;
     for (port, before) in before?.into_iter().enumerate() {
         require(bench, port, before, [1, 0], &format!("bit {bit} of a {class} in `{memory}`"))?;
+    }
+    Ok(())
+}
+
+/// The error is in the first flit after those that it skips.
+fn longest_skip(bench: &mut Bench, random: &mut Random, addressing: &Addressing) -> Checked {
+    let (input, skip) = (Stream::request(bench.focus()), SKIP.max());
+    let before = counts(bench, input.port)?;
+    Upset { skip, ..Upset::single(Memory::Inputs, ANY_PART, 0) }
+        .inject(bench, Window::Port(input.port as u8))?;
+    for (flits, corrections) in [(skip, 0), (1, 1)] {
+        queues::send_to_itself(bench, random, addressing, input, flits as usize, 1);
+        bench.drain()?;
+        require(bench, input.port, before, [corrections, 0], &format!("a `skip` of {skip}"))?;
     }
     Ok(())
 }

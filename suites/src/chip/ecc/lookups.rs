@@ -2,7 +2,8 @@
 
 use flitforge_models::{Identity, Rights, program_identity, program_range};
 use flitforge_spec::config::Feature;
-use flitforge_spec::packet::Class;
+use flitforge_spec::packet::header::STATUS;
+use flitforge_spec::packet::{Class, Status};
 use flitforge_spec::pages::ADDRESS_BITS;
 use flitforge_spec::registers::{
     ECC_FAILURES, GROUP, GROUP_BASE, GROUP_LIMIT, Memory, PARTITION, PORT_LIST, RANGE_BASE,
@@ -14,6 +15,7 @@ use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 
 use super::counters::{counts, require};
 use super::{ANY_PART, EMPTY_GROUP, Upset};
+use crate::allowance;
 use crate::chip::access::words_per_entry;
 
 const GROUP_TABLES: [Register; 3] = [GROUP, GROUP_BASE, GROUP_LIMIT];
@@ -94,6 +96,9 @@ impl Flow {
         bench.read_at(ECC_FAILURES.address(self.window(), 0))?;
         for _ in 0..2 {
             self.send(bench, random, class, table);
+            if errors == 2 {
+                self.expect_refusal(bench, class, table)?;
+            }
             bench.drain()?;
         }
         require(
@@ -103,6 +108,28 @@ impl Flow {
             [[1, 0], [0, 2]][errors - 1],
             &format!("the {} of a {class}", table.name),
         )
+    }
+
+    fn expect_refusal(&self, bench: &mut Bench, class: Class, table: Register) -> Checked {
+        let is_route = [ROUTE, PORT_LIST, GROUP].contains(&table);
+        let status = if is_route { Status::NoRoute } else { Status::Denied };
+        let mut left = Vec::new();
+        for _ in 0..allowance::BUSY_PASSAGE + bench.ports() as u64 {
+            bench.step()?;
+            left.extend(bench.deliveries().iter().map(|it| (it.output, it.packet.clone())));
+        }
+        let output = Stream::response(self.port);
+        let seen = Vec::from_iter(left.iter().map(|(at, it)| (*at, it.header().get(STATUS))));
+        let (due, outcome) = match class {
+            Class::Request => (vec![(output, status.code())], format!("`{status}`")),
+            Class::Response => (Vec::new(), "nothing".to_owned()),
+        };
+        if seen == due {
+            return Ok(());
+        }
+        let expected = format!("{outcome} for a {class} whose {} cannot be corrected", table.name);
+        let actual = left.first().map_or("nothing".to_owned(), |(_, packet)| packet.to_string());
+        Err(bench.fail(SilentError, Place::Output(output), expected, actual))
     }
 
     /// Software cannot read all copies of an entry, so the scoreboard judges by a packet.

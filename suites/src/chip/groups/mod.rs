@@ -10,6 +10,7 @@ pub mod replies;
 pub mod restart;
 pub mod room;
 pub mod suspects;
+pub mod timekeeping;
 pub mod timeouts;
 
 use flitforge_spec::registers::{Register, Window};

@@ -13,11 +13,11 @@ use flitforge_spec::packet::{
 use flitforge_spec::rate::Rates;
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
 use flitforge_spec::registers::{
-    BOOT, GROUP_TIMEOUT, GROUP_TIMEOUTS, MEMBER_RESET, SUSPECTS, Window,
+    BOOT, GROUP_TIMEOUT, GROUP_TIMEOUTS, MEMBER_RESET, SUSPECTS, TRANSLATION, Window,
 };
 use flitforge_testbench::FailureKind::{Register, WrongResponse};
 use flitforge_testbench::stimulus::group_packets::{self, good_answer, spoiler};
-use flitforge_testbench::stimulus::{packets, set_group};
+use flitforge_testbench::stimulus::{packets, set_group, start_translating};
 use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 use rand::Rng;
 
@@ -210,6 +210,31 @@ impl Case {
         set(bench, self.home, MEMBER_RESET, self.member as u32)
     }
 
+    /// The copy is still in the output, behind its own walk, all through a cut-off.
+    fn cut_off_in_a_walk(&self, bench: &mut Bench, random: &mut Random) -> Checked {
+        start_translating(bench, self.port)?;
+        bench.memory().replies[self.port].silent = true;
+        self.send(bench, random);
+        bench.hold_up(CASE_TIMEOUT)?;
+        require_status(bench, self.home, Status::Timeout)?;
+        self.reconnect(bench).and_then(|()| bench.await_links())?;
+        let word = bench.read_entry(Window::Port(self.home as u8), SUSPECTS, self.member / 32)?;
+        if word != 1 << (self.member % 32) {
+            let expected = "its member in SUSPECTS, as a copy is still in that one's output";
+            return Err(bench.fail(Register, Place::Apb(Some(self.home)), expected, word));
+        }
+        // No page is mapped, so the port answers for its member.
+        bench.drain()?;
+        set(bench, self.port, TRANSLATION, 0)?;
+        self.require_trusted(bench, random)
+    }
+
+    fn reconnect(&self, bench: &mut Bench) -> Checked {
+        control(bench, self.port, CUT_OFF)?;
+        bench.run(allowance::CUT_OFF)?;
+        control(bench, self.port, CONNECT)
+    }
+
     fn require_suspect(&self, bench: &mut Bench, random: &mut Random) -> Checked {
         require_suspects(bench, self.home, 1 << self.member)?;
         self.send(bench, random);
@@ -280,21 +305,6 @@ pub fn multicast(
     Ok(await_copies(bench, count)?.into_iter().map(|(_, copy)| copy).collect())
 }
 
-/// The chip refuses a member's responses, so its time stands still.
-pub fn blocked_member(bench: &mut Bench, random: &mut Random) -> Checked {
-    let case = Case::program(bench, random, (bench.focus() + bench.ports() - 1) % bench.ports())?;
-    let responses = Stream::response(case.port);
-    bench.sinks[responses].stalled = true;
-    bench.fill(&[responses], |_| {
-        packets::sized(random, Class::Response, case.target, MAX_PACKET_FLITS)
-    })?;
-    let copy = case.ask(bench, random)?;
-    bench.expect_nothing(Stream::response(case.home), 3 * CASE_TIMEOUT)?;
-    bench.send(responses, good_answer(random, copy));
-    bench.sinks[responses].stalled = false;
-    Ok(())
-}
-
 /// Each way in which a debt ends, and the near misses that must not end it.
 pub fn pardons(bench: &mut Bench, random: &mut Random) -> Checked {
     let home = bench.focus();
@@ -324,21 +334,19 @@ pub fn pardons(bench: &mut Bench, random: &mut Random) -> Checked {
 
     if bench.config.has(Feature::Supervision) {
         bench.hasten_links(16)?;
-        let reconnect = |bench: &mut Bench| {
-            control(bench, port, CUT_OFF)?;
-            bench.run(allowance::CUT_OFF)?;
-            control(bench, port, CONNECT)
-        };
         case.lapse(bench, random, 1)?;
-        reconnect(bench).and_then(|()| bench.await_links())?;
+        case.reconnect(bench).and_then(|()| bench.await_links())?;
         case.require_trusted(bench, random)?;
         case.ask(bench, random)?;
-        reconnect(bench)?;
+        case.reconnect(bench)?;
         require_status(bench, home, Status::Timeout).and_then(|()| bench.await_links())?;
         case.require_trusted(bench, random)?;
         let aheads = if bench.has_links() { 0..0 } else { 1..MAX_PACKET_FLITS };
         for ahead in aheads.chain([3 * MAX_PACKET_FLITS]) {
             case.cut_off_briefly(bench, random, ahead)?;
+        }
+        if bench.config.has(Feature::Translation) {
+            case.cut_off_in_a_walk(bench, random)?;
         }
         if bench.config.groups() > 1 {
             let timeouts = bench.read(Window::Port(home as u8), GROUP_TIMEOUTS)?;
@@ -350,7 +358,7 @@ pub fn pardons(bench: &mut Bench, random: &mut Random) -> Checked {
             }
             case.send(bench, random);
             bench.settle()?;
-            reconnect(bench).and_then(|()| bench.await_links())?;
+            case.reconnect(bench).and_then(|()| bench.await_links())?;
             // The copy comes after the member's reset, so it owes the answer.
             bench.drain()?;
             require_suspects(bench, home, 1 << member | 1 << case.own_member)?;

@@ -1,7 +1,9 @@
 //! Time-outs run out at their values after reset. The ports wait side by side, and so do their timers.
 
+use flitforge_models::{Neighbour, program_group, program_neighbour};
 use flitforge_spec::config::Feature;
 use flitforge_spec::link::State;
+use flitforge_spec::packet::header::ADDRESS;
 use flitforge_spec::packet::{Class, Kind};
 use flitforge_spec::registers::fields::CONNECT;
 use flitforge_spec::registers::{
@@ -36,6 +38,8 @@ pub fn run_out(bench: &mut Bench, random: &mut Random) -> Checked {
 
 /// A time-out that each port shows in a counter.
 struct Due {
+    /// Not this one, which waits for a switch.
+    patient: Option<usize>,
     limit: Register,
     value: u32,
     counter: Register,
@@ -51,18 +55,21 @@ impl Due {
         for (count, cycle) in [(0, self.began[0] - reads), (1, self.began[1] + late)] {
             hold_until(bench, cycle + u64::from(self.value))?;
             for port in bench.tried_ports() {
-                let actual = bench.read(Window::Port(port as u8), self.counter)?;
-                if actual != count {
-                    let expected = format!(
-                        "{count} in {} by now, as {} is {}",
-                        self.counter.name, self.limit.name, self.value
-                    );
-                    return Err(bench.fail(WrongTimeout, Place::Apb(Some(port)), expected, actual));
-                }
+                self.require(bench, port, if self.patient == Some(port) { 0 } else { count })?;
             }
         }
         bench.note_expiry(self.limit, self.value);
         Ok(())
+    }
+
+    fn require(&self, bench: &mut Bench, port: usize, count: u32) -> Checked {
+        let actual = bench.read(Window::Port(port as u8), self.counter)?;
+        if actual == count {
+            return Ok(());
+        }
+        let (counter, limit) = (self.counter.name, self.limit.name);
+        let expected = format!("{count} in {counter} by now, as {limit} is {}", self.value);
+        Err(bench.fail(WrongTimeout, Place::Apb(Some(port)), expected, actual))
     }
 }
 
@@ -75,18 +82,35 @@ fn walks_and_responses(bench: &mut Bench, random: &mut Random, addressing: &Addr
     let value = WALK_TIMEOUT.reset.of(bench.config);
     let mut walks = None;
     if bench.config.has(Feature::Translation) {
-        AddressSpaces::program(bench, bench.tried_ports().map(|port| 1 << port).sum())?;
-        let first = bench.cycle();
-        for port in bench.tried_ports() {
+        let spaces =
+            AddressSpaces::program(bench, bench.tried_ports().map(|port| 1 << port).sum())?;
+        let request = |random: &mut Random, port| {
             let id = addressing.id(port);
+            packets::sent_by(id, packets::sized(random, Class::Request, id, 1))
+        };
+        let hits = Vec::from_iter(bench.tried_ports().map(|port| (port, request(random, port))));
+        for (port, hit) in &hits {
+            spaces.cover(bench, random, 0, 1 << port, hit.header());
+            bench.send(Stream::request(*port), hit.clone());
+        }
+        bench.drain()?;
+        let first = bench.cycle();
+        // The hit waits behind the miss, and so has a latency of just over a power of two.
+        for (port, hit) in hits {
             bench.memory().replies[port].silent = true;
-            bench.send(
-                Stream::request(port),
-                packets::sent_by(id, packets::sized(random, Class::Request, id, 1)),
-            );
+            let elsewhere =
+                hit.header().with(ADDRESS, hit.header().get(ADDRESS) ^ 1 << (ADDRESS.width - 1));
+            bench.send(Stream::request(port), hit.clone().with_header(elsewhere));
+            bench.send(Stream::request(port), hit);
         }
         let began = [first, first + bench.ports() as u64];
-        walks = Some(Due { limit: WALK_TIMEOUT, value, counter: UNDELIVERED_REQUESTS, began });
+        walks = Some(Due {
+            patient: None,
+            limit: WALK_TIMEOUT,
+            value,
+            counter: UNDELIVERED_REQUESTS,
+            began,
+        });
     }
     let stalls = Vec::from_iter(bench.tried_ports().map(|port| Stall::all_at(bench, port)[1]));
     stall(bench, random, addressing, &stalls, value + margin(bench), |bench| {
@@ -106,10 +130,16 @@ fn margin(bench: &Bench) -> u32 {
 }
 
 fn groups_and_requests(bench: &mut Bench, random: &mut Random, addressing: &Addressing) -> Checked {
-    let mut groups = None;
-    if bench.config.has(Feature::Groups) {
+    let (mut groups, patient) = (None, bench.focus());
+    let (switch, has_switch) = ((patient + 1) % bench.ports(), bench.config.has(Feature::Groups));
+    if has_switch {
         Membership::program_in_order(bench, addressing)?;
-        set_group(bench, 0, 1 << bench.focus())?;
+        set_group(bench, 0, 1 << patient)?;
+        // Until the time-out is written, a switch counts as busy.
+        bench.program(|bus| {
+            program_neighbour(bus, switch, Some(Neighbour::Switch(switch)))?;
+            program_group(bus, Window::Port(patient as u8), 0, 1 << switch)
+        })?;
         bench.copies = Some(Default::default());
         let first = bench.cycle();
         for port in bench.tried_ports() {
@@ -117,6 +147,7 @@ fn groups_and_requests(bench: &mut Bench, random: &mut Random, addressing: &Addr
         }
         await_copies(bench, bench.tried_ports().count())?;
         groups = Some(Due {
+            patient: Some(patient),
             limit: GROUP_TIMEOUT,
             value: LONG,
             counter: GROUP_TIMEOUTS,
@@ -131,7 +162,11 @@ fn groups_and_requests(bench: &mut Bench, random: &mut Random, addressing: &Addr
                 groups.as_ref().map_or(bench.cycle(), |groups| groups.began[0]) + u64::from(LONG);
             errors = Some(Errors::begin(bench, end - 2 * u64::from(margin(bench)))?);
         }
-        groups.map_or(Ok(()), |groups| groups.check(bench))
+        let Some(groups) = groups else { return Ok(()) };
+        groups.check(bench)?;
+        bench.program(|bus| program_neighbour(bus, switch, Some(Neighbour::Endpoint(switch))))?;
+        bench.hold_up(allowance::TIME_OUT)?;
+        groups.require(bench, patient, 1)
     };
     if !bench.config.has(Feature::Supervision) {
         return wait(bench);
@@ -147,7 +182,9 @@ fn groups_and_requests(bench: &mut Bench, random: &mut Random, addressing: &Addr
     let stalls = (bench.focus()..)
         .zip(bench.tried_ports())
         .map(|(turn, port)| kinds(bench, port).into_iter().cycle().nth(turn));
-    let stalls = Vec::from_iter(stalls.flatten());
+    // A switch that holds up a request is busy in any case.
+    let is_hidden = |it: &Stall| has_switch && !it.is_input && it.stream.port == switch;
+    let stalls = Vec::from_iter(stalls.flatten().filter(|it| !is_hidden(it)));
     stall(bench, random, addressing, &stalls, LONG + margin(bench), wait)?;
     // The causes are read next, and what a cut-off port drops adds one.
     bench.drain()?;

@@ -3,6 +3,7 @@
 pub mod debts;
 pub mod error_rate;
 pub mod framing;
+pub mod laggards;
 pub mod noise;
 pub mod outages;
 pub mod strength;

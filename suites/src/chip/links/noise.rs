@@ -87,7 +87,7 @@ fn an_error_in_every_codeword(bench: &mut Bench, random: &mut Random) -> Checked
     bench.check_counters()
 }
 
-/// The cable grows by a word, so the decoder must give up its lock and find the blocks again.
+/// The cable grows by a word, and is then pulled. Each time the decoder must give up its lock and find the blocks again.
 fn a_slip_of_one_word(bench: &mut Bench, random: &mut Random) -> Checked {
     let mut chatter = Chatter::program(bench, random)?;
     let port = bench.focus();
@@ -95,6 +95,12 @@ fn a_slip_of_one_word(bench: &mut Bench, random: &mut Random) -> Checked {
     line.tamper_to_chip = Some(Box::new(move |word| held.replace(word)));
     line.may_fail = true;
     bench.run(((UNLOCKING_BLOCKS + BLOCK_WORDS) * (BLOCK_WORDS + 1)) as u64)?;
+    bench.await_links()?;
+    // Lost words count as zeros, whose syndromes are those of a clean block.
+    bench.lines[port].to_chip.is_pulled = true;
+    bench.run(((UNLOCKING_BLOCKS + BLOCK_WORDS / 2) * BLOCK_WORDS) as u64)?;
+    bench.lines[port].to_chip.is_pulled = false;
+    (0..200).try_for_each(|_| chatter.step(bench, random))?;
     bench.await_links()?;
     bench.lines.iter_mut().for_each(|line| line.may_fail = false);
     (0..200).try_for_each(|_| chatter.step(bench, random))?;

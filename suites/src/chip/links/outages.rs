@@ -1,28 +1,21 @@
-//! Links that fail, stall or lag, beside others that do not.
+//! Links that fail, beside others that do not.
 
-use std::iter::repeat_n;
-
-use flitforge_models::{Identity, Packet, Reduction, program_identity};
-use flitforge_spec::config::Feature;
+use flitforge_models::link::sealed;
+use flitforge_models::{Packet, Reduction};
 use flitforge_spec::link::State;
+use flitforge_spec::link::control::STATE;
+use flitforge_spec::packet::header::KIND;
 use flitforge_spec::packet::{Class, DataType, Flit, LINE_FLITS, MAX_PACKET_FLITS, Operation};
-use flitforge_spec::pages::PageSize;
-use flitforge_spec::registers::fields::{
-    ALL_PAGES, ALL_TENANTS, CONNECT, CUT_OFF, DRAIN, DRAINING, INVALIDATING,
-};
-use flitforge_spec::registers::{
-    CONTROL, INTERRUPT_ENABLE, INVALIDATE, LINK_TIMEOUT, LINK_TRIES, PORT_STATUS, REPLAYS,
-    SNAPSHOT, STALL_TIMEOUT, STALLS, Window,
-};
-use flitforge_testbench::FailureKind::{BrokenLink, Register, Starved};
-use flitforge_testbench::stimulus::{Addressing, group_packets, packets};
+use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
+use flitforge_spec::registers::{INTERRUPT_ENABLE, LINK_TRIES, REPLAYS};
+use flitforge_testbench::FailureKind::{BrokenLink, Starved};
+use flitforge_testbench::stimulus::{group_packets, packets};
 use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 use rand::Rng;
 
 use super::value_at;
 use crate::allowance;
 use crate::chip::access::{control, set};
-use crate::chip::tenants::drain::longest_idle_drain;
 use crate::chip::traffic::Chatter;
 
 /// A flit that the cable never lets through.
@@ -143,6 +136,8 @@ pub fn pulled_cable(bench: &mut Bench, random: &mut Random) -> Checked {
     neighbour_goes_down(bench, port)?;
     cut_off_on_the_way_up(bench, port)?;
     let other = (port + 1) % bench.ports();
+    hears_nothing(bench, random, &mut chatter, port, other)?;
+    never_hears_up(bench, random, &mut chatter, port, other)?;
     for input in Class::ALL.map(|class| Stream { class, port }) {
         let id = chatter.addressing.id(other);
         bench.sinks[input.at(other)].stalled = true;
@@ -188,6 +183,52 @@ fn cut_off_on_the_way_up(bench: &mut Bench, port: usize) -> Checked {
     Ok(())
 }
 
+/// The link is idle, and its neighbour never says that it has given up.
+fn hears_nothing(
+    bench: &mut Bench,
+    random: &mut Random,
+    chatter: &mut Chatter,
+    port: usize,
+    other: usize,
+) -> Checked {
+    (bench.lines[port].may_fail, bench.lines[port].to_chip.is_pulled) = (true, true);
+    others_go_on(bench, random, chatter, port, other)?;
+    bench.lines[port].pull(false);
+    bench.await_links()?;
+    bench.lines[port].may_fail = false;
+    chatter.finish(bench)
+}
+
+/// The neighbour's words go on saying `ready`. So their credit is none, and the chip must give up.
+fn never_hears_up(
+    bench: &mut Bench,
+    random: &mut Random,
+    chatter: &mut Chatter,
+    port: usize,
+    other: usize,
+) -> Checked {
+    (bench.lines[port].may_fail, bench.lines[port].peer.settings.cut_off) = (true, true);
+    bench.run(allowance::FOLLOWING)?;
+    bench.lines[port].peer.settings.cut_off = false;
+    bench.lines[port].tamper_to_chip = Some(Box::new(|word| {
+        let says_up = KIND.get(word) == 0 && STATE.get(word) == State::Up.code();
+        Some(if says_up { sealed(&[], STATE.set(word, State::Ready.code())) } else { word })
+    }));
+    bench.await_links()?;
+    let id = chatter.addressing.id(port);
+    chatter.send(bench, Stream::request(other), packets::sized(random, Class::Request, id, 1));
+    let accepted = bench.lines[port].peer.packets_accepted();
+    others_go_on(bench, random, chatter, port, other)?;
+    if bench.lines[port].peer.packets_accepted() != accepted {
+        let expected = "no packet, as no word that says `up` has given credit";
+        return Err(bench.fail(BrokenLink, Place::Link(port), expected, "it has sent one"));
+    }
+    bench.lines[port].tamper_to_chip = None;
+    bench.await_links()?;
+    bench.lines[port].may_fail = false;
+    chatter.finish(bench)
+}
+
 /// A link that came up with packets in its buffers would give credit for room that it lacks.
 fn stays_down_while_full(bench: &mut Bench, port: usize) -> Checked {
     let timeout = u64::from(bench.lines[port].peer.settings.timeout);
@@ -203,141 +244,4 @@ fn stays_down_while_full(bench: &mut Bench, port: usize) -> Checked {
     bench.await_links()?;
     bench.lines[port].may_fail = false;
     bench.drain()
-}
-
-/// The lengths of packets that take exactly `room` flits: lone headers, and then the longest.
-fn lengths_filling(room: usize) -> impl Iterator<Item = usize> {
-    repeat_n(1, room % MAX_PACKET_FLITS).chain(repeat_n(MAX_PACKET_FLITS, room / MAX_PACKET_FLITS))
-}
-
-/// The credit for one longest packet is enough to send it, so a buffer of that size will do.
-fn fills_the_neighbour(
-    bench: &mut Bench,
-    random: &mut Random,
-    addressing: &Addressing,
-    class: Class,
-) -> Checked {
-    let (port, room) = (bench.focus(), bench.room_beyond_output());
-    let last = bench.lines[port].peer.packets_accepted() + lengths_filling(room).count() as u64;
-    bench.sinks[Stream { class, port }].stalled = true;
-    for flits in lengths_filling(room) {
-        bench.send(
-            Stream { class, port },
-            packets::sized(random, class, addressing.id(port), flits),
-        );
-    }
-    bench.settle()?;
-    if bench.lines[port].peer.packets_accepted() != last {
-        let expected = format!("a packet of {MAX_PACKET_FLITS} flits, for which it has credit");
-        return Err(bench.fail(Starved, Place::Link(port), expected, "it still waits"));
-    }
-    bench.drain()
-}
-
-pub fn withheld_credit(bench: &mut Bench, random: &mut Random) -> Checked {
-    const LIMIT: u64 = 600;
-    let addressing = Addressing::program(bench, random)?;
-    for class in Class::ALL {
-        fills_the_neighbour(bench, random, &addressing, class)?;
-        let output = Stream { class, port: bench.focus() };
-        let (port, input) = (output.port, output.at((output.port + 1) % bench.ports()));
-        set(bench, port, STALL_TIMEOUT, LIMIT as u32)?;
-        if bench.config.has(Feature::Isolation) {
-            let identity = Identity::Access(addressing.id(port));
-            bench.program(|bus| program_identity(bus, Window::Port(port as u8), identity))?;
-        }
-        bench.sinks[output].stalled = true;
-        // Lone headers first, so that the credit runs out one flit short of a packet.
-        let room = bench.room_beyond_output() - (MAX_PACKET_FLITS - 1);
-        let last = bench.lines[port].peer.packets_accepted() + lengths_filling(room).count() as u64;
-        for flits in lengths_filling(room).chain([MAX_PACKET_FLITS; 2]) {
-            let packet = packets::sized(random, class, addressing.id(port), flits);
-            bench.send(input, packets::sent_by(addressing.id(input.port), packet));
-        }
-        bench.run_until(|bench| bench.lines[port].peer.packets_accepted() == last)?;
-        // The other class flows meanwhile, and must not hide the wait.
-        let other = Stream { class: Class::ALL[1 - class as usize], ..input };
-        for _ in 0..LIMIT as usize / 2 / MAX_PACKET_FLITS {
-            let packet = packets::sized(random, other.class, addressing.id(port), MAX_PACKET_FLITS);
-            bench.send(other, packets::sent_by(addressing.id(other.port), packet));
-        }
-        // Nor may the neighbour's own packets, but for as many cycles as the longest has flits.
-        for _ in 0..2 * LIMIT as usize / MAX_PACKET_FLITS {
-            let packet = packets::sized(
-                random,
-                Class::Response,
-                addressing.id(input.port),
-                MAX_PACKET_FLITS,
-            );
-            bench.send(Stream::response(port), packets::sent_by(addressing.id(port), packet));
-        }
-        // Until then, an outage is a failure.
-        bench.run(LIMIT - allowance::CUT_OFF)?;
-        bench.expect_stall(port)?;
-        bench.run(2 * allowance::CUT_OFF + MAX_PACKET_FLITS as u64)?;
-        if bench.lines[port].chip_state() != State::Down {
-            return Err(bench.fail(
-                BrokenLink,
-                Place::Link(port),
-                format!("a cut-off after {LIMIT} cycles"),
-                "state=up",
-            ));
-        }
-        if bench.config.has(Feature::Telemetry) {
-            bench.drain()?;
-            set(bench, port, SNAPSHOT, 1)?;
-            let stalls = u64::from(value_at(bench, port, STALLS)?);
-            if stalls < LIMIT {
-                return Err(bench.fail(
-                    Register,
-                    Place::Apb(Some(port)),
-                    format!("at least {LIMIT} in STALLS"),
-                    stalls,
-                ));
-            }
-        }
-        control(bench, port, CONNECT)?;
-        bench.await_links()?;
-        bench.drain()?;
-    }
-    Ok(())
-}
-
-/// A packet has left the chip and not arrived, so a replay would still deliver it.
-pub fn flush(bench: &mut Bench, random: &mut Random) -> Checked {
-    let port = bench.focus();
-    let id = Addressing::program(bench, random)?.id(port);
-    let mut commands = vec![(CONTROL, DRAIN.mask(), DRAINING)];
-    if bench.config.has(Feature::Translation) {
-        commands.push((INVALIDATE, ALL_PAGES.mask() | ALL_TENANTS.mask(), INVALIDATING));
-    }
-    let wait = longest_idle_drain(bench) + bench.config.tlb_sets(PageSize::Small) as u64 + 256;
-    // With deep buffers, the wait would outlast the link's tries.
-    let timeout = LINK_TIMEOUT.reset.of(bench.config).max(wait as u32 / 128);
-    bench.time_links(timeout, LINK_TRIES.mask())?;
-    for (register, command, busy) in commands {
-        bench.lines[port].from_chip.is_pulled = true;
-        bench.send(Stream::request(port), packets::sized(random, Class::Request, id, 3));
-        bench.run(allowance::PASSAGE)?;
-        set(bench, port, register, command as u32)?;
-        for is_held in [true, false] {
-            bench.run(wait)?;
-            let is_busy = busy.get(value_at(bench, port, PORT_STATUS)?.into()) == 1;
-            if is_busy != is_held {
-                let expected =
-                    format!("{}=1 for just as long as a packet is not acknowledged", busy.name);
-                return Err(bench.fail(
-                    Register,
-                    Place::Apb(Some(port)),
-                    expected,
-                    u8::from(is_busy),
-                ));
-            }
-            bench.lines[port].from_chip.is_pulled = false;
-            if is_held {
-                bench.drain()?;
-            }
-        }
-    }
-    Ok(())
 }

@@ -3,6 +3,8 @@
 pub mod latencies;
 pub mod rates;
 
+use std::iter::repeat_with;
+
 use flitforge_models::Packet;
 use flitforge_spec::packet::header::{ADDRESS, LINE, LINE_OFFSET};
 use flitforge_spec::packet::{Class, Kind};
@@ -11,6 +13,7 @@ use flitforge_testbench::stimulus::{
     set_group,
 };
 use flitforge_testbench::{Bench, Checked, Random, Stream};
+use rand::Rng;
 
 const GROUP: usize = 0;
 
@@ -38,12 +41,13 @@ impl Service {
     }
 
     fn unicast(&self, random: &mut Random, class: Class, output: usize, flits: usize) -> Packet {
-        let packet = packets::sized(random, class, self.addressing.id(output), flits);
+        let packet = any_of_length(random, class, self.addressing.id(output), flits);
         if class == Class::Request { in_first_page(packet) } else { packet }
     }
 
     fn for_group(&self, random: &mut Random, kind: Kind, length: usize) -> Packet {
         in_first_page(group_packets::sized(random, kind, GROUP, length))
+            .with_poison(random.random())
     }
 
     /// Makes the group the `count` ports after `home`, and returns those in the order of members.
@@ -52,6 +56,13 @@ impl Service {
         ports.sort_unstable();
         set_group(bench, GROUP, ports.iter().map(|port| 1 << port).sum()).map(|()| ports)
     }
+}
+
+/// No kind, mask or poison mark may cost time.
+fn any_of_length(random: &mut Random, class: Class, destination: usize, flits: usize) -> Packet {
+    let mut all = repeat_with(|| packets::unicast(random, class, destination));
+    let packet = all.find(|it| it.flits() == flits).expect("it has no end");
+    packet.with_poison(random.random())
 }
 
 fn in_first_page(request: Packet) -> Packet {

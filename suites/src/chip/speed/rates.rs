@@ -1,16 +1,23 @@
 //! Inputs send without pause, and outputs take all that they are offered.
 
+use std::iter::repeat;
+
 use flitforge_models::{Packet, is_group_request};
 use flitforge_spec::config::Feature;
 use flitforge_spec::link::{BLOCK_WORDS, PARITY_WORDS};
 use flitforge_spec::packet::{Class, GROUP_SLOTS, Kind, LINE_FLITS, MAX_PACKET_FLITS};
+use flitforge_spec::pages::PageSize;
 use flitforge_spec::rate::Rates;
+use flitforge_spec::registers::fields::{ALL_PAGES, ALL_TENANTS};
+use flitforge_spec::registers::{INVALIDATE, Window};
 use flitforge_testbench::FailureKind::Slow;
 use flitforge_testbench::stimulus::{group_packets, packets};
 use flitforge_testbench::{Bench, Cable, Checked, Delivery, Place, Random, Rig, Stream};
 use rand::Rng;
+use rand::seq::IndexedRandom;
 
 use super::Service;
+use crate::chip::translation::{Spaces, Spot};
 
 /// The cycles of a measurement of all ports at once, and of one. A pause that is rarer is not seen.
 const LONG: u64 = 1100;
@@ -37,9 +44,13 @@ pub fn of_every_port(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
                 load.fan_in(Stream { class, port }, flits)?;
                 load.fan_out(Stream { class, port }, flits)?;
             }
+            load.both_classes(port)?;
             if load.bench.config.has(Feature::Groups) {
                 load.groups(port)?;
             }
+        }
+        if load.bench.config.has(Feature::Translation) {
+            load.pages()?;
         }
         Ok(())
     })?;
@@ -144,6 +155,53 @@ impl<'b, 'a> Load<'b, 'a> {
             cycles: self.rates.unicast(output.class, flits),
             window: SHORT / 3,
             most_under_way: 64,
+        })
+    }
+
+    /// Each comes by an input of its own, so on a link only the output's turns share it between them.
+    fn both_classes(&mut self, output: usize) -> Checked {
+        let ports = self.bench.ports();
+        let each = Class::ALL.map(|class| self.rates.unicast(class, 2));
+        let input = |class| Stream { class, port: (output + class as usize) % ports };
+        self.measure(Flows {
+            about: "packets of 2 flits, beside as many of the other class".into(),
+            inputs: Class::ALL.map(input).into(),
+            packet: &mut |random, service, input| service.unicast(random, input.class, output, 2),
+            watched: Class::ALL.map(|class| Stream { class, port: output }).into(),
+            seen_at: |delivery| Some(delivery.output),
+            cycles: if self.rates.is_shared() { each.iter().sum() } else { each[0].max(each[1]) },
+            window: SHORT / 3,
+            most_under_way: u64::MAX,
+        })
+    }
+
+    /// Hits on pages of both sizes and of two tenants, in any order. The ports become trunks.
+    fn pages(&mut self) -> Checked {
+        let (ports, mut spaces) = (self.bench.ports(), Spaces::program(self.bench, self.random)?);
+        let everything = ALL_PAGES.mask() | ALL_TENANTS.mask();
+        self.bench.write(Window::AllPorts, INVALIDATE, everything as u32)?;
+        let mut spots = Vec::new();
+        for size in PageSize::ALL {
+            let spot = spaces.same_page_everywhere(self.bench, self.random, size);
+            spots.extend([spot, spot.twin()].into_iter().take(self.bench.config.tlb_ways()));
+        }
+        for (port, &spot) in (0..ports).flat_map(|port| repeat(port).zip(&spots)) {
+            spaces.send_header(self.bench, self.random, port, Spot { port, ..spot });
+        }
+        self.bench.drain()?;
+        let inputs = Vec::from_iter(Stream::of_class(Class::Request, ports));
+        self.measure(Flows {
+            about: "lone headers that hit in the TLB".into(),
+            watched: inputs.clone(),
+            inputs,
+            packet: &mut |random, _, input| {
+                let spot = *spots.choose(random).expect("there are some");
+                spaces.write(random, input.port, Spot { port: (input.port + 1) % ports, ..spot }, 1)
+            },
+            seen_at: |delivery| Some(delivery.output),
+            cycles: self.rates.unicast(Class::Request, 1),
+            window: SHORT,
+            most_under_way: u64::MAX,
         })
     }
 

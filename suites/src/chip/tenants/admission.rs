@@ -4,15 +4,16 @@ use std::collections::HashSet;
 
 use flitforge_models::{Outcome, Packet, program_partition, program_route};
 use flitforge_spec::packet::header::SOURCE;
-use flitforge_spec::packet::{Class, Kind};
-use flitforge_spec::registers::fields::{OPEN, VALID};
+use flitforge_spec::packet::{Class, Kind, MAX_PACKET_FLITS};
+use flitforge_spec::registers::fields::{CAUSE, OPEN, VALID};
 use flitforge_spec::registers::{
     Cause, FAULT, FAULT_ADDRESS_HIGH, FAULT_ADDRESS_LOW, FAULT_CAUSES, FIRST_FAULT, GROUP_LIMIT,
     GROUP_TIMEOUT, IDENTITY, INTERRUPT_ENABLE, INTERRUPTING_PORTS, PARTITION, RANGE_LIMIT, TENANT,
     Window,
 };
-use flitforge_testbench::stimulus::{group_packets, link_member, packets, set_group};
-use flitforge_testbench::{Bench, Checked, Random, Stop, Stream};
+use flitforge_testbench::FailureKind::Register;
+use flitforge_testbench::stimulus::{Addressing, group_packets, link_member, packets, set_group};
+use flitforge_testbench::{Bench, Checked, Place, Random, Stop, Stream};
 use rand::Rng;
 use rand::seq::index;
 
@@ -88,6 +89,34 @@ pub fn fault_log(bench: &mut Bench, random: &mut Random) -> Checked {
         }
         Ok(())
     })
+}
+
+/// A fault comes before, with and after the write that clears one like it. No pin shows which, but the
+/// log and its causes must agree.
+pub fn clearing_races(bench: &mut Bench, random: &mut Random) -> Checked {
+    let (addressing, port) = (Addressing::program(bench, random)?, bench.focus());
+    let window = Window::Port(port as u8);
+    bench.stop_judging();
+    for delay in 0..allowance::LOGGING {
+        // The second is long, so that the write can also come first on a stream.
+        for (flits, wait) in [(1, allowance::LOGGING), (MAX_PACKET_FLITS / 2, delay)] {
+            let input = Stream::response(port);
+            bench.send(input, packets::sized(random, input.class, addressing.id(port), flits));
+            let nowhere = addressing.unrouted_id(random);
+            bench.send(input, packets::sized(random, input.class, nowhere, 1));
+            bench.run(wait)?;
+        }
+        set(bench, port, FAULT_CAUSES, u32::MAX)?;
+        bench.drain()?;
+        let (causes, logged) = (bench.read(window, FAULT_CAUSES)?, bench.read(window, FAULT)?);
+        if causes != 1 << CAUSE.get(logged.into()) && (causes, logged) != (0, 0) {
+            let expected = format!("FAULT to have the cause of FAULT_CAUSES={causes:#x}");
+            return Err(bench.fail(Register, Place::Apb(Some(port)), expected, logged));
+        }
+        set(bench, port, FAULT_CAUSES, u32::MAX)?;
+    }
+    bench.reset(1)?;
+    bench.await_links()
 }
 
 pub fn read_log(bench: &mut Bench, port: usize) -> Checked {

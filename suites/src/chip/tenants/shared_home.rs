@@ -1,9 +1,10 @@
 //! A trunk is the home of two tenants' group requests, so both can send it answers.
 
 use flitforge_models::{Neighbour, program_neighbour, program_partition};
+use flitforge_spec::latency;
 use flitforge_spec::packet::header::SOURCE;
-use flitforge_spec::packet::{GROUP_SLOTS, Header, Kind, Status};
-use flitforge_spec::registers::{GROUP_TIMEOUT, Window};
+use flitforge_spec::packet::{GROUP_SLOTS, Header, Kind, MAX_PACKET_FLITS, Status};
+use flitforge_spec::registers::{GROUP_TIMEOUT, MEMBER_RESET, Window};
 use flitforge_testbench::stimulus::{
     Addressing, Membership, adopt_endpoint, group_packets, open_group, packets, program_tenancy,
     set_group,
@@ -17,6 +18,8 @@ use crate::chip::groups::replies::await_copies;
 use crate::chip::groups::suspects::{multicast, require_status, require_suspects};
 
 const REQUESTS: usize = 8;
+/// A time-out that an answer given at once can beat.
+const RACE: u64 = allowance::ROUND_TRIP - 2 * MAX_PACKET_FLITS as u64;
 
 /// The impostor's port bears the number of the one member, and its answer comes first.
 pub fn foreign_answers(bench: &mut Bench, random: &mut Random) -> Checked {
@@ -121,17 +124,40 @@ pub fn debts_by_tenant(bench: &mut Bench, random: &mut Random) -> Checked {
 
     // Once it owes for both, it must pay both before either is served.
     let copies = [first.lapse(bench, random)?, second.lapse(bench, random)?];
+    for client in [first, second] {
+        client.set_partition(bench, 0)?;
+        client.set_partition(bench, 1 << trunk)?;
+        require_suspects(bench, trunk, 1 << member)?;
+    }
     first.answer(bench, random, copies[0]);
     first.require(bench, random, Status::Timeout)?;
     second.answer(bench, random, copies[1]);
     require_suspects(bench, trunk, 0)?;
 
+    // Another tenant's stray pays nothing, even in the very cycle of the time-out.
+    set(bench, trunk, GROUP_TIMEOUT, RACE as u32)?;
+    for delay in 0..RACE - latency::CROSSING / 2 {
+        let copy = first.ask(bench, random)?;
+        bench.run(delay)?;
+        second.answer(bench, random, copy);
+        bench.run_until(Bench::is_empty)?;
+        require_suspects(bench, trunk, 1 << member)?;
+        set(bench, trunk, MEMBER_RESET, member as u32)?;
+    }
+
     // The most that it can owe.
     set(bench, trunk, GROUP_TIMEOUT, allowance::ALL_SLOTS_OPEN as u32)?;
     let mut owed = Vec::new();
-    for client in [first, second] {
-        owed.extend(multicast(bench, random, trunk, client.id, 0, GROUP_SLOTS)?);
-        bench.drain()?;
+    for is_pardoned in [true, false] {
+        for client in [first, second] {
+            owed.extend(multicast(bench, random, trunk, client.id, 0, GROUP_SLOTS)?);
+            bench.drain()?;
+        }
+        if is_pardoned {
+            set(bench, trunk, MEMBER_RESET, member as u32)?;
+            require_suspects(bench, trunk, 0)?;
+            owed.clear();
+        }
     }
     for copy in owed {
         require_suspects(bench, trunk, 1 << member)?;

@@ -14,7 +14,7 @@ use flitforge_spec::registers::{Register, Window};
 use flitforge_testbench::FailureKind::Hang;
 use flitforge_testbench::{Bench, Checked, Place};
 
-use self::spaces::{Spaces, Spot};
+pub use self::spaces::{Spaces, Spot};
 
 /// Requires a value that the test knows, where the scoreboard may allow several.
 fn require(bench: &mut Bench, register: Register, port: usize, expected: u32) -> Checked {
