@@ -29,8 +29,9 @@ impl Bench<'_> {
 
     pub(super) fn plug_in_links(&mut self) {
         let ports = if self.has_links() { self.ports() } else { 0 };
-        self.lines =
-            (0..ports).map(|_| Line::new(self.config, &self.cable, &mut self.random)).collect();
+        self.lines = (0..ports)
+            .map(|_| Line::new(self.config, &self.cable, self.added_latency, &mut self.random))
+            .collect();
         self.links_have_come_up = false;
     }
 
@@ -203,7 +204,7 @@ impl Bench<'_> {
         }
         let Some(checkpoint) = shown.checkpoint else { return Ok(()) };
         let freed = self.lines[port]
-            .check_report(checkpoint)
+            .check_report(checkpoint, self.cycle)
             .map_err(|broken| self.broken_link(port, broken))?;
         if freed {
             self.quiet = 0;

@@ -12,9 +12,18 @@ pub(crate) struct Conduct {
     has_gone_back: bool,
     /// The cycle of the first error of the chip's receiver that no run has followed.
     unanswered_error: Option<u64>,
+    added_latency: u64,
 }
 
 impl Conduct {
+    pub fn new(added_latency: u64) -> Self {
+        Self { added_latency, ..Self::default() }
+    }
+
+    pub fn restart(&mut self) {
+        *self = Self::new(self.added_latency);
+    }
+
     pub fn note_error(&mut self, cycle: u64) {
         self.unanswered_error.get_or_insert(cycle);
     }
@@ -26,7 +35,7 @@ impl Conduct {
     /// Says what the chip should have sent in the place of `checkpoint`, if that breaks a rule.
     pub fn watch(&mut self, checkpoint: Checkpoint, cycle: u64) -> Option<&'static str> {
         match checkpoint {
-            Checkpoint::Control(word) if word.state != State::Up => *self = Self::default(),
+            Checkpoint::Control(word) if word.state != State::Up => self.restart(),
             Checkpoint::Control(_) => {
                 self.run += 1;
                 if self.run >= RUN_WORDS {
@@ -40,7 +49,7 @@ impl Conduct {
                     return Some("a run of control words before a replay");
                 } else if self
                     .unanswered_error
-                    .is_some_and(|error| cycle > error + allowance::REACTION)
+                    .is_some_and(|error| cycle > error + allowance::REACTION + self.added_latency)
                 {
                     return Some("a run of control words after an error");
                 }

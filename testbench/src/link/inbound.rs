@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use flitforge_models::link::{Checkpoint, Decoder, Receiver, Word, class_of};
+use flitforge_spec::latency;
 use flitforge_spec::link::Topic;
 use flitforge_spec::packet::Class;
 
@@ -24,9 +25,24 @@ pub(crate) struct Inbound {
     /// The latest values that the chip has heard, in the order of [`Topic::ALL`].
     pub heard: [u16; 3],
     pub errors: u64,
+    /// The most stages that the user may have added at the pins, in and out together.
+    stages: u64,
 }
 
 impl Inbound {
+    pub fn new(added_latency: u64) -> Self {
+        Self { stages: added_latency, ..Self::default() }
+    }
+
+    /// A quick acknowledgement shows that added stages are elsewhere. A packet may then have its
+    /// effects as soon as ever, and so must not be held for longer.
+    pub fn note_acknowledged(&mut self, position: u16, cycle: u64) {
+        if let Some((packet, _)) = self.held.iter().find(|(_, end)| *end == position) {
+            self.stages =
+                self.stages.min((cycle - packet.entered).saturating_sub(latency::LINK_PINS));
+        }
+    }
+
     pub fn watch(&mut self, word: Word, port: usize, is_up: bool, cycle: u64) {
         let Some(word) = self.decoder.as_mut().map_or(Some(word), |decoder| decoder.step(word))
         else {
@@ -64,9 +80,9 @@ impl Inbound {
 
     /// The next packet that the chip has surely accepted by `cycle`.
     pub fn release(&mut self, cycle: u64) -> Option<Expected> {
-        self.held
-            .front()
-            .filter(|(packet, _)| packet.entered + allowance::OUTAGE_SHOWS <= cycle)?;
+        self.held.front().filter(|(packet, _)| {
+            packet.entered + allowance::OUTAGE_SHOWS + self.stages <= cycle
+        })?;
         let (packet, end) = self.held.pop_front()?;
         self.certain = end;
         Some(packet)

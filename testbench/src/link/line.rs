@@ -70,7 +70,12 @@ struct Passing {
 pub(crate) type Broken = (String, String);
 
 impl Line {
-    pub(crate) fn new(config: &Config, cable: &Cable, random: &mut Random) -> Self {
+    pub(crate) fn new(
+        config: &Config,
+        cable: &Cable,
+        added_latency: u64,
+        random: &mut Random,
+    ) -> Self {
         let depth = config.link_buffer_flits() as u16;
         Self {
             peer: Peer::new(cable.link_settings(config)),
@@ -82,8 +87,8 @@ impl Line {
             last_starved: 0,
             offsets: [Some(0); 3],
             alarm: Alarm::new(LINK_ERROR_LIMIT.reset.of(config)),
-            inbound: Inbound::default(),
-            outbound: Outbound::new(),
+            inbound: Inbound::new(added_latency),
+            outbound: Outbound::new(added_latency),
             depth,
             full_limits: [depth; 2],
             limits: [depth; 2],
@@ -160,7 +165,11 @@ impl Line {
     }
 
     /// Holds what the chip says of its receiving side against what it was sent. Says whether it has freed any room.
-    pub(crate) fn check_report(&mut self, checkpoint: Checkpoint) -> Result<bool, Broken> {
+    pub(crate) fn check_report(
+        &mut self,
+        checkpoint: Checkpoint,
+        cycle: u64,
+    ) -> Result<bool, Broken> {
         let before = self.limits;
         // Its buffers go on emptying while it is down.
         let report = match checkpoint {
@@ -179,7 +188,10 @@ impl Line {
                         value.to_string(),
                     ));
                 }
-                _ => continue,
+                _ => {
+                    self.inbound.note_acknowledged(value, cycle);
+                    continue;
+                }
             };
             let most =
                 distance(0, self.full_limits[class] + self.inbound.held_flits(Class::ALL[class]));

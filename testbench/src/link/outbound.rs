@@ -42,7 +42,7 @@ pub(crate) struct Shown {
 }
 
 impl Outbound {
-    pub fn new() -> Self {
+    pub fn new(added_latency: u64) -> Self {
         let (receiver, decoder, encoder, began, position, sent, replays) = Default::default();
         Self {
             receiver,
@@ -54,7 +54,7 @@ impl Outbound {
             position,
             sent,
             replays,
-            conduct: Conduct::default(),
+            conduct: Conduct::new(added_latency),
         }
     }
 
@@ -123,7 +123,7 @@ impl Outbound {
             None => {}
         }
         if self.is_settling {
-            self.conduct = Conduct::default();
+            self.conduct.restart();
         } else if let Some(checkpoint) = heard.checkpoint {
             shown.broken_rule = shown.broken_rule.or(self.conduct.watch(checkpoint, cycle));
         }

@@ -76,7 +76,7 @@ impl Case {
             if waited < busy && waited.is_multiple_of(TIMEOUT / 3) {
                 bench.send(input, good_answer(random, foreign));
             }
-            match first.take_if(|_| waited == TIMEOUT / 2) {
+            match first.take_if(|_| waited == TIMEOUT / 2 + bench.added_latency()) {
                 Some(first) => first(bench)?,
                 None => bench.step()?,
             }
