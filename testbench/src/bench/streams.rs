@@ -31,7 +31,7 @@ impl Bench<'_> {
         let waiting = |pins: StreamPins| self.pin(pins.valid) & !self.pin(pins.ready);
         let stalled =
             waiting(self.pins.output(Class::Request)) | waiting(self.pins.output(Class::Response));
-        set_bits(stalled).for_each(|port| self.telemetry.count_stall(port));
+        set_bits(stalled).for_each(|port| self.telemetry.count(port, Count::Stalls));
         if self.config.has(Feature::Supervision) {
             Class::ALL.into_iter().try_for_each(|class| self.check_idle_outputs(class))?;
             self.time_stalls()?;

@@ -41,15 +41,16 @@ pub(super) struct Telemetry {
     running: Vec<Counts>,
     snapshots: Vec<Counts>,
     has_links: bool,
-    /// Stages that may lie between the pins and what the chip counts.
-    added_latency: u64,
+    /// The stages that the user may have put between a link's pins and what the chip counts.
+    stages: u64,
 }
 
 impl Telemetry {
     pub fn new(config: &Config, added_latency: u64) -> Self {
         let zeros = vec![Counts::default(); config.ports()];
         let has_links = config.has(Feature::Links);
-        Self { running: zeros.clone(), snapshots: zeros, has_links, added_latency }
+        let stages = if has_links { added_latency } else { 0 };
+        Self { running: zeros.clone(), snapshots: zeros, has_links, stages }
     }
 
     pub fn count(&mut self, port: usize, count: Count) {
@@ -63,13 +64,6 @@ impl Telemetry {
     /// An event that no pin confirms.
     pub fn allow(&mut self, port: usize, count: Count) {
         self.running[port][count as usize][1] += 1;
-    }
-
-    /// An output of `port` is stalled at a stream's pins. A stage there may hide that, or prolong it.
-    pub fn count_stall(&mut self, port: usize) {
-        let [least, most] = &mut self.running[port][Count::Stalls as usize];
-        *least += u64::from(self.added_latency == 0);
-        *most += 1 + self.added_latency;
     }
 
     /// `seen` has left in full, and the scoreboard has made `deliveries` of it.
@@ -91,11 +85,8 @@ impl Telemetry {
             ((2 * cycles / FIRST_BIN_END).max(1).ilog2() as usize).min(LATENCY_BINS - 1)
         };
         let less = if self.has_links { allowance::UNCOUNTED } else { 0..=0 };
-        // A stage at a stream's pins may hold a header for any time.
-        let latency = latency.filter(|_| self.has_links || self.added_latency == 0);
         let [first, last] = latency.map_or([0, LATENCY_BINS - 1], |cycles| {
-            [less.end() + self.added_latency, *less.start()]
-                .map(|less| bin(cycles.saturating_sub(less)))
+            [less.end() + self.stages, *less.start()].map(|less| bin(cycles.saturating_sub(less)))
         });
         for [least, most] in &mut self.running[output.port][FIRST_BIN..][first..=last] {
             *least += u64::from(first == last);
@@ -106,7 +97,7 @@ impl Telemetry {
     /// The write that takes a snapshot at `ports` has ended. Unless the chip `was_idle`, the pins do
     /// not tell which events came before its edge.
     pub fn take_snapshot(&mut self, ports: u128, was_idle: bool) {
-        let lead = 2 * self.added_latency + if self.has_links { LINK_LEAD } else { 0 };
+        let lead = 2 * self.stages + if self.has_links { LINK_LEAD } else { 0 };
         for port in set_bits(ports) {
             for (snapshot, running) in self.snapshots[port].iter_mut().zip(self.running[port]) {
                 *snapshot = if was_idle { running } else { [snapshot[0], running[1] + lead] };
