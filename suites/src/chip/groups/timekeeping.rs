@@ -5,7 +5,7 @@
 
 use flitforge_models::{Neighbour, Stamp, program_neighbour, program_partition};
 use flitforge_spec::config::Feature;
-use flitforge_spec::packet::{GROUP_SLOTS, Header, Kind, MAX_PACKET_FLITS};
+use flitforge_spec::packet::{Class, GROUP_SLOTS, Header, Kind, MAX_PACKET_FLITS, PATIENCE_FACTOR};
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF, SWITCH};
 use flitforge_spec::registers::{GROUP_TIMEOUT, GROUP_TIMEOUTS, NEIGHBOUR, Window};
 use flitforge_testbench::FailureKind::WrongTimeout;
@@ -124,7 +124,11 @@ impl Case<'_> {
     fn run(&self, bench: &mut Bench, random: &mut Random, periods: u64) -> Checked {
         let (home, requests) = (self.port(Home), if self.has(IsLast) { GROUP_SLOTS } else { 1 });
         let margin = allowance::BUSY_TIME_OUT + (bench.ports() + 6 * requests) as u64;
-        let (period, before) = (2 * margin, self.time_outs(bench)?);
+        // Filling deep buffers must not use up all the periods that a switch is given.
+        let room =
+            bench.config.input_buffer_flits(Class::Response) + bench.config.output_buffer_flits();
+        let period = (2 * margin).max(4 * room as u64 / PATIENCE_FACTOR);
+        let before = self.time_outs(bench)?;
         set(bench, home, GROUP_TIMEOUT, 0)?;
         self.name_neighbours(bench)?;
         let began = self.ask(bench, random, requests)?;
