@@ -46,6 +46,16 @@ fn the_tests_kill_98_percent_of_the_mutants_on_streams() {
     println!("{}", flitforge(".", &format!("mutate {STREAMS} --least-score 98")).expect(0).stdout);
 }
 
+#[test]
+fn a_collision_that_a_ram_never_has_is_no_missed_line() {
+    let command =
+        format!("cosim --ports 3 {BARE} {STREAMS} --coverage --test random-traffic --json");
+    let report = flitforge(".", &command).expect(0).json();
+    let missed = report["coverage"]["line"]["missed"].to_string();
+    // An input never reads the slot that it writes.
+    assert!(!missed.contains("sw_ram_1024x129.v"), "{missed}");
+}
+
 /// The shares of the functional bins, lines and toggles that a run reaches.
 fn coverage(options: &str) -> [f64; 3] {
     let report = flitforge(".", &format!("cosim --coverage {options} --json")).expect(0).json();

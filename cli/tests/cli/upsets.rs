@@ -58,10 +58,18 @@ fn ten_thousand_upsets_over_all_rams_change_nothing() {
     let report = run.json();
     let tests = report["tests"].as_array().unwrap().iter();
     // Errors that these inject themselves would add to the upsets.
-    let injects = ["upsets", "error-counts", "double-errors", "busy-tables"];
-    for test in tests.filter(|test| !injects.iter().any(|&name| test["name"] == name)) {
-        assert_eq!(test["verdict"], "passed", "{test:#}");
-    }
+    let injects = [
+        "upsets",
+        "error-counts",
+        "record-errors",
+        "tlb-errors",
+        "double-errors",
+        "busy-tables",
+        "high-counts",
+    ];
+    let others = tests.filter(|test| !injects.iter().any(|&name| test["name"] == name));
+    let failed = Vec::from_iter(others.filter(|test| test["verdict"] != "passed"));
+    assert!(failed.is_empty(), "{failed:#?}");
 
     let upsets = Vec::from_iter(run.stderr.lines().filter(|line| line.starts_with("upset in ")));
     let corrections = run.stderr.lines().filter(|&line| line == "corrected").count();

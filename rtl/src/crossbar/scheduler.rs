@@ -161,6 +161,17 @@ mod tests {
                         assert_eq!(served(occupied, owed, EVERY_PORT), (0, owed.into()));
                     }
                 }
+
+                let from_two_inputs: u128 = 1 | 1 << PORTS;
+                for port in ["inputs_occupied", "inputs_wanted"] {
+                    dut.set(port, 0_u8);
+                }
+                dut.set("multicast_owed", from_two_inputs);
+                let [first, second] = [(); 2].map(|()| {
+                    dut.step();
+                    dut.get("multicast_served")
+                });
+                assert_eq!(first ^ second, from_two_inputs);
             },
         );
     }
