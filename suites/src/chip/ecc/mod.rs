@@ -42,6 +42,14 @@ impl Upset {
         Self { memory, part, bits: [bit; 2], skip: 0 }
     }
 
+    /// A single error that only one of the two fields names. From part to part the fields alternate,
+    /// and so does `skip`, so that between them the parts vouch for both.
+    fn aimed(random: &mut Random, memory: Memory, part: usize) -> Self {
+        let (field, mut bits) = ((part + memory.code() as usize) % 2, [BEYOND_EVERY_WORD; 2]);
+        bits[field] = random.random_range(1..word_bits(memory)[0]);
+        Self { memory, part, bits, skip: field as u64 }
+    }
+
     /// In one of the next `writes` words, at places that all of them have.
     fn double(random: &mut Random, memory: Memory, part: usize, writes: u64) -> Self {
         let is_total = memory == Memory::Answers && part != ANY_PART;

@@ -12,7 +12,7 @@ use flitforge_testbench::stimulus::Addressing;
 use flitforge_testbench::{Bench, Checked, Place, Random, Rig, Stream};
 use rand::{Rng, SeedableRng};
 
-use super::{ANY_PART, BEYOND_EVERY_WORD, Upset, describe, queues, rewrite_entry, word_bits};
+use super::{ANY_PART, Upset, describe, mappings, queues, rewrite_entry, word_bits};
 use crate::chip::random_traffic;
 
 const PACKETS_PER_PORT: u64 = 100;
@@ -52,8 +52,9 @@ pub fn single_errors(rig: &Rig, random: &mut Random, packets: u64) -> Checked {
         rig.check_fresh(random.random(), |bench| missing_parts(bench, random, memory))?;
         // A port has one counter, so it can vouch for only one part.
         for part in 1..=memory.parts_in(rig.config) {
-            rig.check_fresh(random.random(), |bench| {
-                until_each_port_counts(bench, random, memory, part)
+            rig.check_fresh(random.random(), |bench| match memory {
+                Memory::Tlb => mappings::each_port_counts(bench, random, part),
+                _ => until_each_port_counts(bench, random, memory, part),
             })?;
         }
     }
@@ -126,9 +127,8 @@ fn until_each_port_counts(
 struct Storm {
     memory: Memory,
     part: usize,
-    /// If only one of the two fields names the bit, which. Those of the parts alternate, and so does
-    /// their `skip`, so that between them they vouch for both.
-    field: Option<usize>,
+    /// It must vouch for that one part.
+    is_aimed: bool,
     /// The cycle of the next injection.
     next: u64,
     has_just_injected: bool,
@@ -143,8 +143,7 @@ impl Storm {
                 (is_idle || !losses.random_ratio(1, 100)).then_some(word)
             }));
         }
-        let field = (part != ANY_PART).then_some((part + memory.code() as usize) % 2);
-        Self { memory, part, field, next: 0, has_just_injected: false }
+        Self { memory, part, is_aimed: part != ANY_PART, next: 0, has_just_injected: false }
     }
 
     /// Takes the place of a cycle.
@@ -162,7 +161,7 @@ impl Storm {
             ),
             _ if bench.cycle() >= self.next => {
                 // An injection takes the place of the last, so one that skips a write needs time.
-                let pause = if self.field.is_some() { 4 << random.random_range(0..7) } else { 8 };
+                let pause = if self.is_aimed { 4 << random.random_range(0..7) } else { 8 };
                 (self.next, self.has_just_injected) =
                     (bench.cycle() + random.random_range(0..pause), true);
                 self.upset(random).inject(bench, Window::AllPorts)
@@ -172,17 +171,12 @@ impl Storm {
     }
 
     fn upset(&self, random: &mut Random) -> Upset {
-        let ([narrowest, widest], mut bits) = (word_bits(self.memory), [BEYOND_EVERY_WORD; 2]);
-        match self.field {
-            Some(field) => bits[field] = random.random_range(1..narrowest),
-            None => bits.fill(random.random_range(0..widest)),
-        }
-        let skip = self.field.unwrap_or_else(|| random.random_range(0..2)) as u64;
-        Upset {
-            memory: self.memory,
-            part: self.part,
-            bits,
-            skip: if self.memory == Memory::Tables { 0 } else { skip },
-        }
+        let upset = if self.is_aimed {
+            Upset::aimed(random, self.memory, self.part)
+        } else {
+            let bit = random.random_range(0..word_bits(self.memory)[1]);
+            Upset { skip: random.random_range(0..2), ..Upset::single(self.memory, self.part, bit) }
+        };
+        if self.memory == Memory::Tables { Upset { skip: 0, ..upset } } else { upset }
     }
 }

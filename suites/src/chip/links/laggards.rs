@@ -62,7 +62,8 @@ pub fn withheld_credit(bench: &mut Bench, random: &mut Random) -> Checked {
         let output = Stream { class, port: bench.focus() };
         let (port, input) = (output.port, output.at((output.port + 1) % bench.ports()));
         set(bench, port, STALL_TIMEOUT, LIMIT as u32)?;
-        if bench.config.has(Feature::Isolation) {
+        let is_access_port = bench.config.has(Feature::Isolation);
+        if is_access_port {
             let identity = Identity::Access(addressing.id(port));
             bench.program(|bus| program_identity(bus, Window::Port(port as u8), identity))?;
         }
@@ -81,8 +82,9 @@ pub fn withheld_credit(bench: &mut Bench, random: &mut Random) -> Checked {
             let packet = packets::sized(random, other.class, addressing.id(port), MAX_PACKET_FLITS);
             bench.send(other, packets::sent_by(addressing.id(other.port), packet));
         }
-        // Nor may the neighbour's own packets, but for as many cycles as the longest has flits.
-        for _ in 0..2 * LIMIT as usize / MAX_PACKET_FLITS {
+        // Nor may an endpoint's own packets. Any other neighbour is excused while those back up.
+        let own_packets = if is_access_port { 2 * LIMIT as usize / MAX_PACKET_FLITS } else { 0 };
+        for _ in 0..own_packets {
             let packet = packets::sized(
                 random,
                 Class::Response,
