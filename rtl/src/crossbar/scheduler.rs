@@ -162,16 +162,17 @@ mod tests {
                     }
                 }
 
-                let from_two_inputs: u128 = 1 | 1 << PORTS;
+                let from_two_inputs = 1_u128 | 1 << PORTS;
                 for port in ["inputs_occupied", "inputs_wanted"] {
                     dut.set(port, 0_u8);
                 }
                 dut.set("multicast_owed", from_two_inputs);
-                let [first, second] = [(); 2].map(|()| {
+                let mut turns = [(); 2].map(|()| {
                     dut.step();
                     dut.get("multicast_served")
                 });
-                assert_eq!(first ^ second, from_two_inputs);
+                turns.sort();
+                assert_eq!(turns, [1, 1 << PORTS]);
             },
         );
     }

@@ -1,6 +1,7 @@
 //! Each test's `about` is how it must end: its verdict or kind of failure, and a part of its report.
 
 use flitforge_testbench::prelude::*;
+use flitforge_testbench::stimulus::start_translating;
 
 flitforge::main!(TESTS);
 
@@ -102,6 +103,12 @@ const TESTS: &[Test] = &[
         (0..1025).try_for_each(|_| bench.issue(0, Request::read(10, 0, 1)).map(drop))?;
         bench.drain()?;
         bench.receive(OUT).map(drop)
+    }),
+    Test::new("never-settles", "misuse: a walk waits for a silent memory", |bench, random| {
+        start_translating(bench, 1)?;
+        bench.memory().replies[1].silent = true;
+        write(bench, random)?;
+        bench.settle()
     }),
     Test::sized("falls-short", "unmet-expectation: packets to be 0", |bench, _, packets| {
         bench.expect_equal("packets", packets, 0)

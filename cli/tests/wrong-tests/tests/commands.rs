@@ -26,7 +26,7 @@ fn json(folder: impl AsRef<Path>, arguments: &str, status: i32) -> Value {
 fn each_mistake_is_named_and_costs_only_its_own_test() {
     let work = tempdir().unwrap();
     let help = shell(&work, "\"$TESTS\" cosim --help").1;
-    for (design, count) in [("", 22), ("--set port_interface=stream", 23)] {
+    for (design, count) in [("", 23), ("--set port_interface=stream", 24)] {
         let report = json(&work, &format!("{design} --junit j.xml"), 1);
         let tests = report["tests"].as_array().unwrap();
         assert_eq!((tests.len(), report["suite"].as_str()), (count, Some("wrong-tests")));

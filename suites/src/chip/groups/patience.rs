@@ -1,16 +1,16 @@
 //! A request waits past its time-out for a switch that is busy, and not for one that has failed.
 
-use flitforge_models::{Neighbour, Stamp, program_neighbour};
+use flitforge_models::{Neighbour, program_neighbour};
 use flitforge_spec::config::Feature;
-use flitforge_spec::packet::{Header, Kind, PATIENCE_FACTOR};
+use flitforge_spec::packet::{Kind, PATIENCE_FACTOR};
 use flitforge_spec::registers::GROUP_TIMEOUT;
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
 use flitforge_testbench::FailureKind::WrongTimeout;
-use flitforge_testbench::stimulus::group_packets::{self, good_answer};
+use flitforge_testbench::stimulus::group_packets;
 use flitforge_testbench::stimulus::set_group;
 use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 
-use super::replies::{await_copies, last_response};
+use super::replies::{answer_another_home, await_copies, last_response};
 use super::suspects::reset_members;
 use super::{Tables, set_everywhere};
 use crate::allowance;
@@ -67,14 +67,13 @@ impl Case {
         first: impl FnOnce(&mut Bench) -> Checked,
     ) -> Checked {
         let request = group_packets::sized(random, Kind::MulticastWrite, self.group, 1);
-        let foreign = Stamp::new(self.trunk, 0, 0).on(Header::new(Kind::MulticastWrite));
-        let (start, input) = (bench.cycle(), Stream::response(self.trunk));
+        let start = bench.cycle();
         bench.send(Stream::request(self.home), request);
         let mut first = Some(first);
         let waited = loop {
             let waited = bench.cycle() - start;
             if waited < busy && waited.is_multiple_of(TIMEOUT / 3) {
-                bench.send(input, good_answer(random, foreign));
+                answer_another_home(bench, random, self.trunk);
             }
             match first.take_if(|_| waited == TIMEOUT / 2 + bench.added_latency()) {
                 Some(first) => first(bench)?,

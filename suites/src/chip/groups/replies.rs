@@ -1,11 +1,17 @@
 //! Plays the members: answers copies as a test sees fit.
 
-use flitforge_models::Packet;
-use flitforge_spec::packet::{Class, Header};
+use flitforge_models::{Packet, Stamp};
+use flitforge_spec::packet::{Class, Header, Kind};
 use flitforge_testbench::drivers::Agenda;
 use flitforge_testbench::stimulus::group_packets::good_answer;
 use flitforge_testbench::{Bench, Checked, Random, Stream};
 use rand::Rng;
+
+/// An answer that only passes through the chip from `port`, whose neighbour is thereby busy.
+pub fn answer_another_home(bench: &mut Bench, random: &mut Random, port: usize) {
+    let copy = Stamp::new(port, 0, 0).on(Header::new(Kind::MulticastWrite));
+    bench.send(Stream::response(port), good_answer(random, copy));
+}
 
 /// Answers that wait for their cycle.
 #[derive(Default)]

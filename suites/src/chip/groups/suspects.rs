@@ -29,6 +29,10 @@ use crate::chip::access::{control, set};
 /// Requires `SUSPECTS` at `home` to be `members`, once all answers have arrived.
 pub fn require_suspects(bench: &mut Bench, home: usize, members: u128) -> Checked {
     bench.settle()?;
+    require_suspects_now(bench, home, members)
+}
+
+fn require_suspects_now(bench: &mut Bench, home: usize, members: u128) -> Checked {
     let mut actual = 0;
     for word in 0..SUSPECTS.entries(bench.config) as usize {
         let bits = bench.read_entry(Window::Port(home as u8), SUSPECTS, word)?;
@@ -218,11 +222,7 @@ impl Case {
         bench.hold_up(CASE_TIMEOUT)?;
         require_status(bench, self.home, Status::Timeout)?;
         self.reconnect(bench).and_then(|()| bench.await_links())?;
-        let word = bench.read_entry(Window::Port(self.home as u8), SUSPECTS, self.member / 32)?;
-        if word != 1 << (self.member % 32) {
-            let expected = "its member in SUSPECTS, as a copy is still in that one's output";
-            return Err(bench.fail(Register, Place::Apb(Some(self.home)), expected, word));
-        }
+        require_suspects_now(bench, self.home, 1 << self.member)?;
         // No page is mapped, so the port answers for its member.
         bench.drain()?;
         set(bench, self.port, TRANSLATION, 0)?;

@@ -3,9 +3,9 @@
 //! A case is set up with no time-out, since filling a buffer takes long. The time-out is then written
 //! such that the request has one period left, or none.
 
-use flitforge_models::{Neighbour, Stamp, program_neighbour, program_partition};
+use flitforge_models::{Neighbour, program_neighbour, program_partition};
 use flitforge_spec::config::Feature;
-use flitforge_spec::packet::{Class, GROUP_SLOTS, Header, Kind, MAX_PACKET_FLITS, PATIENCE_FACTOR};
+use flitforge_spec::packet::{Class, GROUP_SLOTS, Kind, MAX_PACKET_FLITS, PATIENCE_FACTOR};
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF, SWITCH};
 use flitforge_spec::registers::{GROUP_TIMEOUT, GROUP_TIMEOUTS, NEIGHBOUR, Window};
 use flitforge_testbench::FailureKind::WrongTimeout;
@@ -16,7 +16,7 @@ use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 use self::Circumstance::*;
 use self::Role::*;
 use super::Tables;
-use super::replies::{await_copies, take_copies};
+use super::replies::{answer_another_home, await_copies, take_copies};
 use super::suspects::reset_members;
 use crate::allowance;
 use crate::chip::access::{control, set};
@@ -136,7 +136,7 @@ impl Case<'_> {
         bench.hold_up(if is_overdue { period } else { 0 })?;
         self.circumstances.iter().try_for_each(|&it| self.bring_about(bench, random, it))?;
         if is_overdue {
-            self.answer_another_home(bench, random, Silent);
+            answer_another_home(bench, random, self.port(Silent));
             bench.hold_up(allowance::PASSAGE)?;
         }
 
@@ -242,15 +242,10 @@ impl Case<'_> {
         bench.fill(&[stream], |_| packets::sized(random, stream.class, id, MAX_PACKET_FLITS))
     }
 
-    fn answer_another_home(&self, bench: &mut Bench, random: &mut Random, role: Role) {
-        let copy = Stamp::new(self.port(role), 0, 0).on(Header::new(Kind::MulticastWrite));
-        bench.send(Stream::response(self.port(role)), good_answer(random, copy));
-    }
-
     fn wait_until(&self, bench: &mut Bench, random: &mut Random, cycle: u64) -> Checked {
         while bench.cycle() < cycle {
             for role in [Silent, Bystander].into_iter().filter(|&role| self.has(Answers(role))) {
-                self.answer_another_home(bench, random, role);
+                answer_another_home(bench, random, self.port(role));
             }
             bench.hold_up(allowance::PASSAGE.min(cycle - bench.cycle()))?;
         }

@@ -25,7 +25,7 @@ const PULLS: usize = 3;
 pub fn hopeless_packet(bench: &mut Bench, random: &mut Random) -> Checked {
     let mut chatter = Chatter::program(bench, random)?;
     let (port, tries) = (bench.focus(), LINK_TRIES.reset.of(bench.config));
-    let (id, other) = (chatter.addressing.id(port), (port + 1) % bench.ports());
+    let id = chatter.addressing.id(port);
     set(bench, port, INTERRUPT_ENABLE, u32::MAX)?;
     for is_outward in [true, false] {
         let line = &mut bench.lines[port];
@@ -34,7 +34,7 @@ pub fn hopeless_packet(bench: &mut Bench, random: &mut Random) -> Checked {
         line.may_fail = true;
         let header = packets::sized(random, Class::Request, id, 2).header();
         chatter.send(bench, Stream::request(port), Packet::new(header, vec![CURSED]));
-        others_go_on(bench, random, &mut chatter, port, other)?;
+        others_go_on(bench, random, &mut chatter)?;
 
         (bench.lines[port].tamper_from_chip, bench.lines[port].tamper_to_chip) = (None, None);
         bench.await_links()?;
@@ -54,14 +54,25 @@ pub fn hopeless_packet(bench: &mut Bench, random: &mut Random) -> Checked {
     Ok(())
 }
 
-/// Runs until the chip has taken `port`'s link down. `other` sends to itself, and must keep getting that.
-fn others_go_on(
-    bench: &mut Bench,
-    random: &mut Random,
-    chatter: &mut Chatter,
-    port: usize,
-    other: usize,
-) -> Checked {
+/// The port whose link fails, and the next.
+fn pair(bench: &Bench) -> (usize, usize) {
+    (bench.focus(), (bench.focus() + 1) % bench.ports())
+}
+
+fn take_neighbour_down(bench: &mut Bench, port: usize) {
+    (bench.lines[port].may_fail, bench.lines[port].peer.settings.cut_off) = (true, true);
+}
+
+/// From then on, an outage is a failure again.
+fn await_recovery(bench: &mut Bench, port: usize) -> Checked {
+    bench.await_links()?;
+    bench.lines[port].may_fail = false;
+    Ok(())
+}
+
+/// Runs until the chip has taken the link down. The next port sends to itself, and must keep getting that.
+fn others_go_on(bench: &mut Bench, random: &mut Random, chatter: &mut Chatter) -> Checked {
+    let (port, other) = pair(bench);
     let (input, id) = (Stream::request(other), chatter.addressing.id(other));
     let (start, mut latest) = (bench.cycle(), bench.cycle());
     // A small input fills with the packets that wait for the failing link.
@@ -99,9 +110,8 @@ fn others_go_on(
 pub fn pulled_cable(bench: &mut Bench, random: &mut Random) -> Checked {
     let mut chatter = Chatter::program(bench, random)?;
     bench.hasten_links(2)?;
+    let (port, other) = pair(bench);
     for pull in 0..PULLS {
-        let port = bench.focus();
-        let other = (port + 1) % bench.ports();
         (0..100).try_for_each(|_| chatter.step(bench, random))?;
         if let Some(group) = chatter.groups.as_ref().map(|groups| groups.whole_chip()) {
             let sum = Reduction::new(Operation::Add, DataType::F32).expect("floats add");
@@ -118,7 +128,7 @@ pub fn pulled_cable(bench: &mut Bench, random: &mut Random) -> Checked {
         let line = &mut bench.lines[port];
         line.pull(true);
         (line.to_chip.is_pulled, line.from_chip.is_pulled) = (pull % 3 != 1, pull % 3 != 2);
-        others_go_on(bench, random, &mut chatter, port, other)?;
+        others_go_on(bench, random, &mut chatter)?;
         // What is sent to it now is returned or dropped, and holds nothing up.
         let timeout = bench.lines[port].peer.settings.timeout;
         (0..300.max(timeout + 64)).try_for_each(|_| chatter.step(bench, random))?;
@@ -127,17 +137,14 @@ pub fn pulled_cable(bench: &mut Bench, random: &mut Random) -> Checked {
             return Err(bench.fail(BrokenLink, Place::Link(port), expected, "it has restarted"));
         }
         bench.lines[port].pull(false);
-        bench.await_links()?;
-        bench.lines[port].may_fail = false;
+        await_recovery(bench, port)?;
         (0..100).try_for_each(|_| chatter.step(bench, random))?;
         chatter.finish(bench)?;
     }
-    let port = bench.focus();
     neighbour_goes_down(bench, port)?;
     cut_off_on_the_way_up(bench, port)?;
-    let other = (port + 1) % bench.ports();
-    hears_nothing(bench, random, &mut chatter, port, other)?;
-    never_hears_up(bench, random, &mut chatter, port, other)?;
+    hears_nothing(bench, random, &mut chatter)?;
+    never_hears_up(bench, random, &mut chatter)?;
     for input in Class::ALL.map(|class| Stream { class, port }) {
         let id = chatter.addressing.id(other);
         bench.sinks[input.at(other)].stalled = true;
@@ -151,22 +158,20 @@ pub fn pulled_cable(bench: &mut Bench, random: &mut Random) -> Checked {
 /// The chip must follow at once, and not only when its own tries have run out.
 fn neighbour_goes_down(bench: &mut Bench, port: usize) -> Checked {
     bench.drain()?;
-    (bench.lines[port].may_fail, bench.lines[port].peer.settings.cut_off) = (true, true);
+    take_neighbour_down(bench, port);
     bench.run(allowance::FOLLOWING)?;
     if bench.lines[port].chip_state() != State::Down {
         let actual = format!("state=up after {} cycles", allowance::FOLLOWING);
         return Err(bench.fail(BrokenLink, Place::Link(port), "state=down, as it hears", actual));
     }
     bench.lines[port].peer.settings.cut_off = false;
-    bench.await_links()?;
-    bench.lines[port].may_fail = false;
-    Ok(())
+    await_recovery(bench, port)
 }
 
 /// The neighbour stays down, so the chip is ready until its cut-off.
 fn cut_off_on_the_way_up(bench: &mut Bench, port: usize) -> Checked {
     let timeout = u64::from(bench.lines[port].peer.settings.timeout);
-    (bench.lines[port].may_fail, bench.lines[port].peer.settings.cut_off) = (true, true);
+    take_neighbour_down(bench, port);
     bench.hold_up(allowance::FOLLOWING + 2 * timeout)?;
     let before = bench.lines[port].chip_state();
     control(bench, port, CUT_OFF)?;
@@ -178,36 +183,23 @@ fn cut_off_on_the_way_up(bench: &mut Bench, port: usize) -> Checked {
     }
     bench.lines[port].peer.settings.cut_off = false;
     control(bench, port, CONNECT)?;
-    bench.await_links()?;
-    bench.lines[port].may_fail = false;
-    Ok(())
+    await_recovery(bench, port)
 }
 
 /// The link is idle, and its neighbour never says that it has given up.
-fn hears_nothing(
-    bench: &mut Bench,
-    random: &mut Random,
-    chatter: &mut Chatter,
-    port: usize,
-    other: usize,
-) -> Checked {
+fn hears_nothing(bench: &mut Bench, random: &mut Random, chatter: &mut Chatter) -> Checked {
+    let port = bench.focus();
     (bench.lines[port].may_fail, bench.lines[port].to_chip.is_pulled) = (true, true);
-    others_go_on(bench, random, chatter, port, other)?;
+    others_go_on(bench, random, chatter)?;
     bench.lines[port].pull(false);
-    bench.await_links()?;
-    bench.lines[port].may_fail = false;
+    await_recovery(bench, port)?;
     chatter.finish(bench)
 }
 
 /// The neighbour's words go on saying `ready`. So their credit is none, and the chip must give up.
-fn never_hears_up(
-    bench: &mut Bench,
-    random: &mut Random,
-    chatter: &mut Chatter,
-    port: usize,
-    other: usize,
-) -> Checked {
-    (bench.lines[port].may_fail, bench.lines[port].peer.settings.cut_off) = (true, true);
+fn never_hears_up(bench: &mut Bench, random: &mut Random, chatter: &mut Chatter) -> Checked {
+    let (port, other) = pair(bench);
+    take_neighbour_down(bench, port);
     bench.run(allowance::FOLLOWING)?;
     bench.lines[port].peer.settings.cut_off = false;
     bench.lines[port].tamper_to_chip = Some(Box::new(|word| {
@@ -218,21 +210,20 @@ fn never_hears_up(
     let id = chatter.addressing.id(port);
     chatter.send(bench, Stream::request(other), packets::sized(random, Class::Request, id, 1));
     let accepted = bench.lines[port].peer.packets_accepted();
-    others_go_on(bench, random, chatter, port, other)?;
+    others_go_on(bench, random, chatter)?;
     if bench.lines[port].peer.packets_accepted() != accepted {
         let expected = "no packet, as no word that says `up` has given credit";
         return Err(bench.fail(BrokenLink, Place::Link(port), expected, "it has sent one"));
     }
     bench.lines[port].tamper_to_chip = None;
-    bench.await_links()?;
-    bench.lines[port].may_fail = false;
+    await_recovery(bench, port)?;
     chatter.finish(bench)
 }
 
 /// A link that came up with packets in its buffers would give credit for room that it lacks.
 fn stays_down_while_full(bench: &mut Bench, port: usize) -> Checked {
     let timeout = u64::from(bench.lines[port].peer.settings.timeout);
-    (bench.lines[port].may_fail, bench.lines[port].peer.settings.cut_off) = (true, true);
+    take_neighbour_down(bench, port);
     bench.hold_up(timeout)?;
     bench.lines[port].peer.settings.cut_off = false;
     bench.hold_up(2 * timeout)?;
@@ -241,7 +232,6 @@ fn stays_down_while_full(bench: &mut Bench, port: usize) -> Checked {
         return Err(bench.fail(BrokenLink, Place::Link(port), expected, "it has restarted"));
     }
     bench.sinks.values_mut().for_each(|sink| sink.stalled = false);
-    bench.await_links()?;
-    bench.lines[port].may_fail = false;
+    await_recovery(bench, port)?;
     bench.drain()
 }

@@ -109,8 +109,7 @@ impl<'b, 'a> Load<'b, 'a> {
         let ports = self.bench.ports();
         let inputs =
             Vec::from_iter(self.bench.streams().filter(|input| classes.contains(&input.class)));
-        let each = classes.iter().map(|&class| self.rates.unicast(class, flits));
-        let cycles = if self.rates.is_shared() { each.sum() } else { each.max().unwrap_or(0) };
+        let cycles = self.cycles_for_one_each(classes, flits);
         self.measure(Flows {
             about: format!("packets of {flits} flits, in {} classes", classes.len()),
             watched: inputs.clone(),
@@ -161,7 +160,6 @@ impl<'b, 'a> Load<'b, 'a> {
     /// Each comes by an input of its own, so on a link only the output's turns share it between them.
     fn both_classes(&mut self, output: usize) -> Checked {
         let ports = self.bench.ports();
-        let each = Class::ALL.map(|class| self.rates.unicast(class, 2));
         let input = |class| Stream { class, port: (output + class as usize) % ports };
         self.measure(Flows {
             about: "packets of 2 flits, beside as many of the other class".into(),
@@ -169,10 +167,15 @@ impl<'b, 'a> Load<'b, 'a> {
             packet: &mut |random, service, input| service.unicast(random, input.class, output, 2),
             watched: Class::ALL.map(|class| Stream { class, port: output }).into(),
             seen_at: |delivery| Some(delivery.output),
-            cycles: if self.rates.is_shared() { each.iter().sum() } else { each[0].max(each[1]) },
+            cycles: self.cycles_for_one_each(&Class::ALL, 2),
             window: SHORT / 3,
             most_under_way: u64::MAX,
         })
+    }
+
+    fn cycles_for_one_each(&self, classes: &[Class], flits: usize) -> u64 {
+        let each = classes.iter().map(|&class| self.rates.unicast(class, flits));
+        if self.rates.is_shared() { each.sum() } else { each.max().unwrap_or(0) }
     }
 
     /// Hits on pages of both sizes and of two tenants, in any order. The ports become trunks.
