@@ -511,7 +511,7 @@ Test::new(
     .needs(&[Links, PlainCable]),
     Test::campaign(
         "unacknowledged",
-        "a drain and an invalidation last until the neighbour has all that was sent",
+        "a drain and an invalidation wait for acknowledgements, and so does a stall",
         links::laggards::unacknowledged,
     )
     .at_each_port()

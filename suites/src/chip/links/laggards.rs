@@ -2,9 +2,12 @@
 
 use std::iter::repeat_n;
 
+use flitforge_models::link::sealed;
 use flitforge_models::{Identity, program_identity};
 use flitforge_spec::config::Feature;
+use flitforge_spec::link::control::REQUEST_LIMIT;
 use flitforge_spec::link::{COUNT_BITS, State};
+use flitforge_spec::packet::header::KIND;
 use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
 use flitforge_spec::pages::PageSize;
 use flitforge_spec::registers::fields::{
@@ -143,7 +146,39 @@ fn lower_the_time_out(bench: &mut Bench, random: &mut Random, addressing: &Addre
 /// A neighbour that is made for the longest cable has the most credit to give.
 pub fn unacknowledged(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
     let cable = Cable { delay: rig.config.cable_delay(), ..Cable::default() };
-    Rig { cable, ..*rig }.check(random.random(), |bench| flush(bench, random))
+    let rig = Rig { cable, ..*rig };
+    rig.check(random.random(), |bench| flush(bench, random))?;
+    rig.check(random.random(), |bench| idle_credit(bench, random))
+}
+
+/// The replay buffer is full, so credit is not what the next packet lacks, and excuses no stall.
+fn idle_credit(bench: &mut Bench, random: &mut Random) -> Checked {
+    let (port, limit) = (bench.focus(), 4 * allowance::CUT_OFF);
+    let id = Addressing::program(bench, random)?.id(port);
+    bench.time_links(LINK_TIMEOUT.reset.of(bench.config), LINK_TRIES.mask())?;
+    bench.lines[port].from_chip.is_pulled = true;
+    let (room, input) =
+        (bench.config.link_buffer_flits(), Stream::request((port + 1) % bench.ports()));
+    for flits in lengths_filling(room + MAX_PACKET_FLITS) {
+        bench.send(input, packets::sized(random, Class::Request, id, flits));
+    }
+    bench.hold_up(2 * (room as u64 + allowance::PASSAGE) + bench.config.cable_delay() as u64)?;
+
+    let mut extra = 0;
+    bench.lines[port].tamper_to_chip = Some(Box::new(move |word| {
+        if KIND.get(word) != 0 || sealed(&[], word) != word {
+            return Some(word);
+        }
+        extra += 1;
+        let raised = (REQUEST_LIMIT.get(word) + extra) % (1 << COUNT_BITS);
+        Some(sealed(&[], REQUEST_LIMIT.set(word, raised)))
+    }));
+    bench.hold_up(2 * limit + bench.config.cable_delay() as u64)?;
+    bench.expect_stall(port)?;
+    set(bench, port, STALL_TIMEOUT, limit as u32)?;
+    await_cut_off(bench, port, limit)?;
+    (bench.lines[port].tamper_to_chip, bench.lines[port].from_chip.is_pulled) = (None, false);
+    Ok(())
 }
 
 /// Packets have left the chip and not arrived, so a replay would still deliver them.
