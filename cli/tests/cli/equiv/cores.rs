@@ -66,7 +66,8 @@ impl Core {
                     .map(|it| format!("core/rtl/ibex_{it}.sv"));
                 (
                     "ibex_top",
-                    "",
+                    // The default is enough only on an idle machine.
+                    "--effort 120",
                     includes
                         .into_iter()
                         .chain(IBEX_PRIMITIVES.map(|it| format!("core/{it}")))

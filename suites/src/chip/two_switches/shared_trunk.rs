@@ -2,9 +2,9 @@
 
 use flitforge_models::{Packet, Reduction};
 use flitforge_spec::Config;
-use flitforge_spec::config::Feature;
 use flitforge_spec::packet::header::{SOURCE, STATUS, TAG};
 use flitforge_spec::packet::{Class, Kind, MAX_PACKET_FLITS, Status};
+use flitforge_spec::rate::Rates;
 use flitforge_spec::registers::fields::{CAUSE, CUT_OFF, DESTINATION};
 use flitforge_spec::registers::{
     Cause, FAULT, GROUP_TIMEOUT, PORT_STATUS, REDUCTION_LIMIT, Register, STALL_TIMEOUT, Window,
@@ -15,6 +15,7 @@ use flitforge_testbench::stimulus::{group_packets, packets};
 use flitforge_testbench::{Checked, Place, Random, Rig, Stream};
 
 use super::pair::{Pair, Plug};
+use crate::allowance;
 use crate::chip::access::set;
 
 const TRUNK: usize = 0;
@@ -23,6 +24,8 @@ const ACCOMPLICES: [Plug; 2] = [Plug { chip: 0, port: 1 }, Plug { chip: 0, port:
 /// The second tenant's two endpoints.
 const BYSTANDER: Plug = Plug { chip: 0, port: 3 };
 const ITS_TARGET: Plug = Plug { chip: 1, port: 3 };
+/// Of one flow.
+const MOST_TAGS: u64 = TAG.max() / 2;
 
 fn tenant_of(port: usize) -> u8 {
     u8::from(port == BYSTANDER.port)
@@ -49,10 +52,8 @@ impl Flow {
 
     /// Enough writes to fill all the room on their way, or as many as there are tags.
     fn flood(config: &Config, from: Plug, to: Plug, flits: usize) -> Self {
-        let input = Class::ALL.map(|class| config.input_buffer_flits(class)).into_iter().max();
-        let on_links = if config.has(Feature::Links) { 4 * config.link_buffer_flits() } else { 0 };
-        let room = input.unwrap_or(0) + config.output_buffer_flits() + on_links;
-        Self::new(from, Some(to), flits, ((room / flits + 32) as u64).min(TAG.max() / 2))
+        let [requests, responses] = Class::ALL.map(|class| packets_to_jam(config, class, flits));
+        Self::new(from, Some(to), flits, requests.max(responses).min(MOST_TAGS))
     }
 
     fn top_up(&mut self, pair: &mut Pair, random: &mut Random) {
@@ -86,6 +87,12 @@ impl Flow {
             self.good += u64::from(is_ok(response));
         }
     }
+}
+
+/// So many packets fill the far chip and the links on both its sides.
+fn packets_to_jam(config: &Config, class: Class, flits: usize) -> u64 {
+    let in_chip = config.input_buffer_flits(class) + config.output_buffer_flits();
+    ((in_chip + 4 * config.link_buffer_flits()) / flits + 32) as u64
 }
 
 fn is_ok(response: &Packet) -> bool {
@@ -197,25 +204,34 @@ pub fn failing_member(rig: &Rig, random: &mut Random, _: u64) -> Checked {
     let mut flows = Vec::from(flows());
     flows.push(Flow::flood(rig.config, Plug { port: 2, ..CULPRIT }, CULPRIT, MAX_PACKET_FLITS));
     stall(rig, random, Some([300, 1_500, 600]), Stream::request(CULPRIT.port), flows)?;
-    // Its packets fill the trunk, either way, for longer than any group's time-out.
-    let group_flows = || vec![Flow::new(BYSTANDER, None, 5, 2), Flow::new(ITS_TARGET, None, 5, 2)];
-    let mut flows = group_flows();
-    flows.push(Flow::flood(rig.config, ACCOMPLICES[0], CULPRIT, MAX_PACKET_FLITS));
-    stall(rig, random, Some([400, 600, 4_000]), Stream::request(CULPRIT.port), flows)?;
+    jam_the_trunk(rig, random)
+}
 
-    // The bystander's own responses then back up in front of its answers, and need time to clear.
-    let reads =
-        |from, to| Flow { reads: true, ..Flow::flood(rig.config, from, to, MAX_PACKET_FLITS) };
+/// The culprit's packets fill the trunk, either way, for longer than any group's time-out.
+fn jam_the_trunk(rig: &Rig, random: &mut Random) -> Checked {
+    let config = rig.config;
+    let group_flows = || vec![Flow::new(BYSTANDER, None, 5, 2), Flow::new(ITS_TARGET, None, 5, 2)];
+    let cycles_for = |class, packets: usize| {
+        let each = Rates::new(config, rig.setup.added_latency).unicast(class, MAX_PACKET_FLITS);
+        (packets as u64 * each) as u32
+    };
+    if packets_to_jam(config, Class::Request, MAX_PACKET_FLITS) <= MOST_TAGS {
+        let mut flows = group_flows();
+        flows.push(Flow::flood(config, ACCOMPLICES[0], CULPRIT, MAX_PACKET_FLITS));
+        // The near chip sees no hold-up until the trunk's buffers are full.
+        let unseen = cycles_for(Class::Request, 2 * config.link_buffer_flits() / MAX_PACKET_FLITS);
+        let timeouts = [400 + unseen, 600 + unseen, 4_000 + 2 * unseen];
+        stall(rig, random, Some(timeouts), Stream::request(CULPRIT.port), flows)?;
+    }
+
+    // The bystander's own responses back up in front of its answers, and need time to clear.
+    let reads = |from, to| Flow { reads: true, ..Flow::flood(config, from, to, MAX_PACKET_FLITS) };
     let floods = [reads(CULPRIT, ACCOMPLICES[0]), reads(ITS_TARGET, BYSTANDER)];
-    let clearing = (2 * floods[0].free_tags.len() * MAX_PACKET_FLITS) as u32;
+    let clearing =
+        cycles_for(Class::Response, 2 * floods[0].free_tags.len()) + allowance::CLEARANCE as u32;
     let flows = group_flows().into_iter().chain(floods).collect();
-    stall(
-        rig,
-        random,
-        Some([clearing, clearing + 200, 2 * clearing]),
-        Stream::response(CULPRIT.port),
-        flows,
-    )
+    let timeouts = [clearing, clearing + 200, 2 * clearing];
+    stall(rig, random, Some(timeouts), Stream::response(CULPRIT.port), flows)
 }
 
 /// The culprit stalls its `output` until it is cut off. The `timeouts` are those of groups at the
