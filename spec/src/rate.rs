@@ -50,7 +50,9 @@ impl<'a> Rates<'a> {
         let folding = (members as u64 - 1) * latency::ALU.max(length as u64) + 1 + length as u64;
         // The next response begins only when the last has all but left the home's queue.
         let folding = folding.max(length as u64 + 2);
-        let round_trip = self.round_trip(1, 1 + length, members) + answers.max(folding);
+        // The crossbar may bring the lowest member's answer last, and none is folded before that.
+        let serving = folding.max(answers + latency::folding(length, members));
+        let round_trip = self.round_trip(1, 1 + length, members) + serving;
         let under_way = GROUP_SLOTS.min(self.config.reduction_lines() / members) as u64;
         self.copies(1, members).max(answers).max(folding).max(round_trip.div_ceil(under_way))
     }

@@ -6,6 +6,7 @@ use flitforge_spec::latency;
 use flitforge_spec::packet::header::LINE;
 use flitforge_spec::packet::{Class, FLIT_BYTES, Kind, LINE_FLITS, MAX_PACKET_FLITS};
 use flitforge_spec::pages::PageSize;
+use flitforge_spec::rate::Rates;
 use flitforge_testbench::FailureKind::Slow;
 use flitforge_testbench::stimulus::{group_packets, packets};
 use flitforge_testbench::{Bench, Cable, Checked, Delivery, Place, Random, Rig, Stream};
@@ -144,6 +145,10 @@ fn group(
             let (answer, input) = (answer(), Stream::response(last));
             let length = answer.flits() - 1;
             bench.settle()?;
+            // No pin shows the other answers cross the chip, one after the other, or their folding.
+            let rates = Rates::new(bench.config, bench.added_latency());
+            let crossing = members as u64 * rates.unicast(Class::Response, answer.flits());
+            bench.hold_up(crossing + latency::folding(length, members))?;
             // No delivery says when the last answer came in, so a plain response shows the bench's share.
             let plain = service.unicast(random, Class::Response, home, answer.flits());
             let (plain, took) = time(bench, input, plain, 1)?;
