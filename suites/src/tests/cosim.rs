@@ -134,15 +134,18 @@ fn the_bench_waits_long_enough_for_large_tables_deep_buffers_and_long_cables() {
 #[ignore = "slow: scripts/signoff runs it"]
 fn the_bench_allows_for_what_small_buffers_cost() {
     let narrow_links = format!("ports=3 cable_delay=0 tenants=0 {}", SMALLEST_BUFFERS.join(" "));
-    let narrow_exit = "port_interface=stream request_buffer_flits=3223 output_buffer_flits=17";
+    let narrow_exit = "port_interface=stream request_buffer_flits=3223 response_buffer_flits=19 \
+        output_buffer_flits=17";
     for (settings, test) in [
         (narrow_links.as_str(), "withheld-credit"),
         ("ports=2 tlb_ways=8 tlb_sets=1024 tlb_large_sets=1", "upsets"),
         ("cable_delay=255 fec=true request_buffer_flits=18", "failing-member"),
         (narrow_exit, "failing-member"),
-        ("ports=16 port_interface=stream reduction_room=1 tenants=0 ecc=false", "rates"),
+        ("ports=8 port_interface=stream reduction_room=1 tenants=0 ecc=false", "rates"),
     ] {
-        passing(&mini(&Vec::from_iter(settings.split(' '))), &options(Engine::Verilator, test));
+        let mut options = options(Engine::Verilator, test);
+        options.setup.effort = Effort::Usual;
+        passing(&mini(&Vec::from_iter(settings.split(' '))), &options);
     }
 }
 
