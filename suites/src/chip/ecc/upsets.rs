@@ -131,6 +131,7 @@ struct Storm {
     is_aimed: bool,
     /// The cycle of the next injection.
     next: u64,
+    injections: u32,
     has_just_injected: bool,
 }
 
@@ -143,7 +144,14 @@ impl Storm {
                 (is_idle || !losses.random_ratio(1, 100)).then_some(word)
             }));
         }
-        Self { memory, part, is_aimed: part != ANY_PART, next: 0, has_just_injected: false }
+        Self {
+            memory,
+            part,
+            is_aimed: part != ANY_PART,
+            next: 0,
+            injections: 0,
+            has_just_injected: false,
+        }
     }
 
     /// Takes the place of a cycle.
@@ -161,7 +169,10 @@ impl Storm {
             ),
             _ if bench.cycle() >= self.next => {
                 // An injection takes the place of the last, so one that skips a write needs time.
-                let pause = if self.is_aimed { 4 << random.random_range(0..7) } else { 8 };
+                // In a large chip some parts are seldom written, so the pauses grow.
+                let doublings = 7 + (self.injections / 64).min(6);
+                let pause = if self.is_aimed { 4 << random.random_range(0..doublings) } else { 8 };
+                self.injections += 1;
                 (self.next, self.has_just_injected) =
                     (bench.cycle() + random.random_range(0..pause), true);
                 self.upset(random).inject(bench, Window::AllPorts)
