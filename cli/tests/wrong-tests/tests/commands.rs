@@ -76,7 +76,7 @@ fn a_regression_runs_in_shards_and_its_problems_replay() {
     let report = json(&work, "regress --merge results", 1);
     assert_eq!(report["suite"], "wrong-tests");
     let counts = ["passed", "inconclusive", "failed"].map(|it| report["cases"][it].as_u64());
-    assert_eq!(counts, [2, 2, 40].map(Some), "{report:#}");
+    assert_eq!(counts, [2, 2, 42].map(Some), "{report:#}");
 
     for name in ["other-packet", "panics", "falls-short"] {
         let mut problems = report["problems"].as_array().unwrap().iter();
