@@ -2,9 +2,7 @@
 
 use std::cell::Cell;
 
-use flitforge_models::link::sealed;
 use flitforge_spec::packet::Class;
-use flitforge_spec::packet::header::KIND;
 use flitforge_spec::registers::fields::{ALL_PAGES, ALL_TENANTS, PART};
 use flitforge_spec::registers::{ECC_CORRECTIONS, INVALIDATE, Memory, Window};
 use flitforge_testbench::FailureKind::Register;
@@ -13,6 +11,7 @@ use flitforge_testbench::{Bench, Checked, Place, Random, Rig, Stream};
 use rand::{Rng, SeedableRng};
 
 use super::{ANY_PART, Upset, describe, mappings, queues, rewrite_entry, word_bits};
+use crate::chip::links::is_lone_control;
 use crate::chip::random_traffic;
 
 const PACKETS_PER_PORT: u64 = 100;
@@ -140,8 +139,7 @@ impl Storm {
         for line in bench.lines.iter_mut().filter(|_| memory == Memory::Replay) {
             let mut losses = Random::from_rng(random);
             line.tamper_from_chip = Some(Box::new(move |word| {
-                let is_idle = KIND.get(word) == 0 && sealed(&[], word) == word;
-                (is_idle || !losses.random_ratio(1, 100)).then_some(word)
+                (is_lone_control(word) || !losses.random_ratio(1, 100)).then_some(word)
             }));
         }
         Self {

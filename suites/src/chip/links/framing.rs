@@ -40,7 +40,7 @@ pub fn wrap(bench: &mut Bench, random: &mut Random) -> Checked {
     bench.lines[port].tamper_from_chip = Some(Box::new(move |word| Some(outward(word))));
     let mut history = VecDeque::new();
     bench.lines[port].tamper_to_chip = Some(Box::new(move |word| {
-        let is_lone_control = KIND.get(word) == 0 && sealed(&[], word) == word;
+        let is_lone_control = super::is_lone_control(word);
         history.push_front(is_lone_control.then_some(word));
         history.truncate(OLDEST_WORD);
         if !is_lone_control || ages.random_ratio(1, 4) {

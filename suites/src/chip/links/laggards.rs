@@ -7,7 +7,6 @@ use flitforge_models::{Identity, program_identity};
 use flitforge_spec::config::Feature;
 use flitforge_spec::link::control::REQUEST_LIMIT;
 use flitforge_spec::link::{COUNT_BITS, State};
-use flitforge_spec::packet::header::KIND;
 use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
 use flitforge_spec::pages::PageSize;
 use flitforge_spec::registers::fields::{
@@ -22,7 +21,7 @@ use flitforge_testbench::stimulus::{Addressing, packets};
 use flitforge_testbench::{Bench, Cable, Checked, Place, Random, Rig, Stream};
 use rand::Rng;
 
-use super::value_at;
+use super::{is_lone_control, value_at};
 use crate::allowance;
 use crate::chip::access::{control, set};
 use crate::chip::tenants::drain::longest_idle_drain;
@@ -166,7 +165,7 @@ fn idle_credit(bench: &mut Bench, random: &mut Random) -> Checked {
 
     let mut extra = 0;
     bench.lines[port].tamper_to_chip = Some(Box::new(move |word| {
-        if KIND.get(word) != 0 || sealed(&[], word) != word {
+        if !is_lone_control(word) {
             return Some(word);
         }
         extra += 1;
