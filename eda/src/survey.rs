@@ -38,9 +38,9 @@ impl Survey {
         Self { tools: Tool::ALL.iter().map(|&tool| Finding::of(tool, toolbox)).collect() }
     }
 
-    /// Whether every tool is usable.
+    /// Whether every tool that is not optional is usable.
     pub fn is_complete(&self) -> bool {
-        self.tools.iter().all(|finding| finding.problem.is_none())
+        self.tools.iter().all(|finding| finding.problem.is_none() || finding.tool.is_optional())
     }
 }
 
@@ -66,7 +66,8 @@ impl fmt::Display for Survey {
                 writeln!(f, "    found: {version} at {path}")?;
             }
             if let Some(problem) = problem {
-                writeln!(f, "    PROBLEM: {problem}")?;
+                let weight = if tool.is_optional() { "optional" } else { "PROBLEM" };
+                writeln!(f, "    {weight}: {problem}")?;
             }
         }
         Ok(())

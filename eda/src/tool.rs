@@ -23,6 +23,8 @@ pub enum Tool {
     Abc,
     /// The SMT solver Bitwuzla.
     Bitwuzla,
+    /// The timing analyser OpenSTA.
+    OpenSta,
 }
 
 pub(crate) struct Facts {
@@ -45,7 +47,13 @@ impl Tool {
         Self::Cxx,
         Self::Abc,
         Self::Bitwuzla,
+        Self::OpenSta,
     ];
+
+    /// Whether a set-up without it is still complete, since few systems have a package of it.
+    pub fn is_optional(self) -> bool {
+        self == Self::OpenSta
+    }
 
     pub(crate) fn facts(self) -> Facts {
         match self {
@@ -111,6 +119,14 @@ impl Tool {
                 least_version: "0.9.1",
                 purpose: "proves the arithmetic equal to SMT-LIB's",
                 debian_package: None,
+            },
+            Self::OpenSta => Facts {
+                name: "OpenSTA",
+                programs: &["sta"],
+                version_flag: "-version",
+                least_version: "2.0.17",
+                purpose: "times a netlist, for `synth --timing` alone",
+                debian_package: Some("opensta"),
             },
         }
     }

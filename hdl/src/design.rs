@@ -21,6 +21,9 @@ pub struct Design {
     pub ports: Vec<Port>,
     /// The RAM modules, which an SRAM macro can replace.
     pub memories: Vec<Memory>,
+    /// The modules that together hold all logic. Their outputs come straight from registers, so that each
+    /// can be timed alone; a design that cannot be cut like that has only its top here.
+    pub partitions: Vec<String>,
     /// The modules of which one parent holds several, which a tool may treat as units.
     pub arrays: Vec<ModuleArray>,
     pub(crate) netlist: Netlist,
@@ -48,6 +51,8 @@ pub struct ModuleArray {
     pub parents: usize,
     /// The module's inputs, without `clk` and `rst`.
     pub inputs: Vec<String>,
+    /// Their bits in all.
+    pub input_bits: usize,
 }
 
 /// The text of one module.

@@ -4,7 +4,7 @@ use rust_hdl::core::prelude::Block;
 
 use crate::design::{Design, Memory, ModuleArray, Netlist, Port, PortDirection};
 use crate::error::ExportError;
-use crate::netlist::{Definition, Role, fold, pack, specialise};
+use crate::netlist::{Definition, Role, fold, pack, partitions, specialise};
 use crate::{lower, verilog};
 
 /// `block` and everything inside it as Verilog-2005, with `prefix` before each module's name.
@@ -40,6 +40,7 @@ fn design(definitions: Vec<Definition>, prefix: &str) -> Result<Design, ExportEr
         clocked: top.clocked,
         ports: ports.collect(),
         memories: memories(&definitions, &names),
+        partitions: partitions(&definitions).into_iter().map(|id| names[id].clone()).collect(),
         arrays: arrays(&definitions, &names),
         netlist: Netlist(definitions.into()),
     })
@@ -55,6 +56,7 @@ fn arrays(definitions: &[Definition], names: &[String]) -> Vec<ModuleArray> {
             if let [first, _, ..] = copies[..] {
                 let pins =
                     first.pins.iter().filter(|&&(_, net)| parent.nets[net].role == Role::PartInput);
+                let input_bits = pins.clone().map(|&(_, net)| parent.nets[net].width).sum();
                 let inputs =
                     pack(pins.map(|(path, _)| (path, ()))).into_iter().map(|(name, _)| name);
                 arrays.push(ModuleArray {
@@ -62,6 +64,7 @@ fn arrays(definitions: &[Definition], names: &[String]) -> Vec<ModuleArray> {
                     copies: copies.len(),
                     parents,
                     inputs: inputs.collect(),
+                    input_bits,
                 });
             }
         }

@@ -2,6 +2,9 @@
 
 use flitforge_hdl::{Design, PortDirection};
 use flitforge_spec::Config;
+use flitforge_spec::clock::UNCERTAINTY;
+
+use crate::clock::remarks;
 
 /// The text of the SDC file, which also fits a netlist of `design`.
 pub fn sdc(design: &Design, config: &Config) -> String {
@@ -22,6 +25,7 @@ pub fn sdc(design: &Design, config: &Config) -> String {
             }))
         };
     let (inputs, outputs) = (ports(PortDirection::Input), ports(PortDirection::Output));
+    let remarks = String::from_iter(remarks(config).iter().map(|remark| format!("# {remark}\n")));
     format!(
         "\
 # Constraints for {top}, to copy and adapt. There are no false or multicycle paths.
@@ -30,14 +34,14 @@ pub fn sdc(design: &Design, config: &Config) -> String {
 if {{[info commands set_cmd_units] ne \"\"}} {{ set_cmd_units -time ns }}
 set_units -time ns
 
-# From `clock_ghz`. No library is known to meet it: put your own here.
+{remarks}# This is from `clock_ghz`: put your own here.
 set period {period:.4}
 # The part of a cycle that your logic may take, before an input and after an output.
 set outside [expr {{0.3 * $period}}]
 
 # {clock}.
 create_clock -name clk -period $period{source}
-set_clock_uncertainty -setup [expr {{0.05 * $period}}] [get_clocks clk]
+set_clock_uncertainty -setup [expr {{{UNCERTAINTY} * $period}}] [get_clocks clk]
 
 set_input_delay -clock clk $outside [get_ports {{
 {reset}{inputs}}}]

@@ -3,10 +3,9 @@
 use flitforge_hdl::{Design, Memory, PortDirection};
 use flitforge_rtl::Block;
 use flitforge_spec::config::Feature;
-use flitforge_spec::packet::FLIT_BYTES;
 use flitforge_spec::{Config, REVISION};
 
-use crate::{latency, rate};
+use crate::{clock, latency, rate};
 
 pub fn markdown(design: &Design, config: &Config, block: Block) -> String {
     let (top, name, version) = (&design.top, block.name(), env!("CARGO_PKG_VERSION"));
@@ -16,8 +15,9 @@ pub fn markdown(design: &Design, config: &Config, block: Block) -> String {
         ("Memories", memories(&design.memories)),
         ("Latency", latencies(config, block)),
     ];
-    let sections =
-        sections.into_iter().chain((block == Block::Switch).then(|| ("Rates", rates(config))));
+    let of_chip = (block == Block::Switch)
+        .then(|| [("Rates", rates(config)), ("Clock", clock(design, config))]);
+    let sections = sections.into_iter().chain(of_chip.into_iter().flatten());
     let sections =
         String::from_iter(sections.map(|(title, text)| format!("\n## {title}\n\n{text}")));
     format!(
@@ -37,9 +37,16 @@ fn configuration(config: &Config, block: Block) -> String {
     if keys.is_empty() {
         return "No key changes this block.\n".into();
     }
-    let rate = config.clock_ghz() * FLIT_BYTES as f64;
-    let rate = format!("\nAt that clock a port moves {rate} GB/s each way, headers included.\n");
-    format!("```toml\n{keys}```\n{}", if block == Block::Switch { &rate } else { "" })
+    format!("```toml\n{keys}```\n")
+}
+
+fn clock(design: &Design, config: &Config) -> String {
+    let partitions = Vec::from_iter(design.partitions.iter().map(|module| format!("`{module}`")));
+    format!(
+        "{}\n\n`flitforge synth --liberty FILE --timing` times its partitions on your cells: {}.\n",
+        clock::remarks(config).join("\n"),
+        partitions.join(", ")
+    )
 }
 
 fn ports(design: &Design, block: Block) -> String {

@@ -73,7 +73,7 @@ fn programming_writes_the_manuals_registers_and_names_a_bad_number() {
     program_group(&mut switch, Window::Port(1), 2, 1 << 127 | 1 << 32 | 5).unwrap();
     let addresses =
         [0x14, 0x18, 0x1c, 0x810_3024, 0x810_2014, 0x810_0200, 0x810_4020, 0x810_4024, 0x810_402c];
-    let values = [3, 256, 1, 0x804, 0x108, 0x309, 5, 1, 1 << 31];
+    let values = [3, 140, 1, 0x804, 0x108, 0x309, 5, 1, 1 << 31];
     assert_eq!(addresses.map(|address| switch.read(address).unwrap()), values);
 
     let error = program_group(&mut switch, Window::AllPorts, 1024, 1).unwrap_err();

@@ -53,7 +53,7 @@ pub const TENANT_BITS: usize = registers::fields::TENANT.width;
 pub const PAGE_BITS: usize = registers::fields::PAGE.width;
 pub const RIGHT_BITS: usize = 3;
 /// The most flits that an ingress has taken and not yet judged.
-pub const INGRESS_STAGES: usize = 3;
+pub const INGRESS_STAGES: usize = 6;
 
 pub const NO_KIND: u64 = 0;
 pub const READ: u64 = Kind::Read.code();

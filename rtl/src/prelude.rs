@@ -9,5 +9,5 @@ pub use flitforge_spec::registers::Memory;
 
 pub use crate::common::{Beat, StreamIn, StreamOut, count_width};
 pub use crate::fields::*;
-pub use crate::memory::{CORRECTED, FAILED, HALTED, Health, Protection, Upset, WRITTEN};
+pub use crate::memory::{CORRECTED, FAILED, HALTED, Health, Injection, Protection, Upset, WRITTEN};
 pub use crate::registers::{Access, DONE, Reply, number};

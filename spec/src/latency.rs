@@ -37,47 +37,47 @@ macro_rules! latencies {
 
 latencies! {
     /// a header that is taken, until it is routed and admitted
-    ADMISSION = 3;
+    ADMISSION = 6;
     /// from there through the idle crossbar, to an output
-    CROSSBAR = 7;
+    CROSSBAR = 12;
     /// with a TLB: a request that hits
-    TRANSLATION = 2;
+    TRANSLATION = 4;
     /// with links: their buffers, in and out together
-    LINK_BUFFERS = 3;
+    LINK_BUFFERS = 6;
     /// with links: their pins, in and out together, which `LATENCY` does not count
     LINK_PINS = 3;
     /// with FEC turned on: its decoder
     FEC = BLOCK_WORDS as u64;
     /// the `tlb` block: a lookup that hits, to its result
-    TLB_HIT = 1;
+    TLB_HIT = 3;
     /// the `alu` block: the last operand, to the result
-    ALU = 5;
+    ALU = 8;
     /// a lone request that is refused, from its input to its refusal
-    REFUSAL = 5;
+    REFUSAL = 9;
     /// what a copy takes longer than a unicast request, besides a cycle for each member
-    COPY = 8;
+    COPY = 19;
     /// what a group's response takes longer than its last answer would by itself, besides a cycle for each data flit
-    MERGE = 11;
+    MERGE = 21;
     /// a miss, besides its reads
-    MISS = 3;
+    MISS = 5;
     /// each read of a miss, if memory replies in the next cycle
-    READ = 4;
+    READ = 6;
     /// a register access, after its first cycle and once the chip is ready
-    ACCESS <= 4;
+    ACCESS <= 9;
     /// between two answers on their way to a home
     ANSWER_GAP <= 6;
     /// to drop or return a packet, besides a cycle for each flit
     DISCARD <= 4;
     /// a TLB miss in the chip, before each read and after each reply
-    WALK_STEP <= 8;
+    WALK_STEP <= 12;
     /// after `WALK_TIMEOUT`, until a reply is surely too late
     WALK_RACE <= 2;
     /// credit at a link's pins, until the chip can use it
-    CREDIT <= 4;
+    CREDIT <= 5;
     /// an error at a link's pins, until every register shows it
     LINK_ERROR <= 16;
     /// an error in a memory, until it is counted and raises `irq`
-    MEMORY_ERROR <= 2;
+    MEMORY_ERROR <= 4;
     /// a reset, until `ready`, besides a cycle for each table entry
     RESET <= 64;
 }
@@ -103,9 +103,10 @@ pub fn unicast(config: &Config, class: Class, flits: usize) -> u64 {
     let waits = (flits as u64 - 1) * (1 + has(Feature::Links));
     match class {
         Class::Request => crossing(config) + waits,
-        // On its way to a link, a response has a stage in place of the TLB's.
+        // In place of the TLB's stages, a response has one in a group engine and one before a link.
         Class::Response => {
-            crossing(config) + waits - has(Feature::Translation) * TRANSLATION + has(Feature::Links)
+            let stages = has(Feature::Links) + has(Feature::Groups);
+            crossing(config) + waits - has(Feature::Translation) * TRANSLATION + stages
         }
     }
 }
@@ -132,5 +133,5 @@ pub fn merge(config: &Config, length: usize) -> u64 {
 
 /// What it adds if so many `members` are folded only then, because a lower one has answered last.
 pub fn folding(length: usize, members: usize) -> u64 {
-    if length == 0 { 0 } else { ((members as u64 - 1) * ALU.max(length as u64)).saturating_sub(1) }
+    if length == 0 { 0 } else { (members as u64 - 1) * ALU.max(length as u64) }
 }

@@ -3,6 +3,7 @@
 //! The RTL and the golden model both read this crate, so it holds data and no behaviour: a hash
 //! or a packet check written here would be a bug that they share and co-simulation cannot see.
 
+pub mod clock;
 mod codes;
 pub mod config;
 mod field;

@@ -7,11 +7,14 @@ use crate::packet::{Class, GROUP_SLOTS, MAX_PACKET_FLITS};
 use crate::{Config, latency};
 
 /// The cycles from an output's grant until it knows of the flit's leaving.
-const OUTPUT_LOOP: u64 = 6;
+const OUTPUT_LOOP: u64 = 11;
 /// The cycles for which a flit holds its place in an input, besides the wait for its packet's last.
-const INPUT_LOOP: u64 = 8;
+const INPUT_LOOP: u64 = 13;
 /// A home begins a request in so many cycles.
-const OPENING: u64 = 4;
+const OPENING: u64 = 6;
+
+/// It ends one in so many, besides folding.
+const CLOSING: u64 = 5;
 
 /// The rates of one chip.
 #[derive(Clone, Copy)]
@@ -47,9 +50,8 @@ impl<'a> Rates<'a> {
     pub fn reduction(self, length: usize, members: usize) -> u64 {
         let answers = members as u64 * self.unicast(Class::Response, 1 + length);
         // The last member's pass follows the header, and is not padded.
-        let folding = (members as u64 - 1) * latency::ALU.max(length as u64) + 1 + length as u64;
-        // The next response begins only when the last has all but left the home's queue.
-        let folding = folding.max(length as u64 + 2);
+        let folding =
+            CLOSING + (members as u64 - 1) * latency::ALU.max(length as u64) + length as u64;
         // The crossbar may bring the lowest member's answer last, and none is folded before that.
         let serving = folding.max(answers + latency::folding(length, members));
         let round_trip = self.round_trip(1, 1 + length, members) + serving;

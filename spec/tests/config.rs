@@ -177,7 +177,7 @@ fn a_key_of_a_feature_that_is_off_is_refused() {
     assert!(Config::from_preset("gen1", &["reduction_room=2"]).is_err());
     assert_eq!(
         Config::from_preset("gen1", &["reduction_room=2", "groups=1"]).unwrap().reduction_lines(),
-        36
+        30
     );
     assert!(!Config::from_preset("gen4", &["groups=0"]).unwrap().fp8());
 }

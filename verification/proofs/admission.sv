@@ -1,8 +1,10 @@
 // What a port's two ingresses queue, against the table of admission in docs/isolation.md. The
 // streams, the port's identity, the tables' contents and software's accesses to them are all free.
-// No packet is exempt: it is held to the entries as they stood at one moment of its first two cycles.
+// No packet is exempt: it is held to the entries as they stood at one moment of its first three cycles.
 //
-// Assumed: a flit that aborts a packet is also its last, as the entrance makes it.
+// Assumed:
+// - A flit that aborts a packet is also its last, as the entrance makes it.
+// - Writes in consecutive cycles have the same data. Only clearing makes such writes.
 // Left out: ECC, the causes of refusals, and that a packet which may pass does.
 `default_nettype none
 
@@ -20,6 +22,12 @@ module harness (
     wire rst, started;
     power_up power_up (.*);
     wire stream_tlast = ends || border_aborts;
+
+    wire writes = tables[61:60] != 0;
+    reg wrote = 0;
+    reg [31:0] written;
+    always @(posedge clk) {wrote, written} <= {writes, tables[31:0]};
+    always @* if (wrote && writes) assume (tables[31:0] == written);
 
     // By class. An input of an ingress that is not named here is free.
     wire [1:0] ready, valid, last, discard;
@@ -67,11 +75,22 @@ module admission #(parameter FOR_REQUESTS = 1) (
         identity_t identity;
         header_t header;
     } arrival_t;
+    typedef struct packed {
+        logic open, source, destination, range, rights;
+    } standing_t;
+    // A flit, with the source that it must have, and what has been found of it.
+    typedef struct packed {
+        arrival_t arrival;
+        logic is_unicast, has_ranges;
+        logic [8:0] tenant;
+        logic [PORTS-1:0] exits;
+        standing_t standing;
+        logic may_speak;
+    } case_t;
 
-    // What came in one and two cycles ago, with the source that it must have.
     wire is_taken = stream_tvalid && stream_tready;
     reg mid_stream;
-    arrival_t arriving, compared, judged;
+    arrival_t arriving, compared;
     always @* begin
         arriving = {is_taken && !mid_stream, border_identity, stream_tdata[81:0]};
         if (!arriving.identity.is_trunk) arriving.header.source = arriving.identity.endpoint;
@@ -79,8 +98,11 @@ module admission #(parameter FOR_REQUESTS = 1) (
     always @(posedge clk) begin
         if (rst) mid_stream <= 0;
         else if (is_taken) mid_stream <= !stream_tlast;
-        {compared, judged} <= {arriving, compared};
+        compared <= arriving;
     end
+
+    // By the cycles since it came in. In the sixth it is on `enqueue`.
+    case_t second, third, fourth, fifth, queued;
 
     // A group request or an answer. The others are unicast.
     wire concerns_group = FOR_REQUESTS ? compared.header.kind > 4 : compared.header[43];
@@ -88,53 +110,40 @@ module admission #(parameter FOR_REQUESTS = 1) (
     wire [26:0] base;
     wire [30:0] limit;
     wire [PORTS-1:0] partition;
-    reg [8:0] tenant;
     admission_tables #(FOR_REQUESTS) entries (
         .source(compared.header.source), .destination(compared.header.destination),
-        .group(compared.header.frame[26:17]), .tenant(tenant[7:0]), .*);
+        .group(compared.header.frame[26:17]), .tenant(third.tenant[7:0]), .*);
 
     wire [2:0] kind = compared.header.kind;
     wire has_right = kind == 1 || kind == 5 ? limit[28]
         : kind == 2 || kind == 6 ? limit[29]
         : (kind == 3 || kind == 7) && limit[30];
-    reg is_unicast, is_same_tenant, is_in_range, may_access;
+    wire is_in_range = base <= compared.header.frame && compared.header.frame <= limit[26:0];
+    wire checks_ranges = FOR_REQUESTS && !compared.identity.is_trunk;
+    wire is_answer = !FOR_REQUESTS && !fifth.is_unicast;
+    wire [81:0] judged = fifth.arrival.header;
     always @(posedge clk) begin
-        tenant <= sender;
-        is_unicast <= !concerns_group;
-        is_same_tenant <= receiver == sender;
-        is_in_range <= base <= compared.header.frame && compared.header.frame <= limit[26:0];
-        may_access <= has_right;
-    end
+        second <= 0;
+        {second.arrival, second.is_unicast} <= {compared, !concerns_group};
+        {second.has_ranges, second.tenant} <= {checks_ranges, sender};
+        second.standing.open <= compared.identity.is_open;
+        second.standing.destination <= concerns_group ? `GROUPS > 0 : receiver == sender;
+        second.standing.range <= !checks_ranges || is_in_range;
+        second.standing.rights <= !checks_ranges || has_right;
 
-    // What the header must be when it is queued, a cycle later, and what it may do.
-    wire is_answer = !FOR_REQUESTS && !is_unicast;
-    header_t expected;
-    reg [7:0] expected_tenant;
-    reg [PORTS-1:0] exits;
-    reg may_speak, has_ranges, was_unicast, is_group_request;
-    typedef struct packed {
-        logic open, source, destination, range, rights;
-    } standing_t;
-    standing_t standing;
-    wire checks_ranges = FOR_REQUESTS && !judged.identity.is_trunk;
-    always @(posedge clk) begin
-        expected <= judged.header;
-        exits <= partition;
+        {third, fourth, fifth, queued} <= {second, third, fourth, fifth};
+        fourth.exits <= partition;
+        fifth.standing.source <= fourth.tenant[8] && number < PORTS && fourth.exits[number];
+        queued.may_speak <= fifth.arrival.is_header && (!is_answer || neighbour[7]);
         if (is_answer) begin
             // An answer names the member that its port leads to, and may only go to its home.
-            expected.destination <= neighbour[6:0];
-            exits <= partition & (1 << judged.header[53:47]);
+            queued.arrival.header.destination <= neighbour[6:0];
+            queued.exits <= fifth.exits & (1 << judged[53:47]);
         end
-        expected_tenant <= tenant[7:0];
-        may_speak <= judged.is_header && (!is_answer || neighbour[7]);
-        {has_ranges, was_unicast} <= {checks_ranges, is_unicast};
-        is_group_request <= FOR_REQUESTS && !is_unicast;
-        standing.open <= judged.identity.is_open;
-        standing.source <= tenant[8] && number < PORTS && partition[number];
-        standing.destination <= is_unicast ? is_same_tenant : `GROUPS > 0;
-        standing.range <= !checks_ranges || is_in_range;
-        standing.rights <= !checks_ranges || may_access;
     end
+    header_t expected;
+    assign expected = queued.arrival.header;
+    wire is_group_request = FOR_REQUESTS && !queued.is_unicast;
 
     // The rules, for the packet whose first flit is on `enqueue`.
     typedef struct packed {
@@ -142,8 +151,9 @@ module admission #(parameter FOR_REQUESTS = 1) (
     } rules_t;
     rules_t obeys_now;
     assign obeys_now = {
-        may_speak && enqueue_flit[81:0] == expected, enqueue_flit[89:82] == expected_tenant,
-        standing, is_group_request || (enqueue_output < PORTS && exits[enqueue_output])};
+        queued.may_speak && enqueue_flit[81:0] == expected,
+        enqueue_flit[89:82] == queued.tenant[7:0], queued.standing,
+        is_group_request || (enqueue_output < PORTS && queued.exits[enqueue_output])};
 
     // Packets as the input buffer sees them. It takes the output from the last flit.
     reg mid_queue;
@@ -157,30 +167,39 @@ module admission #(parameter FOR_REQUESTS = 1) (
         if (!mid_queue) {obeyed, first_output} <= {obeys_now, enqueue_output};
     end
 
-    localparam HEADER = 0, BODY = 1;
+    localparam HEADER = 0, BODY = 1, STAGES = 5;
     localparam LAST = 128, IS_HEADER = 130, MALFORMED = 132;
     (* probe = "mid_packet" *) wire mid_packet;
-    (* probe = "taken_valid" *) wire first_valid;
-    (* probe = "taken" *) wire [132:0] first;
     (* probe = "u_framer.expecting" *) wire [1:0] expecting;
-    (* probe = "framed_valid" *) wire second_valid;
-    (* probe = "framed" *) wire [132:0] second;
-    (* probe = "routed" *) wire [132:0] third;
+    (* probe = "occupied" *) wire [STAGES:0] occupied;
+    (* probe = "passed" *) wire [STAGES:0] passed;
+    (* probe = "routes_header" *) wire routes_header;
+    (* probe = "is_malformed" *) wire is_malformed;
     (* probe = "packet_cause" *) wire [4:0] cause;
     (* probe = "packet_output" *) wire [$clog2(PORTS)-1:0] kept_output;
-    wire mid_second = second_valid ? !second[IS_HEADER] : expecting == BODY;
+
+    // By stage: the next flit to leave it is not a header.
+    wire [STAGES-1:0] is_mid, agrees;
+    for (genvar at = 0; at < STAGES; at++) begin : stage
+        wire [132:0] flit;
+        stage_probe #(at) probe (.flit);
+        if (at == 0) begin
+            assign is_mid[at] = expecting == BODY;
+            assign agrees[at] = (expecting == HEADER) == (occupied[0] ? flit[IS_HEADER] : !mid_stream)
+                && (!occupied[0] || (mid_stream == !flit[LAST] && (flit[LAST] || !flit[MALFORMED])));
+        end else begin
+            assign is_mid[at] = passed[at] ? !flit[IS_HEADER] : is_mid[at-1];
+            assign agrees[at] = !passed[at] || is_mid[at-1] == !(flit[LAST] || flit[MALFORMED]);
+        end
+    end
 
     always @* if (started) begin
         // The stream, each stage and the input buffer agree on where packets begin.
-        assert (mid_packet == mid_stream && expecting != 3
-            && (expecting == HEADER) == (first_valid ? compared.is_header : !mid_stream)
-            && (!first_valid || (mid_stream == !first[LAST] && (first[LAST] || !first[MALFORMED])))
-            && (!second_valid || (expecting == BODY) == !(second[LAST] || second[MALFORMED]))
-            && (!enqueue_valid || mid_second == !(third[LAST] || third[MALFORMED]))
-            && mid_queue == (enqueue_valid ? !third[IS_HEADER] : mid_second));
-        if (first_valid && compared.is_header) assert (compared.header == first[81:0]);
+        assert (mid_packet == mid_stream && expecting != 3 && !passed[0] && &agrees
+            && (!enqueue_valid || is_mid[STAGES-1] == !(enqueue_last || is_malformed))
+            && mid_queue == (enqueue_valid ? !routes_header : is_mid[STAGES-1]));
         // One lemma for all the rules saves the solver from following the pipeline for each.
-        if (enqueue_valid && !mid_queue && !third[MALFORMED] && cause == 0) assert (&obeys_now);
+        if (enqueue_valid && !mid_queue && !is_malformed && cause == 0) assert (&obeys_now);
         if (mid_queue) assert (kept_output == first_output && (cause != 0 || &obeyed));
 
         if (is_queued) begin
@@ -196,9 +215,14 @@ module admission #(parameter FOR_REQUESTS = 1) (
 
             with_data: cover (mid_queue);
             if (!mid_queue) begin
-                unicast: cover (was_unicast && expected.destination != expected.source);
-                request_at_access_port: cover (has_ranges);
+                unicast: cover (queued.is_unicast && expected.destination != expected.source);
+                request_at_access_port: cover (queued.has_ranges);
             end
         end
     end
+endmodule
+
+module stage_probe #(parameter STAGE = 0) (output wire [132:0] flit);
+    (* probe = $sformatf("stages_%0d", STAGE) *) wire [132:0] stage;
+    assign flit = stage;
 endmodule

@@ -6,7 +6,7 @@
 // Assumed, of each input, as a port's ingress and group engine provide:
 // - A flit is written only while `free` is not zero. A discard may come at any time.
 // - A packet has at most 17 flits, and a unicast one names an output that exists.
-// - A multicast packet is queued only while `level` is below 16.
+// - A multicast packet is queued only while `level` is below 19.
 // - A ticket comes only for a multicast packet that was queued in an earlier cycle and has none.
 // Left out: ECC, a plane without multicast, that a waiting packet is ever served, and the order
 // between two flows. A packet longer than `input_flits` never gets in. With `few_bits`, only
@@ -20,7 +20,7 @@ module harness (
     // Ways to depart from a flood of unicast packets of two flits.
     input wire [N-1:0] pauses, discards, other_length, diverts, delays_ticket, stalls,
     input wire [N-1:0][PORT_BITS-1:0] any_output,
-    input wire [N-1:0][N-1:0] spared_outputs,
+    input wire [N-1:0][N-1:0] spared_outputs, multicast_held_back,
     input wire [N-1:0][127:0] enqueue_flit,
     input wire [N-1:0] enqueue_poison,
     input wire [N-1:0][19:0] multicast_stamp,
@@ -31,14 +31,16 @@ module harness (
     wire rst, started;
     power_up power_up (.*);
 
-    wire [N-1:0] enqueue_valid, enqueue_last, enqueue_discard, multicast_divert, multicast_ticket;
+    wire [N-1:0] enqueue_valid, enqueue_last, enqueue_discard, enqueue_awaits_ticket, multicast_ticket;
     wire [N-1:0][PORT_BITS-1:0] enqueue_output;
     wire [N-1:0][COUNT_BITS-1:0] enqueue_free;
     wire [N-1:0][4:0] multicast_level;
     wire [N-1:0][N-1:0] multicast_outputs = ~spared_outputs;
     wire [N-1:0] out_tvalid, out_tlast, out_tuser, out_tready = ~stalls;
     wire [N-1:0][127:0] out_tdata;
-    sw_plane dut (.multicast_halted(), .multicast_leaves(), .upsets(), .healths(), .*);
+    sw_plane dut (
+        .multicast_halted(), .multicast_leaves(),
+        .injections(), .input_healths(), .output_healths(), .*);
 
     // By input: the flits of the packet that is entering, and the packets that await a ticket.
     reg [N-1:0][COUNT_BITS-1:0] written, unticketed;
@@ -49,14 +51,14 @@ module harness (
         assign enqueue_valid[i] = !pauses[i] && (discards[i] || has_room);
         assign enqueue_discard[i] = discards[i];
         assign enqueue_last[i] = (written[i] != 0) ^ other_length[i];
-        assign multicast_divert[i] = diverts[i] && multicast_level[i] < MULTICAST_PACKETS;
+        assign enqueue_awaits_ticket[i] = diverts[i] && multicast_level[i] < MULTICAST_PACKETS;
         assign enqueue_output[i] =
-            completes[i] && !multicast_divert[i] && any_output[i] >= N ? 0 : any_output[i];
+            completes[i] && !enqueue_awaits_ticket[i] && any_output[i] >= N ? 0 : any_output[i];
         assign multicast_ticket[i] = unticketed[i] != 0 && !delays_ticket[i];
         always @(posedge clk) begin
             written[i] <= rst || completes[i] || undoes[i] ? 0 : written[i] + writes[i];
             unticketed[i] <= rst ? 0
-                : unticketed[i] + (completes[i] && multicast_divert[i]) - multicast_ticket[i];
+                : unticketed[i] + (completes[i] && enqueue_awaits_ticket[i]) - multicast_ticket[i];
         end
     end
 

@@ -9,49 +9,80 @@ module input_lemmas #(parameter PORT = 0) (
     input wire [COUNT_BITS-1:0] written, unticketed,
     // The outputs that take the flit which is being read.
     input wire [N-1:0] listeners,
-    output wire reads, reads_copy,
-    output reg [COUNT_BITS-1:0] read_index,
+    output plane::reader_t reader,
     output wire is_idle, has_ticket, asks_for_target
 );
-    localparam PATH = $sformatf("dut.u_inputs_%0d", PORT), QUEUES = {PATH, ".u_queues"};
+    localparam INPUT = $sformatf("dut.u_inputs_%0d", PORT), ACCEPTER = {INPUT, ".u_accepter"};
+    localparam PATH = {INPUT, ".u_buffer"}, QUEUES = {PATH, ".u_packets"};
     localparam COPIES = {PATH, ".u_multicast_queue"};
     (* probe = {PATH, ".write"} *) wire writes;
-    (* probe = {PATH, ".write_pointer"} *) wire [SLOT_BITS:0] write_pointer;
+    (* probe = {PATH, ".slots_slot"} *) wire [SLOT_BITS-1:0] write_slot;
+    (* probe = {PATH, ".enqueue_last"} *) wire writes_last;
     (* probe = {PATH, ".enqueue_output"} *) wire [PORT_BITS-1:0] enqueue_output;
-    (* probe = {PATH, ".multicast_divert"} *) wire diverts;
+    (* probe = {PATH, ".enqueue_awaits_ticket"} *) wire diverts;
     (* probe = {PATH, ".u_slots.undo"} *) wire undoes;
     (* probe = {PATH, ".mid_packet"} *) wire mid_packet;
-    (* probe = {PATH, ".first_written"} *) wire [SLOT_BITS:0] first_written;
+    (* probe = {PATH, ".written"} *) wire [4:0] its_written;
+    (* probe = {PATH, ".first_written"} *) wire [SLOT_BITS-1:0] first_written;
     (* probe = {PATH, ".last_written"} *) wire [SLOT_BITS-1:0] last_written;
-    (* probe = {PATH, ".starting"} *) wire starts_packet;
+    (* probe = {PATH, ".linking"} *) wire linking;
+    (* probe = {PATH, ".linked_to"} *) wire [SLOT_BITS-1:0] linked_to;
+    (* probe = {PATH, ".links_write"} *) wire writes_link;
+    (* probe = {PATH, ".links_write_address"} *) wire [SLOT_BITS-1:0] link_slot;
+    (* probe = {PATH, ".links_write_data"} *) wire [POINTER_BITS-1:0] new_link;
     (* probe = {PATH, ".continuing"} *) wire continuing;
-    (* probe = {PATH, ".busy"} *) wire busy;
-    (* probe = {PATH, ".read_pointer"} *) wire [SLOT_BITS:0] read_pointer;
-    (* probe = {PATH, ".occupied"} *) wire [N-1:0] occupied;
+    (* probe = {PATH, ".remaining"} *) wire [4:0] remaining;
+    (* probe = {PATH, ".read_slot"} *) wire [SLOT_BITS-1:0] read_slot;
+    (* probe = {PATH, ".has_read"} *) wire has_read;
+    (* probe = {PATH, ".has_flit"} *) wire has_flit;
+    (* probe = {PATH, ".frees"} *) wire frees;
+    (* probe = {PATH, ".last_read"} *) wire [SLOT_BITS-1:0] last_read;
     (* probe = {PATH, ".multicast_level"} *) wire [4:0] multicast_level;
-    (* probe = {PATH, ".u_links_ram.words"} *) wire [SLOTS-1:0][SLOT_BITS:0] links;
+    (* probe = {PATH, ".u_links_ram.words"} *) wire [SLOTS-1:0][POINTER_BITS-1:0] stored_links;
     (* probe = {PATH, ".u_flits_ram.words"} *) wire [SLOTS-1:0][128:0] flits;
-    (* probe = {QUEUES, ".linking"} *) wire linking;
-    (* probe = {QUEUES, ".link_queue"} *) wire [PORT_BITS-1:0] link_queue;
-    (* probe = {QUEUES, ".popping"} *) wire popping;
-    (* probe = {QUEUES, ".popping_queue"} *) wire [PORT_BITS-1:0] popping_queue;
+    (* probe = {PATH, ".u_flits_ram.read_data"} *) wire [128:0] read_flit;
+    (* probe = {PATH, ".flits_loaded"} *) wire [128:0] loaded_flit;
+    (* probe = {PATH, ".leaving"} *) wire [128:0] leaving_flit;
+    (* probe = {QUEUES, ".joining"} *) wire joining;
+    (* probe = {QUEUES, ".joined_list"} *) wire [PORT_BITS+1:0] joined_list;
+    (* probe = {QUEUES, ".chains"} *) wire chains;
+    (* probe = {QUEUES, ".popping"} *) wire starts_packet;
+    (* probe = {QUEUES, ".popped_list"} *) wire [PORT_BITS+1:0] popped_list;
+    (* probe = {QUEUES, ".popped"} *) wire [POINTER_BITS-1:0] popped;
+    (* probe = {COPIES, ".has_stored"} *) wire has_stored;
     (* probe = {COPIES, ".started"} *) wire starts_copy;
-    (* probe = {COPIES, ".packets_leaves"} *) wire starts_last_copy;
+    (* probe = {COPIES, ".finished"} *) wire starts_last_copy;
     (* probe = {COPIES, ".keeping"} *) wire keeping;
     (* probe = {COPIES, ".keep"} *) wire keeps;
+    (* probe = {COPIES, ".stamping"} *) wire [1:0] stamping;
+    (* probe = {COPIES, ".started_stamp"} *) wire [19:0] stamp;
+    (* probe = {ACCEPTER, ".busy"} *) wire busy;
+    (* probe = {ACCEPTER, ".stays_busy"} *) wire stays_busy;
+    (* probe = {ACCEPTER, ".accepted"} *) wire [N-1:0] accepted;
+    (* probe = {ACCEPTER, ".for_unicast"} *) wire [N-1:0] for_unicast;
+    (* probe = {ACCEPTER, ".for_multicast"} *) wire [N-1:0] for_multicast;
+    (* probe = {ACCEPTER, ".with_second"} *) wire [N-1:0] with_second;
+    (* probe = {ACCEPTER, ".with_third"} *) wire [N-1:0] with_third;
+    (* probe = {ACCEPTER, ".multicast_span_1"} *) wire [1:0] multicast_span;
+    wire [N-1:0] asked = for_unicast | for_multicast;
 
     reg continues_copy;
+    reg [COUNT_BITS-1:0] read_index;
+    wire reads = starts_packet || starts_copy || continuing;
+    wire reads_copy = starts_copy || (continuing && continues_copy);
     always @(posedge clk) begin
         continues_copy <= reads_copy;
         read_index <= !rst && busy ? read_index + 1 : 0;
     end
-    assign reads = starts_packet || starts_copy || continuing;
-    assign reads_copy = starts_copy || (continuing && continues_copy);
+    wire [PORT_BITS-1:0] popping_queue = popped_list >> 2, joining_queue = joined_list >> 2;
     wire [PLACE_BITS-1:0] read_place =
         starts_packet ? popping_queue : starts_copy || keeping ? MULTICAST : DRAINING;
+    wire [128:0] first = stamping[0] ? stamped(read_flit, stamp) : read_flit;
+    wire [128:0] second = stamping[1] ? stamped(loaded_flit, stamp) : loaded_flit;
+    assign reader = {reads, reads_copy, read_index, has_flit, has_read, leaving_flit, second, first};
 
     // A packet joins its queue as its last flit is written, and leaves as its first is last read.
-    wire joins = writes && write_pointer[SLOT_BITS], leaves = starts_packet || starts_last_copy;
+    wire joins = writes && writes_last, leaves = starts_packet || starts_last_copy;
     wire [PLACE_BITS-1:0] joined = diverts ? MULTICAST : enqueue_output;
     reg [N:0][COUNT_BITS-1:0] packets, staying;
     reg [COUNT_BITS-1:0] joined_rank;
@@ -66,43 +97,47 @@ module input_lemmas #(parameter PORT = 0) (
         for (int q = 0; q <= N; q++) packets[q] <= rst ? 0 : staying[q] + (joins && joined == q);
 
     reg [SLOTS-1:0][PLACE_BITS-1:0] places;
-    reg [SLOTS-1:0][COUNT_BITS-1:0] ranks, indices;
-    reg [SLOTS-1:0] lasts;
+    reg [SLOTS-1:0][COUNT_BITS-1:0] ranks, indices, lengths;
     wire [SLOTS-1:0][ROLE_BITS-1:0] roles;
+    // With the one that is being written.
+    wire [SLOTS-1:0][POINTER_BITS-1:0] links;
+    wire [SLOTS-1:0] lasts;
     for (genvar s = 0; s < SLOTS; s++) begin : model
-        wire is_written = writes && write_pointer[SLOT_BITS-1:0] == s;
+        wire is_written = writes && write_slot == s;
         always @(posedge clk) begin
             if (leaves && places[s] == read_place) begin
                 if (ranks[s] == 0) places[s] <= DRAINING;
                 else ranks[s] <= ranks[s] - 1;
             end
-            if (reads && !keeps && read_pointer[SLOT_BITS-1:0] == s) places[s] <= FREE;
+            if (reads && !keeps && read_slot == s) places[s] <= RETURNING;
             if (is_written) begin
-                {places[s], ranks[s]} <= {PLACE_BITS'(WRITING), COUNT_BITS'(0)};
-                {indices[s], lasts[s]} <= {written, write_pointer[SLOT_BITS]};
+                {places[s], indices[s]} <= {PLACE_BITS'(WRITING), written};
+                {ranks[s], lengths[s]} <= 0;
             end
             if (joins && (is_written || places[s] == WRITING))
-                {places[s], ranks[s]} <= {joined, joined_rank};
-            if (rst || (undoes && places[s] == WRITING)) places[s] <= FREE;
+                {places[s], ranks[s], lengths[s]} <= {joined, joined_rank, COUNT_BITS'(written + 1)};
+            if (rst || places[s] == RETURNING || (undoes && places[s] == WRITING)) places[s] <= FREE;
         end
-        assign roles[s] = {places[s], ranks[s], indices[s], lasts[s]};
+        assign roles[s] = {places[s], ranks[s], indices[s], lengths[s]};
+        assign links[s] = writes_link && link_slot == s ? new_link : stored_links[s];
+        assign lasts[s] = indices[s] + 1 == lengths[s];
     end
 
     reg are_in_range, are_distinct, are_counted;
     reg [COUNT_BITS-1:0] headers;
     always @* begin
-        {are_in_range, are_distinct, are_counted} = '1;
+        are_in_range = !frees || last_read < SLOTS;
+        {are_distinct, are_counted} = '1;
         for (int s = 0; s < SLOTS; s++) begin
-            if (places[s] != FREE) are_in_range &= places[s] < FREE && indices[s] < LONGEST;
-            if (places[s] == WRITING)
-                are_in_range &= ranks[s] == 0 && indices[s] < written && !lasts[s];
+            are_in_range &= places[s] <= FREE && (places[s] == RETURNING) == (frees && last_read == s);
+            if (places[s] == WRITING) are_in_range &= {ranks[s], lengths[s]} == 0 && indices[s] < written;
+            if (places[s] < WRITING) are_in_range &= indices[s] < lengths[s] && lengths[s] <= LONGEST;
             if (places[s] == DRAINING)
                 are_in_range &= ranks[s] == 0 && continuing && !keeping && indices[s] >= read_index;
             for (int q = 0; q <= N; q++) if (places[s] == q) are_in_range &= ranks[s] < packets[q];
             for (int t = 0; t < s; t++)
-                if (places[s] != FREE && {places[s], ranks[s]} == {places[t], ranks[t]})
-                    are_distinct &= indices[s] != indices[t]
-                        && !(indices[s] < indices[t] ? lasts[s] : lasts[t]);
+                if (places[s] <= WRITING && {places[s], ranks[s]} == {places[t], ranks[t]})
+                    are_distinct &= indices[s] != indices[t] && lengths[s] == lengths[t];
         end
         for (int q = 0; q <= N; q++) begin
             headers = 0;
@@ -111,41 +146,54 @@ module input_lemmas #(parameter PORT = 0) (
         end
     end
 
-    localparam [COUNT_BITS-1:0] FIRST = 0;
-    localparam [PLACE_BITS-1:0] ENTRANCE = WRITING;
-    wire [COUNT_BITS-1:0] newest = written - 1;
-    wire has_first, has_newest, has_next;
-    pointer_check of_first (roles, first_written, ENTRANCE, FIRST, FIRST, has_first);
-    pointer_check of_newest (roles, {1'b0, last_written}, ENTRANCE, FIRST, newest, has_newest);
-    pointer_check of_read (roles, read_pointer, read_place, FIRST, read_index, has_next);
+    wire [COUNT_BITS-1:0] newest_index = written - 1;
     wire [SLOTS-1:0] is_linked;
     for (genvar s = 0; s < SLOTS; s++) begin : slot
-        wire [COUNT_BITS-1:0] next_index = indices[s] + 1;
-        wire has_link;
-        pointer_check of_link (roles, links[s], places[s], ranks[s], next_index, has_link);
-        assign is_linked[s] = has_link || places[s] == FREE || lasts[s]
-            || (places[s] == WRITING && indices[s] == newest);
+        wire [POINTER_BITS-1:0] link = links[s];
+        plane::role_t next;
+        role_of of_link (.slot(link[POINTER_BITS-1:5]), .role(next), .*);
+        assign is_linked[s] = next == {places[s], ranks[s], COUNT_BITS'(indices[s] + 1), lengths[s]}
+            || places[s] > WRITING || lasts[s] || (places[s] == WRITING && indices[s] == newest_index);
     end
 
-    wire has_writer = mid_packet == (written != 0) && (!mid_packet || (has_first && has_newest));
-    wire has_reader = 2'(starts_packet) + starts_copy + continuing <= 1 && (!reads || has_next)
-        && popping == starts_packet && (!starts_packet || listeners == 1 << popping_queue)
-        && continuing == (read_index != 0) && (!keeping || (continuing && continues_copy));
+    plane::role_t oldest, newest, linked, read;
+    role_of of_oldest (.slot(first_written), .role(oldest), .*);
+    role_of of_newest (.slot(last_written), .role(newest), .*);
+    role_of of_linked (.slot(linked_to), .role(linked), .*);
+    role_of of_read (.slot(read_slot), .role(read), .*);
+    // No link is written to a packet that may be read.
+    wire [PLACE_BITS-1:0] entrance = joining ? joining_queue : has_stored ? MULTICAST : WRITING;
+    wire links_newest = linked.place == entrance && !chains
+        && (entrance == WRITING || linked.rank + 1 == packets[entrance]);
+    wire has_writer = mid_packet == (written != 0) && 2'(mid_packet) + joining + has_stored <= 1
+        && (!linking || links_newest) && (!mid_packet || (its_written == written
+            && oldest.place == WRITING && oldest.index == 0
+            && newest.place == WRITING && newest.index == newest_index));
+    wire has_reader = 2'(starts_packet) + starts_copy + continuing <= 1
+        && continuing == (read_index != 0) && (!keeping || (continuing && continues_copy && has_ticket))
+        && (!reads ? {listeners, busy} == 0
+            : read.place == read_place && read.rank == 0 && read.index == read_index
+                && busy == (read_index + 1 < read.length) && stays_busy == (read_index + 2 < read.length))
+        && (!continuing || (has_read && remaining == read.length - read_index + 1))
+        && (!starts_packet || (listeners == 1 << popping_queue && popped[4:0] == read.length));
 
-    wire has_free_list, has_queues, has_copies;
+    wire has_free_list, asks_as_it_should;
     wire [4:0] tickets;
     wire [MOST_MULTICAST-1:0] owes_target, has_stamp;
     (* probes = {PATH, ".u_slots"} *) free_list_lemmas of_free_list (.holds(has_free_list), .*);
-    (* probes = QUEUES *) queue_lemmas of_queues (.holds(has_queues), .*);
-    (* probes = COPIES *)
-    multicast_lemmas of_copies (.packets(packets[MULTICAST]), .holds(has_copies), .*);
+    (* probes = ACCEPTER *) accepter_lemmas of_accepter (.holds(asks_as_it_should));
+    (* probes = QUEUES *) queue_lemmas of_queues (.*);
+    (* probes = COPIES *) multicast_lemmas of_copies (.packets(packets[MULTICAST]), .*);
 
-    always @* if (started) assert (are_in_range && are_distinct && are_counted && &is_linked
-        && has_writer && has_reader && has_free_list && has_queues && has_copies);
+    always @* if (started) begin
+        assert (are_in_range && are_distinct && are_counted && asks_as_it_should);
+        assert (&is_linked && has_writer && has_free_list);
+        assert (has_reader);
+    end
 
-    // A packet that is linked shows in `occupied` from the next cycle.
-    wire [N-1:0] asked_for = occupied | (linking << link_queue);
-    assign is_idle = asked_for == 0 && multicast_level == 0 && !reads;
+    // A packet that joins its queue asks from the next cycle.
+    wire [N-1:0] asked_for = asked | (N'(joining) << joining_queue);
+    assign is_idle = asked_for == 0 && multicast_level == 0 && !reads && !frees;
     assign asks_for_target = asked_for[watched.target], has_ticket = tickets != 0;
 
     // The flow's packets are at the output, then being read, then in their queue.

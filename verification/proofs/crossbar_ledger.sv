@@ -10,7 +10,7 @@ module ledger (
     input wire [N-1:0] writes, completes, undoes, enqueue_last, enqueue_poison,
     input wire [N-1:0][127:0] enqueue_flit,
     input wire [N-1:0][PORT_BITS-1:0] enqueue_output,
-    input wire [N-1:0] multicast_divert, multicast_ticket,
+    input wire [N-1:0] enqueue_awaits_ticket, multicast_ticket,
     input wire [N-1:0][N-1:0] multicast_outputs,
     input wire [N-1:0][19:0] multicast_stamp,
     input wire [N-1:0][COUNT_BITS-1:0] written, unticketed, taken,
@@ -51,7 +51,7 @@ module ledger (
         end
     end
 
-    wire ticket = multicast_ticket[source], is_multicast = multicast_divert[source];
+    wire ticket = multicast_ticket[source], is_multicast = enqueue_awaits_ticket[source];
     wire promises =
         is_copy ? ticket && names_target : completes[source] && !is_multicast && is_for_target;
     assign offers_flow = out_tvalid[target] && offered_origin == {is_copy, source};
@@ -83,10 +83,7 @@ module ledger (
         if (rst) stage <= UNWATCHED;
     end
 
-    // A copy's header has its ticket's stamp in the fields `tag` and `stamp`.
-    wire [BEAT_BITS-1:0] expected = is_copy && index == 0
-        ? {entered[BEAT_BITS-1:39], stamp[9:0], entered[28:19], stamp[19:10], entered[8:0]}
-        : entered;
+    wire [BEAT_BITS-1:0] expected = is_copy && index == 0 ? stamped(entered, stamp) : entered;
     assign watched = {is_copy, source, target, stage, index, entered, expected, stamp, ahead};
     assign offers_watched = offers_flow && stage == OWED && ahead == 0 && flits_out == index;
 

@@ -13,8 +13,7 @@ module plane_lemmas (
     output wire [N-1:0] output_is_empty, input_is_idle, has_ticket, asks_for_target
 );
     // By input: what it is reading.
-    wire [N-1:0] reads, reads_copy;
-    wire [N-1:0][COUNT_BITS-1:0] read_index;
+    wire [N-1:0][READER_BITS-1:0] readers;
     // By output, and then by input; and the other way about.
     wire [N-1:0][N-1:0] listens_to, listeners;
     // By output: the packets of the watched origin whose last flit it holds.
@@ -29,8 +28,7 @@ module plane_lemmas (
         for (genvar o = 0; o < N; o++) assign listeners[p][o] = listens_to[o][p];
         input_lemmas #(p) of_input (
             .written(written[p]), .unticketed(unticketed[p]), .listeners(listeners[p]),
-            .reads(reads[p]), .reads_copy(reads_copy[p]), .read_index(read_index[p]),
-            .is_idle(input_is_idle[p]), .has_ticket(has_ticket[p]),
+            .reader(readers[p]), .is_idle(input_is_idle[p]), .has_ticket(has_ticket[p]),
             .asks_for_target(asks_for_target[p]), .*);
         output_lemmas #(p) of_output (
             .taken(taken[p]), .taken_from(taken_from[p]), .origin(origin[p]),

@@ -1,4 +1,4 @@
-// The ALU's pipelined adder gives what the plain one does, two cycles later, or zero if it was not
+// The ALU's pipelined adder gives what the plain one does, three cycles later, or zero if it was not
 // enabled. Nothing is assumed: not of the operands, the state at power-up, or the reset.
 `default_nettype none
 
@@ -13,16 +13,16 @@ module harness (
     `ADDER dut (.*);
     sw_float_adder plain (.a, .b, .sum(plain_sum));
 
-    reg [`BITS-1:0] expected_next, expected;
-    reg [1:0] is_filled = 0;
+    reg [2:0][`BITS-1:0] expected;
+    reg [2:0] is_filled = 0;
     always @(posedge clk) begin
-        {expected, expected_next} <= {expected_next, enable ? plain_sum : `BITS'd0};
-        is_filled <= {is_filled[0], 1'b1};
+        expected <= {expected[1:0], enable ? plain_sum : `BITS'd0};
+        is_filled <= {is_filled[1:0], 1'b1};
     end
 
     always @*
-        if (is_filled[1]) begin
-            same_sum: assert (sum == expected);
-            back_to_back: cover (sum != expected_next && expected_next != plain_sum);
+        if (is_filled[2]) begin
+            same_sum: assert (sum == expected[2]);
+            back_to_back: cover (sum != expected[1] && expected[1] != expected[0]);
         end
 endmodule

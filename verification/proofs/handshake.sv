@@ -1,8 +1,7 @@
 // The two streams that leave a port keep the contract of a sender, until `connect` ends a cut-off.
 // The neighbour, software, the walker and all that comes in are free, and so are injected errors.
 //
-// Assumed: the planes' streams into the port keep the same contract. With ECC, also that the queue
-// of group responses has no gap within a packet.
+// Assumed: the planes' streams into the port keep the same contract.
 // Left out: what the flits say, and that `tvalid` never waits for `tready`.
 `default_nettype none
 
@@ -43,15 +42,6 @@ module harness (
 
 `ifdef WITH_ECC
     (* probes = "dut.u_refusals.u_waiting" *) steady_head #(36) of_refusals (.*);
-    (* probes = "dut.u_engine.u_outlet.u_results_slots" *) steady_head #(130) of_results (.*);
-
-    (* probe = "dut.u_engine.u_outlet.u_results_salvage.valid" *) wire has_result;
-    (* probe = "dut.u_engine.u_outlet.u_results_salvage.failed" *) wire result_failed;
-    (* probe = "dut.u_engine.u_outlet.u_results_salvage.head" *) wire [129:0] result;
-    wire is_header = result[129];
-    reg had_result;
-    always @(posedge clk) had_result <= has_result;
-    always @* if (started && has_result && !had_result) assume (is_header || result_failed);
 `endif
 
     reg [1:0] was_stalled;
@@ -97,17 +87,17 @@ module harness (
     end
 endmodule
 
-// A FIFO's head, after its correction, stays until the next fetch. A solver sees this at once only
+// A FIFO's head, after its correction, stays until the next load. A solver sees this at once only
 // when it is asked nothing else.
 module steady_head #(parameter WIDTH = 1) (
     input wire clk
 );
-    (* probe = "u_words_codec.read" *) wire fetches;
+    (* probe = "u_words_codec.read" *) wire loads;
     (* probe = "offering" *) wire offers;
     (* probe = "u_words_codec.read_data" *) wire [WIDTH-1:0] head;
     (* probe = "u_words_codec.failed" *) wire failed;
     reg stays = 0;
     reg [WIDTH:0] earlier;
-    always @(posedge clk) {stays, earlier} <= {!fetches, failed, head};
+    always @(posedge clk) {stays, earlier} <= {!loads, failed, head};
     always @* if (stays && offers) assert ({failed, head} == earlier);
 endmodule

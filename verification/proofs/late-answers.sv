@@ -4,7 +4,8 @@
 // all other members' answers are free.
 //
 // Assumed: `BOOT` stays 0, and no tenant's partition is emptied. A member's reset finds none
-// of its answers on the way, and loses the copies that have been made.
+// of its answers on the way, and loses the copies that have been made. No request lacks lines,
+// which two slots cannot use up.
 // Left out: ECC, ports that go down, the data, and that a response ever comes.
 `default_nettype none
 
@@ -63,26 +64,36 @@ module harness (
     endcase
 
     // An input that is not named here is free.
-    wire is_ticket;
-    wire [1:0] outputs;
-    wire [19:0] stamp;
+    wire gives_ticket;
+    wire [21:0] ticket;
     sw_engine dut (
         .clk, .rst, .number(7'd0), .roll_gone(2'd0),
         .access(meddles ? any_access : planned), .rsp_out_tready(!stalls),
-        .is_header(!pauses), .queued(meddles ? any_request[127] : step == 7 && !pauses),
-        .flit(garbles ? any_request : 128'd6),
+        .port_is_header(!pauses), .port_queued(meddles ? any_request[127] : step == 7 && !pauses),
+        .port_flit(garbles ? any_request : 128'd6),
         .from_plane_tvalid(offers), .from_plane_tdata(answer), .from_plane_tlast(!continues),
-        .multicast_ticket(is_ticket), .multicast_outputs(outputs), .multicast_stamp(stamp));
+        .multicast_ticket(gives_ticket), .multicast_outputs(ticket[21:20]),
+        .multicast_stamp(ticket[19:0]));
+
+    // A copy counts as made in the cycle before its ticket.
+    (* probe = "dut.u_walker.done" *) wire is_ticket;
+    (* probe = "dut.u_walker.outputs" *) wire [1:0] outputs;
+    (* probe = "dut.u_walker.stamp" *) wire [19:0] stamp;
+    reg was_ticket;
+    reg [21:0] made;
+    always @(posedge clk) {was_ticket, made} <= {!rst && is_ticket, outputs, stamp};
+    always @* if (started) assert (gives_ticket == was_ticket && (!was_ticket || ticket == made));
 
     (* probe = "dut.u_opener.opening_valid" *) wire opens;
     (* probe = "dut.u_opener.opening_members" *) wire [1:0] members;
     (* probe = "dut.u_opener.opening_addressing" *) wire [29:0] addressing;
     (* probe = "dut.u_closer.responds" *) wire responds;
     (* probe = "dut.u_closer.released" *) wire is_released;
-    (* probe = "dut.u_closer.shunned" *) wire is_shunned;
+    (* probe = "dut.u_opener.opening_is_rationed" *) wire lacks_lines;
+    (* probe = "dut.u_closer.last_outcome" *) wire [2:0] outcome;
     (* probe = "dut.u_collector.record" *) wire joins;
     (* probe = "dut.u_collector.stray" *) wire strays;
-    (* probe = "dut.u_tally.viewed" *) wire joined_slot;
+    (* probe = "dut.u_tally.slots_2" *) wire joined_slot;
     (* probe = "dut.u_debts.reset_member" *) wire [1:0] reset_members;
     (* probe = "dut.u_debts.u_owed.positive" *) wire [1:0] suspects;
     (* probe = "dut.u_settings.boot" *) wire [7:0] boot;
@@ -106,21 +117,31 @@ module harness (
         {newest, oldest} <= rst ? 0 : {newest ^ opens, oldest ^ is_released};
     end
 
-    // The latest answer. It is open until the cycle after its last flit, and a stray pays in the next.
-    reg is_members, is_stale, its_tenant, its_slot, had_flit, was_open;
-    wire is_open = had_flit || is_mid_answer;
-    always @(posedge clk) begin
-        if (responds && its_slot == oldest) is_stale <= 1;
-        if (offers && !is_mid_answer) begin
-            {is_members, its_tenant, its_slot} <= {answers, is_tenant, any_slot};
-            is_stale <= is_late[{is_tenant, any_slot}] || (responds && any_slot == oldest);
-        end
-        {had_flit, was_open} <= rst ? 0 : {offers, is_members && is_open};
+    // What came from the plane in each of the last cycles, as the collector will judge it.
+    passage_t entering, loading, matching, judging;
+    function automatic [PASSAGE_BITS-1:0] aged(input passage_t passage);
+        aged = passage | (responds && passage.slot == oldest);
+    endfunction
+    always @* begin
+        entering = loading;
+        if (!is_mid_answer) {entering.is_members, entering.tenant, entering.slot, entering.is_stale} =
+            {answers, is_tenant, any_slot, is_late[{is_tenant, any_slot}]};
+        {entering.continues, entering.ends} = {is_mid_answer, offers && !continues};
     end
-    wire is_settled = !(is_members && is_open) && !was_open;
+    reg has_judged;
+    always @(posedge clk) begin
+        {loading, matching, judging} <= rst ? 0 : {aged(entering), aged(loading), aged(matching)};
+        has_judged <= !rst && judging.ends && judging.is_members;
+    end
+    // Each answer that is on its way: by its last flit, or else as the one that is still entering.
+    wire [3:0][PASSAGE_BITS-1:0] passages = {judging, matching, loading, loading};
+    wire [3:0] are_members = {judging.ends, matching.ends, loading.ends, is_mid_answer}
+        & {judging.is_members, matching.is_members, {2{loading.is_members}}};
+    // A stray pays in the cycle after it is judged.
+    wire is_settled = are_members == 0 && !has_judged;
 
     always @* if (started) begin
-        assume (boot == 0 && (!opens || addressing[29:23] == 0));
+        assume (boot == 0 && (!opens || (addressing[29:23] == 0 && !lacks_lines)));
         assume (!is_reset || (is_settled && !answers));
     end
 `ifdef ISOLATES
@@ -135,17 +156,17 @@ module harness (
     reg was_suspect, was_shunned;
     always @(posedge clk) begin
         was_suspect <= !rst && !is_reset && (was_suspect || suspects[watched]);
-        was_shunned <= !rst && (was_shunned || is_shunned);
+        was_shunned <= !rst && (was_shunned || outcome[1]);
     end
 
     always @* if (started) begin
         if (gets_copy) fresh_stamp: assert (!holds[{tenants[slot], slot}]);
-        if (joins && is_members) own_request:
-            assert (!is_stale && joined_slot == its_slot && tenants[its_slot] == its_tenant);
+        if (joins && judging.is_members) own_request: assert (!judging.is_stale
+            && joined_slot == judging.slot && tenants[joined_slot] == judging.tenant);
         if (holds == 0 && is_settled) caught_up: assert (!suspects[watched]);
 
         refused: cover (was_shunned && suspects[watched]);
-        late_answer: cover (strays && is_members && is_stale);
+        late_answer: cover (strays && judging.is_members && judging.is_stale);
         asked_again: cover (was_suspect && gets_copy && !suspects[watched]);
     end
 endmodule

@@ -2,36 +2,53 @@
 // request whose stamp that member still holds is on its way to being refused.
 `default_nettype none
 
+// One cycle of the stream of answers, and whose answer that is part of.
+typedef struct packed {
+    logic continues, ends;
+    logic is_members, tenant, slot;
+    // Its request has had its response.
+    logic is_stale;
+} passage_t;
+localparam PASSAGE_BITS = 6;
+
 module engine_lemmas (
     input wire started, watched, newest, oldest,
     input wire [3:0] holds, is_late,
     input wire [1:0] asks_member, tenants, is_walked,
-    input wire is_mid_answer, had_flit, is_open, was_open,
-    input wire is_members, is_stale, its_tenant, its_slot
+    input wire is_mid_answer, has_judged,
+    input passage_t judging,
+    input wire [3:0][PASSAGE_BITS-1:0] passages,
+    input wire [3:0] are_members
 );
-    localparam OK = 0, COUNTING = 2;
+    localparam OK = 0, COUNTING = 3, RATIONING = 6;
 
     // The slots.
     (* probe = "u_opener.slots_held" *) wire [1:0] held;
     (* probe = "u_opener.sequence_1" *) wire [9:0] next_sequence;
-    (* probe = "u_opener.step" *) wire [1:0] opener_step;
+    (* probe = "u_opener.step" *) wire [2:0] opener_step;
     (* probe = "u_opener.unsupported" *) wire is_unsupported;
     (* probe = "u_opener.members" *) wire [1:0] next_members;
-    (* probe = "u_intake.valid" *) wire has_request;
+    (* probe = "u_rationer.giving" *) wire gives_lines;
+    (* probe = "u_rationer.waiting_members" *) wire [13:0] unbooked;
     (* probe = "u_closer.current_era" *) wire [1:0] era;
-    (* probe = "u_collector.u_expectations_ram.words" *) wire [1:0][42:0] expectations;
+    (* probe = "u_closer.is_active" *) wire is_active;
+    (* probe = "u_closer.asked" *) wire [1:0] oldest_members;
+    (* probe = "u_closer.booking" *) wire [60:0] oldest_booking;
+    (* probe = "u_closer.verdict" *) wire [3:0] oldest_verdict;
+    (* probe = "u_collector.u_expectations_ram.words" *) wire [1:0][40:0] expectations;
     (* probe = "u_collector.u_asked_ram.words" *) wire [1:0][1:0] asked;
     wire [1:0][1:0] members;
-    wire [1:0][62:0] bookings;
+    wire [1:0][60:0] bookings;
     wire [1:0][3:0] verdicts;
-    wire [1:0] members_level, bookings_level, ticketed;
-    wire has_members, has_booking, has_verdict;
+    wire [1:0] members_level, bookings_level, verdicts_level, members_shown, bookings_shown;
+    wire head_slot = oldest ^ is_active;
     (* probes = "u_closer.u_members" *) slot_fifo #(2) of_members (
-        .words(members), .level(members_level), .offers(has_members), .*);
-    (* probes = "u_closer.u_bookings" *) slot_fifo #(63) of_bookings (
-        .words(bookings), .level(bookings_level), .offers(has_booking), .*);
+        .words(members), .level(members_level), .shown(members_shown), .*);
+    (* probes = "u_closer.u_bookings" *) slot_fifo #(61) of_bookings (
+        .words(bookings), .level(bookings_level), .shown(bookings_shown), .*);
     (* probes = "u_closer.u_verdicts" *) slot_fifo #(4) of_verdicts (
-        .words(verdicts), .level(ticketed), .offers(has_verdict), .*);
+        .words(verdicts), .level(verdicts_level), .shown(), .*);
+    wire [2:0] ticketed = verdicts_level + is_active;
 
     // The slots of the first `count` requests.
     function automatic [1:0] first(input [1:0] count);
@@ -39,59 +56,84 @@ module engine_lemmas (
     endfunction
     wire [1:0] in_use = first(held), has_ticket = first(ticketed);
 
-    // The walker's three stages, each with the slot that it works on.
+    // The walker's stages, each with the slot that it works on.
+    localparam VISITS = 7, VALID = 0, SUSPECT = 2, LAST = 3, RATIONED = 4;
     (* probe = "u_walker.active" *) wire is_walking;
     (* probe = "u_walker.remaining" *) wire [1:0] remaining;
+    (* probe = "u_walker.is_last" *) wire visits_last;
+    (* probe = "u_walker.walks_rationed" *) wire walks_rationed;
     (* probe = "u_walker.tenant" *) wire [7:0] walking_tenant;
     (* probe = "u_walker.walking_stamp" *) wire [19:0] walking_stamp;
-    (* probe = "u_walker.picking" *) wire [11:0] picking;
-    (* probe = "u_walker.picking_stamp" *) wire [19:0] picking_stamp;
-    (* probe = "u_walker.picked" *) wire [11:0] picked;
-    (* probe = "u_walker.picked_stamp" *) wire [19:0] picked_stamp;
+    (* probe = "u_walker.is_under_way" *) wire is_under_way;
     (* probe = "u_walker.met_suspect" *) wire met_suspect;
-    localparam VALID = 0, SUSPECT = 2, LAST = 3;
-    wire picked_ends = picked[VALID] && picked[LAST], picking_ends = picking[VALID] && picking[LAST];
-    wire picked_slot = oldest ^ ticketed[0];
-    wire picking_slot = picked_slot ^ picked_ends;
-    wire walking_slot = picking_slot ^ picking_ends;
-    wire [1:0] will_be_refused = 2'(is_walking && remaining[watched]) << walking_slot
-        | 2'(picking[VALID] && picking[SUSPECT]) << picking_slot
-        | 2'((picked[VALID] && picked[SUSPECT]) || met_suspect) << picked_slot;
+    wire [VISITS-1:0][39:0] visits;
+    for (genvar at = 0; at < VISITS; at++) visit_probe #(at) probe (.visit(visits[at]));
+    wire [39:0] ending = visits[VISITS-1];
+    reg [3:0] walked;
+    reg [1:0] will_be_refused;
+    reg [39:0] visit;
+    reg walking_slot, are_visits_sound;
+    always @* begin
+        {walked, walking_slot, are_visits_sound} = {4'(ticketed), oldest ^ ticketed[0], 1'b1};
+        will_be_refused =
+            2'(met_suspect && (is_under_way || (ending[VALID] && ending[LAST]))) << walking_slot;
+        for (int at = VISITS - 1; at >= 0; at--) begin
+            visit = visits[at];
+            if (visit[VALID]) begin
+                are_visits_sound &= visit[29:20] == walking_slot && !visit[RATIONED] && walked < held;
+                will_be_refused |= 2'(visit[SUSPECT] && at < VISITS - 1) << walking_slot;
+                walked += visit[LAST];
+                walking_slot ^= visit[LAST];
+            end
+        end
+        will_be_refused |= 2'(is_walking && remaining[watched]) << walking_slot;
+    end
 
     // Who has answered, and how the oldest request stands.
     (* probe = "u_tally.oldest" *) wire tally_oldest;
-    (* probe = "u_tally.viewed" *) wire viewed;
+    (* probe = "u_tally.slots_2" *) wire viewed;
+    (* probe = "u_tally.answered" *) wire [1:0] viewed_answers;
     (* probe = "u_tally.waiting" *) wire [1:0] waiting;
     (* probe = "u_tally.has_entry" *) wire [1:0] has_entry;
-    (* probe = "u_tally.u_for_answers_words_ram.words" *) wire [1:0][5:0] entries;
-    (* probe = "u_tally.u_for_oldest_words_ram.words" *) wire [1:0][5:0] same_entries;
-    (* probe = "u_tally.for_answers_read_data" *) wire [5:0] viewed_entry;
-    (* probe = "u_tally.for_oldest_read_data" *) wire [5:0] oldest_entry;
+    (* probe = "u_tally.u_for_answers_ram.words" *) wire [1:0][5:0] entries;
+    (* probe = "u_tally.u_for_oldest_ram.words" *) wire [1:0][5:0] same_entries;
+    (* probe = "u_tally.recording" *) wire is_recording;
+    (* probe = "u_tally.recorded_slot" *) wire recorded_slot;
+    (* probe = "u_tally.recorded" *) wire [5:0] recorded;
+    (* probe = "u_tally.oldest_answered" *) wire [1:0] oldest_answers;
+    (* probe = "u_closer.is_informed" *) wire is_informed;
     (* probe = "u_closer.beat" *) wire [4:0] beat;
     (* probe = "u_closer.is_last" *) wire is_last_pass;
     (* probe = "u_closer.responded" *) wire has_responded;
-    (* probe = "u_closer.is_same" *) wire is_same;
-    (* probe = "u_closer.is_complete" *) wire is_complete;
-    (* probe = "u_closer.has_expired" *) wire has_expired;
     (* probe = "u_closer.last_missing" *) wire [1:0] last_missing;
     (* probe = "u_closer.last_tenant" *) wire [7:0] last_tenant;
-    wire [1:0] missing = members[oldest] & ~(has_entry[oldest] ? entries[oldest][1:0] : 2'd0);
+    // By slot: the answers in the RAM, and with the one that is being written.
+    wire [1:0][1:0] stored_answers, all_answers;
 
-    // The answer that is open.
+    // The answers that are on their way, by tenant and slot.
+    (* probe = "u_outlet.u_arriving.is_free" *) wire takes_flits;
     (* probe = "u_outlet.mid_packet" *) wire is_mid_packet;
     (* probe = "u_outlet.mid_answer" *) wire is_answer;
-    (* probe = "u_collector.has_flit" *) wire has_flit;
-    (* probe = "u_collector.has_header" *) wire has_header;
-    (* probe = "u_collector.current" *) wire [129:0] flit;
-    (* probe = "u_collector.answer_member" *) wire answering;
+    (* probe = "u_collector.answer_member" *) wire [1:0] answering;
     (* probe = "u_collector.wanted" *) wire is_wanted;
     (* probe = "u_collector.pledge" *) wire [15:0] pledge;
     (* probe = "u_collector.payment" *) wire [15:0] payment;
-    (* probe = "u_collector.u_expectations_ram.read_data" *) wire [42:0] expectation;
-    (* probe = "u_collector.u_asked_ram.read_data" *) wire [1:0] viewed_asked;
-    wire [3:0] on_the_way = is_open && is_members ? 4'd1 << {its_tenant, its_slot} : 0;
-    wire [3:0] stale_on_the_way = is_stale ? on_the_way : 0;
-    wire [3:0] stale = is_late | stale_on_the_way;
+    reg [3:0] fresh_on_the_way, stale;
+    reg are_single;
+    passage_t passage;
+    always @* begin
+        {fresh_on_the_way, stale, are_single} = {4'd0, is_late, 1'b1};
+        for (int at = 0; at < 4; at++) begin
+            passage = passages[at];
+            for (int own = 0; own < 4; own++)
+                if (are_members[at] && {passage.tenant, passage.slot} == own) begin
+                    are_single &= !(passage.is_stale ? stale[own] : fresh_on_the_way[own]);
+                    if (passage.is_stale) stale[own] = 1;
+                    else fresh_on_the_way[own] = 1;
+                end
+        end
+    end
+    wire judged_member = judging.is_members == watched;
 
     // The debts.
     (* probe = "u_debts.u_owed.planes_0" *) wire [1:0] owed_0;
@@ -116,91 +158,92 @@ module engine_lemmas (
         wire [1:0] own = {tenants[each], 1'(each)};
         wire has_copies = has_ticket[each] && verdicts[each] == OK;
         wire is_graced = first(graced) >> each & 1;
+        assign stored_answers[each] = has_entry[each] ? entries[each][1:0] : 0;
+        assign all_answers[each] =
+            is_recording && recorded_slot == each ? recorded[1:0] : stored_answers[each];
         assign slot_is_sound[each] =
             waiting[each] == (has_copies && !(has_responded && oldest == each))
-            && (!has_entry[each] || (has_copies && entries[each] == same_entries[each]))
+            && (!has_entry[each] || entries[each] == same_entries[each])
             && (!in_use[each] || (
                 asks_member[each] == (members[each][watched] && !is_graced)
                 && is_walked[each] == has_ticket[each] && asked[each] == members[each]
                 && expectations[each][19:0] == each << 10
-                && (`TENANTS > 0 ? expectations[each][42:35] == tenants[each] : !tenants[each])
-                && bookings[each][60:53] == tenants[each]
-                && !(bookings[each][61] && members[each] != 0)));
+                && (`TENANTS > 0 ? expectations[each][40:33] == tenants[each] : !tenants[each])
+                && bookings[each][58:51] == tenants[each]
+                && !(bookings[each][59] && members[each] != 0)));
 
         wire [3:0] here = 4'b0101 << each;
-        wire [3:0] fresh = holds & ~is_late & here;
-        wire [3:0] fresh_on_the_way = on_the_way & ~stale_on_the_way & here;
-        wire has_answered = has_entry[each] && entries[each][watched];
+        wire [3:0] fresh = holds & ~is_late;
+        wire has_answered = all_answers[each][watched];
         wire is_awaited = waiting[each] && asks_member[each];
         assign copies_are_sound[each] =
-            ((fresh | fresh_on_the_way) & ~(4'(is_awaited) << own)) == 0
+            ((fresh | fresh_on_the_way) & here & ~(4'(is_awaited) << own)) == 0
             && (!is_awaited
                 || (2'd0 + fresh[own] + fresh_on_the_way[own] + has_answered == 1 && !stale[own]))
-            && !(is_graced && ((holds | on_the_way) & here) != 0)
+            && !(is_graced && ((holds | fresh_on_the_way | stale) & here) != 0)
             && !(in_use[each] && !has_ticket[each] && asks_member[each] && stale[own]
                 && !will_be_refused[each]);
     end
     for (genvar each = 0; each < 2; each++) begin : by_tenant
-        assign due[each] = 3'd0 + is_late[2*each] + is_late[2*each+1] + |stale_on_the_way[2*each+:2]
+        assign due[each] = 3'd0 + stale[2*each] + stale[2*each+1]
             + (pays && payment[8] == each) - (incurs && last_tenant[0] == each);
         assign tenant_is_sound[each] = due[each] == 0 || mixed[watched] || debtors[watched] == each;
     end
 
+    // The induction is deep enough to follow a header through the collector, and a fetch of the tally.
     always @* if (started) begin
         assert (held <= 2 && next_sequence == newest && tally_oldest == oldest && era == 0
-            && newest == (oldest ^ held[0]) && (opener_step == 0 || has_request)
-            && !(opener_step >= COUNTING && is_unsupported && next_members != 0));
-        assert (members_level == held && bookings_level == held && has_members == has_booking
-            && (has_members || !has_verdict)
-            && 3'd0 + ticketed + is_walking + picking_ends + picked_ends == held);
-        assert ((!is_walking || (walking_stamp[9:0] == walking_slot && walking_tenant == tenants[walking_slot]))
-            && (!picking[VALID] || (picking_stamp[9:0] == picking_slot && (picking_ends || is_walking)))
-            && (!picked[VALID] || picked_stamp[9:0] == picked_slot));
-        assert (&slot_is_sound);
-        assert ((!has_entry[oldest] || oldest_entry == entries[oldest])
-            && (!(is_open && has_entry[viewed]) || viewed_entry == entries[viewed]));
-        assert ((beat == 0 && !has_responded || has_verdict)
-            && (beat == 0 || !is_last_pass || has_responded)
-            && (!has_responded || (is_last_pass && missing == 0))
-            && (is_same || !(is_complete || has_expired))
-            && (!is_same || (has_members && last_tenant == tenants[oldest]
-                && (missing & ~last_missing) == 0 && is_complete == (last_missing == 0)))
-            && (!has_expired || last_missing == missing));
-        assert (is_mid_packet == is_mid_answer && (is_answer || !is_mid_packet)
-            && has_flit == had_flit && (has_flit ? flit[128] != is_mid_answer : !has_header)
-            && (!is_open || (answering == (watched == is_members)
-                && (has_header ? flit[18:9] == answering : pledge[7:1] == answering))));
-        if (is_open && is_members) assert (viewed == its_slot && (`TENANTS > 0 || !its_tenant)
-            && (has_header
-                ? flit[56:47] == 0 && flit[38:29] == its_slot && flit[89:82] == its_tenant
-                    && (!waiting[viewed]
-                        || (expectation == expectations[viewed] && viewed_asked == asked[viewed]))
-                : pledge[0] && pledge[15:8] == its_tenant && is_wanted != is_stale));
-        assert ((is_late & ~holds) == 0 && (`TENANTS > 0 || (holds[3:2] == 0 && pledge[15:8] == 0))
-            && &copies_are_sound);
-        assert (grace <= ticketed + has_released && (!has_released || held < 2)
+            && newest == (oldest ^ held[0]) && opener_step < RATIONING && !gives_lines && !unbooked[0]
+            && !(opener_step >= COUNTING && is_unsupported && next_members != 0)
+            && takes_flits && is_mid_packet == is_mid_answer && (is_answer || !is_mid_packet));
+        assert (3'(members_level) + is_active == held && bookings_level == members_level
+            && members_shown == bookings_shown && walked + is_walking == held && are_visits_sound
+            && (!is_walking || (walking_stamp[9:0] == walking_slot && !walks_rationed
+                && walking_tenant == tenants[walking_slot] && visits_last == (remaining != 3)))
+            && (!is_active || {oldest_members, oldest_booking, oldest_verdict}
+                == {members[oldest], bookings[oldest], verdicts[oldest]}));
+        assert (&slot_is_sound && (!is_recording || (waiting[recorded_slot]
+            && (stored_answers[recorded_slot] & ~recorded[1:0]) == 0)));
+        assert ((has_ticket[oldest] || oldest_answers == 0) && (!waiting[oldest] || (is_informed
+                ? oldest_answers == stored_answers[oldest]
+                : (oldest_answers & ~stored_answers[oldest]) == 0))
+            && (beat == 0 && !has_responded || is_informed)
+            && (beat == 0 || !is_last_pass || has_responded) && (!has_responded || is_last_pass));
+        if (judging.continues) assert (answering == 1 << judged_member && pledge[7:1] == judged_member
+            && (!is_wanted || (waiting[viewed] && viewed_answers == all_answers[viewed]))
+            && (!judging.is_members || (viewed == judging.slot && pledge[0]
+                && pledge[15:8] == judging.tenant && is_wanted != judging.is_stale)));
+        assert ((is_late & ~holds) == 0 && are_single && &copies_are_sound
+            && (`TENANTS > 0 || (holds[3:2] | stale[3:2]) == 0));
+        assert (grace <= ticketed + has_released && (!pays || (has_judged && payment[15:9] == 0))
             && (!has_timed_out || (has_released && last_tenant < (`TENANTS > 0 ? 2 : 1)))
-            && (!pays || (was_open && payment[15:9] == 0))
             && (!incurs || stale[{last_tenant[0], !oldest}] || (pays && payment[15:8] == last_tenant)));
         assert (owed == due[0] + due[1] && &tenant_is_sound);
     end
 endmodule
 
+module visit_probe #(parameter STAGE = 0) (output wire [39:0] visit);
+    (* probe = $sformatf("u_walker.visits_%0d", STAGE) *) wire [39:0] stage;
+    assign visit = stage;
+endmodule
+
 // A FIFO of two words, each of which belongs to the slot of its number.
 module slot_fifo #(parameter WIDTH = 1) (
-    input wire started, oldest,
+    input wire started, head_slot,
     output wire [1:0][WIDTH-1:0] words,
-    output wire [1:0] level,
-    output wire offers
+    output wire [1:0] level, shown
 );
-    (* probe = "u_words_ram.words" *) wire [2*WIDTH-1:0] stored;
+    (* probe = "u_words_ram.words" *) wire [1:0][WIDTH-1:0] stored;
+    (* probe = "u_words_ram.read_data" *) wire [WIDTH-1:0] read;
     (* probe = "head" *) wire [WIDTH-1:0] head;
     (* probe = "held" *) wire [1:0] held;
+    (* probe = "fetched" *) wire fetched;
     (* probe = "offering" *) wire offering;
     (* probe = "read_at_current" *) wire read_at;
     (* probe = "write_at_current" *) wire write_at;
-    assign words = stored, level = held, offers = offering;
+    assign words = stored, level = held, shown = {fetched, offering};
 
-    always @* if (started) assert (read_at == (oldest ^ offering) && write_at == (oldest ^ held[0])
-        && (!offering || (held != 0 && head == stored[oldest*WIDTH+:WIDTH])));
+    always @* if (started) assert (read_at == (head_slot ^ offering ^ fetched)
+        && write_at == (head_slot ^ held[0]) && 2'(offering) + fetched <= held
+        && (!offering || head == stored[head_slot]) && (!fetched || read == stored[!read_at]));
 endmodule

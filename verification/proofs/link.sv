@@ -51,11 +51,15 @@ module harness (
     wire delivers = watches_responses ? far_user.gets_response : far_user.gets_request;
     beat_t delivered;
     assign delivered = watches_responses ? far_user.response : far_user.request;
+    buffer_t requests, responses, buffer;
+    (* probes = "far.dut.u_buffers_0" *) buffer_probes request_buffer (.buffer(requests));
+    (* probes = "far.dut.u_buffers_1" *) buffer_probes response_buffer (.buffer(responses));
+    assign buffer = watches_responses ? responses : requests;
     counts_t counts;
-    class_counts class_counts (.*);
+    class_counts class_counts (.buffered(buffer.kept), .has_popped(buffer.has_popped), .*);
 
     // One flit at a time is watched, which may be any. It must come out after those ahead of it.
-    reg [FILL_BITS - 1:0] outstanding, ahead;
+    reg [FILL_BITS:0] outstanding, ahead;
     reg is_watching;
     count_t position;
     role_t role;
@@ -68,12 +72,14 @@ module harness (
         if (!is_watching) {position, role, data} <= {counts.sent, near_user.role, near_user.data};
     end
     wire [127:0] mask = (`WATCHED_BITS) & {{46{role.is_body}}, {82{1'b1}}};
-    watched_t watched;
-    assign watched = {is_watching, ahead, position, role, mask, data & mask};
+    watched_t promised;
+    assign promised = {is_watching, ahead, position, role, mask, data & mask};
+    wire offers_promised = (delivered.tdata & mask) == promised.data
+        && delivered.tlast == (role.left == 0) && delivered.tuser == role.poison;
 
     // The flits of the class that the near end has sent and the far end has yet to accept.
     wire [FILL_BITS - 1:0] in_flight;
-    link_lemmas lemmas (.*);
+    link_lemmas lemmas (.undelivered(outstanding), .*);
 
     (* probe = "near.dut.u_sender.is_lost" *) wire finds_no_header;
     (* probe = "near.dut.u_sender.resend" *) wire resends;
@@ -99,8 +105,7 @@ module harness (
         kept_until_accepted: assert (unaccepted <= unacknowledged && unacknowledged <= DEPTH);
         replays_from_header: assert (!finds_no_header);
         if (delivers) only_once: assert (outstanding != 0);
-        if (delivers_watched) in_order: assert ((delivered.tdata & mask) == watched.data
-            && delivered.tlast == (role.left == 0) && delivered.tuser == role.poison);
+        if (delivers_watched) in_order: assert (offers_promised);
 
         credit_everywhere: cover (held != 0 && in_flight != 0 && counts.buffered != 0
             && returning != 0);

@@ -13,7 +13,7 @@ typedef struct packed {
 typedef struct packed {
     logic is_under_way;
     // The flits of its class that must be delivered before it.
-    logic [FILL_BITS - 1:0] ahead;
+    logic [FILL_BITS:0] ahead;
     count_t position;
     role_t role;
     // The bits that are followed, and their values.
@@ -24,7 +24,8 @@ typedef struct packed {
 typedef logic [DEPTH * FILL_BITS - 1:0] tally_t;
 
 module class_counts (
-    input wire watches_responses, far_has_begun,
+    input wire watches_responses, far_has_begun, has_popped,
+    input wire [FILL_BITS - 1:0] buffered,
     output counts_t counts
 );
     (* probe = "near.dut.u_replay.sent" *) wire [11:0] sent;
@@ -37,16 +38,14 @@ module class_counts (
     (* probe = "far.dut.u_receiver.needed" *) wire [11:0] needed;
     (* probe = "far.dut.limits_0" *) wire [11:0] requests_granted;
     (* probe = "far.dut.limits_1" *) wire [11:0] responses_granted;
-    (* probe = "far.dut.u_buffers_0.kept" *) wire [FILL_BITS - 1:0] requests_buffered;
-    (* probe = "far.dut.u_buffers_1.kept" *) wire [FILL_BITS - 1:0] responses_buffered;
 
     // Until the far end begins, all credit is yet to be returned.
-    wire [11:0] granted =
-        !far_has_begun ? DEPTH : watches_responses ? responses_granted : requests_granted;
+    wire [11:0] granted = !far_has_begun ? DEPTH
+        : (watches_responses ? responses_granted : requests_granted) + has_popped;
     assign counts = {
         sent, position, acknowledged,
         watches_responses ? {response_limit, responses_spent} : {request_limit, requests_spent},
-        needed, granted, watches_responses ? responses_buffered : requests_buffered};
+        needed, granted, buffered};
 endmodule
 
 // Kept in registers, since a step of a sum over the history would be hard to solve.
@@ -75,7 +74,7 @@ endmodule
 // What the far end has said is, on its way back, only a little out of date. So the near end holds
 // no credit that it should not, and forgets only whole packets that were accepted.
 module report_lemmas (
-    input wire is_claimed, watches_responses, near_has_begun, far_has_begun,
+    input wire is_claimed, watches_responses, near_has_begun, far_has_begun, has_popped,
     input user_t near_user,
     input traffic_t traffic_back,
     input history_t history,
@@ -85,6 +84,8 @@ module report_lemmas (
     (* probe = "near.dut.receiver_heard" *) wire [3:0] heard;
     (* probe = "near.dut.receiver_news" *) wire [39:0] news;
     (* probe = "near.dut.u_sender.remaining" *) wire [4:0] remaining;
+    (* probe = "near.dut.u_credits_0.enough" *) wire may_request;
+    (* probe = "near.dut.u_credits_1.enough" *) wire may_respond;
 
     // For each word under way, and last for the news that the near end has drawn from one.
     wire [STAGES:0] has_acknowledged, has_limit, is_acknowledged_right, is_limit_right;
@@ -115,7 +116,7 @@ module report_lemmas (
         recall of_report (.history, .age, .owed);
         assign is_acknowledged_right[at] = !has_acknowledged[at]
             || (age >= unaccepted && age <= DEPTH + at + 1 && owed == 0);
-        assign is_limit_right[at] = !has_limit[at] || lag <= at + 1;
+        assign is_limit_right[at] = !has_limit[at] || (has_popped <= lag && lag <= at + 1 + has_popped);
     end
 
     wire [4:0] owed_at_acknowledged, owed_at_position;
@@ -124,14 +125,16 @@ module report_lemmas (
     recall of_position (
         .history, .age(12'(counts.sent - counts.position)), .owed(owed_at_position));
     wire starts_at_zero = (near_has_begun || {counts.limit, counts.spent} == 0)
-        && (far_has_begun || {counts.needed, counts.buffered} == 0);
+        && (far_has_begun || {counts.needed, counts.buffered, has_popped} == 0);
     wire [11:0] held = counts.limit - counts.spent;
+    wire may_begin = watches_responses ? may_respond : may_request;
     wire [4:0] promised = watches_responses ? near_user.response_owed : near_user.request_owed;
 
     always @* if (is_claimed) begin
         assert (&is_acknowledged_right && &is_limit_right);
         assert (starts_at_zero && owed_at_acknowledged == 0 && remaining == owed_at_position);
         assert (12'(counts.granted - counts.spent) + outstanding == DEPTH
-            && held >= promised && held <= DEPTH);
+            && held >= promised && held <= DEPTH && (!may_begin || held > LONGEST_BODY)
+            && (!has_popped || counts.granted != counts.limit));
     end
 endmodule

@@ -7,6 +7,7 @@ module acceptance_lemmas (
     input wire is_claimed, watches_responses, is_tainted,
     input traffic_t traffic,
     input history_t history,
+    input replay_t replay,
     input tally_t tally,
     input counts_t counts,
     input watched_t watched,
@@ -16,9 +17,7 @@ module acceptance_lemmas (
     // Of the flit that the receiver holds for the buffer, and else zero.
     output role_t coming
 );
-    (* probe = "near.dut.u_replay.old" *) wire [SLOT_BITS - 1:0] old;
-    (* probe = "near.dut.u_replay.write_at_current" *) wire [INDEX_BITS - 1:0] write_at;
-    (* probe = "near.dut.u_replay.u_slots_ram.words" *) wire [DEPTH * SLOT_BITS - 1:0] slots;
+    (* probe = "far.dut.u_receiver.has_dropped" *) wire has_dropped;
     (* probe = "far.dut.u_receiver.wanted" *) wire is_wanted;
     (* probe = "far.dut.u_receiver.held" *) wire [SLOT_BITS - 1:0] held_bits;
     (* probe = "far.dut.u_receiver.holds_response" *) wire holds_response;
@@ -39,7 +38,7 @@ module acceptance_lemmas (
     entry_at #(FILL_BITS) at_seen (.entries(tally), .at(seen_age), .entry(from_seen));
     entry_at #(FILL_BITS) at_watched (.entries(tally), .at(watched_age), .entry(from_watched));
     entry_at #(SLOT_BITS, 0) in_replay (
-        .entries(slots), .at(12'(back(write_at, watched_age))), .entry(stored));
+        .entries(replay.slots), .at(12'(back(replay.write_at, watched_age))), .entry(stored));
 
     wire [STAGES - 1:0] is_copy_right;
     for (genvar at = 0; at < STAGES; at++) begin : each_word
@@ -56,14 +55,17 @@ module acceptance_lemmas (
     wire is_watched_counted = watched_age <= unaccepted && watched.role == recorded
         && recorded.is_flit && recorded.is_response == watches_responses
         && outstanding == 12'(from_watched + watched.ahead);
+    wire [127:0] loaded = replay.loaded, read = replay.read;
     wire is_watched_intact = (stored.flit & watched.mask) == watched.data && &is_copy_right
-        && (counts.position != watched.position || (old[127:0] & watched.mask) == watched.data);
+        && (replay.loaded_age != watched_age || (loaded & watched.mask) == watched.data)
+        && (replay.read_age != watched_age || (read & watched.mask) == watched.data);
     wire is_watched_next = coming.is_flit && watched.ahead == used;
     wire holds_watched = seen.position == watched.position
         && (is_tainted || (held.flit & watched.mask) == watched.data);
 
     always @* if (is_claimed) begin
         assert (unaccepted <= DEPTH && owed_at_needed == 0 && (!is_wanted || holds_seen)
+            && !(is_wanted && has_dropped)
             && (coming.is_flit || used == counts.buffered));
         assert (outstanding == 12'(in_flight + counts.buffered)
             && (!is_wanted || outstanding == 12'(from_seen + used)));
@@ -74,30 +76,44 @@ module acceptance_lemmas (
     end
 endmodule
 
+// A receive buffer, as it will be once the last cycle's verdict and pop have taken effect.
 typedef struct packed {
-    logic pushes, is_offering, poisoned;
-    logic [FILL_BITS - 1:0] kept, used;
-    logic [INDEX_BITS - 1:0] kept_at, write_at, read_at;
+    logic pushes, has_read, is_offering, poisoned, has_popped, is_leaving, is_sound;
+    // The `firm` flits were kept before that verdict, and only they may be read.
+    logic [FILL_BITS - 1:0] firm, kept, used;
+    logic [INDEX_BITS - 1:0] firm_at, kept_at, write_at, read_at;
     logic [4:0] remaining;
-    logic [SLOT_BITS - 1:0] offered;
+    logic [SLOT_BITS - 1:0] read, offered;
     logic [DEPTH * SLOT_BITS - 1:0] slots;
 } buffer_t;
 
 module buffer_probes (output buffer_t buffer);
     (* probe = "push" *) wire pushes;
+    (* probe = "keep" *) wire keeps;
+    (* probe = "undo" *) wire undoes;
+    (* probe = "fetched" *) wire has_read;
     (* probe = "offering" *) wire is_offering;
+    (* probe = "has_popped" *) wire has_popped;
+    (* probe = "u_leaving.is_full" *) wire is_leaving;
     (* probe = "u_salvage.poisoned" *) wire poisoned;
-    (* probe = "kept" *) wire [FILL_BITS - 1:0] kept;
-    (* probe = "used" *) wire [FILL_BITS - 1:0] used;
-    (* probe = "kept_at" *) wire [INDEX_BITS - 1:0] kept_at;
-    (* probe = "u_write_at.current" *) wire [INDEX_BITS - 1:0] write_at;
+    (* probe = "kept" *) wire [FILL_BITS - 1:0] was_kept;
+    (* probe = "used" *) wire [FILL_BITS - 1:0] was_used;
+    (* probe = "kept_at" *) wire [INDEX_BITS - 1:0] firm_at;
+    (* probe = "u_write_at.current" *) wire [INDEX_BITS - 1:0] written_to;
     (* probe = "read_at_current" *) wire [INDEX_BITS - 1:0] read_at;
     (* probe = "u_salvage.remaining" *) wire [4:0] remaining;
-    (* probe = "u_slots_ram.read_data" *) wire [SLOT_BITS - 1:0] offered;
+    (* probe = "u_slots_ram.read_data" *) wire [SLOT_BITS - 1:0] read;
+    (* probe = "slots_loaded" *) wire [SLOT_BITS - 1:0] offered;
     (* probe = "u_slots_ram.words" *) wire [DEPTH * SLOT_BITS - 1:0] slots;
+
+    wire [FILL_BITS - 1:0] firm = was_kept - has_popped, written = was_used - has_popped;
+    wire is_sound = !(keeps && undoes) && has_popped <= was_kept
+        && (undoes || (was_kept <= was_used && was_used <= DEPTH));
     assign buffer = {
-        pushes, is_offering, poisoned, kept, used, kept_at, write_at, read_at, remaining, offered,
-        slots};
+        pushes, has_read, is_offering, poisoned, has_popped, is_leaving, is_sound,
+        firm, keeps ? written : firm, undoes ? firm : written,
+        firm_at, keeps ? written_to : firm_at, undoes ? firm_at : written_to, read_at,
+        remaining, read, offered, slots};
 endmodule
 
 // A receive buffer holds whole packets and then the start of one, and gives them out as they are.
@@ -108,8 +124,9 @@ module buffer_lemmas (
     input watched_t watched
 );
     wire [FILL_BITS - 1:0] kept = buffer.kept, used = buffer.used;
+    wire [FILL_BITS - 1:0] fetched = buffer.has_read + buffer.is_offering;
     wire [INDEX_BITS - 1:0] write_at = buffer.write_at, kept_at = buffer.kept_at;
-    wire [INDEX_BITS - 1:0] head_at = back(buffer.read_at, buffer.is_offering);
+    wire [INDEX_BITS - 1:0] head_at = back(buffer.read_at, fetched);
 
     reg [DEPTH * ROLE_BITS - 1:0] roles;
     wire [DEPTH - 1:0] is_framed;
@@ -124,13 +141,16 @@ module buffer_lemmas (
         slot_fits check (.slot(buffer.slots[at * SLOT_BITS +: SLOT_BITS]), .role, .fits);
         wire is_used = used != 0 && (head_at < write_at
             ? head_at <= HERE && HERE < write_at : head_at <= HERE || HERE < write_at);
-        wire is_last_kept = kept != 0 && kept_at == NEXT;
+        wire is_last_kept = (kept != 0 && kept_at == NEXT) || (buffer.firm != 0 && buffer.firm_at == NEXT);
         assign is_framed[at] = !is_used || (role.is_flit && is_possible(role) && fits
             && owed_before(next) == role.left && (!is_last_kept || role.left == 0));
     end
 
-    role_t first, head;
-    wire offered_fits;
+    role_t first, head, of_read;
+    wire offered_fits, read_fits;
+    entry_at #(ROLE_BITS, 0) at_read (
+        .entries(roles), .at(12'(back(buffer.read_at, 1))), .entry(of_read));
+    slot_fits check_read (.slot(buffer.read), .role(of_read), .fits(read_fits));
     entry_at #(ROLE_BITS, 0) at_head (.entries(roles), .at(12'(head_at)), .entry(first));
     assign head = used == 0 ? coming : first;
     slot_fits check_offered (.slot(buffer.offered), .role(head), .fits(offered_fits));
@@ -147,18 +167,23 @@ module buffer_lemmas (
     // A corrupted flit stays in the buffer until its checkpoint.
     wire may_be_corrupt = watched.ahead >= kept && is_tainted;
     wire offers_watched = buffer.is_offering && watched.ahead == 0;
+    wire has_read_watched = buffer.has_read && watched.ahead == buffer.is_offering;
+    wire [127:0] read = buffer.read, offered = buffer.offered;
     wire is_intact = stored_role == watched.role
         && (may_be_corrupt || (stored.flit & watched.mask) == watched.data)
-        && (!offers_watched || (buffer.offered[127:0] & watched.mask) == watched.data);
+        && (!offers_watched || (offered & watched.mask) == watched.data)
+        && (!has_read_watched || (read & watched.mask) == watched.data);
 
     always @* if (is_claimed) begin
-        assert (buffer.is_offering <= kept && kept <= used && used <= DEPTH
+        assert (buffer.is_sound && fetched <= buffer.firm && kept <= used && used <= DEPTH
+            && buffer.firm_at < DEPTH && head_at == back(buffer.firm_at, buffer.firm)
             && buffer.read_at < DEPTH && kept_at < DEPTH && write_at < DEPTH
             && head_at == back(kept_at, kept) && head_at == back(write_at, used)
             && (!has_watched || is_in_place));
         if (has_watched) assert (is_intact);
         assert (&is_framed);
         assert (buffer.remaining == owed_before(head) && !buffer.poisoned
-            && (buffer.is_offering ? offered_fits : buffer.remaining == 0));
+            && (buffer.is_offering ? offered_fits : buffer.remaining == 0)
+            && (buffer.has_read ? read_fits : !buffer.is_offering || head.left == 0));
     end
 endmodule

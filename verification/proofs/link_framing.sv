@@ -11,12 +11,40 @@ typedef struct packed {
     logic [STAGES * TAG_BITS - 1:0] tags;
 } traffic_t;
 
+// A replay buffer, as it will be once the last cycle's flit is written.
+typedef struct packed {
+    logic [INDEX_BITS - 1:0] write_at;
+    // The ages of the flits that it has loaded and read for a replay, or 0.
+    count_t loaded_age, read_age;
+    logic [SLOT_BITS - 1:0] loaded, read;
+    logic [DEPTH * SLOT_BITS - 1:0] slots;
+} replay_t;
+
+module replay_probes (output replay_t replay);
+    (* probe = "u_replay.has_kept" *) wire writes;
+    (* probe = "u_replay.fresh" *) wire [SLOT_BITS - 1:0] fresh;
+    (* probe = "u_replay.write_at_current" *) wire [INDEX_BITS - 1:0] write_at;
+    (* probe = "u_replay.to_resend" *) wire [11:0] to_resend;
+    (* probe = "u_replay.seeking" *) wire [2:0] seeking;
+    (* probe = "u_replay.old" *) wire [SLOT_BITS - 1:0] loaded;
+    (* probe = "u_replay.u_slots_ram.read_data" *) wire [SLOT_BITS - 1:0] read;
+    (* probe = "u_replay.u_slots_ram.words" *) wire [DEPTH - 1:0][SLOT_BITS - 1:0] words;
+
+    wire [DEPTH - 1:0][SLOT_BITS - 1:0] slots;
+    for (genvar at = 0; at < DEPTH; at++)
+        assign slots[at] = writes && write_at == at ? fresh : words[at];
+    wire [11:0] loaded_age = seeking == 0 ? to_resend : 0;
+    wire [11:0] read_age = seeking[1:0] == 0 ? to_resend - (loaded_age != 0) : 0;
+    assign replay = {writes ? after(write_at) : write_at, loaded_age, read_age, loaded, read, slots};
+endmodule
+
 // The replay buffer holds what the user gave, so each word that is sent fits its tag.
 module sender_lemmas (
     input wire clk, rst, is_claimed, has_begun,
     input user_t user,
     input flight_t flight,
     output history_t history,
+    output replay_t replay,
     output traffic_t traffic
 );
     (* probe = "lifecycle_state" *) wire [1:0] state;
@@ -30,12 +58,19 @@ module sender_lemmas (
     (* probe = "u_replay.sent" *) wire [11:0] sent;
     (* probe = "u_replay.position" *) wire [11:0] position;
     (* probe = "u_replay.acknowledged" *) wire [11:0] acknowledged;
-    (* probe = "u_replay.old" *) wire [SLOT_BITS - 1:0] old;
-    (* probe = "u_replay.write_at_current" *) wire [INDEX_BITS - 1:0] write_at;
+    (* probe = "u_replay.to_resend" *) wire [11:0] counted_to_resend;
+    (* probe = "u_replay.is_behind" *) wire is_behind;
+    (* probe = "u_replay.is_roomy" *) wire is_roomy;
+    (* probe = "u_replay.has_kept" *) wire has_kept;
+    (* probe = "u_replay.seeking" *) wire [2:0] seeking;
+    (* probe = "u_replay.write_at_current" *) wire [INDEX_BITS - 1:0] writes_at;
     (* probe = "u_replay.u_read_at.current" *) wire [INDEX_BITS - 1:0] read_at;
-    (* probe = "u_replay.u_slots_ram.words" *) wire [DEPTH * SLOT_BITS - 1:0] slots;
     (* probe = "u_sealer.held" *) wire [127:0] sealing;
     (* probe = "u_sealer.holds_checkpoint" *) wire seals_checkpoint;
+
+    replay_probes probes (.replay);
+    wire [INDEX_BITS - 1:0] write_at = replay.write_at;
+    wire [DEPTH * SLOT_BITS - 1:0] slots = replay.slots;
 
     wire [11:0] kept = sent - acknowledged, to_resend = sent - position;
     wire [1:0] turn = topic - 2'd1;
@@ -71,8 +106,15 @@ module sender_lemmas (
         slot_fits check (.slot(slots[at * SLOT_BITS +: SLOT_BITS]), .role(stored), .fits);
         assign is_stored[at] = !stored.is_flit || fits;
     end
-    wire old_fits;
-    slot_fits check_old (.slot(old), .role(next_old), .fits(old_fits));
+    role_t of_read;
+    wire old_fits, read_fits;
+    recall at_read (.history, .age(replay.read_age), .role(of_read));
+    slot_fits check_old (.slot(replay.loaded), .role(next_old), .fits(old_fits));
+    slot_fits check_read (.slot(replay.read), .role(of_read), .fits(read_fits));
+    wire [11:0] unread = seeking[1] ? to_resend : replay.read_age - (replay.read_age != 0);
+    // The run that follows a rewind outlasts its search.
+    wire seeks_in_run = seeking == 0
+        || (remaining == 0 && run >= (seeking[0] ? 3 : seeking[1] ? 2 : 1));
 
     // Ages are bounded, so a position is never taken for one from before a wrap.
     wire [STAGES:0] is_recorded;
@@ -109,7 +151,10 @@ module sender_lemmas (
     wire follows_user = user.request_owed == (newest.is_response ? 0 : newest.left)
         && user.response_owed == (newest.is_response ? newest.left : 0)
         && (newest.left == 0 || responded == newest.is_response);
-    wire has_room = kept + newest.left <= DEPTH && (kept == 0 || oldest_kept.is_flit);
+    wire has_room = kept + newest.left <= DEPTH && (kept == 0 || oldest_kept.is_flit)
+        && (!is_roomy || kept + LONGEST_BODY < DEPTH);
+    wire knows_lag = counted_to_resend == to_resend && is_behind == (to_resend != 0)
+        && !(has_kept && (is_behind || seeking != 0)) && seeks_in_run;
     // A false acknowledgement could take it back into a packet, but it would not send from there.
     wire is_within_old = remaining == owed_before(next_old)
         && latest.role.is_response == next_old.is_response;
@@ -117,17 +162,18 @@ module sender_lemmas (
         : next_old.is_flit && newest.left == 0 && (remaining == 0 || is_within_old);
     wire is_in_run = !latest.role.is_flit && run != 0;
     wire continues_latest = remaining == latest.role.left && poisoned == latest.role.poison
-        && seals_checkpoint == !latest.role.is_body && (!must_rewind || run != 0)
+        && seals_checkpoint == !latest.role.is_body && (!must_rewind || run >= 3)
         && turn == turn_after(latest.turn, latest.role)
         && (latest.role.is_body || sealing[127:96] == sequence_of(latest))
         && (is_in_run || position == 12'(latest.position + latest.role.is_flit));
 
     always @* if (is_claimed) begin
         assert ((has_begun || is_idle) && follows_user && &is_in_sequence && has_room && is_in_step
-            && continues_latest && &is_consecutive && &is_as_tagged);
+            && knows_lag && continues_latest && &is_consecutive && &is_as_tagged);
         assert (&is_recorded);
-        assert (write_at < DEPTH && &is_stored);
-        assert (to_resend == 0 || (read_at == back(write_at, to_resend) && old_fits));
+        assert (writes_at < DEPTH && &is_stored);
+        assert ((seeking[0] || unread == 0 || read_at == back(write_at, unread))
+            && (replay.loaded_age == 0 || old_fits) && (replay.read_age == 0 || read_fits));
     end
 endmodule
 

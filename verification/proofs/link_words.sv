@@ -81,6 +81,10 @@ function automatic [INDEX_BITS - 1:0] back(
     back = from - steps + (from < steps ? INDEX_BITS'(DEPTH) : INDEX_BITS'(0));
 endfunction
 
+function automatic [INDEX_BITS - 1:0] after(input [INDEX_BITS - 1:0] at);
+    after = at == DEPTH - 1 ? 0 : at + 1;
+endfunction
+
 // What has wide arguments is a module: Yosys leaves a free bit behind for each bit that a function
 // is given, and those slow the search for traces.
 module slot_fits (

@@ -97,32 +97,38 @@ module harness (
             !invalidate_all_pages ? BY_PAGE : !invalidate_all_tenants ? BY_TENANT : OF_EVERYTHING;
     end
 
-    // The lookup that waits for its result.
+    // The lookups that wait for their results, oldest first.
     wire looks_up = lookup_valid && lookup_ready;
     wire is_answered = result_valid && result_ready;
-    reg is_asking;
-    reg [25:0] asked;
-    reg [2:0] needed;
+    reg [2:0] waiting;
+    reg [STAGES-1:0][LOOKUP_BITS-1:0] lookups;
+    wire [2:0] staying = waiting - is_answered;
     always @(posedge clk) begin
-        is_asking <= !rst && (looks_up || (is_asking && !is_answered));
-        if (looks_up) {asked, needed} <= {lookup_tenant, lookup_page, lookup_needs};
+        waiting <= rst ? 0 : staying + looks_up;
+        if (is_answered) lookups <= lookups >> LOOKUP_BITS;
+        for (int at = 0; at < STAGES; at++)
+            if (looks_up && staying == at) lookups[at] <= {lookup_needs, lookup_tenant, lookup_page};
     end
-
-    (* probes = "dut" *) tlb_lemmas lemmas (.*);
+    wire [25:0] asked;
+    wire [2:0] needed;
+    assign {needed, asked} = lookups[0];
 
     wire is_right = (is_large || is_small) && result_page == physical_page;
+    wire has_rights = (needed & ~leaf.rights) == 0;
+    (* probes = "dut" *) tlb_lemmas lemmas (.*);
+
     always @* if (started) begin
-        one_result_each: assert (is_asking ? !looks_up || is_answered : !result_valid);
+        one_result_each: assert (waiting <= STAGES && (waiting != 0 || !result_valid));
         one_read_at_a_time: assert (!(axi_arvalid && is_reading));
         back_to_back: cover (looks_up && is_answered);
-        late_reply: cover (axi_rvalid && !is_asking);
+        late_reply: cover (axi_rvalid && waiting == 0);
 
         if (result_valid && result_fault == 0 && asked == {tenant, page} && !is_stale) begin
             if (cleared_by == RESET) own_mapping: assert (is_right);
             if (cleared_by == BY_PAGE) page_invalidated: assert (is_right);
             if (cleared_by == BY_TENANT) tenant_invalidated: assert (is_right);
             if (cleared_by == OF_EVERYTHING) all_invalidated: assert (is_right);
-            page_rights: assert ((needed & ~leaf.rights) == 0);
+            page_rights: assert (has_rights);
 
             small_page: cover (cleared_by == RESET && is_small);
             large_page: cover (is_large && needed != 0);

@@ -1,6 +1,9 @@
 // Page tables as docs/translation.md lays them out.
 `default_nettype none
 
+// A lookup is {needs, tenant, page}, and so many can be under way.
+localparam LOOKUP_BITS = 29, STAGES = 3;
+
 typedef struct packed {
     logic is_leaf;
     logic [2:0] rights;

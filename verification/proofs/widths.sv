@@ -27,7 +27,7 @@ module timer (input wire clk, rst, started);
     always @(posedge clk) cycles <= rst || restart ? 0 : cycles + run;
     always @* if (started) begin
         assume (cycles < 32'hffff_ffff);
-        assert (count == cycles);
+        assert (count == cycles + 1);
         timer_is_exact: assert (expired == (run && limit != 0 && cycles + 1 >= limit));
         timer_expires: cover (expired && limit == 5);
     end
@@ -65,22 +65,28 @@ endmodule
 module group_clock (input wire clk, rst, started);
     wire [32:0] cycle;
     wire [31:0] timeout;
-    wire is_patient;
     sw_stopwatch stopwatch (.clk, .rst, .cycle);
-    sw_closer closer (.clk, .rst, .cycle, .timeout, .is_patient, .upset(25'd0));
+    sw_closer closer (.clk, .rst, .cycle, .timeout, .upset(25'd0));
     (* probe = "group_clock.stopwatch.is_stopped" *) wire is_stopped;
     (* probe = "group_clock.closer.booking_cycle" *) wire [32:0] opened;
     (* probe = "group_clock.closer.is_overdue" *) wire is_overdue;
 
-    reg [63:0] now;
-    always @(posedge clk) now <= rst ? 0 : now + !is_stopped;
-    // Any age that is up to twice the longest time-out.
+    // Any age that is up to twice the longest time-out. It takes a cycle to find, and one to compare.
     wire [32:0] age;
-    wire [32:0] then = now + 1 - age;
+    reg [32:0] last_age;
+    reg [63:0] now;
+    reg [1:0] had_age = 0;
+    reg is_due;
+    always @(posedge clk) begin
+        now <= rst ? 0 : now + !is_stopped;
+        had_age <= {had_age[0], started && opened == 33'(now - age)};
+        last_age <= age;
+        is_due <= timeout != 0 && last_age >= timeout;
+    end
     always @* if (started) begin
         assert (cycle == now[32:0]);
-        age_is_exact: assert (opened != then || is_overdue == (timeout != 0 && !is_patient && age >= timeout));
-        request_is_overdue: cover (opened == then && is_overdue);
+        age_is_exact: assert (!had_age[1] || is_overdue == is_due);
+        request_is_overdue: cover (had_age[1] && is_overdue);
     end
 endmodule
 
@@ -117,11 +123,10 @@ endmodule
 
 module error_window (input wire clk, rst, started);
     localparam [6:0] LINK_ERROR_LIMIT = 55;
-    wire writes, error, at_limit;
+    wire writes, erred, at_limit;
     wire [31:0] data;
     sw_error_rate dut (.reply(), .access({1'b0, writes, 9'd0, LINK_ERROR_LIMIT, 12'd0, data}), .*);
     (* probe = "error_window.dut.limit_value" *) wire [31:0] limit;
-    (* probe = "error_window.dut.erred" *) wire erred;
     (* probe = "error_window.dut.age" *) wire [31:0] age;
     (* probe = "error_window.dut.lacking" *) wire [15:0] lacking;
 

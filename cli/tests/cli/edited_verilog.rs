@@ -60,8 +60,8 @@ fn assert_caught(work: &TempDir, kinds: &[&str]) {
 pub fn with_a_stuck_data_bit() -> TempDir {
     edited(
         "sw_input_buffer",
-        "assign flit = stored_flit",
-        "assign flit = {1'b0, stored_flit[126:0]}",
+        "assign flit = leaving_flit",
+        "assign flit = {1'b0, leaving_flit[126:0]}",
     )
 }
 
@@ -89,8 +89,8 @@ fn a_wrong_route_is_caught() {
 fn a_dropped_packet_is_caught() {
     let work = edited(
         "sw_ingress_requests",
-        "malformed | refused;",
-        "malformed | refused | routed[128] & &routed[36:29];",
+        "enqueue_discard = discards;",
+        "enqueue_discard = discards | routed[128] & &routed[36:29];",
     );
     assert_caught(&work, &["lost", "reordered"]);
 }
@@ -98,16 +98,20 @@ fn a_dropped_packet_is_caught() {
 #[test]
 fn a_duplicated_packet_is_caught() {
     // Now and then a lone response header stays in the pipeline for a second cycle.
-    let again = "reg again; always @(posedge clk) again <= !rst & !again & !framed_valid & \
-        !taken_valid & is_header & routed[128] & &routed[33:29];
-        assign enqueue_valid = routed_valid | again;";
-    let work = edited("sw_ingress_responses", "assign enqueue_valid = routed_valid;", again);
+    let again = "reg again; always @(posedge clk) again <= !rst & !again & !passed[4] & \
+        is_header & !discards & routed[128] & &routed[33:29];
+        assign enqueue_valid = passed[5] | again;";
+    let work = generated_chip(&format!("{BARE} {STREAMS}"));
+    edit_files(&work, "sw_ingress_responses", |text| {
+        let text = text.replace(" routed <= ", " if (passed[4]) routed <= ");
+        text.replace("assign enqueue_valid = passed_ingress_stages_minus_1;", again)
+    });
     assert_caught(&work, &["duplicated"]);
 }
 
 #[test]
 fn a_missing_reset_is_caught() {
-    let work = edited("sw_packet_queues", "if (rst) nonempty", "if (1'b0) nonempty");
+    let work = edited("sw_backlog", "if (rst) spans_low_0", "if (1'b0) spans_low_0");
     assert_caught(&work, &["unexpected", "hang", "handshake"]);
     let run = flitforge(&work, "cosim --verilog 'my copy' --sim icarus --test poison").expect(1);
     assert!(run.stdout.contains("is X or Z, and valid"), "{}", run.stdout);
@@ -115,9 +119,9 @@ fn a_missing_reset_is_caught() {
 
 #[test]
 fn a_withdrawn_flit_is_caught() {
-    let shy = "reg waited; always @(posedge clk) waited <= out_tvalid & !out_tready;
-        assign out_tvalid = fifo_beats_valid & !(waited & arrived)";
-    let work = edited("sw_output_buffer", "assign out_tvalid = fifo_beats_valid", shy);
+    let shy = "reg waited; always @(posedge clk) waited <= to_tvalid & !to_tready;
+        assign to_tvalid = !waited & (from_tvalid | !is_free);";
+    let work = edited("sw_skid", "assign to_tvalid = from_tvalid | !is_free;", shy);
     assert_caught(&work, &["handshake"]);
 }
 
@@ -126,8 +130,8 @@ fn an_edit_that_reads_a_ram_as_it_is_written_is_caught() {
     // A RAM that gave the old entry would pass, since the packet may follow either.
     let work = edited(
         "sw_managed_table_route",
-        "entries_collided ? entries_written",
-        "1'b0 ? entries_written",
+        "entries_collided ? entries_latest",
+        "1'b0 ? entries_latest",
     );
     flitforge(&work, "cosim --verilog 'my copy' --test changing-tables").expect(1);
     flitforge(&work, "cosim --verilog 'my copy' --ports 4").expect_error(&["ports = 3", "4"]);

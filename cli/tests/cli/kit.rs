@@ -97,11 +97,23 @@ fn the_constraints_and_the_data_sheet_name_every_port_and_memory() {
 fn the_data_sheet_has_the_measured_rate_of_a_chip_whose_buffers_slow_it() {
     let (work, design) = (tempdir().unwrap(), format!("{SMALL} --set output_buffer_flits=17"));
     flitforge(&work, &format!("generate {design} --out v")).expect(0);
-    assert!(read(&work, "v/sw_switch.md").contains("| requests | 6 | 22 |"));
+    assert!(read(&work, "v/sw_switch.md").contains("| requests | 11 | 27 |"));
     let perf =
         flitforge(&work, &format!("perf {design} --traffic permutation --cycles 4400 --json"));
     let throughput = perf.expect(0).json()["throughput"].as_f64().unwrap();
-    assert!((17.0 / 22.2..17.0 / 20.0).contains(&throughput), "{throughput}");
+    assert!((17.0 / 27.2..17.0 / 25.0).contains(&throughput), "{throughput}");
+}
+
+#[test]
+fn a_clock_that_the_chip_does_not_meet_is_called_so() {
+    let work = tempdir().unwrap();
+    for (ghz, needs, is_met) in [(1.5625, "25 GB/s", true), (3.125, "50 GB/s", false)] {
+        flitforge(&work, &format!("generate {SMALL} --set clock_ghz={ghz} --out v")).expect(0);
+        for text in ["md", "sdc"].map(|end| read(&work, &format!("v/sw_switch.{end}"))) {
+            let warnings = ["320 ps", "NOT meet", "2 such cores"].map(|it| !text.contains(it));
+            assert!(text.contains(needs) && warnings == [is_met; 3], "{text}");
+        }
+    }
 }
 
 #[test]

@@ -17,6 +17,7 @@ mod kit;
 mod layering;
 mod mutate;
 mod outputs;
+mod partitions;
 mod prove;
 mod reduce;
 mod register_maps;

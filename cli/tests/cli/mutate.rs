@@ -5,24 +5,27 @@ use serde_json::Value;
 use crate::edited_verilog::{BARE, STREAMS};
 use crate::flitforge;
 
-fn arbiter_mutants(options: &str, status: i32) -> Value {
-    let design = format!("--ports 3 {BARE} {STREAMS} --module sw_fast_arbiter --mutants 12");
+fn stage_mutants(options: &str, status: i32) -> Value {
+    let design = format!("--ports 3 {BARE} {STREAMS} --module sw_stage --mutants 12");
     flitforge(".", &format!("mutate {design} {options} --json")).expect(status).json()
 }
 
 #[test]
 fn a_weak_test_leaves_a_survivor_that_a_better_one_kills() {
-    let better = arbiter_mutants("--test turns --least-score 90", 0);
+    let better = stage_mutants("--test handshake --least-score 90", 0);
     let count = |fate: &str| better[fate].as_u64().unwrap();
     assert_eq!(count("killed") + count("survived") + count("harmless"), 12);
     let is_confined =
-        |it: &&Value| it["instance"].as_str().is_some_and(|path| path.ends_with(".u_arbiter"));
+        |it: &&Value| it["instance"].as_str().is_some_and(|path| path.ends_with(".u_leaving"));
     let mut confined = better["mutants"].as_array().unwrap().iter().filter(is_confined);
-    let number = &confined.find(|it| it["fate"] == "killed").expect("none was killed")["number"];
+    // An idle chip shows only what is wrong with `tvalid`.
+    let is_in_data = |it: &&Value| it["old"].as_str().is_some_and(|old| !old.contains("is_full"));
+    let killed = confined.find(|it| it["fate"] == "killed" && is_in_data(it));
+    let number = &killed.expect("none was killed")["number"];
 
-    let weak = arbiter_mutants(&format!("--test fresh-chip --only {number} --least-score 90"), 1);
+    let weak = stage_mutants(&format!("--test registers --only {number} --least-score 90"), 1);
     let survivor = &weak["mutants"][0];
-    assert_eq!([&survivor["fate"], &survivor["module"]], ["survived", "sw_fast_arbiter"]);
+    assert_eq!([&survivor["fate"], &survivor["module"]], ["survived", "sw_stage"]);
     assert!(survivor["line"].as_u64() > Some(1), "{survivor}");
 }
 
@@ -31,7 +34,7 @@ fn bad_input_is_named_and_a_time_limit_is_inconclusive() {
     flitforge(".", "mutate --module nothing").expect_error(&["nothing"]);
     flitforge(".", "mutate --test nothing").expect_error(&["nothing"]);
     flitforge(".", "mutate --mutants 5 --only 5").expect_error(&["mutant 5"]);
-    arbiter_mutants("--time-limit 0", 3);
+    stage_mutants("--time-limit 0", 3);
 }
 
 #[test]

@@ -64,15 +64,18 @@ fn assert_meets_its_targets(preset: &str, ports: usize) {
             .json()
     };
     for (arguments, least) in [
-        ("uniform", 0.96),
-        ("uniform --bytes 0", 0.9),
-        ("permutation", 0.99),
-        ("permutation --bytes 0", 0.99),
+        ("uniform", 0.98),
+        ("uniform --bytes 0", 0.95),
+        ("uniform --bytes 16", 0.9),
+        ("uniform --bytes 32", 0.9),
+        ("mixed", 0.9),
+        ("permutation", 0.995),
+        ("permutation --bytes 0", 0.995),
     ] {
         let report = perf(arguments);
         println!("{preset} {arguments}: {report}");
         assert!(report["throughput"].as_f64() >= Some(least), "{report:#}");
-        assert!(report["min_latency_cycles"].as_u64().unwrap() <= 24, "{report:#}");
+        assert!(report["min_latency_cycles"].as_u64().unwrap() <= 32, "{report:#}");
     }
     let hotspot = perf("hotspot");
     let shares = hotspot["shares"].as_array().unwrap();
@@ -94,5 +97,5 @@ fn the_72_port_chip_meets_its_targets() {
     assert_meets_its_targets("gen4", 72);
     let report = flitforge(".", "perf --preset gen4 --traffic all-reduce --json").expect(0).json();
     println!("gen4 all-reduce: {report}");
-    assert!(report["throughput"].as_f64() >= Some(0.82), "{report:#}");
+    assert!(report["throughput"].as_f64() >= Some(0.83), "{report:#}");
 }

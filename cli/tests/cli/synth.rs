@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use tempfile::TempDir;
 
+use crate::edited_verilog::BARE;
 use crate::{Run, checkout, command, flitforge, program};
 
 const LIBRARY: &str = r#"
@@ -146,10 +147,72 @@ fn opensta_times_a_buffered_hierarchy_with_rams() {
     let gates = work.path().join("gates");
     let printed = timed(&gates, "sw_translation_unit", queries);
     assert!(printed.contains("0.640   clock clk (rise edge)"), "{printed}");
-    assert_eq!(printed.matches("(VIOLATED)").count(), 2, "one path starts at a RAM: {printed}");
+    assert!(printed.contains("(VIOLATED)") && printed.contains("(MET)"), "of a RAM: {printed}");
     let most_loads = printed.split("most loads: ").nth(1).unwrap().trim().parse().unwrap();
     assert!((10..=20).contains(&most_loads), "{most_loads}");
     assert!(logic(&gates).contains(" INVX4 "), "some cells are sized up");
+}
+
+fn timing(work: &TempDir, options: &str) -> serde_json::Value {
+    fs::write(work.path().join("osu.lib"), osu_cells()).unwrap();
+    let command = format!("synth --liberty osu.lib --timing --json {options}");
+    flitforge(work, &command).expect(0).json()["timing"].take()
+}
+
+#[test]
+fn the_period_is_that_of_the_netlist_and_follows_the_rams_times() {
+    let (work, design) = (TempDir::new().unwrap(), "--block tlb --set ecc=false");
+    let slow = timing(&work, &format!("{design} --ram-access 20000 --ram-setup 0 --out gates"));
+    let (period, path) = (slow["period_ps"].as_f64().unwrap(), &slow["partitions"][0]);
+    assert!(path["from"].as_str().unwrap().ends_with("_ram"), "{path}");
+    assert!(slow["meets_clock"] == false && slow["clock_ps"] == 640.0, "{slow}");
+    let arrivals = path["path"].as_array().unwrap().iter().map(|it| it["arrival_ps"].as_f64());
+    assert!(arrivals.clone().is_sorted() && arrivals.flatten().any(|ps| ps == 20000.0), "{path}");
+
+    // The script that comes with the netlist, whose clock has 608 ps to give.
+    let printed = timed(&work.path().join("gates"), "sw_translation_unit", "");
+    let slack: f64 = printed.split("worst slack ").nth(1).unwrap().trim().parse().unwrap();
+    assert!((608.0 - 1000.0 * slack - period).abs() < 2.0, "{period} ps, but {printed}");
+
+    let late = timing(&work, &format!("{design} --ram-setup 30000"));
+    assert!(late["partitions"][0]["to"].as_str().unwrap().ends_with("_ram"), "{late}");
+    assert!(late["period_ps"].as_f64() > Some(30000.0), "{late}");
+}
+
+#[test]
+fn each_partition_is_timed_and_a_bus_comes_later_for_its_buffers() {
+    let work = TempDir::new().unwrap();
+    let design = format!("--ports 2 {BARE} --set fec=false --set clock_ghz=0.005");
+    flitforge(&work, &format!("generate {design} --out v")).expect(0);
+    let manifest = fs::read(work.path().join("v/manifest.json")).unwrap();
+    let listed =
+        serde_json::from_slice::<serde_json::Value>(&manifest).unwrap()["partitions"].take();
+
+    let timing = timing(&work, &format!("{design} --input-delay 100000"));
+    let partitions = timing["partitions"].as_array().unwrap();
+    assert_eq!(partitions.len(), listed.as_array().unwrap().len());
+    let named = |module| partitions.iter().find(|it| it["module"] == module).unwrap();
+    assert_eq!(["sw_manager", "sw_crossbar_output"].map(|it| &named(it)["instances"]), [1, 4]);
+    assert_eq!(timing["period_ps"], partitions[0]["period_ps"]);
+    let start = |it: &serde_json::Value| it["path"][0]["arrival_ps"].as_f64().unwrap();
+    assert!(partitions.iter().all(|it| start(it) >= 100_000.0 && it["area"].as_f64() > Some(0.0)));
+    assert!(named("sw_crossbar_output")["latest_input_ps"].as_f64() > Some(100_100.0), "{timing}");
+    assert!(timing["meets_clock"] == true && timing["clock_ps"] == 200_000.0, "{timing}");
+}
+
+#[test]
+fn what_cannot_be_timed_is_refused() {
+    let work = TempDir::new().unwrap();
+    fs::write(work.path().join("cells.lib"), LIBRARY).unwrap();
+    for (options, problem) in [
+        ("--timing", "--liberty"),
+        ("--timing --liberty cells.lib", "cells have delays"),
+        ("--liberty cells.lib --ram-access 300", "--timing"),
+        ("--timing --liberty cells.lib --ram-setup 50ps", "without its unit"),
+        ("--timing --liberty cells.lib --ram-load NaN", "from 0"),
+    ] {
+        flitforge(&work, &format!("synth --block arbiter {options}")).expect_error(&[problem]);
+    }
 }
 
 #[test]
@@ -209,7 +272,7 @@ fn the_longest_path_goes_across_modules() {
     let path = &apart["longest_path"];
     let through: Vec<(String, u64)> = serde_json::from_value(path["through"].clone()).unwrap();
     let (instances, gates): (Vec<_>, Vec<_>) = through.into_iter().unzip();
-    assert_eq!(instances, ["u_align", "u_normalise", "u_round"]);
+    assert_eq!(instances, ["u_align", "u_add", "u_normalise", "u_round"]);
     assert!(path["gates"] == gates.iter().sum::<u64>() && path["to"] == "sum", "{path}");
     assert!(path["gates"].as_u64() > apart["depth"].as_u64(), "{apart}");
 

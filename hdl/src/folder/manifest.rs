@@ -23,6 +23,8 @@ pub(super) struct Manifest {
     pub top: String,
     pub config: Value,
     memories: Vec<Memory>,
+    #[serde(default)]
+    partitions: Vec<String>,
     pub files: Vec<Fingerprint>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     register_maps: Vec<Fingerprint>,
@@ -74,6 +76,7 @@ impl Manifest {
             top: design.top.clone(),
             config,
             memories: design.memories.clone(),
+            partitions: design.partitions.clone(),
             files: design
                 .files
                 .iter()

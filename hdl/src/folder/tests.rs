@@ -23,6 +23,7 @@ fn design(modules: &[&str], version: u32) -> Design {
         clocked: true,
         ports: Vec::new(),
         memories: vec![Memory { module: "ram".into(), depth: 4, width: 8, instances: 2 }],
+        partitions: vec!["top".into()],
     }
 }
 
@@ -82,6 +83,7 @@ fn the_files_are_as_documented() {
         "top": "top",
         "config": { "ports": 4 },
         "memories": [{ "module": "ram", "depth": 4, "width": 8, "instances": 2 }],
+        "partitions": ["top"],
         "files": [{ "name": "top.v", "sha256": sha256 }],
     });
     assert_eq!(serde_json::from_str::<Value>(&files["manifest.json"]).unwrap(), manifest);

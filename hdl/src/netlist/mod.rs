@@ -8,6 +8,7 @@ mod graph;
 mod inline;
 mod loops;
 mod module;
+mod partitions;
 mod path;
 mod shapes;
 mod usage;
@@ -18,6 +19,7 @@ pub(crate) use loops::combinational_paths;
 pub(crate) use module::{
     Definition, DefinitionId, Instance, Module, Net, Origin, Register, Reset, Role,
 };
+pub(crate) use partitions::partitions;
 pub(crate) use path::{Path, pack};
 pub(crate) use shapes::{Paths, RamShape, SelectorShape};
 pub(crate) use usage::Usage;

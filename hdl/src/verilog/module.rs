@@ -221,9 +221,12 @@ impl<'a> Printer<'a> {
                 self.concatenation(&self.values(&elements))
             } else if let Some(run) = self.single_run(&self.values(&elements)) {
                 self.wires.read(run)
+            } else if let Some(&bus) = self.buses.get(&self.values(&elements)) {
+                self.wires.read(bus)
             } else {
                 let bus = self.declare_as("wire", &pin_name(instance, &port), &elements);
                 lines.extend(self.drive(bus, &elements));
+                self.buses.insert(self.values(&elements), bus);
                 self.wires.read(bus)
             };
             pins.push([self.comments_on(&elements), vec![format!(".{port}({text})")]].concat());

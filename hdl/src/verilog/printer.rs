@@ -35,6 +35,8 @@ pub(super) struct Printer<'a> {
     pub nets: Vec<Option<Span>>,
     /// The same for each node that has been given a wire.
     pub nodes: HashMap<NodeId, Span>,
+    /// And for each list of nodes that has been gathered into a bus.
+    pub buses: HashMap<Vec<NodeId>, Span>,
     /// The names of the parameters.
     pub parameters: HashMap<Origin, String>,
     pub localparams: Vec<String>,
@@ -66,6 +68,7 @@ impl<'a> Printer<'a> {
             wires: Wires::default(),
             nets: vec![None; module.nets.len()],
             nodes: HashMap::new(),
+            buses: HashMap::new(),
             parameters: HashMap::new(),
             localparams: Vec::new(),
             declarations: Vec::new(),

@@ -1,6 +1,8 @@
 use flitforge_spec::packet::DataType;
 
-use super::control::{Control, DataTypeCode, HALF_BITS};
+use super::control::{
+    ADDING, ALIGNING, Control, DataTypeCode, ENTERING, HALF_BITS, LOADING, STORING, WIDENING,
+};
 use super::elementwise::Elementwise;
 use super::float::{Converter, Format, PipelinedAdder};
 use super::totals::Totals;
@@ -14,23 +16,25 @@ const LANE_BITS: usize = Format::F32.bits;
 pub struct Half {
     pub clock: Signal<In, ClockReset>,
     pub operand: Signal<In, Word>,
-    pub entering: Signal<In, Control>,
-    pub aligning: Signal<In, Control>,
-    pub adding: Signal<In, Control>,
-    pub storing: Signal<In, Control>,
+    /// By stage.
+    pub controls: Vec<Signal<In, Control>>,
     pub result: Signal<Out, Word>,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
 
     converters: Vec<Converter>,
     totals: Totals,
+    /// While the total is read and loaded.
+    operands: Vec<DataReg<Word>>,
     widened: DataReg<Word>,
+    earlier: DataReg<Word>,
     adders: Vec<PipelinedAdder>,
     double_adder: PipelinedAdder,
     plain_total: DataReg<Word>,
     plain_operand: DataReg<Word>,
     elementwise: Elementwise,
-    combined: DataReg<Word>,
+    /// Its result, while the adders normalise and round.
+    combined: Vec<DataReg<Word>>,
     total: DataReg<Word>,
     narrowed: DataReg<Word>,
     /// The type of each converter.
@@ -48,11 +52,14 @@ impl Half {
             result: word(HALF_BITS),
             converters: formats.map(|format| Converter::new(format, HALF_BITS, lanes)).collect(),
             totals: Totals::new(lanes * LANE_BITS, protection),
+            controls: many(STORING + 1, Signal::default),
+            operands: many(WIDENING, || DataReg::data(HALF_BITS)),
+            earlier: DataReg::data(lanes * LANE_BITS),
             widened: DataReg::data(lanes * LANE_BITS),
             adders: many(lanes, || PipelinedAdder::new(Format::F32)),
             double_adder: PipelinedAdder::new(Format::F64),
             elementwise: Elementwise::new(fp8),
-            combined: DataReg::data(HALF_BITS),
+            combined: many(2, || DataReg::data(HALF_BITS)),
             plain_total: DataReg::data(HALF_BITS),
             plain_operand: DataReg::data(HALF_BITS),
             total: DataReg::data(lanes * LANE_BITS),
@@ -66,22 +73,38 @@ impl Half {
 #[exportable]
 impl Logic for Half {
     fn update(&mut self) {
-        share!(upset, health, entering, storing => totals);
         let width = self.total.width();
-        let entering = self.entering.val();
-        let aligning = self.aligning.val();
-        let adding = self.adding.val();
-        let storing = self.storing.val();
+        let widening = self.controls[WIDENING].val();
+        let aligning = self.controls[ALIGNING].val();
+        let adding = self.controls[ADDING].val();
+        let storing = self.controls[STORING].val();
+        share!(upset, health, entering = self.controls[ENTERING].val(), storing = storing => totals);
+        if self.controls[ENTERING].val().valid {
+            self.operands[ENTERING].d.next = self.operand.val();
+        }
+        self.operands[LOADING].d.next = self.operands[ENTERING].q.val();
 
-        if entering.valid {
-            self.widened.d.next = bit_cast_to(self.operand.val(), width);
+        let operand = self.operands[LOADING].q.val();
+        if widening.valid {
+            self.widened.d.next = bit_cast_to(operand, width);
+            self.earlier.d.next = self.totals.earlier.val();
+        }
+        // Only -0 leaves every number as it is.
+        if widening.valid & widening.first {
+            self.earlier.d.next = bit_cast_to(Format::F64.negative_zero, width);
+            if widening.data_type != F64 {
+                for lane in 0..self.adders.len() {
+                    self.earlier.d.next =
+                        self.earlier.d.next.replace_bit((lane + 1) * LANE_BITS - 1, true);
+                }
+            }
         }
         if storing.valid & storing.last {
             self.narrowed.d.next = bit_cast_to(self.total.q.val(), HALF_BITS);
         }
         for (converter, data_type) in self.converters.iter_mut().zip(&self.converted_type) {
-            converter.widens.next = entering.adds() & (entering.data_type == data_type.val());
-            converter.narrow_in.next = self.operand.val();
+            converter.widens.next = widening.adds() & (widening.data_type == data_type.val());
+            converter.narrow_in.next = operand;
             if converter.widens.next {
                 self.widened.d.next = converter.wide_out.val();
             }
@@ -94,16 +117,12 @@ impl Logic for Half {
         }
 
         let adds_floats = aligning.adds() & (aligning.data_type >= F16);
-        let earlier = self.totals.earlier.val();
+        let earlier = self.earlier.q.val();
         let mut sums = Word::zero(width);
         for (lane, adder) in self.adders.iter_mut().enumerate() {
             adder.enable.next = adds_floats & (aligning.data_type != F64);
             adder.a.next = bit_cast_to(earlier >> (lane * LANE_BITS), LANE_BITS);
             adder.b.next = bit_cast_to(self.widened.q.val() >> (lane * LANE_BITS), LANE_BITS);
-            // Only -0 leaves every number as it is.
-            if aligning.first {
-                adder.a.next = bit_cast_to(Format::F32.negative_zero, LANE_BITS);
-            }
             sums |= bit_cast_to(adder.sum.val(), width) << (lane * LANE_BITS);
         }
         self.plain_total.d.next = bit_cast_to(earlier, HALF_BITS);
@@ -111,9 +130,6 @@ impl Logic for Half {
         self.double_adder.enable.next = adds_floats & (aligning.data_type == F64);
         self.double_adder.a.next = self.plain_total.d.next;
         self.double_adder.b.next = self.plain_operand.d.next;
-        if aligning.first {
-            self.double_adder.a.next = bit_cast_to(Format::F64.negative_zero, HALF_BITS);
-        }
 
         self.elementwise.enable.next =
             adding.valid & ((adding.operation != ADD) | (adding.data_type < F16));
@@ -122,11 +138,12 @@ impl Logic for Half {
         self.elementwise.first.next = adding.first;
         self.elementwise.total.next = self.plain_total.q.val();
         self.elementwise.operand.next = self.plain_operand.q.val();
-        self.combined.d.next = self.elementwise.result.val();
+        self.combined[0].d.next = self.elementwise.result.val();
+        self.combined[1].d.next = self.combined[0].q.val();
 
         // Only the unit that was enabled gives anything.
         self.total.d.next =
-            sums | bit_cast_to(self.double_adder.sum.val() | self.combined.q.val(), width);
+            sums | bit_cast_to(self.double_adder.sum.val() | self.combined[1].q.val(), width);
         self.totals.later.next = self.total.q.val();
         self.result.next = self.narrowed.q.val();
     }

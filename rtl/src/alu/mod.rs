@@ -2,12 +2,13 @@
 //!
 //! | cycle | an operand |
 //! | --- | --- |
-//! | 0 | is widened to `f32` if it is narrower, while its position's total is read |
-//! | 1 | is aligned with that total, if this is a float add |
-//! | 2 | is added, and the sum normalised; or else is combined with the total |
-//! | 3 | is rounded |
-//! | 4 | is stored as the new total, or narrowed if it is the last |
-//! | 5 | is on `result` |
+//! | 0, 1 | waits while its position's total is read |
+//! | 2 | is widened to `f32` if it is narrower, while that total is corrected |
+//! | 3 | is aligned with the total, if this is a float add |
+//! | 4 | is added; or else is combined with the total |
+//! | 5, 6 | is normalised, and rounded |
+//! | 7 | is stored as the new total, or narrowed if it is the last |
+//! | 8 | is on `result` |
 //!
 //! Each unit has an `enable`, so that those that a type does not need use no power, and no time in a
 //! simulation.
@@ -21,12 +22,14 @@ mod totals;
 pub use control::{DataTypeCode, OperationCode, Position};
 pub use float::{FloatAdder, Format, PipelinedAdder};
 
-use self::control::{Control, HALF_BITS};
+use self::control::{Control, HALF_BITS, STORING, WIDENING};
 use self::half::Half;
 use crate::prelude::*;
 
 /// The cycles from an operand to its result, and to the next operand for the same position.
-pub const LATENCY: usize = 5;
+pub const LATENCY: usize = STORING + 1;
+/// The cycles from an operand until its total may be found to have failed.
+pub const CHECKING: usize = WIDENING;
 
 /// Folds flits element by element, with a running total for each of 16 positions. It takes an
 /// operand in every cycle, but one for the same position only every [`LATENCY`] cycles.
@@ -44,15 +47,13 @@ pub struct Alu {
     pub last: Signal<In, Bit>,
     pub result_valid: Signal<Out, Bit>,
     pub result: Signal<Out, Flit>,
-    // If the totals have ECC. `FAILED` is about the last cycle's operand.
+    // If the totals have ECC. `FAILED` is about the operand of [`CHECKING`] cycles ago.
     pub upset: Option<Signal<In, Upset>>,
     pub health: Option<Signal<Out, Health>>,
     low: Half,
     high: Half,
-    aligning: Reg<Control>,
-    adding: Reg<Control>,
-    rounding: Reg<Control>,
-    storing: Reg<Control>,
+    /// Of the stages after the first.
+    controls: Vec<Reg<Control>>,
     done: Reg<Bit>,
 }
 
@@ -66,6 +67,7 @@ impl Alu {
         Self {
             upset: ecc.then(Signal::default),
             health: ecc.then(Signal::default),
+            controls: many(STORING, Reg::default),
             low: Half::new(fp8, protection),
             high: Half::new(fp8, protection),
             ..Self::default()
@@ -85,17 +87,18 @@ impl Logic for Alu {
             operation: self.operation.val(),
             data_type: self.data_type.val(),
         };
-        self.aligning.d.next = entering;
-        self.adding.d.next = self.aligning.q.val();
-        self.rounding.d.next = self.adding.q.val();
-        self.storing.d.next = self.rounding.q.val();
-        self.done.d.next = self.storing.q.val().valid & self.storing.q.val().last;
+        self.controls[0].d.next = entering;
+        for stage in 1..STORING {
+            self.controls[stage].d.next = self.controls[stage - 1].q.val();
+        }
+        let storing = self.controls[STORING - 1].q.val();
+        self.done.d.next = storing.valid & storing.last;
 
         for half in [&mut self.low, &mut self.high] {
-            half.entering.next = entering;
-            half.aligning.next = self.aligning.q.val();
-            half.adding.next = self.adding.q.val();
-            half.storing.next = self.storing.q.val();
+            half.controls[0].next = entering;
+            for (stage, control) in self.controls.iter().enumerate() {
+                half.controls[stage + 1].next = control.q.val();
+            }
             half.upset.next = gather!(upset);
         }
         self.low.operand.next = bit_cast_to(self.operand.val(), HALF_BITS);

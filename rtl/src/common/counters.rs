@@ -12,7 +12,8 @@ pub struct Counters {
     pub down: Signal<In, Word>,
     /// The counts that are above zero.
     pub positive: Signal<Out, Word>,
-    /// Plane *n* holds bit *n* of every count.
+    /// Element *n* has bit *n* of every count.
+    pub bits: Vec<Signal<Out, Word>>,
     planes: Vec<Reg<Word>>,
 }
 
@@ -26,6 +27,7 @@ impl Counters {
             up: word(counts),
             down: word(counts),
             positive: word(counts),
+            bits: many(width, || word(counts)),
             planes: many(width, || Reg::zeroed(counts)),
             ..Self::default()
         }
@@ -39,6 +41,7 @@ impl Logic for Counters {
         let load = self.load.val();
         self.positive.next = gather!(planes.q);
         for (n, plane) in self.planes.iter_mut().enumerate() {
+            self.bits[n].next = plane.q.val();
             plane.d.next = if self.value.val().get_bit(n) {
                 plane.q.val() | load
             } else {

@@ -9,8 +9,6 @@ pub struct Cursor {
     pub jump: Signal<In, Bit>,
     pub target: Signal<In, Word>,
     pub position: Signal<Out, Word>,
-    /// What `position` will be in the next cycle.
-    pub coming: Signal<Out, Word>,
     current: Reg<Word>,
     _size: usize,
 }
@@ -18,9 +16,8 @@ pub struct Cursor {
 impl Cursor {
     pub fn new(size: usize) -> Self {
         let width = Word::index_width(size);
-        let (target, position, coming) = (word(width), word(width), word(width));
-        let current = Reg::zeroed(width);
-        Self { target, position, coming, current, _size: size, ..Self::default() }
+        let (target, position, current) = (word(width), word(width), Reg::zeroed(width));
+        Self { target, position, current, _size: size, ..Self::default() }
     }
 }
 
@@ -34,6 +31,5 @@ impl Logic for Cursor {
             self.current.d.next = (current + 1).only_if(current != self._size - 1);
         }
         self.position.next = current;
-        self.coming.next = self.current.d.next;
     }
 }

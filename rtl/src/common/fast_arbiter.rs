@@ -3,7 +3,7 @@ use super::next_in_turn::NextInTurn;
 use crate::prelude::*;
 
 /// Does what an [`Arbiter`](super::Arbiter) does, with more gates and fewer in a row: for the
-/// scheduler, where a grant passes two arbiters in one cycle.
+/// scheduler, whose grant is also a RAM's address.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct FastArbiter {
     pub clock: Signal<In, ClockReset>,

@@ -1,11 +1,12 @@
 use crate::prelude::*;
 
-/// `start + span * fraction`, rounded down and in the width of `start`, within the cycle.
+/// `start + span * fraction`, rounded down and in the width of `start`, in the next cycle.
 ///
 /// The adders are written out because synthesis would fuse `*` and `+` into a tree of its own. That
 /// has no inner signal in common with the source, so an equivalence checker cannot follow it.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Interpolator {
+    pub clock: Signal<In, ClockReset>,
     pub start: Signal<In, Word>,
     pub span: Signal<In, Word>,
     /// The bits after the binary point.
@@ -13,6 +14,9 @@ pub struct Interpolator {
     pub point: Signal<Out, Word>,
     /// A queue: each step takes three terms from its front, and puts two of the same sum at its back.
     terms: Vec<Signal<Local, Word>>,
+    /// Its last two.
+    sums: DataReg<Word>,
+    carries: DataReg<Word>,
 }
 
 impl Interpolator {
@@ -23,6 +27,9 @@ impl Interpolator {
             fraction: word(fraction_width),
             point: word(width),
             terms: many(3 * span_width - 1, Signal::default),
+            sums: DataReg::data(width + fraction_width),
+            carries: DataReg::data(width + fraction_width),
+            ..Self::default()
         }
     }
 }
@@ -45,7 +52,10 @@ impl Logic for Interpolator {
             self.terms[rows + 2 * step + 1].next = a ^ b ^ c;
             self.terms[rows + 2 * step + 2].next = carries << 1;
         }
-        let sum = self.terms[3 * rows - 3].val() + self.terms[3 * rows - 2].val();
+        self.sums.d.next = self.terms[3 * rows - 3].val();
+        self.carries.d.next = self.terms[3 * rows - 2].val();
+
+        let sum = self.sums.q.val() + self.carries.q.val();
         self.point.next = bit_cast_to(sum >> self.fraction.width(), self.point.width());
     }
 }
@@ -72,7 +82,7 @@ mod tests {
                         dut.set("start", start);
                         dut.set("span", span);
                         dut.set("fraction", fraction);
-                        dut.step();
+                        (0..2).for_each(|_| dut.step());
                         let expected = (start + span * fraction / 4096) % 2048;
                         assert_eq!(
                             dut.get("point"),

@@ -1,12 +1,17 @@
 use crate::prelude::*;
 
-/// Counts the set bits, within the cycle.
+/// The steps that come before the register.
+const EARLY_STEPS: usize = 3;
+
+/// Counts the set bits, in the next cycle.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Population {
+    pub clock: Signal<In, ClockReset>,
     pub bits: Signal<In, Word>,
     pub count: Signal<Out, Word>,
     /// For each step, every other field of its width.
     low_fields: Vec<Constant<Word>>,
+    partial_sums: DataReg<Word>,
 }
 
 impl Population {
@@ -16,6 +21,8 @@ impl Population {
             bits: word(width),
             count: word(count_width(width)),
             low_fields: (0..clog2(width)).map(low_fields).map(Constant::new).collect(),
+            partial_sums: DataReg::data(width),
+            ..Self::default()
         }
     }
 }
@@ -24,10 +31,16 @@ impl Population {
 #[exportable]
 impl Logic for Population {
     fn update(&mut self) {
-        let mut sums = self.bits.val();
+        let mut early = self.bits.val();
+        let mut late = self.partial_sums.q.val();
         for (step, low_fields) in self.low_fields.iter().enumerate() {
-            sums = (sums & low_fields.val()) + ((sums >> (1 << step)) & low_fields.val());
+            if step < EARLY_STEPS {
+                early = (early & low_fields.val()) + ((early >> (1 << step)) & low_fields.val());
+            } else {
+                late = (late & low_fields.val()) + ((late >> (1 << step)) & low_fields.val());
+            }
         }
-        self.count.next = bit_cast_to(sums, self.count.width());
+        self.partial_sums.d.next = early;
+        self.count.next = bit_cast_to(late, self.count.width());
     }
 }

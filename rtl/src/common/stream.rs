@@ -21,21 +21,18 @@ pub struct StreamOut {
     pub tuser: Signal<Out, Bit>,
 }
 
-#[exportable]
-impl StreamOut {
-    /// Drives all but `tready`.
-    pub fn offer(&mut self, valid: Bit, beat: Beat) {
-        self.tvalid.next = valid;
-        self.tdata.next = beat.flit;
-        self.tlast.next = beat.last;
-        self.tuser.next = beat.poison;
-    }
-}
-
 macro_rules! at_both_ends {
     ($($end:ident)*) => {$(
         #[exportable]
         impl $end {
+            /// Drives all but `tready`: of a block's own stream that goes out, or of a part's that goes in.
+            pub fn offer(&mut self, valid: Bit, beat: Beat) {
+                self.tvalid.next = valid;
+                self.tdata.next = beat.flit;
+                self.tlast.next = beat.last;
+                self.tuser.next = beat.poison;
+            }
+
             pub fn beat(&self) -> Beat {
                 Beat { flit: self.tdata.val(), last: self.tlast.val(), poison: self.tuser.val() }
             }

@@ -1,63 +1,56 @@
 use super::ageing::Ageing;
+use super::crosspoints::ToOutputs;
 use super::multicast_bundles::{MulticastGrants, MulticastRequests};
+use super::records::{LONE, Queues, QueuesOut, SEVERAL, Span};
 use super::turns::Turns;
 use crate::common::FastArbiter;
 use crate::prelude::*;
 
-/// What the scheduler and one input tell each other.
-#[bundle]
-pub struct InputSide {
-    pub occupied: Signal<In, Word>,
-    /// The same, earlier in the cycle. It may still have the output of the last cycle's start, which
-    /// costs nothing: this input is now that output's last choice.
-    pub wanted: Signal<In, Word>,
-    pub busy: Signal<In, Bit>,
-    /// Starts a unicast packet, for `output`.
-    pub start: Signal<Out, Bit>,
-    pub output: Signal<Out, Word>,
-    /// The same output as a set, which is known earlier.
-    pub output_set: Signal<Out, Word>,
-}
-
-impl InputSide {
-    pub fn new(ports: usize) -> Self {
-        Self {
-            occupied: word(ports),
-            wanted: word(ports),
-            output: word(Word::index_width(ports)),
-            output_set: word(ports),
-            ..Self::default()
-        }
-    }
-}
-
-/// One input's part of the scheduler. If the input is idle, it accepts one grant in round-robin
-/// order, or else all those for its multicast packet.
+/// One input's part of the scheduler. It asks every output for which it has a packet. While it is not
+/// busy it takes one grant in round-robin order, or else all those for its multicast packet.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Accepter {
     pub clock: Signal<In, ClockReset>,
-    pub epoch_ends: Signal<In, Bit>,
-    pub side: InputSide,
+    pub outputs: ToOutputs,
+    pub queues: Queues,
     pub multicast: Option<MulticastGrants>,
-    pub requests: Signal<Out, Word>,
-    pub grants: Signal<In, Word>,
-    pub accepted: Signal<Out, Word>,
+    /// While it stays busy: it will in the next cycle too.
+    pub goes_on: Signal<In, Bit>,
+    /// It asks for nothing from the next cycle on.
+    pub halted: Signal<In, Bit>,
     ageing: Ageing,
     arbiter: FastArbiter,
     turns: Option<Turns>,
+    lone: Reg<Word>,
+    long: Reg<Word>,
+    /// The same outputs, by the kind of packet whose turn it is.
+    for_unicast: Reg<Word>,
+    for_multicast: Reg<Word>,
+    /// The queues whose first packet has two flits or more, and three or more.
+    with_second: DataReg<Word>,
+    with_third: DataReg<Word>,
+    multicast_span: DataReg<Span>,
+    accepted: Reg<Word>,
+    busy: Reg<Bit>,
+    stays_busy: Reg<Bit>,
 }
 
 impl Accepter {
     pub fn new(ports: usize, multicast: bool) -> Self {
         Self {
-            side: InputSide::new(ports),
+            outputs: ToOutputs::new(ports),
+            queues: QueuesOut::new(ports).into(),
             multicast: multicast.then(|| MulticastRequests::new(ports).into()),
-            requests: word(ports),
-            grants: word(ports),
-            accepted: word(ports),
             ageing: Ageing::new(ports),
             arbiter: FastArbiter::new(ports),
             turns: multicast.then(|| Turns::new(ports)),
+            lone: Reg::zeroed(ports),
+            long: Reg::zeroed(ports),
+            for_unicast: Reg::zeroed(ports),
+            for_multicast: Reg::zeroed(ports),
+            with_second: DataReg::data(ports),
+            with_third: DataReg::data(ports),
+            accepted: Reg::zeroed(ports),
             ..Self::default()
         }
     }
@@ -66,34 +59,67 @@ impl Accepter {
 #[exportable]
 impl Logic for Accepter {
     fn update(&mut self) {
-        share!(epoch_ends, requests, side.busy => ageing);
-        share!(side.occupied, grants => turns);
-        let owed = if let Some(multicast) = &self.multicast {
-            multicast.owed.val()
-        } else {
-            Word::zero(self.grants.width())
-        };
-        self.ageing.occupied.next = self.side.occupied.val() | owed;
-        self.ageing.wanted.next = self.side.wanted.val() | owed;
-        let is_idle = !self.side.busy.val() & !gather!(multicast.withdrawn);
+        let ports = self.accepted.width();
+        self.outputs.lone.next = self.lone.q.val();
+        self.outputs.long.next = self.long.q.val();
+        self.outputs.accepted.next = self.accepted.q.val();
+        self.outputs.busy.next = self.busy.q.val();
+        self.outputs.stays_busy.next = self.stays_busy.q.val();
 
-        self.arbiter.req.next = self.grants.val().only_if(is_idle) & self.side.occupied.val();
-        self.arbiter.ready.next = self.arbiter.valid.val();
-        self.side.output.next = self.arbiter.index.val();
-        self.side.output_set.next = self.arbiter.grant.val();
-        self.accepted.next = self.arbiter.grant.val();
+        let is_idle = !self.busy.q.val() & !gather!(multicast.withdrawn);
+        let multicast_wins = gather!(turns.multicast_wins);
+        // Whether unicast may go on is known late, so that stands behind the arbiter.
+        let may_take = is_idle & !multicast_wins;
+        self.arbiter.req.next = self.outputs.grants.val() & self.for_unicast.q.val();
+        self.arbiter.ready.next = may_take & self.arbiter.valid.val();
+        let chosen = self.arbiter.grant.val();
+        let taken = chosen.only_if(may_take);
+        self.queues.chosen.next = chosen;
+        self.queues.chosen_number.next = self.arbiter.index.val();
+        self.queues.taken.next = taken;
+        self.queues.takes.next = self.arbiter.ready.next;
+        self.accepted.d.next = taken;
+        self.busy.d.next =
+            self.stays_busy.q.val() | (may_take & (chosen & self.with_second.q.val()).any());
+        self.stays_busy.d.next = (self.stays_busy.q.val() & self.goes_on.val())
+            | (may_take & (chosen & self.with_third.q.val()).any());
+
+        // What each output will be asked with in the next cycle.
+        let span_low = self.queues.span_low.val();
+        let span_high = self.queues.span_high.val();
+        self.with_second.d.next = span_high;
+        self.with_third.d.next = span_high & span_low;
+        let mut for_unicast = span_low | span_high;
+        let mut for_multicast = Word::zero(ports);
+        let mut is_long = span_high;
         if let (Some(multicast), Some(turns)) = (&mut self.multicast, &mut self.turns) {
-            turns.wanted.next = self.side.wanted.val().only_if(is_idle);
-            turns.owed.next = owed.only_if(is_idle);
-            self.arbiter.req.next = self.grants.val() & turns.for_unicast.val();
-            multicast.served.next = turns.multicast.val().only_if(turns.multicast_wins.val());
-            if turns.multicast_wins.val() {
-                self.arbiter.ready.next = false;
-                self.accepted.next = turns.multicast.val();
-            }
-            turns.accepted.next = self.accepted.val();
+            turns.is_idle.next = is_idle;
+            turns.unicast_grants.next = self.arbiter.req.next;
+            turns.multicast_grants.next = self.outputs.grants.val() & self.for_multicast.q.val();
+            turns.unicast_taken.next = taken;
+            multicast.served.next = turns.multicast_grants.next.only_if(multicast_wins);
+            multicast.takes.next =
+                multicast_wins | (multicast.withdrawn.val() & !self.busy.q.val());
+            self.accepted.d.next |= multicast.served.val();
+            self.busy.d.next |= multicast.takes.val() & (self.multicast_span.q.val() > LONE);
+            self.stays_busy.d.next |=
+                multicast.takes.val() & (self.multicast_span.q.val() == SEVERAL);
+
+            self.multicast_span.d.next = multicast.span.val();
+            for_multicast = multicast.owed.val() & (turns.multicast_is_due.val() | !for_unicast);
+            for_unicast &= !for_multicast;
+            is_long = (is_long & for_unicast) | for_multicast.only_if(multicast.span.val() > LONE);
         }
-        self.side.start.next = self.arbiter.ready.next;
-        self.ageing.served.next = self.accepted.val();
+
+        self.ageing.asked.next = self.for_unicast.q.val() | self.for_multicast.q.val();
+        self.ageing.served.next = self.accepted.d.next;
+        // An output repeats its grant for an overdue packet, and has no room for a second one.
+        let may_ask =
+            (!(self.accepted.d.next & self.ageing.overdue.val())).only_if(!self.halted.val());
+        self.for_unicast.d.next = for_unicast & may_ask;
+        self.for_multicast.d.next = for_multicast & may_ask;
+        let asked = (for_unicast | for_multicast) & may_ask;
+        self.lone.d.next = asked & (self.ageing.coming.val() | !is_long);
+        self.long.d.next = asked & (self.ageing.coming.val() | is_long);
     }
 }

@@ -1,35 +1,36 @@
 use crate::prelude::*;
 
-/// Decides which outputs an input asks for: all that it has a packet for while it is idle, and the
-/// overdue ones while it is busy. A queue is overdue once it has gone unserved for a whole epoch.
-///
-/// Without that, long packets could keep an input and an output busy at different times for ever.
-/// A busy input cannot accept a grant, so the output waits for it.
+/// An epoch has this many cycles for each port: several turns of the longest packets, so that
+/// queues hardly ever become overdue under ordinary load.
+const EPOCH_CYCLES_PER_PORT: usize = 64;
+
+/// Finds the queues that have gone unserved for a whole epoch. An output waits for such a queue while its
+/// input is busy. Without that, long packets could keep the two busy at different times for ever.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Ageing {
     pub clock: Signal<In, ClockReset>,
-    pub epoch_ends: Signal<In, Bit>,
-    pub occupied: Signal<In, Word>,
-    /// What an idle input asks for.
-    pub wanted: Signal<In, Word>,
-    pub busy: Signal<In, Bit>,
-    /// The outputs that the input is matched with.
+    /// The outputs that the input asks, and those that it is matched with.
+    pub asked: Signal<In, Word>,
     pub served: Signal<In, Word>,
-    pub requests: Signal<Out, Word>,
-    /// The queues that have gone unserved since this epoch began.
+    pub overdue: Signal<Out, Word>,
+    /// The same in the next cycle.
+    pub coming: Signal<Out, Word>,
+    epoch_cycle: Reg<Word>,
+    /// The queues that have gone unserved since this epoch began, and since the last one did.
     waiting: Reg<Word>,
-    overdue: Reg<Word>,
+    late: Reg<Word>,
 }
 
 impl Ageing {
     pub fn new(outputs: usize) -> Self {
         Self {
-            occupied: word(outputs),
-            wanted: word(outputs),
+            asked: word(outputs),
             served: word(outputs),
-            requests: word(outputs),
+            overdue: word(outputs),
+            coming: word(outputs),
+            epoch_cycle: Reg::zeroed(Word::index_width(EPOCH_CYCLES_PER_PORT * outputs)),
             waiting: Reg::zeroed(outputs),
-            overdue: Reg::zeroed(outputs),
+            late: Reg::zeroed(outputs),
             ..Self::default()
         }
     }
@@ -38,12 +39,14 @@ impl Ageing {
 #[exportable]
 impl Logic for Ageing {
     fn update(&mut self) {
-        if self.epoch_ends.val() {
-            self.waiting.d.next = self.occupied.val();
-            self.overdue.d.next = self.waiting.q.val();
+        self.epoch_cycle.d.next += 1;
+        if self.epoch_cycle.q.val().all() {
+            self.waiting.d.next = self.asked.val();
+            self.late.d.next = self.waiting.q.val();
         }
         self.waiting.d.next &= !self.served.val();
-        self.overdue.d.next &= !self.served.val();
-        self.requests.next = if self.busy.val() { self.overdue.q.val() } else { self.wanted.val() };
+        self.late.d.next &= !self.served.val();
+        self.overdue.next = self.late.q.val();
+        self.coming.next = self.late.d.next;
     }
 }

@@ -13,6 +13,8 @@ pub struct EnqueueOut {
     pub poison: Signal<Out, Bit>,
     /// With `last`: where the packet goes.
     pub output: Signal<Out, Word>,
+    /// With `last`, in a plane with multicast: it waits for a ticket instead.
+    pub awaits_ticket: Signal<Out, Bit>,
     /// With `valid`: forget this flit and those of its packet so far. The next one starts a packet.
     pub discard: Signal<Out, Bit>,
     pub free: Signal<In, Word>,

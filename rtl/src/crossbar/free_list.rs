@@ -1,5 +1,5 @@
 use crate::common::RingPosition;
-use crate::memory::Table;
+use crate::memory::PointerRam;
 use crate::prelude::*;
 
 /// The unused slots of a buffer; all of them, after reset. A packet takes slots one at a time, and
@@ -18,9 +18,14 @@ pub struct FreeList {
     /// Frees `returned`, which was kept.
     pub give: Signal<In, Bit>,
     pub returned: Signal<In, Word>,
+    /// Keeps `free` at the number of slots from the next cycle on, whatever else happens.
+    pub seems_empty: Signal<In, Bit>,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
-    ring: Table<Word>,
+    ring: PointerRam,
+    /// The slot on offer is not the RAM's word, but this one.
+    bypasses: Reg<Bit>,
+    bypassed: Reg<Word>,
     count: Reg<Word>,
     take_at: Reg<Word>,
     lapped: Reg<Bit>,
@@ -38,7 +43,9 @@ impl FreeList {
             free: word(count),
             slot: word(width),
             returned: word(width),
-            ring: Table::new(slots, Word::zero(width), protection),
+            ring: PointerRam::new(slots, width, protection),
+            bypasses: Reg::new(true),
+            bypassed: Reg::zeroed(width),
             count: Reg::new(Word::new(slots as u128, count)),
             take_at: Reg::zeroed(width),
             kept_at: Reg::zeroed(width),
@@ -56,9 +63,9 @@ impl Logic for FreeList {
     fn update(&mut self) {
         share!(upset, health => ring);
         let take_at = self.take_at.q.val();
-        let lapped = self.lapped.q.val();
+        let bypasses = self.bypasses.q.val();
         self.free.next = self.count.q.val();
-        self.slot.next = if lapped { self.ring.read_data.val() } else { take_at };
+        self.slot.next = if bypasses { self.bypassed.q.val() } else { self.ring.read_data.val() };
 
         self.count.d.next += self.give.val();
         if self.undo.val() {
@@ -79,10 +86,18 @@ impl Logic for FreeList {
             }
         }
 
-        self.ring.needed.next = lapped;
-        self.ring.in_use.next = self.take.val() & lapped;
-        self.ring.read_if(true, self.take_at.d.next);
-        self.ring.write_if(self.give.val(), self.give_at.position.val(), self.returned.val());
+        if self.seems_empty.val() {
+            self.count.d.next = bit_cast_to(self._slots, self.count.width());
+        }
+
+        let give_at = self.give_at.position.val();
+        self.ring.in_use.next = self.take.val() & !bypasses;
+        share!(read = true, read_address = self.take_at.d.next => ring);
+        self.ring.write_if(self.give.val(), give_at, self.returned.val());
         self.give_at.advance.next = self.give.val();
+        self.bypasses.d.next =
+            !self.lapped.d.next | (self.give.val() & (give_at == self.take_at.d.next));
+        self.bypassed.d.next =
+            if self.lapped.d.next { self.returned.val() } else { self.take_at.d.next };
     }
 }

@@ -36,6 +36,7 @@ impl Logic for LengthGuard {
         self.enqueue.last.next = last;
         self.enqueue.poison.next = self.stream.tuser.val();
         self.enqueue.output.next = self.tdest.val();
+        self.enqueue.awaits_ticket.next = false;
         self.enqueue.discard.next = if last {
             self.tdest.val() >= self._ports
         } else {

@@ -1,23 +1,24 @@
 //! The multicast queue's connections to a port, and to the scheduler.
 
+use super::records::Span;
 use crate::prelude::*;
 
 /// The most multicast packets in one input's buffer.
-pub const MULTICAST_PACKETS: usize = 16;
+pub const MULTICAST_PACKETS: usize = 13 + INGRESS_STAGES;
 
 /// An input's multicast packets. Each gets a ticket after it is queued, in the same order, which
 /// says where it goes and with which stamp. A ticket with no output drops the packet.
 #[bundle(MulticastIn)]
 pub struct MulticastOut {
-    /// With the last flit of an enqueued packet: it is for this queue, and not for an output.
-    pub divert: Signal<Out, Bit>,
-    /// The packets that have copies still to send. It must not pass [`MULTICAST_PACKETS`].
-    pub level: Signal<In, Word>,
-    /// The first of them has begun its last copy, or to be dropped.
-    pub leaves: Signal<In, Bit>,
     pub ticket: Signal<Out, Bit>,
     pub outputs: Signal<Out, Word>,
     pub stamp: Signal<Out, Stamp>,
+    /// Those of the latest ticket's outputs that must not have their copy yet. None when the next comes.
+    pub held_back: Signal<Out, Word>,
+    /// The packets that have copies still to send. It must not pass [`MULTICAST_PACKETS`].
+    pub level: Signal<In, Word>,
+    /// The first of them began its last copy in the last cycle, or to be dropped.
+    pub leaves: Signal<In, Bit>,
     /// No ticket will come again, so the input halts too.
     pub halted: Signal<Out, Bit>,
 }
@@ -27,18 +28,23 @@ impl MulticastOut {
         Self {
             level: word(count_width(MULTICAST_PACKETS)),
             outputs: word(ports),
+            held_back: word(ports),
             ..Self::default()
         }
     }
 }
 
-/// What the multicast queue and the scheduler tell each other.
+/// What the multicast queue and the accepter tell each other.
 #[bundle(MulticastGrants)]
 pub struct MulticastRequests {
+    /// The outputs that will be owed a copy in the next cycle, and that packet's span.
     pub owed: Signal<Out, Word>,
-    /// The input may not be matched, since it has a packet to drop.
+    pub span: Signal<Out, Span>,
+    /// The input may not be matched. If it is not busy, it reads the packet for no output.
     pub withdrawn: Signal<Out, Bit>,
     pub served: Signal<In, Word>,
+    /// The packet is taken, for those.
+    pub takes: Signal<In, Bit>,
 }
 
 impl MulticastRequests {

@@ -1,4 +1,5 @@
 use super::multicast_bundles::{MULTICAST_PACKETS, MulticastIn, MulticastOut, MulticastRequests};
+use super::records::{FLITS_BITS, SEVERAL};
 use super::size::PlaneSize;
 use crate::memory::Fifo;
 use crate::prelude::*;
@@ -11,50 +12,57 @@ pub struct MulticastQueue {
     pub clock: Signal<In, ClockReset>,
     pub packets: MulticastIn,
     pub scheduler: MulticastRequests,
-    /// A packet's last flit is being stored, and this points to its first.
+    /// A packet's last flit is being stored; and a cycle later, that packet.
     pub stored: Signal<In, Bit>,
-    pub stored_pointer: Signal<In, Word>,
+    pub stored_packet: Signal<In, Word>,
     pub busy: Signal<In, Bit>,
     /// Nothing more may be started, and the queue never fills.
     pub halted: Signal<In, Bit>,
-    /// The buffer must read the packet at `pointer`, from this cycle on.
+    /// The buffer must read `packet`, from this cycle on.
     pub starting: Signal<Out, Bit>,
-    pub pointer: Signal<Out, Word>,
+    pub packet: Signal<Out, Word>,
     /// The flit that is being read will be needed again.
     pub keep: Signal<Out, Bit>,
-    /// The flit that was read, and the same with the stamp if it is a copy's header.
+    /// The flit that was read two cycles ago, and the same with the stamp if it is a copy's header.
     pub flit: Signal<In, Flit>,
     pub stamped: Signal<Out, Flit>,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
-
-    pointers: Fifo<Word>,
+    heads: Fifo<Word>,
     masks: Fifo<Word>,
     stamps: Fifo<Stamp>,
-    /// The first packet's ticket has left `masks`, and these outputs are still owed a copy.
+    has_stored: Reg<Bit>,
+    level: Reg<Word>,
+    has_left: Reg<Bit>,
+    /// The first packet and its ticket have left the FIFOs, and these outputs are still owed a copy.
     has_ticket: Reg<Bit>,
+    first: DataReg<Word>,
+    stamp: DataReg<Stamp>,
     remaining: Reg<Word>,
     started: Reg<Bit>,
     keeping: Reg<Bit>,
     /// Leaves the scheduler the cycle in which a dropped packet ends, or drops could starve the input.
     dropping: Reg<Bit>,
-    stamping: Reg<Bit>,
-    stamp: DataReg<Stamp>,
+    /// For each of the last two cycles: a header was read.
+    stamping: Reg<Bits<2>>,
+    started_stamp: DataReg<Stamp>,
 }
 
 impl MulticastQueue {
     pub fn new(size: PlaneSize) -> Self {
-        let pointer = Word::index_width(size.input_flits) + 1;
+        let packet = Word::index_width(size.input_flits) + FLITS_BITS;
         let protection = size.protection(Memory::Queues);
-        let words = |width, protection| Fifo::of_words(MULTICAST_PACKETS, width, protection);
+        let words = |width, part| Fifo::of_words(MULTICAST_PACKETS, width, protection.part(part));
         Self {
             packets: MulticastOut::new(size.ports).into(),
             scheduler: MulticastRequests::new(size.ports),
-            stored_pointer: word(pointer),
-            pointer: word(pointer),
-            pointers: words(pointer, protection.part("multicast-heads").with_vote()),
-            masks: words(size.ports, protection.part("multicast-outputs")),
+            stored_packet: word(packet),
+            packet: word(packet),
+            heads: words(packet, "multicast-heads"),
+            masks: words(size.ports, "multicast-outputs"),
             stamps: Fifo::new(MULTICAST_PACKETS, protection.part("multicast-stamps")),
+            level: Reg::zeroed(count_width(MULTICAST_PACKETS)),
+            first: DataReg::data(packet),
             remaining: Reg::zeroed(size.ports),
             ..Self::default()
         }
@@ -64,18 +72,41 @@ impl MulticastQueue {
 #[exportable]
 impl Logic for MulticastQueue {
     fn update(&mut self) {
-        share!(upset, health => pointers, masks, stamps);
+        share!(upset, health => heads, masks, stamps);
         let halted = self.halted.val();
         let remaining = self.remaining.q.val();
         let started = self.started.q.val();
-        self.pointers
-            .push_if(self.stored.val() & self.packets.divert.val(), self.stored_pointer.val());
-        self.packets.level.next = self.pointers.level.val().only_if(!halted);
-        share!(push = self.packets.ticket.val() => masks, stamps);
-        self.masks.tail.next = self.packets.outputs.val();
-        self.stamps.tail.next = self.packets.stamp.val();
+        let finished = started & !remaining.any();
 
-        self.scheduler.owed.next = remaining.only_if(!halted);
+        self.has_stored.d.next = self.stored.val();
+        self.heads.push_if(self.has_stored.q.val(), self.stored_packet.val());
+        self.masks.push_if(self.packets.ticket.val(), self.packets.outputs.val());
+        self.stamps.push_if(self.packets.ticket.val(), self.packets.stamp.val());
+        self.level.d.next =
+            (self.level.q.val() + self.has_stored.d.next - finished).only_if(!halted);
+        self.packets.level.next = self.level.q.val();
+        self.has_left.d.next = finished;
+        self.packets.leaves.next = self.has_left.q.val();
+
+        let may_load = finished | !self.has_ticket.q.val();
+        let loads = may_load & self.masks.valid.val();
+        share!(ready = loads => heads, masks, stamps);
+        self.has_ticket.d.next = loads | !may_load;
+        self.remaining.d.next =
+            (remaining & !self.scheduler.served.val()) | self.masks.head.val().only_if(loads);
+        if loads {
+            self.first.d.next = self.heads.head.val();
+            self.stamp.d.next = self.stamps.head.val();
+        }
+        let flits = self.first.d.next.get_bits::<FLITS_BITS>(0);
+        let tickets = self.masks.level.val();
+        let is_latest =
+            !self.packets.ticket.val() & if loads { tickets == 1 } else { !tickets.any() };
+        self.scheduler.owed.next =
+            self.remaining.d.next & !self.packets.held_back.val().only_if(is_latest);
+        self.scheduler.span.next =
+            if flits > SEVERAL { SEVERAL.into() } else { flits.get_bits::<2>(0) };
+
         self.scheduler.withdrawn.next = self.has_ticket.q.val()
             & !halted
             & !remaining.any()
@@ -83,30 +114,20 @@ impl Logic for MulticastQueue {
             & !self.dropping.q.val();
         let drops = self.scheduler.withdrawn.val() & !self.busy.val();
         self.dropping.d.next = drops | (self.dropping.q.val() & self.busy.val());
-        self.started.d.next = self.scheduler.served.val().any() | drops;
-        self.remaining.d.next &= !self.scheduler.served.val();
-
+        self.started.d.next = self.scheduler.takes.val();
         self.starting.next = started;
-        self.pointer.next = self.pointers.head.val();
-        let finished = started & !remaining.any();
-        self.packets.leaves.next = finished;
-        share!(ready = finished => pointers, stamps);
-        self.masks.ready.next = finished | !self.has_ticket.q.val();
-        if self.masks.ready.next {
-            self.has_ticket.d.next = self.masks.valid.val();
-            if self.masks.valid.val() {
-                self.remaining.d.next = self.masks.head.val();
-            }
-        }
+        self.packet.next = self.first.q.val();
         self.keep.next = self.keeping.q.val() | (started & !finished);
         self.keeping.d.next = self.keep.val() & self.busy.val();
 
-        self.stamping.d.next = started;
-        self.stamp.d.next = self.stamps.head.val();
+        self.stamping.d.next = (self.stamping.q.val() << 1).replace_bit(0, started);
+        if started {
+            self.started_stamp.d.next = self.stamp.q.val();
+        }
         self.stamped.next = self.flit.val();
-        if self.stamping.q.val() {
-            self.stamped.next.set_request_stamp(self.stamp.q.val().high);
-            self.stamped.next.set_tag(self.stamp.q.val().sequence);
+        if self.stamping.q.val().get_bit(1) {
+            self.stamped.next.set_request_stamp(self.started_stamp.q.val().high);
+            self.stamped.next.set_tag(self.started_stamp.q.val().sequence);
         }
     }
 }

@@ -1,159 +1,155 @@
-use crate::memory::{Protected, Table};
+use super::backlog::Backlog;
+use super::records::{FLITS_BITS, LISTS, QueuesOut, SEVERAL, Span, TURN_BITS};
+use crate::memory::{PointerRam, Staged};
 use crate::prelude::*;
 
-/// A queue of packets for each output. It can push one packet and pop one in every cycle, on the
-/// same queue too.
-///
-/// A packet is known by a pointer to its first flit: the flit's slot, and above that a bit that says
-/// whether it is also the last.
+/// A queue of packets for each output. It can push one packet and give one in every cycle, on the same
+/// queue too. A packet's last slot links to the next packet of its list, and the buffer keeps those links.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct PacketQueues {
     pub clock: Signal<In, ClockReset>,
+    pub queues: QueuesOut,
     pub push: Signal<In, Bit>,
     pub push_queue: Signal<In, Word>,
+    /// In the cycle after a push: the packet, and its last slot.
     pub pushed: Signal<In, Word>,
-    /// The queues that hold a packet. It shows a push after two cycles, and a pop after one.
-    pub occupied: Signal<Out, Word>,
-    /// The same straight from a register, which shows a pop after two cycles.
-    pub was_occupied: Signal<Out, Word>,
-    /// Only for a queue that is occupied.
-    pub pop: Signal<In, Bit>,
-    pub pop_queue: Signal<In, Word>,
-    /// The same queue, as a set.
-    pub pop_set: Signal<In, Word>,
-    /// The packet, in the cycle after its pop.
+    pub pushed_end: Signal<In, Word>,
+    /// A cycle later: the slot `chained_to` must link to the packet `chained`.
+    pub chains: Signal<Out, Bit>,
+    pub chained_to: Signal<Out, Word>,
+    pub chained: Signal<Out, Word>,
+    /// This packet was taken in the last cycle.
+    pub pops: Signal<Out, Bit>,
     pub popped: Signal<Out, Word>,
+    /// The last slot of a packet was read in the last cycle, and this is its link, if that is needed.
+    pub has_ended: Signal<In, Bit>,
+    pub needs_successor: Signal<Out, Bit>,
+    pub successor: Signal<In, Word>,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
-
-    /// By the slot of a packet: the packet behind it.
-    successors: Protected<Word>,
-    tails_for_push: Table<Word>,
-    tails_for_pop: Table<Word>,
-    /// By queue: the packet that found it empty.
-    first_heads: Protected<Word>,
-    /// By queue: the successor of the packet that was last popped.
-    later_heads: Table<Word>,
-    nonempty: Reg<Word>,
-    /// The queues whose head is in `first_heads`.
-    unpopped: DataReg<Word>,
-
-    linking: Reg<Bit>,
-    link_queue: DataReg<Word>,
-    link_packet: DataReg<Word>,
+    backlog: Backlog,
+    // By list:
+    tails: Staged<Word>,
+    /// The packet that found it empty.
+    first_heads: PointerRam,
+    /// The successor of the packet that was last taken.
+    later_heads: PointerRam,
+    joining: Reg<Bit>,
+    joined_list: DataReg<Word>,
+    chaining: Reg<Bit>,
+    chained_packet: DataReg<Word>,
     popping: Reg<Bit>,
-    popping_queue: DataReg<Word>,
-    /// That queue is `unpopped`, and it is the one that is advancing. Both are found a cycle ahead,
-    /// since the scheduler waits for the packet.
-    popping_first: DataReg<Bit>,
-    popping_again: DataReg<Bit>,
-    advancing: Reg<Bit>,
+    popped_list: DataReg<Word>,
+    /// Of the packet that is being read.
     has_successor: Reg<Bit>,
-    advance_queue: DataReg<Word>,
+    read_list: DataReg<Word>,
+    advancing: Reg<Bit>,
+    advanced_list: DataReg<Word>,
+    new_head: DataReg<Word>,
 }
 
 impl PacketQueues {
     pub fn new(queues: usize, slots: usize, protection: Protection) -> Self {
         let (queue, slot) = (Word::index_width(queues), Word::index_width(slots));
-        let (pointer, voted) = (slot + 1, |part| protection.part(part).with_vote());
+        let (lists, list, packet) = (queues * LISTS, queue + TURN_BITS, slot + FLITS_BITS);
+        let heads = |part| PointerRam::new(lists, packet, protection.part(part));
         Self {
+            queues: QueuesOut::new(queues),
             push_queue: word(queue),
-            pushed: word(pointer),
-            occupied: word(queues),
-            was_occupied: word(queues),
-            pop_queue: word(queue),
-            pop_set: word(queues),
-            popped: word(pointer),
-            successors: Protected::new(slots, Word::zero(pointer), voted("next-packets")),
-            tails_for_push: Table::new(queues, Word::zero(slot), protection.part("tails-for-push")),
-            tails_for_pop: Table::new(queues, Word::zero(slot), protection.part("tails-for-pop")),
-            first_heads: Protected::new(queues, Word::zero(pointer), voted("first-heads")),
-            later_heads: Table::new(queues, Word::zero(pointer), voted("later-heads")),
-            nonempty: Reg::zeroed(queues),
-            unpopped: DataReg::data(queues),
-            link_queue: DataReg::data(queue),
-            link_packet: DataReg::data(pointer),
-            popping_queue: DataReg::data(queue),
-            advance_queue: DataReg::data(queue),
+            pushed: word(packet),
+            pushed_end: word(slot),
+            chained_to: word(slot),
+            chained: word(packet),
+            popped: word(packet),
+            successor: word(packet),
+            backlog: Backlog::new(queues, slots),
+            tails: Staged::new(lists, Word::zero(slot), protection.part("tails-for-push")),
+            first_heads: heads("first-heads"),
+            later_heads: heads("later-heads"),
+            joined_list: DataReg::data(list),
+            chained_packet: DataReg::data(packet),
+            popped_list: DataReg::data(list),
+            read_list: DataReg::data(list),
+            advanced_list: DataReg::data(list),
+            new_head: DataReg::data(packet),
             ..Self::default()
         }
     }
 }
 
-/// A linked list of packets for each output. A RAM has one write and one read port, so the heads,
-/// which a push and a pop both write, are in two RAMs, and so are the tails, which both read.
+/// Linked lists of packets. Each is used at most once in four cycles, so no read meets a write. A RAM has
+/// one write port, so the heads, which a push and a pop both write, are in two.
 #[exportable]
 impl Logic for PacketQueues {
     fn update(&mut self) {
-        share!(upset, health => successors, tails_for_push, tails_for_pop, first_heads, later_heads);
-        let (queues, slot_width) = (self.occupied.width(), self.popped.width() - 1);
-
-        // A pop's first cycle looks up both ends of the queue.
-        share!(read = self.pop.val() => first_heads, later_heads, tails_for_pop);
-        share!(read_address = self.pop_queue.val() => first_heads, later_heads, tails_for_pop);
-        self.popping.d.next = self.pop.val();
-        self.popping_queue.d.next = self.pop_queue.val();
-
-        // Its second has the packet, sees whether that was the only one, and looks up the successor.
-        let popping = self.popping.q.val();
-        let popping_from = (Word::new(1, queues) << self.popping_queue.q.val()).only_if(popping);
-        let still_unpopped = self.unpopped.q.val() & !popping_from;
-        self.popping_first.d.next = (still_unpopped & self.pop_set.val()).any();
-        self.popping_again.d.next = (popping_from & self.pop_set.val()).any();
-        share!(needed = popping => first_heads, later_heads, tails_for_pop);
-        self.first_heads.in_use.next = popping & self.popping_first.q.val();
-        self.tails_for_pop.in_use.next = popping;
-        self.later_heads.in_use.next = false;
-        if self.popping_first.q.val() {
-            self.popped.next = self.first_heads.read_data.val();
-        } else if self.popping_again.q.val() {
-            self.popped.next = self.successors.read_data.val();
-        } else {
-            self.popped.next = self.later_heads.read_data.val();
-            self.later_heads.in_use.next = popping;
-        }
-        let popped_slot = bit_cast_to(self.popped.val(), slot_width);
-        let goes_on = popping & (popped_slot != self.tails_for_pop.read_data.val());
-        let nonempty = self.nonempty.q.val();
-        self.has_successor.d.next = goes_on;
-        self.occupied.next = if goes_on { nonempty } else { nonempty & !popping_from };
-        self.was_occupied.next = nonempty;
-        self.successors.read_if(popping, popped_slot);
-        self.advancing.d.next = popping;
-        self.advance_queue.d.next = self.popping_queue.q.val();
-
-        // Its third makes the successor the head.
-        self.later_heads.write_if(
-            self.advancing.q.val(),
-            self.advance_queue.q.val(),
-            self.successors.read_data.val(),
-        );
-        self.successors.needed.next = self.advancing.q.val();
-        self.successors.in_use.next = self.has_successor.q.val();
+        share!(upset, health => tails, first_heads, later_heads);
+        connect!(self.backlog.queues => self.queues);
 
         // A push's first cycle looks up the tail.
-        self.tails_for_push.read_if(self.push.val(), self.push_queue.val());
-        self.linking.d.next = self.push.val();
-        if self.push.val() {
-            self.link_queue.d.next = self.push_queue.val();
-            self.link_packet.d.next = self.pushed.val();
-        }
+        self.backlog.enters.next = self.push.val();
+        self.backlog.entered_queue.next = self.push_queue.val();
+        self.tails.read_if(self.push.val(), self.backlog.entered_list.val());
+        self.joining.d.next = self.push.val();
+        self.joined_list.d.next = self.backlog.entered_list.val();
 
-        // Its second puts the packet behind the tail, or at the head of an empty queue.
-        let linking_to =
-            (Word::new(1, queues) << self.link_queue.q.val()).only_if(self.linking.q.val());
-        let starts_queue =
-            (linking_to & !nonempty).any() | ((linking_to & popping_from).any() & !goes_on);
-        self.successors.write.next = self.linking.q.val() & !starts_queue;
-        self.successors.write_address.next = self.tails_for_push.read_data.val();
-        self.tails_for_push.needed.next = self.linking.q.val();
-        self.tails_for_push.in_use.next = self.successors.write.next;
-        self.first_heads.write.next = starts_queue;
-        share!(write_data = self.link_packet.q.val() => successors, first_heads);
-        share!(write_address = self.link_queue.q.val() => first_heads, tails_for_push, tails_for_pop);
-        let link_slot = bit_cast_to(self.link_packet.q.val(), slot_width);
-        share!(write = self.linking.q.val(), write_data = link_slot => tails_for_push, tails_for_pop);
-        self.nonempty.d.next = self.occupied.val() | linking_to;
-        self.unpopped.d.next = still_unpopped | (linking_to & !self.occupied.val());
+        // Its second makes the packet the tail, and the head of an empty list.
+        let joining = self.joining.q.val();
+        let joined_list = self.joined_list.q.val();
+        let finds_empty = self.backlog.finds_empty.val();
+        let joined_flits = self.pushed.val().get_bits::<FLITS_BITS>(0);
+        let joined_span: Span =
+            if joined_flits > SEVERAL { SEVERAL.into() } else { joined_flits.get_bits::<2>(0) };
+        self.backlog.joining.valid.next = joining;
+        self.backlog.joining.list.next = joined_list;
+        self.backlog.joining.span.next = joined_span;
+        self.tails.write_if(joining, joined_list, self.pushed_end.val());
+        self.tails.load_if(joining);
+        self.first_heads.write_if(finds_empty, joined_list, self.pushed.val());
+        self.chaining.d.next = joining & !finds_empty;
+        self.chained_packet.d.next = self.pushed.val();
+
+        // Its third puts any other behind the old tail.
+        self.chains.next = self.chaining.q.val();
+        self.tails.in_use.next = self.chains.val();
+        self.chained_to.next = self.tails.read_data.val();
+        self.chained.next = self.chained_packet.q.val();
+
+        // A packet is looked up as it is taken.
+        share!(read = self.queues.takes.val(), read_address = self.backlog.chosen_list.val()
+            => first_heads, later_heads);
+        self.popping.d.next = self.queues.takes.val();
+        self.popped_list.d.next = self.backlog.chosen_list.val();
+
+        let popping = self.popping.q.val();
+        let is_first = self.backlog.had_joined_as_head.val();
+        self.backlog.taken_list.next = self.popped_list.q.val();
+        self.first_heads.in_use.next = is_first;
+        self.later_heads.in_use.next = popping & !is_first;
+        self.pops.next = popping;
+        self.popped.next = if is_first {
+            self.first_heads.read_data.val()
+        } else {
+            self.later_heads.read_data.val()
+        };
+
+        // Its successor is known after its last flit, and becomes the head a cycle later.
+        self.needs_successor.next = self.has_ended.val() & self.has_successor.q.val();
+        self.has_successor.d.next &= !self.has_ended.val();
+        if popping {
+            self.has_successor.d.next = self.backlog.has_successor.val();
+            self.read_list.d.next = self.popped_list.q.val();
+        }
+        self.advancing.d.next = self.needs_successor.val();
+        self.advanced_list.d.next = self.read_list.q.val();
+        self.new_head.d.next = self.successor.val();
+
+        let advancing = self.advancing.q.val();
+        let new_flits = self.new_head.q.val().get_bits::<FLITS_BITS>(0);
+        let new_span: Span =
+            if new_flits > SEVERAL { SEVERAL.into() } else { new_flits.get_bits::<2>(0) };
+        self.backlog.advancing.valid.next = advancing;
+        self.backlog.advancing.list.next = self.advanced_list.q.val();
+        self.backlog.advancing.span.next = new_span;
+        self.later_heads.write_if(advancing, self.advanced_list.q.val(), self.new_head.q.val());
     }
 }

@@ -1,8 +1,9 @@
+use super::column::CrossbarColumn;
+use super::crosspoints::Crosspoints;
 use super::enqueue::{EnqueueIn, EnqueueOut};
-use super::input_buffer::InputBuffer;
+use super::input::CrossbarInput;
 use super::multicast_bundles::{MulticastIn, MulticastOut};
-use super::output_buffer::OutputBuffer;
-use super::scheduler::Scheduler;
+use super::output::CrossbarOutput;
 use super::size::PlaneSize;
 use crate::prelude::*;
 
@@ -15,14 +16,14 @@ pub struct Plane {
     /// One for each input, if the plane has multicast.
     pub multicast: Vec<MulticastIn>,
     pub out: Vec<StreamOut>,
-    /// By port, for its input and its output.
-    pub upsets: Vec<Signal<In, Upset>>,
-    pub healths: Vec<Signal<Out, Health>>,
-    inputs: Vec<InputBuffer>,
-    scheduler: Scheduler,
-    flits: Selector<Flit>,
-    poison_marks: Selector<Bit>,
-    outputs: Vec<OutputBuffer>,
+    // By port:
+    pub injections: Vec<Signal<In, Injection>>,
+    pub input_healths: Vec<Signal<Out, Health>>,
+    pub output_healths: Vec<Signal<Out, Health>>,
+    inputs: Vec<CrossbarInput>,
+    crosspoints: Crosspoints,
+    columns: Vec<CrossbarColumn>,
+    outputs: Vec<CrossbarOutput>,
 }
 
 impl Plane {
@@ -32,52 +33,49 @@ impl Plane {
             enqueue: many(ports, || EnqueueOut::new(size).into()),
             multicast: many(casters, || MulticastOut::new(ports).into()),
             out: many(ports, StreamOut::default),
-            upsets: many(ports, Signal::default),
-            healths: many(ports, Signal::default),
-            inputs: many(ports, || InputBuffer::new(size)),
-            scheduler: Scheduler::new(ports, size.multicast),
-            flits: Selector::new(ports, ports, Flit::default()),
-            poison_marks: Selector::new(ports, ports, false),
-            outputs: many(ports, || OutputBuffer::new(size)),
+            injections: many(ports, Signal::default),
+            input_healths: many(ports, Signal::default),
+            output_healths: many(ports, Signal::default),
+            inputs: many(ports, || CrossbarInput::new(size)),
+            crosspoints: Crosspoints::new(ports),
+            columns: many(ports, || CrossbarColumn::new(ports)),
+            outputs: many(ports, || CrossbarOutput::new(size)),
             ..Self::default()
         }
     }
 }
 
+/// Only wires, between partitions whose outputs are all registers.
 #[exportable]
 impl Logic for Plane {
     fn update(&mut self) {
-        let mut busy_inputs = Word::zero(self.inputs.len());
+        let mut poison_marks = Word::zero(self.inputs.len());
         for (i, input) in self.inputs.iter_mut().enumerate() {
-            let side = &mut self.scheduler.inputs[i];
-            input.upset.next = self.upsets[i].val();
+            input.injection.next = self.injections[i].val();
+            self.input_healths[i].next = input.health.val();
             connect!(self.enqueue[i] => input.enqueue);
-            side.occupied.next = input.occupied.val();
-            side.wanted.next = input.wanted.val();
-            side.busy.next = input.busy.val();
-            input.start.next = side.start.val();
-            input.start_queue.next = side.output.val();
-            input.start_set.next = side.output_set.val();
             if input.multicast.is_some() {
                 connect!(self.multicast[i] => input.multicast);
-                connect!(input.multicast_requests => self.scheduler.multicast[i]);
             }
-            self.flits.entries[i].next = input.flit.val();
-            self.poison_marks.entries[i].next = input.poison.val();
-            busy_inputs = busy_inputs.replace_bit(i, input.busy.val());
+            connect!(input.outputs => self.crosspoints.inputs[i]);
+            poison_marks = poison_marks.replace_bit(i, input.poison.val());
         }
+
         for (o, output) in self.outputs.iter_mut().enumerate() {
-            output.upset.next = self.upsets[o].val();
-            self.healths[o].next = self.inputs[o].health.val() | output.health.val();
-            self.scheduler.outputs[o].free.next = output.free.val();
-            output.start.next = self.scheduler.outputs[o].start.val();
-            output.sender.next = self.scheduler.outputs[o].input.val();
-            output.busy_inputs.next = busy_inputs;
-            self.flits.index[o].next = output.source.val();
-            self.poison_marks.index[o].next = output.source.val();
-            output.flit.next = self.flits.selected[o].val();
-            output.poison.next = self.poison_marks.selected[o].val();
+            output.injection.next = self.injections[o].val();
+            self.output_healths[o].next = output.health.val();
+            connect!(self.crosspoints.outputs[o] => output.inputs);
             connect!(output.out => self.out[o]);
+
+            let column = &mut self.columns[o];
+            for (i, input) in self.inputs.iter().enumerate() {
+                column.flits[i].next = input.flit.val();
+            }
+            column.poison_marks.next = poison_marks;
+            column.crosses.next = output.crosses.val();
+            column.source.next = output.source.val();
+            output.flit.next = column.flit.val();
+            output.poison.next = column.poison.val();
         }
     }
 }

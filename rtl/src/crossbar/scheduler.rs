@@ -1,68 +1,62 @@
-use super::accepter::{Accepter, InputSide};
-use super::granter::{Granter, OutputSide};
+use super::accepter::Accepter;
+use super::crosspoints::Crosspoints;
+use super::granter::Granter;
 use super::multicast_bundles::{MulticastGrants, MulticastRequests};
-use crate::common::Transpose;
+use super::records::{Queues, QueuesOut};
 use crate::prelude::*;
 
-/// An epoch has this many cycles for each port: several turns of the longest packets, so that
-/// queues hardly ever become overdue under ordinary load.
-const EPOCH_CYCLES_PER_PORT: usize = 64;
-
-/// Matches idle inputs with free outputs for which they have a packet, within the cycle. An output
-/// gets one input; an input gets one output, or several for a multicast packet. Inputs that keep
+/// The accepters and granters of a plane without its buffers, for their tests and their proof.
+///
+/// An output gets one input; an input gets one output, or several for a multicast packet. Inputs that keep
 /// asking for one output take turns, and no queue starves.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Scheduler {
     pub clock: Signal<In, ClockReset>,
-    pub inputs: Vec<InputSide>,
-    /// One for each input, if the plane has multicast.
+    // By input:
+    pub queues: Vec<Queues>,
     pub multicast: Vec<MulticastGrants>,
-    pub outputs: Vec<OutputSide>,
-    epoch_cycle: Reg<Word>,
+    pub goes_on: Vec<Signal<In, Bit>>,
+    // By output:
+    pub sender: Vec<Signal<Out, Word>>,
+    pub continues: Vec<Signal<Out, Bit>>,
+    pub popped: Vec<Signal<In, Bit>>,
     accepters: Vec<Accepter>,
-    requests: Transpose,
+    crosspoints: Crosspoints,
     granters: Vec<Granter>,
-    grants: Transpose,
 }
 
 impl Scheduler {
-    pub fn new(ports: usize, multicast: bool) -> Self {
-        let casters = if multicast { ports } else { 0 };
+    pub fn new(ports: usize, output_flits: usize) -> Self {
         Self {
-            inputs: many(ports, || InputSide::new(ports)),
-            multicast: many(casters, || MulticastRequests::new(ports).into()),
-            outputs: many(ports, || OutputSide::new(ports)),
-            epoch_cycle: Reg::zeroed(Word::index_width(EPOCH_CYCLES_PER_PORT * ports)),
-            accepters: many(ports, || Accepter::new(ports, multicast)),
-            requests: Transpose::new(ports),
-            granters: many(ports, || Granter::new(ports)),
-            grants: Transpose::new(ports),
+            queues: many(ports, || QueuesOut::new(ports).into()),
+            multicast: many(ports, || MulticastRequests::new(ports).into()),
+            goes_on: many(ports, Signal::default),
+            sender: many(ports, || word(ports)),
+            continues: many(ports, Signal::default),
+            popped: many(ports, Signal::default),
+            accepters: many(ports, || Accepter::new(ports, true)),
+            crosspoints: Crosspoints::new(ports),
+            granters: many(ports, || Granter::new(ports, output_flits)),
             ..Self::default()
         }
     }
 }
 
-/// One iteration of iSLIP a cycle: inputs request, each free output grants one input, and each idle
-/// input accepts. An arbiter moves on only after a match, which drives them out of step.
 #[exportable]
 impl Logic for Scheduler {
     fn update(&mut self) {
-        self.epoch_cycle.d.next += 1;
-        share!(epoch_ends = self.epoch_cycle.q.val().all() => accepters);
         for (i, accepter) in self.accepters.iter_mut().enumerate() {
-            connect!(self.inputs[i] => accepter.side);
-            if let Some(multicast) = self.multicast.get_mut(i) {
-                connect!(*multicast => accepter.multicast);
-            }
-            self.requests.rows[i].next = accepter.requests.val();
-            accepter.grants.next = self.grants.columns[i].val();
+            connect!(self.queues[i] => accepter.queues);
+            connect!(self.multicast[i] => accepter.multicast);
+            connect!(accepter.outputs => self.crosspoints.inputs[i]);
+            accepter.goes_on.next = self.goes_on[i].val();
+            accepter.halted.next = false;
         }
-        let accepted = gather!(accepters.accepted);
         for (o, granter) in self.granters.iter_mut().enumerate() {
-            connect!(self.outputs[o] => granter.side);
-            granter.requests.next = self.requests.columns[o].val();
-            self.grants.rows[o].next = granter.grant.val();
-            granter.accepted.next = accepted.get_bit(o);
+            connect!(self.crosspoints.outputs[o] => granter.inputs);
+            self.sender[o].next = granter.sender.val();
+            self.continues[o].next = granter.continues.val();
+            granter.popped.next = self.popped[o].val();
         }
     }
 }
@@ -75,136 +69,118 @@ mod tests {
     use super::*;
 
     const PORTS: usize = 5;
-    const INDEX_BITS: usize = 3;
-    const EVERY_PORT: u8 = (1 << PORTS) - 1;
+    const EPOCH: usize = 512;
+    /// A number for each input, and then for each output.
+    type Matrix = [[usize; PORTS]; PORTS];
 
-    /// The pairs of input and output that are matched in one cycle, on which both sides must agree.
-    fn matching(dut: &mut Dut, occupied: [u8; PORTS], busy: u8, free: u8) -> Vec<(usize, usize)> {
-        for port in ["inputs_occupied", "inputs_wanted"] {
-            (0..PORTS).for_each(|input| dut.set_element(port, input, PORTS, occupied[input]));
-        }
-        dut.set("inputs_busy", busy);
-        dut.set("outputs_free", free);
-        dut.step();
-        let pairs = |start: &str, partner: &str| {
-            let started = (0..PORTS).filter(|&port| dut.element(start, port, 1) == 1);
-            Vec::from_iter(
-                started.map(|port| (port, dut.element(partner, port, INDEX_BITS) as usize)),
-            )
-        };
-        let mut by_outputs = Vec::from_iter(
-            pairs("outputs_start", "outputs_input").into_iter().map(|(o, i)| (i, o)),
-        );
-        by_outputs.sort_unstable();
-        assert_eq!(pairs("inputs_start", "inputs_output"), by_outputs);
-        by_outputs
+    fn check(test: impl Fn(&mut Dut)) {
+        on_both_simulators(|| Scheduler::new(PORTS, 2 * MAX_PACKET_FLITS), test);
     }
 
-    fn matches_only_what_it_may(dut: &mut Dut) {
-        let (mut random, mut occupied) = (random(), [0; PORTS]);
-        for _ in 0..5000 {
-            occupied.iter_mut().for_each(|queues| {
-                *queues |= random.random::<u8>() & random.random::<u8>() & EVERY_PORT
-            });
-            let [busy, free] = [(); 2].map(|()| random.random::<u8>() & EVERY_PORT);
-            let pairs = matching(dut, occupied, busy, free);
-            let could_match =
-                (0..PORTS).any(|input| busy >> input & 1 == 0 && occupied[input] & free != 0);
-            assert_eq!(!pairs.is_empty(), could_match);
-            for (input, output) in pairs {
-                assert!(busy >> input & 1 == 0 && (occupied[input] & free) >> output & 1 == 1);
-                occupied[input] ^= 1 << output;
+    fn restart(dut: &mut Dut) {
+        dut.set("popped", 0_u8);
+        dut.reset();
+    }
+
+    /// Gives each queue endless packets of so many flits, and counts the flits that cross in `cycles`.
+    fn saturate(dut: &mut Dut, spans: Matrix, cycles: usize) -> Matrix {
+        for (input, spans) in spans.iter().enumerate() {
+            for (bit, port) in ["queues_span_low", "queues_span_high"].into_iter().enumerate() {
+                let queues = spans.iter().rfold(0, |queues, span| queues << 1 | span >> bit & 1);
+                dut.set_element(port, input, PORTS, queues as u128);
             }
         }
+        let mut flits = Matrix::default();
+        for _ in 0..cycles {
+            dut.step();
+            for output in 0..PORTS {
+                let sender = dut.element("sender", output, PORTS);
+                assert!(sender.count_ones() <= 1, "output {output} has the senders {sender:#b}");
+                dut.set_element("popped", output, 1, sender != 0);
+                if let Some(flits) = flits.get_mut(sender.trailing_zeros() as usize) {
+                    flits[output] += 1;
+                }
+            }
+        }
+        flits
     }
 
-    /// This is what iSLIP is for: under full load its arbiters drift apart, until every port is matched.
-    fn reaches_a_full_matching(dut: &mut Dut) {
-        let sizes = Vec::from_iter(
-            (0..50).map(|_| matching(dut, [EVERY_PORT; PORTS], 0, EVERY_PORT).len()),
-        );
-        assert_eq!(sizes[25..], [PORTS; 25]);
-    }
-
-    /// Input 1 keeps output 0 busy with packets of two flits. Input 0 is busy whenever one of them ends.
-    fn serves_an_input_that_is_never_idle_at_the_right_time(dut: &mut Dut) {
-        let mut output_is_busy = false;
-        let served = (0..3 * 512).find(|cycle| {
-            let busy = u8::from(cycle % 2 == 0) | u8::from(output_is_busy) << 1;
-            let pairs = matching(dut, [1, 1, 0, 0, 0], busy, u8::from(!output_is_busy));
-            output_is_busy = !pairs.is_empty();
-            pairs.contains(&(0, 0))
+    /// This is what iSLIP is for: under full load its arbiters drift apart.
+    #[test]
+    fn under_full_load_every_port_is_matched() {
+        check(|dut| {
+            // A refused grant costs two cycles, which only the shortest packets can hide.
+            for (span, least) in [(1, 300), (2, 300), (3, 230)] {
+                restart(dut);
+                saturate(dut, [[span; PORTS]; PORTS], 100);
+                let flits = saturate(dut, [[span; PORTS]; PORTS], 300);
+                let sent = flits.map(|row| row.iter().sum::<usize>());
+                assert!(sent.iter().all(|&sent| sent >= least), "packets of {span}: {sent:?}");
+            }
         });
-        assert!(served.is_some_and(|cycle| cycle > 512), "served in cycle {served:?}");
     }
 
     #[test]
-    fn a_multicast_packet_takes_all_its_grants_and_shares_an_output_by_turns() {
-        on_both_simulators(
-            || Scheduler::new(PORTS, true),
-            |dut| {
-                let mut served = |occupied: u8, owed: u8, free: u8| {
-                    dut.set("inputs_occupied", occupied);
-                    dut.set("inputs_wanted", occupied);
-                    dut.set("multicast_owed", owed);
-                    dut.set("outputs_free", free);
-                    dut.step();
-                    let unicast =
-                        dut.get("inputs_start") << dut.element("inputs_output", 0, INDEX_BITS);
-                    assert_eq!(dut.get("outputs_start"), unicast | dut.get("multicast_served"));
-                    (unicast, dut.get("multicast_served"))
-                };
-                assert_eq!(served(0, 0b11110, 0b01111), (0, 0b01110));
-                for (occupied, owed) in [(1, 1), (1, 0b110)] {
-                    for _ in 0..3 {
-                        assert_eq!(served(occupied, owed, EVERY_PORT), (1, 0));
-                        assert_eq!(served(occupied, owed, EVERY_PORT), (0, owed.into()));
-                    }
-                }
-
-                let from_two_inputs = 1_u128 | 1 << PORTS;
-                for port in ["inputs_occupied", "inputs_wanted"] {
-                    dut.set(port, 0_u8);
-                }
-                dut.set("multicast_owed", from_two_inputs);
-                let mut turns = [(); 2].map(|()| {
-                    dut.step();
-                    dut.get("multicast_served")
-                });
-                turns.sort();
-                assert_eq!(turns, [1, 1 << PORTS]);
-            },
-        );
+    fn inputs_share_an_output_evenly() {
+        check(|dut| {
+            for (span, rivals) in (1..=3).flat_map(|span| (2..=PORTS).map(move |it| (span, it))) {
+                let mut spans = Matrix::default();
+                spans[..rivals].iter_mut().for_each(|row| row[0] = span);
+                restart(dut);
+                saturate(dut, spans, 20);
+                let flits = saturate(dut, spans, 360).map(|row| row[0]);
+                assert_eq!(flits[..rivals], vec![360 / rivals; rivals], "packets of {span}");
+            }
+        });
     }
 
     #[test]
-    fn the_scheduler_is_legal_efficient_and_fair() {
-        on_both_simulators(
-            || Scheduler::new(PORTS, false),
-            |dut| {
-                for test in [
-                    matches_only_what_it_may,
-                    reaches_a_full_matching,
-                    serves_an_input_that_is_never_idle_at_the_right_time,
-                ] {
-                    dut.reset();
-                    test(dut);
-                }
-            },
-        );
+    fn no_queue_starves() {
+        check(|dut| {
+            let mut random = random();
+            for _ in 0..40 {
+                let mut span = || [0, 0, 1, 2, 3, 3][random.random_range(0..6)];
+                let spans = [[(); PORTS]; PORTS].map(|row| row.map(|()| span()));
+                restart(dut);
+                saturate(dut, spans, 100);
+                let is_served = saturate(dut, spans, 3 * EPOCH).map(|row| row.map(|it| it > 0));
+                assert_eq!(is_served, spans.map(|row| row.map(|span| span > 0)), "{spans:?}");
+            }
+        });
+    }
+
+    #[test]
+    fn a_multicast_packet_takes_all_its_grants_and_shares_its_input_by_turns() {
+        check(|dut| {
+            dut.set("multicast_owed", 0b01110_u8);
+            dut.set("multicast_span", 3_u8);
+            let mut spans = Matrix::default();
+            saturate(dut, spans, 20);
+            assert_eq!(saturate(dut, spans, 60)[0], [0, 60, 60, 60, 0]);
+
+            spans[0][0] = 3;
+            saturate(dut, spans, 20);
+            assert_eq!(saturate(dut, spans, 60)[0], [30, 30, 30, 30, 0]);
+
+            dut.set("multicast_owed", 0b00001_u8);
+            let mut copies = 0;
+            for _ in 0..120 {
+                saturate(dut, spans, 1);
+                copies += dut.get("multicast_served");
+            }
+            assert!((19..=21).contains(&copies), "{copies} of 40 packets are copies");
+        });
     }
 
     #[test]
     #[ignore = "slow: scripts/signoff runs it"]
     fn a_broken_scheduler_fails() {
-        fails_with(the_scheduler_is_legal_efficient_and_fair, ["granter", "side.free", "true"]);
+        fails_with(under_full_load_every_port_is_matched, ["granter", "is_in_round", "true"]);
+        fails_with(inputs_share_an_output_evenly, ["granter", "unserved.d", "0"]);
+        fails_with(no_queue_starves, ["ageing", "late.d", "0"]);
         fails_with(
-            the_scheduler_is_legal_efficient_and_fair,
-            ["granter", "arbiter.ready", "false"],
-        );
-        fails_with(
-            a_multicast_packet_takes_all_its_grants_and_shares_an_output_by_turns,
-            ["granter", "arbiter.ready", "false"],
+            a_multicast_packet_takes_all_its_grants_and_shares_its_input_by_turns,
+            ["turns", "had_unicast.d", "0"],
         );
     }
 }

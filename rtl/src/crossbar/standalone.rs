@@ -36,7 +36,7 @@ impl Crossbar {
 impl Logic for Crossbar {
     fn update(&mut self) {
         for (p, guard) in self.guards.iter_mut().enumerate() {
-            self.plane.upsets[p].next = Upset::default();
+            self.plane.injections[p].next = Injection::default();
             guard.tdest.next = self.in_tdest[p].val();
             connect!(self.r#in[p] => guard.stream);
             connect!(guard.enqueue => self.plane.enqueue[p]);

@@ -151,8 +151,8 @@ fn packets_stay_whole_and_in_order_and_bad_ones_cost_no_room() {
                     }
                     harness.drain(offering, taking);
                 }
-                // An output takes packets while the longest would still fit.
-                let room = input_flits + output_flits - (MAX_PACKET_FLITS - 1);
+                // An output takes packets while the longest would still fit, and offers one more.
+                let room = input_flits + output_flits - (MAX_PACKET_FLITS - 1) + 1;
                 (0..ports).for_each(|input| assert_eq!(harness.capacity(input), room));
             },
         );
@@ -183,10 +183,10 @@ fn packets_of_any_length_follow_each_other_without_an_idle_cycle() {
 fn a_broken_crossbar_fails() {
     fails_with(
         packets_stay_whole_and_in_order_and_bad_ones_cost_no_room,
-        ["granter", "side.free", "true"],
+        ["granter", "has_room", "true"],
     );
     fails_with(
         packets_of_any_length_follow_each_other_without_an_idle_cycle,
-        ["granter", "side.free", "side.free & !requests[0]"],
+        ["granter", "stays_taken", "continues"],
     );
 }

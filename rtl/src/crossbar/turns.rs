@@ -1,38 +1,32 @@
 use crate::prelude::*;
 
-/// Splits an input's grants between its unicast queues and its multicast packet, so that they take
-/// turns: for an output that both want, and when each has a grant of its own.
+/// Has an input's unicast queues and its multicast packet take turns: for an output that both want,
+/// and when each has a grant of its own.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Turns {
     pub clock: Signal<In, ClockReset>,
-    /// The outputs that unicast packets ask for, and later in the cycle those that they still have.
-    pub wanted: Signal<In, Word>,
-    pub occupied: Signal<In, Word>,
-    /// The outputs that are owed the multicast packet.
-    pub owed: Signal<In, Word>,
-    pub grants: Signal<In, Word>,
+    /// The grants for each kind, while the input may take any.
+    pub is_idle: Signal<In, Bit>,
+    pub unicast_grants: Signal<In, Word>,
+    pub multicast_grants: Signal<In, Word>,
+    /// It takes all of its own at once.
     pub multicast_wins: Signal<Out, Bit>,
-    /// The grants that it would take, all at once.
-    pub multicast: Signal<Out, Word>,
-    /// The outputs whose grants unicast may take. Its arbiter need not wait for the winner.
-    pub for_unicast: Signal<Out, Word>,
-    pub accepted: Signal<In, Word>,
+    pub unicast_taken: Signal<In, Word>,
+    /// The outputs for which it is multicast's turn in the next cycle.
+    pub multicast_is_due: Signal<Out, Word>,
     /// The outputs that were last given a unicast packet.
-    multicast_is_due: Reg<Word>,
+    had_unicast: Reg<Word>,
     multicast_goes_first: Reg<Bit>,
 }
 
 impl Turns {
     pub fn new(outputs: usize) -> Self {
         Self {
-            wanted: word(outputs),
-            occupied: word(outputs),
-            owed: word(outputs),
-            grants: word(outputs),
-            multicast: word(outputs),
-            for_unicast: word(outputs),
-            accepted: word(outputs),
-            multicast_is_due: Reg::zeroed(outputs),
+            unicast_grants: word(outputs),
+            multicast_grants: word(outputs),
+            unicast_taken: word(outputs),
+            multicast_is_due: word(outputs),
+            had_unicast: Reg::zeroed(outputs),
             ..Self::default()
         }
     }
@@ -41,19 +35,15 @@ impl Turns {
 #[exportable]
 impl Logic for Turns {
     fn update(&mut self) {
-        let for_multicast = self.owed.val() & (self.multicast_is_due.q.val() | !self.wanted.val());
-        let left_to_unicast = self.wanted.val() & !for_multicast;
-        let has_unicast = (self.grants.val() & left_to_unicast).any();
-        self.multicast.next = self.grants.val() & for_multicast;
-        self.for_unicast.next = left_to_unicast & self.occupied.val();
-        self.multicast_wins.next =
-            self.multicast.val().any() & (self.multicast_goes_first.q.val() | !has_unicast);
-        if self.multicast_wins.val() {
-            self.multicast_goes_first.d.next = false;
-            self.multicast_is_due.d.next &= !self.multicast.val();
-        } else {
-            self.multicast_goes_first.d.next |= has_unicast;
-            self.multicast_is_due.d.next |= self.accepted.val();
-        }
+        let has_unicast = self.unicast_grants.val().any();
+        let wins = self.is_idle.val()
+            & self.multicast_grants.val().any()
+            & (self.multicast_goes_first.q.val() | !has_unicast);
+        self.multicast_wins.next = wins;
+        self.multicast_goes_first.d.next =
+            !wins & (self.multicast_goes_first.q.val() | (self.is_idle.val() & has_unicast));
+        self.had_unicast.d.next = self.unicast_taken.val()
+            | (self.had_unicast.q.val() & !self.multicast_grants.val().only_if(wins));
+        self.multicast_is_due.next = self.had_unicast.d.next;
     }
 }

@@ -19,6 +19,7 @@ pub struct Audit {
     pub timed_out: Signal<In, Bit>,
     pub missing: Signal<In, Word>,
     pub status: Signal<In, StatusCode>,
+    /// A cycle later.
     pub fault: Signal<Out, Fault>,
     /// No request is without its response.
     pub idle: Signal<Out, Bit>,
@@ -26,12 +27,13 @@ pub struct Audit {
     pub health: Signal<Out, Health>,
     headers: Fifo<Summary>,
     silent: Lowest,
+    found: Reg<Fault>,
 }
 
 impl Audit {
     pub fn new(ports: usize, slots: usize, protection: Protection) -> Self {
         Self {
-            headers: Fifo::new(MULTICAST_PACKETS + slots, protection.part("headers")),
+            headers: Fifo::new(MULTICAST_PACKETS + slots + 1, protection.part("headers")),
             missing: word(ports),
             silent: Lowest::new(ports),
             ..Self::default()
@@ -62,6 +64,7 @@ impl Logic for Audit {
         } else {
             refusal.only_if(self.refused.val())
         };
-        self.fault.next = Fault { header: logged, cause };
+        self.found.d.next = Fault { header: logged, cause };
+        self.fault.next = self.found.q.val();
     }
 }

@@ -24,6 +24,7 @@ pub struct Intake {
     spray: SprayHash,
     last_request: DataReg<Request>,
     last_addressing: DataReg<Addressing>,
+    was_queued: Reg<Bit>,
     requests: Fifo<Request>,
     addressings: Fifo<Addressing>,
 }
@@ -42,7 +43,8 @@ impl Intake {
 #[exportable]
 impl Logic for Intake {
     fn update(&mut self) {
-        share!(upset, health, ready, push = self.queued.val() => requests, addressings);
+        share!(upset, health, ready, push = self.was_queued.q.val() => requests, addressings);
+        self.was_queued.d.next = self.queued.val();
         share!(seed, header = self.flit.val() => spray);
         if self.is_header.val() {
             let header = self.flit.val();
@@ -60,8 +62,8 @@ impl Logic for Intake {
             self.last_addressing.d.next =
                 Addressing { group: header.group(), hash, tenant: header.admitted_tenant() };
         }
-        self.requests.tail.next = self.last_request.d.next;
-        self.addressings.tail.next = self.last_addressing.d.next;
+        self.requests.tail.next = self.last_request.q.val();
+        self.addressings.tail.next = self.last_addressing.q.val();
 
         self.valid.next = self.requests.valid.val();
         self.request.next = self.requests.head.val();

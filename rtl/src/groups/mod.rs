@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! headers ─► intake ─► opener ─► walker ─► tickets, to the input's multicast queue
-//!                        │
+//!                        │          └──► rationer ─► which copies must wait for a line
 //! answers ─► outlet ─► collector ─► tally ─► closer
 //!              ▲           └──────► folder ◄───┘
 //!              └──── responses ───────┘
@@ -24,6 +24,7 @@ mod opener;
 mod outgoing;
 mod outlet;
 mod patience;
+mod rationer;
 mod records;
 mod roll_call;
 mod settings;
@@ -33,6 +34,6 @@ mod tenancies;
 mod walker;
 
 pub use engine::Engine;
-pub use records::StampSize;
-pub use roll_call::{Presence, Roll, RollCall, RollOut};
-pub use settings::Neighbour;
+pub use folder::Folder;
+pub use records::{Neighbour, StampSize, ToEngine};
+pub use roll_call::{Presence, RollCall};

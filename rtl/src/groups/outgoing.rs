@@ -20,7 +20,7 @@ pub struct Outgoing {
     /// The requests that must still leave before `older` may be forgotten.
     to_leave: Reg<Word>,
     /// After that, the cycles in which the last copy crosses to its output and shows there.
-    crossing: Reg<Bits<3>>,
+    crossing: Reg<Bits<4>>,
 }
 
 impl Outgoing {

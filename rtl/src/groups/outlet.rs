@@ -1,9 +1,10 @@
-use crate::alu::LATENCY;
+use super::folder::FOLDING_CYCLES;
+use crate::common::{Skid, Stage};
 use crate::memory::FlitFifo;
 use crate::prelude::*;
 
 /// One response can leave while the next is on its way through the ALU.
-const DEPTH: usize = 2 * MAX_PACKET_FLITS + LATENCY + 3;
+const DEPTH: usize = 2 * MAX_PACKET_FLITS + FOLDING_CYCLES + 4;
 
 /// Stands between a port's response output and its pins. It takes the answers out of the stream,
 /// and puts the engine's responses in, which take turns with the other packets.
@@ -12,6 +13,8 @@ pub struct Outlet {
     pub clock: Signal<In, ClockReset>,
     pub from_plane: StreamIn,
     pub out: StreamOut,
+    /// A flit from the plane has to wait.
+    pub holds_up: Signal<Out, Bit>,
     pub answer_valid: Signal<Out, Bit>,
     pub answer_is_header: Signal<Out, Bit>,
     pub answer: Signal<Out, Beat>,
@@ -28,7 +31,10 @@ pub struct Outlet {
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
 
+    arriving: Skid,
     results: FlitFifo,
+    next_result: Stage,
+    leaving: Stage,
     reserved: Reg<Word>,
     results_to_come: Reg<Length>,
     mid_packet: Reg<Bit>,
@@ -41,6 +47,7 @@ pub struct Outlet {
 impl Outlet {
     pub fn new(protection: Protection) -> Self {
         Self {
+            arriving: Skid::new(),
             results: FlitFifo::new(DEPTH, protection.part("results")),
             reserved: Reg::zeroed(count_width(DEPTH)),
             ..Self::default()
@@ -62,37 +69,43 @@ impl Logic for Outlet {
         self.results.tail.next =
             Beat { flit: self.result.val(), last, poison: self.result_poison.val() };
 
+        connect!(self.results.out => self.next_result.from);
+        connect!(self.from_plane => self.arriving.from);
+        connect!(self.leaving.to => self.out);
         let mid_packet = self.mid_packet.q.val();
         let is_answer = if mid_packet {
             self.mid_answer.q.val()
         } else {
-            self.from_plane.tdata.val().stamped().any()
+            self.arriving.to.tdata.val().stamped().any()
         };
-        self.answer_valid.next = self.from_plane.tvalid.val() & is_answer;
+        self.answer_valid.next = self.arriving.to.tvalid.val() & is_answer;
         self.answer_is_header.next = !mid_packet;
-        self.answer.next = self.from_plane.beat();
+        self.answer.next = self.arriving.to.beat();
 
-        let other_valid = self.from_plane.tvalid.val() & !is_answer;
+        let other_valid = self.arriving.to.tvalid.val() & !is_answer;
         let gave_result = self.gave_result.q.val();
-        let has_turn = self.results.out.tvalid.val() & !(gave_result & other_valid);
+        let has_turn = self.next_result.to.tvalid.val() & !(gave_result & other_valid);
         let gives_result = if self.locked.q.val() { gave_result } else { has_turn };
         if gives_result {
-            self.out.offer(self.results.out.tvalid.val(), self.results.out.beat());
+            self.leaving.from.offer(self.next_result.to.tvalid.val(), self.next_result.to.beat());
         } else {
-            self.out.offer(other_valid, self.from_plane.beat());
+            self.leaving.from.offer(other_valid, self.arriving.to.beat());
         }
-        self.results.out.tready.next = gives_result & self.out.tready.val();
-        self.from_plane.tready.next = is_answer | (!gives_result & self.out.tready.val());
-        if self.out.tvalid.val() {
-            self.locked.d.next = !(self.out.tready.val() & self.out.tlast.val());
+        self.next_result.to.tready.next = gives_result & self.leaving.from.tready.val();
+        self.arriving.to.tready.next = is_answer | (!gives_result & self.leaving.from.tready.val());
+        if self.leaving.from.tvalid.val() {
+            self.locked.d.next = !(self.leaving.from.tready.val() & self.leaving.from.tlast.val());
             self.gave_result.d.next = gives_result;
         }
-        if self.from_plane.moves() {
-            self.mid_packet.d.next = !self.from_plane.tlast.val();
+        if self.arriving.to.moves() {
+            self.mid_packet.d.next = !self.arriving.to.tlast.val();
             self.mid_answer.d.next = is_answer;
         }
 
-        self.idle.next = !self.reserved.q.val().any();
+        self.holds_up.next = self.arriving.to.stalls();
+        let is_leaving = self.leaving.to.tvalid.val() & gave_result;
+        self.idle.next =
+            !self.reserved.q.val().any() & !self.next_result.to.tvalid.val() & !is_leaving;
         self.has_room.next = self.reserved.q.val() <= DEPTH - MAX_PACKET_FLITS;
         let left = self.reserved.q.val() - self.results.popped.val();
         let length = bit_cast_to(self.header.val().length(), self.reserved.width());

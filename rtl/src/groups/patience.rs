@@ -40,6 +40,8 @@ impl Patience {
             slots_held: word(count_width(slots)),
             switches: word(ports),
             busy: word(ports),
+            silence: Timer::new(),
+            total: Timer::new(),
             exposed: Reg::zeroed(count_width(slots)),
             ..Self::default()
         }

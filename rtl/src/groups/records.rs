@@ -9,7 +9,7 @@ use crate::routing::HASH_BITS;
 
 pub const SLOT_BITS: usize = clog2(GROUP_SLOTS);
 /// Enough for the largest pool of answers.
-pub const LINE_BITS: usize = 10;
+pub const LINE_BITS: usize = 8;
 /// Enough for the members of the largest group.
 pub const MEMBER_COUNT_BITS: usize = 8;
 
@@ -38,6 +38,14 @@ impl StampSize {
     pub fn narrowest(slots: usize) -> Self {
         Self { slots, last_sequence: slots as u64 - 1, last_era: 0 }
     }
+}
+
+/// The member that a port leads to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Neighbour {
+    pub member: PortNumber,
+    pub valid: Bit,
+    pub is_switch: Bit,
 }
 
 /// A stray answer, which may be one that its member owes.
@@ -95,10 +103,78 @@ pub struct FoldStep {
     pub data_type: DataTypeCode,
 }
 
+/// How a request has ended, unless it is well.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Outcome {
+    pub refused: Bit,
+    /// It was refused for a suspect, which does not count as `refused`.
+    pub shunned: Bit,
+    pub timed_out: Bit,
+}
+
+/// A member, and the link that was picked for it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Pick {
+    pub member: PortNumber,
+    pub port: PortNumber,
+}
+
+/// The members of one slot that have no line yet: those from `first` on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Unbooked {
+    pub valid: Bit,
+    pub slot: Slot,
+    pub first: MemberCount,
+}
+
+/// What an engine and its port tell each other, each signal from a register.
+#[bundle(FromPort)]
+pub struct ToEngine {
+    /// The port's requests, on their way into its buffer.
+    pub is_header: Signal<Out, Bit>,
+    pub flit: Signal<Out, Flit>,
+    /// With a last flit: the packet is a group request, and is kept.
+    pub queued: Signal<Out, Bit>,
+    /// With `queued`: that request's header.
+    pub header: Signal<Out, Summary>,
+    pub neighbour: Signal<In, Neighbour>,
+    /// High once for each request that is refused.
+    pub refused: Signal<In, Bit>,
+    /// High once at the end of each load-reduce.
+    pub reduced: Signal<In, Bit>,
+    // These count only in a chip with supervision:
+    pub fault: Signal<In, Fault>,
+    /// Every request that was queued two cycles ago has had its response taken.
+    pub idle: Signal<In, Bit>,
+    /// No flit from the response plane had to wait in the last cycle.
+    pub responses_move: Signal<In, Bit>,
+}
+
+/// What an engine and its folder tell each other, each signal from a register.
+#[bundle(FromEngine)]
+pub struct ToFolder {
+    pub store: Signal<Out, Bit>,
+    pub store_line: Signal<Out, Line>,
+    pub store_position: Signal<Out, Position>,
+    pub data: Signal<Out, Flit>,
+    pub step: Signal<Out, FoldStep>,
+    pub line: Signal<Out, Line>,
+    /// It stays for two cycles after its step.
+    pub header: Signal<Out, Flit>,
+    pub result_valid: Signal<In, Bit>,
+    pub result: Signal<In, Flit>,
+    /// An operand or a total since the last result could not be corrected, and counted as zero.
+    pub poison: Signal<In, Bit>,
+}
+
 /// A request that takes a slot, in one cycle.
 #[bundle(Opening)]
 pub struct OpeningOut {
     pub valid: Signal<Out, Bit>,
+    /// There are too few lines for it yet, so its members get theirs one by one.
+    pub is_rationed: Signal<Out, Bit>,
+    /// It has all its lines: with `valid`, or else later. Only then does all of `booking` count.
+    pub is_booked: Signal<Out, Bit>,
     pub request: Signal<Out, Request>,
     pub booking: Signal<Out, Booking>,
     pub stamp: Signal<Out, Stamp>,

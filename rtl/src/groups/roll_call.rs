@@ -1,4 +1,4 @@
-use super::settings::Neighbour;
+use super::records::Neighbour;
 use crate::prelude::*;
 
 /// What a port knows of the member that it leads to.
@@ -15,7 +15,7 @@ pub struct Presence {
     pub is_busy: Bit,
 }
 
-/// Sets of members, as they were in the last cycle.
+/// Sets of members, as they were two cycles ago.
 #[bundle(Roll)]
 pub struct RollOut {
     /// All their ports are down and empty.
@@ -90,11 +90,12 @@ impl Logic for RollCall {
             let is_up = neighbour.valid & neighbour.is_switch & !port.is_down;
             self.trunks_up.d.next = self.trunks_up.d.next.replace_bit(p, is_up);
         }
+        self.blocked.d.next &= !self.switches.d.next;
         self.gone.d.next = known & !reachable;
         self.trunk_fails.d.next = (self.trunks_up.q.val() & !self.trunks_up.d.next).any();
 
         self.roll.gone.next = self.gone.q.val();
-        self.roll.blocked.next = self.blocked.q.val() & !self.switches.q.val();
+        self.roll.blocked.next = self.blocked.q.val();
         self.roll.switches.next = self.switches.q.val();
         self.roll.busy.next = self.busy.q.val();
         self.roll.trunk_fails.next = self.trunk_fails.q.val();

@@ -1,18 +1,10 @@
 use flitforge_spec::registers::fields;
 
-use super::records::Boot;
+use super::records::{Boot, Neighbour};
 use crate::prelude::*;
 use crate::registers::{Counter, Setting};
 
 pub type Limit = Bits<{ fields::LIMIT.width }>;
-
-/// The member that a port leads to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
-pub struct Neighbour {
-    pub member: PortNumber,
-    pub valid: Bit,
-    pub is_switch: Bit,
-}
 
 /// An engine's registers, other than its tables. A read needs no clock.
 #[derive(Default, LogicBlock, Simulate)]

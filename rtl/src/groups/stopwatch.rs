@@ -21,6 +21,8 @@ pub struct Stopwatch {
     pub ticket: Signal<In, Bit>,
     /// The requests in the input with copies still to send.
     pub level: Signal<In, Word>,
+    /// The last of those to get its ticket waits for lines. Only older requests can give it any.
+    pub is_rationed: Signal<In, Bit>,
     pub cycle: Signal<Out, Cycle>,
     count: Reg<Cycle>,
     is_stopped: Reg<Bit>,
@@ -55,7 +57,7 @@ impl Logic for Stopwatch {
 
         self.is_stopped.d.next = self.output_stalls.val();
         if self._isolates {
-            let copies_wait = self.level.val() > without_ticket;
+            let copies_wait = self.level.val() > without_ticket + self.is_rationed.val();
             // Behind a trunk, the cause may be another tenant's.
             let trunk_is_slow = copies_wait & (self.faces_switch.val() | self.awaits_switch.val());
             // Not where tenants share the home: a member could hold it by blocking itself.

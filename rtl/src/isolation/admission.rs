@@ -2,12 +2,22 @@ use flitforge_spec::registers::fields::{TENANT, VALID};
 
 use super::ranges::Ranges;
 use crate::common::Needs;
+use crate::memory::TABLE_CYCLES;
 use crate::prelude::*;
 use crate::registers::ManagedTable;
 
 type TenantTable = ManagedTable<Bits<{ VALID.offset + VALID.width }>>;
 
-/// Judges a header by the protection tables, two cycles after its lookup. It takes one in every cycle.
+/// What is known of a header before its tenant's ports are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+struct Finding {
+    is_open: Bit,
+    has_tenant: Bit,
+    tenant: Tenant,
+    cause: CauseCode,
+}
+
+/// Judges a header by the protection tables, five cycles after its lookup. It takes one in every cycle.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Admission {
     pub clock: Signal<In, ClockReset>,
@@ -18,7 +28,8 @@ pub struct Admission {
     pub header: Signal<In, Summary>,
     /// The port's identity when the header came in.
     pub identity: Signal<In, Identity>,
-    /// The header is a group request's, or an answer's.
+    /// Two cycles later: the same header, and whether it is a group request's or an answer's.
+    pub compared: Signal<In, Summary>,
     pub concerns_group: Signal<In, Bit>,
 
     /// Why its sender may not use this port, if so. The other outputs then mean nothing.
@@ -36,14 +47,14 @@ pub struct Admission {
     /// For requests: of destinations, and then of groups if the chip has them.
     ranges: Vec<Ranges>,
     needs: Needs,
-    comparing: Reg<Bit>,
-    compared: DataReg<Summary>,
-    compared_identity: DataReg<Identity>,
-    compared_for_group: DataReg<Bit>,
-    is_open: DataReg<Bit>,
-    has_tenant: DataReg<Bit>,
+    // For each of the last cycles:
+    lookups: Reg<Bits<TABLE_CYCLES>>,
+    identities: Vec<DataReg<Identity>>,
+    findings: Vec<DataReg<Finding>>,
+    found_ports: DataReg<Word>,
     found_tenant: DataReg<Tenant>,
-    found_cause: DataReg<CauseCode>,
+    found_sender_cause: DataReg<CauseCode>,
+    found_target_cause: DataReg<CauseCode>,
 }
 
 impl Admission {
@@ -68,6 +79,9 @@ impl Admission {
                 TENANT.width,
             ),
             ranges,
+            identities: many(TABLE_CYCLES, DataReg::default),
+            findings: many(TABLE_CYCLES, DataReg::default),
+            found_ports: DataReg::data(config.ports()),
             ..Self::default()
         }
     }
@@ -85,15 +99,14 @@ impl Logic for Admission {
         share!(lookup => sources, destinations, ranges);
         self.sources.index.next = header.source().into();
         self.destinations.index.next = header.destination().into();
-        self.comparing.d.next = self.lookup.val();
-        if self.lookup.val() {
-            self.compared.d.next = header;
-            self.compared_identity.d.next = self.identity.val();
-            self.compared_for_group.d.next = self.concerns_group.val();
-        }
+        self.lookups.d.next = (self.lookups.q.val() << 1).replace_bit(0, self.lookup.val());
+        self.identities[0].d.next = self.identity.val();
+        self.identities[1].d.next = self.identities[0].q.val();
 
-        self.needs.kind.next = self.compared.q.val().kind();
-        share!(frame = self.compared.q.val().address_frame(), needs = self.needs.rights.val() => ranges);
+        let identity = self.identities[1].q.val();
+        let compared = self.compared.val();
+        self.needs.kind.next = compared.kind();
+        share!(frame = compared.address_frame(), needs = self.needs.rights.val() => ranges);
         let mut range_cause: CauseCode = cause::NONE.into();
         if let Some(ranges) = self.ranges.first_mut() {
             ranges.index.next = header.destination();
@@ -101,39 +114,46 @@ impl Logic for Admission {
         }
         if let Some(ranges) = self.ranges.get_mut(1) {
             ranges.index.next = header.group();
-            if self.compared_for_group.q.val() {
+            if self.concerns_group.val() {
                 range_cause = ranges.cause.val();
             }
         }
         let sender = self.sources.entry.val();
-        self.partitions.look_up_if(self.comparing.q.val(), sender.tenant().into());
-        if self.comparing.q.val() {
-            let identity = self.compared_identity.q.val();
-            let is_foreign =
-                !self.compared_for_group.q.val() & (self.destinations.entry.val() != sender);
-            self.is_open.d.next = identity.open;
-            self.has_tenant.d.next = sender.valid().any();
-            self.found_tenant.d.next = sender.tenant();
-            self.found_cause.d.next = if is_foreign {
+        let comparing = self.lookups.q.val().get_bit(TABLE_CYCLES - 1);
+        self.partitions.look_up_if(comparing, sender.tenant().into());
+        let is_foreign = !self.concerns_group.val() & (self.destinations.entry.val() != sender);
+        self.findings[0].d.next = Finding {
+            is_open: identity.open,
+            has_tenant: sender.valid().any(),
+            tenant: sender.tenant(),
+            cause: if is_foreign {
                 cause::DESTINATION.into()
             } else {
                 range_cause.only_if(!identity.is_trunk)
-            };
-        }
+            },
+        };
+        self.findings[1].d.next = self.findings[0].q.val();
 
         // A tenant beyond the table has no ports.
-        self.partition.next = self.partitions.entry.val();
-        self.tenant.next = self.found_tenant.q.val();
-        self.target_cause.next = self.found_cause.q.val();
+        let found = self.findings[1].q.val();
+        let ports = self.partitions.entry.val();
         let this_port =
             Word::new(1, self.partition.width()) << bit_cast_to(self.number.val(), PORT_BITS);
-        let is_at_home = self.has_tenant.q.val() & (self.partition.val() & this_port).any();
-        self.sender_cause.next = if !self.is_open.q.val() {
+        let is_at_home = found.has_tenant & (ports & this_port).any();
+        self.found_ports.d.next = ports;
+        self.found_tenant.d.next = found.tenant;
+        self.found_target_cause.d.next = found.cause;
+        self.found_sender_cause.d.next = if !found.is_open {
             cause::CLOSED.into()
         } else if is_at_home {
             cause::NONE.into()
         } else {
             cause::SOURCE.into()
         };
+
+        self.partition.next = self.found_ports.q.val();
+        self.tenant.next = self.found_tenant.q.val();
+        self.target_cause.next = self.found_target_cause.q.val();
+        self.sender_cause.next = self.found_sender_cause.q.val();
     }
 }

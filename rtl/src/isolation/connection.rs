@@ -46,7 +46,7 @@ impl Connection {
         let first_timed = if config.has(Feature::Links) { REQ_OUT } else { REQ_IN };
         Self {
             setting: Setting::new(config, number::STALL_TIMEOUT),
-            timers: many(STREAMS - first_timed, StallTimer::default),
+            timers: many(STREAMS - first_timed, StallTimer::new),
             _first_timed: first_timed,
             _isolates: config.has(Feature::Isolation),
             ..Self::default()

@@ -1,7 +1,7 @@
 use crate::prelude::*;
 
 /// More than the flits that a queue's way out holds besides the queue, and than the cycles it takes.
-const SLACK_CYCLES: usize = 12;
+const SLACK_CYCLES: usize = 20;
 
 /// How each part of a port fares in this cycle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]

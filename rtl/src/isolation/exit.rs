@@ -67,7 +67,8 @@ impl Logic for Exit {
         if moves {
             self.mid_packet.d.next = !beat.last;
         }
-        self.returned.next = Fault { header: header.summary(), cause: cause.only_if(moves) };
+        let returns = self.outward.tvalid.val() & self.may_return.val();
+        self.returned.next = Fault { header: header.summary(), cause: cause.only_if(returns) };
         self.departs.next = moves & is_header & !drops;
         self.arrival.next = header.arrival();
         self.dropping.d.next = self.mid_packet.d.next & drops;

@@ -46,7 +46,6 @@ impl Logic for FaultLog {
         if access.writes(number::FAULT_CAUSES) {
             self.causes.d.next &= !access.data.get_bits::<CAUSE_BITS>(0);
             if access.data.get_bit(first.cause.index()) {
-                self.first.d.next = Fault::default();
                 is_empty = true;
             }
         }
@@ -60,7 +59,7 @@ impl Logic for FaultLog {
             has_new |= fault.cause.any();
             self.causes.d.next |= (bits::<CAUSE_BITS>(1) << fault.cause).only_if(fault.cause.any());
         }
-        if is_empty & has_new {
+        if is_empty {
             self.first.d.next = lowest;
         }
 

@@ -11,7 +11,7 @@ pub struct Ranges {
     pub reply: Signal<Out, Reply>,
     pub lookup: Signal<In, Bit>,
     pub index: Signal<In, Bits<{ header::DESTINATION.width }>>,
-    // In the cycle after a lookup:
+    // Two cycles after a lookup:
     pub frame: Signal<In, Bits<{ FRAME.width }>>,
     pub needs: Signal<In, Rights>,
     pub cause: Signal<Out, CauseCode>,

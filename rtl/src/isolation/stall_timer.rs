@@ -30,6 +30,12 @@ pub struct StallTimer {
     reliefs: Reg<Bits<{ count_width(EXCUSED_FLITS) }>>,
 }
 
+impl StallTimer {
+    pub fn new() -> Self {
+        Self { timer: Timer::new(), ..Self::default() }
+    }
+}
+
 #[exportable]
 impl Logic for StallTimer {
     fn update(&mut self) {

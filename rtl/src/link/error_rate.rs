@@ -9,12 +9,10 @@ pub struct ErrorRate {
     pub clock: Signal<In, ClockReset>,
     pub access: Signal<In, Access>,
     pub reply: Signal<Out, Reply>,
-    pub error: Signal<In, Bit>,
-    /// The last cycle's error has brought its window to the limit.
+    pub erred: Signal<In, Bit>,
+    /// That error has brought its window to the limit.
     pub at_limit: Signal<Out, Bit>,
     limit: Setting,
-    /// An error is known late in its cycle, so it is counted in the next.
-    erred: Reg<Bit>,
     /// The cycles since the window opened, or 0.
     age: Reg<Bits<{ 1 << SPAN.width }>>,
     /// The errors that it lacks for a fault, or 0 if it can have none.
@@ -31,14 +29,14 @@ impl ErrorRate {
 impl Logic for ErrorRate {
     fn update(&mut self) {
         share!(access, reply => limit);
-        self.erred.d.next = self.error.val();
-        let erred = self.erred.q.val();
+        let erred = self.erred.val();
         let age = self.age.q.val();
         let is_open = age.any() & !age.get_bit(self.limit.value.val().span().index());
         let to_go = if is_open { self.lacking.q.val() } else { self.limit.value.val().errors() };
         self.at_limit.next = erred & (to_go == 1);
         self.lacking.d.next = if erred & to_go.any() { to_go - 1 } else { to_go };
-        let older = age.only_if(is_open) + (is_open | erred);
+        let older =
+            (age + 1).only_if(is_open) | bits::<{ 1 << SPAN.width }>(1).only_if(erred & !is_open);
         self.age.d.next = older.only_if(!self.access.val().writes(number::LINK_ERROR_LIMIT));
     }
 }

@@ -9,6 +9,7 @@ use super::records::{
 use super::replay::Replay;
 use super::sealer::Sealer;
 use super::sender::Sender;
+use crate::memory::Slot;
 use crate::prelude::*;
 
 const CLASSES: usize = Class::ALL.len();
@@ -16,7 +17,7 @@ const REQ: usize = 0;
 const RSP: usize = 1;
 
 /// One end of a link. A flit is on the pins two cycles after it is taken, and a packet is offered
-/// three cycles after its checkpoint has come in.
+/// six cycles after its checkpoint has come in.
 ///
 /// The streams to send must carry well-formed packets with no gap, and `link` bits of zero. Their
 /// `tready` waits for `tvalid`, and stays low while the link is not up.
@@ -39,6 +40,7 @@ pub struct LinkLayer {
     pub progress: Signal<Out, LinkProgress>,
     /// A packet waits for credit.
     pub starves: Signal<Out, Bit>,
+    /// Each from a register.
     pub events: Signal<Out, Events>,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
@@ -60,6 +62,7 @@ pub struct LinkLayer {
     arrived_pause: Reg<Bit>,
     arrived_valid: Reg<Bit>,
     arrived: DataReg<Flit>,
+    has_corrected: Reg<Bit>,
     _depth: u64,
 }
 
@@ -124,7 +127,12 @@ impl Logic for LinkLayer {
         } else {
             self.buffers[REQ].is_full.val()
         };
-        share!(receiver.tail, receiver.keep, receiver.undo => buffers);
+        share!(receiver.tail => buffers);
+        let was_response = self.receiver.was_response.val();
+        self.buffers[REQ].keep.next = self.receiver.keep.val() & !was_response;
+        self.buffers[RSP].keep.next = self.receiver.keep.val() & was_response;
+        self.buffers[REQ].undo.next = self.receiver.undo.val() & !was_response;
+        self.buffers[RSP].undo.next = self.receiver.undo.val() & was_response;
         self.buffers[REQ].push.next = self.receiver.push.val() & !is_response;
         self.buffers[RSP].push.next = self.receiver.push.val() & is_response;
         connect!(self.buffers[REQ].out => self.req_received);
@@ -147,7 +155,12 @@ impl Logic for LinkLayer {
         self.credits[RSP].spend.next = self.sender.responses.tready.val();
         self.replay.heard.next = is_up & heard.acknowledged;
         self.replay.heard_acknowledged.next = news.acknowledged;
-        share!(sender.keep, sender.fresh, sender.rewind, sender.resend => replay);
+        share!(sender.keep, sender.rewind, sender.resend => replay);
+        self.replay.fresh.next = Slot {
+            flit: self.sealer.unsealed.val(),
+            poison: self.sender.kept_poison.val(),
+            is_header: self.sender.kept_header.val(),
+        };
 
         self.sender.report.next = Report {
             state: self.lifecycle.state.val(),
@@ -158,7 +171,8 @@ impl Logic for LinkLayer {
         };
         connect!(self.req_to_send => self.sender.requests);
         connect!(self.rsp_to_send => self.sender.responses);
-        share!(lifecycle.may_send, lifecycle.retry, replay.position, replay.has_old, replay.old => sender);
+        share!(lifecycle.may_send, lifecycle.retry => sender);
+        share!(replay.position, replay.has_old, replay.shows_old, replay.old => sender);
         self.sender.old_failed.next = self.replay.failed.val();
         self.sender.may_request.next = self.credits[REQ].enough.val() & self.replay.has_room.val();
         self.sender.may_respond.next = self.credits[RSP].enough.val() & self.replay.has_room.val();
@@ -190,6 +204,7 @@ impl Logic for LinkLayer {
             | (self.rsp_to_send.tvalid.val() & response_starves);
         self.events.next.crc_error = self.receiver.error.val();
         self.events.next.replay = self.replay.goes_back.val();
-        self.events.next.fec_correction = gather!(decoder.corrects);
+        self.has_corrected.d.next = gather!(decoder.corrects);
+        self.events.next.fec_correction = self.has_corrected.q.val();
     }
 }

@@ -5,31 +5,24 @@ use crate::prelude::*;
 use crate::registers::{Counter, Setting};
 
 /// The cycles from a request's leaving the link until its port says that it `owes`.
-const HANDOVER: usize = INGRESS_STAGES + 1;
-
-/// What a link and its port tell each other, besides the flits.
-#[bundle(PortSide)]
-pub struct LinkSide {
-    /// With `read` and `write` low unless it is for this port.
-    pub access: Signal<Out, Access>,
-    pub reply: Signal<In, Reply>,
-    pub cut_off: Signal<Out, Bit>,
-    /// The neighbour is a switch, and a request of its has yet to get its group response or refusal.
-    pub owes: Signal<Out, Bit>,
-    pub now: Signal<Out, Time>,
-    pub progress: Signal<In, LinkProgress>,
-    /// A packet waits for credit.
-    pub starves: Signal<In, Bit>,
-    pub upset: Signal<Out, Upset>,
-    pub health: Signal<In, Health>,
-}
+const HANDOVER: usize = INGRESS_STAGES + 3;
 
 /// A [`LinkLayer`] with its registers, in front of one port of the switch.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct ManagedLink {
     pub clock: Signal<In, ClockReset>,
     pub pins: LinkPins,
-    pub port: PortSide,
+    pub access: Signal<In, Access>,
+    pub reply: Signal<Out, Reply>,
+    pub cut_off: Signal<In, Bit>,
+    /// The neighbour is a switch, and a request of its has yet to get its group response or refusal.
+    pub owes: Signal<In, Bit>,
+    pub now: Signal<In, Time>,
+    pub progress: Signal<Out, LinkProgress>,
+    /// A packet waits for credit.
+    pub starves: Signal<Out, Bit>,
+    pub upset: Signal<In, Upset>,
+    pub health: Signal<Out, Health>,
     pub req_to_send: StreamIn,
     pub rsp_to_send: StreamIn,
     pub req_received: StreamOut,
@@ -73,22 +66,22 @@ impl Logic for ManagedLink {
         connect!(self.rsp_to_send => self.layer.rsp_to_send);
         connect!(self.layer.req_received => self.req_received);
         connect!(self.layer.rsp_received => self.rsp_received);
-        share!(port.upset, port.health, port.cut_off, port.progress, port.starves => layer);
-        let owes = self.port.owes.val() | self.layer.req_received.tvalid.val();
+        share!(upset, health, cut_off, progress, starves => layer);
+        let owes = self.owes.val() | self.layer.req_received.tvalid.val();
         self.owed.d.next = (self.owed.q.val() << 1).replace_bit(0, owes);
         self.layer.owes.next = self.owed.q.val().any();
         let mut stamped = Flit::default();
-        stamped.set_arrival(self.port.now.val());
+        stamped.set_arrival(self.now.val());
         self.layer.filler.next = stamped.link();
 
-        share!(port.access, port.reply =>
+        share!(access, reply =>
             timeout, tries, error_rate, crc_errors, replays, mode, corrections);
         self.layer.timeout.next = self.timeout.value.val().cycles();
         self.layer.most_tries.next = self.tries.value.val().tries();
         self.layer.uses_fec.next = gather!(mode.value).any();
         let events = self.layer.events.val();
-        self.error_rate.error.next = events.crc_error;
-        self.port.progress.next.is_noisy = self.error_rate.at_limit.val();
+        self.error_rate.erred.next = events.crc_error;
+        self.progress.next.is_noisy = self.error_rate.at_limit.val();
         self.crc_errors.events.next = events.crc_error;
         self.replays.events.next = events.replay;
         share!(events = events.fec_correction => corrections);

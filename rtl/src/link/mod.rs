@@ -26,6 +26,6 @@ mod sender;
 mod standalone;
 
 pub use layer::LinkLayer;
-pub use managed::{LinkSide, ManagedLink};
+pub use managed::ManagedLink;
 pub use records::{BEHIND, Count, LinkPins, LinkProgress};
 pub use standalone::Link;

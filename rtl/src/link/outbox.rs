@@ -23,6 +23,7 @@ pub struct Outbox {
     buffer: PacketBuffer,
     /// The packet under way has met `discards`.
     is_stale: Reg<Bit>,
+    has_ended: Reg<Bit>,
 }
 
 impl Outbox {
@@ -50,8 +51,9 @@ impl Logic for Outbox {
         self.is_stale.d.next = self.discards.val() | (self.is_stale.q.val() & !is_header);
         let drops = self.malformed.val() | self.is_stale.d.next;
         self.buffer.push.next = passes & !drops;
-        self.buffer.undo.next = passes & drops;
-        self.buffer.keep.next = beat.last;
+        self.buffer.undo.next = passes & drops & !is_header;
+        self.has_ended.d.next = self.buffer.push.next & beat.last;
+        self.buffer.keep.next = self.has_ended.q.val();
         self.buffer.tail.next =
             Slot { flit: beat.flit, poison: beat.last & beat.poison, is_header };
         share!(health, is_empty, upset = Upset::default() => buffer);

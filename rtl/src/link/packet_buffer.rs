@@ -1,8 +1,8 @@
-use crate::common::{Cursor, RingPosition};
-use crate::memory::{Protected, Salvage, Slot};
+use crate::common::{Cursor, RingPosition, Stage};
+use crate::memory::{Salvage, Slot, Staged};
 use crate::prelude::*;
 
-/// A queue that offers only whole packets, two cycles after their end and without a gap. A packet
+/// A queue that offers only whole packets, four cycles after they are kept and without a gap. A packet
 /// takes its room a flit at a time, and then keeps it or gives it all back.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct PacketBuffer {
@@ -10,33 +10,38 @@ pub struct PacketBuffer {
     /// Not while `is_full`, and not with `undo`.
     pub push: Signal<In, Bit>,
     pub tail: Signal<In, Slot>,
-    /// With `push`: the packet is complete.
+    /// The flits of earlier cycles end in a whole packet.
     pub keep: Signal<In, Bit>,
     /// Forgets the flits since the last `keep`.
     pub undo: Signal<In, Bit>,
     pub is_full: Signal<Out, Bit>,
     /// It has no whole packet, and no rest of one.
     pub is_empty: Signal<Out, Bit>,
+    /// A flit gave its room back in the last cycle.
     pub popped: Signal<Out, Bit>,
     pub out: StreamOut,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
-    slots: Protected<Slot>,
+    slots: Staged<Slot>,
     salvage: Salvage,
+    leaving: Stage,
     write_at: Cursor,
     kept_at: Reg<Word>,
     read_at: RingPosition,
     /// The flits of whole packets, and the same with those of the packet under way.
     kept: Reg<Word>,
     used: Reg<Word>,
+    /// The oldest flits: one has been read and not loaded, one has been loaded, and one has left.
+    fetched: Reg<Bit>,
     offering: Reg<Bit>,
+    has_popped: Reg<Bit>,
     _depth: usize,
 }
 
 impl PacketBuffer {
     pub fn new(depth: usize, protection: Protection) -> Self {
         Self {
-            slots: Protected::new(depth, Slot::default(), protection),
+            slots: Staged::new(depth, Slot::default(), protection),
             write_at: Cursor::new(depth),
             kept_at: Reg::zeroed(Word::index_width(depth)),
             read_at: RingPosition::new(depth),
@@ -53,32 +58,46 @@ impl PacketBuffer {
 impl Logic for PacketBuffer {
     fn update(&mut self) {
         share!(upset, health => slots);
+        let fetched = self.fetched.q.val();
         let offering = self.offering.q.val();
+        let has_popped = self.has_popped.q.val();
         let kept = self.kept.q.val();
-        self.is_full.next = self.used.q.val() == self._depth;
-        self.is_empty.next = !kept.any();
+        let used = self.used.q.val();
+        self.is_full.next = used == self._depth;
+        self.is_empty.next = !kept.any() & !self.keep.val() & !self.leaving.to.tvalid.val();
 
-        self.slots.use_if(offering);
+        self.slots.in_use.next = offering;
         share!(valid = offering, head = self.slots.read_data.val(), slots.failed => salvage);
-        connect!(self.salvage.out => self.out);
-        let popped = self.salvage.pop.val();
-        self.popped.next = popped;
-        let fetch = (kept - offering).any() & (popped | !offering);
+        connect!(self.salvage.out => self.leaving.from);
+        connect!(self.leaving.to => self.out);
+        self.has_popped.d.next = self.salvage.pop.val();
+        self.popped.next = has_popped;
+
+        let may_load = self.salvage.pop.val() | !offering;
+        let has_unread = kept > bit_cast_to(fetched, self.kept.width()) + offering + has_popped;
+        let fetch = has_unread & (may_load | !fetched);
         self.slots.read_if(fetch, self.read_at.position.val());
         self.read_at.advance.next = fetch;
-        self.offering.d.next = fetch | (offering & !popped);
+        self.fetched.d.next = fetch | (fetched & !may_load);
+        self.slots.needed.next = fetched;
+        self.slots.load.next = fetched & may_load;
+        self.offering.d.next = fetched | !may_load;
 
         self.slots.write_if(self.push.val(), self.write_at.position.val(), self.tail.val());
         self.write_at.advance.next = self.push.val();
         self.write_at.jump.next = self.undo.val();
         self.write_at.target.next = self.kept_at.q.val();
-        self.kept.d.next = kept - popped;
-        self.used.d.next = self.used.q.val() - popped + self.push.val();
-        if self.undo.val() {
-            self.used.d.next = self.kept.d.next;
-        } else if self.push.val() & self.keep.val() {
-            self.kept.d.next = self.used.d.next;
-            self.kept_at.d.next = self.write_at.coming.val();
+        self.kept.d.next = kept - has_popped;
+        self.used.d.next = if self.undo.val() {
+            self.kept.d.next
+        } else if self.push.val() {
+            used + !has_popped
+        } else {
+            used - has_popped
+        };
+        if self.keep.val() {
+            self.kept.d.next = used - has_popped;
+            self.kept_at.d.next = self.write_at.position.val();
         }
     }
 }

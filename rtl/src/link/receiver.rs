@@ -12,7 +12,7 @@ use crate::prelude::*;
 const LENGTH_BITS: usize = LENGTH.width;
 
 /// Judges each word in the cycle that it is shown. It pushes a flit when the next word comes, so that
-/// a packet's last goes with the verdict of its checkpoint.
+/// a packet's last has the poison mark of its checkpoint. The verdict follows a cycle later.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Receiver {
     pub clock: Signal<In, ClockReset>,
@@ -26,6 +26,7 @@ pub struct Receiver {
     /// What takes the place of a header's `link` bits.
     pub filler: Signal<In, LinkBits>,
     pub is_aligned: Signal<Out, Bit>,
+    /// In the last cycle's word.
     pub error: Signal<Out, Bit>,
     pub acknowledged: Signal<Out, Count>,
     /// The last cycle's checkpoint.
@@ -36,9 +37,11 @@ pub struct Receiver {
     pub is_response: Signal<Out, Bit>,
     pub push: Signal<Out, Bit>,
     pub tail: Signal<Out, Slot>,
+    pub is_full: Signal<In, Bit>,
+    /// A cycle later, to the one that `was_response` picks.
+    pub was_response: Signal<Out, Bit>,
     pub keep: Signal<Out, Bit>,
     pub undo: Signal<Out, Bit>,
-    pub is_full: Signal<In, Bit>,
 
     crc: Crc,
     body: BodyLength,
@@ -56,6 +59,10 @@ pub struct Receiver {
     wanted: Reg<Bit>,
     held: DataReg<Slot>,
     holds_response: Reg<Bit>,
+    held_response: DataReg<Bit>,
+    has_accepted: Reg<Bit>,
+    has_dropped: Reg<Bit>,
+    has_erred: Reg<Bit>,
     last_heard: Reg<Heard>,
     last_news: DataReg<Report>,
 }
@@ -94,33 +101,51 @@ impl Logic for Receiver {
             if is_control { data.state().any() } else { aligned & (flits.index() <= LINE_FLITS) };
         let has_good_crc = data.crc() == self.crc.due.val();
         let is_good = self.valid.val() & (!is_checkpoint | (is_well_formed & has_good_crc));
-        self.error.next = has_word & aligned & !is_good;
+        self.has_erred.d.next = has_word & aligned & !is_good;
+        self.error.next = self.has_erred.q.val();
 
         self.is_response.next = self.holds_response.q.val();
         self.tail.next =
             Slot { poison: is_checkpoint & data.poisoned().any(), ..self.held.q.val() };
-        self.keep.next = is_checkpoint;
         let is_due = self.wanted.q.val() & has_word;
-        self.push.next =
-            is_due & is_good & !self.is_full.val() & (self.is_up.val() | !is_checkpoint);
-        self.undo.next = is_due & !self.push.val();
-        if self.push.val() & is_checkpoint {
+        self.push.next = is_due & !self.is_full.val();
+        let goes_on = self.push.val() & !is_checkpoint & self.valid.val();
+        let may_accept = self.push.val() & is_checkpoint & self.is_up.val();
+        self.has_accepted.d.next = may_accept & is_good;
+        self.has_dropped.d.next = is_due & !goes_on & !self.has_accepted.d.next;
+        self.held_response.d.next = self.is_response.val();
+        self.was_response.next = self.held_response.q.val();
+        self.keep.next = self.has_accepted.q.val();
+        self.undo.next = self.has_dropped.q.val();
+        if self.has_accepted.d.next {
             self.needed.d.next = position;
         }
 
+        // These count only with `wanted` or `last_heard`, so they need not wait for the CRC.
+        if has_word {
+            self.held.d.next.flit = data;
+            self.held.d.next.is_header = is_checkpoint;
+            if is_checkpoint {
+                self.held.d.next.flit.set_link(self.filler.val());
+                self.holds_response.d.next = data.kind() == RESPONSE;
+            }
+        }
+        self.last_news.d.next = Report {
+            state: data.state(),
+            requests: data.requests(),
+            acknowledged: if is_control { data.acknowledged() } else { data.value() },
+            request_limit: if is_control { data.request_limit() } else { data.value() },
+            response_limit: if is_control { data.response_limit() } else { data.value() },
+        };
+
         self.last_heard.d.next = Heard::default();
         if has_word {
-            self.wanted.d.next = self.push.val() & !is_checkpoint;
+            self.wanted.d.next = goes_on;
             self.remainder.d.next = ONES.into();
             self.streak.d.next = 0.into();
-            if !is_good {
-                self.aligned.d.next = false;
-                self.remaining.d.next = 0.into();
-            } else if !is_checkpoint {
+            if !is_checkpoint {
                 self.remaining.d.next -= 1;
                 self.remainder.d.next = self.crc.later.val();
-                self.held.d.next.flit = data;
-                self.held.d.next.is_header = false;
             } else if !is_control {
                 let mut sequence = Remainder::default();
                 sequence.set_sequence_position(position);
@@ -130,18 +155,11 @@ impl Logic for Receiver {
                 self.topic.d.next =
                     if topic == RESPONSE_LIMIT { ACKNOWLEDGED.into() } else { topic + 1 };
                 self.position.d.next = position + bit_cast::<COUNT_BITS, LENGTH_BITS>(flits) + 1;
-                let is_next = position == self.needed.d.next;
+                let is_next = may_accept | (position == self.needed.q.val());
                 self.wanted.d.next = is_next;
-                self.holds_response.d.next = data.kind() == RESPONSE;
-                self.held.d.next.flit = data;
-                self.held.d.next.flit.set_link(self.filler.val());
-                self.held.d.next.is_header = true;
                 self.last_heard.d.next.acknowledged = topic == ACKNOWLEDGED;
                 self.last_heard.d.next.request_limit = topic == REQUEST_LIMIT;
                 self.last_heard.d.next.response_limit = topic == RESPONSE_LIMIT;
-                self.last_news.d.next.acknowledged = data.value();
-                self.last_news.d.next.request_limit = data.value();
-                self.last_news.d.next.response_limit = data.value();
             } else if aligned | (self.streak.q.val().index() == ALIGNING_WORDS - 1) {
                 let up = data.state() == UP;
                 self.aligned.d.next = true;
@@ -153,15 +171,17 @@ impl Logic for Receiver {
                     request_limit: up,
                     response_limit: up,
                 };
-                self.last_news.d.next = Report {
-                    state: data.state(),
-                    requests: data.requests(),
-                    acknowledged: data.acknowledged(),
-                    request_limit: data.request_limit(),
-                    response_limit: data.response_limit(),
-                };
             } else {
                 self.streak.d.next = self.streak.q.val() + 1;
+            }
+            // A control word will give the position and the topic again.
+            if !is_good {
+                self.aligned.d.next = false;
+                self.wanted.d.next = false;
+                self.remaining.d.next = 0.into();
+                self.remainder.d.next = ONES.into();
+                self.streak.d.next = 0.into();
+                self.last_heard.d.next = Heard::default();
             }
         }
         if self.restart.val() {

@@ -10,6 +10,8 @@ pub struct Sealer {
     /// In `crc`, a header has its packet's sequence for the next checkpoint, and a control word 0.
     pub plain: Signal<In, Flit>,
     pub is_checkpoint: Signal<In, Bit>,
+    /// The word as it came, and with its CRC.
+    pub unsealed: Signal<Out, Flit>,
     pub sealed: Signal<Out, Flit>,
     crc: Crc,
     held: Reg<Flit>,
@@ -38,6 +40,7 @@ impl Logic for Sealer {
         let holds_checkpoint = self.holds_checkpoint.q.val();
         self.crc.earlier.next = self.remainder.q.val();
         self.crc.data.next = held;
+        self.unsealed.next = held;
         self.sealed.next = held;
         self.sealed.next.set_crc(if holds_checkpoint { self.crc.due.val() } else { held.crc() });
         if !self.pause.val() {

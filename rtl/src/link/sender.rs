@@ -31,15 +31,18 @@ pub struct Sender {
     /// The flit on offer there is the rest of a packet, and has had its credit.
     pub continues_request: Signal<Out, Bit>,
     pub continues_response: Signal<Out, Bit>,
-    /// What should be an old header is not: memory has failed, or the neighbour has lied.
+    /// In the last cycle, what should be an old header was not: memory has failed, or the neighbour has lied.
     pub is_lost: Signal<Out, Bit>,
 
     // To and from the `Replay`:
     pub position: Signal<In, Count>,
     pub keep: Signal<Out, Bit>,
-    pub fresh: Signal<Out, Slot>,
+    /// A cycle later: the marks of that flit.
+    pub kept_poison: Signal<Out, Bit>,
+    pub kept_header: Signal<Out, Bit>,
     pub rewind: Signal<Out, Bit>,
     pub has_old: Signal<In, Bit>,
+    pub shows_old: Signal<In, Bit>,
     pub old: Signal<In, Slot>,
     pub old_failed: Signal<In, Bit>,
     pub resend: Signal<Out, Bit>,
@@ -53,6 +56,8 @@ pub struct Sender {
     poisoned: Reg<Bit>,
     run: Reg<Bits<{ count_width(RUN_WORDS) }>>,
     must_rewind: Reg<Bit>,
+    was_between_packets: DataReg<Bit>,
+    was_lost: Reg<Bit>,
     /// Of the next header.
     topic: Reg<TopicCode>,
 }
@@ -73,7 +78,9 @@ impl Logic for Sender {
         self.between_packets.next = between_packets;
         self.continues_request.next = !between_packets & !has_old & !responded;
         self.continues_response.next = !between_packets & !has_old & responded;
-        self.is_lost.next = between_packets & has_old & !self.old.val().is_header;
+        let is_lost = between_packets & self.shows_old.val() & !self.old.val().is_header;
+        self.was_lost.d.next = is_lost;
+        self.is_lost.next = self.was_lost.q.val();
 
         let may_begin = self.may_send.val() & !self.run.q.val().any();
         let has_request = self.requests.tvalid.val() & self.may_request.val();
@@ -82,8 +89,7 @@ impl Logic for Sender {
             if between_packets { has_response & !(responded & has_request) } else { responded };
         let has_new = !between_packets | (may_begin & (has_request | has_response));
         self.keep.next = has_word & !has_old & has_new;
-        self.resend.next =
-            has_word & has_old & (!between_packets | (may_begin & !self.is_lost.val()));
+        self.resend.next = has_word & has_old & (!between_packets | (may_begin & !is_lost));
         self.requests.tready.next = self.keep.val() & !responds;
         self.responses.tready.next = self.keep.val() & responds;
         if self.keep.val() {
@@ -91,9 +97,12 @@ impl Logic for Sender {
         }
 
         let beat = if responds { self.responses.beat() } else { self.requests.beat() };
-        self.fresh.next =
+        self.was_between_packets.d.next = between_packets;
+        self.kept_header.next = self.was_between_packets.q.val();
+        self.kept_poison.next = self.poisoned.q.val();
+        let fresh =
             Slot { flit: beat.flit, poison: beat.last & beat.poison, is_header: between_packets };
-        let slot = if has_old { self.old.val() } else { self.fresh.val() };
+        let slot = if has_old { self.old.val() } else { fresh };
         self.body.header.next = slot.flit.shape();
 
         let sends = self.keep.val() | self.resend.val();

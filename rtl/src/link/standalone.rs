@@ -1,6 +1,6 @@
 use super::layer::LinkLayer;
 use super::outbox::Outbox;
-use super::records::{Cycles, Events, LinkPins, Tries};
+use super::records::{Cycles, LinkPins, Tries};
 use crate::prelude::*;
 
 /// A [`LinkLayer`] between plain streams, for the other end of a cable. `docs/integration.md` has its ports.
@@ -27,7 +27,6 @@ pub struct Link {
     responses: Outbox,
     layer: LinkLayer,
     has_been_up: Reg<Bit>,
-    events: Reg<Events>,
     dropped: Reg<Bit>,
     health: Reg<Health>,
 }
@@ -67,10 +66,10 @@ impl Logic for Link {
 
         self.dropped.d.next = gather!(requests.malformed, responses.malformed);
         self.malformed.next = self.dropped.q.val();
-        self.events.d.next = self.layer.events.val();
-        self.crc_error.next = self.events.q.val().crc_error;
-        self.replay.next = self.events.q.val().replay;
-        self.fec_correction.next = self.events.q.val().fec_correction;
+        let events = self.layer.events.val();
+        self.crc_error.next = events.crc_error;
+        self.replay.next = events.replay;
+        self.fec_correction.next = events.fec_correction;
         self.health.d.next = gather!(requests.health, responses.health, layer.health);
         self.ecc_correction.next = (self.health.q.val() & CORRECTED).any();
         self.ecc_failure.next = (self.health.q.val() & FAILED).any();

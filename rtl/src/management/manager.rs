@@ -28,6 +28,9 @@ pub struct Apb {
 enum Phase {
     Idle,
     Serving,
+    /// What a write has done to a port is on its way to the chip's registers.
+    Settling,
+    Settled,
     Answering,
 }
 
@@ -40,20 +43,24 @@ pub struct Manager {
     pub ready: Signal<Out, Bit>,
     pub seed: Signal<Out, Seed>,
     pub access: Signal<Out, Access>,
-    /// The OR of the ports' replies.
-    pub reply: Signal<In, Reply>,
+    /// Of every partition that has registers.
+    pub replies: Vec<Signal<In, Reply>>,
     /// One for each port, in a chip with supervision.
     pub ports: Vec<Signal<In, PortState>>,
     pub irq: Signal<Out, Bit>,
     pub walk_timeout: Signal<Out, Bits<32>>,
     decoder: Decoder,
     chip_registers: ChipRegisters,
-    cleared: Reg<Bit>,
+    /// The last entry's clearing has begun; and for each cycle since, that it has gone further.
+    cleared: Reg<Bits<3>>,
     clear_at: Reg<Bits<ENTRY_BITS>>,
     phase: Reg<Phase>,
     request: Reg<Access>,
     for_chip: Reg<Bit>,
     refused: Reg<Bit>,
+    bus: Reg<Access>,
+    answering: Reg<Bit>,
+    refusing: Reg<Bit>,
     result: Reg<Bits<32>>,
     _last_entry: u64,
 }
@@ -64,6 +71,10 @@ impl Manager {
         let longest_table = (config.endpoints().max(config.port_list_entries()))
             .max(config.groups().max(config.tenants()));
         Self {
+            replies: many(
+                config.ports() * (1 + usize::from(config.has(Feature::Groups))),
+                Signal::default,
+            ),
             ports: many(watched_ports, Signal::default),
             decoder: Decoder::new(config),
             chip_registers: ChipRegisters::new(config),
@@ -80,7 +91,7 @@ impl Logic for Manager {
         share!(chip_registers.locked => decoder);
         connect!(self.ports => self.chip_registers.ports);
         let any_port = self.chip_registers.any_port.val();
-        let cleared = self.cleared.q.val();
+        let cleared = self.cleared.q.val().get_bit(2);
         let request = self.request.q.val();
         self.irq.next = any_port.interrupts;
         self.ready.next = cleared;
@@ -94,9 +105,9 @@ impl Logic for Manager {
         let must_wait = any_port.refuses_invalidation
             & (self.decoder.register_number.val().index() == number::INVALIDATE);
 
-        self.apb.pready.next = self.phase.q.val() == Phase::Answering;
+        self.apb.pready.next = self.answering.q.val();
         self.apb.prdata.next = self.result.q.val();
-        self.apb.pslverr.next = self.apb.pready.val() & self.refused.q.val();
+        self.apb.pslverr.next = self.refusing.q.val();
         self.chip_registers.refused.next = self.apb.pslverr.val();
         match self.phase.q.val() {
             Phase::Idle => {
@@ -117,25 +128,39 @@ impl Logic for Manager {
                 }
             }
             Phase::Serving => {
-                let reply = self.reply.val();
+                let reply = gather!(replies);
+                let is_served = self.bus.q.val().write | (reply & DONE).any();
                 self.result.d.next = reply.get_bits::<32>(0) | self.chip_registers.read_data.val();
-                if self.for_chip.q.val() | (cleared & ((reply & DONE).any() | !request.read)) {
+                // A port has a write when the transfer ends, and a table's entry has no further effect.
+                if self.bus.q.val().write & (request.register.index() < number::FIRST_TABLE) {
+                    self.phase.d.next = Phase::Settling;
+                } else if self.for_chip.q.val()
+                    | is_served
+                    | (cleared & !request.read & !request.write)
+                {
                     self.phase.d.next = Phase::Answering;
                 }
             }
+            Phase::Settling => self.phase.d.next = Phase::Settled,
+            Phase::Settled => self.phase.d.next = Phase::Answering,
             _ => self.phase.d.next = Phase::Idle,
         }
+        self.answering.d.next = self.phase.d.next == Phase::Answering;
+        self.refusing.d.next = self.answering.d.next & self.refused.q.val();
+        self.chip_registers.access.next = request.enabled_if(self.phase.q.val() == Phase::Serving);
 
-        let serving = self.phase.q.val() == Phase::Serving;
-        // The chip's registers and the ports' have different numbers, so both may see every access.
-        self.chip_registers.access.next = request.enabled_if(serving);
-        self.access.next = request.enabled_if(serving & cleared);
-        self.access.next.clear = !cleared;
-        if !cleared {
-            self.access.next.data = 0.into();
-            self.access.next.entry = self.clear_at.q.val();
-            self.clear_at.d.next = self.clear_at.q.val() + 1;
-            self.cleared.d.next = self.clear_at.q.val() == self._last_entry;
+        let is_for_ports = (self.phase.d.next == Phase::Serving) & !self.for_chip.d.next;
+        self.bus.d.next = self.request.d.next.enabled_if(is_for_ports & cleared);
+        let clear_at = self.clear_at.q.val();
+        let is_clearing = !self.cleared.q.val().get_bit(0);
+        self.bus.d.next.clear = is_clearing;
+        if is_clearing {
+            self.bus.d.next.data = 0.into();
+            self.bus.d.next.entry = clear_at;
+            self.clear_at.d.next = clear_at + 1;
         }
+        self.cleared.d.next = (self.cleared.q.val() << 1)
+            .replace_bit(0, !is_clearing | (clear_at == self._last_entry));
+        self.access.next = self.bus.q.val();
     }
 }

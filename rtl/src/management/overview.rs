@@ -14,7 +14,7 @@ pub struct PortState {
     pub refuses_invalidation: Bit,
 }
 
-/// Gathers the ports' states, a cycle late.
+/// Gathers the ports' states, a cycle later still.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Overview {
     pub clock: Signal<In, ClockReset>,

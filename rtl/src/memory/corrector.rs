@@ -1,18 +1,15 @@
-use super::check_bits::{CheckBits, check_width};
+use super::check_bits::check_width;
 use crate::prelude::*;
 
 /// Corrects one flipped bit of a stored word and detects two, within the cycle.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Corrector {
-    /// Without it, a wide word passes as it is.
-    pub enable: Signal<In, Bit>,
-    /// The data, and above it its [`CheckBits`].
-    pub stored: Signal<In, Word>,
+    pub uncorrected: Signal<In, Word>,
+    pub syndrome: Signal<In, Word>,
     /// Zero if `failed`.
     pub data: Signal<Out, Word>,
     pub corrected: Signal<Out, Bit>,
     pub failed: Signal<Out, Bit>,
-    parities: CheckBits,
     /// The places between each power of two and the next, which hold consecutive data bits.
     spans: Vec<Constant<Word>>,
 }
@@ -26,9 +23,9 @@ impl Corrector {
             )
         };
         Self {
-            stored: word(width + checks),
+            uncorrected: word(width),
+            syndrome: word(checks),
             data: word(width),
-            parities: CheckBits::syndrome(width),
             spans: (1..checks - 1).map(span).map(Constant::new).collect(),
             ..Self::default()
         }
@@ -39,24 +36,22 @@ impl Corrector {
 #[exportable(inline)]
 impl Logic for Corrector {
     fn update(&mut self) {
-        share!(enable, data = self.stored.val() => parities);
-        let (width, places) = (self.data.width(), self.stored.width());
-        let syndrome = self.parities.checks.val();
-        let uncorrected = bit_cast_to(self.stored.val(), width);
-        let place = bit_cast_to(syndrome, places - width - 1);
+        let (width, checks) = (self.data.width(), self.syndrome.width());
+        let places = width + checks;
+        let syndrome = self.syndrome.val();
+        let place = bit_cast_to(syndrome, checks - 1);
         let is_single = syndrome.xor() & (place < places);
-
         let at_place = Word::new(1, places) << place;
         let mut flips = Word::zero(places);
         for (at, span) in self.spans.iter().enumerate() {
             let in_span = at_place & span.val();
             flips |= in_span >> (at + 3);
         }
-        self.data.next = (uncorrected ^ bit_cast_to(flips, width)).only_if(is_single);
+        self.data.next = (self.uncorrected.val() ^ bit_cast_to(flips, width)).only_if(is_single);
         self.corrected.next = is_single;
         self.failed.next = !is_single;
         if !syndrome.any() {
-            self.data.next = uncorrected;
+            self.data.next = self.uncorrected.val();
             self.corrected.next = false;
             self.failed.next = false;
         }

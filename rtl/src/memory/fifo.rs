@@ -1,9 +1,9 @@
-use super::protected::Protected;
+use super::staged::Staged;
 use crate::common::RingPosition;
 use crate::prelude::*;
 
-/// A first-in, first-out queue of any depth. A word is offered two cycles after its push, and stays
-/// until it is popped. From a depth of 3, one word can pass each cycle.
+/// A first-in, first-out queue of any depth. A word is offered three cycles after its push, and stays
+/// until it is popped. From a depth of 4, one word can pass each cycle.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Fifo<T: Value + From<Word>> {
     pub clock: Signal<In, ClockReset>,
@@ -20,10 +20,12 @@ pub struct Fifo<T: Value + From<Word>> {
     pub level: Signal<Out, Word>,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
-    words: Protected<T>,
+    words: Staged<T>,
     write_at: RingPosition,
     read_at: RingPosition,
     held: Reg<Word>,
+    /// A word has been read and not loaded; and one has been loaded.
+    fetched: Reg<Bit>,
     offering: Reg<Bit>,
     _depth: usize,
 }
@@ -44,7 +46,7 @@ impl<T: Value + From<Word>> Fifo<T> {
             tail: signal_like(shape),
             head: signal_like(shape),
             level: word(count_width(depth)),
-            words: Protected::new(depth, shape, protection),
+            words: Staged::new(depth, shape, protection),
             write_at: RingPosition::new(depth),
             read_at: RingPosition::new(depth),
             held: Reg::zeroed(count_width(depth)),
@@ -62,7 +64,7 @@ impl<T: Value + From<Word>> Fifo<T> {
     }
 }
 
-/// A first-in, first-out queue: a ring in a RAM, whose read register holds the head.
+/// A first-in, first-out queue: a ring in a RAM, whose two registers hold the oldest words.
 #[exportable("{}x{}", self._depth, self.head.val().bits())]
 impl<T: Value + From<Word>> Logic for Fifo<T> {
     fn update(&mut self) {
@@ -71,7 +73,7 @@ impl<T: Value + From<Word>> Logic for Fifo<T> {
         let held = self.held.q.val();
         self.valid.next = offering;
         self.head.next = self.words.read_data.val();
-        self.words.use_if(offering);
+        self.words.in_use.next = offering;
         self.level.next = held;
 
         let push = self.push.val();
@@ -79,10 +81,16 @@ impl<T: Value + From<Word>> Logic for Fifo<T> {
         self.write_at.advance.next = push;
 
         let pop = offering & self.ready.val();
-        let fetch = (held - offering).any() & (pop | !offering);
+        let fetched = self.fetched.q.val();
+        let may_load = self.ready.val() | !offering;
+        let has_unread = held > bit_cast_to(fetched, self.held.width()) + offering;
+        let fetch = has_unread & (may_load | !fetched);
         self.words.read_if(fetch, self.read_at.position.val());
         self.read_at.advance.next = fetch;
-        self.offering.d.next = fetch | (offering & !self.ready.val());
+        self.fetched.d.next = fetch | (fetched & !may_load);
+        self.words.needed.next = fetched;
+        self.words.load.next = fetched & may_load;
+        self.offering.d.next = fetched | !may_load;
 
         // Both come late in the cycle, so they only choose between sums that are ready.
         if push & !pop {
@@ -123,7 +131,7 @@ mod tests {
                         dut.step();
 
                         // Each word is the cycle of its push.
-                        let offered = held.front().copied().filter(|pushed| pushed + 2 <= cycle);
+                        let offered = held.front().copied().filter(|pushed| pushed + 3 <= cycle);
                         assert_eq!(
                             (dut.get("valid") == 1).then(|| dut.get("head") as u32),
                             offered

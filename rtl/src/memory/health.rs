@@ -18,12 +18,45 @@ pub struct Upset {
     pub part: Bits<{ PART.width }>,
 }
 
+/// How many partitions can hold memories of one port.
+const PARTITIONS: usize = 8;
+
+/// What a port tells each partition that holds its memories. It is a cycle behind with counting their
+/// writes, so each partition makes up for that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+pub struct Injection {
+    /// As it stands if the last cycle had no write.
+    pub waiting: Upset,
+    /// It is due after one more.
+    pub is_next: Bit,
+    /// Software has just asked for it, so that the last cycle does not count.
+    pub is_new: Bit,
+    /// The partitions that report [`WRITTEN`].
+    pub writers: Bits<PARTITIONS>,
+}
+
+#[exportable]
+impl Injection {
+    pub fn has_write(self) -> Bit {
+        self.writers.any() & !self.is_new
+    }
+
+    pub fn upset(self) -> Upset {
+        Upset {
+            memory: self.waiting.memory.only_if(!(self.has_write() & self.waiting.is_due)),
+            is_due: if self.has_write() { self.is_next } else { self.waiting.is_due },
+            ..self.waiting
+        }
+    }
+}
+
 /// What some memories have to report in this cycle. Reports merge by OR.
 pub type Health = Bits<4>;
 
 pub const CORRECTED: u64 = 1;
 pub const FAILED: u64 = 2;
 /// The memory that the [`Upset`] names is being written.
-pub const WRITTEN: u64 = 4;
+pub const WRITTEN: u64 = 1 << WRITTEN_BIT;
+pub const WRITTEN_BIT: usize = 2;
 /// A block has stopped for good, since it cannot trust its own state.
 pub const HALTED: u64 = 8;

@@ -7,15 +7,14 @@ use flitforge_spec::registers::Memory;
 pub struct Protection {
     pub(crate) memory: Option<Memory>,
     pub(super) part: u64,
-    pub(super) votes: bool,
 }
 
 impl Protection {
-    pub const NONE: Self = Self { memory: None, part: 0, votes: false };
+    pub const NONE: Self = Self { memory: None, part: 0 };
 
     /// For the first part of `memory`.
     pub fn new(ecc: bool, memory: Memory) -> Self {
-        Self { memory: ecc.then_some(memory), part: 1, votes: false }
+        Self { memory: ecc.then_some(memory), part: 1 }
     }
 
     pub fn of(config: &Config, memory: Memory) -> Self {
@@ -25,14 +24,7 @@ impl Protection {
     /// For another of the same memory's [parts](Memory::parts).
     pub fn part(self, name: &str) -> Self {
         let Some(memory) = self.memory else { return self };
-        let index = memory.parts().iter().position(|&part| part == name);
-        Self { part: 1 + index.expect("the specification lists the part") as u64, ..self }
-    }
-
-    /// For words whose top bit cannot wait for the decoder. It is stored three times, and a read gives
-    /// the majority, in a word that has failed too.
-    pub fn with_vote(self) -> Self {
-        Self { votes: self.is_on(), ..self }
+        Self { part: memory.part(name).expect("the specification lists the part") as u64, ..self }
     }
 
     pub fn is_on(self) -> bool {

@@ -17,7 +17,9 @@ pub struct Border {
     pub clock: Signal<In, ClockReset>,
     pub access: Signal<In, Access>,
     pub reply: Signal<Out, Reply>,
+    /// As it was in the last cycle.
     pub state: Signal<Out, PortState>,
+    pub walk_timeout: Signal<In, Bits<32>>,
     pub walker: Option<WalkerClient>,
     pub req_in: StreamIn,
     pub rsp_in: StreamIn,
@@ -32,7 +34,7 @@ pub struct Border {
     pub rsp_ingress: IngressSide,
     /// The port owes no refusal and no group response.
     pub owes_nothing: Signal<In, Bit>,
-    /// The response plane has no flit for this port that is not taken.
+    /// No response waits on its way here.
     pub responses_move: Signal<In, Bit>,
     pub faults: Vec<Signal<In, Fault>>,
     /// A load-reduce ends.
@@ -65,6 +67,7 @@ pub struct Border {
     remnants: Vec<Remnant>,
     /// Keeps the pins idle for a cycle, so that no packet follows a remnant without a break.
     just_connected: Reg<Bit>,
+    last_state: Reg<PortState>,
     telemetry: Option<Telemetry>,
 }
 
@@ -97,7 +100,9 @@ impl Logic for Border {
     fn update(&mut self) {
         share!(access, reply => supervisor, translator, telemetry);
         share!(upset, health => returns, translator);
-        share!(state, link, cut_off, health = self.port_health.val() => supervisor);
+        share!(link, cut_off, health = self.port_health.val() => supervisor);
+        self.last_state.d.next = self.supervisor.state.val();
+        self.state.next = self.last_state.q.val();
         self.supervisor.faults[0].next = self.req_exit.returned.val();
         for (source, fault) in self.faults.iter().enumerate() {
             self.supervisor.faults[source + 1].next = fault.val();
@@ -158,6 +163,7 @@ impl Logic for Border {
         self.has_no_request.next = !self.req_outward.tvalid.val();
         if let Some(translator) = &mut self.translator {
             self.has_no_request.next &= translator.is_empty.val();
+            translator.walk_timeout.next = self.walk_timeout.val();
             connect!(translator.walker => self.walker);
             connect!(self.req_outward => translator.from_plane);
             connect!(translator.out => self.req_exit.outward);

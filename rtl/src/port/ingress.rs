@@ -4,11 +4,17 @@ use crate::common::Framer;
 use crate::crossbar::{EnqueueOut, PlaneSize};
 use crate::groups::Neighbour;
 use crate::isolation::Admission;
+use crate::memory::TABLE_CYCLES;
 use crate::prelude::*;
 use crate::registers::Seed;
-use crate::routing::{PortPicker, SprayHash};
+use crate::routing::{PICKING_CYCLES, PortPicker, SprayHash};
 
-const DELAY: u64 = INGRESS_STAGES as u64;
+// The stages by their age. A flit is in the first in the cycle after it is taken.
+const FRAMING: usize = 0;
+const COMPARING: usize = TABLE_CYCLES - 1;
+const JUDGING: usize = PICKING_CYCLES - 1;
+const _: () = assert!(INGRESS_STAGES == PICKING_CYCLES + 1);
+const DELAY: u64 = PICKING_CYCLES as u64;
 const ID_BITS: usize = header::DESTINATION.width;
 
 /// A flit in the pipeline.
@@ -37,6 +43,7 @@ pub struct Ingress {
     pub seed: Signal<In, Seed>,
     pub tables: Signal<In, Access>,
     pub table_reply: Signal<Out, Reply>,
+    /// It `awaits_ticket` just with the last flit of each group request that is queued.
     pub enqueue: EnqueueOut,
     /// The flit on `enqueue` is a valid header.
     pub is_header: Signal<Out, Bit>,
@@ -45,8 +52,6 @@ pub struct Ingress {
     pub malformed: Signal<Out, Bit>,
     /// High with the last flit of each well-formed packet that is not queued.
     pub refused: Signal<Out, Bit>,
-    /// High with the last flit of each group request that is queued.
-    pub for_group: Signal<Out, Bit>,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
 
@@ -56,12 +61,17 @@ pub struct Ingress {
     admission: Option<Admission>,
     verdict: Verdict,
     mid_packet: Reg<Bit>,
-    taken_valid: Reg<Bit>,
-    taken: DataReg<Stage>,
-    framed_valid: Reg<Bit>,
-    framed: DataReg<Stage>,
-    routed_valid: Reg<Bit>,
-    routed: DataReg<Stage>,
+    in_flight: Reg<Bits<{ count_width(INGRESS_STAGES) }>>,
+    /// For each stage: it has a flit that counts in `in_flight`; and one that the framer has passed.
+    occupied: Reg<Bits<INGRESS_STAGES>>,
+    passed: Reg<Bits<INGRESS_STAGES>>,
+    stages: Vec<DataReg<Stage>>,
+    /// The last stage.
+    routed: DataReg<Beat>,
+    routes_header: Reg<Bit>,
+    discards: Reg<Bit>,
+    is_malformed: Reg<Bit>,
+    queues_for_group: Reg<Bit>,
     packet_header: DataReg<Summary>,
     packet_cause: DataReg<CauseCode>,
     packet_output: DataReg<Word>,
@@ -83,6 +93,7 @@ impl Ingress {
             router: PortPicker::new(config, number::ROUTE, config.endpoints(), ID_BITS),
             admission: config.has(Feature::Isolation).then(|| Admission::new(config, class)),
             verdict: Verdict::new(config, class),
+            stages: many(JUDGING + 1, DataReg::default),
             packet_output: DataReg::data(size.port_width()),
             _for_requests: class == Class::Request,
             _has_groups: config.has(Feature::Groups),
@@ -102,47 +113,59 @@ impl Logic for Ingress {
         self.table_reply.next = gather!(router.reply, admission.reply);
         let mid_packet = self.mid_packet.q.val();
         let identity = gather!(border.identity);
-        let in_flight = bit_cast_to(self.taken_valid.q.val(), self.enqueue.free.width())
-            + self.framed_valid.q.val()
-            + self.routed_valid.q.val();
-        self.stream.tready.next = self.open.val()
-            & (self.enqueue.free.val() > in_flight)
-            & (mid_packet | !gather!(border.holds));
+        let in_flight = self.in_flight.q.val();
+        let has_room = self.enqueue.free.val() > bit_cast_to(in_flight, self.enqueue.free.width());
+        self.stream.tready.next =
+            self.open.val() & has_room & (mid_packet | !gather!(border.holds));
 
         let takes = self.stream.moves();
+        let occupied = self.occupied.q.val();
+        let leaves = occupied.get_bit(INGRESS_STAGES - 1);
+        self.occupied.d.next = (occupied << 1).replace_bit(0, takes);
+        if takes & !leaves {
+            self.in_flight.d.next = in_flight + 1;
+        } else if leaves & !takes {
+            self.in_flight.d.next = in_flight - 1;
+        }
+        if takes {
+            self.mid_packet.d.next = !self.stream.tlast.val();
+        }
         let mut flit = self.stream.tdata.val();
         if self.admission.is_some() && !mid_packet & !identity.is_trunk {
             flit.set_source(identity.endpoint);
         }
-        let concerns_group =
-            if self._for_requests { flit.kind() > RESPONSE } else { flit.stamped().any() };
-        self.taken_valid.d.next = takes;
-        if takes {
-            self.mid_packet.d.next = !self.stream.tlast.val();
-            self.taken.d.next.flit = flit;
-            self.taken.d.next.last = self.stream.tlast.val();
-            self.taken.d.next.poison = self.stream.tuser.val();
-            self.taken.d.next.malformed = gather!(border.aborts);
-            self.taken.d.next.concerns_group = concerns_group;
-        }
-
-        // A header is looked up as it is taken, so that its verdict has a register before the queues.
-        let takes_header = takes & !mid_packet;
-        share!(lookup = takes_header => router, admission);
-        share!(seed, header = flit => spray);
+        self.stages[FRAMING].d.next = Stage {
+            flit,
+            last: self.stream.tlast.val(),
+            poison: self.stream.tuser.val(),
+            is_header: !mid_packet,
+            concerns_group: if self._for_requests {
+                flit.kind() > RESPONSE
+            } else {
+                flit.stamped().any()
+            },
+            malformed: gather!(border.aborts),
+        };
+        share!(lookup = takes & !mid_packet => router, admission);
         self.router.index.next = flit.destination().into();
-        self.router.hash.next = self.spray.hash.val();
 
-        let taken = self.taken.q.val();
-        self.framer.valid.next = self.taken_valid.q.val();
+        let taken = self.stages[FRAMING].q.val();
+        share!(seed, header = taken.flit => spray);
+        self.router.hash.next = self.spray.hash.val();
+        self.framer.valid.next = occupied.get_bit(FRAMING);
         self.framer.flit.next = taken.flit;
         self.framer.last.next = taken.last;
-        self.framed_valid.d.next = self.framer.passes.val();
+        let passed = self.passed.q.val();
+        self.passed.d.next = (passed << 1).replace_bit(FRAMING + 1, self.framer.passes.val());
         let malformed = taken.malformed | self.framer.malformed.val();
-        self.framed.d.next = Stage { is_header: self.framer.is_header.val(), malformed, ..taken };
+        self.stages[FRAMING + 1].d.next = Stage { malformed, ..taken };
+        for stage in FRAMING + 2..=JUDGING {
+            self.stages[stage].d.next = self.stages[stage - 1].q.val();
+        }
 
-        let framed = self.framed.q.val();
-        let judging = self.framed_valid.q.val() & framed.is_header;
+        let framed = self.stages[JUDGING].q.val();
+        let has_flit = passed.get_bit(JUDGING);
+        let judging = has_flit & framed.is_header;
         // The flit as it will be queued.
         let mut judged = framed.flit;
         share!(neighbour, header = framed.flit.summary() => verdict);
@@ -156,7 +179,8 @@ impl Logic for Ingress {
             admission.number.next = self.number.val();
             admission.header.next = flit.summary();
             admission.identity.next = identity;
-            admission.concerns_group.next = concerns_group;
+            admission.compared.next = self.stages[COMPARING].q.val().flit.summary();
+            admission.concerns_group.next = self.stages[COMPARING].q.val().concerns_group;
             self.verdict.partition.next = admission.partition.val();
             if judging {
                 judged.set_admitted_tenant(admission.tenant.val());
@@ -171,38 +195,40 @@ impl Logic for Ingress {
                 // The home believes only the port about who has answered.
                 judged.set_destination(self.neighbour.val().member.get_bits::<ID_BITS>(0));
             }
+            if self._stamps {
+                judged.set_arrival(gather!(border.now) - DELAY);
+            }
         }
-        self.routed_valid.d.next = self.framed_valid.q.val();
-        self.routed.d.next = Stage { flit: judged, ..framed };
-
-        let routed = self.routed.q.val();
-        let valid = self.routed_valid.q.val();
-        self.is_header.next = valid & routed.is_header;
-        self.malformed.next = valid & routed.malformed;
-        let ends = valid & routed.last & !self.malformed.val();
-        self.refused.next = ends & self.packet_cause.q.val().any();
-        self.for_group.next = self._has_groups
+        let is_refused =
+            if judging { self.verdict.refuses.val() } else { self.packet_cause.q.val().any() };
+        self.routed.d.next = Beat { flit: judged, last: framed.last, poison: framed.poison };
+        self.routes_header.d.next = judging;
+        self.is_malformed.d.next = has_flit & framed.malformed;
+        let ends = has_flit & framed.last & !framed.malformed;
+        self.discards.d.next = self.is_malformed.d.next | (ends & is_refused);
+        self.queues_for_group.d.next = self._has_groups
             && self._for_requests
-            && ends & !self.refused.val() & self.packet_for_group.q.val();
+            && ends & !is_refused & self.packet_for_group.d.next;
+
+        self.is_header.next = self.routes_header.q.val();
+        self.malformed.next = self.is_malformed.q.val();
+        self.refused.next = self.discards.q.val() & !self.malformed.val();
         let cause = if self.malformed.val() {
             cause::MALFORMED.into()
         } else {
-            self.packet_cause.q.val().only_if(ends)
+            self.packet_cause.q.val().only_if(self.discards.q.val())
         };
         self.fault.next = Fault { header: self.packet_header.q.val(), cause };
-
-        self.enqueue.valid.next = valid;
-        self.enqueue.flit.next = routed.flit;
-        self.enqueue.last.next = routed.last;
-        self.enqueue.poison.next = routed.poison;
+        self.enqueue.valid.next = passed.get_bit(INGRESS_STAGES - 1);
+        self.enqueue.flit.next = self.routed.q.val().flit;
+        self.enqueue.last.next = self.routed.q.val().last;
+        self.enqueue.poison.next = self.routed.q.val().poison;
         self.enqueue.output.next = self.packet_output.q.val();
-        self.enqueue.discard.next = self.malformed.val() | self.refused.val();
+        self.enqueue.awaits_ticket.next = self.queues_for_group.q.val();
+        self.enqueue.discard.next = self.discards.q.val();
         if let Some(border) = &mut self.border {
             border.empty.next =
                 !mid_packet & !in_flight.any() & (self.enqueue.free.val() == self._buffer_flits);
-            if self._stamps && self.is_header.val() {
-                self.enqueue.flit.next.set_arrival(border.now.val() - DELAY);
-            }
         }
     }
 }

@@ -13,15 +13,16 @@ use self::ingress::Ingress;
 use self::monitor::Monitor;
 use self::refusals::Refusals;
 use self::registers::PortRegisters;
-use crate::crossbar::{EnqueueOut, MULTICAST_PACKETS, MulticastOut, PlaneSize};
-use crate::groups::{Engine, Presence, Roll, RollOut, StampSize};
-use crate::link::LinkSide;
+use crate::common::Skid;
+use crate::crossbar::{EnqueueOut, MULTICAST_PACKETS, PlaneSize};
+use crate::groups::{Presence, ToEngine};
+use crate::link::{LinkPins, ManagedLink};
 use crate::management::PortState;
 use crate::prelude::*;
-use crate::registers::Seed;
+use crate::registers::{Seed, Window};
 use crate::translation::WalkerClient;
 
-/// All that one port has outside the crossbar planes and its link.
+/// All that one port has outside the crossbar planes and its group engine.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Port {
     pub clock: Signal<In, ClockReset>,
@@ -29,53 +30,71 @@ pub struct Port {
     pub number: Signal<In, PortNumber>,
     pub ready: Signal<In, Bit>,
     pub seed: Signal<In, Seed>,
+    pub walk_timeout: Signal<In, Bits<32>>,
     pub access: Signal<In, Access>,
     pub reply: Signal<Out, Reply>,
-    pub req_in: StreamIn,
-    pub rsp_in: StreamIn,
+    /// Either this or the four streams.
+    pub pins: Option<LinkPins>,
+    pub req_in: Option<StreamIn>,
+    pub rsp_in: Option<StreamIn>,
+    pub req_out: Option<StreamOut>,
+    pub rsp_out: Option<StreamOut>,
     pub req_enqueue: EnqueueOut,
     pub rsp_enqueue: EnqueueOut,
     pub req_from_plane: StreamIn,
+    /// By way of the engine, if there is one.
     pub rsp_from_plane: StreamIn,
-    pub req_out: StreamOut,
-    pub rsp_out: StreamOut,
-    /// To and from its memories in the planes.
-    pub upset: Signal<Out, Upset>,
-    pub plane_health: Signal<In, Health>,
-    pub link: Option<LinkSide>,
-    pub multicast: Option<MulticastOut>,
+    /// To and from the partitions that hold its memories, of which it is one itself.
+    pub injection: Signal<Out, Injection>,
+    pub health: Signal<Out, Health>,
+    pub other_healths: Vec<Signal<In, Health>>,
+    pub engine: Option<ToEngine>,
+    /// The group requests in its input.
+    pub multicast_level: Option<Signal<In, Word>>,
     pub presence: Option<Signal<Out, Presence>>,
-    pub roll: Option<Roll>,
     pub state: Option<Signal<Out, PortState>>,
     pub walker: Option<WalkerClient>,
-    engine: Option<Engine>,
+    window: Window,
+    link: Option<ManagedLink>,
     border: Option<Border>,
     monitor: Option<Monitor>,
     requests: Ingress,
     refusals: Refusals,
     responses: Ingress,
+    requests_back: Skid,
+    responses_back: Skid,
     registers: PortRegisters,
+    reported: Reg<Health>,
+    last_presence: Reg<Presence>,
 }
 
 impl Port {
     pub fn new(config: &Config) -> Self {
-        let (ports, groups) = (config.ports(), config.has(Feature::Groups));
-        let supervised = config.has(Feature::Supervision);
+        let [groups, supervised, has_link] =
+            [Feature::Groups, Feature::Supervision, Feature::Links].map(|each| config.has(each));
         Self {
+            pins: has_link.then(LinkPins::default),
+            req_in: (!has_link).then(StreamIn::default),
+            rsp_in: (!has_link).then(StreamIn::default),
+            req_out: (!has_link).then(StreamOut::default),
+            rsp_out: (!has_link).then(StreamOut::default),
             req_enqueue: EnqueueOut::new(PlaneSize::of(config, Class::Request)),
             rsp_enqueue: EnqueueOut::new(PlaneSize::of(config, Class::Response)),
-            multicast: groups.then(|| MulticastOut::new(ports)),
+            // An input and an output of each plane; an engine and its folder.
+            other_healths: many(2 * Class::ALL.len() + 2 * usize::from(groups), Signal::default),
+            engine: groups.then(ToEngine::default),
+            multicast_level: groups.then(|| word(count_width(MULTICAST_PACKETS))),
             presence: groups.then(Signal::default),
-            roll: groups.then(|| RollOut::new(ports).into()),
             state: supervised.then(Signal::default),
             walker: config.has(Feature::Translation).then(WalkerClient::default),
-            link: config.has(Feature::Links).then(LinkSide::default),
-            monitor: config.has(Feature::Ecc).then(Monitor::new),
-            engine: groups.then(|| Engine::new(config, StampSize::FULL)),
+            link: has_link.then(|| ManagedLink::new(config)),
             border: supervised.then(|| Border::new(config, Class::ALL.len() + usize::from(groups))),
+            monitor: config.has(Feature::Ecc).then(Monitor::new),
             requests: Ingress::new(config, Class::Request),
             refusals: Refusals::new(config),
             responses: Ingress::new(config, Class::Response),
+            requests_back: Skid::new(),
+            responses_back: Skid::new(),
             registers: PortRegisters::new(groups),
             ..Self::default()
         }
@@ -87,35 +106,39 @@ impl Port {
 #[exportable]
 impl Logic for Port {
     fn update(&mut self) {
-        self.upset.next = gather!(monitor.upset);
-        share!(upset => requests, refusals, responses, engine, border);
-        share!(number => requests, responses, registers, engine);
-        share!(seed => requests, responses, engine);
-        share!(access, reply => registers);
-        let own_access = self.registers.own_access.val();
-        share!(access = own_access => engine, border, monitor, link);
-        self.registers.other_reply.next =
-            gather!(requests.table_reply, engine.reply, border.reply, monitor.reply)
-                | gather!(link.reply);
-        let health = self.plane_health.val()
-            | gather!(requests.health, refusals.health, responses.health)
-            | gather!(engine.health, border.health)
-            | gather!(link.health);
+        self.injection.next = gather!(monitor.injection);
+        let upset = gather!(monitor.upset);
+        share!(upset = upset => requests, refusals, responses, border);
+        share!(number => requests, responses, window);
+        share!(seed => requests, responses);
+        share!(access, reply => window);
+        let access = self.window.own_access.val();
+        share!(access = access => registers, border, monitor);
+        self.window.own_reply.next =
+            gather!(registers.reply, requests.table_reply, border.reply, monitor.reply);
+        self.reported.d.next =
+            gather!(requests.health, refusals.health, responses.health, border.health);
+        self.health.next = self.reported.q.val();
+        let health = self.health.val() | gather!(other_healths);
         share!(health = health => monitor);
-
         let neighbour = gather!(engine.neighbour);
         let faces_switch = neighbour.valid & neighbour.is_switch;
         share!(neighbour = neighbour => requests, responses);
-        self.requests.tables.next = own_access;
-        self.requests.open.next =
-            self.ready.val() & self.refusals.has_room.val() & !self.registers.reads_table.val();
+
+        // A table that is being read needs a cycle without a lookup.
+        let reads_table = access.read & (access.register.index() >= number::FIRST_TABLE);
+        self.requests.tables.next = access;
+        self.requests.open.next = self.ready.val() & self.refusals.has_room.val() & !reads_table;
         connect!(self.requests.enqueue => self.req_enqueue);
         self.refusals.fault.next = self.requests.fault.val();
         self.refusals.stamps.next = faces_switch;
         // The two classes have copies of the same tables, so reading one of them is enough.
-        self.responses.tables.next = Access { read: false, ..own_access };
+        self.responses.tables.next = Access { read: false, ..access };
         self.responses.open.next = self.ready.val();
         connect!(self.responses.enqueue => self.rsp_enqueue);
+        connect!(self.req_from_plane => self.requests_back.from);
+        connect!(self.rsp_from_plane => self.responses_back.from);
+        connect!(self.responses_back.to => self.refusals.responses);
 
         self.registers.malformed_request.next = self.requests.malformed.val();
         self.registers.malformed_response.next = self.responses.malformed.val();
@@ -123,68 +146,83 @@ impl Logic for Port {
         self.registers.refused_response.next = self.responses.refused.val();
 
         let mut owes_nothing = self.refusals.is_empty.val();
-        if let Some(engine) = &mut self.engine {
+        let mut responses_move = !self.responses_back.to.stalls();
+        if let (Some(engine), Some(level)) = (&mut self.engine, &self.multicast_level) {
             engine.is_header.next = self.requests.is_header.val();
             engine.flit.next = self.requests.enqueue.flit.val();
-            engine.queued.next = self.requests.for_group.val();
+            engine.queued.next = self.requests.enqueue.awaits_ticket.val();
             engine.header.next = self.requests.fault.val().header;
-            self.requests.open.next &=
-                gather!(multicast.level) < MULTICAST_PACKETS - INGRESS_STAGES;
+            self.requests.open.next &= level.val() < MULTICAST_PACKETS - INGRESS_STAGES;
             owes_nothing &= engine.idle.val();
+            responses_move &= engine.responses_move.val();
             connect!(engine.refused => self.registers.refused_for_group);
-            connect!(self.roll => engine.roll);
-            connect!(engine.multicast => self.multicast);
-            connect!(self.rsp_from_plane => engine.from_plane);
-            connect!(engine.rsp_out => self.refusals.responses);
-        } else {
-            connect!(self.rsp_from_plane => self.refusals.responses);
         }
 
         if let Some(border) = &mut self.border {
-            connect!(self.req_in => border.req_in);
             connect!(border.req_inward => self.requests.stream);
             connect!(border.req_ingress => self.requests.border);
-            connect!(self.req_from_plane => border.req_outward);
-            connect!(border.req_out => self.req_out);
-            connect!(self.rsp_in => border.rsp_in);
+            connect!(self.requests_back.to => border.req_outward);
             connect!(border.rsp_inward => self.responses.stream);
             connect!(border.rsp_ingress => self.responses.border);
             connect!(self.refusals.merged => border.rsp_outward);
-            connect!(border.rsp_out => self.rsp_out);
             connect!(border.state => self.state);
             connect!(border.walker => self.walker);
-
             border.faults[0].next = self.requests.fault.val();
             border.faults[1].next = self.responses.fault.val();
             if let Some(engine) = &self.engine {
                 border.faults[2].next = engine.fault.val();
             }
+            border.walk_timeout.next = self.walk_timeout.val();
             border.owes_nothing.next = owes_nothing;
-            border.responses_move.next = !self.rsp_from_plane.stalls();
+            border.responses_move.next = responses_move;
             border.reduces.next = gather!(engine.reduced);
-            border.port_health.next = gather!(monitor.reported);
+            border.port_health.next = health;
+            if let Some(link) = &mut self.link {
+                connect!(link.pins => self.pins);
+                connect!(link.req_received => border.req_in);
+                connect!(link.rsp_received => border.rsp_in);
+                connect!(border.req_out => link.req_to_send);
+                connect!(border.rsp_out => link.rsp_to_send);
+                link.access.next = access;
+                link.upset.next = upset;
+                link.cut_off.next = border.cut_off.val();
+                link.now.next = border.now.val();
+                link.owes.next = faces_switch & !owes_nothing;
+                self.window.own_reply.next |= link.reply.val();
+                self.reported.d.next |= link.health.val();
+            } else {
+                connect!(self.req_in => border.req_in);
+                connect!(self.rsp_in => border.rsp_in);
+                connect!(border.req_out => self.req_out);
+                connect!(border.rsp_out => self.rsp_out);
+            }
             border.starves.next = gather!(link.starves);
             border.link.next = gather!(link.progress);
         } else {
             connect!(self.req_in => self.requests.stream);
             connect!(self.rsp_in => self.responses.stream);
-            connect!(self.req_from_plane => self.req_out);
+            connect!(self.requests_back.to => self.req_out);
             connect!(self.refusals.merged => self.rsp_out);
         }
-        share!(cut_off = gather!(border.cut_off), now = gather!(border.now) => link);
-        share!(upset = self.upset.val(), owes = faces_switch & !owes_nothing => link);
 
         if let Some(presence) = &mut self.presence {
             let is_down = gather!(border.is_down);
             let gets_answer =
                 self.responses.is_header.val() & self.responses.enqueue.flit.val().stamped().any();
-            presence.next = Presence {
+            let mut refuses_response = self.responses.stream.stalls();
+            let mut request_waits = self.requests_back.to.stalls();
+            if let Some(border) = &self.border {
+                refuses_response = border.rsp_in.stalls();
+                request_waits = border.req_out.stalls();
+            }
+            self.last_presence.d.next = Presence {
                 neighbour,
                 is_down,
                 is_empty: gather!(border.has_no_request),
-                is_blocked: !is_down & self.rsp_in.stalls(),
-                is_busy: !is_down & (gets_answer | self.req_out.stalls()),
+                is_blocked: !is_down & refuses_response,
+                is_busy: !is_down & (gets_answer | request_waits),
             };
+            presence.next = self.last_presence.q.val();
         }
     }
 }

@@ -9,15 +9,16 @@ pub struct Monitor {
     pub clock: Signal<In, ClockReset>,
     pub access: Signal<In, Access>,
     pub reply: Signal<Out, Reply>,
+    /// Of all the port's partitions, each from a register.
     pub health: Signal<In, Health>,
-    /// The same, a cycle later.
-    pub reported: Signal<Out, Health>,
+    /// Without its `writers`.
+    pub injection: Signal<Out, Injection>,
+    /// The same for the port's own memories.
     pub upset: Signal<Out, Upset>,
-    gathered: Reg<Health>,
     wanted: Reg<Upset>,
     skips: Reg<Bits<{ SKIP.width }>>,
-    /// A write is reported late in its cycle, so it is counted early in the next.
-    was_written: Reg<Bit>,
+    is_next: Reg<Bit>,
+    is_new: Reg<Bit>,
     corrections: Counter,
     failures: Counter,
 }
@@ -36,22 +37,27 @@ impl Monitor {
 impl Logic for Monitor {
     fn update(&mut self) {
         share!(access, reply => corrections, failures);
-        self.gathered.d.next = self.health.val();
-        self.reported.next = self.gathered.q.val();
-        self.corrections.events.next = (self.gathered.q.val() & CORRECTED).any();
-        self.failures.events.next = (self.gathered.q.val() & FAILED).any();
+        let health = self.health.val();
+        self.corrections.events.next = (health & CORRECTED).any();
+        self.failures.events.next = (health & FAILED).any();
 
-        self.upset.next = self.wanted.q.val();
-        if self.was_written.q.val() {
-            self.skips.d.next = self.skips.q.val() - 1;
-            self.upset.next.is_due = self.skips.q.val() == 1;
-            if self.wanted.q.val().is_due {
-                self.upset.next.memory = 0.into();
-            }
-        }
+        self.injection.next = Injection {
+            waiting: self.wanted.q.val(),
+            is_next: self.is_next.q.val(),
+            is_new: self.is_new.q.val(),
+            writers: 0.into(),
+        };
+        let mut informed = self.injection.val();
+        informed.writers = informed.writers.replace_bit(0, (health & WRITTEN).any());
+        self.upset.next = informed.upset();
         self.wanted.d.next = self.upset.val();
-        self.was_written.d.next = (self.health.val() & WRITTEN).any();
-        if self.access.val().writes(number::ECC_INJECT) {
+        if informed.has_write() {
+            self.skips.d.next = self.skips.q.val() - 1;
+            self.is_next.d.next = self.skips.q.val() == 2;
+        }
+
+        self.is_new.d.next = self.access.val().writes(number::ECC_INJECT);
+        if self.is_new.d.next {
             let order = self.access.val().data;
             self.wanted.d.next = Upset {
                 first_bit: order.first_bit(),
@@ -61,7 +67,7 @@ impl Logic for Monitor {
                 part: order.part(),
             };
             self.skips.d.next = order.skip();
-            self.was_written.d.next = false;
+            self.is_next.d.next = order.skip() == 1;
         }
     }
 }

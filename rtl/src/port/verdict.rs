@@ -15,6 +15,8 @@ pub struct Verdict {
     pub target_cause: Signal<In, CauseCode>,
     pub partition: Signal<In, Word>,
     pub cause: Signal<Out, CauseCode>,
+    /// There is a cause. This is known sooner than which.
+    pub refuses: Signal<Out, Bit>,
     /// Means nothing for a group request.
     pub port: Signal<Out, Word>,
     _for_requests: bool,
@@ -50,17 +52,21 @@ impl Logic for Verdict {
         }
         let output = Word::new(1, self.partition.width()) << self.port.val();
 
-        self.cause.next = if self._isolates && self.sender_cause.val().any() {
+        let early_cause = if self._isolates && self.sender_cause.val().any() {
             self.sender_cause.val()
         } else if !self._has_groups && self.concerns_group.val() {
             cause::UNSUPPORTED.into()
-        } else if self._isolates && self.target_cause.val().any() {
-            self.target_cause.val()
-        } else if self._for_requests && self.concerns_group.val() {
-            cause::NONE.into()
+        } else {
+            self.target_cause.val().only_if(self._isolates)
+        };
+        let needs_port = !(self._for_requests && self.concerns_group.val());
+        let is_outside = self._isolates && !(self.partition.val() & output).any();
+        self.refuses.next = early_cause.any() | (needs_port & (!has_port | is_outside));
+        self.cause.next = if early_cause.any() | !needs_port {
+            early_cause
         } else if !has_port {
             cause::NO_ROUTE.into()
-        } else if self._isolates && !(self.partition.val() & output).any() {
+        } else if is_outside {
             cause::PARTITION.into()
         } else {
             cause::NONE.into()

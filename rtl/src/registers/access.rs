@@ -21,7 +21,7 @@ pub struct Access {
     pub register: Bits<NUMBER_BITS>,
     pub port: PortNumber,
     pub all_ports: Bit,
-    /// Stays high until the port replies.
+    /// Stays high until the reply has come.
     pub read: Bit,
     /// High for one cycle.
     pub write: Bit,

@@ -27,9 +27,12 @@ impl Counter {
 #[exportable]
 impl Logic for Counter {
     fn update(&mut self) {
-        self.total.d.next += self.events.val();
-        if let Some(other_events) = &self.other_events {
-            self.total.d.next += other_events.val();
+        // Events may come late in the cycle, so they only choose between sums that are ready.
+        let other_events = gather!(other_events);
+        if self.events.val() & other_events {
+            self.total.d.next += 2;
+        } else if self.events.val() | other_events {
+            self.total.d.next += 1;
         }
         self.reply.next = self.access.val().reply(self._register, self.total.q.val());
     }

@@ -1,7 +1,7 @@
 use flitforge_spec::registers::ALL;
 
 use super::access::WORD_BITS;
-use crate::memory::Table;
+use crate::memory::{TABLE_CYCLES, Table};
 use crate::prelude::*;
 
 /// A table that software fills and packets look up, one entry in every cycle.
@@ -16,7 +16,7 @@ pub struct ManagedTable<T: Value + From<Word>> {
     pub reply: Signal<Out, Reply>,
     pub lookup: Signal<In, Bit>,
     pub index: Signal<In, Word>,
-    /// In the cycle after a lookup: the entry, or zero if the index is beyond the table.
+    /// Two cycles after a lookup: the entry, or zero if the index is beyond the table.
     pub entry: Signal<Out, T>,
     /// That entry could not be corrected, and is zero.
     pub failed: Signal<Out, Bit>,
@@ -25,11 +25,12 @@ pub struct ManagedTable<T: Value + From<Word>> {
     pub stores_ports: Option<Signal<Out, Bit>>,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
-    entries: Table<Word>,
+    entries: Table,
     /// The upper words of a set, until its first is written.
     held: Option<Reg<Word>>,
-    found: Reg<Bit>,
-    read_done: Reg<Bit>,
+    /// For each of the last cycles: a lookup was within the table; and software's read was served.
+    found: Reg<Bits<TABLE_CYCLES>>,
+    served: Reg<Bits<TABLE_CYCLES>>,
     _register: usize,
     _fields: Word,
     _depth: usize,
@@ -52,7 +53,7 @@ impl<T: Value + From<Word>> ManagedTable<T> {
         Self {
             index: word(index_width),
             entry: signal_like(fields.into()),
-            entries: Table::new(depth, fields, Protection::of(config, Memory::Tables)),
+            entries: Table::new(depth, fields.width(), Protection::of(config, Memory::Tables)),
             _register: register,
             _fields: fields,
             _depth: depth,
@@ -118,17 +119,19 @@ impl<T: Value + From<Word>> Logic for ManagedTable<T> {
         self.entries.write_data.next = data;
 
         let lookup = self.lookup.val();
-        self.read_done.d.next = access.reads(self._register) & !lookup & !self.read_done.q.val();
-        self.entries.read_if(
-            lookup | self.read_done.d.next,
-            if lookup { bit_cast_to(self.index.val(), address_width) } else { address },
-        );
-        self.found.d.next = lookup & (self.index.val() < self._depth);
+        let serves = access.reads(self._register) & !lookup & !self.served.q.val().any();
+        self.entries.read.next = lookup | serves;
+        self.entries.read_address.next =
+            if lookup { bit_cast_to(self.index.val(), address_width) } else { address };
+        let finds = lookup & (self.index.val() < self._depth);
+        self.found.d.next = (self.found.q.val() << 1).replace_bit(0, finds);
+        self.served.d.next = (self.served.q.val() << 1).replace_bit(0, serves);
 
+        let found = self.found.q.val().get_bit(TABLE_CYCLES - 1);
+        let read_done = self.served.q.val().get_bit(TABLE_CYCLES - 1);
         let stored = self.entries.read_data.val();
-        self.entry.next = stored.only_if(self.found.q.val()).into();
-        self.entries.use_if(self.read_done.q.val() | self.found.q.val());
-        self.reply.next =
-            (stored.get_bits::<33>(offset.index()) | DONE).only_if(self.read_done.q.val());
+        self.entry.next = stored.only_if(found).into();
+        self.entries.in_use.next = found | read_done;
+        self.reply.next = (stored.get_bits::<33>(offset.index()) | DONE).only_if(read_done);
     }
 }

@@ -32,9 +32,9 @@ impl Logic for Setting {
     fn update(&mut self) {
         let access = self.access.val();
         if access.writes(self._register) {
-            self.stored.d.next = access.data;
+            self.stored.d.next = access.data & self._fields;
         }
-        self.value.next = self.stored.q.val() & self._fields;
+        self.value.next = self.stored.q.val();
         self.reply.next = access.reply(self._register, self.value.val().into());
     }
 }

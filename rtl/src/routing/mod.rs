@@ -3,5 +3,5 @@
 mod port_picker;
 mod spray_hash;
 
-pub use port_picker::PortPicker;
+pub use port_picker::{PICKING_CYCLES, PortPicker};
 pub use spray_hash::{HASH_BITS, SprayHash};

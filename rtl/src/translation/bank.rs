@@ -5,22 +5,29 @@ use super::way::{Way, WayShape};
 use crate::common::{Lowest, RingPosition};
 use crate::prelude::*;
 
+// The stages of a sweep.
+const SCANNING: usize = 0;
+const LOADING: usize = 1;
+const COMPARING: usize = 2;
+const ERASING: usize = 3;
+
 /// The sets of a TLB for pages of one size. It is empty once the sweep that follows reset has ended.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Bank {
     pub clock: Signal<In, ClockReset>,
-    /// Reads the set of `probed_page`. Not while `sweeping`.
+    /// Moves the lookups on by a stage. Not while `sweeping`, which makes junk of those under way.
+    pub advance: Signal<In, Bit>,
+    /// With it: reads the set of `probed_page`.
     pub probe: Signal<In, Bit>,
     pub probed_page: Signal<In, Page>,
-    // From the next cycle until the next probe or sweep:
+    // After a second advance:
     pub key: Signal<In, Key>,
     pub hit: Signal<Out, Bit>,
     pub page: Signal<Out, Page>,
     pub rights: Signal<Out, Rights>,
-    /// Picks a way of that set for the next fill.
-    pub missed: Signal<In, Bit>,
-    /// Maps `key`. Not with a probe, or while `sweeping`.
+    /// After a third: maps `new_key`, which has missed. Not with an advance, or while `sweeping`.
     pub fill: Signal<In, Bit>,
+    pub new_key: Signal<In, Key>,
     pub new_page: Signal<In, Page>,
     pub new_rights: Signal<In, Rights>,
     /// Starts a sweep, for which `invalidation` must hold from the next cycle on.
@@ -34,12 +41,12 @@ pub struct Bank {
     first_empty: Lowest,
     turn: RingPosition,
     victim: DataReg<Word>,
-    probed: Reg<Bit>,
-    /// The sweep reads a set, and erases in the one that it read before.
-    scanning: Reg<Bit>,
+    /// For the two stages: its entries were read for a lookup.
+    probed: Reg<Bits<2>>,
+    /// The stages of a sweep that are at work, and the set of each but the first.
+    sweep: Reg<Bits<{ ERASING + 1 }>>,
+    swept: Vec<DataReg<Word>>,
     scan_at: RingPosition,
-    erasing: Reg<Bit>,
-    erase_at: DataReg<Word>,
     _last_set: usize,
     _tag_shift: usize,
     _tenants: usize,
@@ -65,9 +72,9 @@ impl Bank {
             first_empty: Lowest::new(ways),
             turn: RingPosition::new(ways),
             victim: DataReg::data(Word::index_width(ways)),
-            scanning: Reg::new(true),
+            sweep: Reg::new((1 << SCANNING).into()),
             scan_at: RingPosition::new(sets),
-            erase_at: DataReg::data(Word::index_width(sets)),
+            swept: many(ERASING, || DataReg::data(Word::index_width(sets))),
             _last_set: sets - 1,
             _tag_shift: tag_shift,
             _tenants: config.tenants(),
@@ -82,12 +89,13 @@ impl Bank {
 impl Logic for Bank {
     fn update(&mut self) {
         share!(upset, health => ways);
-        let (within, set_width) = (self._within, self.erase_at.width());
+        let (within, set_width) = (self._within, self.scan_at.position.width());
         let (tag_shift, mapping_width) = (self._tag_shift, PAGE_BITS - within + RIGHT_BITS);
         let invalidation = self.invalidation.val();
-        let scanning = self.scanning.q.val();
-        let erasing = self.erasing.q.val();
-        self.sweeping.next = scanning | erasing;
+        let sweep = self.sweep.q.val();
+        let scanning = sweep.get_bit(SCANNING);
+        let advance = self.advance.val();
+        self.sweeping.next = sweep.any();
 
         // The page and the tenant that the ways compare with.
         let sought = if self.sweeping.val() {
@@ -106,12 +114,25 @@ impl Logic for Bank {
             sought_set
         };
         self.scan_at.advance.next = scanning & invalidation.all_pages;
-        self.scanning.d.next = self.invalidate.val()
-            | (self.scan_at.advance.next & (self.scan_at.position.val() != self._last_set));
-        self.erasing.d.next = scanning;
-        self.erase_at.d.next = read_set;
-        self.probed.d.next = self.probe.val();
+        let scans_on = self.scan_at.advance.next & (self.scan_at.position.val() != self._last_set);
+        self.sweep.d.next = (sweep << 1).replace_bit(SCANNING, self.invalidate.val() | scans_on);
+        self.swept[0].d.next = read_set;
+        for stage in 1..ERASING {
+            self.swept[stage].d.next = self.swept[stage - 1].q.val();
+        }
+        if scanning {
+            self.probed.d.next = 0.into();
+        } else if advance {
+            self.probed.d.next = (self.probed.q.val() << 1).replace_bit(0, self.probe.val());
+        }
 
+        let new_key = self.new_key.val();
+        let new_number = bit_cast_to(new_key.page, PAGE_BITS);
+        let write_set = if sweep.get_bit(ERASING) {
+            self.swept[ERASING - 1].q.val()
+        } else {
+            bit_cast_to(new_number >> within, set_width) & self._last_set
+        };
         let new_frame = bit_cast_to(self.new_page.val(), PAGE_BITS) >> within;
         let mapping = (bit_cast_to(new_frame, mapping_width) << RIGHT_BITS)
             | bit_cast_to(self.new_rights.val(), mapping_width);
@@ -121,10 +142,13 @@ impl Logic for Bank {
         let mut empty = Word::zero(self.ways.len());
         self.hit.next = false;
         for (w, way) in self.ways.iter_mut().enumerate() {
-            way.read.next = self.probe.val() | scanning;
-            way.in_use.next = self.probed.q.val();
+            way.read.next = (advance & self.probe.val()) | scanning;
+            way.load.next = advance | sweep.get_bit(LOADING);
+            way.in_use.next = self.probed.q.val().get_bit(1);
             way.read_set.next = read_set;
-            way.write_set.next = if erasing { self.erase_at.q.val() } else { sought_set };
+            way.write_set.next = write_set;
+            way.new_tenant.next = bit_cast_to(new_key.tenant, way.tenant.width());
+            way.new_tag.next = bit_cast_to(new_number >> tag_shift, way.tag.width());
             way.tenant.next = bit_cast_to(sought.tenant, way.tenant.width());
             way.tag.next = bit_cast_to(number >> tag_shift, way.tag.width());
             way.mapping.next = mapping;
@@ -132,7 +156,7 @@ impl Logic for Bank {
             let is_named = (invalidation.all_tenants | (names_tenant & way.has_tenant.val()))
                 & (invalidation.all_pages | way.has_tag.val());
             // An entry that is not valid may be one that cannot be corrected.
-            way.erase.next = erasing & (!way.is_valid.val() | is_named);
+            way.erase.next = sweep.get_bit(COMPARING) & (!way.is_valid.val() | is_named);
             let hits = way.is_valid.val() & way.has_tenant.val() & way.has_tag.val();
             self.hit.next |= hits;
             found |= way.found.val().only_if(hits);
@@ -144,7 +168,7 @@ impl Logic for Bank {
 
         self.turn.advance.next = self.fill.val();
         self.first_empty.bits.next = empty;
-        if self.missed.val() {
+        if advance {
             self.victim.d.next =
                 if empty.any() { self.first_empty.index.val() } else { self.turn.position.val() };
         }

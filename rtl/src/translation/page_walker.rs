@@ -2,11 +2,10 @@ use flitforge_spec::pages::{
     ADDRESS_BITS, ENTRY_BYTES, FRAME_BYTES, MEMORY_ADDRESS_BITS, PageSize, entry,
 };
 
-use super::records::{Entry, EntryPlace, INDEX_BITS, WalkerServer};
+use super::records::{Entry, EntryPlace, FRAME_BITS, INDEX_BITS};
 use crate::common::Arbiter;
 use crate::prelude::*;
 
-const FRAME_BITS: usize = entry::FRAME.width;
 const ENTRY_SHIFT: u64 = clog2(ENTRY_BYTES) as u64;
 const FRAME_SHIFT: u64 = clog2(FRAME_BYTES) as u64;
 const INCREMENTING_BURST: u64 = 1;
@@ -43,25 +42,40 @@ pub struct AxiRead {
 #[derive(Default, LogicBlock, Simulate)]
 pub struct PageWalker {
     pub clock: Signal<In, ClockReset>,
-    pub timeout: Signal<In, Bits<32>>,
-    pub clients: Vec<WalkerServer>,
+    // By client, as in its `WalkerClient`:
+    pub asks: Vec<Signal<In, Bit>>,
+    pub place: Vec<Signal<In, EntryPlace>>,
+    pub is_granted: Vec<Signal<Out, Bit>>,
+    pub is_answered: Vec<Signal<Out, Bit>>,
+    /// One bus for all of them.
+    pub entry: Signal<Out, Entry>,
     pub axi: AxiRead,
     arbiter: Arbiter,
     places: Selector<EntryPlace>,
+    granted: Reg<Word>,
+    /// The client whose read is next, if it still asks then; and its number.
+    chosen: Reg<Word>,
+    chosen_number: DataReg<Word>,
     reading: Reg<Bit>,
     read_place: DataReg<EntryPlace>,
     reader: DataReg<PortNumber>,
-    answering: Reg<Bit>,
+    answered: Reg<Word>,
     answer: DataReg<Entry>,
-    answered_client: DataReg<PortNumber>,
 }
 
 impl PageWalker {
     pub fn new(clients: usize) -> Self {
         Self {
-            clients: many(clients, WalkerServer::default),
+            asks: many(clients, Signal::default),
+            place: many(clients, Signal::default),
+            is_granted: many(clients, Signal::default),
+            is_answered: many(clients, Signal::default),
             arbiter: Arbiter::new(clients),
             places: Selector::new(clients, 1, EntryPlace::default()),
+            granted: Reg::zeroed(clients),
+            chosen: Reg::zeroed(clients),
+            chosen_number: DataReg::data(Word::index_width(clients)),
+            answered: Reg::zeroed(clients),
             ..Self::default()
         }
     }
@@ -71,28 +85,34 @@ impl PageWalker {
 impl Logic for PageWalker {
     fn update(&mut self) {
         let may_read = !self.reading.q.val() | self.axi.arready.val();
-        self.arbiter.ready.next = may_read;
-        self.arbiter.req.next = Word::zero(self.clients.len());
-        for (c, client) in self.clients.iter_mut().enumerate() {
-            self.arbiter.req.next = self.arbiter.req.next.replace_bit(c, client.asks.val());
-            self.places.entries[c].next = client.place.val();
-            client.timeout.next = self.timeout.val();
-            client.entry.next = self.answer.q.val();
-            client.granted.next = may_read & self.arbiter.grant.val().get_bit(c);
-            client.answered.next =
-                self.answering.q.val() & (self.answered_client.q.val().index() == c);
+        let mut asking = Word::zero(self.asks.len());
+        for (c, asks) in self.asks.iter().enumerate() {
+            asking = asking.replace_bit(c, asks.val());
+            self.places.entries[c].next = self.place[c].val();
+            self.is_granted[c].next = self.granted.q.val().get_bit(c);
+            self.is_answered[c].next = self.answered.q.val().get_bit(c);
         }
-        self.places.index[0].next = self.arbiter.index.val();
+        self.entry.next = self.answer.q.val();
+        let chosen = self.chosen.q.val();
+        let may_choose = may_read | !chosen.any();
+        self.arbiter.req.next = asking & !chosen & !self.granted.q.val();
+        self.arbiter.ready.next = may_choose;
+        if may_choose {
+            self.chosen.d.next = self.arbiter.grant.val();
+            self.chosen_number.d.next = self.arbiter.index.val();
+        }
+        self.granted.d.next = (chosen & asking).only_if(may_read);
+        self.places.index[0].next = self.chosen_number.q.val();
         if may_read {
-            self.reading.d.next = self.arbiter.valid.val();
+            self.reading.d.next = (chosen & asking).any();
             self.read_place.d.next = self.places.selected[0].val();
-            self.reader.d.next = self.arbiter.index.val().get_bits::<PORT_BITS>(0);
+            self.reader.d.next = self.chosen_number.q.val().get_bits::<PORT_BITS>(0);
         }
 
         let place = self.read_place.q.val();
-        let frame = place.frame + bit_cast::<FRAME_BITS, TENANT_BITS>(place.offset);
         self.axi.arvalid.next = self.reading.q.val();
-        self.axi.araddr.next = (bit_cast::<MEMORY_ADDRESS_BITS, FRAME_BITS>(frame) << FRAME_SHIFT)
+        self.axi.araddr.next = (bit_cast::<MEMORY_ADDRESS_BITS, FRAME_BITS>(place.frame)
+            << FRAME_SHIFT)
             | (bit_cast::<MEMORY_ADDRESS_BITS, INDEX_BITS>(place.index) << ENTRY_SHIFT);
         self.axi.arid.next = 0.into();
         self.axi.arid.next.set_read_port(self.reader.q.val());
@@ -103,7 +123,7 @@ impl Logic for PageWalker {
         self.axi.arprot.next = PRIVILEGED_SECURE_DATA.into();
 
         self.axi.rready.next = true;
-        self.answering.d.next = self.axi.rvalid.val();
+        self.answered.d.next = Word::zero(self.asks.len());
         if self.axi.rvalid.val() {
             let read = self.axi.rdata.val();
             let is_second = self.axi.rid.val().read_level().any();
@@ -124,7 +144,8 @@ impl Logic for PageWalker {
             } else {
                 cause::NONE.into()
             };
-            self.answered_client.d.next = self.axi.rid.val().read_port();
+            let client = bit_cast_to(self.axi.rid.val().read_port(), PORT_BITS);
+            self.answered.d.next = Word::new(1, self.asks.len()) << client;
             self.answer.d.next =
                 Entry { cause, frame: read.entry_frame(), rights: read.page_rights(), is_leaf };
         }

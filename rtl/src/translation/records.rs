@@ -4,10 +4,11 @@ use flitforge_spec::pages::{TABLE_ENTRIES, entry};
 
 use crate::prelude::*;
 
+pub const FRAME_BITS: usize = entry::FRAME.width;
 pub const INDEX_BITS: usize = clog2(TABLE_ENTRIES);
 
 /// An address in the memory of the page tables, or a physical one, in units of 4 KiB.
-pub type Frame = Bits<{ entry::FRAME.width }>;
+pub type Frame = Bits<FRAME_BITS>;
 
 /// What came of a lookup: the physical page, unless there is a cause.
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
@@ -32,11 +33,10 @@ pub struct Invalidation {
     pub all_tenants: Bit,
 }
 
-/// Names the entry `index` of the table that lies `offset` frames after `frame`.
+/// Names the entry `index` of the table at `frame`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
 pub struct EntryPlace {
     pub frame: Frame,
-    pub offset: Tenant,
     pub index: Bits<INDEX_BITS>,
     pub is_second: Bit,
 }
@@ -50,14 +50,14 @@ pub struct Entry {
     pub is_leaf: Bit,
 }
 
-/// A TLB's connection to the walker. It may ask again only after its answer.
-#[bundle(WalkerServer)]
+/// A TLB's connection to the walker, with each signal from a register. It may ask again only after its answer.
+#[bundle]
 pub struct WalkerClient {
     /// May be withdrawn until it is granted.
     pub asks: Signal<Out, Bit>,
     pub place: Signal<Out, EntryPlace>,
+    /// It asked in the last cycle.
     pub granted: Signal<In, Bit>,
     pub answered: Signal<In, Bit>,
     pub entry: Signal<In, Entry>,
-    pub timeout: Signal<In, Bits<32>>,
 }

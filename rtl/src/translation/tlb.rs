@@ -40,21 +40,25 @@ pub struct Invalidate {
     pub all_tenants: Signal<In, Bit>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, LogicState, Value)]
-enum Step {
-    Idle,
-    /// The banks show the lookup's sets.
-    Comparing,
-    Walking,
-    /// The sets must be read again, after a fill or a sweep.
-    Repeating,
+/// A lookup on its way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
+struct Sought {
+    key: Key,
+    needs: Rights,
 }
 
-/// Translates one page after another: a hit in the cycle after its lookup, and one in every cycle.
+// The stages after a lookup's own cycle, in which the banks read its sets. The first loads those.
+const COMPARING: usize = 1;
+const ANSWERING: usize = 2;
+/// The cycles from a lookup that hits to its result.
+pub const STAGES: usize = 3;
+
+/// Translates pages in their order: a hit [`STAGES`] cycles after its lookup, and one in every cycle.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Tlb {
     pub clock: Signal<In, ClockReset>,
     pub directory: Signal<In, Frame>,
+    pub timeout: Signal<In, Bits<32>>,
     pub lookup: Lookup,
     pub result: LookupResult,
     pub invalidate: Invalidate,
@@ -65,9 +69,18 @@ pub struct Tlb {
     pub health: Signal<Out, Health>,
     banks: Vec<Bank>,
     walk: Walk,
-    step: Reg<Step>,
-    key: DataReg<Key>,
-    needs: DataReg<Rights>,
+    /// The stages that have a lookup.
+    occupied: Reg<Bits<STAGES>>,
+    stages: Vec<DataReg<Sought>>,
+    /// What the banks had for the last stage's.
+    hit: DataReg<Bit>,
+    page: DataReg<Page>,
+    is_denied: DataReg<Bit>,
+    walking: Reg<Bit>,
+    /// The entries have changed since the lookups read theirs. So all go round the stages once more,
+    /// which takes so many further steps.
+    is_stale: Reg<Bit>,
+    rotations: Reg<Bits<{ clog2(STAGES) }>>,
     invalidation: Reg<Invalidation>,
     /// Since the walk began, another page of its gibibyte was invalidated. That names the directory's
     /// entry too, if the walk ends there.
@@ -80,6 +93,8 @@ impl Tlb {
         let everything = Invalidation { all_pages: true, all_tenants: true, ..Default::default() };
         Self {
             banks: PageSize::ALL.iter().map(|&size| Bank::new(config, size)).collect(),
+            walk: Walk::new(),
+            stages: many(STAGES, DataReg::default),
             invalidation: Reg::new(everything),
             ..Self::default()
         }
@@ -92,54 +107,73 @@ impl Tlb {
 impl Logic for Tlb {
     fn update(&mut self) {
         share!(upset, health, sweeping => banks);
-        let step = self.step.q.val();
-        let key = self.key.q.val();
         let sweeping = self.sweeping.val();
-        let hit = gather!(banks.hit);
-        let (small, large) = (&self.banks[SMALL], &self.banks[LARGE]);
-        let page = if small.hit.val() { small.page.val() } else { large.page.val() };
-        let rights = if small.hit.val() { small.rights.val() } else { large.rights.val() };
+        let occupied = self.occupied.q.val();
+        let walking = self.walking.q.val();
+        let is_rotating = self.rotations.q.val().any();
+        let is_current = !self.is_stale.q.val() & !is_rotating;
+        let oldest = self.stages[ANSWERING].q.val();
+        let key = oldest.key;
 
         let entry = self.walk.entry.val();
-        let walked = (step == Step::Walking) & self.walk.ended.val();
+        let walked = walking & self.walk.ended.val();
         let discards = walked
             & self.walk.is_large.val()
             & self.doubts_large.q.val()
             & (entry.cause != cause::WALK_TIMEOUT);
-        if step == Step::Comparing {
-            let is_denied = (self.needs.q.val() & !rights).any();
-            self.result.valid.next = hit;
-            self.result.page.next = page;
-            self.result.fault.next =
-                if is_denied { cause::PAGE_PERMISSION.into() } else { cause::NONE.into() };
+        let is_judged = occupied.get_bit(ANSWERING) & is_current & !walking;
+        let hits = is_judged & self.hit.q.val();
+        let fails = walked & !discards & entry.cause.any();
+        let has_result = hits | fails;
+        self.result.valid.next = has_result;
+        self.result.page.next = self.page.q.val().only_if(!walking);
+        self.result.fault.next = if walking {
+            entry.cause
+        } else if self.is_denied.q.val() {
+            cause::PAGE_PERMISSION.into()
         } else {
-            self.result.valid.next = walked & !discards & entry.cause.any();
-            self.result.page.next = 0.into();
-            self.result.fault.next = entry.cause;
-        }
-        let has_result = self.result.valid.val();
-        let fills = walked & !has_result & !discards & !sweeping;
-        if has_result {
-            if self.result.ready.val() {
-                self.step.d.next = Step::Idle;
-            }
-        } else if step == Step::Comparing {
-            self.step.d.next = Step::Walking;
-        } else if fills | discards {
-            self.step.d.next = Step::Repeating;
-        }
+            cause::NONE.into()
+        };
 
-        self.lookup.ready.next =
-            !sweeping & ((step == Step::Idle) | (has_result & self.result.ready.val()));
-        let looks_up = self.lookup.valid.val() & self.lookup.ready.val();
-        let probes = looks_up | ((step == Step::Repeating) & !sweeping);
-        if looks_up {
-            self.key.d.next =
-                Key { page: self.lookup.page.val(), tenant: self.lookup.tenant.val() };
-            self.needs.d.next = self.lookup.needs.val();
+        let fills = walked & !fails & !discards & !sweeping;
+        let rotates = !sweeping & !walking & !is_current;
+        let has_room = is_current & !sweeping & !occupied.get_bit(ANSWERING);
+        self.lookup.ready.next = has_room | (hits & self.result.ready.val());
+        let advances = rotates | self.lookup.ready.val();
+        let entering = if is_current {
+            let key = Key { page: self.lookup.page.val(), tenant: self.lookup.tenant.val() };
+            Sought { key, needs: self.lookup.needs.val() }
+        } else {
+            oldest
+        };
+        let enters = if is_current { self.lookup.valid.val() } else { occupied.get_bit(ANSWERING) };
+        let (small, large) = (&self.banks[SMALL], &self.banks[LARGE]);
+        let rights = if small.hit.val() { small.rights.val() } else { large.rights.val() };
+        let is_denied = (self.stages[COMPARING].q.val().needs & !rights).any();
+        if advances {
+            self.occupied.d.next = (occupied << 1).replace_bit(0, enters);
+            self.stages[0].d.next = entering;
+            for stage in 1..STAGES {
+                self.stages[stage].d.next = self.stages[stage - 1].q.val();
+            }
+            self.hit.d.next = small.hit.val() | large.hit.val();
+            self.page.d.next = if small.hit.val() { small.page.val() } else { large.page.val() };
+            self.is_denied.d.next = is_denied;
         }
-        if probes {
-            self.step.d.next = Step::Comparing;
+        if rotates & is_rotating {
+            self.rotations.d.next -= 1;
+        } else if rotates {
+            self.rotations.d.next = (STAGES - 1).to_bits();
+            self.is_stale.d.next = false;
+        }
+        if is_judged & !hits {
+            self.walking.d.next = true;
+        } else if fills | discards {
+            self.walking.d.next = false;
+            self.is_stale.d.next = true;
+        } else if fails & self.result.ready.val() {
+            self.walking.d.next = false;
+            self.occupied.d.next = occupied.replace_bit(ANSWERING, false);
         }
 
         self.invalidate.ready.next = !sweeping & !self.head_start.lasts.val();
@@ -158,29 +192,28 @@ impl Logic for Tlb {
         let names_gibibyte = order.page.get_bits::<INDEX_BITS>(INDEX_BITS)
             == key.page.get_bits::<INDEX_BITS>(INDEX_BITS);
         // A walk may have read what software has since changed. One for another page goes on.
-        let meets_walk = invalidates & (self.step.d.next == Step::Walking) & names_tenant;
-        let restarts =
-            (invalidates & (self.step.d.next == Step::Comparing)) | (meets_walk & names_page);
+        let meets_walk = invalidates & self.walking.d.next & names_tenant;
+        let outdates = invalidates & self.occupied.d.next.any();
+        let restarts = (outdates & !self.walking.d.next) | (meets_walk & names_page);
         let doubts = meets_walk & names_gibibyte;
-        if restarts {
-            self.step.d.next = Step::Repeating;
-        }
-        let goes_on_walking = self.step.d.next == Step::Walking;
-        self.doubts_large.d.next = goes_on_walking & (self.doubts_large.q.val() | doubts);
+        self.is_stale.d.next |= outdates;
+        self.walking.d.next &= !(meets_walk & names_page);
+        self.doubts_large.d.next = self.walking.d.next & (self.doubts_large.q.val() | doubts);
+
         self.head_start.set_back.next = restarts | discards;
         self.head_start.threatened.next = restarts | doubts;
         share!(sweeping, has_result = has_result => head_start);
-
-        share!(directory, head_start.starves, key = key => walk);
+        share!(directory, timeout, head_start.starves, key = key => walk);
         self.walk.is_settled.next = has_result;
-        self.walk.wanted.next = goes_on_walking;
+        self.walk.wanted.next = self.walking.d.next;
         connect!(self.walk.walker => self.walker);
 
         for bank in &mut self.banks {
-            bank.probe.next = probes;
-            bank.probed_page.next = self.key.d.next.page;
-            bank.key.next = key;
-            bank.missed.next = (step == Step::Comparing) & !hit;
+            bank.advance.next = advances;
+            bank.probe.next = enters;
+            bank.probed_page.next = entering.key.page;
+            bank.key.next = self.stages[COMPARING].q.val().key;
+            bank.new_key.next = key;
             bank.new_page.next = entry.frame.get_bits::<PAGE_BITS>(INDEX_BITS);
             bank.new_rights.next = entry.rights;
             bank.invalidate.next = invalidates;

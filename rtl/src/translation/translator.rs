@@ -1,16 +1,17 @@
 use super::records::{Translated, WalkerClient};
-use super::tlb::Tlb;
+use super::tlb::{STAGES, Tlb};
 use crate::common::Needs;
 use crate::prelude::*;
 use crate::registers::{Counter, Setting};
 
-/// Passes a port's outgoing requests on unchanged, at a flit a cycle and two cycles later if they hit,
+/// Passes a port's outgoing requests on unchanged, at a flit a cycle and four cycles later if they hit,
 /// each header with its translation beside it.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Translator {
     pub clock: Signal<In, ClockReset>,
     pub access: Signal<In, Access>,
     pub reply: Signal<Out, Reply>,
+    pub walk_timeout: Signal<In, Bits<32>>,
     pub walker: WalkerClient,
     pub from_plane: StreamIn,
     pub out: StreamOut,
@@ -30,9 +31,10 @@ pub struct Translator {
     needs: Needs,
     tlb: Tlb,
     mid_packet: Reg<Bit>,
-    waiting_valid: Reg<Bit>,
-    waiting: DataReg<Beat>,
-    waiting_asked: Reg<Bit>,
+    /// For each stage beside the TLB's: it has a flit; that is a header which has asked; and the flit.
+    occupied: Reg<Bits<STAGES>>,
+    asked: Reg<Bits<STAGES>>,
+    waiting: Vec<DataReg<Beat>>,
     offered_valid: Reg<Bit>,
     offered: DataReg<Beat>,
     offered_asked: Reg<Bit>,
@@ -49,16 +51,18 @@ impl Translator {
             directory: Setting::new(config, number::DIRECTORY),
             misses: Counter::new(number::TLB_MISSES),
             tlb: Tlb::new(config),
+            waiting: many(STAGES, DataReg::default),
             ..Self::default()
         }
     }
 }
 
-/// The TLB of one output. A flit waits in one register for its lookup, and is offered from another.
+/// The TLB of one output. Flits go through as many stages as a lookup, and are offered from one more.
 #[exportable]
 impl Logic for Translator {
     fn update(&mut self) {
         share!(upset, health, directory = self.directory.value.val() => tlb);
+        self.tlb.timeout.next = self.walk_timeout.val();
         share!(access, reply => enabled, directory, misses);
         connect!(self.tlb.walker => self.walker);
         self.misses.events.next = self.walker.granted.val() & !self.walker.place.val().is_second;
@@ -66,43 +70,46 @@ impl Logic for Translator {
         self.out.offer(self.offered_valid.q.val(), self.offered.q.val());
         self.translated.next = self.offered_translation.q.val();
         let may_offer = !self.out.stalls();
-        let was_asked = self.waiting_asked.q.val();
-        self.tlb.result.ready.next = may_offer;
-        let advances =
-            self.waiting_valid.q.val() & may_offer & (self.tlb.result.valid.val() | !was_asked);
+        let occupied = self.occupied.q.val();
+        let was_asked = self.asked.q.val().get_bit(STAGES - 1);
+        let oldest = self.waiting[STAGES - 1].q.val();
+        self.tlb.result.ready.next = may_offer & was_asked;
+        let is_ready = occupied.get_bit(STAGES - 1) & (self.tlb.result.valid.val() | !was_asked);
+        let advances = is_ready & may_offer;
         if may_offer {
             self.offered_valid.d.next = advances;
             self.offered_asked.d.next = advances & was_asked;
             self.offered_is_old.d.next = false;
-        }
-        if advances {
-            self.offered.d.next = self.waiting.q.val();
+            self.offered.d.next = oldest;
             self.offered_translation.d.next = if was_asked {
                 Translated { page: self.tlb.result.page.val(), cause: self.tlb.result.fault.val() }
             } else {
-                Translated {
-                    page: self.waiting.q.val().flit.address_page(),
-                    cause: cause::NONE.into(),
-                }
+                Translated { page: oldest.flit.address_page(), cause: cause::NONE.into() }
             };
         }
 
         let header = self.from_plane.tdata.val();
         let asks = self.enabled.value.val().enabled().any() & !self.mid_packet.q.val();
-        let may_take = !self.waiting_valid.q.val() | advances;
+        let may_take = !occupied.get_bit(STAGES - 1) | advances;
         self.needs.kind.next = header.kind();
         self.tlb.lookup.valid.next = self.from_plane.tvalid.val() & asks & may_take;
         self.tlb.lookup.tenant.next = header.admitted_tenant();
         self.tlb.lookup.page.next = header.address_page();
         self.tlb.lookup.needs.next = self.needs.rights.val();
         self.from_plane.tready.next = may_take & (self.tlb.lookup.ready.val() | !asks);
-        self.waiting_valid.d.next = !may_take | self.from_plane.moves();
-        if self.from_plane.moves() {
+        let takes = self.from_plane.moves();
+        if takes {
             self.mid_packet.d.next = !self.from_plane.tlast.val();
-            self.waiting_asked.d.next = asks;
-            self.waiting.d.next = self.from_plane.beat();
         }
-        self.is_empty.next = !self.waiting_valid.q.val() & !self.offered_valid.q.val();
+        if may_take {
+            self.occupied.d.next = (occupied << 1).replace_bit(0, takes);
+            self.asked.d.next = (self.asked.q.val() << 1).replace_bit(0, takes & asks);
+            self.waiting[0].d.next = self.from_plane.beat();
+            for stage in 1..STAGES {
+                self.waiting[stage].d.next = self.waiting[stage - 1].q.val();
+            }
+        }
+        self.is_empty.next = !occupied.any() & !self.offered_valid.q.val();
         self.is_stuck.next = !may_offer | !self.from_plane.tready.val();
 
         let order = self.access.val().data;

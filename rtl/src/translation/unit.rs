@@ -27,12 +27,15 @@ impl TranslationUnit {
 #[exportable]
 impl Logic for TranslationUnit {
     fn update(&mut self) {
-        share!(directory, upset = Upset::default() => tlb);
-        share!(timeout => walker);
+        share!(directory, timeout, upset = Upset::default() => tlb);
         connect!(self.lookup => self.tlb.lookup);
         connect!(self.tlb.result => self.result);
         connect!(self.invalidate => self.tlb.invalidate);
-        connect!(self.tlb.walker => self.walker.clients);
+        self.walker.asks[0].next = self.tlb.walker.asks.val();
+        self.walker.place[0].next = self.tlb.walker.place.val();
+        self.tlb.walker.granted.next = self.walker.is_granted[0].val();
+        self.tlb.walker.answered.next = self.walker.is_answered[0].val();
+        self.tlb.walker.entry.next = self.walker.entry.val();
         connect!(self.walker.axi => self.axi);
     }
 }

@@ -1,6 +1,6 @@
 use flitforge_spec::pages::STARVED_TIMEOUT;
 
-use super::records::{Entry, EntryPlace, Frame, INDEX_BITS, Key, WalkerClient};
+use super::records::{Entry, EntryPlace, FRAME_BITS, Frame, INDEX_BITS, Key, WalkerClient};
 use crate::common::Timer;
 use crate::prelude::*;
 
@@ -19,6 +19,7 @@ enum Step {
 pub struct Walk {
     pub clock: Signal<In, ClockReset>,
     pub directory: Signal<In, Frame>,
+    pub timeout: Signal<In, Bits<32>>,
     /// High from a miss until its end has been seen. A walk is abandoned whenever it falls.
     pub wanted: Signal<In, Bit>,
     /// The lookup has a result. Until then, the time of all its walks adds up.
@@ -35,7 +36,15 @@ pub struct Walk {
     is_second: Reg<Bit>,
     /// A read is under way. It may be an abandoned walk's, whose entry must not be taken for this one's.
     reading: Reg<Bit>,
+    asking: Reg<Bit>,
+    place: DataReg<EntryPlace>,
     timer: Timer,
+}
+
+impl Walk {
+    pub fn new() -> Self {
+        Self { timer: Timer::new(), ..Self::default() }
+    }
 }
 
 #[exportable]
@@ -48,19 +57,23 @@ impl Logic for Walk {
         self.entry.next = self.last_entry.q.val();
         self.is_large.next = !is_second;
 
-        self.walker.asks.next = (step == Step::Asking) & !self.reading.q.val();
-        self.walker.place.next = EntryPlace {
-            frame: if is_second { self.entry.val().frame } else { self.directory.val() },
-            offset: key.tenant.only_if(!is_second),
-            index: if is_second {
-                key.page.get_bits::<INDEX_BITS>(0)
-            } else {
-                key.page.get_bits::<INDEX_BITS>(INDEX_BITS)
-            },
-            is_second,
-        };
-        self.reading.d.next =
-            self.walker.granted.val() | (self.reading.q.val() & !self.walker.answered.val());
+        let is_reading = self.reading.q.val() | self.walker.granted.val();
+        self.reading.d.next = is_reading & !self.walker.answered.val();
+        self.walker.asks.next = self.asking.q.val();
+        self.walker.place.next = self.place.q.val();
+        if !self.asking.q.val() & !is_reading {
+            let own_directory =
+                self.directory.val() + bit_cast::<FRAME_BITS, TENANT_BITS>(key.tenant);
+            self.place.d.next = EntryPlace {
+                frame: if is_second { self.entry.val().frame } else { own_directory },
+                index: if is_second {
+                    key.page.get_bits::<INDEX_BITS>(0)
+                } else {
+                    key.page.get_bits::<INDEX_BITS>(INDEX_BITS)
+                },
+                is_second,
+            };
+        }
 
         if step == Step::Idle {
             self.step.d.next = Step::Asking;
@@ -75,9 +88,8 @@ impl Logic for Walk {
             self.is_second.d.next |= !is_last;
         }
 
-        let needs_limit = self.starves.val() & !self.walker.timeout.val().any();
-        self.timer.limit.next =
-            if needs_limit { LAST_RESORT.into() } else { self.walker.timeout.val() };
+        let needs_limit = self.starves.val() & !self.timeout.val().any();
+        self.timer.limit.next = if needs_limit { LAST_RESORT.into() } else { self.timeout.val() };
         self.timer.run.next = (step == Step::Asking) | (step == Step::Waiting);
         self.timer.restart.next = self.is_settled.val();
         if self.timer.expired.val() {
@@ -87,5 +99,7 @@ impl Logic for Walk {
         if !self.wanted.val() {
             self.step.d.next = Step::Idle;
         }
+        self.asking.d.next =
+            (step == Step::Asking) & (self.step.d.next == Step::Asking) & !is_reading;
     }
 }

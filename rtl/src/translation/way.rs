@@ -1,4 +1,4 @@
-use crate::memory::Protected;
+use crate::memory::Staged;
 use crate::prelude::*;
 
 /// The number of sets, and the bits in each part of an entry.
@@ -10,16 +10,17 @@ pub struct WayShape {
     pub mapping: usize,
 }
 
-/// One entry of each set. Its outputs are about the entry that was last read. One that cannot be
+/// One entry of each set. Its outputs are about the entry that was last loaded. One that cannot be
 /// corrected is not valid.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Way {
     pub clock: Signal<In, ClockReset>,
     pub read: Signal<In, Bit>,
     pub read_set: Signal<In, Word>,
+    pub load: Signal<In, Bit>,
     /// The entry was read for a lookup. A sweep also reads those that were never written.
     pub in_use: Signal<In, Bit>,
-    /// What the entry is compared with, and what a fill stores.
+    /// What the entry is compared with.
     pub tenant: Signal<In, Word>,
     pub tag: Signal<In, Word>,
     pub is_valid: Signal<Out, Bit>,
@@ -27,13 +28,17 @@ pub struct Way {
     pub has_tag: Signal<Out, Bit>,
     pub found: Signal<Out, Word>,
     pub fill: Signal<In, Bit>,
+    /// This takes effect in the next cycle.
     pub erase: Signal<In, Bit>,
     pub write_set: Signal<In, Word>,
+    pub new_tenant: Signal<In, Word>,
+    pub new_tag: Signal<In, Word>,
     pub mapping: Signal<In, Word>,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
     /// From bit 0: valid, tenant, tag and mapping.
-    entries: Protected<Word>,
+    entries: Staged<Word>,
+    erasing: Reg<Bit>,
 }
 
 impl Way {
@@ -45,8 +50,10 @@ impl Way {
             tag: word(shape.tag),
             found: word(shape.mapping),
             write_set: word(Word::index_width(shape.sets)),
+            new_tenant: word(shape.tenant),
+            new_tag: word(shape.tag),
             mapping: word(shape.mapping),
-            entries: Protected::new(shape.sets, Word::zero(width), protection),
+            entries: Staged::new(shape.sets, Word::zero(width), protection),
             ..Self::default()
         }
     }
@@ -55,7 +62,7 @@ impl Way {
 #[exportable]
 impl Logic for Way {
     fn update(&mut self) {
-        share!(upset, health, read, in_use, needed = true => entries);
+        share!(upset, health, read, load, in_use, needed = true => entries);
         let (tag_at, width) = (1 + self.tenant.width(), self.entries.write_data.width());
         let mapping_at = tag_at + self.tag.width();
         let entry = self.entries.read_data.val();
@@ -68,13 +75,14 @@ impl Logic for Way {
         self.found.next = bit_cast_to(entry >> mapping_at, self.found.width());
 
         let filled = Word::new(1, width)
-            | (bit_cast_to(self.tenant.val(), width) << 1)
-            | (bit_cast_to(self.tag.val(), width) << tag_at)
+            | (bit_cast_to(self.new_tenant.val(), width) << 1)
+            | (bit_cast_to(self.new_tag.val(), width) << tag_at)
             | (bit_cast_to(self.mapping.val(), width) << mapping_at);
+        self.erasing.d.next = self.erase.val();
         self.entries.write_if(
-            self.fill.val() | self.erase.val(),
+            self.fill.val() | self.erasing.q.val(),
             self.write_set.val(),
-            filled.only_if(self.fill.val()),
+            filled.only_if(!self.erasing.q.val()),
         );
     }
 }

@@ -9,12 +9,17 @@ use flitforge_hdl::{Design, ModuleArray};
 
 /// With fewer copies, storing the inputs costs more than sharing saves.
 const LEAST_COPIES: usize = 3;
+/// So it does with more bits of input, as in a crossbar's column, which reads few of them.
+const MOST_INPUT_BITS: usize = 2048;
 
 /// A Verilator configuration file.
 pub(super) fn directives(design: &Design) -> String {
     // An array inside a shared module must be inlined like its other parts.
-    let is_shared =
-        |array: &&ModuleArray| array.copies >= LEAST_COPIES && array.parents < LEAST_COPIES;
+    let is_shared = |array: &&ModuleArray| {
+        array.copies >= LEAST_COPIES
+            && array.parents < LEAST_COPIES
+            && array.input_bits <= MOST_INPUT_BITS
+    };
     let arrays = Vec::from_iter(design.arrays.iter().filter(is_shared));
     if arrays.is_empty() {
         return String::new();

@@ -6,6 +6,9 @@ use crate::link;
 use crate::packet::Class;
 use crate::pages::PageSize;
 
+/// The lines that a unit of `reduction_room` adds to one for each port.
+const LINES_PER_ROOM: usize = 6;
+
 /// What a port looks like at the chip's pins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -128,7 +131,7 @@ impl Config {
 
     /// The 256-byte lines that each port has for answers to load-reduces; 0 without groups.
     pub fn reduction_lines(&self) -> usize {
-        self.reduction_room.unwrap_or(0) * self.ports
+        self.reduction_room.map_or(0, |room| self.ports + LINES_PER_ROOM * room)
     }
 
     /// Whether the chip reduces the two FP8 types.

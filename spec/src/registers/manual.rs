@@ -95,7 +95,7 @@ fn quantity(quantity: Quantity) -> String {
         Quantity::Endpoints => "`endpoints`".to_owned(),
         Quantity::PortListEntries => "`port_list_entries`".to_owned(),
         Quantity::Groups => "`groups`".to_owned(),
-        Quantity::ReductionLines => "`reduction_room` × `ports`".to_owned(),
+        Quantity::ReductionLines => "`ports` + 6 × `reduction_room`".to_owned(),
         Quantity::Fp8 => "`fp8`".to_owned(),
         Quantity::GroupWords => format!("{WORDS_PER_SET} × `groups`"),
         Quantity::Tenants => "`tenants`".to_owned(),

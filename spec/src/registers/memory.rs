@@ -31,45 +31,49 @@ codes! {
 }
 
 impl Memory {
-    /// What [`PART`](super::fields::PART) names, from 1 on. Those that a chip may lack come last.
-    pub fn parts(self) -> &'static [&'static str] {
+    /// What [`PART`](super::fields::PART) names, by its number. Those that a chip may lack come last.
+    pub fn parts(self) -> &'static [(usize, &'static str)] {
         match self {
             Self::Queues => &[
-                "next-flits",
-                "free-slots",
-                "next-packets",
-                "tails-for-push",
-                "tails-for-pop",
-                "first-heads",
-                "later-heads",
-                "multicast-heads",
-                "multicast-outputs",
-                "multicast-stamps",
+                (1, "next-flits"),
+                (2, "free-slots"),
+                (4, "tails-for-push"),
+                (6, "first-heads"),
+                (7, "later-heads"),
+                (8, "multicast-heads"),
+                (9, "multicast-outputs"),
+                (10, "multicast-stamps"),
             ],
-            Self::Outputs => &["flits", "results"],
-            Self::Tlb => &["small", "large"],
-            Self::Answers => &["flits", "totals"],
+            Self::Outputs => &[(1, "flits"), (2, "results")],
+            Self::Tlb => &[(1, "small"), (2, "large")],
+            Self::Answers => &[(1, "flits"), (2, "totals")],
             Self::Records => &[
-                "waiting",
-                "addressings",
-                "requests",
-                "bookings",
-                "members",
-                "verdicts",
-                "expectations",
-                "asked",
-                "tallies",
-                "oldest-tally",
-                "headers",
+                (1, "waiting"),
+                (2, "addressings"),
+                (3, "requests"),
+                (4, "bookings"),
+                (5, "members"),
+                (6, "verdicts"),
+                (7, "expectations"),
+                (8, "asked"),
+                (9, "tallies"),
+                (10, "oldest-tally"),
+                (11, "headers"),
+                (12, "picks"),
             ],
-            _ => &["all"],
+            _ => &[(1, "all")],
         }
     }
 
-    /// How many of its [`parts`](Self::parts) have ECC in a chip. It may be none.
-    pub fn parts_in(self, config: &Config) -> usize {
+    /// The number of one of its [`parts`](Self::parts).
+    pub fn part(self, name: &str) -> Option<usize> {
+        self.parts().iter().find(|part| part.1 == name).map(|part| part.0)
+    }
+
+    /// Those of its [`parts`](Self::parts) that have ECC in a chip. It may be none.
+    pub fn parts_in(self, config: &Config) -> &'static [(usize, &'static str)] {
         let (all, has) = (self.parts().len(), |feature| config.has(feature));
-        match self {
+        let present = match self {
             _ if !has(Feature::Ecc) => 0,
             Self::Received | Self::Replay if !has(Feature::Links) => 0,
             Self::Tlb if !has(Feature::Translation) => 0,
@@ -77,11 +81,12 @@ impl Memory {
             Self::Queues if !has(Feature::Groups) => all - 3,
             Self::Outputs if !has(Feature::Groups) => all - 1,
             _ => all,
-        }
+        };
+        &self.parts()[..present]
     }
 
     /// Those that a chip has, with ECC.
     pub fn all_in(config: &Config) -> impl Iterator<Item = Self> {
-        Self::ALL.iter().copied().filter(|memory| memory.parts_in(config) > 0)
+        Self::ALL.iter().copied().filter(|memory| !memory.parts_in(config).is_empty())
     }
 }

@@ -219,6 +219,13 @@ Test::new(
     .at_each_port()
     .needs(&[Groups, PlainCable]),
     Test::new(
+        "rationing",
+        "a load-reduce with too few lines asks its lowest members first, and takes no early answer",
+        groups::rationing::with_one_line,
+    )
+    .at_each_port()
+    .needs(&[Groups, PlainCable]),
+    Test::new(
         "group-refusals",
         "each unsupported load-reduce, empty group and missing link is refused, in order",
         groups::faults::refusals,

@@ -61,8 +61,8 @@ pub(super) struct Advance {
 impl Program {
     pub fn new(config: &Config, algorithm: Algorithm, reduction: Reduction, flits: usize) -> Self {
         let members = config.ports();
-        // One that had to wait for lines would hold up the writes behind it.
-        let load_reduces = config.reduction_lines() / members;
+        // The last is on its way to the home while the first frees its lines.
+        let load_reduces = config.reduction_lines().div_ceil(members) + 1;
         let owners = if algorithm == Algorithm::Broadcast { 1 } else { members };
         let in_transit = allowance::EXCHANGE as usize / (owners * (1 + flits));
         let window = (LEAST_WINDOW.max(2 * load_reduces) + in_transit).min(Line::PER_OWNER);

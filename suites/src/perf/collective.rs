@@ -43,7 +43,7 @@ impl<'a> PacedCollective<'a> {
 impl Workload for PacedCollective<'_> {
     fn step(&mut self, bench: &mut Bench, random: &mut Random) -> Checked {
         self.cycles += 1;
-        let round_flits = (self.owners * self.plan.counted_flits()) as f64;
+        let round_flits = self.owners as f64 * self.plan.counted_flits();
         self.collective.step(bench, random, (self.offered_flits() / round_flits).ceil() as u64)
     }
 
@@ -54,7 +54,7 @@ impl Workload for PacedCollective<'_> {
                 members.clone().map(|port| bench.sinks[Stream::request(port)].flits_taken());
             flits.sum::<u64>() as f64 / members.len() as f64
         } else {
-            self.collective.progress() * self.plan.counted_flits() as f64
+            self.collective.progress() * self.plan.counted_flits()
         };
         Tally { offered: self.offered_flits(), delivered: [delivered, 0.0] }
     }

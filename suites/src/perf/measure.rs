@@ -52,7 +52,7 @@ pub(super) fn run(bench: &mut Bench, random: &mut Random, plan: &Plan) -> Checke
         per_cycle(if on_links { requests + responses } else { requests.max(responses) });
     let requests = per_cycle(requests);
     let offered = if plan.load == 1.0 { 1.0 } else { per_cycle(after.offered - before.offered) };
-    let data_share = (plan.packet_flits - 1) as f64 / plan.counted_flits() as f64;
+    let data_share = (plan.mean_flits() - 1.0) / plan.counted_flits();
     let shares = requests_from.iter().map(|&count| count as f64 / latencies.len() as f64);
     Ok((!latencies.is_empty() && throughput > 0.0).then(|| Figures {
         offered,

@@ -83,7 +83,7 @@ impl Plan {
         // short, and throughput rises until it is full. At a hotspot, latency rises until one
         // output has emptied every input once.
         let (settling, least_cycles) = match traffic {
-            Traffic::Uniform => (32 * buffer, 0),
+            Traffic::Uniform | Traffic::Mixed => (32 * buffer, 0),
             Traffic::Permutation | Traffic::Broadcast => (0, 0),
             Traffic::Hotspot => ((ports + 1) * buffer, HOTSPOT_ROUNDS * round),
             _ => (COLLECTIVE_ROUNDS * round, COLLECTIVE_ROUNDS * round),
@@ -94,9 +94,14 @@ impl Plan {
         Ok(Self { traffic, packet_flits, load, warmup, cycles, decoding_cycles })
     }
 
-    /// The flits of a packet that count as throughput.
-    pub fn counted_flits(&self) -> usize {
-        self.packet_flits - usize::from(counts_only_data(self.traffic))
+    pub fn mean_flits(&self) -> f64 {
+        let longest = self.packet_flits as f64;
+        if self.traffic == Traffic::Mixed { longest.midpoint(1.0) } else { longest }
+    }
+
+    /// Those of them that count as throughput.
+    pub fn counted_flits(&self) -> f64 {
+        self.mean_flits() - f64::from(counts_only_data(self.traffic))
     }
 }
 

@@ -112,7 +112,8 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { verdict, traffic, bytes, packets, cycles, simulator, seed, .. } = self;
-        writeln!(f, "traffic       {traffic}, {bytes} bytes a packet")?;
+        let up_to = if *traffic == Traffic::Mixed { "up to " } else { "" };
+        writeln!(f, "traffic       {traffic}, {up_to}{bytes} bytes a packet")?;
         if let Some(figures) = &self.figures {
             write!(f, "{figures}")?;
         }

@@ -14,6 +14,8 @@ pub enum Traffic {
     /// Each packet goes to a random port, which may be its own.
     #[default]
     Uniform,
+    /// The same, with every length up to the longest equally often.
+    Mixed,
     /// Each port sends to one other, and no two to the same.
     Permutation,
     /// Every port sends to port 0.
@@ -34,6 +36,7 @@ impl Traffic {
     /// Every pattern.
     pub const ALL: &[Self] = &[
         Self::Uniform,
+        Self::Mixed,
         Self::Permutation,
         Self::Hotspot,
         Self::Broadcast,
@@ -47,6 +50,7 @@ impl Traffic {
     pub fn name(self) -> &'static str {
         match self {
             Self::Uniform => "uniform",
+            Self::Mixed => "mixed",
             Self::Permutation => "permutation",
             Self::Hotspot => "hotspot",
             Self::Broadcast => "broadcast",
@@ -59,7 +63,7 @@ impl Traffic {
 
     pub(super) fn collective(self) -> Option<Algorithm> {
         match self {
-            Self::Uniform | Self::Permutation | Self::Hotspot => None,
+            Self::Uniform | Self::Mixed | Self::Permutation | Self::Hotspot => None,
             Self::Broadcast => Some(Algorithm::Broadcast),
             Self::AllReduce => Some(Algorithm::AllReduce),
             Self::ReduceScatter => Some(Algorithm::ReduceScatter),

@@ -38,8 +38,8 @@ impl<'a> Writes<'a> {
     }
 
     /// What one write adds to the throughput. On a link, that includes its acknowledgement.
-    fn counted_flits(&self, bench: &Bench) -> usize {
-        self.plan.packet_flits + usize::from(bench.has_links())
+    fn counted_flits(&self, bench: &Bench) -> f64 {
+        self.plan.mean_flits() + f64::from(bench.has_links())
     }
 
     fn write(&self, port: usize, random: &mut Random) -> Packet {
@@ -47,12 +47,12 @@ impl<'a> Writes<'a> {
             Some(targets) => targets[port],
             None => random.random_range(0..self.waiting.len()),
         };
-        let header = packets::header(
-            random,
-            Kind::Write,
-            self.deployment.addressing.id(target),
-            self.plan.packet_flits - 1,
-        );
+        let length = match self.plan.traffic {
+            Traffic::Mixed => random.random_range(0..self.plan.packet_flits),
+            _ => self.plan.packet_flits - 1,
+        };
+        let header =
+            packets::header(random, Kind::Write, self.deployment.addressing.id(target), length);
         let header = self
             .deployment
             .scatter(random, header)
@@ -65,7 +65,7 @@ impl Workload for Writes<'_> {
     fn step(&mut self, bench: &mut Bench, random: &mut Random) -> Checked {
         let (saturated, flits) = (self.plan.load == 1.0, self.counted_flits(bench));
         for port in 0..self.waiting.len() {
-            if !saturated && random.random_bool(self.plan.load / flits as f64) {
+            if !saturated && random.random_bool(self.plan.load / flits) {
                 self.waiting[port] += 1;
                 self.offered_packets += 1;
             }
@@ -96,8 +96,7 @@ impl Workload for Writes<'_> {
             let outputs = Stream::of_class(class, ports);
             per_port(outputs.map(|output| bench.sinks[output].flits_taken()).sum())
         });
-        let flits = self.counted_flits(bench) as u64;
-        Tally { offered: per_port(self.offered_packets * flits), delivered }
+        Tally { offered: per_port(self.offered_packets) * self.counted_flits(bench), delivered }
     }
 }
 

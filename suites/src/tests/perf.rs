@@ -205,7 +205,7 @@ fn a_collective_needs_groups_and_data() {
 }
 
 #[test]
-fn translation_that_hits_costs_no_throughput_and_at_most_3_cycles() {
+fn translation_that_hits_costs_no_throughput_and_at_most_4_cycles() {
     for (traffic, bytes) in [
         (Traffic::Permutation, 0),
         (Traffic::Permutation, 16),
@@ -227,6 +227,6 @@ fn translation_that_hits_costs_no_throughput_and_at_most_3_cycles() {
         });
         let both = format!("{traffic} of {bytes} B, with:\n{with}\nwithout:\n{without}");
         assert!((with.throughput - without.throughput).abs() < 0.002, "{both}");
-        assert!(with.min_latency_cycles <= without.min_latency_cycles + 3, "{both}");
+        assert!(with.min_latency_cycles <= without.min_latency_cycles + 4, "{both}");
     }
 }

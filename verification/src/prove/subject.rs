@@ -53,7 +53,7 @@ pub fn generate(subject: &str, settings: &[String]) -> Result<Subject, Error> {
     let mut reference = Vec::new();
     let design = match subject {
         "fast-arbiter" => export(&FastArbiter::new(number("ports", 2)?), PREFIX)?,
-        "scheduler" => export(&Scheduler::new(number("ports", 2)?, true), PREFIX)?,
+        "scheduler" => export(&Scheduler::new(number("ports", 2)?, 2 * MAX_PACKET_FLITS), PREFIX)?,
         "plane" => {
             let size = PlaneSize {
                 ports: number("ports", 2)?,

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::liberty::Buffer;
 
 /// The most input pins that a net may feed in a module and its parts.
-const MOST_LOADS: usize = 16;
+pub const MOST_LOADS: usize = 16;
 /// Left as one ideal net, for clock tree synthesis.
 const CLOCK: &str = "clk";
 

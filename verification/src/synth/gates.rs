@@ -85,6 +85,7 @@ pub struct Part {
 #[derive(Default)]
 pub struct Gates {
     pub ports: Pins,
+    input_names: Vec<String>,
     pub parts: Vec<Part>,
     /// By wire.
     pub drivers: Vec<Driver>,
@@ -124,6 +125,7 @@ impl Gates {
                     _ => gates.outputs.push((wire, name.clone())),
                 }
             }
+            gates.input_names.extend((direction == Direction::Input).then(|| name.clone()));
             gates.ports.insert(name, bits.iter().map(Bit::wire).collect());
         }
         for (name, cell) in cells {
@@ -148,6 +150,25 @@ impl Gates {
             depth: (0..depths.len()).map(|wire| self.depth(wire, &mut depths)).max().unwrap_or(0),
             ..Size::default()
         }
+    }
+
+    /// Each input port, with its width.
+    pub fn inputs(&self) -> impl Iterator<Item = (&str, usize)> {
+        let inputs = self.ports.iter().filter(|(name, _)| self.input_names.contains(name));
+        inputs.map(|(name, bits)| (name.as_str(), bits.len()))
+    }
+
+    /// By pin: the most gates in front of any bit of it, in any part that is a `module`.
+    pub fn gates_before_pins_of(&self, module: &str) -> HashMap<&str, usize> {
+        let (mut most, mut depths) = (HashMap::new(), vec![None; self.drivers.len()]);
+        for (pin, wires) in
+            self.parts.iter().filter(|it| it.module == module).flat_map(|it| &it.pins)
+        {
+            let deepest = wires.iter().flatten().map(|&wire| self.depth(wire, &mut depths)).max();
+            let known = most.entry(pin.as_str()).or_insert(0);
+            *known = deepest.unwrap_or(0).max(*known);
+        }
+        most
     }
 
     pub fn name_of_start(&self, wire: usize) -> String {

@@ -22,6 +22,8 @@ pub use self::options::Options;
 pub use self::paths::Path;
 pub use self::report::{ModuleReport, Report};
 pub use self::size::Size;
+use self::timing::Analysis;
+pub use self::timing::{PartitionTiming, RamTiming, Step, Surroundings, Timing};
 use self::yosys::{Mapped, Synthesis};
 use crate::{Error, PREFIX, equiv};
 
@@ -42,13 +44,16 @@ pub fn run(config: &Config, block: Block, options: &Options) -> Result<Report, E
     outline.files.retain(|file| !is_merged(&rtl, file.module(), options));
     outline.files.iter_mut().for_each(|file| file.text.clear());
     let extras = match options.constraints.filter(|_| !options.liberty.is_empty()) {
-        Some(constraints) => timing::files(&outline, &options.liberty, constraints(&rtl, config))?,
+        Some(constraints) => {
+            let ram = options.timing.map(|around| around.ram).unwrap_or_default();
+            timing::files(&outline, &options.liberty, ram, constraints(&rtl, config))?
+        }
         None => Vec::new(),
     };
     let package = |design| Package { design, config, revision: Some(REVISION), extras: &extras };
     package(&outline).check(&out)?;
 
-    let (netlist, modules) = match synthesise(&rtl, options, deadline) {
+    let (netlist, modules, timing) = match synthesise(&rtl, config, options, deadline) {
         Err(error) if error.is_time_out() => return Ok(Report::inconclusive(error.to_string())),
         result => result?,
     };
@@ -60,24 +65,34 @@ pub fn run(config: &Config, block: Block, options: &Options) -> Result<Report, E
         let (liberty, time_limit) = (options.liberty.clone(), Some(deadline.remaining()));
         equiv::run(&gold, &gate, &equiv::Options { liberty, time_limit, ..Default::default() })
     });
-    Ok(Report::new(modules, check.transpose()?))
+    Ok(Report::new(modules, timing, check.transpose()?))
 }
 
 fn synthesise(
     rtl: &Design,
+    config: &Config,
     options: &Options,
     deadline: Deadline,
-) -> Result<(Design, Vec<ModuleReport>), Error> {
-    let synthesis =
-        Synthesis::new(Toolbox::from_env()?.find(Tool::Yosys)?, rtl, options, deadline)?;
+) -> Result<(Design, Vec<ModuleReport>, Option<Timing>), Error> {
+    let toolbox = Toolbox::from_env()?;
+    let synthesis = Synthesis::new(toolbox.find(Tool::Yosys)?, rtl, options, deadline)?;
+    let analysis = options.timing.map(|surroundings| {
+        let buffer = synthesis.buffer().ok_or_else(|| {
+            Error::BadInput("timing needs a library whose cells have delays".into())
+        })?;
+        let sta = toolbox.find(Tool::OpenSta)?;
+        Analysis::new(sta, rtl, &options.liberty, buffer, surroundings, deadline)
+    });
+    let analysis = analysis.transpose()?;
     let ram = |name: &str| rtl.memories.iter().find(|memory| memory.module == name);
     let logic = rtl.files.iter().map(VerilogFile::module).filter(|name| ram(name).is_none());
     let (merged, kept): (Vec<_>, Vec<_>) = logic.partition(|name| is_merged(rtl, name, options));
-    let runs = kept.par_chunks(if options.flatten { 1 } else { MODULES_PER_RUN });
+    let runs = kept.par_chunks(if options.flattens() { 1 } else { MODULES_PER_RUN });
     let runs = runs.with_max_len(1).map(|modules| synthesis.run(modules, &merged));
     let mapped = runs.collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
     let mut mapped = BTreeMap::from_iter(kept.into_iter().zip(mapped));
     synthesis.buffer_borders(&mut mapped)?;
+    let timing = analysis.map(|analysis| analysis.run(rtl, config, &mapped)).transpose()?;
     let mut paths = paths::longest(&rtl.top, &|name| Some(&mapped.get(name)?.gates));
 
     let mut netlist = rtl.clone();
@@ -99,18 +114,22 @@ fn synthesise(
         let longest_path = paths.remove(name.as_str());
         modules.push(ModuleReport { name, instances: copies, own, longest_path });
     }
-    Ok((netlist, modules))
+    Ok((netlist, modules, timing))
 }
 
 fn is_merged(rtl: &Design, module: &str, options: &Options) -> bool {
     let is_ram = rtl.memories.iter().any(|memory| memory.module == module);
-    options.flatten && !is_ram && !survives_flattening(rtl, module)
+    let survives = match options.timing {
+        Some(_) => rtl.partitions.iter().any(|partition| partition == module),
+        None => !options.flatten || is_repeated(rtl, module),
+    };
+    !is_ram && module != rtl.top && !survives
 }
 
 /// What a large chip has for each port is mapped only once.
-fn survives_flattening(rtl: &Design, module: &str) -> bool {
-    let is_repeated = |array: &ModuleArray| array.module == module && array.copies >= MANY_COPIES;
+fn is_repeated(rtl: &Design, module: &str) -> bool {
+    let is_its_array = |array: &ModuleArray| array.module == module && array.copies >= MANY_COPIES;
     let shape = module.strip_prefix(&format!("{PREFIX}selector_"));
     let entries = shape.and_then(|shape| shape.split('_').next()?.parse::<usize>().ok());
-    module == rtl.top || rtl.arrays.iter().any(is_repeated) || entries >= Some(MANY_COPIES)
+    rtl.arrays.iter().any(is_its_array) || entries >= Some(MANY_COPIES)
 }

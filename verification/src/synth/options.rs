@@ -7,6 +7,8 @@ use flitforge_files::Writer;
 use flitforge_hdl::Design;
 use flitforge_spec::Config;
 
+use super::timing::Surroundings;
+
 /// How to synthesise.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -20,10 +22,18 @@ pub struct Options {
     pub constraints: Option<fn(&Design, &Config) -> String>,
     /// Merges each module into its parent, unless it is a RAM or the parent has 16 or more of it.
     pub flatten: bool,
+    /// Flattens each partition, whatever `flatten` says, and times it with OpenSTA. It needs a library.
+    pub timing: Option<Surroundings>,
     /// A folder for the netlist.
     pub out: Option<PathBuf>,
     /// Knows the files that the netlist must spare.
     pub writer: Writer,
     /// For the whole run. One that reaches it is inconclusive.
     pub time_limit: Option<Duration>,
+}
+
+impl Options {
+    pub(super) fn flattens(&self) -> bool {
+        self.flatten || self.timing.is_some()
+    }
 }

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::Path;
 use super::size::Size;
+use super::timing::Timing;
 use crate::equiv;
 
 /// The result of a run. It serialises to the JSON of `synth`, and its `Display` is for people.
@@ -28,6 +29,8 @@ pub struct Report {
     /// Those with the most gates in all come first.
     pub modules: Vec<ModuleReport>,
     /// If it was asked for.
+    pub timing: Option<Timing>,
+    /// Likewise.
     pub check: Option<equiv::Report>,
 }
 
@@ -47,7 +50,11 @@ pub struct ModuleReport {
 }
 
 impl Report {
-    pub(super) fn new(mut modules: Vec<ModuleReport>, check: Option<equiv::Report>) -> Self {
+    pub(super) fn new(
+        mut modules: Vec<ModuleReport>,
+        timing: Option<Timing>,
+        check: Option<equiv::Report>,
+    ) -> Self {
         modules.sort_by_key(|each| {
             Reverse((each.instances * each.own.gates, each.instances * each.own.ram_bits))
         });
@@ -70,12 +77,12 @@ impl Report {
         let paths = modules.iter().filter_map(|each| each.longest_path.as_ref());
         let longest_path = paths.max_by_key(|path| path.gates).cloned();
         let passed = verdict == Verdict::Passed;
-        Self { passed, verdict, reason: None, total, longest_path, modules, check }
+        Self { passed, verdict, reason: None, total, longest_path, modules, timing, check }
     }
 
     pub(super) fn inconclusive(reason: String) -> Self {
         let (verdict, reason) = (Verdict::Inconclusive, Some(reason));
-        Self { passed: false, verdict, reason, ..Self::new(Vec::new(), None) }
+        Self { passed: false, verdict, reason, ..Self::new(Vec::new(), None, None) }
     }
 }
 
@@ -94,7 +101,9 @@ impl fmt::Display for Report {
             writeln!(f, "{name:<37}{instances:>6}{own}")?;
         }
         writeln!(f, "{:<43}{}", "all instances", self.total)?;
-        if let Some(Path { gates, from, to, through }) = &self.longest_path {
+        if let Some(timing) = &self.timing {
+            write!(f, "\n{timing}")?;
+        } else if let Some(Path { gates, from, to, through }) = &self.longest_path {
             writeln!(f, "\nThe longest path has {gates} gates, from {from} to {to}:")?;
             for (instance, gates) in through {
                 writeln!(

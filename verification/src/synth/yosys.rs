@@ -12,17 +12,19 @@ use super::fanout::Fanout;
 use super::gates::{Gates, Kind, REGISTER_SUFFIX, invalid_netlist};
 use super::options::Options;
 use crate::Error;
-use crate::liberty::Targets;
+use crate::liberty::{Buffer, Targets};
 
 /// No pass here merges, moves or recodes a register, so each keeps its name for the equivalence check.
 const LOWERING: &str = "proc; opt_expr; wreduce; peepopt; alumacc; opt_clean; techmap -map +/techmap.v ADDERS; opt_expr; opt_clean";
 /// Given inline, since ABC would get a script file's whole path without quotes. A comma is a space.
 const RESTRUCTURING: &str = "+strash;balance;rewrite;balance;rewrite,-z;balance;dch";
+/// A whole partition gets slower from the passes that save gates.
+const CHOICES: &str = "+strash;dch";
 const MAPPING: &str = "map;topo";
 /// Maps for a gain of 2.5, and buffers each net with over 10 loads, those from flip-flops and ports too.
 const MAPPING_AND_SIZING: &str = "map,-G,250;topo;buffer,-p,-N,10;topo;upsize;dnsize";
 /// What a module's output or a flip-flop's input is taken to drive, in small buffers.
-const OUTPUT_LOAD: f64 = 4.0;
+pub const OUTPUT_LOAD: f64 = 4.0;
 /// The Verilog that OpenSTA reads.
 const STRUCTURAL: &str = "-noexpr -simple-lhs";
 const GENERIC_GATES: &str = "AND,NAND,OR,NOR,ANDNOT,ORNOT,XOR,XNOR";
@@ -77,11 +79,14 @@ impl<'a> Synthesis<'a> {
         modules.iter().map(|module| self.result(module)).collect()
     }
 
+    /// An ordinary small one, if there is a library with delays.
+    pub fn buffer(&self) -> Option<&Buffer> {
+        self.targets.as_ref()?.buffer.as_ref()
+    }
+
     /// Adds the buffers that only a view of all modules shows to be needed, if there is a library.
     pub fn buffer_borders(&self, mapped: &mut BTreeMap<&str, Mapped>) -> Result<(), Error> {
-        let Some(buffer) = self.targets.as_ref().and_then(|it| it.buffer.as_ref()) else {
-            return Ok(());
-        };
+        let Some(buffer) = self.buffer() else { return Ok(()) };
         let (mut fanout, mut changed, mut script) =
             (Fanout::new(buffer), Vec::new(), String::new());
         for module in
@@ -152,7 +157,7 @@ impl<'a> Synthesis<'a> {
                 lines.push(format!("read_verilog -lib {}", file.name));
             }
         }
-        lines.push(match self.options.flatten {
+        lines.push(match self.options.flattens() {
             true => format!("hierarchy -check -top {}; proc; flatten", results[0]),
             false => "hierarchy -check".to_owned(),
         });
@@ -162,7 +167,11 @@ impl<'a> Synthesis<'a> {
             LOWERING.replace("ADDERS", if has_choices { "-map +/choices/sklansky.v" } else { "" }),
         );
         lines.extend(match &self.targets {
-            Some(targets) => to_library(targets, results),
+            Some(targets) => {
+                let restructuring =
+                    if self.options.timing.is_some() { CHOICES } else { RESTRUCTURING };
+                to_library(targets, restructuring, results)
+            }
             None => to_generic_gates(results),
         });
         lines.join("\n") + "\n"
@@ -179,7 +188,7 @@ fn to_generic_gates(results: &[&str]) -> Vec<String> {
     lines
 }
 
-fn to_library(targets: &Targets, results: &[&str]) -> Vec<String> {
+fn to_library(targets: &Targets, restructuring: &str, results: &[&str]) -> Vec<String> {
     let (borders, mapping) = match targets.buffer {
         Some(_) => ("-constr borders", MAPPING_AND_SIZING),
         None => ("", MAPPING),
@@ -189,7 +198,7 @@ fn to_library(targets: &Targets, results: &[&str]) -> Vec<String> {
         format!("rename -wire -suffix {REGISTER_SUFFIX} t:$_DFF*"),
         // First, so that ABC also maps the inverters that a flip-flop may need.
         "dfflibmap -liberty cells.lib".to_owned(),
-        format!("abc -liberty cells.lib {borders} -script {RESTRUCTURING};{mapping}"),
+        format!("abc -liberty cells.lib {borders} -script {restructuring};{mapping}"),
         "opt_clean -purge".to_owned(),
         "setundef -zero".to_owned(),
     ];

@@ -30,8 +30,8 @@ fn check(design: &str, options: &str, edits: &[[&str; 3]], verdict: &str) -> Val
 #[test]
 fn a_renamed_block_is_equivalent() {
     let renames = [
-        ["my_tlb", " needs", " wants"],
-        ["my_tlb", "(needs", "(wants"],
+        ["my_tlb", "stages_1", "second"],
+        ["my_tlb", "rotations", "steps"],
         ["my_tlb", "u_walk ", "u_hike "],
     ];
     check("--block tlb", "--prefix my_", &renames, "equivalent");
@@ -52,9 +52,9 @@ fn a_re_expressed_block_is_equivalent() {
 fn a_retimed_block_is_equivalent() {
     let module = "sw_pipelined_adder_f32";
     let edits = [
-        [module, ".outlook(outlook_later)", ".outlook(normalise_outlook)"],
-        [module, ".enable(rounding)", ".enable(adding)"],
-        [module, ".exponent(exponent_later)", ".exponent(exponent)"],
+        [module, ".outlook(outlooks_2)", ".outlook(outlooks_1)"],
+        [module, ".enable(enabled_rounding)", ".enable(enabled_normalising)"],
+        [module, ".exponent(exponents_2)", ".exponent(exponents_1)"],
         [module, ".significand(significand)", ".significand(normalise_significand)"],
         [module, ".places(places)", ".places(normalise_places)"],
         [

@@ -34,6 +34,7 @@ fn terms(list: &str) -> (&str, Option<&str>) {
         "slower" => ("sw_switch.phase == 0", Some("slow")),
         "slow" => ("1", Some("slow")),
         "one_port" => ("sw_port.number == 1", None),
+        "one_engine" => ("sw_engine.number == 1", None),
         _ => ("1", None),
     }
 }

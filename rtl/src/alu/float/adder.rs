@@ -2,6 +2,7 @@ use super::align::Align;
 use super::format::Format;
 use super::normalise::Normalise;
 use super::round::Round;
+use super::sum::Sum;
 use crate::prelude::*;
 
 /// Adds two IEEE 754 floats within the cycle.
@@ -11,6 +12,7 @@ pub struct FloatAdder {
     pub b: Signal<In, Word>,
     pub sum: Signal<Out, Word>,
     align: Align,
+    add: Sum,
     normalise: Normalise,
     round: Round,
 }
@@ -22,6 +24,7 @@ impl FloatAdder {
             b: word(format.bits),
             sum: word(format.bits),
             align: Align::new(format),
+            add: Sum::new(format),
             normalise: Normalise::new(format),
             round: Round::new(format),
         }
@@ -33,11 +36,11 @@ impl FloatAdder {
 #[exportable]
 impl Logic for FloatAdder {
     fn update(&mut self) {
-        share!(enable = true => align, normalise, round);
+        share!(enable = true => align, add, normalise, round);
         share!(a, b => align);
-        share!(align.exponent, align.larger, align.smaller => normalise);
-        self.normalise.earlier.next = self.align.outlook.val();
-        share!(align.exponent, normalise.outlook, normalise.significand, normalise.places => round);
+        share!(align.exponent, align.larger, align.smaller, earlier = self.align.outlook.val() => add);
+        share!(add.marked, unshifted = self.add.significand.val() => normalise);
+        share!(align.exponent, add.outlook, normalise.significand, normalise.places => round);
         self.sum.next = self.round.sum.val();
     }
 }

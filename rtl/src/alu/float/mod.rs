@@ -8,6 +8,7 @@ mod narrow;
 mod normalise;
 mod pipelined_adder;
 mod round;
+mod sum;
 mod widen;
 
 pub use adder::FloatAdder;

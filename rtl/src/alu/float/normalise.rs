@@ -1,18 +1,13 @@
-use super::align::Outlook;
 use super::format::Format;
 use crate::prelude::*;
 
-/// An adder's second step: adds or subtracts the aligned significands, and shifts the leading one
-/// to the top, or as far as the smallest exponent allows.
+/// An adder's third step: shifts the leading one to the top, or as far as the smallest exponent allows.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Normalise {
     /// Without it the outputs are zero.
     pub enable: Signal<In, Bit>,
-    pub earlier: Signal<In, Outlook>,
-    pub exponent: Signal<In, Word>,
-    pub larger: Signal<In, Word>,
-    pub smaller: Signal<In, Word>,
-    pub outlook: Signal<Out, Outlook>,
+    pub unshifted: Signal<In, Word>,
+    pub marked: Signal<In, Word>,
     pub significand: Signal<Out, Word>,
     /// How far it was shifted. At 1, the exponent stays as it is.
     pub places: Signal<Out, Word>,
@@ -23,9 +18,8 @@ impl Normalise {
     pub fn new(format: Format) -> Self {
         let width = format.working_bits();
         Self {
-            exponent: word(format.exponent_bits),
-            larger: word(width),
-            smaller: word(width),
+            unshifted: word(width),
+            marked: word(width),
             significand: word(width),
             places: word(format.exponent_bits),
             _format: format,
@@ -37,31 +31,30 @@ impl Normalise {
 #[exportable("{}", self._format.name)]
 impl Logic for Normalise {
     fn update(&mut self) {
-        let width = self.larger.width();
-        let earlier = self.earlier.val();
-        // The sticky bit meets a zero, so it stays as it is, and only takes a subtraction's carry.
-        let sticky = self.smaller.val().get_bit(0);
-        let addend = bit_cast_to(self.smaller.val() >> 1, width - 1);
-        let sum = bit_cast_to(self.larger.val() >> 1, width - 1)
-            + if earlier.subtracts { !addend } else { addend }
-            + (earlier.subtracts & !sticky);
-        let mut normal = (bit_cast_to(sum, width) << 1).replace_bit(0, sticky);
-        let overflows = normal.get_bit(width - 1) & (self.exponent.val() | 1).all();
-        let later =
-            Outlook { zero: !normal.any(), infinite: earlier.infinite | overflows, ..earlier };
-
-        // The significand, with a one that reaches the top when the exponent has run out.
-        let mut marked = normal | (Word::new(1 << (width - 1), width) >> self.exponent.val());
+        let width = self.marked.width();
+        let mut normal = self.unshifted.val();
+        let mut marked = self.marked.val();
         let mut shifts = Word::zero(self.places.width());
+        // Steps are decided two at a time, so that fewer wait for a shift.
+        let mut next_is_short = false;
         for step in (0..clog2(width)).rev() {
-            let is_short = !(marked >> (width - (1 << step))).any();
+            let places: usize = 1 << step;
+            let is_short = if step % 2 == 0 && step + 1 < clog2(width) {
+                next_is_short
+            } else {
+                !(marked >> (width - places)).any()
+            };
+            if step % 2 == 1 {
+                next_is_short = !(marked >> (width - places - places / 2)).any()
+                    | (!is_short & !(marked >> (width - places / 2)).any());
+            }
             shifts = shifts.replace_bit(step, is_short);
             if is_short {
-                normal <<= 1 << step;
-                marked <<= 1 << step;
+                normal <<= places;
+                marked <<= places;
             }
         }
-        self.outlook.next = later.only_if(self.enable.val());
+
         self.significand.next = normal.only_if(self.enable.val());
         self.places.next = shifts.only_if(self.enable.val());
     }

@@ -2,9 +2,15 @@ use super::align::{Align, Outlook};
 use super::format::Format;
 use super::normalise::Normalise;
 use super::round::Round;
+use super::sum::Sum;
 use crate::prelude::*;
 
-/// A [`FloatAdder`](super::FloatAdder) with registers between its steps: `sum` follows by two cycles.
+// The steps that begin at a register.
+const ADDING: usize = 0;
+const NORMALISING: usize = 1;
+const ROUNDING: usize = 2;
+
+/// A [`FloatAdder`](super::FloatAdder) with registers between its steps: `sum` follows by three cycles.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct PipelinedAdder {
     pub clock: Signal<In, ClockReset>,
@@ -13,16 +19,17 @@ pub struct PipelinedAdder {
     pub a: Signal<In, Word>,
     pub b: Signal<In, Word>,
     pub sum: Signal<Out, Word>,
+    // By step:
+    enabled: DataReg<Bits<{ ROUNDING + 1 }>>,
+    outlooks: Vec<DataReg<Outlook>>,
+    exponents: Vec<DataReg<Word>>,
     align: Align,
-    adding: DataReg<Bit>,
-    outlook: DataReg<Outlook>,
-    exponent: DataReg<Word>,
     larger: DataReg<Word>,
     smaller: DataReg<Word>,
+    add: Sum,
+    unshifted: DataReg<Word>,
+    marked: DataReg<Word>,
     normalise: Normalise,
-    rounding: DataReg<Bit>,
-    outlook_later: DataReg<Outlook>,
-    exponent_later: DataReg<Word>,
     significand: DataReg<Word>,
     places: DataReg<Word>,
     round: Round,
@@ -31,20 +38,24 @@ pub struct PipelinedAdder {
 
 impl PipelinedAdder {
     pub fn new(format: Format) -> Self {
+        let significand = || DataReg::data(format.working_bits());
         Self {
             a: word(format.bits),
             b: word(format.bits),
             sum: word(format.bits),
+            outlooks: many(ROUNDING + 1, DataReg::default),
+            exponents: many(ROUNDING + 1, || DataReg::data(format.exponent_bits)),
             align: Align::new(format),
-            exponent: DataReg::data(format.exponent_bits),
-            larger: DataReg::data(format.working_bits()),
-            smaller: DataReg::data(format.working_bits()),
+            larger: significand(),
+            smaller: significand(),
+            add: Sum::new(format),
+            unshifted: significand(),
+            marked: significand(),
             normalise: Normalise::new(format),
-            exponent_later: DataReg::data(format.exponent_bits),
-            significand: DataReg::data(format.working_bits()),
+            significand: significand(),
             places: DataReg::data(format.exponent_bits),
-            _format: format,
             round: Round::new(format),
+            _format: format,
             ..Self::default()
         }
     }
@@ -53,27 +64,35 @@ impl PipelinedAdder {
 #[exportable("{}", self._format.name)]
 impl Logic for PipelinedAdder {
     fn update(&mut self) {
+        let enabled = self.enabled.q.val();
+        self.enabled.d.next = (enabled << 1).replace_bit(ADDING, self.enable.val());
         share!(enable, a, b => align);
-        self.adding.d.next = self.enable.val();
-        self.outlook.d.next = self.align.outlook.val();
-        self.exponent.d.next = self.align.exponent.val();
+        self.outlooks[ADDING].d.next = self.align.outlook.val();
+        self.exponents[ADDING].d.next = self.align.exponent.val();
         self.larger.d.next = self.align.larger.val();
         self.smaller.d.next = self.align.smaller.val();
 
-        self.normalise.enable.next = self.adding.q.val();
-        self.normalise.earlier.next = self.outlook.q.val();
-        self.normalise.exponent.next = self.exponent.q.val();
-        self.normalise.larger.next = self.larger.q.val();
-        self.normalise.smaller.next = self.smaller.q.val();
-        self.rounding.d.next = self.adding.q.val();
-        self.outlook_later.d.next = self.normalise.outlook.val();
-        self.exponent_later.d.next = self.exponent.q.val();
+        self.add.enable.next = enabled.get_bit(ADDING);
+        self.add.earlier.next = self.outlooks[ADDING].q.val();
+        self.add.exponent.next = self.exponents[ADDING].q.val();
+        self.add.larger.next = self.larger.q.val();
+        self.add.smaller.next = self.smaller.q.val();
+        self.outlooks[NORMALISING].d.next = self.add.outlook.val();
+        self.exponents[NORMALISING].d.next = self.exponents[ADDING].q.val();
+        self.unshifted.d.next = self.add.significand.val();
+        self.marked.d.next = self.add.marked.val();
+
+        self.normalise.enable.next = enabled.get_bit(NORMALISING);
+        self.normalise.unshifted.next = self.unshifted.q.val();
+        self.normalise.marked.next = self.marked.q.val();
+        self.outlooks[ROUNDING].d.next = self.outlooks[NORMALISING].q.val();
+        self.exponents[ROUNDING].d.next = self.exponents[NORMALISING].q.val();
         self.significand.d.next = self.normalise.significand.val();
         self.places.d.next = self.normalise.places.val();
 
-        self.round.enable.next = self.rounding.q.val();
-        self.round.outlook.next = self.outlook_later.q.val();
-        self.round.exponent.next = self.exponent_later.q.val();
+        self.round.enable.next = enabled.get_bit(ROUNDING);
+        self.round.outlook.next = self.outlooks[ROUNDING].q.val();
+        self.round.exponent.next = self.exponents[ROUNDING].q.val();
         self.round.significand.next = self.significand.q.val();
         self.round.places.next = self.places.q.val();
         self.sum.next = self.round.sum.val();

@@ -38,10 +38,11 @@ impl Logic for Round {
         let significand = self.significand.val();
         let rounds_up =
             significand.get_bit(3) & (significand.get_bit(4) | bit_cast_to(significand, 3).any());
-        let lowered = bit_cast_to(self.exponent.val() - self.places.val(), format.bits);
-        let finite = (lowered << format.fraction_bits)
-            + bit_cast_to(significand >> 4, format.bits)
-            + rounds_up;
+        let hidden = significand.get_bit(format.fraction_bits + 4);
+        let exponent = bit_cast_to(self.exponent.val() - self.places.val() + hidden, format.bits);
+        let fraction =
+            bit_cast_to(bit_cast_to(significand >> 4, format.fraction_bits), format.bits);
+        let finite = ((exponent << format.fraction_bits) | fraction) + rounds_up;
         let magnitude = if outlook.nan {
             bit_cast_to(format.nan, format.bits)
         } else if outlook.infinite {

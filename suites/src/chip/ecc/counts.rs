@@ -166,7 +166,7 @@ impl Table {
     /// Writes an entry with these bits flipped, and gives its address.
     fn damage(&self, bench: &mut Bench, random: &mut Random, bits: [usize; 2]) -> Checked<u32> {
         let (skip, address) = (random.random_range(0..2), self.any_entry(bench, random));
-        let part = random.random_range(ANY_PART..=Memory::Tables.parts_in(bench.config));
+        let part = random.random_range(ANY_PART..=Memory::Tables.parts().len());
         Upset { memory: Memory::Tables, part, bits, skip }.inject(bench, self.window())?;
         (0..=skip).try_for_each(|_| bench.write_at(address, random.random()))?;
         // The entry must be mended where it is, and not where software last wrote.

@@ -25,7 +25,7 @@ use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 use rand::seq::{IndexedRandom, index};
 use rand::{Rng, SeedableRng};
 
-use super::{ANY_PART, Upset, describe, halt, rewrite_entry};
+use super::{ANY_PART, Upset, describe, halt, picks, rewrite_entry};
 use crate::allowance;
 
 const MOST_TRIALS: usize = 30;
@@ -57,11 +57,14 @@ pub fn double_errors(bench: &mut Bench, random: &mut Random) -> Checked {
         for classes in [&Class::ALL[..]].into_iter().chain(second) {
             insist(bench, random, Aim { memory, part: ANY_PART, classes })?;
         }
-        for part in
-            bench.share_of(1..=memory.parts_in(bench.config)).filter(|_| memory.parts().len() > 1)
-        {
+        let parts = memory.parts_in(bench.config).iter().copied();
+        for (part, name) in bench.share_of(parts).filter(|_| memory.parts().len() > 1) {
             let aim = Aim { memory, part, classes: &Class::ALL };
-            if memory == Memory::Queues || OFTEN_UNREAD.contains(&memory.parts()[part - 1]) {
+            if name == picks::NAME {
+                picks::two_errors_halt(bench, random)?;
+                bench.reset(1)?;
+                bench.await_links()?;
+            } else if memory == Memory::Queues || OFTEN_UNREAD.contains(&name) {
                 hit(bench, random, aim, FEW_TRIALS)?;
             } else {
                 insist(bench, random, aim)?;

@@ -7,6 +7,7 @@ mod halt;
 pub mod lasting;
 mod lookups;
 pub mod mappings;
+mod picks;
 mod queues;
 pub mod records;
 mod refused_groups;
@@ -82,8 +83,8 @@ pub fn upset_next_entry(bench: &mut Bench, random: &mut Random) -> Checked {
 }
 
 fn describe(memory: Memory, part: usize) -> String {
-    match memory.parts() {
-        parts @ [_, _, ..] if part != ANY_PART => format!("`{}` of `{memory}`", parts[part - 1]),
+    match memory.parts().iter().find(|each| each.0 == part) {
+        Some((_, name)) if memory.parts().len() > 1 => format!("`{name}` of `{memory}`"),
         _ => format!("`{memory}`"),
     }
 }

@@ -13,16 +13,19 @@ use super::{Upset, describe, word_bits};
 
 /// A pointer may be overwritten or bypassed before it is read.
 const MOST_TRIALS: usize = 32;
-const QUEUED_PACKETS: usize = 6;
-/// Several fit the smallest buffer. Shorter ones would have their successors bypass the RAM.
-const QUEUED_FLITS: usize = 4;
+/// All fit the smallest buffer.
+const QUEUED_PACKETS: usize = 8;
+const QUEUED_FLITS: usize = 2;
 /// The cycles after which two short packets are in their queue.
-const ENQUEUEING: u64 = 16;
+const ENQUEUEING: u64 = 24;
 /// A freed slot is read only when all others have had their turn.
 const READ_A_LAP_LATER: &str = "free-slots";
 
+/// Random traffic may never have five packets in one queue of a small buffer.
+pub const READ_IN_LONG_QUEUES: [&str; 2] = ["tails-for-push", "later-heads"];
+
 fn unicast_parts() -> impl Iterator<Item = (usize, &'static str)> {
-    (1..).zip(Memory::Queues.parts().iter().copied()).filter(|it| !it.1.starts_with("multicast"))
+    Memory::Queues.parts().iter().copied().filter(|it| !it.1.starts_with("multicast"))
 }
 
 /// At all ports, an error in each bit of each kind of pointer, to a flit that ends its packet and to
@@ -61,32 +64,40 @@ pub fn each_class_counts(
 ) -> Checked {
     for class in Class::ALL {
         let input = Stream { class, port: bench.focus() };
-        for (part, name) in unicast_parts() {
-            let before = counts(bench, input.port)?[0];
-            for trials in 0.. {
-                if counts(bench, input.port)?[0] != before {
-                    break;
-                } else if trials == MOST_TRIALS {
-                    let place = describe(Memory::Queues, part);
-                    let expected =
-                        format!("ECC_CORRECTIONS to count errors in the {class}s' {place}");
-                    let actual = format!("none in {MOST_TRIALS} trials");
-                    return Err(bench.fail(
-                        Register,
-                        Place::Apb(Some(input.port)),
-                        expected,
-                        actual,
-                    ));
-                }
-                queue_with_an_error(bench, random, addressing, input, part, trials % 2 == 0)?;
-                if name == READ_A_LAP_LATER {
-                    send_a_lap(bench, random, addressing, input);
-                    bench.drain()?;
-                }
-            }
-        }
+        unicast_parts().try_for_each(|part| must_count(bench, random, addressing, input, part))?;
     }
     Ok(())
+}
+
+pub fn each_port_counts(bench: &mut Bench, random: &mut Random, part: (usize, &str)) -> Checked {
+    bench.admit_everyone()?;
+    let addressing = Addressing::program(bench, random)?;
+    let mut inputs = bench.tried_ports().map(Stream::request);
+    inputs.try_for_each(|input| must_count(bench, random, &addressing, input, part))
+}
+
+fn must_count(
+    bench: &mut Bench,
+    random: &mut Random,
+    addressing: &Addressing,
+    input: Stream,
+    (part, name): (usize, &str),
+) -> Checked {
+    let before = counts(bench, input.port)?[0];
+    for trial in 0..MOST_TRIALS {
+        queue_with_an_error(bench, random, addressing, input, part, trial % 2 == 0)?;
+        if name == READ_A_LAP_LATER {
+            send_a_lap(bench, random, addressing, input);
+            bench.drain()?;
+        }
+        if counts(bench, input.port)?[0] != before {
+            return Ok(());
+        }
+    }
+    let (class, place) = (input.class, describe(Memory::Queues, part));
+    let expected = format!("ECC_CORRECTIONS to count errors in the {class}s' {place}");
+    let actual = format!("none in {MOST_TRIALS} trials");
+    Err(bench.fail(Register, Place::Apb(Some(input.port)), expected, actual))
 }
 
 fn queue_with_an_error(

@@ -124,7 +124,7 @@ fn two_errors(bench: &mut Bench, random: &mut Random, mut home: Home) -> Checked
 }
 
 fn part(memory: Memory, name: &str) -> usize {
-    1 + memory.parts().iter().position(|&each| each == name).expect("it is listed")
+    memory.part(name).expect("it is listed")
 }
 
 /// The port under test, and a group of the two after it.

@@ -19,7 +19,7 @@ pub fn are_logged_intact(
         return Ok(());
     }
     let (memory, port) = (Memory::Records, bench.focus());
-    let part = 1 + memory.parts().iter().position(|&name| name == "headers").expect("it is listed");
+    let part = memory.part("headers").expect("it is listed");
 
     open_group(bench, EMPTY_GROUP)?;
     for bit in 0..word_bits(memory)[1] {

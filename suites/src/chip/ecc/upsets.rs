@@ -10,7 +10,7 @@ use flitforge_testbench::stimulus::Addressing;
 use flitforge_testbench::{Bench, Checked, Place, Random, Rig, Stream};
 use rand::{Rng, SeedableRng};
 
-use super::{ANY_PART, Upset, describe, mappings, queues, rewrite_entry, word_bits};
+use super::{ANY_PART, Upset, describe, mappings, picks, queues, rewrite_entry, word_bits};
 use crate::chip::links::is_lone_control;
 use crate::chip::random_traffic;
 
@@ -50,9 +50,13 @@ pub fn single_errors(rig: &Rig, random: &mut Random, packets: u64) -> Checked {
         }
         rig.check_fresh(random.random(), |bench| missing_parts(bench, random, memory))?;
         // A port has one counter, so it can vouch for only one part.
-        for part in 1..=memory.parts_in(rig.config) {
+        for &(part, name) in memory.parts_in(rig.config) {
             rig.check_fresh(random.random(), |bench| match memory {
                 Memory::Tlb => mappings::each_port_counts(bench, random, part),
+                _ if name == picks::NAME => picks::each_port_counts(bench, random),
+                _ if queues::READ_IN_LONG_QUEUES.contains(&name) => {
+                    queues::each_port_counts(bench, random, (part, name))
+                }
                 _ => until_each_port_counts(bench, random, memory, part),
             })?;
         }
@@ -78,11 +82,12 @@ fn every_bit_of_a_flit(bench: &mut Bench, random: &mut Random, memory: Memory) -
 
 /// An error for a part that the memory lacks goes nowhere.
 fn missing_parts(bench: &mut Bench, random: &mut Random, memory: Memory) -> Checked {
-    let missing = memory.parts().len().max(1) + 1..1 << PART.width;
+    let is_missing = |number: &usize| memory.parts().iter().all(|part| part.0 != *number);
+    let missing = Vec::from_iter((1..1 << PART.width).filter(is_missing));
     let mut storm = Storm::new(bench, random, memory, ANY_PART);
     let goal = bench.packets_checked() + PACKETS_PER_PORT * bench.ports() as u64;
     random_traffic::run_with(bench, random, goal, |bench, random, addressing| {
-        storm.part = random.random_range(missing.clone());
+        storm.part = missing[random.random_range(..missing.len())];
         storm.step(bench, random, addressing)
     })?;
     let mut windows = bench.tried_ports().map(|port| Window::Port(port as u8));

@@ -5,6 +5,7 @@ pub mod faults;
 pub mod members;
 pub mod multicast;
 pub mod patience;
+pub mod rationing;
 pub mod reduction;
 pub mod replies;
 pub mod restart;

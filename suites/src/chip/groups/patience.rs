@@ -2,6 +2,7 @@
 
 use flitforge_models::{Neighbour, program_neighbour};
 use flitforge_spec::config::Feature;
+use flitforge_spec::latency;
 use flitforge_spec::packet::{Kind, PATIENCE_FACTOR};
 use flitforge_spec::registers::GROUP_TIMEOUT;
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
@@ -69,13 +70,13 @@ impl Case {
         let request = group_packets::sized(random, Kind::MulticastWrite, self.group, 1);
         let start = bench.cycle();
         bench.send(Stream::request(self.home), request);
-        let mut first = Some(first);
+        let (mut first, copying) = (Some(first), latency::copy(bench.config, 2, 1));
         let waited = loop {
             let waited = bench.cycle() - start;
             if waited < busy && waited.is_multiple_of(TIMEOUT / 3) {
                 answer_another_home(bench, random, self.trunk);
             }
-            match first.take_if(|_| waited == TIMEOUT / 2 + bench.added_latency()) {
+            match first.take_if(|_| waited == copying + bench.added_latency()) {
                 Some(first) => first(bench)?,
                 None => bench.step()?,
             }

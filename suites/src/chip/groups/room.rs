@@ -56,13 +56,13 @@ fn fill(
     set_everywhere(bench, GROUP_TIMEOUT, 0)?;
     set_everywhere(bench, REDUCTION_LIMIT, limit as u64)?;
 
-    let (fit, length) = match (kind, limit) {
-        (Kind::LoadReduce, 0) => (GROUP_SLOTS.min(config.reduction_lines() / members), 1),
-        (Kind::LoadReduce, _) => (limit.min(config.reduction_lines() / members), 1),
-        _ => (GROUP_SLOTS, 0),
+    let (due, length) = match (kind, limit) {
+        (Kind::LoadReduce, 0) => (config.reduction_lines().min(GROUP_SLOTS * members), 1),
+        (Kind::LoadReduce, _) => (config.reduction_lines().min(limit * members), 1),
+        _ => (GROUP_SLOTS * members, 0),
     };
     let waiting = MOST_WAITING.min(config.input_buffer_flits(Class::Request) / 2);
-    for _ in 0..fit + waiting {
+    for _ in 0..due / members + waiting {
         bench.send(input, group_packets::sized(random, kind, group, length));
     }
     bench.send(input, packets::sized(random, Class::Request, tables.addressing.id(home), 1));
@@ -74,15 +74,10 @@ fn fill(
         unicast_has_left |= left.any(|each| each.packet.header().kind() == Some(Kind::Write));
         idle = if bench.deliveries().is_empty() { idle + 1 } else { 0 };
     }
-    let begun = waiting_copies(bench) / members;
-    if begun < fit {
-        let expected = format!("the copies of {fit} {kind} requests to {members} members at once");
-        return Err(bench.fail(
-            Capacity,
-            Place::Input(input),
-            expected,
-            format!("those of {begun}"),
-        ));
+    let copies = waiting_copies(bench);
+    if copies < due {
+        let expected = format!("{due} copies of {kind} requests to {members} members at once");
+        return Err(bench.fail(Capacity, Place::Input(input), expected, copies));
     }
     if !unicast_has_left {
         let expected = format!("a unicast request to pass {waiting} that wait for room");

@@ -9,6 +9,7 @@ use flitforge_spec::link::control::REQUEST_LIMIT;
 use flitforge_spec::link::{COUNT_BITS, State};
 use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
 use flitforge_spec::pages::PageSize;
+use flitforge_spec::rate::Rates;
 use flitforge_spec::registers::fields::{
     ALL_PAGES, ALL_TENANTS, CONNECT, DRAIN, DRAINING, INVALIDATING,
 };
@@ -98,6 +99,10 @@ pub fn withheld_credit(bench: &mut Bench, random: &mut Random) -> Checked {
         // Until then, an outage is a failure.
         bench.run(LIMIT - allowance::CUT_OFF)?;
         bench.expect_stall(port)?;
+        // A small buffer refuses some of them, which excuses the endpoint for its first four.
+        let rates = Rates::new(bench.config, bench.added_latency());
+        let refused = rates.unicast(Class::Response, MAX_PACKET_FLITS) - MAX_PACKET_FLITS as u64;
+        bench.run(own_packets.min(4) as u64 * refused)?;
         await_cut_off(bench, port, LIMIT)?;
         if bench.config.has(Feature::Telemetry) {
             bench.drain()?;
@@ -158,10 +163,12 @@ fn idle_credit(bench: &mut Bench, random: &mut Random) -> Checked {
     bench.lines[port].from_chip.is_pulled = true;
     let (room, input) =
         (bench.config.link_buffer_flits(), Stream::request((port + 1) % bench.ports()));
+    let (rates, mut filling) = (Rates::new(bench.config, bench.added_latency()), 0);
     for flits in lengths_filling(room + MAX_PACKET_FLITS) {
         bench.send(input, packets::sized(random, Class::Request, id, flits));
+        filling += rates.unicast(Class::Request, flits);
     }
-    bench.hold_up(2 * (room as u64 + allowance::PASSAGE) + bench.config.cable_delay() as u64)?;
+    bench.hold_up(2 * (filling + allowance::PASSAGE) + bench.config.cable_delay() as u64)?;
 
     let mut extra = 0;
     bench.lines[port].tamper_to_chip = Some(Box::new(move |word| {

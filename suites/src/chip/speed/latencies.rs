@@ -43,7 +43,9 @@ pub fn of_every_path(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
         let service = Service::program(bench, random)?;
         for port in bench.tried_ports() {
             // Some meet parity words. The bench counts from where the model's decoder gives a header out.
-            let tries = (0..REPEATS).map(|_| {
+            let tries = (0..REPEATS as u64).map(|earlier| {
+                // Or all could fall on the same place in a block.
+                bench.run(3 * earlier)?;
                 let packet = service.unicast(random, Class::Request, port, 1);
                 time(bench, Stream::request(port), packet, 1).map(|(left, _)| left)
             });

@@ -41,6 +41,7 @@ pub fn never_starve(bench: &mut Bench, random: &mut Random) -> Checked {
             (NextPage, SLOW, 350),
             (NextPage, SLOW, 0),
             (OtherTenant, SLOW, 0),
+            (OtherTenant, TOO_SLOW, 350),
             (ItsPage, QUICK, 0),
             (Everything, QUICK, 0),
             (ItsPage, just_in_time, 0),

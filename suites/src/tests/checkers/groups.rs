@@ -165,7 +165,7 @@ fn too_many_or_too_few_load_reduces_are_named() {
     let laxer = miswriting(REDUCTION_LIMIT, |limit| if limit == 5 { 6 } else { limit });
     assert_named((Overcommitted, "5 load-reduces"), "group-room", laxer);
     let stricter = miswriting(REDUCTION_LIMIT, |limit| if limit == 5 { 4 } else { limit });
-    assert_named((Capacity, "those of 4"), "group-room", stricter);
+    assert_named((Capacity, "5 copies"), "group-room", stricter);
 }
 
 #[test]

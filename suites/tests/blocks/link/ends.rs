@@ -71,6 +71,8 @@ pub struct Rtl {
     partial: [Vec<Flit>; 2],
     /// By class: the flits that have been taken from it.
     pub flits_taken: [usize; 2],
+    /// Those, and one that is on offer.
+    pub flits_offered: [usize; 2],
     /// It offers no flit in one of this many cycles.
     pub gap_every: Option<u64>,
     cycle: u64,
@@ -109,6 +111,7 @@ impl Rtl {
             unsent: Default::default(),
             partial: Default::default(),
             flits_taken: [0; 2],
+            flits_offered: [0; 2],
             gap_every: None,
             cycle: 0,
         }
@@ -163,6 +166,7 @@ impl End for Rtl {
                 self.unsent[at].pop_front();
             }
             let [valid, ready, data, last, user] = self.outputs[at].map(|pin| self.get(pin));
+            self.flits_offered[at] = self.flits_taken[at] + valid as usize;
             if valid & ready == 1 {
                 self.partial[at].push(data);
                 self.flits_taken[at] += 1;
@@ -184,6 +188,6 @@ impl End for Rtl {
 
     fn reset(&mut self) {
         self.dut.reset();
-        (self.unsent, self.partial, self.flits_taken) = Default::default();
+        (self.unsent, self.partial, self.flits_taken, self.flits_offered) = Default::default();
     }
 }

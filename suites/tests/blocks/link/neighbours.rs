@@ -23,7 +23,7 @@ fn every_crc_is_that_of_the_crc_crate() {
     assert_eq!(CRC.get(idle), u64::from(crc(&[], idle)));
 }
 
-/// Each limit that the block sends is its depth plus the flits that had left it two cycles before. The peer
+/// Each limit that the block sends is its depth plus the flits that it had offered two cycles before. The peer
 /// fails if its own buffer overflows. So held, in flight, used and returning credit always add up to the depth.
 #[test]
 fn credit_is_conserved_in_every_cycle_through_stalls_and_replays() {
@@ -33,7 +33,7 @@ fn credit_is_conserved_in_every_cycle_through_stalls_and_replays() {
     );
     let (mut tap, mut taken, mut checked, mut fullest) = (Receiver::default(), [[0; 2]; 3], 0, 0);
     for _ in 0..200_000 {
-        taken = [taken[1], taken[2], pair.a.flits_taken];
+        taken = [taken[1], taken[2], pair.a.flits_offered];
         pair.step_in_traffic();
         let limits = match tap.step(pair.words[0], false).checkpoint {
             Some(Checkpoint::Control(Control { limits, .. })) => limits.map(Some),
@@ -48,7 +48,7 @@ fn credit_is_conserved_in_every_cycle_through_stalls_and_replays() {
                 assert_eq!(usize::from(limit), (depth + taken[0][at]) % (1 << COUNT_BITS));
                 checked += 1;
             }
-            let away = pair.b.flits_begun(class) as usize - pair.a.flits_taken[at];
+            let away = pair.b.flits_begun(class) as usize - pair.a.flits_offered[at];
             assert!(pair.b.credits(class) + away <= depth);
             fullest = fullest.max(away);
         }

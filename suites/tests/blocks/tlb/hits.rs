@@ -45,7 +45,7 @@ pub fn a_working_set_that_fits_hits_once_a_cycle(bench: &mut Bench) {
     let (misses, start) = (bench.misses(), bench.cycle + 1);
     bench.ask(&spots(&pages));
     for ((cycle, answer), (spot, _)) in (start..).zip(bench.finish()).zip(pages) {
-        let expected = (bench.in_tables(spot), cycle, cycle + 1);
+        let expected = (bench.in_tables(spot), cycle, cycle + flitforge_spec::latency::TLB_HIT);
         assert_eq!((answer.outcome, answer.began, answer.ended), expected, "not once a cycle");
     }
     assert_eq!(bench.misses(), misses);

@@ -99,8 +99,8 @@ pub fn only_matching_entries_go_and_lookups_pause_no_longer_than_stated(bench: &
         bench.invalidate(named, reach);
         bench.await_invalidations();
         let (pause, most) = (bench.cycle - start, bench.longest_pause());
-        assert!(pause <= if reach == Reach::Page { FEW } else { most }, "a pause of {pause}");
         assert_eq!(bench.check(&spots(&kept)), 0, "{reach:?} {named:x?} removed too much");
+        assert!(pause <= if reach == Reach::Page { FEW } else { most }, "a pause of {pause}");
         assert_eq!(bench.check(&spots(&gone)) as usize, gone.len(), "{reach:?} {named:x?}");
     }
 }

@@ -84,6 +84,7 @@ impl Home {
 
     /// The request that an answer with `stamp` may still join.
     pub fn awaiting(&mut self, stamp: Stamp) -> Option<&mut Request> {
+        self.is_full = false;
         self.requests.range_mut(self.responded..self.started).rfind(|r| r.stamp() == Some(stamp))
     }
 
@@ -138,16 +139,28 @@ impl Home {
         self.timeout.map(|timeout| start + timeout).into_iter().chain(request.may_fail_from).min()
     }
 
+    /// A load-reduce may begin without lines, once all earlier ones have theirs.
     fn has_room_for(&self, index: usize) -> bool {
-        let (slots, reductions, lines) = self.room_taken(index + 1);
-        slots <= GROUP_SLOTS && reductions <= self.most_reductions && lines <= self.lines
+        let holders = self.requests.range(self.finished..=index).filter(|each| each.needs_slot());
+        let reductions = holders.clone().filter(|each| each.fewest_lines() > 0).count();
+        holders.count() <= GROUP_SLOTS
+            && reductions <= self.most_reductions
+            && self.lines_before(index) <= self.lines
     }
 
-    /// The slots, load-reduces and lines of the unfinished requests before `end`.
-    fn room_taken(&self, end: usize) -> (usize, usize, usize) {
-        let holders = self.requests.range(self.finished..end).filter(|each| each.needs_slot());
-        holders.map(Request::fewest_lines).fold((0, 0, 0), |(slots, reductions, lines), own| {
-            (slots + 1, reductions + usize::from(own > 0), lines + own)
+    /// The lines of the unfinished requests before `end`.
+    fn lines_before(&self, end: usize) -> usize {
+        let unfinished = self.requests.range(self.finished.min(end)..end).enumerate();
+        let holders = unfinished.filter(|(_, each)| each.needs_slot());
+        holders.map(|(at, each)| each.lines_held(at == 0)).sum()
+    }
+
+    /// Whether the request with `stamp` may have no line yet for the member whose copy goes by `port`.
+    pub fn may_lack_line(&self, stamp: Stamp, port: usize) -> bool {
+        let mut lines = 0;
+        self.requests.iter().any(|each| {
+            lines += each.fewest_lines();
+            each.stamp() == Some(stamp) && has_bit(each.may_owe(), port) && lines > self.lines
         })
     }
 
@@ -172,8 +185,8 @@ impl Home {
             let fold = (request.fewest_lines() * LINE_FLITS) as u64;
             return cycle < request.answers.latest.max(self.latest_response) + fold;
         }
-        let times_out = (request.first_copy.zip(self.timeout))
-            .map(|((_, sent), wait)| sent.max(held_up) + wait);
+        let wait = self.timeout.filter(|_| request.first_copy.is_some());
+        let times_out = wait.map(|wait| request.latest_copy.max(held_up) + wait);
         request.must_owe() == 0 && times_out.is_some_and(|due| cycle < due)
     }
 
@@ -198,7 +211,10 @@ impl Home {
         if seen.offered <= request.asked.entered {
             return fail(Premature, format!("a copy of {}", request.asked));
         }
-        if request.earliest_start.is_none_or(|earliest| seen.offered < earliest) {
+        let own_lines = request.fewest_lines().min(request.copied.count_ones() as usize + 1);
+        if request.earliest_start.is_none_or(|earliest| seen.offered < earliest)
+            || (index > self.finished && self.lines_before(index) + own_lines > self.lines)
+        {
             let (lines, limit) = (self.lines, self.most_reductions);
             let room = format!("{GROUP_SLOTS} slots, {limit} load-reduces and {lines} lines");
             return fail(Overcommitted, format!("{} to wait: a port has {room}", request.asked));
@@ -209,6 +225,7 @@ impl Home {
 
         let request = &mut self.requests[index];
         request.learn_of_copy(output.port, true);
+        request.latest_copy = seen.offered;
         let delivery = Delivery::of(seen, &request.asked, output);
         if request.first_copy.is_none() {
             request.first_copy = Some((stamp, seen.offered));

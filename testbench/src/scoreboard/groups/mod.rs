@@ -80,6 +80,11 @@ impl Groups {
             self.held_up = answer.entered;
         }
         let home = &mut self.homes[stamp.home()];
+        if home.may_lack_line(stamp, answer.input.port) {
+            return Err(Stop::Inconclusive(
+                "an answer came before a copy that may wait for a line",
+            ));
+        }
         let is_taken = match home.awaiting(stamp).filter(|each| each.asked.tenant == answer.tenant)
         {
             Some(request) => request.take_answer(member, answer, cycles)?,

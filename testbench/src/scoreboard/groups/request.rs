@@ -19,6 +19,8 @@ pub(super) struct Request {
     pub defiance: Option<Defiance>,
     /// The stamp of its first copy, and the cycle in which that was offered.
     pub first_copy: Option<(Stamp, u64)>,
+    /// The cycle in which its latest copy was offered.
+    pub latest_copy: u64,
     /// The ports by which a copy has left, or that have returned one.
     pub copied: u128,
     /// For each returned copy whose answer may reach the home: what may have become of it.
@@ -58,6 +60,7 @@ impl Request {
             may_fail_from: None,
             defiance: None,
             first_copy: None,
+            latest_copy: 0,
             copied: 0,
             returned: Vec::new(),
             answers: Answers::default(),
@@ -108,6 +111,16 @@ impl Request {
 
     pub fn fewest_lines(&self) -> usize {
         self.services.iter().map(Service::lines).min().unwrap_or(0)
+    }
+
+    /// Those of its lines that no folding can have freed. Members are folded in order, and only the oldest's.
+    pub fn lines_held(&self, is_oldest: bool) -> usize {
+        let held = |service: &Service| {
+            let from_first_missing = service.unanswered() | service.unanswered().wrapping_neg();
+            let unfolded = (service.members() & from_first_missing).count_ones() as usize;
+            if is_oldest { unfolded.min(service.lines()) } else { service.lines() }
+        };
+        self.services.iter().map(held).min().unwrap_or(0)
     }
 
     /// Whether `seen` is this request but for the stamp.

@@ -16,7 +16,7 @@ use crate::verdict::{Checked, Stop};
 
 const TIMEOUT: u64 = 1000;
 
-/// Four ports with four lines each, and member `p` at port `p`. Requests come in at port 0 for
+/// Four ports with ten lines each, and member `p` at port `p`. Requests come in at port 0 for
 /// group 0, have no data, and are told by their numbers.
 struct Script {
     board: Scoreboard,
@@ -99,7 +99,7 @@ fn kind(result: Checked) -> Option<FailureKind> {
 
 #[test]
 fn a_request_waits_for_a_slot_and_for_lines() {
-    for (request, members, fit) in [(Kind::MulticastWrite, 0b10, 32), (Kind::LoadReduce, 0b110, 2)]
+    for (request, members, fit) in [(Kind::MulticastWrite, 0b10, 32), (Kind::LoadReduce, 0b110, 5)]
     {
         let next_copy = |answers: &[usize]| {
             let mut script = Script::new(request, members);
@@ -117,17 +117,22 @@ fn a_request_waits_for_a_slot_and_for_lines() {
 
 #[test]
 fn time_runs_from_when_a_request_can_have_its_slot() {
-    let second_times_out_after = |cycles| {
+    let last_times_out_after = |cycles| {
         let mut script = Script::new(Kind::LoadReduce, 0b1111);
-        (0..2).for_each(|number| script.ask(number));
-        (0..4).for_each(|port| script.copy(port, 0, 0).unwrap());
+        (0..4).for_each(|number| script.ask(number));
         script.wait(TIMEOUT / 2);
-        (0..4).for_each(|port| script.answer(port, 0, 0));
-        script.respond(0, Status::Ok).unwrap();
-        script.wait(cycles);
-        kind(script.respond(1, Status::Timeout))
+        // The fourth can begin once the first has left the third all its lines.
+        let mut ends = Vec::new();
+        for number in 0..3 {
+            (0..4).for_each(|port| script.copy(port, 0, number).unwrap());
+            (0..4).for_each(|port| script.answer(port, 0, number));
+            ends.push(script.cycle);
+            script.respond(number, Status::Ok).unwrap();
+        }
+        script.wait(ends[0] + cycles - script.cycle);
+        kind(script.respond(3, Status::Timeout))
     };
-    assert_eq!([TIMEOUT - 3, TIMEOUT].map(second_times_out_after), [Some(WrongTimeout), None]);
+    assert_eq!([TIMEOUT - 4, TIMEOUT].map(last_times_out_after), [Some(WrongTimeout), None]);
 }
 
 #[test]

@@ -1,6 +1,3 @@
-# Times @TOP@ in OpenSTA. In this folder, run: sta -exit @TOP@.tcl
-# The RAMs' Verilog is behavioural, so a library stands in for it.
-
 # Older versions of OpenSTA cannot read a compressed library.
 proc read_cells {library} {
     if {[file extension $library] ne ".gz"} {
@@ -14,11 +11,3 @@ proc read_cells {library} {
     close $plain
     try { read_liberty $name } finally { file delete $name }
 }
-
-@READS@
-link_design @TOP@
-read_sdc @TOP@.sdc
-
-check_setup
-report_checks -path_delay max -digits 3
-report_worst_slack -digits 3
