@@ -105,4 +105,19 @@ pub struct Memory {
     pub width: usize,
     /// How many there are in the whole design.
     pub instances: usize,
+    /// The same, by their places.
+    #[serde(default)]
+    pub uses: Vec<MemoryUse>,
+}
+
+/// The RAMs of one shape that have the same job.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MemoryUse {
+    /// The instances that lead there from the top, with `*` for each index.
+    pub path: String,
+    /// How many have that path.
+    pub instances: usize,
+    /// What they are for, if the design's author has said.
+    pub holds: Option<String>,
 }

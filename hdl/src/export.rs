@@ -1,8 +1,10 @@
 //! From a block to Verilog: lower each block to a netlist, fold its modules, name and print them.
 
+use std::collections::BTreeMap;
+
 use rust_hdl::core::prelude::Block;
 
-use crate::design::{Design, Memory, ModuleArray, Netlist, Port, PortDirection};
+use crate::design::{Design, Memory, MemoryUse, ModuleArray, Netlist, Port, PortDirection};
 use crate::error::ExportError;
 use crate::netlist::{Definition, Role, fold, pack, partitions, specialise};
 use crate::{lower, verilog};
@@ -82,12 +84,30 @@ fn instance_counts(definitions: &[Definition]) -> Vec<usize> {
 }
 
 fn memories(definitions: &[Definition], names: &[String]) -> Vec<Memory> {
-    let memory = |((definition, name), instances): ((&Definition, &String), usize)| match definition
-    {
-        Definition::Ram(shape) => {
-            Some(Memory { module: name.clone(), depth: shape.depth, width: shape.width, instances })
+    // By definition: how many of its instances have each path.
+    let mut places = vec![BTreeMap::<String, usize>::new(); definitions.len()];
+    places[definitions.len() - 1].insert(String::new(), 1);
+    for (id, definition) in definitions.iter().enumerate().rev() {
+        for part in definition.instances() {
+            let name = without_indices(&part.name());
+            for (outer, count) in places[id].clone() {
+                let path = if outer.is_empty() { name.clone() } else { format!("{outer}.{name}") };
+                *places[part.definition].entry(path).or_default() += count;
+            }
         }
-        _ => None,
+    }
+    let memory = |((definition, name), places): ((&Definition, &String), BTreeMap<_, usize>)| {
+        let Definition::Ram(shape) = definition else { return None };
+        let instances = places.values().sum();
+        let uses =
+            places.into_iter().map(|(path, instances)| MemoryUse { path, instances, holds: None });
+        let (depth, width) = (shape.depth, shape.width);
+        Some(Memory { module: name.clone(), depth, width, instances, uses: uses.collect() })
     };
-    definitions.iter().zip(names).zip(instance_counts(definitions)).filter_map(memory).collect()
+    definitions.iter().zip(names).zip(places).filter_map(memory).collect()
+}
+
+fn without_indices(name: &str) -> String {
+    let words = name.split('_').map(|word| if word.parse::<usize>().is_ok() { "*" } else { word });
+    Vec::from_iter(words).join("_")
 }

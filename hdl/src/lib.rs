@@ -63,7 +63,7 @@ pub mod wiring;
 mod word;
 
 pub use clock::ClockReset;
-pub use design::{Design, Memory, ModuleArray, Port, PortDirection, VerilogFile};
+pub use design::{Design, Memory, MemoryUse, ModuleArray, Port, PortDirection, VerilogFile};
 pub use error::ExportError;
 pub use export::export;
 pub use flitforge_hdl_macros::{Pins, Simulate, Value, bundle, exportable};

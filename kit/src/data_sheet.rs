@@ -78,12 +78,26 @@ fn memories(memories: &[Memory]) -> String {
             [memory.depth, memory.width, memory.instances, bits(memory)].map(|it| it.to_string());
         [format!("`{}`", memory.module), depth, width, instances, bits]
     });
+    let uses = memories.iter().flat_map(|memory| {
+        memory.uses.iter().map(|place| {
+            let (holds, instances) = (place.holds.clone().unwrap_or_default(), place.instances);
+            [
+                format!("`{}`", place.path),
+                format!("`{}`", memory.module),
+                instances.to_string(),
+                holds,
+            ]
+        })
+    });
+    let mut uses = Vec::from_iter(uses);
+    uses.sort();
     format!(
         "Each has one write port and one read port, whose data comes a cycle later. A two-port SRAM \
-         macro can replace it.\nThere are {} with {} bits in all.\n\n{}",
+         macro can replace it.\nThere are {} with {} bits in all.\n\n{}\n{}",
         memories.iter().map(|memory| memory.instances).sum::<usize>(),
         memories.iter().map(bits).sum::<usize>(),
         table(["module", "words", "bits a word", "instances", "bits in all"], rows),
+        table(["place", "module", "instances", "holds"], uses),
     )
 }
 

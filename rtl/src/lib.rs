@@ -118,6 +118,10 @@ impl Block {
 
 /// The block as Verilog, with `prefix` before each module's name.
 pub fn generate(config: &Config, block: Block, prefix: &str) -> Result<Design, ExportError> {
+    export_block(config, block, prefix).map(memory::describe_memories)
+}
+
+fn export_block(config: &Config, block: Block, prefix: &str) -> Result<Design, ExportError> {
     match block {
         Block::Switch => export(&Switch::new(config), prefix),
         Block::Arbiter => export(&common::Arbiter::new(config.ports()), prefix),

@@ -126,7 +126,9 @@ fn the_manifest_describes_the_chip_and_reproduces_it() {
     assert_eq!((&manifest["top"], &report["top"]), (&"my_switch".into(), &"my_switch".into()));
     assert_eq!(manifest["config"]["ports"], 3);
     let flit_buffers = serde_json::json!({"module": "my_ram_1024x138", "depth": 1024, "width": 138, "instances": 6});
-    assert!(manifest["memories"].as_array().unwrap().contains(&flit_buffers));
+    let mut memories = manifest["memories"].as_array().unwrap().clone();
+    memories.iter_mut().for_each(|memory| _ = memory.as_object_mut().unwrap().remove("uses"));
+    assert!(memories.contains(&flit_buffers));
 
     let keys = manifest["config"]
         .as_object()

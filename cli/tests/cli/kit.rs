@@ -89,6 +89,11 @@ fn the_constraints_and_the_data_sheet_name_every_port_and_memory() {
                 sheet.contains(&format!("x{width}` | {depth} | {width} | {instances} |")),
                 "{memory}"
             );
+            for place in memory["uses"].as_array().unwrap() {
+                let [path, holds] = ["path", "holds"].map(|key| place[key].as_str().unwrap());
+                let row = format!("x{width}` | {} | {holds} |", place["instances"]);
+                assert!(sheet.lines().any(|it| it.contains(path) && it.ends_with(&row)), "{place}");
+            }
         }
     }
 }

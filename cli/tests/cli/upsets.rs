@@ -49,8 +49,8 @@ fn ten_thousand_upsets_over_all_rams_change_nothing() {
     }
     // The scoreboard expects no corrections, so they are printed instead of counted.
     edit_files(&work, "sw_monitor.v", |text| {
-        let print = r#"always @(posedge clk) if (!rst && gathered[0]) $display("corrected");"#;
-        text.replace("|(gathered & CORRECTED)", "1'b0")
+        let print = r#"always @(posedge clk) if (!rst && health[0]) $display("corrected");"#;
+        text.replace("|(health & CORRECTED)", "1'b0")
             .replace("endmodule", &format!("{print} endmodule"))
     });
 

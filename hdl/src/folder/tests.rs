@@ -22,7 +22,13 @@ fn design(modules: &[&str], version: u32) -> Design {
         files: modules.iter().map(file).collect(),
         clocked: true,
         ports: Vec::new(),
-        memories: vec![Memory { module: "ram".into(), depth: 4, width: 8, instances: 2 }],
+        memories: vec![Memory {
+            module: "ram".into(),
+            depth: 4,
+            width: 8,
+            instances: 2,
+            uses: vec![],
+        }],
         partitions: vec!["top".into()],
     }
 }
@@ -82,7 +88,7 @@ fn the_files_are_as_documented() {
         "revision": null,
         "top": "top",
         "config": { "ports": 4 },
-        "memories": [{ "module": "ram", "depth": 4, "width": 8, "instances": 2 }],
+        "memories": [{ "module": "ram", "depth": 4, "width": 8, "instances": 2, "uses": [] }],
         "partitions": ["top"],
         "files": [{ "name": "top.v", "sha256": sha256 }],
     });

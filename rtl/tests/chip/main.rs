@@ -2,4 +2,5 @@
 
 mod ecc;
 mod four_state;
+mod memories;
 mod native;

@@ -35,7 +35,8 @@ const MANY_COPIES: usize = 16;
 pub fn run(config: &Config, block: Block, options: &Options) -> Result<Report, Error> {
     let deadline = options.time_limit.map_or(Deadline::NEVER, Deadline::after);
     let generated = flitforge_rtl::generate(config, block, PREFIX)?;
-    let rtl = generated.specialised(PREFIX)?;
+    let mut rtl = generated.specialised(PREFIX)?;
+    rtl.memories.clone_from(&generated.memories);
     let scratch = temporary_folder()?;
     let gate = options.out.clone().unwrap_or(scratch.path().join("netlist"));
     let out = options.writer.clone().into_folder(&gate)?;
