@@ -182,7 +182,7 @@ fn the_period_is_that_of_the_netlist_and_follows_the_rams_times() {
 #[test]
 fn each_partition_is_timed_and_a_bus_comes_later_for_its_buffers() {
     let work = TempDir::new().unwrap();
-    let design = format!("--ports 2 {BARE} --set fec=false --set clock_ghz=0.005");
+    let design = format!("--ports 3 {BARE} --set fec=false --set clock_ghz=0.005");
     flitforge(&work, &format!("generate {design} --out v")).expect(0);
     let manifest = fs::read(work.path().join("v/manifest.json")).unwrap();
     let listed =
@@ -192,7 +192,7 @@ fn each_partition_is_timed_and_a_bus_comes_later_for_its_buffers() {
     let partitions = timing["partitions"].as_array().unwrap();
     assert_eq!(partitions.len(), listed.as_array().unwrap().len());
     let named = |module| partitions.iter().find(|it| it["module"] == module).unwrap();
-    assert_eq!(["sw_manager", "sw_crossbar_output"].map(|it| &named(it)["instances"]), [1, 4]);
+    assert_eq!(["sw_manager", "sw_crossbar_output"].map(|it| &named(it)["instances"]), [1, 6]);
     assert_eq!(timing["period_ps"], partitions[0]["period_ps"]);
     let start = |it: &serde_json::Value| it["path"][0]["arrival_ps"].as_f64().unwrap();
     assert!(partitions.iter().all(|it| start(it) >= 100_000.0 && it["area"].as_f64() > Some(0.0)));

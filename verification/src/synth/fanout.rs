@@ -10,6 +10,8 @@ use crate::liberty::Buffer;
 
 /// The most input pins that a net may feed in a module and its parts.
 pub const MOST_LOADS: usize = 16;
+/// What a module's output or a flip-flop's input is taken to drive, in small buffers.
+pub const OUTPUT_LOAD: f64 = 4.0;
 /// Left as one ideal net, for clock tree synthesis.
 const CLOCK: &str = "clk";
 

@@ -97,6 +97,13 @@ pub struct Gates {
     flip_flop_count: usize,
 }
 
+pub struct Mapped {
+    pub text: String,
+    pub gates: Gates,
+    /// With a library.
+    pub area: Option<f64>,
+}
+
 /// What a cell of some kind is, if it is no gate.
 pub enum Kind {
     FlipFlop,

@@ -18,13 +18,14 @@ use flitforge_rtl::Block;
 use flitforge_spec::{Config, REVISION};
 use rayon::prelude::*;
 
+use self::gates::Mapped;
 pub use self::options::Options;
 pub use self::paths::Path;
 pub use self::report::{ModuleReport, Report};
 pub use self::size::Size;
 use self::timing::Analysis;
 pub use self::timing::{PartitionTiming, RamTiming, Step, Surroundings, Timing};
-use self::yosys::{Mapped, Synthesis};
+use self::yosys::Synthesis;
 use crate::{Error, PREFIX, equiv};
 
 /// Yosys takes a moment to start, and a run of it uses one core.

@@ -8,8 +8,8 @@ use flitforge_eda::{Deadline, EdaError, Program, temporary_folder};
 use flitforge_files::ScratchFolder;
 use flitforge_hdl::{Design, VerilogFile};
 
-use super::fanout::Fanout;
-use super::gates::{Gates, Kind, REGISTER_SUFFIX, invalid_netlist};
+use super::fanout::{Fanout, OUTPUT_LOAD};
+use super::gates::{Gates, Kind, Mapped, REGISTER_SUFFIX, invalid_netlist};
 use super::options::Options;
 use crate::Error;
 use crate::liberty::{Buffer, Targets};
@@ -23,8 +23,6 @@ const CHOICES: &str = "+strash;dch";
 const MAPPING: &str = "map;topo";
 /// Maps for a gain of 2.5, and buffers each net with over 10 loads, those from flip-flops and ports too.
 const MAPPING_AND_SIZING: &str = "map,-G,250;topo;buffer,-p,-N,10;topo;upsize;dnsize";
-/// What a module's output or a flip-flop's input is taken to drive, in small buffers.
-pub const OUTPUT_LOAD: f64 = 4.0;
 /// The Verilog that OpenSTA reads.
 const STRUCTURAL: &str = "-noexpr -simple-lhs";
 const GENERIC_GATES: &str = "AND,NAND,OR,NOR,ANDNOT,ORNOT,XOR,XNOR";
@@ -37,13 +35,6 @@ pub struct Synthesis<'a> {
     targets: Option<Targets>,
     options: &'a Options,
     deadline: Deadline,
-}
-
-pub struct Mapped {
-    pub text: String,
-    pub gates: Gates,
-    /// With a library.
-    pub area: Option<f64>,
 }
 
 impl<'a> Synthesis<'a> {

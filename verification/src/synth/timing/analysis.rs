@@ -15,8 +15,8 @@ use super::surroundings::Surroundings;
 use super::{files, rams};
 use crate::Error;
 use crate::liberty::Buffer;
-use crate::synth::fanout::MOST_LOADS;
-use crate::synth::yosys::{Mapped, OUTPUT_LOAD};
+use crate::synth::fanout::{MOST_LOADS, OUTPUT_LOAD};
+use crate::synth::gates::Mapped;
 
 const SCRIPT: &str = include_str!("partition.tcl.in");
 /// Any will do, since every path has one cycle.
