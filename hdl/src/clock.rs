@@ -1,31 +1,48 @@
-//! The one clock and its synchronous reset.
+//! A clock and its synchronous reset.
 
 use rust_hdl::core::prelude::*;
 
 use crate::Word;
+use crate::lower::{Builder, Derivation, Term};
 
 /// The clock and the reset as one signal, so that `dff_setup!` and `clock!` connect both.
 ///
-/// A block calls it `clock` and can only pass it on, which keeps a design in one clock domain.
-/// It is exported as the ports `clk` and `rst`.
+/// A block calls it `clock`, and it is exported as the ports `clk` and `rst`. Its own registers run on just
+/// that. A part may be given it [`with_reset`](Self::with_reset), [`with_clock`](Self::with_clock) or [`gated`](Self::gated).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ClockReset {
     clk: bool,
     rst: bool,
     /// Tells one rising edge from the next when the fall between them is left out.
     is_odd: bool,
+    /// A gate keeps the edge from the registers.
+    is_stopped: bool,
 }
 
 impl ClockReset {
     /// The two levels, for a simulator to drive.
     pub fn new(clk: bool, rst: bool) -> Self {
-        Self { clk, rst, is_odd: false }
+        Self { clk, rst, ..Self::default() }
     }
 
     /// The same clock, with this level of the reset.
     #[must_use]
     pub fn with_reset(self, rst: bool) -> Self {
         Self { rst, ..self }
+    }
+
+    /// The same reset, with another clock, which is at this level.
+    #[must_use]
+    pub fn with_clock(self, clk: bool) -> Self {
+        Self::new(clk, self.rst)
+    }
+
+    /// The same clock, with only those edges that find `enable` or the reset high.
+    ///
+    /// It is exported as the cell `clock_gate`, whose `test_enable` is a [`Listener`](crate::Listener) of that name.
+    #[must_use]
+    pub fn gated(self, enable: bool) -> Self {
+        Self { is_stopped: self.is_stopped || !(enable || self.rst), ..self }
     }
 
     /// Just after the next rising edge. Nothing happens on a fall, so a simulator can skip it.
@@ -39,11 +56,26 @@ impl ClockReset {
     }
 
     pub(crate) fn from_bits(word: Word) -> Self {
-        Self { clk: word.get_bit(0), rst: word.get_bit(1), is_odd: word.get_bit(2) }
+        Self { is_odd: word.get_bit(2), ..Self::new(word.get_bit(0), word.get_bit(1)) }
     }
 
     pub(crate) fn resets(self) -> bool {
         self.rst
+    }
+}
+
+#[doc(hidden)]
+impl ClockReset {
+    pub fn exportable_with_reset(self, builder: &Builder, clock: Term, rst: Term) -> Term {
+        builder.derive_clock(clock, rst, |from: Derivation, rst| Derivation { rst, ..from })
+    }
+
+    pub fn exportable_with_clock(self, builder: &Builder, clock: Term, clk: Term) -> Term {
+        builder.derive_clock(clock, clk, |from, clk| Derivation { clk, enable: None, ..from })
+    }
+
+    pub fn exportable_gated(self, builder: &Builder, clock: Term, enable: Term) -> Term {
+        builder.derive_clock(clock, enable, |from, enable| Derivation { enable, ..from })
     }
 }
 
@@ -57,7 +89,7 @@ impl Edge {
     #[inline]
     pub(crate) fn rose(&mut self, clock: ClockReset) -> bool {
         let last = std::mem::replace(&mut self.last, clock);
-        clock.clk && (!last.clk || last.is_odd != clock.is_odd)
+        clock.clk && !clock.is_stopped && (!last.clk || last.is_odd != clock.is_odd)
     }
 }
 

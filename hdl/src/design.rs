@@ -29,7 +29,7 @@ pub struct Design {
     pub(crate) netlist: Netlist,
 }
 
-/// What each file was printed from.
+/// What each file was printed from, but for any check bits.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Netlist(pub Arc<[Definition]>);
 

@@ -6,12 +6,24 @@ use rust_hdl::core::prelude::Block;
 
 use crate::design::{Design, Memory, MemoryUse, ModuleArray, Netlist, Port, PortDirection};
 use crate::error::ExportError;
-use crate::netlist::{Definition, Role, fold, pack, partitions, specialise};
+use crate::netlist::{
+    Definition, Module, Role, distribute, fold, pack, partitions, specialise, unexplained_register,
+    with_checks,
+};
 use crate::{lower, verilog};
 
 /// `block` and everything inside it as Verilog-2005, with `prefix` before each module's name.
 pub fn export(block: &dyn Block, prefix: &str) -> Result<Design, ExportError> {
-    design(fold(lower::definitions(block)?), prefix)
+    let mut definitions = lower::definitions(block)?;
+    distribute(&mut definitions);
+    let definitions = fold(definitions);
+    match unexplained_register(&definitions) {
+        Some((module, register)) => Err(ExportError::new(format!(
+            "{}: `{register}` has no reset and is below a `Sentinel`, so it needs `matters_if`",
+            module.file
+        ))),
+        None => design(definitions, prefix),
+    }
 }
 
 impl Design {
@@ -23,11 +35,27 @@ impl Design {
 
 fn design(definitions: Vec<Definition>, prefix: &str) -> Result<Design, ExportError> {
     let names = verilog::module_names(&definitions, prefix)?;
+    Ok(Design {
+        top: names[names.len() - 1].clone(),
+        files: verilog::print(&with_checks(&definitions), &names),
+        clocked: top(&definitions).clocked,
+        ports: ports(&definitions),
+        memories: memories(&definitions, &names),
+        partitions: partitions(&definitions).into_iter().map(|id| names[id].clone()).collect(),
+        arrays: arrays(&definitions, &names),
+        netlist: Netlist(definitions.into()),
+    })
+}
+
+fn top(definitions: &[Definition]) -> &Module {
     let Some(Definition::Logic(top)) = definitions.last() else {
         unreachable!("the scan ends with the top block, and refuses a primitive there");
     };
+    top
+}
 
-    let port_nets = top.nets.iter().filter(|net| net.role.is_port());
+pub(crate) fn ports(definitions: &[Definition]) -> Vec<Port> {
+    let port_nets = top(definitions).nets.iter().filter(|net| net.role.is_port());
     let ports = pack(port_nets.map(|net| (&net.path, net))).into_iter().map(|(name, nets)| Port {
         name,
         direction: match nets[0].role {
@@ -36,16 +64,7 @@ fn design(definitions: Vec<Definition>, prefix: &str) -> Result<Design, ExportEr
         },
         width: nets.iter().map(|net| net.width).sum(),
     });
-    Ok(Design {
-        top: names[names.len() - 1].clone(),
-        files: verilog::print(&definitions, &names),
-        clocked: top.clocked,
-        ports: ports.collect(),
-        memories: memories(&definitions, &names),
-        partitions: partitions(&definitions).into_iter().map(|id| names[id].clone()).collect(),
-        arrays: arrays(&definitions, &names),
-        netlist: Netlist(definitions.into()),
-    })
+    ports.collect()
 }
 
 fn arrays(definitions: &[Definition], names: &[String]) -> Vec<ModuleArray> {

@@ -73,7 +73,7 @@ pub use pastey::paste;
 pub use pins::{Pin, Pins};
 pub use place::Place;
 pub use power_up::power_up;
-pub use primitives::{DataReg, Ram, Reg, Selector};
+pub use primitives::{Broadcaster, DataReg, Listener, Ram, Reg, Selector, Sentinel};
 pub use settle::{Assembly, Settle, Unsettled, until_settled};
 pub use socket::Socket;
 pub use value::{Cast, Value, Width, bit_cast_to, many, signal_like, word};
@@ -85,7 +85,8 @@ pub mod prelude {
     pub use rust_hdl::widgets::dff_setup;
 
     pub use crate::{
-        ClockReset, DataReg, OptionalPart, Pins, Ram, Reg, Selector, Settle, Simulate, Value,
-        Width, Word, bit_cast_to, bit_fields, bundle, exportable, many, signal_like, word,
+        Broadcaster, ClockReset, DataReg, Listener, OptionalPart, Pins, Ram, Reg, Selector,
+        Sentinel, Settle, Simulate, Value, Width, Word, bit_cast_to, bit_fields, bundle,
+        exportable, many, signal_like, word,
     };
 }

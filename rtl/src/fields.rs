@@ -105,6 +105,7 @@ pub mod cause {
     pub const LINK_DOWN: u64 = Cause::LinkDown.code();
     pub const LINK_ERRORS: u64 = Cause::LinkErrors.code();
     pub const UNCORRECTABLE: u64 = Cause::Uncorrectable.code();
+    pub const UPSET: u64 = Cause::Upset.code();
     pub const SILENT_MEMBER: u64 = Cause::SilentMember.code();
 }
 
@@ -150,6 +151,7 @@ bit_fields!(TableFields from registers::fields:
     READY FIRST COUNT PORT VALID MEMBER SWITCH LIMIT BOOT_NUMBER ENDPOINT OPEN TRUNK TENANT FRAME
     CUT_OFF CONNECT DRAIN DRAINING INVALIDATING ENABLED PAGE ALL_PAGES ALL_TENANTS
     LINK_UP CYCLES TRIES ERRORS SPAN FIRST_BIT SECOND_BIT SKIP MEMORY PART TAKE);
+bit_fields!(SelfTestFields from registers::fields: START RUNNING PASSED FAILED; as test_);
 bit_fields!(LogFields from registers::fields: CAUSE KIND SOURCE DESTINATION ADDRESS_LOW ADDRESS_HIGH; as logged_);
 bit_fields!(EntryFields from pages::entry: VALID LEAF FRAME RESERVED; as entry_);
 bit_fields!(ReadIdFields from pages::read_id: PORT LEVEL; as read_);

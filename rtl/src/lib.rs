@@ -27,7 +27,8 @@ pub mod link;
 mod management;
 #[doc(hidden)]
 pub mod memory;
-mod port;
+#[doc(hidden)]
+pub mod port;
 mod prelude;
 mod registers;
 mod routing;
@@ -35,6 +36,7 @@ mod switch;
 mod telemetry;
 #[doc(hidden)]
 pub mod translation;
+mod wires;
 
 pub use switch::Switch;
 
@@ -59,6 +61,8 @@ pub enum Block {
     Tlb,
     /// One end of a link, between plain streams.
     Link,
+    /// The clock crossing between one end of a link and its PHY.
+    Crossing,
     /// The arithmetic unit of a reduction engine.
     Alu,
     /// A combinational `f16` adder.
@@ -79,6 +83,7 @@ impl Block {
         Self::Crossbar,
         Self::Tlb,
         Self::Link,
+        Self::Crossing,
         Self::Alu,
         Self::AddF16,
         Self::AddBf16,
@@ -94,6 +99,7 @@ impl Block {
             Self::Crossbar => "crossbar",
             Self::Tlb => "tlb",
             Self::Link => "link",
+            Self::Crossing => "crossing",
             Self::Alu => "alu",
             Self::AddF16 => "fp-add-f16",
             Self::AddBf16 => "fp-add-bf16",
@@ -109,15 +115,18 @@ impl Block {
             Self::Arbiter => Some(&["ports"]),
             Self::Crossbar => Some(&["ports", "request_buffer_flits", "output_buffer_flits"]),
             Self::Tlb => Some(&["tenants", "tlb_ways", "tlb_sets", "tlb_large_sets", "ecc"]),
-            Self::Link => Some(&["port_interface", "cable_delay", "fec", "ecc"]),
+            Self::Link => Some(&["port_interface", "cable_delay", "fec", "ecc", "link_skips"]),
             Self::Alu => Some(&["fp8"]),
-            Self::AddF16 | Self::AddBf16 | Self::AddF32 | Self::AddF64 => Some(&[]),
+            Self::Crossing | Self::AddF16 | Self::AddBf16 | Self::AddF32 | Self::AddF64 => {
+                Some(&[])
+            }
         }
     }
 }
 
 /// The block as Verilog, with `prefix` before each module's name.
 pub fn generate(config: &Config, block: Block, prefix: &str) -> Result<Design, ExportError> {
+    let config = if block == Block::Switch { config } else { &config.for_block() };
     export_block(config, block, prefix).map(memory::describe_memories)
 }
 
@@ -134,6 +143,7 @@ fn export_block(config: &Config, block: Block, prefix: &str) -> Result<Design, E
             Err(ExportError::new("this design has no links; set `port_interface` to \"link\""))
         }
         Block::Link => export(&link::Link::new(config), prefix),
+        Block::Crossing => export(&link::Crossing::new(), prefix),
         Block::Alu => export(&Alu::new(config.fp8()), prefix),
         Block::AddF16 => export(&FloatAdder::new(Format::F16), prefix),
         Block::AddBf16 => export(&FloatAdder::new(Format::BF16), prefix),

@@ -85,16 +85,27 @@ latencies! {
 /// What links add, in and out together.
 pub const LINK: u64 = LINK_BUFFERS + LINK_PINS;
 
-/// [`crossing`] in a chip that has every feature.
+/// [`crossing`] in a chip that has every feature, and no [`wires`].
 pub const CROSSING: u64 = ADMISSION + CROSSBAR + TRANSLATION + LINK;
 
 /// The same for the header of the longest packet, whose link and input each wait for all of it.
 pub const LONGEST_CROSSING: u64 = CROSSING + 2 * LINE_FLITS as u64;
 
+/// What `wire_stages` adds on the way through the crossbar.
+pub fn wires(config: &Config) -> u64 {
+    2 * config.wire_stages() as u64
+}
+
+/// The edges from one that finds `rst` high to the one that resets the chip.
+pub fn reset_delay(config: &Config) -> u64 {
+    (config.wire_stages() as u64).max(config.has(Feature::SelfTest).into())
+}
+
 /// What a lone request header takes from pin to pin through the idle switch, with FEC off.
 pub fn crossing(config: &Config) -> u64 {
     let without = |feature, cycles| if config.has(feature) { 0 } else { cycles };
     CROSSING - without(Feature::Translation, TRANSLATION) - without(Feature::Links, LINK)
+        + wires(config)
 }
 
 /// The same for the header of any unicast packet, which waits for its last flit in its link and its input.

@@ -13,6 +13,7 @@ pub mod packet;
 pub mod pages;
 pub mod rate;
 pub mod registers;
+pub mod self_test;
 #[doc(hidden)]
 pub mod text;
 

@@ -90,3 +90,6 @@ codes! {
         ResponseLimit = 3 "response-limit",
     }
 }
+
+/// A clock crossing has the chip send a skip once in so many cycles.
+pub const SKIP_PERIOD: usize = 1024;

@@ -80,7 +80,7 @@ impl<'a> Rates<'a> {
     /// An input holds each flit for a while, and so can pass only so many in that time.
     fn through_input(self, class: Class, flits: usize, wait: u64) -> u64 {
         let (flits, room) = (flits as u64, self.config.input_buffer_flits(class) as u64);
-        let held = flits + INPUT_LOOP + wait + self.added;
+        let held = flits + INPUT_LOOP + latency::wires(self.config) + wait + self.added;
         flits + held.saturating_sub(room).min(held.div_ceil(room / flits).saturating_sub(flits))
     }
 

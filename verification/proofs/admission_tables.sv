@@ -7,7 +7,7 @@
 
 // Without ECC, a table never writes an entry back.
 module table_view #(parameter BITS = 1) (input wire started, output wire [BITS-1:0] words);
-    (* probe = "u_entries_words_ram.words" *) wire [BITS-1:0] stored;
+    (* probe = "u_entries_words_store_ram.words" *) wire [BITS-1:0] stored;
     (* probe = "entries_must_scrub" *) wire must_scrub;
     assign words = stored;
     always @* if (started) assert (!must_scrub);

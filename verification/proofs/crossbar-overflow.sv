@@ -46,7 +46,8 @@ module harness (
 
     wire out_tvalid, out_tlast, out_tuser;
     wire [127:0] out_tdata;
-    sw_crossbar_output dut (.crosses(), .source(), .injection(), .health(), .*);
+    sw_crossbar_output dut (
+        .crosses(), .source(), .injection(), .health(), .column_is_upset(), .upset_inputs(), .*);
 
     // The flits that have crossed and not left, and those of them that are ahead of the watched.
     reg [LEVEL_BITS-1:0] owed, ahead;
@@ -72,8 +73,8 @@ module harness (
     (* probe = "dut.lasts" *) wire [3:0] its_lasts;
     (* probe = "dut.u_granter.held" *) wire [FILL_BITS-1:0] held;
     (* probe = {FIFO, ".head"} *) wire [129:0] head_beat;
-    (* probe = {FIFO, ".u_words_ram.read_data"} *) wire [129:0] read_beat;
-    (* probe = {FIFO, ".u_words_ram.words"} *) wire [DEPTH-1:0][129:0] beats;
+    (* probe = {FIFO, ".u_words_store_ram.read_data"} *) wire [129:0] read_beat;
+    (* probe = {FIFO, ".u_words_store_ram.words"} *) wire [DEPTH-1:0][129:0] beats;
 
     wire offers_same = {out_tuser, out_tlast, out_tdata} == watched;
     wire [DEPTH-1:0] words, is_same;

@@ -27,8 +27,8 @@ module output_lemmas #(parameter PORT = 0) (
     (* probe = {PATH, ".u_leaving.beat"} *) wire [BEAT_BITS-1:0] offered_beat;
     (* probe = {FIFO, ".pop"} *) wire pops;
     (* probe = {FIFO, ".head"} *) wire [BEAT_BITS-1:0] head_beat;
-    (* probe = {FIFO, ".u_words_ram.read_data"} *) wire [BEAT_BITS-1:0] read_beat;
-    (* probe = {FIFO, ".u_words_ram.words"} *) wire [DEPTH-1:0][BEAT_BITS-1:0] beats;
+    (* probe = {FIFO, ".u_words_store_ram.read_data"} *) wire [BEAT_BITS-1:0] read_beat;
+    (* probe = {FIFO, ".u_words_store_ram.words"} *) wire [DEPTH-1:0][BEAT_BITS-1:0] beats;
     assign listens_to = sender, is_empty = held == 0 && sender == 0 && !offers;
 
     // What matters of a beat.

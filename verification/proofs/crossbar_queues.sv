@@ -43,10 +43,10 @@ module queue_lemmas (
     (* probe = "advancing" *) wire advancing;
     (* probe = "advanced_list" *) wire [LIST_BITS-1:0] advanced_list;
     (* probe = "new_head" *) wire [POINTER_BITS-1:0] new_head;
-    (* probe = "u_tails_ram.read_data" *) wire [SLOT_BITS-1:0] tail_read;
-    (* probe = "u_tails_ram.words" *) wire [N*LISTS-1:0][SLOT_BITS-1:0] tails;
-    (* probe = "u_first_heads_ram.words" *) wire [N*LISTS-1:0][POINTER_BITS-1:0] first_heads;
-    (* probe = "u_later_heads_ram.words" *) wire [N*LISTS-1:0][POINTER_BITS-1:0] later_heads;
+    (* probe = "u_tails_store_ram.read_data" *) wire [SLOT_BITS-1:0] tail_read;
+    (* probe = "u_tails_store_ram.words" *) wire [N*LISTS-1:0][SLOT_BITS-1:0] tails;
+    (* probe = "u_first_heads_store_ram.words" *) wire [N*LISTS-1:0][POINTER_BITS-1:0] first_heads;
+    (* probe = "u_later_heads_store_ram.words" *) wire [N*LISTS-1:0][POINTER_BITS-1:0] later_heads;
     (* probe = "u_backlog.was_taken" *) wire [N-1:0] was_taken;
     wire [N-1:0][COUNT_BITS-1:0] counts;
     wire [N-1:0][1:0] entry_turns, exit_turns;
@@ -154,7 +154,7 @@ module multicast_lemmas (
     // By rank: a copy for the watched output has yet to start, and the stamp is the watched one.
     output wire [MOST_MULTICAST-1:0] owes_target, has_stamp
 );
-    localparam DEPTH = MULTICAST_PACKETS, MOST = MOST_MULTICAST, RAM = ".u_words_ram";
+    localparam DEPTH = MULTICAST_PACKETS, MOST = MOST_MULTICAST, RAM = ".u_words_store_ram";
     (* probe = "level" *) wire [4:0] level;
     (* probe = "has_stored" *) wire has_stored;
     (* probe = "stored_packet" *) wire [POINTER_BITS-1:0] stored_packet;

@@ -47,7 +47,7 @@ module free_list_lemmas (
     (* probe = "lapped" *) wire lapped;
     (* probe = "kept_lapped" *) wire kept_lapped;
     (* probe = "slot" *) wire [SLOT_BITS-1:0] offered;
-    (* probe = "u_ring_ram.words" *) wire [SLOTS-1:0][SLOT_BITS-1:0] ring;
+    (* probe = "u_ring_store_ram.words" *) wire [SLOTS-1:0][SLOT_BITS-1:0] ring;
 
     wire [COUNT_BITS:0] listed = count + written;
     wire [COUNT_BITS:0] take_end = kept_at + written, give_end = kept_at + listed;

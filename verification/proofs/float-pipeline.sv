@@ -1,5 +1,5 @@
 // The ALU's pipelined adder gives what the plain one does, three cycles later, or zero if it was not
-// enabled. Nothing is assumed: not of the operands, the state at power-up, or the reset.
+// enabled. Nothing is assumed of the operands or the state at power-up. A reset empties it.
 `default_nettype none
 
 module harness (
@@ -17,7 +17,7 @@ module harness (
     reg [2:0] is_filled = 0;
     always @(posedge clk) begin
         expected <= {expected[1:0], enable ? plain_sum : `BITS'd0};
-        is_filled <= {is_filled[1:0], 1'b1};
+        is_filled <= rst ? 3'd0 : {is_filled[1:0], 1'b1};
     end
 
     always @*

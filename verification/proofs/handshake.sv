@@ -1,7 +1,7 @@
 // The two streams that leave a port keep the contract of a sender, until `connect` ends a cut-off.
 // The neighbour, software, the walker and all that comes in are free, and so are injected errors.
 //
-// Assumed: the planes' streams into the port keep the same contract.
+// Assumed: the planes' streams into the port keep the same contract, and no flip-flop flips.
 // Left out: what the flits say, and that `tvalid` never waits for `tready`.
 `default_nettype none
 
@@ -42,6 +42,8 @@ module harness (
 
 `ifdef WITH_ECC
     (* probes = "dut.u_refusals.u_waiting" *) steady_head #(36) of_refusals (.*);
+    (* probe = "dut.stops" *) wire stops;
+    always @* if (started) assume (!stops);
 `endif
 
     reg [1:0] was_stalled;

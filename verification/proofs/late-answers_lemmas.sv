@@ -35,8 +35,8 @@ module engine_lemmas (
     (* probe = "u_closer.asked" *) wire [1:0] oldest_members;
     (* probe = "u_closer.booking" *) wire [60:0] oldest_booking;
     (* probe = "u_closer.verdict" *) wire [3:0] oldest_verdict;
-    (* probe = "u_collector.u_expectations_ram.words" *) wire [1:0][40:0] expectations;
-    (* probe = "u_collector.u_asked_ram.words" *) wire [1:0][1:0] asked;
+    (* probe = "u_collector.u_expectations_store_ram.words" *) wire [1:0][40:0] expectations;
+    (* probe = "u_collector.u_asked_store_ram.words" *) wire [1:0][1:0] asked;
     wire [1:0][1:0] members;
     wire [1:0][60:0] bookings;
     wire [1:0][3:0] verdicts;
@@ -95,8 +95,8 @@ module engine_lemmas (
     (* probe = "u_tally.answered" *) wire [1:0] viewed_answers;
     (* probe = "u_tally.waiting" *) wire [1:0] waiting;
     (* probe = "u_tally.has_entry" *) wire [1:0] has_entry;
-    (* probe = "u_tally.u_for_answers_ram.words" *) wire [1:0][5:0] entries;
-    (* probe = "u_tally.u_for_oldest_ram.words" *) wire [1:0][5:0] same_entries;
+    (* probe = "u_tally.u_for_answers_store_ram.words" *) wire [1:0][5:0] entries;
+    (* probe = "u_tally.u_for_oldest_store_ram.words" *) wire [1:0][5:0] same_entries;
     (* probe = "u_tally.recording" *) wire is_recording;
     (* probe = "u_tally.recorded_slot" *) wire recorded_slot;
     (* probe = "u_tally.recorded" *) wire [5:0] recorded;
@@ -233,8 +233,8 @@ module slot_fifo #(parameter WIDTH = 1) (
     output wire [1:0][WIDTH-1:0] words,
     output wire [1:0] level, shown
 );
-    (* probe = "u_words_ram.words" *) wire [1:0][WIDTH-1:0] stored;
-    (* probe = "u_words_ram.read_data" *) wire [WIDTH-1:0] read;
+    (* probe = "u_words_store_ram.words" *) wire [1:0][WIDTH-1:0] stored;
+    (* probe = "u_words_store_ram.read_data" *) wire [WIDTH-1:0] read;
     (* probe = "head" *) wire [WIDTH-1:0] head;
     (* probe = "held" *) wire [1:0] held;
     (* probe = "fetched" *) wire fetched;

@@ -102,9 +102,9 @@ module buffer_probes (output buffer_t buffer);
     (* probe = "u_write_at.current" *) wire [INDEX_BITS - 1:0] written_to;
     (* probe = "read_at_current" *) wire [INDEX_BITS - 1:0] read_at;
     (* probe = "u_salvage.remaining" *) wire [4:0] remaining;
-    (* probe = "u_slots_ram.read_data" *) wire [SLOT_BITS - 1:0] read;
+    (* probe = "u_slots_store_ram.read_data" *) wire [SLOT_BITS - 1:0] read;
     (* probe = "slots_loaded" *) wire [SLOT_BITS - 1:0] offered;
-    (* probe = "u_slots_ram.words" *) wire [DEPTH * SLOT_BITS - 1:0] slots;
+    (* probe = "u_slots_store_ram.words" *) wire [DEPTH * SLOT_BITS - 1:0] slots;
 
     wire [FILL_BITS - 1:0] firm = was_kept - has_popped, written = was_used - has_popped;
     wire is_sound = !(keeps && undoes) && has_popped <= was_kept

@@ -27,8 +27,8 @@ module replay_probes (output replay_t replay);
     (* probe = "u_replay.to_resend" *) wire [11:0] to_resend;
     (* probe = "u_replay.seeking" *) wire [2:0] seeking;
     (* probe = "u_replay.old" *) wire [SLOT_BITS - 1:0] loaded;
-    (* probe = "u_replay.u_slots_ram.read_data" *) wire [SLOT_BITS - 1:0] read;
-    (* probe = "u_replay.u_slots_ram.words" *) wire [DEPTH - 1:0][SLOT_BITS - 1:0] words;
+    (* probe = "u_replay.u_slots_store_ram.read_data" *) wire [SLOT_BITS - 1:0] read;
+    (* probe = "u_replay.u_slots_store_ram.words" *) wire [DEPTH - 1:0][SLOT_BITS - 1:0] words;
 
     wire [DEPTH - 1:0][SLOT_BITS - 1:0] slots;
     for (genvar at = 0; at < DEPTH; at++)

@@ -99,7 +99,7 @@ module link_end (
         .owed(response_owed), .*);
 
     sw_link_layer dut (
-        .clk, .rst, .cut_off(&cuts_off), .owes(&owes),
+        .clk, .rst, .cut_off(&cuts_off), .owes(&owes), .stops(1'b0), .has_stopped(1'b0),
         .timeout(any_timeout ^ 16'd48), .most_tries(~any_tries),
         .pins_tx_valid(tx.valid), .pins_tx_data(tx.data),
         .pins_rx_valid(rx.valid), .pins_rx_data(rx.data),

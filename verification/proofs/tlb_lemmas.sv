@@ -181,7 +181,7 @@ module way_probes #(parameter WAY = 0, SETS = 1, WIDTH = 1) (
     output wire [WIDTH-1:0] read, loaded,
     output wire erases
 );
-    localparam PATH = $sformatf("u_ways_%0d.", WAY), RAM = {PATH, "u_entries_ram"};
+    localparam PATH = $sformatf("u_ways_%0d.", WAY), RAM = {PATH, "u_entries_store_ram"};
     (* probe = {RAM, ".words"} *) wire [SETS*WIDTH-1:0] all_words;
     (* probe = {RAM, ".read_data"} *) wire [WIDTH-1:0] read_data;
     (* probe = {PATH, "entries_loaded"} *) wire [WIDTH-1:0] loaded_data;

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::design::Design;
-use crate::netlist::{Definition, DefinitionId, Module, Net, NetId, NodeId, Op, Origin};
+use crate::netlist::{
+    Definition, DefinitionId, Module, Net, NetId, NodeId, Op, Origin, with_checks,
+};
 use crate::verilog::{self, Mark};
 
 /// A value in one module that becomes another, in every instance of it unless it is
@@ -46,15 +48,24 @@ type Switched<'a> = (&'a Change, Option<&'a str>);
 
 impl Design {
     /// The design with these changes, in all instances for which their switches are on.
+    ///
+    /// It has no check bits, which show nothing while no flip-flop flips.
     pub fn with<'a>(&self, changes: impl IntoIterator<Item = Switched<'a>>) -> Self {
+        let files = verilog::print(&self.changed_definitions(changes), &self.module_names());
+        Self { files, ..self.clone() }
+    }
+
+    pub(super) fn changed_definitions<'a>(
+        &self,
+        changes: impl IntoIterator<Item = Switched<'a>>,
+    ) -> Vec<Definition> {
         let mut by_file = BTreeMap::<usize, Vec<Switched>>::new();
         changes.into_iter().for_each(|each| by_file.entry(each.0.file).or_default().push(each));
         let mut definitions = self.netlist.0.to_vec();
         for (&file, changes) in &by_file {
             definitions[file] = self.changed(file, changes);
         }
-        let files = verilog::print(&definitions, &self.module_names());
-        Self { files, ..self.clone() }
+        definitions
     }
 
     pub(super) fn changed(&self, file: usize, changes: &[Switched]) -> Definition {
@@ -72,7 +83,10 @@ impl Design {
         };
         let base = module.graph.len();
         let new = graft(&mut module, change, base, &|node| node);
-        let (line, [old, new]) = verilog::locate(&module, &self.netlist.0, mark, [old, new]);
+        let mut definitions = self.netlist.0.to_vec();
+        definitions[change.file] = Definition::Logic(module.into());
+        let (line, [old, new]) =
+            verilog::locate(&with_checks(&definitions), change.file, mark, [old, new]);
         Shown { line, old, new }
     }
 

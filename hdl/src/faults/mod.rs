@@ -4,9 +4,12 @@
 //! can break them.
 
 mod change;
+mod flips;
+mod gates;
 mod instances;
 mod mutations;
 mod named;
 
 pub use change::{Change, Shown};
+pub use flips::FlipFlops;
 pub use named::Fault;

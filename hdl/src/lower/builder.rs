@@ -175,6 +175,13 @@ impl Builder {
         })
     }
 
+    pub(crate) fn matters_if(&self, q: Target, condition: Term) -> Term {
+        let Target(Some(q)) = q else { return Term::NOTHING };
+        self.term([condition], |lowering, [condition]| {
+            lowering.note_matters(q, condition).map(|()| Typed::Nothing)
+        })
+    }
+
     pub fn integer(&self, value: u64) -> Term {
         self.constant(Fixed::of(value), "")
     }

@@ -28,7 +28,7 @@ impl Typed {
                 Err(format!("{value} needs a width here; write `bits::<N>(..)`"))
             }
             Self::Either(..) => Err("the `if` needs a width here; write `bits::<N>(..)`".into()),
-            Self::Clock => Err("the clock can only be passed on to a part".into()),
+            Self::Clock(_) => Err("the clock can only be passed on to a part".into()),
             Self::Nothing => Err("this has no value".into()),
         }
     }

@@ -24,7 +24,8 @@ impl Library {
                     let nets = nets.into_iter().filter(|&net| module.nets[net].role != Role::Field);
                     Vec::from_iter(nets.map(|net| (net, module.nets[net].path.clone())))
                 })?,
-            Definition::Ram(_) => Paths::new(),
+            Definition::Ram(_) | Definition::ClockGate => Paths::new(),
+            Definition::Sentinel => vec![(0, 1)],
             Definition::Selector(shape) => shape.paths(),
         });
         Ok(self.definitions.insert_full(definition).0)

@@ -1,12 +1,15 @@
 //! A module while it is being built: its nets, and what has been assigned to them so far.
 
+use std::collections::BTreeMap;
+
 use num_bigint::BigInt;
 use rust_hdl::core::prelude::AtomKind;
 use rustc_hash::FxHashMap;
 
+use super::clocks::Derivation;
 use super::scope::{Part, PartKind, Scope, Source};
 use super::signal::{Address, SignalInfo, SignalType};
-use crate::netlist::{Instance, Module, Net, NetId, NodeId, Op, Path, Register, Role};
+use crate::netlist::{Broadcast, Instance, Module, Net, NetId, NodeId, Op, Path, Register, Role};
 
 /// A refusal of the statement that is being lowered.
 pub(super) type Lowered<T> = Result<T, String>;
@@ -28,6 +31,8 @@ pub(super) struct Described {
     pub module: Module,
     /// The line of each net's first assignment.
     pub lines: FxHashMap<NetId, usize>,
+    /// By instance.
+    pub clocks: BTreeMap<usize, Derivation>,
 }
 
 /// A value, with the width and the sign that it has in Rust.
@@ -41,7 +46,7 @@ pub(super) enum Typed {
         node: NodeId,
         signed: bool,
     },
-    Clock,
+    Clock(Derivation),
     /// What a statement gives.
     Nothing,
 }
@@ -70,6 +75,9 @@ pub(super) struct Lowering {
     pub assigned: Vec<Option<NodeId>>,
     /// Each part that has a clock, until that is connected.
     pub unclocked: Vec<Option<Path>>,
+    /// For each of those: its instance, unless it is not printed as one.
+    pub clocked_instances: Vec<Option<usize>>,
+    pub clocks: BTreeMap<usize, Derivation>,
     /// Whether a signal decides if the current statement runs.
     pub is_conditional: bool,
     pub line: Option<usize>,
@@ -135,6 +143,8 @@ impl Lowering {
         for port in &part.ports {
             let symbol = if port.of_type == SignalType::Clock {
                 self.unclocked.push(Some(part.path.clone()));
+                let is_printed = matches!(part.kind, PartKind::Instance { is_inline: false, .. });
+                self.clocked_instances.push(is_printed.then_some(self.module.instances.len()));
                 Symbol::PartClock(self.unclocked.len() - 1)
             } else {
                 let role = if port.is_input() { Role::PartInput } else { Role::PartOutput };
@@ -148,11 +158,19 @@ impl Lowering {
         match part.kind {
             PartKind::Register { ref reset } => {
                 let (d, q, reset) = (pins[0].1, pins[1].1, reset.clone());
-                self.module.registers.push(Register { path, doc, d, q, reset });
+                self.module.registers.push(Register { path, doc, d, q, reset, matters: None });
             }
-            PartKind::Instance(definition) => {
-                let arguments = Vec::new();
-                self.module.instances.push(Instance { path, doc, definition, arguments, pins });
+            PartKind::Instance { definition, .. } => {
+                self.module.instances.push(Instance {
+                    path,
+                    doc,
+                    definition,
+                    pins,
+                    ..Instance::default()
+                });
+            }
+            PartKind::Broadcast { name, is_source } => {
+                self.module.broadcasts.push(Broadcast { name, net: pins[0].1, is_source });
             }
         }
     }
@@ -234,6 +252,6 @@ impl Lowering {
             self.module.nets[id].value = value;
         }
         self.module.purposes.resize(self.module.graph.len(), 0);
-        Ok(Described { module: self.module, lines: self.lines })
+        Ok(Described { module: self.module, lines: self.lines, clocks: self.clocks })
     }
 }

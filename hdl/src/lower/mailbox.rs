@@ -14,6 +14,8 @@ pub(crate) enum Primitive {
     Reg { reset: Option<Reset> },
     Ram(RamShape),
     Selector(SelectorShape),
+    Sentinel,
+    Broadcast { name: &'static str, is_source: bool },
 }
 
 pub(super) enum Answer {

@@ -1,6 +1,7 @@
 //! From blocks to the netlist. Only what `#[exportable]` writes may use the public items.
 
 mod builder;
+mod clocks;
 mod expression;
 mod fixed;
 mod formula;
@@ -16,6 +17,7 @@ mod statement;
 mod wiring;
 
 pub use builder::{Builder, Target, Term};
+pub(crate) use clocks::Derivation;
 pub use fixed::{Fixed, Reach, count, stand_in};
 pub(crate) use formula::formula;
 pub use mailbox::describe;

@@ -3,6 +3,7 @@
 use rust_hdl::core::prelude::{Atom, AtomKind, Block, Probe, Verilog};
 use rustc_hash::FxHashMap;
 
+use super::clocks;
 use super::library::Library;
 use super::lowering::{Described, Refusal};
 use super::mailbox::{Answer, Primitive, ask};
@@ -50,7 +51,11 @@ impl Scan {
     fn define(&mut self, scope: Scope, block: &dyn Block) -> Result<PartKind, Refusal> {
         check_ports(&scope.signals)?;
         let primitive = match ask(block, scope) {
-            Answer::Logic(described) => return self.add((*described)?).map(PartKind::Instance),
+            Answer::Logic(described) => {
+                let described = (*described)?;
+                let is_inline = described.module.is_inline;
+                return Ok(PartKind::Instance { definition: self.add(described)?, is_inline });
+            }
             Answer::Primitive(primitive) => primitive,
             Answer::Foreign(Verilog::Combinatorial(_)) => {
                 return Err(
@@ -61,6 +66,10 @@ impl Scan {
         };
         let definition = match primitive {
             Primitive::Reg { reset } => return Ok(PartKind::Register { reset }),
+            Primitive::Broadcast { name, is_source } => {
+                return Ok(PartKind::Broadcast { name, is_source });
+            }
+            Primitive::Sentinel => Definition::Sentinel,
             Primitive::Ram(shape) if shape.depth > 0 => Definition::Ram(shape),
             Primitive::Selector(shape) if shape.entries > 0 && shape.readers > 0 => {
                 if let Some(part) = shape.part() {
@@ -70,10 +79,16 @@ impl Scan {
             }
             _ => return Err("it is empty".into()),
         };
-        Ok(PartKind::Instance(self.library.add(definition).expect("a primitive has no loop")))
+        let definition = self.library.add(definition).expect("a primitive has no loop");
+        Ok(PartKind::Instance { definition, is_inline: false })
     }
 
-    fn add(&mut self, Described { module, lines }: Described) -> Result<DefinitionId, Refusal> {
+    fn add(&mut self, described: Described) -> Result<DefinitionId, Refusal> {
+        let Described { mut module, lines, clocks } = described;
+        for (instance, clock) in clocks {
+            let gate = || self.library.add(Definition::ClockGate).expect("it has no loop");
+            clocks::connect(&mut module, instance, clock, gate);
+        }
         let file = module.file.clone();
         self.library.add(Definition::Logic(module.into())).map_err(|cycle| {
             let names = Vec::from_iter(cycle.iter().map(|(_, path)| format!("`{path}`")));
@@ -150,8 +165,8 @@ impl Probe for Scan {
             (Ok(kind), Some(parent)) => parent.scope.parts.push(Part { path, kind, ports }),
             (Ok(kind), None) => {
                 let is_logic = |id| matches!(self.library.definitions[id], Definition::Logic(_));
-                self.has_top =
-                    path.0 == "top" && matches!(kind, PartKind::Instance(id) if is_logic(id));
+                self.has_top = path.0 == "top"
+                    && matches!(kind, PartKind::Instance { definition: id, .. } if is_logic(id));
             }
             (Err(Refusal { problem, source }), _) => {
                 let steps = self.open.iter().map(|block| &block.path).chain([&path]);

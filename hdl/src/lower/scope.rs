@@ -19,7 +19,8 @@ pub(super) struct Part {
 
 pub(super) enum PartKind {
     Register { reset: Option<Reset> },
-    Instance(DefinitionId),
+    Instance { definition: DefinitionId, is_inline: bool },
+    Broadcast { name: &'static str, is_source: bool },
 }
 
 /// What `#[exportable]` has read from the source.

@@ -1,7 +1,7 @@
 //! Reads and assignments. Branches become multiplexers.
 
 use super::lowering::{Lowered, Lowering, Symbol, Typed};
-use crate::netlist::{Net, NetId, NodeId, Op, Path, Role};
+use crate::netlist::{Net, NetId, NodeId, Op, Path, Register, Role};
 use crate::place::Place;
 
 /// What each net holds at one point of an `update`.
@@ -29,17 +29,17 @@ impl Lowering {
                 Typed::Bits { node: self.assigned[net].ok_or_else(early)?, signed }
             }
             Symbol::Constant { node, signed } => Typed::Bits { node, signed },
-            Symbol::OwnClock | Symbol::PartClock(_) => Typed::Clock,
+            Symbol::OwnClock | Symbol::PartClock(_) => Typed::Clock(Default::default()),
         })
     }
 
     pub fn assign(&mut self, target: Symbol, value: Typed) -> Lowered<()> {
         if let Symbol::PartClock(part) = target {
-            if self.is_conditional || !matches!(value, Typed::Clock) {
+            let (Typed::Clock(clock), false) = (value, self.is_conditional) else {
                 return Err("a part's clock must always be the block's own".into());
-            }
+            };
             self.unclocked[part] = None;
-            return Ok(());
+            return self.clock_part(self.clocked_instances[part], clock);
         }
         let (net, signed) = self.driven_net(target)?;
         let width = match self.module.nets[net].width {
@@ -61,6 +61,23 @@ impl Lowering {
             format!("cannot assign `{}`: {problem}", self.module.nets[net].path)
         })?;
         self.record(net, whole);
+        Ok(())
+    }
+
+    /// Notes when the register that has the output `q` holds something that counts.
+    pub fn note_matters(&mut self, q: Symbol, condition: Typed) -> Lowered<()> {
+        let is_its =
+            |register: &Register| matches!(q, Symbol::Net { net, .. } if net == register.q);
+        let at = self.module.registers.iter().position(is_its).filter(|_| !self.is_conditional);
+        let at = at.ok_or("`matters_if` is for a block's own register, and outside any branch")?;
+        let condition = self.sized(condition, 1, false)?;
+        let net = self.add_net(Net::new(
+            self.module.registers[at].path.join("matters"),
+            1,
+            Role::PartInput,
+        ));
+        self.record(net, condition);
+        self.module.registers[at].matters = Some(net);
         Ok(())
     }
 

@@ -21,7 +21,7 @@ pub(crate) enum Op {
     Net(NetId),
     /// What a net holds before it is assigned. Reaching an output makes it a latch.
     Unassigned(NetId),
-    /// A Verilog expression of one bit. Only a seeded fault has such.
+    /// A Verilog expression of one bit. It is `rst`, or else a seeded fault's switch.
     Text(String),
     Not(NodeId),
     Reduce(ReduceOp, NodeId),
@@ -223,6 +223,25 @@ impl Graph {
             Eq | Lt => self.node(Op::Binary(op, a, b), 1),
             _ => self.node(Op::Binary(op, a, b), width),
         }
+    }
+
+    /// The OR of single bits, of which there may be none.
+    pub fn any(&mut self, bits: &[NodeId]) -> NodeId {
+        let bits = Vec::from_iter(bits.iter().copied().filter(|&bit| !self.is_zero(bit)));
+        match bits[..] {
+            [] => self.constant(false, 1),
+            [only] => only,
+            _ => {
+                let width = bits.len();
+                let all = self.node(Op::Concat(bits), width);
+                self.reduce(ReduceOp::Or, all)
+            }
+        }
+    }
+
+    pub fn differ(&mut self, a: NodeId, b: NodeId) -> NodeId {
+        let are_equal = self.binary(BinaryOp::Eq, a, b);
+        self.not(are_equal)
     }
 
     pub fn mux(&mut self, condition: NodeId, then: NodeId, otherwise: NodeId) -> NodeId {

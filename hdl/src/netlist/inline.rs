@@ -28,6 +28,7 @@ pub(super) fn inline(module: &mut Module, instance: &Instance, part: &Module) {
         path: instance.path.join(&inner.path.0),
         doc: doc.take().unwrap_or(inner.doc),
         pins: inner.pins.iter().map(|(path, net)| (path.clone(), nets[*net])).collect(),
+        clock: inner.clock.map(|pin| pin.map(|net| nets[net])),
         ..inner.clone()
     }));
     module.registers.extend(part.registers.iter().map(|register| Register {
@@ -36,6 +37,7 @@ pub(super) fn inline(module: &mut Module, instance: &Instance, part: &Module) {
         d: nets[register.d],
         q: nets[register.q],
         reset: register.reset.clone(),
+        matters: register.matters.map(|net| nets[net]),
     }));
     let outputs = (0..nets.len()).filter(|&net| part.nets[net].role == Role::Output).collect();
     for outputs in part.inlined_outputs.iter().chain([&outputs]) {

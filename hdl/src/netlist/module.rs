@@ -15,6 +15,8 @@ pub(crate) enum Definition {
     Logic(Box<Module>),
     Ram(RamShape),
     Selector(SelectorShape),
+    ClockGate,
+    Sentinel,
 }
 
 impl Definition {
@@ -22,7 +24,7 @@ impl Definition {
     pub fn clock_pins(&self) -> usize {
         match self {
             Self::Logic(module) if module.clocked => 2,
-            Self::Ram(_) => 1,
+            Self::Ram(_) | Self::ClockGate => 1,
             _ => 0,
         }
     }
@@ -57,6 +59,16 @@ pub(crate) struct Module {
     pub inlined_outputs: Vec<Vec<NetId>>,
     /// The named constants that an instance sets, with their defaults.
     pub parameters: Vec<Argument>,
+    /// Until they have been wired.
+    pub broadcasts: Vec<Broadcast>,
+}
+
+/// Where a signal is sent or heard that reaches its listeners without ports in the source.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Broadcast {
+    pub name: &'static str,
+    pub net: NetId,
+    pub is_source: bool,
 }
 
 /// A signal or a `let` of the block, or a port signal of one of its parts.
@@ -103,6 +115,8 @@ pub(crate) struct Register {
     pub d: NetId,
     pub q: NetId,
     pub reset: Option<Reset>,
+    /// When it holds something that counts, if the block has said.
+    pub matters: Option<NetId>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -111,7 +125,7 @@ pub(crate) struct Reset {
     pub name: Option<String>,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Instance {
     pub path: Path,
     pub doc: &'static str,
@@ -120,6 +134,8 @@ pub(crate) struct Instance {
     pub arguments: Vec<Argument>,
     /// The part's port signals in its own order, each with its path inside the part.
     pub pins: Vec<(Path, NetId)>,
+    /// Its `clk` and `rst`, where they are not the module's.
+    pub clock: [Option<NetId>; 2],
 }
 
 impl Instance {

@@ -14,13 +14,20 @@ pub(crate) struct Usage {
 
 impl Usage {
     pub fn of(module: &Module) -> Self {
+        Self::with(module, [])
+    }
+
+    /// As if the values of `more` nets were outputs.
+    pub fn with(module: &Module, more: impl IntoIterator<Item = usize>) -> Self {
         let mut usage =
             Self { readers: vec![0; module.graph.len()], is_read: vec![false; module.nets.len()] };
         let next_state: HashMap<_, _> =
             module.registers.iter().map(|register| (register.q, register.d)).collect();
         let outputs = module.nets.iter().filter(|net| net.role == Role::Output);
         let pins = module.instances.iter().flat_map(|instance| &instance.pins);
-        let roots = outputs.chain(pins.map(|&(_, net)| &module.nets[net]));
+        let clocks = module.instances.iter().flat_map(|instance| instance.clock).flatten();
+        let others = pins.map(|&(_, net)| net).chain(clocks).chain(more);
+        let roots = outputs.chain(others.map(|net| &module.nets[net]));
 
         let mut pending: Vec<_> = roots.filter_map(|net| net.value).collect();
         while let Some(node) = pending.pop() {

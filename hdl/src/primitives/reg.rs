@@ -4,7 +4,7 @@ use heck::ToShoutySnakeCase;
 use rust_hdl::core::prelude::*;
 
 use crate::clock::Edge;
-use crate::lower::{Primitive, announce};
+use crate::lower::{Builder, Primitive, Term, announce};
 use crate::netlist::Reset;
 use crate::power_up::noise;
 use crate::wiring::Single;
@@ -43,6 +43,16 @@ impl<T: Value, const RESETS: bool> Reg<T, RESETS> {
             _reset: None,
             _edge: Edge::default(),
         }
+    }
+
+    /// Says in an `update` that `q` counts only while the condition holds, and has no unknown bit then. A
+    /// [`Sentinel`](crate::Sentinel) checks it only then; if that is never, it gets no check bits.
+    #[inline]
+    pub fn matters_if(&self, _condition: Bit) {}
+
+    #[doc(hidden)]
+    pub fn exportable_matters_if(&self, builder: &Builder, condition: Term) -> Term {
+        builder.matters_if(builder.signal(Some(&self.q), "the register"), condition)
     }
 }
 

@@ -210,9 +210,15 @@ impl<'a> Printer<'a> {
 
     fn instance(&mut self, instance: &Instance, module: &Heading, clock: &[Span]) -> Vec<String> {
         let mut lines = Vec::new();
-        let clock = clock[..module.clock_pins].iter();
-        let mut pins =
-            Vec::from_iter(clock.map(|&pin| vec![format!(".{0}({0})", self.wires.read(pin))]));
+        let clock =
+            clock.iter().zip(instance.clock).take(module.clock_pins).map(|(&own, other)| {
+                let text = match other {
+                    Some(net) => self.expression(self.module.value(net)),
+                    None => self.wires.read(own),
+                };
+                vec![format!(".{}({text})", self.wires.text(own))]
+            });
+        let mut pins = Vec::from_iter(clock);
         for (port, elements) in packed_pins(instance) {
             let width = self.total_width(&elements);
             let text = if let Some(first) = self.nets[elements[0]] {

@@ -7,7 +7,7 @@ use super::printer::{AT_NET, AT_NODE, Mark, Printer};
 use super::text::file;
 use crate::design::VerilogFile;
 use crate::error::ExportError;
-use crate::netlist::{Definition, Module, NodeId};
+use crate::netlist::{Definition, NodeId};
 
 /// Longer names overrun the limits of file systems and tools.
 const MAX_PREFIX: usize = 48;
@@ -26,6 +26,8 @@ pub(crate) fn print(definitions: &[Definition], names: &[String]) -> Vec<Verilog
                 (file(&lines), names)
             }
             Definition::Ram(shape) => (primitives::ram(shape, name), Vec::new()),
+            Definition::ClockGate => (primitives::clock_gate(name), Vec::new()),
+            Definition::Sentinel => (primitives::sentinel(name), Vec::new()),
             Definition::Selector(shape) => {
                 (primitives::selector(shape, name, shape.part().and_then(name_of)), Vec::new())
             }
@@ -39,11 +41,14 @@ pub(crate) fn print(definitions: &[Definition], names: &[String]) -> Vec<Verilog
 
 /// The line of the module's file on which the marked statement starts, and the text of some nodes.
 pub(crate) fn locate<const N: usize>(
-    module: &Module,
     definitions: &[Definition],
+    file_number: usize,
     mark: Mark,
     nodes: [NodeId; N],
 ) -> (usize, [String; N]) {
+    let Definition::Logic(module) = &definitions[file_number] else {
+        unreachable!("a primitive has no node")
+    };
     // An instance has as many lines whatever its module and its parameters are called.
     let heading = |part: &Definition| Heading {
         name: String::new(),
@@ -103,6 +108,8 @@ fn stem(definition: &Definition) -> String {
     match definition {
         Definition::Logic(module) => module.block.clone(),
         Definition::Ram(shape) => shape.name(),
+        Definition::ClockGate => "clock_gate".into(),
+        Definition::Sentinel => "sentinel".into(),
         Definition::Selector(shape) => shape.name(),
     }
 }

@@ -1,4 +1,4 @@
-//! The Verilog of the RAM and the selector. Each has a native twin in `primitives`.
+//! The Verilog of the primitives. Each has a native twin in `primitives`, or in `ClockReset`.
 
 use super::text::range;
 use crate::netlist::{RamShape, SelectorShape};
@@ -71,6 +71,44 @@ module {module} (
     output wire [{all_selected}:0] selected
 );
     {body}
+endmodule
+"
+    )
+}
+
+pub(super) fn clock_gate(module: &str) -> String {
+    format!(
+        "\
+// Passes those pulses of the clock that begin while either enable is high. Put your library's gating cell here.
+module {module} (
+    input wire clk,
+    input wire enable,
+    input wire test_enable,
+    output wire gated_clk
+);
+    reg is_open;
+
+    /* verilator lint_off LATCH */
+    always @* if (!clk) is_open = enable | test_enable;
+    /* verilator lint_on LATCH */
+    assign gated_clk = clk & is_open;
+endmodule
+"
+    )
+}
+
+pub(super) fn sentinel(module: &str) -> String {
+    format!(
+        "\
+// A wire. In a simulation it also keeps an X that came in at a pin from raising the alarm.
+module {module} (
+    input wire mismatch,
+    output reg alarm
+);
+    always @* begin
+        if (mismatch) alarm = 1'b1;
+        else alarm = 1'b0;
+    end
 endmodule
 "
     )

@@ -37,6 +37,7 @@ pub struct Half {
     combined: Vec<DataReg<Word>>,
     total: DataReg<Word>,
     narrowed: DataReg<Word>,
+    has_result: Reg<Bit>,
     /// The type of each converter.
     converted_type: Vec<Constant<DataTypeCode>>,
 }
@@ -146,5 +147,17 @@ impl Logic for Half {
             sums | bit_cast_to(self.double_adder.sum.val() | self.combined[1].q.val(), width);
         self.totals.later.next = self.total.q.val();
         self.result.next = self.narrowed.q.val();
+
+        self.has_result.d.next = storing.valid & storing.last;
+        self.operands[ENTERING].matters_if(self.controls[LOADING].val().valid);
+        self.operands[LOADING].matters_if(widening.valid);
+        self.widened.matters_if(aligning.valid);
+        self.earlier.matters_if(aligning.valid);
+        self.plain_total.matters_if(adding.valid);
+        self.plain_operand.matters_if(adding.valid);
+        self.combined[0].matters_if(self.controls[ADDING + 1].val().valid);
+        self.combined[1].matters_if(self.controls[ADDING + 2].val().valid);
+        self.total.matters_if(storing.valid);
+        self.narrowed.matters_if(self.has_result.q.val());
     }
 }

@@ -47,7 +47,7 @@ pub struct Alu {
     pub last: Signal<In, Bit>,
     pub result_valid: Signal<Out, Bit>,
     pub result: Signal<Out, Flit>,
-    // If the totals have ECC. `FAILED` is about the operand of [`CHECKING`] cycles ago.
+    // If the totals have ECC or a self-test. `FAILED` is about the operand of [`CHECKING`] cycles ago.
     pub upset: Option<Signal<In, Upset>>,
     pub health: Option<Signal<Out, Health>>,
     low: Half,
@@ -63,10 +63,10 @@ impl Alu {
     }
 
     pub fn with_protection(fp8: bool, protection: Protection) -> Self {
-        let ecc = protection.is_on();
+        let reports = protection.is_on() || protection.has_self_test;
         Self {
-            upset: ecc.then(Signal::default),
-            health: ecc.then(Signal::default),
+            upset: reports.then(Signal::default),
+            health: reports.then(Signal::default),
             controls: many(STORING, Reg::default),
             low: Half::new(fp8, protection),
             high: Half::new(fp8, protection),

@@ -12,6 +12,8 @@ pub struct Interpolator {
     /// The bits after the binary point.
     pub fraction: Signal<In, Word>,
     pub point: Signal<Out, Word>,
+    /// `point` is needed in this cycle.
+    pub in_use: Signal<In, Bit>,
     /// A queue: each step takes three terms from its front, and puts two of the same sum at its back.
     terms: Vec<Signal<Local, Word>>,
     /// Its last two.
@@ -57,6 +59,9 @@ impl Logic for Interpolator {
 
         let sum = self.sums.q.val() + self.carries.q.val();
         self.point.next = bit_cast_to(sum >> self.fraction.width(), self.point.width());
+
+        self.sums.matters_if(self.in_use.val());
+        self.carries.matters_if(self.in_use.val());
     }
 }
 

@@ -9,6 +9,8 @@ pub struct Population {
     pub clock: Signal<In, ClockReset>,
     pub bits: Signal<In, Word>,
     pub count: Signal<Out, Word>,
+    /// `count` is needed in this cycle.
+    pub in_use: Signal<In, Bit>,
     /// For each step, every other field of its width.
     low_fields: Vec<Constant<Word>>,
     partial_sums: DataReg<Word>,
@@ -42,5 +44,7 @@ impl Logic for Population {
         }
         self.partial_sums.d.next = early;
         self.count.next = bit_cast_to(late, self.count.width());
+
+        self.partial_sums.matters_if(self.in_use.val());
     }
 }

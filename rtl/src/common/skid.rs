@@ -27,5 +27,7 @@ impl Logic for Skid {
         }
         self.to.offer(self.from.tvalid.val() | !is_free, self.kept.d.next);
         self.is_free.d.next = !self.to.stalls();
+
+        self.kept.matters_if(!is_free);
     }
 }

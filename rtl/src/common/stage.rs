@@ -19,5 +19,7 @@ impl Logic for Stage {
             self.is_full.d.next = self.from.tvalid.val();
             self.beat.d.next = self.from.beat();
         }
+
+        self.beat.matters_if(self.is_full.q.val());
     }
 }

@@ -18,6 +18,8 @@ pub struct Accepter {
     pub goes_on: Signal<In, Bit>,
     /// It asks for nothing from the next cycle on.
     pub halted: Signal<In, Bit>,
+    /// It asks an output, or is matched.
+    pub is_at_work: Signal<Out, Bit>,
     ageing: Ageing,
     arbiter: FastArbiter,
     turns: Option<Turns>,
@@ -121,5 +123,11 @@ impl Logic for Accepter {
         let asked = (for_unicast | for_multicast) & may_ask;
         self.lone.d.next = asked & (self.ageing.coming.val() | !is_long);
         self.long.d.next = asked & (self.ageing.coming.val() | is_long);
+
+        self.is_at_work.next = self.ageing.asked.next.any() | !is_idle;
+        self.with_second.matters_if(true);
+        self.with_third.matters_if(true);
+        self.multicast_span
+            .matters_if(self.for_multicast.q.val().any() | gather!(multicast.withdrawn));
     }
 }

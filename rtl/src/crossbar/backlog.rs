@@ -40,7 +40,7 @@ pub struct Backlog {
     // By turn, and then by queue:
     spans_low: Vec<Reg<Word>>,
     spans_high: Vec<Reg<Word>>,
-    joined_as_head: Vec<DataReg<Word>>,
+    joined_as_head: Vec<Reg<Word>>,
 }
 
 impl Backlog {
@@ -61,7 +61,7 @@ impl Backlog {
             exit_turns: many(TURN_BITS, || Reg::zeroed(queues)),
             spans_low: many(LISTS, || Reg::zeroed(queues)),
             spans_high: many(LISTS, || Reg::zeroed(queues)),
-            joined_as_head: many(LISTS, || DataReg::data(queues)),
+            joined_as_head: many(LISTS, || Reg::zeroed(queues)),
             ..Self::default()
         }
     }

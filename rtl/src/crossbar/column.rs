@@ -12,14 +12,18 @@ pub struct CrossbarColumn {
     pub source: Signal<In, Word>,
     pub flit: Signal<Out, Flit>,
     pub poison: Signal<Out, Bit>,
+    pub is_upset: Signal<Out, Bit>,
     selector: Selector<Flit>,
     crossed: DataReg<Flit>,
     crossed_poison: DataReg<Bit>,
+    has_crossed: Reg<Bit>,
+    lookout: Option<Lookout>,
 }
 
 impl CrossbarColumn {
-    pub fn new(ports: usize) -> Self {
+    pub fn new(ports: usize, ecc: bool) -> Self {
         Self {
+            lookout: ecc.then(|| Lookout::new(false)),
             flits: many(ports, Signal::default),
             poison_marks: word(ports),
             source: word(Word::index_width(ports)),
@@ -40,5 +44,10 @@ impl Logic for CrossbarColumn {
         }
         self.flit.next = self.crossed.q.val();
         self.poison.next = self.crossed_poison.q.val();
+
+        share!(provoked = false, is_upset => lookout);
+        self.has_crossed.d.next = self.crosses.val();
+        self.crossed.matters_if(self.has_crossed.q.val());
+        self.crossed_poison.matters_if(self.has_crossed.q.val());
     }
 }

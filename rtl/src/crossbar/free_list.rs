@@ -92,7 +92,9 @@ impl Logic for FreeList {
 
         let give_at = self.give_at.position.val();
         self.ring.in_use.next = self.take.val() & !bypasses;
-        share!(read = true, read_address = self.take_at.d.next => ring);
+        // The word stays, unless it has moved or was being written.
+        let reads = self.take.val() | self.undo.val() | (bypasses & self.lapped.q.val());
+        share!(read = reads, read_address = self.take_at.d.next => ring);
         self.ring.write_if(self.give.val(), give_at, self.returned.val());
         self.give_at.advance.next = self.give.val();
         self.bypasses.d.next =

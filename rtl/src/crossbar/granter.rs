@@ -15,6 +15,8 @@ pub struct Granter {
     pub continues: Signal<Out, Bit>,
     /// A flit leaves the output's buffer.
     pub popped: Signal<In, Bit>,
+    /// The buffer no longer matters, so nothing need wait for room in it.
+    pub swallows: Signal<In, Bit>,
     next_in_turn: NextInTurn,
     grant: Reg<Word>,
     /// The inputs from the last cycle's grant on, and those after the last that accepted one.
@@ -106,9 +108,11 @@ impl Logic for Granter {
             self.held.d.next = held - 1;
         }
 
-        let chooses = has_room & !stays_taken & !repeats;
+        let chooses = (has_room | self.swallows.val()) & !stays_taken & !repeats;
         let keeps = repeats | (chooses & !candidates.any());
         self.grant.d.next =
             self.next_in_turn.winner.val().only_if(chooses) | (grant & requests).only_if(keeps);
+
+        self.from_last_grant.matters_if(true);
     }
 }

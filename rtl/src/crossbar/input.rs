@@ -4,7 +4,11 @@ use super::enqueue::{EnqueueIn, EnqueueOut};
 use super::input_buffer::InputBuffer;
 use super::multicast_bundles::{MulticastIn, MulticastOut};
 use super::size::PlaneSize;
+use crate::common::Dozer;
 use crate::prelude::*;
+
+/// The cycles that a buffer takes to come to rest.
+const SETTLING: usize = 9;
 
 /// One input of a plane. A packet's flits are on `flit` from the fourth cycle after it took its grant.
 #[derive(Default, LogicBlock, Simulate)]
@@ -20,6 +24,8 @@ pub struct CrossbarInput {
     buffer: InputBuffer,
     accepter: Accepter,
     reported: Reg<Health>,
+    lookout: Option<Lookout>,
+    dozer: Option<Dozer>,
 }
 
 impl CrossbarInput {
@@ -30,6 +36,8 @@ impl CrossbarInput {
             outputs: ToOutputs::new(size.ports),
             buffer: InputBuffer::new(size),
             accepter: Accepter::new(size.ports, size.multicast),
+            lookout: size.ecc().then(|| Lookout::new(false)),
+            dozer: size.gates_clocks.then(|| Dozer::new(SETTLING)),
             ..Self::default()
         }
     }
@@ -48,6 +56,16 @@ impl Logic for CrossbarInput {
 
         self.buffer.upset.next = self.injection.val().upset();
         self.reported.d.next = self.buffer.health.val();
-        self.health.next = self.reported.q.val();
+        share!(provoked = self.injection.val().alarms.get_bit(0) => lookout);
+        self.health.next = self.reported.q.val().replace_bit(UPSET_BIT, gather!(lookout.is_upset));
+        self.buffer.halts.next = self.injection.val().stops | gather!(lookout.is_upset);
+
+        if let Some(dozer) = &mut self.dozer {
+            dozer.is_busy.next = self.enqueue.valid.val()
+                | self.accepter.is_at_work.val()
+                | self.buffer.halts.next
+                | gather!(multicast.ticket, multicast.halted);
+            self.buffer.clock.next = self.clock.val().gated(dozer.runs.val());
+        }
     }
 }

@@ -33,6 +33,8 @@ pub struct InputBuffer {
     pub busy: Signal<In, Bit>,
     /// If two more follow it: so does a third.
     pub goes_on: Signal<Out, Bit>,
+    /// Makes it halt.
+    pub halts: Signal<In, Bit>,
     pub halted: Signal<Out, Bit>,
     pub flit: Signal<Out, Flit>,
     pub poison: Signal<Out, Bit>,
@@ -47,6 +49,7 @@ pub struct InputBuffer {
     mid_packet: Reg<Bit>,
     /// Of the packet that is entering, or has just entered.
     written: DataReg<Flits>,
+    has_written: Reg<Bit>,
     first_written: DataReg<Word>,
     last_written: DataReg<Word>,
     /// That slot follows this one.
@@ -64,6 +67,7 @@ pub struct InputBuffer {
     frees: Reg<Bit>,
     has_flit: Reg<Bit>,
     leaving: DataReg<StoredFlit>,
+    is_leaving: Reg<Bit>,
     has_halted: Reg<Bit>,
     _ecc: bool,
 }
@@ -89,7 +93,7 @@ impl InputBuffer {
             last_chained_to: DataReg::data(slot),
             last_chained: DataReg::without_reset(packet),
             last_read: DataReg::data(slot),
-            _ecc: size.ecc,
+            _ecc: size.ecc(),
             ..Self::default()
         }
     }
@@ -201,8 +205,21 @@ impl Logic for InputBuffer {
 
         let of_pointers =
             gather!(links.health, slots.health, packets.health, multicast_queue.health);
-        self.has_halted.d.next = halted | (of_pointers & FAILED).any() | gather!(multicast.halted);
+        self.has_halted.d.next =
+            halted | (of_pointers & FAILED).any() | gather!(multicast.halted) | self.halts.val();
         self.health.next =
             if halted { HALTED.into() } else { of_pointers | self.flits.health.val() };
+
+        self.has_written.d.next = write;
+        self.is_leaving.d.next = self.has_flit.q.val();
+        self.written.matters_if(mid_packet | self.has_written.q.val());
+        self.first_written.matters_if(mid_packet | self.has_written.q.val());
+        self.last_written.matters_if(mid_packet | self.has_written.q.val());
+        self.linked_to.matters_if(self.linking.q.val());
+        self.last_chained_to.matters_if(self.has_chained.q.val());
+        self.last_chained.matters_if(self.has_chained.q.val());
+        self.remaining.matters_if(continuing);
+        self.last_read.matters_if(has_read);
+        self.leaving.matters_if(self.is_leaving.q.val());
     }
 }

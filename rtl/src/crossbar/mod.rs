@@ -41,8 +41,9 @@ mod standalone;
 mod tests;
 mod turns;
 
-pub use enqueue::EnqueueOut;
-pub use multicast_bundles::{MULTICAST_PACKETS, MulticastOut};
+pub use enqueue::{EnqueueIn, EnqueueOut};
+pub use input::CrossbarInput;
+pub use multicast_bundles::{MULTICAST_PACKETS, MulticastIn, MulticastOut};
 pub use plane::Plane;
 pub use scheduler::Scheduler;
 pub use size::PlaneSize;

@@ -129,5 +129,9 @@ impl Logic for MulticastQueue {
             self.stamped.next.set_request_stamp(self.started_stamp.q.val().high);
             self.stamped.next.set_tag(self.started_stamp.q.val().sequence);
         }
+
+        self.first.matters_if(self.has_ticket.q.val());
+        self.stamp.matters_if(self.has_ticket.q.val());
+        self.started_stamp.matters_if(self.stamping.q.val().any());
     }
 }

@@ -90,7 +90,9 @@ impl Logic for PacketQueues {
         self.backlog.entered_queue.next = self.push_queue.val();
         self.tails.read_if(self.push.val(), self.backlog.entered_list.val());
         self.joining.d.next = self.push.val();
-        self.joined_list.d.next = self.backlog.entered_list.val();
+        if self.push.val() {
+            self.joined_list.d.next = self.backlog.entered_list.val();
+        }
 
         // Its second makes the packet the tail, and the head of an empty list.
         let joining = self.joining.q.val();
@@ -151,5 +153,12 @@ impl Logic for PacketQueues {
         self.backlog.advancing.list.next = self.advanced_list.q.val();
         self.backlog.advancing.span.next = new_span;
         self.later_heads.write_if(advancing, self.advanced_list.q.val(), self.new_head.q.val());
+
+        self.joined_list.matters_if(joining);
+        self.chained_packet.matters_if(self.chaining.q.val());
+        self.popped_list.matters_if(popping);
+        self.read_list.matters_if(self.has_successor.q.val());
+        self.advanced_list.matters_if(advancing);
+        self.new_head.matters_if(advancing);
     }
 }

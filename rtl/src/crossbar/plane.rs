@@ -38,7 +38,7 @@ impl Plane {
             output_healths: many(ports, Signal::default),
             inputs: many(ports, || CrossbarInput::new(size)),
             crosspoints: Crosspoints::new(ports),
-            columns: many(ports, || CrossbarColumn::new(ports)),
+            columns: many(ports, || CrossbarColumn::new(ports, size.ecc())),
             outputs: many(ports, || CrossbarOutput::new(size)),
             ..Self::default()
         }
@@ -50,6 +50,7 @@ impl Plane {
 impl Logic for Plane {
     fn update(&mut self) {
         let mut poison_marks = Word::zero(self.inputs.len());
+        let mut upset_inputs = poison_marks;
         for (i, input) in self.inputs.iter_mut().enumerate() {
             input.injection.next = self.injections[i].val();
             self.input_healths[i].next = input.health.val();
@@ -59,10 +60,12 @@ impl Logic for Plane {
             }
             connect!(input.outputs => self.crosspoints.inputs[i]);
             poison_marks = poison_marks.replace_bit(i, input.poison.val());
+            upset_inputs = upset_inputs.replace_bit(i, input.health.val().get_bit(UPSET_BIT));
         }
 
         for (o, output) in self.outputs.iter_mut().enumerate() {
-            output.injection.next = self.injections[o].val();
+            output.injection.next = self.injections[o].val().for_partition(1.into());
+            output.upset_inputs.next = upset_inputs;
             self.output_healths[o].next = output.health.val();
             connect!(self.crosspoints.outputs[o] => output.inputs);
             connect!(output.out => self.out[o]);
@@ -76,6 +79,7 @@ impl Logic for Plane {
             column.source.next = output.source.val();
             output.flit.next = column.flit.val();
             output.poison.next = column.poison.val();
+            output.column_is_upset.next = column.is_upset.val();
         }
     }
 }

@@ -57,6 +57,7 @@ impl Logic for Scheduler {
             self.sender[o].next = granter.sender.val();
             self.continues[o].next = granter.continues.val();
             granter.popped.next = self.popped[o].val();
+            granter.swallows.next = false;
         }
     }
 }

@@ -7,13 +7,17 @@ use flitforge_spec::registers::Memory;
 use crate::memory::Protection;
 
 /// What a configuration says of one plane.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct PlaneSize {
     pub ports: usize,
     pub input_flits: usize,
     pub output_flits: usize,
     pub multicast: bool,
-    pub ecc: bool,
+    /// Of any of its memories.
+    pub memories: Protection,
+    /// Its outputs may be at the pins within the cycle.
+    pub is_near_pins: bool,
+    pub gates_clocks: bool,
 }
 
 impl PlaneSize {
@@ -23,12 +27,18 @@ impl PlaneSize {
             input_flits: config.input_buffer_flits(class),
             output_flits: config.output_buffer_flits(),
             multicast: class == Class::Request && config.groups() > 0,
-            ecc: config.has(Feature::Ecc),
+            memories: Protection::of(config, Memory::Inputs),
+            is_near_pins: !config.has(Feature::Links),
+            gates_clocks: config.has(Feature::ClockGating),
         }
     }
 
     pub fn protection(self, memory: Memory) -> Protection {
-        Protection::new(self.ecc, memory)
+        self.memories.like(memory)
+    }
+
+    pub fn ecc(self) -> bool {
+        self.memories.is_on()
     }
 
     pub fn port_width(self) -> usize {

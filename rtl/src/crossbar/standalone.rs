@@ -17,8 +17,11 @@ pub struct Crossbar {
 
 impl Crossbar {
     pub fn new(config: &Config) -> Self {
-        let size =
-            PlaneSize { multicast: false, ecc: false, ..PlaneSize::of(config, Class::Request) };
+        let size = PlaneSize {
+            multicast: false,
+            memories: Protection::NONE,
+            ..PlaneSize::of(config, Class::Request)
+        };
         Self {
             r#in: many(size.ports, StreamIn::default),
             in_tdest: many(size.ports, || word(size.port_width())),

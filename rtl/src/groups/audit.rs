@@ -66,5 +66,7 @@ impl Logic for Audit {
         };
         self.found.d.next = Fault { header: logged, cause };
         self.fault.next = self.found.q.val();
+
+        self.found.matters_if(false);
     }
 }

@@ -90,6 +90,8 @@ pub struct Closer {
     issued_step: Reg<FoldStep>,
     issued_line: DataReg<Line>,
     issued_header: DataReg<Summary>,
+    /// For each of the last cycles: it was issued.
+    header_age: Reg<Bits<3>>,
     last_outcome: Reg<Outcome>,
     last_freed: Reg<MemberCount>,
     _last_era: u64,
@@ -235,7 +237,8 @@ impl Logic for Closer {
             position: beat.get_bits::<4>(0),
             operation: request.operation,
             data_type: request.data_type,
-        };
+        }
+        .only_if(is_active);
         self.step.next = self.issued_step.q.val();
         self.issued_line.d.next = pass_line;
         self.line.next = self.issued_line.q.val();
@@ -266,5 +269,20 @@ impl Logic for Closer {
         if self.timed_out.val() & (booking.era == self.era.val()) {
             self.current_era.d.next = (self.era.val() + 1) & self._last_era;
         }
+
+        self.request.matters_if(is_active);
+        self.booking.matters_if(is_active);
+        self.asked.matters_if(is_active);
+        self.verdict.matters_if(is_active);
+        self.unfolded.matters_if(is_active);
+        self.passes.matters_if(is_active);
+        self.is_first.matters_if(is_active);
+        self.pass_line.matters_if(is_active);
+        self.age.matters_if(self.is_same.q.val());
+        self.is_overdue.matters_if(self.is_same.q.val());
+        self.next_unfolded.matters_if(is_informed);
+        self.issued_line.matters_if(self.step.val().valid);
+        self.header_age.d.next = (self.header_age.q.val() << 1).replace_bit(0, responds);
+        self.issued_header.matters_if(self.header_age.q.val().any());
     }
 }

@@ -187,7 +187,7 @@ impl Logic for Collector {
         self.status.next =
             if current.poison { POISONED.into() } else { self.answer_status.q.val() };
         let pledge = self.pledge.q.val();
-        self.paid.d.next = Payment { valid: self.stray.val() & pledge.valid, ..pledge };
+        self.paid.d.next = pledge.only_if(self.stray.val());
         self.payment.next = self.paid.q.val();
 
         let has_data = has_flit.get_bit(JUDGING) & !is_header;
@@ -205,5 +205,20 @@ impl Logic for Collector {
         self.line.next = self.stored_line.q.val();
         self.position.next = self.stored_position.q.val();
         self.data.next = self.stored_flit.q.val();
+
+        for (stage, beat) in self.beats.iter().enumerate() {
+            beat.matters_if(has_flit.get_bit(stage));
+        }
+        let may_count = if is_header { self.is_expected.q.val() } else { self.wanted.q.val() };
+        self.rank.in_use.next = is_header & may_count;
+        self.is_expected.matters_if(is_header);
+        self.answer_member.matters_if(may_count);
+        self.answer_status.matters_if(may_count);
+        self.first_line.matters_if(may_count);
+        self.answer_rank.matters_if(self.wanted.q.val());
+        self.pledge.matters_if(has_flit.get_bit(JUDGING));
+        self.stored_line.matters_if(self.storing.q.val());
+        self.stored_position.matters_if(self.storing.q.val());
+        self.stored_flit.matters_if(self.storing.q.val());
     }
 }

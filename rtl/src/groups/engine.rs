@@ -60,6 +60,7 @@ pub struct Engine {
     responses_moved: Reg<Bit>,
     has_halted: Reg<Bit>,
     reported: Reg<Health>,
+    lookout: Option<Lookout>,
     _ecc: bool,
 }
 
@@ -68,7 +69,7 @@ impl Engine {
         let (ports, slots) = (config.ports(), size.slots);
         let [ecc, audits, isolates] =
             [Feature::Ecc, Feature::Supervision, Feature::Isolation].map(|each| config.has(each));
-        let records = Protection::new(ecc, Memory::Records);
+        let records = Protection::of(config, Memory::Records);
         Self {
             roll: RollOut::new(ports).into(),
             multicast: MulticastOut::new(ports),
@@ -79,7 +80,7 @@ impl Engine {
             walker: Walker::new(config),
             rationer: Rationer::new(ports, records),
             ticket_outputs: DataReg::data(ports),
-            outlet: Outlet::new(Protection::new(ecc, Memory::Outputs)),
+            outlet: Outlet::new(Protection::of(config, Memory::Outputs)),
             collector: Collector::new(config, size, records),
             tally: Tally::new(ports, slots, records),
             closer: Closer::new(config, size, records),
@@ -88,6 +89,7 @@ impl Engine {
             patience: Patience::new(ports, slots),
             tenancies: isolates.then(|| Tenancies::new(config.tenants())),
             audit: audits.then(|| Audit::new(ports, slots, records)),
+            lookout: Lookout::near_pins(config),
             _ecc: ecc,
             ..Self::default()
         }
@@ -112,7 +114,8 @@ impl Logic for Engine {
         self.has_halted.d.next = halted | (of_records & FAILED).any();
         self.reported.d.next = if halted { HALTED.into() } else { of_records };
         self.reported.d.next |= gather!(opener.health, walker.health, outlet.health);
-        self.health.next = self.reported.q.val();
+        share!(provoked = self.injection.val().alarms.get_bit(0) => lookout);
+        self.health.next = self.reported.q.val().replace_bit(UPSET_BIT, gather!(lookout.is_upset));
 
         let outcome = self.closer.outcome.val();
         let neighbour = self.settings.neighbour.val();
@@ -218,5 +221,8 @@ impl Logic for Engine {
         self.was_idle.d.next =
             self.audit.is_some() && halted | (gather!(audit.idle) & self.outlet.idle.val());
         self.port.idle.next = self.was_idle.q.val();
+
+        self.ticket_outputs.matters_if(self.has_ticket.q.val());
+        self.ticket_stamp.matters_if(self.has_ticket.q.val());
     }
 }

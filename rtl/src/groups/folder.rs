@@ -1,5 +1,6 @@
 use super::records::{FoldStep, FromEngine};
 use crate::alu::{Alu, CHECKING, LATENCY};
+use crate::common::Dozer;
 use crate::memory::Staged;
 use crate::prelude::*;
 
@@ -23,6 +24,8 @@ pub struct Folder {
     failures: Reg<Bits<{ LATENCY - 1 }>>,
     tainted: Reg<Bit>,
     reported: Reg<Health>,
+    lookout: Option<Lookout>,
+    dozer: Option<Dozer>,
 }
 
 impl Folder {
@@ -32,6 +35,8 @@ impl Folder {
         Self {
             answers: Staged::new(flits, Flit::default(), protection),
             alu: Alu::with_protection(config.fp8(), protection.part("totals")),
+            lookout: Lookout::of(config),
+            dozer: config.has(Feature::ClockGating).then(|| Dozer::new(FOLDING_CYCLES + 1)),
             ..Self::default()
         }
     }
@@ -55,7 +60,7 @@ impl Logic for Folder {
             (bit_cast_to(self.engine.line.val(), address_width) << POSITION_BITS)
                 | bit_cast_to(step.position, address_width),
         );
-        self.loading.d.next = if step.is_header {
+        let coming = if step.is_header {
             FoldStep {
                 first: true,
                 last: true,
@@ -66,12 +71,17 @@ impl Logic for Folder {
         } else {
             step
         };
+        self.loading.d.next = coming.only_if(step.valid);
 
         let loading = self.loading.q.val();
         self.answers.load_if(loading.valid & loading.is_stored);
         self.entering.d.next = loading;
 
         let entering = self.entering.q.val();
+        if let Some(dozer) = &mut self.dozer {
+            dozer.is_busy.next = loading.valid;
+            self.alu.clock.next = self.clock.val().gated(dozer.runs.val());
+        }
         self.alu.valid.next = entering.valid;
         self.alu.first.next = entering.first;
         self.alu.last.next = entering.last;
@@ -98,6 +108,7 @@ impl Logic for Folder {
         self.tainted.d.next =
             failures.get_bit(LATENCY - 2) | (self.tainted.q.val() & !self.alu.result_valid.val());
         self.engine.poison.next = self.tainted.q.val();
-        self.health.next = self.reported.q.val();
+        share!(provoked = self.injection.val().alarms.get_bit(0) => lookout);
+        self.health.next = self.reported.q.val().replace_bit(UPSET_BIT, gather!(lookout.is_upset));
     }
 }

@@ -24,6 +24,7 @@ pub struct Intake {
     spray: SprayHash,
     last_request: DataReg<Request>,
     last_addressing: DataReg<Addressing>,
+    has_header: Reg<Bit>,
     was_queued: Reg<Bit>,
     requests: Fifo<Request>,
     addressings: Fifo<Addressing>,
@@ -68,5 +69,10 @@ impl Logic for Intake {
         self.valid.next = self.requests.valid.val();
         self.request.next = self.requests.head.val();
         self.addressing.next = self.addressings.head.val();
+
+        self.has_header.d.next =
+            self.is_header.val() | (self.has_header.q.val() & !self.was_queued.q.val());
+        self.last_request.matters_if(self.has_header.q.val());
+        self.last_addressing.matters_if(self.has_header.q.val());
     }
 }

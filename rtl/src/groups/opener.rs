@@ -119,6 +119,7 @@ impl Logic for Opener {
             self.addressing.val().group.into(),
         );
         self.population.bits.next = self.members.q.val();
+        self.population.in_use.next = step == Step::Summing;
         let is_reduction = self.is_reduction.q.val();
         let free_lines = self.free_lines.q.val();
         let limit = bit_cast_to(self.limit.val(), self.held.width());
@@ -230,5 +231,14 @@ impl Logic for Opener {
         } else if ends_reduction & !begins_reduction {
             self.reductions.d.next -= 1;
         }
+
+        let has_kind = (step != Step::Idle) & (step != Step::Reading);
+        self.is_reduction.matters_if(has_kind);
+        self.unsupported.matters_if(has_kind);
+        self.members.matters_if(has_kind & (step != Step::LookingUp));
+        self.for_switch.matters_if(has_kind & (step != Step::LookingUp));
+        self.lines.matters_if((step == Step::Waiting) | (step == Step::Rationing));
+        self.lacking.matters_if(step == Step::Rationing);
+        self.stamped_era.matters_if(step == Step::Rationing);
     }
 }

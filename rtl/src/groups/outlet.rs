@@ -65,6 +65,7 @@ impl Logic for Outlet {
                 if to_come.any() { to_come - 1 } else { self.result.val().length() };
         }
         let last = !self.results_to_come.d.next.any();
+        self.results.is_spoiled.next = false;
         self.results.push.next = self.result_valid.val();
         self.results.tail.next =
             Beat { flit: self.result.val(), last, poison: self.result_poison.val() };

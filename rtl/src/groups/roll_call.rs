@@ -46,17 +46,20 @@ pub struct RollCall {
     pub clock: Signal<In, ClockReset>,
     pub ports: Vec<Signal<In, Presence>>,
     pub roll: RollOut,
+    pub is_upset: Signal<Out, Bit>,
     gone: Reg<Word>,
     blocked: Reg<Word>,
     switches: Reg<Word>,
     busy: Reg<Word>,
     trunks_up: Reg<Word>,
     trunk_fails: Reg<Bit>,
+    lookout: Option<Lookout>,
 }
 
 impl RollCall {
-    pub fn new(ports: usize) -> Self {
+    pub fn new(ports: usize, lookout: Option<Lookout>) -> Self {
         Self {
+            lookout,
             ports: many(ports, Signal::default),
             roll: RollOut::new(ports),
             gone: Reg::zeroed(ports),
@@ -99,5 +102,7 @@ impl Logic for RollCall {
         self.roll.switches.next = self.switches.q.val();
         self.roll.busy.next = self.busy.q.val();
         self.roll.trunk_fails.next = self.trunk_fails.q.val();
+
+        share!(provoked = false, is_upset => lookout);
     }
 }

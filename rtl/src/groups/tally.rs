@@ -56,6 +56,7 @@ pub struct Tally {
     lookups: Vec<Reg<Lookup>>,
     slots: Vec<DataReg<Word>>,
     entries: Vec<DataReg<Word>>,
+    has_view: Reg<Bit>,
     /// The entry that is being written.
     recording: Reg<Bit>,
     recorded_slot: DataReg<Word>,
@@ -113,12 +114,13 @@ impl Logic for Tally {
             waits: waiting.get_bit(asked.index()),
             is_stored: has_entry.get_bit(asked.index()),
             is_overtaken: recording & (recorded_slot == asked),
-        };
+        }
+        .only_if(self.lookup.val());
         self.slots[0].d.next = asked;
         self.entries[0].d.next = recorded;
 
         let loading = self.lookups[0].q.val();
-        let meets_loading = recording & (recorded_slot == self.slots[0].q.val());
+        let meets_loading = loading.valid & recording & (recorded_slot == self.slots[0].q.val());
         self.for_answers.load_if(loading.valid);
         self.lookups[1].d.next =
             Lookup { is_overtaken: loading.is_overtaken | meets_loading, ..loading };
@@ -185,5 +187,15 @@ impl Logic for Tally {
             self.waiting.d.next = self.waiting.d.next.replace_bit(opened.index(), true);
             self.has_entry.d.next = self.has_entry.d.next.replace_bit(opened.index(), false);
         }
+
+        self.has_view.d.next |= arriving.valid;
+        self.slots[0].matters_if(loading.valid);
+        self.slots[1].matters_if(arriving.valid);
+        self.slots[2].matters_if(self.has_view.q.val());
+        self.entries[0].matters_if(loading.is_overtaken);
+        self.entries[1].matters_if(arriving.is_overtaken);
+        self.entries[2].matters_if(self.has_view.q.val());
+        self.recorded_slot.matters_if(recording);
+        self.recorded.matters_if(recording);
     }
 }

@@ -142,7 +142,8 @@ impl Logic for Walker {
             member: self.next_member.index.val().get_bits::<PORT_BITS>(0),
             tenant: addressing.tenant,
             stamp: self.walking_stamp.q.val(),
-        };
+        }
+        .only_if(visits);
         for stage in 1..=ENDING {
             self.visits[stage].d.next = self.visits[stage - 1].q.val();
         }
@@ -188,5 +189,19 @@ impl Logic for Walker {
             OK.into()
         };
         self.outputs.next = self.links.q.val().only_if(self.status.val() == OK);
+
+        self.remaining.matters_if(self.active.q.val());
+        self.is_last.matters_if(self.active.q.val());
+        self.addressing.matters_if(self.active.q.val());
+        self.walking_stamp.matters_if(self.active.q.val());
+        self.walks_rationed.matters_if(self.active.q.val());
+        self.hash.matters_if(self.visits[0].q.val().valid);
+        self.found.matters_if(checked.valid);
+        self.found_port.matters_if(checked.valid);
+        let has_findings = self.is_under_way.q.val() | ending.valid;
+        self.links.matters_if(has_findings);
+        self.lacks_link.matters_if(has_findings);
+        self.is_outside.matters_if(has_findings);
+        self.met_suspect.matters_if(has_findings);
     }
 }

@@ -48,7 +48,7 @@ pub struct Admission {
     ranges: Vec<Ranges>,
     needs: Needs,
     // For each of the last cycles:
-    lookups: Reg<Bits<TABLE_CYCLES>>,
+    lookups: Reg<Bits<{ 2 * TABLE_CYCLES + 1 }>>,
     identities: Vec<DataReg<Identity>>,
     findings: Vec<DataReg<Finding>>,
     found_ports: DataReg<Word>,
@@ -100,7 +100,9 @@ impl Logic for Admission {
         self.sources.index.next = header.source().into();
         self.destinations.index.next = header.destination().into();
         self.lookups.d.next = (self.lookups.q.val() << 1).replace_bit(0, self.lookup.val());
-        self.identities[0].d.next = self.identity.val();
+        if self.lookup.val() {
+            self.identities[0].d.next = self.identity.val();
+        }
         self.identities[1].d.next = self.identities[0].q.val();
 
         let identity = self.identities[1].q.val();
@@ -155,5 +157,16 @@ impl Logic for Admission {
         self.tenant.next = self.found_tenant.q.val();
         self.target_cause.next = self.found_target_cause.q.val();
         self.sender_cause.next = self.found_sender_cause.q.val();
+
+        let lookups = self.lookups.q.val();
+        for age in 0..TABLE_CYCLES {
+            self.identities[age].matters_if(lookups.get_bit(age));
+            self.findings[age].matters_if(lookups.get_bit(TABLE_CYCLES + age));
+        }
+        let has_found = lookups.get_bit(2 * TABLE_CYCLES);
+        self.found_ports.matters_if(has_found);
+        self.found_tenant.matters_if(has_found);
+        self.found_sender_cause.matters_if(has_found);
+        self.found_target_cause.matters_if(has_found);
     }
 }

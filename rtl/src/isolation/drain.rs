@@ -51,7 +51,8 @@ pub struct Drain {
 
 impl Drain {
     pub fn new(config: &Config) -> Self {
-        let enough = config.output_buffer_flits() + SLACK_CYCLES;
+        // A stage on the wires holds two flits, and takes a cycle.
+        let enough = config.output_buffer_flits() + SLACK_CYCLES + 3 * config.wire_stages();
         // A link that is cut off goes on accepting while it ends a packet.
         let on_link = config.link_buffer_flits() + MAX_PACKET_FLITS + SLACK_CYCLES;
         let on_link = if config.has(Feature::Links) { on_link } else { 0 };

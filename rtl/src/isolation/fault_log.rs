@@ -82,5 +82,7 @@ impl Logic for FaultLog {
             _ => answer = self.enabled.reply.val(),
         }
         self.reply.next = answer.only_if(access.read);
+
+        self.first.matters_if(false);
     }
 }

@@ -44,5 +44,7 @@ impl Logic for Remnant {
         } else if self.pins.moves() {
             self.to_come.d.next = if to_come.any() { to_come - 1 } else { self.body.flits.val() };
         }
+
+        self.stalled.matters_if(is_stalled);
     }
 }

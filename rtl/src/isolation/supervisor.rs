@@ -4,10 +4,11 @@ use super::fault_log::FaultLog;
 use super::flush::Flush;
 use crate::link::LinkProgress;
 use crate::management::PortState;
+use crate::memory::DEFECT;
 use crate::prelude::*;
 use crate::registers::{Counter, Setting};
 
-/// In the log, a link that fails, a word that cannot be corrected and a noisy link come before the
+/// In the log, a link that fails, an upset or a word that cannot be corrected, and a noisy link come before the
 /// other blocks' faults. A stall comes after them.
 const FIRST_SOURCE: usize = 3;
 
@@ -40,6 +41,7 @@ pub struct Supervisor {
     // Zero in a chip without links, or without ECC:
     pub link: Signal<In, LinkProgress>,
     pub health: Signal<In, Health>,
+    pub has_stopped: Signal<In, Bit>,
 
     identity_setting: Option<Setting>,
     /// With links: for a drain, and for an invalidation.
@@ -47,6 +49,7 @@ pub struct Supervisor {
     connection: Connection,
     drain: Drain,
     log: FaultLog,
+    had_stopped: Reg<Bit>,
     undelivered_requests: Counter,
     undelivered_responses: Counter,
 }
@@ -83,7 +86,8 @@ impl Logic for Supervisor {
 
         share!(conduct, cut_off, connects => connection);
         self.connection.is_trunk.next = self.identity.val().is_trunk;
-        self.connection.halted.next = (self.health.val() & HALTED).any();
+        let has_stopped = self.has_stopped.val();
+        self.connection.halted.next = has_stopped | (self.health.val() & HALTED).any();
         share!(progress, holds_requests, holds_responses => drain);
         self.drain.start.next = access.writes(number::CONTROL) & access.data.drain().any();
         self.undelivered_requests.events.next = self.undelivered_request.val();
@@ -91,7 +95,12 @@ impl Logic for Supervisor {
 
         let has_failed = (self.health.val() & FAILED).any();
         self.log.faults[0].next = own_fault(cause::LINK_DOWN).only_if(link.fails);
-        self.log.faults[1].next = own_fault(cause::UNCORRECTABLE).only_if(has_failed);
+        self.had_stopped.d.next = has_stopped;
+        self.log.faults[1].next = if has_stopped & !self.had_stopped.q.val() {
+            own_fault(cause::UPSET)
+        } else {
+            own_fault(cause::UNCORRECTABLE).only_if(has_failed)
+        };
         self.log.faults[2].next = own_fault(cause::LINK_ERRORS).only_if(link.is_noisy);
         for (source, fault) in self.faults.iter().enumerate() {
             self.log.faults[FIRST_SOURCE + source].next = fault.val();
@@ -105,7 +114,8 @@ impl Logic for Supervisor {
             interrupts: self.log.interrupts.val(),
             draining: self.drain.draining.val(),
             invalidating: self.invalidating.val(),
-            refuses_invalidation: self.refuses_invalidation.val(),
+            refuses_invalidation: self.refuses_invalidation.val() & !has_stopped,
+            has_defect: (self.health.val() & DEFECT).any(),
         };
         share!(progress = link => flushes);
         if !self.flushes.is_empty() {
@@ -114,6 +124,10 @@ impl Logic for Supervisor {
             self.flushes[1].busy.next = self.invalidating.val();
             self.state.next.invalidating = self.flushes[1].unfinished.val();
         }
+
+        // A port that has stopped gives nothing more, whatever its state may say.
+        self.state.next.draining &= !has_stopped;
+        self.state.next.invalidating &= !has_stopped;
 
         if access.reads(number::PORT_STATUS) {
             self.reply.next = DONE.into();

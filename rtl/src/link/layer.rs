@@ -4,17 +4,20 @@ use super::lifecycle::Lifecycle;
 use super::packet_buffer::PacketBuffer;
 use super::receiver::Receiver;
 use super::records::{
-    Count, Cycles, Events, LinkBits, LinkPins, LinkProgress, Report, Requests, Tries, UP,
+    Count, Cycles, Events, LinkBits, LinkPins, LinkProgress, Report, Requests, SkipPins, Tries, UP,
 };
 use super::replay::Replay;
 use super::sealer::Sealer;
 use super::sender::Sender;
+use crate::common::Dozer;
 use crate::memory::Slot;
 use crate::prelude::*;
 
 const CLASSES: usize = Class::ALL.len();
 const REQ: usize = 0;
 const RSP: usize = 1;
+/// The cycles that FEC takes to come to rest once it is off.
+const FEC_SETTLING: usize = 4;
 
 /// One end of a link. A flit is on the pins two cycles after it is taken, and a packet is offered
 /// six cycles after its checkpoint has come in.
@@ -25,6 +28,7 @@ const RSP: usize = 1;
 pub struct LinkLayer {
     pub clock: Signal<In, ClockReset>,
     pub pins: LinkPins,
+    pub skip: Option<SkipPins>,
     pub req_to_send: StreamIn,
     pub rsp_to_send: StreamIn,
     pub req_received: StreamOut,
@@ -35,6 +39,9 @@ pub struct LinkLayer {
     pub cut_off: Signal<In, Bit>,
     /// A response from before an outage is still to come, so a link that is down stays so.
     pub owes: Signal<In, Bit>,
+    /// No further word may be valid; and a cycle later, none may be shown at all.
+    pub stops: Signal<In, Bit>,
+    pub has_stopped: Signal<In, Bit>,
     /// What takes the place of a received header's `link` bits.
     pub filler: Signal<In, LinkBits>,
     pub progress: Signal<Out, LinkProgress>,
@@ -56,6 +63,9 @@ pub struct LinkLayer {
     limits: Vec<Reg<Count>>,
     encoder: Option<FecEncoder>,
     decoder: Option<FecDecoder>,
+    fec_dozer: Option<Dozer>,
+    skipping: Reg<Bit>,
+    leaving_skip: Reg<Bit>,
     requests: Reg<Requests>,
     leaving_valid: Reg<Bit>,
     leaving: Reg<Flit>,
@@ -68,23 +78,30 @@ pub struct LinkLayer {
 
 impl LinkLayer {
     pub fn new(config: &Config) -> Self {
-        Self::sized(config.link_buffer_flits(), config.has(Feature::Ecc), config.has(Feature::Fec))
+        let (protection, has_fec) =
+            (Protection::of(config, Memory::Replay), config.has(Feature::Fec));
+        Self {
+            skip: config.has(Feature::Skips).then(SkipPins::default),
+            encoder: has_fec.then(FecEncoder::new),
+            decoder: has_fec.then(|| FecDecoder::new(protection)),
+            fec_dozer: (has_fec && config.has(Feature::ClockGating))
+                .then(|| Dozer::new(FEC_SETTLING)),
+            ..Self::sized(config.link_buffer_flits(), protection)
+        }
     }
 
-    pub fn sized(depth: usize, ecc: bool, has_fec: bool) -> Self {
+    /// Without FEC and skips.
+    pub fn sized(depth: usize, protection: Protection) -> Self {
         Self {
             lifecycle: Lifecycle::new(),
             sender: Sender::new(),
-            replay: Replay::new(depth, Protection::new(ecc, Memory::Replay)),
+            replay: Replay::new(depth, protection.like(Memory::Replay)),
             sealer: Sealer::new(),
             receiver: Receiver::new(),
             credits: many(CLASSES, Credits::default),
-            buffers: many(CLASSES, || {
-                PacketBuffer::new(depth, Protection::new(ecc, Memory::Received))
-            }),
+            buffers: many(CLASSES, || PacketBuffer::new(depth, protection.like(Memory::Received))),
             limits: many(CLASSES, Reg::default),
-            encoder: has_fec.then(FecEncoder::new),
-            decoder: has_fec.then(FecDecoder::new),
+
             _depth: depth as u64,
             ..Self::default()
         }
@@ -94,20 +111,35 @@ impl LinkLayer {
 #[exportable]
 impl Logic for LinkLayer {
     fn update(&mut self) {
-        share!(upset, health => replay, buffers);
+        share!(upset => replay, buffers);
+        share!(health => replay, buffers, decoder);
         share!(lifecycle.restart => receiver, replay, credits);
         let is_up = self.lifecycle.state.val() == UP;
         let restart = self.lifecycle.restart.val();
 
         self.pins.tx_valid.next = self.leaving_valid.q.val();
         self.pins.tx_data.next = self.leaving.q.val();
-        self.leaving_valid.d.next = true;
+        let skipping = self.skip.is_some() && self.skipping.q.val();
+        self.skipping.d.next = gather!(skip.wanted);
+        self.leaving_valid.d.next = !skipping & !self.stops.val();
+        self.leaving_skip.d.next = skipping & !self.has_stopped.val();
+        if let Some(skip) = &mut self.skip {
+            skip.tx.next = self.leaving_skip.q.val();
+        }
+        self.arrived_pause.d.next = gather!(skip.rx);
         self.leaving.d.next = self.sealer.sealed.val();
         self.arrived_valid.d.next = self.pins.rx_valid.val();
         self.arrived.d.next = self.pins.rx_data.val();
         share!(enabled = self.uses_fec.val() => encoder, decoder);
-        share!(pause = gather!(encoder.pause) => sender, sealer);
+        share!(pause = skipping | gather!(encoder.pause) => sender, sealer);
         if let (Some(encoder), Some(decoder)) = (&mut self.encoder, &mut self.decoder) {
+            if let Some(dozer) = &mut self.fec_dozer {
+                dozer.is_busy.next = self.uses_fec.val();
+                encoder.clock.next = self.clock.val().gated(dozer.runs.val());
+                decoder.clock.next = self.clock.val().gated(dozer.runs.val());
+            }
+            encoder.skip.next = skipping;
+            decoder.skip.next = gather!(skip.rx);
             encoder.data.next = self.sealer.sealed.val();
             self.leaving.d.next = encoder.coded.val();
             decoder.coded_valid.next = self.pins.rx_valid.val();
@@ -117,7 +149,12 @@ impl Logic for LinkLayer {
             self.arrived.d.next = decoder.data.val();
         }
 
-        self.receiver.pause.next = self.decoder.is_some() && self.arrived_pause.q.val();
+        self.leaving.d.next = self.leaving.d.next.only_if(!self.has_stopped.val());
+        // The CRC covers these.
+        self.leaving.matters_if(false);
+        self.arrived.matters_if(false);
+        self.receiver.pause.next =
+            (self.decoder.is_some() || self.skip.is_some()) && self.arrived_pause.q.val();
         self.receiver.valid.next = self.arrived_valid.q.val();
         self.receiver.data.next = self.arrived.q.val();
         share!(filler, is_up = is_up => receiver);

@@ -1,6 +1,6 @@
 use super::error_rate::ErrorRate;
 use super::layer::LinkLayer;
-use super::records::{LinkPins, LinkProgress};
+use super::records::{LinkPins, LinkProgress, SkipPins};
 use crate::prelude::*;
 use crate::registers::{Counter, Setting};
 
@@ -12,11 +12,14 @@ const HANDOVER: usize = INGRESS_STAGES + 3;
 pub struct ManagedLink {
     pub clock: Signal<In, ClockReset>,
     pub pins: LinkPins,
+    pub skip: Option<SkipPins>,
     pub access: Signal<In, Access>,
     pub reply: Signal<Out, Reply>,
     pub cut_off: Signal<In, Bit>,
     /// The neighbour is a switch, and a request of its has yet to get its group response or refusal.
     pub owes: Signal<In, Bit>,
+    pub stops: Signal<In, Bit>,
+    pub has_stopped: Signal<In, Bit>,
     pub now: Signal<In, Time>,
     pub progress: Signal<Out, LinkProgress>,
     /// A packet waits for credit.
@@ -44,6 +47,7 @@ impl ManagedLink {
     pub fn new(config: &Config) -> Self {
         let has_fec = config.has(Feature::Fec);
         Self {
+            skip: config.has(Feature::Skips).then(SkipPins::default),
             layer: LinkLayer::new(config),
             timeout: Setting::new(config, number::LINK_TIMEOUT),
             tries: Setting::new(config, number::LINK_TRIES),
@@ -62,11 +66,12 @@ impl ManagedLink {
 impl Logic for ManagedLink {
     fn update(&mut self) {
         connect!(self.layer.pins => self.pins);
+        connect!(self.skip => self.layer.skip);
         connect!(self.req_to_send => self.layer.req_to_send);
         connect!(self.rsp_to_send => self.layer.rsp_to_send);
         connect!(self.layer.req_received => self.req_received);
         connect!(self.layer.rsp_received => self.rsp_received);
-        share!(upset, health, cut_off, progress, starves => layer);
+        share!(upset, health, cut_off, stops, has_stopped, progress, starves => layer);
         let owes = self.owes.val() | self.layer.req_received.tvalid.val();
         self.owed.d.next = (self.owed.q.val() << 1).replace_bit(0, owes);
         self.layer.owes.next = self.owed.q.val().any();

@@ -11,6 +11,7 @@
 
 mod crc;
 mod credits;
+mod crossing;
 mod error_rate;
 mod fec;
 mod layer;
@@ -25,7 +26,8 @@ mod sealer;
 mod sender;
 mod standalone;
 
+pub use crossing::Crossing;
 pub use layer::LinkLayer;
 pub use managed::ManagedLink;
-pub use records::{BEHIND, Count, LinkPins, LinkProgress};
+pub use records::{BEHIND, Count, LinkPins, LinkProgress, SkipPins};
 pub use standalone::Link;

@@ -187,5 +187,15 @@ impl Logic for Receiver {
         if self.restart.val() {
             self.needed.d.next = 0.into();
         }
+
+        let heard = self.heard.val();
+        self.last_news.matters_if(
+            heard.control | heard.acknowledged | heard.request_limit | heard.response_limit,
+        );
+        self.held.matters_if(self.wanted.q.val());
+        self.holds_response.matters_if(self.wanted.q.val());
+        self.held_response.matters_if(self.keep.val() | self.undo.val());
+        self.position.matters_if(aligned);
+        self.topic.matters_if(aligned);
     }
 }

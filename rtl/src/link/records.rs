@@ -32,6 +32,16 @@ pub struct LinkPins {
     pub rx_data: Signal<In, Flit>,
 }
 
+/// The wires to and from a clock crossing. A skip is a cycle without a word, in which none is lost.
+#[bundle]
+pub struct SkipPins {
+    /// The second cycle from this one is to be a skip.
+    pub wanted: Signal<In, Bit>,
+    /// This cycle is one, on the way out and on the way in.
+    pub tx: Signal<Out, Bit>,
+    pub rx: Signal<In, Bit>,
+}
+
 /// What one end tells the other about its receiving side.
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
 pub struct Report {

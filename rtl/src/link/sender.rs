@@ -155,5 +155,7 @@ impl Logic for Sender {
         if self.needs_run.val() | self.retry.val() {
             self.run.d.next = RUN.into();
         }
+
+        self.was_between_packets.matters_if(true);
     }
 }

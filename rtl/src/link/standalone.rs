@@ -1,6 +1,6 @@
 use super::layer::LinkLayer;
 use super::outbox::Outbox;
-use super::records::{Cycles, LinkPins, Tries};
+use super::records::{Cycles, LinkPins, SkipPins, Tries};
 use crate::prelude::*;
 
 /// A [`LinkLayer`] between plain streams, for the other end of a cable. `docs/integration.md` has its ports.
@@ -8,6 +8,7 @@ use crate::prelude::*;
 pub struct Link {
     pub clock: Signal<In, ClockReset>,
     pub link: LinkPins,
+    pub skip: Option<SkipPins>,
     pub req_in: StreamIn,
     pub rsp_in: StreamIn,
     pub req_out: StreamOut,
@@ -37,6 +38,7 @@ impl Link {
         Self {
             requests: Outbox::new(Class::Request, protection),
             responses: Outbox::new(Class::Response, protection),
+            skip: config.has(Feature::Skips).then(SkipPins::default),
             layer: LinkLayer::new(config),
             ..Self::default()
         }
@@ -47,6 +49,8 @@ impl Link {
 impl Logic for Link {
     fn update(&mut self) {
         connect!(self.layer.pins => self.link);
+        connect!(self.skip => self.layer.skip);
+        share!(stops = false, has_stopped = false => layer);
         connect!(self.req_in => self.requests.stream);
         connect!(self.requests.out => self.layer.req_to_send);
         connect!(self.rsp_in => self.responses.stream);

@@ -3,6 +3,8 @@ use flitforge_spec::registers::ADDRESS_BITS;
 use super::chip_registers::ChipRegisters;
 use super::decoder::Decoder;
 use super::overview::PortState;
+use super::self_test::SelfTest;
+use crate::memory::March;
 use crate::prelude::*;
 use crate::registers::{ENTRY_BITS, Seed};
 
@@ -49,8 +51,14 @@ pub struct Manager {
     pub ports: Vec<Signal<In, PortState>>,
     pub irq: Signal<Out, Bit>,
     pub walk_timeout: Signal<Out, Bits<32>>,
+    pub march: Option<Signal<Out, March>>,
+    /// Of the other partitions that all ports share; and of any of those, or this one.
+    pub other_upsets: Vec<Signal<In, Bit>>,
+    pub is_upset: Signal<Out, Bit>,
     decoder: Decoder,
     chip_registers: ChipRegisters,
+    self_test: Option<SelfTest>,
+    lookout: Option<Lookout>,
     /// The last entry's clearing has begun; and for each cycle since, that it has gone further.
     cleared: Reg<Bits<3>>,
     clear_at: Reg<Bits<ENTRY_BITS>>,
@@ -78,6 +86,10 @@ impl Manager {
             ports: many(watched_ports, Signal::default),
             decoder: Decoder::new(config),
             chip_registers: ChipRegisters::new(config),
+            march: config.has(Feature::SelfTest).then(Signal::default),
+            self_test: config.has(Feature::SelfTest).then(|| SelfTest::new(config)),
+            other_upsets: many(if config.has(Feature::Ecc) { 2 } else { 0 }, Signal::default),
+            lookout: Lookout::of(config),
             _last_entry: longest_table as u64 - 1,
             ..Self::default()
         }
@@ -114,7 +126,7 @@ impl Logic for Manager {
                 if self.apb.psel.val() & !must_wait {
                     self.phase.d.next = Phase::Serving;
                     self.request.d.next = Access {
-                        data: self.apb.pwdata.val(),
+                        data: self.apb.pwdata.val().only_if(self.apb.pwrite.val()),
                         entry: self.decoder.entry.val(),
                         register: self.decoder.register_number.val(),
                         port: self.decoder.port.val(),
@@ -130,7 +142,8 @@ impl Logic for Manager {
             Phase::Serving => {
                 let reply = gather!(replies);
                 let is_served = self.bus.q.val().write | (reply & DONE).any();
-                self.result.d.next = reply.get_bits::<32>(0) | self.chip_registers.read_data.val();
+                self.result.d.next = (reply | gather!(self_test.reply)).get_bits::<32>(0)
+                    | self.chip_registers.read_data.val();
                 // A port has a write when the transfer ends, and a table's entry has no further effect.
                 if self.bus.q.val().write & (request.register.index() < number::FIRST_TABLE) {
                     self.phase.d.next = Phase::Settling;
@@ -162,5 +175,16 @@ impl Logic for Manager {
         self.cleared.d.next = (self.cleared.q.val() << 1)
             .replace_bit(0, !is_clearing | (clear_at == self._last_entry));
         self.access.next = self.bus.q.val();
+
+        if let Some(self_test) = &mut self.self_test {
+            self_test.access.next = self.chip_registers.access.next;
+            self_test.has_defect.next = any_port.has_defect;
+            connect!(self_test.march => self.march);
+            if self_test.is_running.val() {
+                self.cleared.d.next = 0.into();
+                self.clear_at.d.next = 0.into();
+            }
+        }
+        share!(provoked = gather!(other_upsets), is_upset => lookout);
     }
 }

@@ -4,6 +4,7 @@ mod chip_registers;
 mod decoder;
 mod manager;
 mod overview;
+mod self_test;
 
 pub use manager::{Apb, Manager};
 pub use overview::PortState;

@@ -12,6 +12,8 @@ pub struct PortState {
     pub invalidating: Bit,
     /// Its TLB cannot take another invalidation yet.
     pub refuses_invalidation: Bit,
+    /// One of its RAMs has failed the self-test.
+    pub has_defect: Bit,
 }
 
 /// Gathers the ports' states, a cycle later still.

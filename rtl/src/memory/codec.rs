@@ -81,7 +81,7 @@ impl Logic for Codec {
         let unreported = self.unreported.q.val();
         self.unreported.d.next = self.read.val() | (unreported & !self.in_use.val());
         self.health.next = self.injector.health.val()
-            | bits::<4>(CORRECTED).only_if(unreported & self.corrected.val())
-            | bits::<4>(FAILED).only_if(unreported & self.failed.val());
+            | bits::<HEALTH_BITS>(CORRECTED).only_if(unreported & self.corrected.val())
+            | bits::<HEALTH_BITS>(FAILED).only_if(unreported & self.failed.val());
     }
 }

@@ -9,6 +9,8 @@ pub struct FlitFifo {
     pub clock: Signal<In, ClockReset>,
     pub push: Signal<In, Bit>,
     pub tail: Signal<In, Beat>,
+    /// With ECC: `tail` is not to be trusted. It is poisoned, or its packet is dropped if it is the header.
+    pub is_spoiled: Signal<In, Bit>,
     pub popped: Signal<Out, Bit>,
     pub out: StreamOut,
     pub upset: Signal<In, Upset>,
@@ -36,12 +38,15 @@ impl FlitFifo {
 #[exportable(inline)]
 impl Logic for FlitFifo {
     fn update(&mut self) {
-        share!(upset, health => slots);
+        share!(upset, health => slots, beats);
         let tail = self.tail.val();
         if let (Some(slots), Some(salvage)) = (&mut self.slots, &mut self.salvage) {
             slots.push.next = self.push.val();
-            slots.tail.next =
-                Slot { flit: tail.flit, poison: tail.poison, is_header: !self.mid_packet.q.val() };
+            slots.tail.next = Slot {
+                flit: tail.flit,
+                poison: tail.poison | self.is_spoiled.val(),
+                is_header: !self.mid_packet.q.val() & !self.is_spoiled.val(),
+            };
             self.mid_packet.d.next = self.push.val() & !tail.last;
             salvage.valid.next = slots.valid.val();
             salvage.head.next = slots.head.val();
@@ -50,7 +55,7 @@ impl Logic for FlitFifo {
             self.popped.next = salvage.pop.val();
             connect!(salvage.out => self.out);
         }
-        share!(upset, push, tail => beats);
+        share!(push, tail => beats);
         if let Some(beats) = &mut self.beats {
             beats.ready.next = self.out.tready.val();
             self.out.offer(beats.valid.val(), beats.head.val());

@@ -1,7 +1,7 @@
 //! What every block that holds a memory passes on: its port's [`Upset`] down, and the memory's
 //! [`Health`] up. In a chip without ECC both are constant zero.
 
-use flitforge_spec::registers::fields::{FIRST_BIT, MEMORY, PART};
+use flitforge_spec::registers::fields::{FIRST_BIT, MEMORY, PART, SKIP};
 
 use crate::prelude::*;
 
@@ -19,7 +19,7 @@ pub struct Upset {
 }
 
 /// How many partitions can hold memories of one port.
-const PARTITIONS: usize = 8;
+pub const PARTITIONS: usize = 8;
 
 /// What a port tells each partition that holds its memories. It is a cycle behind with counting their
 /// writes, so each partition makes up for that.
@@ -33,12 +33,23 @@ pub struct Injection {
     pub is_new: Bit,
     /// The partitions that report [`WRITTEN`].
     pub writers: Bits<PARTITIONS>,
+    /// The writes that are still to pass unharmed.
+    pub skips: Bits<{ SKIP.width }>,
+    /// The partitions that are to act as if a flip-flop had flipped. Each is given its own in bit 0.
+    pub alarms: Bits<PARTITIONS>,
+    /// One has, and the port has stopped for good.
+    pub stops: Bit,
 }
 
 #[exportable]
 impl Injection {
     pub fn has_write(self) -> Bit {
         self.writers.any() & !self.is_new
+    }
+
+    /// As the partition needs it that is so many places further on.
+    pub fn for_partition(self, places: Bits<3>) -> Self {
+        Self { alarms: self.alarms >> places, ..self }
     }
 
     pub fn upset(self) -> Upset {
@@ -51,7 +62,8 @@ impl Injection {
 }
 
 /// What some memories have to report in this cycle. Reports merge by OR.
-pub type Health = Bits<4>;
+pub type Health = Bits<HEALTH_BITS>;
+pub const HEALTH_BITS: usize = 6;
 
 pub const CORRECTED: u64 = 1;
 pub const FAILED: u64 = 2;
@@ -60,3 +72,8 @@ pub const WRITTEN: u64 = 1 << WRITTEN_BIT;
 pub const WRITTEN_BIT: usize = 2;
 /// A block has stopped for good, since it cannot trust its own state.
 pub const HALTED: u64 = 8;
+/// A flip-flop of the partition has flipped.
+pub const UPSET_BIT: usize = 4;
+/// A RAM has failed the last self-test.
+pub const DEFECT: u64 = 1 << DEFECT_BIT;
+pub const DEFECT_BIT: usize = 5;

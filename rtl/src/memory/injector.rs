@@ -30,6 +30,6 @@ impl Logic for Injector {
         let flips = (Word::new(1, width) << bit_cast_to(upset.first_bit, FIRST_BIT.width))
             | (Word::new(1, width) << bit_cast_to(upset.second_bit, FIRST_BIT.width));
         self.errors.next = flips.only_if(is_named & upset.is_due);
-        self.health.next = bits::<4>(WRITTEN).only_if(self.write.val() & is_named);
+        self.health.next = bits::<HEALTH_BITS>(WRITTEN).only_if(self.write.val() & is_named);
     }
 }

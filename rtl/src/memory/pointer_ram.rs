@@ -1,5 +1,6 @@
 use super::injector::Injector;
 use super::pointer_code::PointerCode;
+use super::store::Store;
 use crate::prelude::*;
 
 /// A [`Ram`] that may have ECC, whose word is corrected in time to be the address of the next read. One
@@ -18,7 +19,7 @@ pub struct PointerRam {
     pub upset: Signal<In, Upset>,
     /// Reports each use in the cycle after it.
     pub health: Signal<Out, Health>,
-    ram: Ram<Word>,
+    store: Store,
     code: Option<PointerCode>,
     injector: Option<Injector>,
     syndrome: Option<DataReg<Word>>,
@@ -36,7 +37,7 @@ impl PointerRam {
             write_data: word(width),
             read_address: word(Word::index_width(depth)),
             read_data: word(width),
-            ram: Ram::new(depth, Word::zero(stored)),
+            store: Store::new(depth, stored, protection),
             injector: code.is_some().then(|| Injector::new(stored)),
             syndrome: code.is_some().then(|| DataReg::data(stored - width)),
             code,
@@ -59,7 +60,7 @@ impl PointerRam {
 #[exportable(inline)]
 impl Logic for PointerRam {
     fn update(&mut self) {
-        share!(write, write_address, read, read_address => ram);
+        share!(write, write_address, read, read_address => store);
         share!(write, upset, health => injector);
         if let (Some(code), Some(injector), Some(syndrome)) =
             (&mut self.code, &mut self.injector, &mut self.syndrome)
@@ -67,20 +68,23 @@ impl Logic for PointerRam {
             injector.memory.next = self._memory.into();
             injector.part.next = self._part.into();
             code.write_data.next = self.write_data.val();
-            self.ram.write_data.next = code.coded.val() ^ injector.errors.val();
+            self.store.write_data.next = code.coded.val() ^ injector.errors.val();
 
-            code.stored.next = self.ram.read_data.val();
+            code.stored.next = self.store.read_data.val();
             self.read_data.next = code.read_data.val();
             syndrome.d.next = code.stored_syndrome.val();
             self.was_used.d.next = self.in_use.val();
 
             code.syndrome.next = syndrome.q.val();
-            let outcome = bits::<4>(CORRECTED).only_if(code.corrected.val())
-                | bits::<4>(FAILED).only_if(code.failed.val());
+            syndrome.matters_if(self.was_used.q.val());
+            let outcome = bits::<HEALTH_BITS>(CORRECTED).only_if(code.corrected.val())
+                | bits::<HEALTH_BITS>(FAILED).only_if(code.failed.val());
             self.health.next |= outcome.only_if(self.was_used.q.val());
         } else {
-            self.ram.write_data.next = self.write_data.val();
-            self.read_data.next = self.ram.read_data.val();
+            self.store.write_data.next = self.write_data.val();
+            self.read_data.next = self.store.read_data.val();
         }
+
+        self.health.next |= self.store.health.val();
     }
 }

@@ -6,7 +6,7 @@ use flitforge_hdl::Design;
 const PURPOSES: &[(&str, &str)] = &[
     ("u_replay.", "the flits that a link may have to send again"),
     ("u_layer.u_buffers_", "the flits that a link has accepted, by class"),
-    ("u_buffer.u_slots_ram", "whole packets of one class, on their way to the link"),
+    ("u_buffer.u_slots_store", "whole packets of one class, on their way to the link"),
     ("u_decoder.", "a block of FEC, while it is decoded"),
     ("u_returns.", "the answers to returned requests"),
     ("u_refusals.", "the answers to refused requests"),

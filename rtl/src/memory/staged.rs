@@ -1,4 +1,5 @@
 use super::codec::Codec;
+use super::store::Store;
 use crate::prelude::*;
 
 /// A [`Ram`] that may have ECC, with a register behind it: a word is read, loaded in a later cycle, and on
@@ -23,7 +24,7 @@ pub struct Staged<T: Value + From<Word>> {
     pub upset: Signal<In, Upset>,
     /// Reports each load once.
     pub health: Signal<Out, Health>,
-    ram: Ram<Word>,
+    store: Store,
     loaded: DataReg<Word>,
     syndrome: Option<DataReg<Word>>,
     codec: Option<Codec>,
@@ -40,7 +41,7 @@ impl<T: Value + From<Word>> Staged<T> {
             write_data: signal_like(shape),
             read_address: word(Word::index_width(depth)),
             read_data: signal_like(shape),
-            ram: Ram::new(depth, Word::zero(stored)),
+            store: Store::new(depth, stored, protection),
             loaded: DataReg::data(shape.bits()),
             syndrome: codec.as_ref().map(|codec| DataReg::data(codec.syndrome.width())),
             codec,
@@ -75,10 +76,10 @@ impl<T: Value + From<Word>> Staged<T> {
 #[exportable(inline)]
 impl<T: Value + From<Word>> Logic for Staged<T> {
     fn update(&mut self) {
-        share!(write, write_address, read, read_address => ram);
+        share!(write, write_address, read, read_address => store);
         share!(write, needed, in_use, corrected, failed, upset, health => codec);
         let written = bit_cast_to(self.write_data.val(), self.loaded.width());
-        let stored = self.ram.read_data.val();
+        let stored = self.store.read_data.val();
         if self.load.val() {
             self.loaded.d.next = bit_cast_to(stored, self.loaded.width());
         }
@@ -86,19 +87,23 @@ impl<T: Value + From<Word>> Logic for Staged<T> {
             codec.memory.next = self._memory.into();
             codec.part.next = self._part.into();
             codec.write_data.next = written;
-            self.ram.write_data.next = codec.coded.val();
+            self.store.write_data.next = codec.coded.val();
 
             codec.stored.next = stored;
             codec.read.next = self.load.val();
             if self.load.val() {
                 syndrome.d.next = codec.stored_syndrome.val();
             }
+            syndrome.matters_if(self.in_use.val());
             codec.uncorrected.next = self.loaded.q.val();
             codec.syndrome.next = syndrome.q.val();
             self.read_data.next = codec.read_data.val().into();
         } else {
-            self.ram.write_data.next = written;
+            self.store.write_data.next = written;
             self.read_data.next = self.loaded.q.val().into();
         }
+
+        self.health.next |= self.store.health.val();
+        self.loaded.matters_if(self.in_use.val());
     }
 }

@@ -69,7 +69,9 @@ impl Logic for Table {
         }
         self.has_written.d.next = (has_written << 1).replace_bit(0, write);
         self.has_read.d.next = self.read.val();
-        self.read_at.d.next = self.read_address.val();
+        if self.read.val() {
+            self.read_at.d.next = self.read_address.val();
+        }
 
         self.words.load_if(self.has_read.q.val());
         self.loaded_from.d.next = self.read_at.q.val();
@@ -90,6 +92,12 @@ impl Logic for Table {
             self.latest.d.next = self.words.read_data.val();
             self.latest_at.d.next = self.loaded_from.q.val();
         }
+
+        self.read_at.matters_if(self.has_read.q.val());
+        self.loaded_from.matters_if(self.in_use.val());
+        self.collided.matters_if(self.in_use.val());
+        self.latest.matters_if(has_written.any() | must_scrub);
+        self.latest_at.matters_if(has_written.any() | must_scrub);
     }
 }
 

@@ -50,6 +50,8 @@ pub struct Border {
     pub starves: Signal<In, Bit>,
     /// Of all the port's memories.
     pub port_health: Signal<In, Health>,
+    /// For an upset.
+    pub has_stopped: Signal<In, Bit>,
     pub upset: Signal<In, Upset>,
     pub health: Signal<Out, Health>,
 
@@ -100,7 +102,7 @@ impl Logic for Border {
     fn update(&mut self) {
         share!(access, reply => supervisor, translator, telemetry);
         share!(upset, health => returns, translator);
-        share!(link, cut_off, health = self.port_health.val() => supervisor);
+        share!(link, cut_off, has_stopped, health = self.port_health.val() => supervisor);
         self.last_state.d.next = self.supervisor.state.val();
         self.state.next = self.last_state.q.val();
         self.supervisor.faults[0].next = self.req_exit.returned.val();

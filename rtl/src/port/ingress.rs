@@ -1,3 +1,5 @@
+use flitforge_spec::latency;
+
 use super::sides::BorderSide;
 use super::verdict::Verdict;
 use crate::common::Framer;
@@ -61,9 +63,9 @@ pub struct Ingress {
     admission: Option<Admission>,
     verdict: Verdict,
     mid_packet: Reg<Bit>,
-    in_flight: Reg<Bits<{ count_width(INGRESS_STAGES) }>>,
+    in_flight: Reg<Word>,
     /// For each stage: it has a flit that counts in `in_flight`; and one that the framer has passed.
-    occupied: Reg<Bits<INGRESS_STAGES>>,
+    occupied: Reg<Word>,
     passed: Reg<Bits<INGRESS_STAGES>>,
     stages: Vec<DataReg<Stage>>,
     /// The last stage.
@@ -72,6 +74,7 @@ pub struct Ingress {
     discards: Reg<Bit>,
     is_malformed: Reg<Bit>,
     queues_for_group: Reg<Bit>,
+    has_packet: Reg<Bit>,
     packet_header: DataReg<Summary>,
     packet_cause: DataReg<CauseCode>,
     packet_output: DataReg<Word>,
@@ -80,10 +83,13 @@ pub struct Ingress {
     _has_groups: bool,
     _stamps: bool,
     _buffer_flits: usize,
+    /// The cycles until `free` shows what was put on `enqueue`, besides the first.
+    _wires: usize,
 }
 
 impl Ingress {
     pub fn new(config: &Config, class: Class) -> Self {
+        let wires = latency::wires(config) as usize;
         let (size, has_links) = (PlaneSize::of(config, class), config.has(Feature::Links));
         Self {
             border: config.has(Feature::Supervision).then(BorderSide::default),
@@ -99,6 +105,9 @@ impl Ingress {
             _has_groups: config.has(Feature::Groups),
             _stamps: class == Class::Request && config.has(Feature::Telemetry) && !has_links,
             _buffer_flits: size.input_flits,
+            _wires: wires,
+            in_flight: Reg::zeroed(count_width(INGRESS_STAGES + wires)),
+            occupied: Reg::zeroed(INGRESS_STAGES + wires),
             ..Self::default()
         }
     }
@@ -120,7 +129,7 @@ impl Logic for Ingress {
 
         let takes = self.stream.moves();
         let occupied = self.occupied.q.val();
-        let leaves = occupied.get_bit(INGRESS_STAGES - 1);
+        let leaves = occupied.get_bit(INGRESS_STAGES - 1 + self._wires);
         self.occupied.d.next = (occupied << 1).replace_bit(0, takes);
         if takes & !leaves {
             self.in_flight.d.next = in_flight + 1;
@@ -134,7 +143,7 @@ impl Logic for Ingress {
         if self.admission.is_some() && !mid_packet & !identity.is_trunk {
             flit.set_source(identity.endpoint);
         }
-        self.stages[FRAMING].d.next = Stage {
+        let entering = Stage {
             flit,
             last: self.stream.tlast.val(),
             poison: self.stream.tuser.val(),
@@ -146,6 +155,9 @@ impl Logic for Ingress {
             },
             malformed: gather!(border.aborts),
         };
+        if self.stream.tvalid.val() {
+            self.stages[FRAMING].d.next = entering;
+        }
         share!(lookup = takes & !mid_packet => router, admission);
         self.router.index.next = flit.destination().into();
 
@@ -230,5 +242,17 @@ impl Logic for Ingress {
             border.empty.next =
                 !mid_packet & !in_flight.any() & (self.enqueue.free.val() == self._buffer_flits);
         }
+
+        for (age, stage) in self.stages.iter().enumerate() {
+            stage.matters_if(occupied.get_bit(age));
+        }
+        self.routed.matters_if(self.enqueue.valid.val());
+        let has_packet = self.has_packet.q.val();
+        self.has_packet.d.next =
+            judging | (has_packet & !(self.enqueue.valid.val() & self.enqueue.last.val()));
+        self.packet_header.matters_if(has_packet);
+        self.packet_cause.matters_if(has_packet);
+        self.packet_output.matters_if(has_packet);
+        self.packet_for_group.matters_if(has_packet);
     }
 }

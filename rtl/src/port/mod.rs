@@ -1,6 +1,7 @@
 //! What a port does to a packet before the crossbar: check, route, and refuse.
 
 mod border;
+mod findings;
 mod ingress;
 mod monitor;
 mod refusals;
@@ -9,18 +10,22 @@ mod sides;
 mod verdict;
 
 use self::border::Border;
+use self::findings::Findings;
 use self::ingress::Ingress;
 use self::monitor::Monitor;
 use self::refusals::Refusals;
 use self::registers::PortRegisters;
-use crate::common::Skid;
+use crate::common::{Dozer, Skid};
 use crate::crossbar::{EnqueueOut, MULTICAST_PACKETS, PlaneSize};
 use crate::groups::{Presence, ToEngine};
-use crate::link::{LinkPins, ManagedLink};
+use crate::link::{LinkPins, ManagedLink, SkipPins};
 use crate::management::PortState;
 use crate::prelude::*;
 use crate::registers::{Seed, Window};
 use crate::translation::WalkerClient;
+
+/// The cycles that an ingress takes to come to rest.
+const SETTLING: usize = INGRESS_STAGES + 3;
 
 /// All that one port has outside the crossbar planes and its group engine.
 #[derive(Default, LogicBlock, Simulate)]
@@ -35,6 +40,7 @@ pub struct Port {
     pub reply: Signal<Out, Reply>,
     /// Either this or the four streams.
     pub pins: Option<LinkPins>,
+    pub skip: Option<SkipPins>,
     pub req_in: Option<StreamIn>,
     pub rsp_in: Option<StreamIn>,
     pub req_out: Option<StreamOut>,
@@ -48,6 +54,7 @@ pub struct Port {
     pub injection: Signal<Out, Injection>,
     pub health: Signal<Out, Health>,
     pub other_healths: Vec<Signal<In, Health>>,
+    pub chip_is_upset: Signal<In, Bit>,
     pub engine: Option<ToEngine>,
     /// The group requests in its input.
     pub multicast_level: Option<Signal<In, Word>>,
@@ -66,12 +73,22 @@ pub struct Port {
     registers: PortRegisters,
     reported: Reg<Health>,
     last_presence: Reg<Presence>,
+    findings: Option<Findings>,
+    lookout: Option<Lookout>,
+    has_stopped: Reg<Bit>,
+    /// For the two ingresses.
+    dozers: Vec<Dozer>,
+    /// The group requests that its input may hold before it takes no more.
+    _multicast_limit: usize,
 }
 
 impl Port {
     pub fn new(config: &Config) -> Self {
         let [groups, supervised, has_link] =
             [Feature::Groups, Feature::Supervision, Feature::Links].map(|each| config.has(each));
+        // An input and an output of each plane; an engine and its folder.
+        let others = 2 * Class::ALL.len() + 2 * usize::from(groups);
+        let has_findings = config.has(Feature::Ecc) || config.has(Feature::SelfTest);
         Self {
             pins: has_link.then(LinkPins::default),
             req_in: (!has_link).then(StreamIn::default),
@@ -80,8 +97,7 @@ impl Port {
             rsp_out: (!has_link).then(StreamOut::default),
             req_enqueue: EnqueueOut::new(PlaneSize::of(config, Class::Request)),
             rsp_enqueue: EnqueueOut::new(PlaneSize::of(config, Class::Response)),
-            // An input and an output of each plane; an engine and its folder.
-            other_healths: many(2 * Class::ALL.len() + 2 * usize::from(groups), Signal::default),
+            other_healths: many(others, Signal::default),
             engine: groups.then(ToEngine::default),
             multicast_level: groups.then(|| word(count_width(MULTICAST_PACKETS))),
             presence: groups.then(Signal::default),
@@ -96,6 +112,16 @@ impl Port {
             requests_back: Skid::new(),
             responses_back: Skid::new(),
             registers: PortRegisters::new(groups),
+            skip: config.has(Feature::Skips).then(SkipPins::default),
+            findings: has_findings.then(|| Findings::new(1 + others)),
+            lookout: Lookout::of(config),
+            dozers: many(
+                if config.has(Feature::ClockGating) { Class::ALL.len() } else { 0 },
+                || Dozer::new(SETTLING),
+            ),
+            _multicast_limit: MULTICAST_PACKETS
+                - INGRESS_STAGES
+                - flitforge_spec::latency::wires(config) as usize,
             ..Self::default()
         }
     }
@@ -106,21 +132,39 @@ impl Port {
 #[exportable]
 impl Logic for Port {
     fn update(&mut self) {
-        self.injection.next = gather!(monitor.injection);
+        let has_stopped = self.lookout.is_some() && self.has_stopped.q.val();
+        self.injection.next = Injection { stops: has_stopped, ..gather!(monitor.injection) };
         let upset = gather!(monitor.upset);
         share!(upset = upset => requests, refusals, responses, border);
         share!(number => requests, responses, window);
         share!(seed => requests, responses);
         share!(access, reply => window);
         let access = self.window.own_access.val();
-        share!(access = access => registers, border, monitor);
-        self.window.own_reply.next =
-            gather!(registers.reply, requests.table_reply, border.reply, monitor.reply);
+        share!(access = access => registers, border, monitor, findings);
+        self.window.own_reply.next = gather!(
+            registers.reply,
+            requests.table_reply,
+            border.reply,
+            monitor.reply,
+            findings.reply
+        );
         self.reported.d.next =
             gather!(requests.health, refusals.health, responses.health, border.health);
-        self.health.next = self.reported.q.val();
+        share!(provoked = self.injection.val().alarms.get_bit(0) => lookout);
+        self.health.next = self.reported.q.val().replace_bit(UPSET_BIT, gather!(lookout.is_upset));
         let health = self.health.val() | gather!(other_healths);
         share!(health = health => monitor);
+        if let Some(findings) = &mut self.findings {
+            findings.chip_is_upset.next = self.chip_is_upset.val();
+            findings.healths[0].next = self.health.val();
+            for (other, health) in self.other_healths.iter().enumerate() {
+                findings.healths[1 + other].next = health.val();
+            }
+        }
+        // After an upset in any of its partitions, nothing that the port holds can be trusted.
+        let stops = self.lookout.is_some()
+            && gather!(lookout.alarm) | health.get_bit(UPSET_BIT) | self.chip_is_upset.val();
+        self.has_stopped.d.next |= stops;
         let neighbour = gather!(engine.neighbour);
         let faces_switch = neighbour.valid & neighbour.is_switch;
         share!(neighbour = neighbour => requests, responses);
@@ -152,7 +196,7 @@ impl Logic for Port {
             engine.flit.next = self.requests.enqueue.flit.val();
             engine.queued.next = self.requests.enqueue.awaits_ticket.val();
             engine.header.next = self.requests.fault.val().header;
-            self.requests.open.next &= level.val() < MULTICAST_PACKETS - INGRESS_STAGES;
+            self.requests.open.next &= level.val() < self._multicast_limit;
             owes_nothing &= engine.idle.val();
             responses_move &= engine.responses_move.val();
             connect!(engine.refused => self.registers.refused_for_group);
@@ -177,8 +221,12 @@ impl Logic for Port {
             border.responses_move.next = responses_move;
             border.reduces.next = gather!(engine.reduced);
             border.port_health.next = health;
+            border.has_stopped.next = has_stopped;
             if let Some(link) = &mut self.link {
                 connect!(link.pins => self.pins);
+                connect!(self.skip => link.skip);
+                link.stops.next = stops | has_stopped;
+                link.has_stopped.next = has_stopped;
                 connect!(link.req_received => border.req_in);
                 connect!(link.rsp_received => border.rsp_in);
                 connect!(border.req_out => link.req_to_send);
@@ -195,6 +243,11 @@ impl Logic for Port {
                 connect!(self.rsp_in => border.rsp_in);
                 connect!(border.req_out => self.req_out);
                 connect!(border.rsp_out => self.rsp_out);
+                if let (Some(requests), Some(responses)) = (&mut self.req_out, &mut self.rsp_out) {
+                    // A flit that is on offer cannot be taken back.
+                    requests.tuser.next |= stops & requests.tlast.val();
+                    responses.tuser.next |= stops & responses.tlast.val();
+                }
             }
             border.starves.next = gather!(link.starves);
             border.link.next = gather!(link.progress);
@@ -221,8 +274,17 @@ impl Logic for Port {
                 is_empty: gather!(border.has_no_request),
                 is_blocked: !is_down & refuses_response,
                 is_busy: !is_down & (gets_answer | request_waits),
-            };
+            }
+            .only_if(!has_stopped);
             presence.next = self.last_presence.q.val();
+        }
+
+        if !self.dozers.is_empty() {
+            let is_managed = access.read | access.write | access.clear;
+            self.dozers[0].is_busy.next = self.requests.stream.tvalid.next | is_managed;
+            self.dozers[1].is_busy.next = self.responses.stream.tvalid.next | is_managed;
+            self.requests.clock.next = self.clock.val().gated(self.dozers[0].runs.val());
+            self.responses.clock.next = self.clock.val().gated(self.dozers[1].runs.val());
         }
     }
 }

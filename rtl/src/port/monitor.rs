@@ -1,9 +1,10 @@
-use flitforge_spec::registers::fields::SKIP;
-
+use crate::memory::{Countdown, PARTITIONS};
 use crate::prelude::*;
 use crate::registers::Counter;
 
-/// Counts what a port's memories report, and has them store the error that software asks for.
+const OWN_PARTITIONS: u64 = (1 << (PARTITIONS - 1)) - 1;
+
+/// Counts what a port's memories report, and passes on the errors that software asks for.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Monitor {
     pub clock: Signal<In, ClockReset>,
@@ -11,14 +12,13 @@ pub struct Monitor {
     pub reply: Signal<Out, Reply>,
     /// Of all the port's partitions, each from a register.
     pub health: Signal<In, Health>,
-    /// Without its `writers`.
+    /// Without `writers` and `stops`.
     pub injection: Signal<Out, Injection>,
     /// The same for the port's own memories.
     pub upset: Signal<Out, Upset>,
-    wanted: Reg<Upset>,
-    skips: Reg<Bits<{ SKIP.width }>>,
-    is_next: Reg<Bit>,
-    is_new: Reg<Bit>,
+
+    countdown: Countdown,
+    alarms: Reg<Bits<PARTITIONS>>,
     corrections: Counter,
     failures: Counter,
 }
@@ -41,33 +41,27 @@ impl Logic for Monitor {
         self.corrections.events.next = (health & CORRECTED).any();
         self.failures.events.next = (health & FAILED).any();
 
-        self.injection.next = Injection {
-            waiting: self.wanted.q.val(),
-            is_next: self.is_next.q.val(),
-            is_new: self.is_new.q.val(),
-            writers: 0.into(),
+        let access = self.access.val();
+        let order = access.data;
+        let waiting = Upset {
+            first_bit: order.first_bit(),
+            second_bit: order.second_bit(),
+            memory: order.memory(),
+            is_due: !order.skip().any(),
+            part: order.part(),
         };
-        let mut informed = self.injection.val();
-        informed.writers = informed.writers.replace_bit(0, (health & WRITTEN).any());
-        self.upset.next = informed.upset();
-        self.wanted.d.next = self.upset.val();
-        if informed.has_write() {
-            self.skips.d.next = self.skips.q.val() - 1;
-            self.is_next.d.next = self.skips.q.val() == 2;
-        }
+        self.countdown.order.next = Injection {
+            waiting,
+            is_next: order.skip() == 1,
+            is_new: access.writes(number::ECC_INJECT),
+            skips: order.skip(),
+            ..Default::default()
+        };
+        share!(upset, has_writer = (health & WRITTEN).any() => countdown);
 
-        self.is_new.d.next = self.access.val().writes(number::ECC_INJECT);
-        if self.is_new.d.next {
-            let order = self.access.val().data;
-            self.wanted.d.next = Upset {
-                first_bit: order.first_bit(),
-                second_bit: order.second_bit(),
-                memory: order.memory(),
-                is_due: !order.skip().any(),
-                part: order.part(),
-            };
-            self.skips.d.next = order.skip();
-            self.is_next.d.next = order.skip() == 1;
-        }
+        self.alarms.d.next = (order.get_bits::<PARTITIONS>(0) & OWN_PARTITIONS)
+            .only_if(access.writes(number::UPSET_INJECT));
+        self.injection.next =
+            Injection { alarms: self.alarms.q.val(), ..self.countdown.injection.val() };
     }
 }

@@ -34,6 +34,8 @@ impl Logic for Counter {
         } else if self.events.val() | other_events {
             self.total.d.next += 1;
         }
+        // A wrong count is no cause to halt a port.
+        self.total.matters_if(false);
         self.reply.next = self.access.val().reply(self._register, self.total.q.val());
     }
 }

@@ -31,7 +31,7 @@ pub struct PortPicker {
     port_list: ManagedTable<Bits<{ VALID.offset + VALID.width }>>,
     /// For each of the last cycles: it had a lookup; and its set had ports.
     picking: Reg<Bits<{ TABLE_CYCLES + 1 }>>,
-    has_ports: DataReg<Bits<{ TABLE_CYCLES + 1 }>>,
+    has_ports: Reg<Bits<{ TABLE_CYCLES + 1 }>>,
     picking_hash: DataReg<Word>,
     place: Interpolator,
     _ports: usize,
@@ -64,10 +64,13 @@ impl Logic for PortPicker {
         share!(lookup, index => sets);
         let picking = self.picking.q.val();
         self.picking.d.next = (picking << 1).replace_bit(0, self.lookup.val());
-        self.picking_hash.d.next = self.hash.val();
+        if picking.get_bit(0) {
+            self.picking_hash.d.next = self.hash.val();
+        }
 
         let set = self.sets.entry.val();
         self.has_ports.d.next = (self.has_ports.q.val() << 1).replace_bit(0, set.count().any());
+        self.place.in_use.next = picking.get_bit(TABLE_CYCLES);
         self.place.start.next = bit_cast_to(set.first(), PICK_BITS);
         self.place.span.next = set.count().into();
         self.place.fraction.next = self.picking_hash.q.val();
@@ -78,5 +81,7 @@ impl Logic for PortPicker {
             & listed.valid().any()
             & (listed.port().index() < self._ports);
         self.port.next = bit_cast_to(listed.port(), self.port.width());
+
+        self.picking_hash.matters_if(picking.get_bit(1));
     }
 }

@@ -32,5 +32,9 @@ impl Logic for Count {
             self.copy.d.next = self.running.q.val();
         }
         self.shown.next = self.copy.q.val();
+
+        // A wrong count is no cause to halt a port.
+        self.running.matters_if(false);
+        self.copy.matters_if(false);
     }
 }

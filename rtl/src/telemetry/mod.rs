@@ -89,5 +89,8 @@ impl Logic for Telemetry {
         let is_count = (access.register.index() >= number::FLITS_IN)
             & (access.register.index() <= number::LATENCY);
         self.reply.next = (word.get_bits::<33>(0) | DONE).only_if(access.read & is_count);
+
+        self.time.matters_if(false);
+        self.seen.matters_if(false);
     }
 }

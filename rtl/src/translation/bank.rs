@@ -172,5 +172,11 @@ impl Logic for Bank {
             self.victim.d.next =
                 if empty.any() { self.first_empty.index.val() } else { self.turn.position.val() };
         }
+
+        for (stage, set) in self.swept.iter().enumerate() {
+            set.matters_if(sweep.get_bit(stage + 1));
+        }
+        // Any way will do.
+        self.victim.matters_if(false);
     }
 }

@@ -50,6 +50,7 @@ pub struct PageWalker {
     /// One bus for all of them.
     pub entry: Signal<Out, Entry>,
     pub axi: AxiRead,
+    pub is_upset: Signal<Out, Bit>,
     arbiter: Arbiter,
     places: Selector<EntryPlace>,
     granted: Reg<Word>,
@@ -61,11 +62,13 @@ pub struct PageWalker {
     reader: DataReg<PortNumber>,
     answered: Reg<Word>,
     answer: DataReg<Entry>,
+    lookout: Option<Lookout>,
 }
 
 impl PageWalker {
-    pub fn new(clients: usize) -> Self {
+    pub fn new(clients: usize, lookout: Option<Lookout>) -> Self {
         Self {
+            lookout,
             asks: many(clients, Signal::default),
             place: many(clients, Signal::default),
             is_granted: many(clients, Signal::default),
@@ -149,5 +152,11 @@ impl Logic for PageWalker {
             self.answer.d.next =
                 Entry { cause, frame: read.entry_frame(), rights: read.page_rights(), is_leaf };
         }
+
+        share!(provoked = false, is_upset => lookout);
+        self.chosen_number.matters_if(chosen.any());
+        self.read_place.matters_if(self.reading.q.val());
+        self.reader.matters_if(self.reading.q.val());
+        self.answer.matters_if(self.answered.q.val().any());
     }
 }

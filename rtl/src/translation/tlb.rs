@@ -221,5 +221,12 @@ impl Logic for Tlb {
         }
         self.banks[SMALL].fill.next = fills & !self.walk.is_large.val();
         self.banks[LARGE].fill.next = fills & self.walk.is_large.val();
+
+        for (stage, sought) in self.stages.iter().enumerate() {
+            sought.matters_if(occupied.get_bit(stage));
+        }
+        self.hit.matters_if(occupied.get_bit(ANSWERING));
+        self.page.matters_if(occupied.get_bit(ANSWERING));
+        self.is_denied.matters_if(occupied.get_bit(ANSWERING));
     }
 }

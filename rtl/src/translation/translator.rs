@@ -126,5 +126,11 @@ impl Logic for Translator {
             self.offered_is_old.d.next = self.offered_asked.d.next;
         }
         self.invalidating.next = self.awaits_sweep.q.val() | self.offered_is_old.q.val();
+
+        for (stage, beat) in self.waiting.iter().enumerate() {
+            beat.matters_if(occupied.get_bit(stage));
+        }
+        self.offered.matters_if(self.offered_valid.q.val());
+        self.offered_translation.matters_if(self.offered_valid.q.val());
     }
 }

@@ -20,7 +20,7 @@ pub struct TranslationUnit {
 impl TranslationUnit {
     /// The configuration must have translation.
     pub fn new(config: &Config) -> Self {
-        Self { tlb: Tlb::new(config), walker: PageWalker::new(1), ..Self::default() }
+        Self { tlb: Tlb::new(config), walker: PageWalker::new(1, None), ..Self::default() }
     }
 }
 

@@ -101,5 +101,8 @@ impl Logic for Walk {
         }
         self.asking.d.next =
             (step == Step::Asking) & (self.step.d.next == Step::Asking) & !is_reading;
+
+        self.last_entry.matters_if(is_second | (self.ended.val() & !self.entry.val().cause.any()));
+        self.place.matters_if(self.asking.q.val());
     }
 }

@@ -34,12 +34,18 @@ pub enum Feature {
     Links,
     /// Forward error correction, which each link can turn on.
     Fec,
-    /// An error-correcting code on the memories.
+    /// An error-correcting code on the memories, and check bits on the flip-flops.
     Ecc,
     /// Counters of traffic, and a histogram of latency.
     Telemetry,
-    /// Cut-off, draining, the fault log and the interrupt. Isolation, links, ECC and telemetry each bring it.
+    /// Cut-off, draining, the fault log and the interrupt. Isolation, links, ECC, telemetry and the self-test each bring it.
     Supervision,
+    /// A March test of every RAM.
+    SelfTest,
+    /// Gates that stop the clocks of idle parts.
+    ClockGating,
+    /// Cycles without a word on the links, which a clock crossing may drop or add.
+    Skips,
 }
 
 /// A complete and valid description of a chip. It serialises to the keys of a configuration file.
@@ -72,6 +78,12 @@ pub struct Config {
     pub(super) tlb_large_sets: Option<usize>,
     pub(super) ecc: bool,
     pub(super) telemetry: bool,
+    pub(super) wire_stages: usize,
+    pub(super) smallest_ram_words: usize,
+    pub(super) self_test: bool,
+    pub(super) clock_gating: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) link_skips: Option<bool>,
 }
 
 impl Config {
@@ -157,6 +169,28 @@ impl Config {
         }
     }
 
+    /// The registers on each wire between a port and the crossbar.
+    pub fn wire_stages(&self) -> usize {
+        self.wire_stages
+    }
+
+    /// A memory of fewer words is built of flip-flops.
+    pub fn smallest_ram_words(&self) -> usize {
+        self.smallest_ram_words
+    }
+
+    /// The same without what only the whole chip can have, for a block that is generated alone.
+    #[must_use]
+    pub fn for_block(&self) -> Self {
+        Self {
+            wire_stages: 0,
+            smallest_ram_words: 0,
+            self_test: false,
+            clock_gating: false,
+            ..self.clone()
+        }
+    }
+
     /// Whether the chip has this feature.
     pub fn has(&self, feature: Feature) -> bool {
         match feature {
@@ -172,7 +206,11 @@ impl Config {
                     || self.has(Feature::Links)
                     || self.ecc
                     || self.telemetry
+                    || self.self_test
             }
+            Feature::SelfTest => self.self_test,
+            Feature::ClockGating => self.clock_gating,
+            Feature::Skips => self.link_skips == Some(true),
         }
     }
 }

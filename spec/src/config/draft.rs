@@ -162,6 +162,11 @@ impl Draft {
             tlb_large_sets: has_tlb.then(|| count("tlb_large_sets")),
             ecc: flag("ecc"),
             telemetry: flag("telemetry"),
+            wire_stages: count("wire_stages"),
+            smallest_ram_words: count("smallest_ram_words"),
+            self_test: flag("self_test"),
+            clock_gating: flag("clock_gating"),
+            link_skips: has_links.then(|| flag("link_skips")),
         })
     }
 

@@ -35,7 +35,7 @@ pub(super) enum Allowed {
     OneOf(&'static [&'static str]),
 }
 
-pub(super) const KEYS: [(&str, Allowed); 20] = [
+pub(super) const KEYS: [(&str, Allowed); 25] = [
     ("format", Allowed::Format),
     ("ports", Allowed::Count(MIN_PORTS..=MAX_PORTS)),
     ("port_interface", Allowed::OneOf(&["stream", "link"])),
@@ -56,20 +56,27 @@ pub(super) const KEYS: [(&str, Allowed); 20] = [
     ("tlb_large_sets", Allowed::PowerOfTwoUpTo(256)),
     ("ecc", Allowed::Flag),
     ("telemetry", Allowed::Flag),
+    ("wire_stages", Allowed::Count(0..=4)),
+    ("smallest_ram_words", Allowed::Count(0..=256)),
+    ("self_test", Allowed::Flag),
+    ("clock_gating", Allowed::Flag),
+    ("link_skips", Allowed::Flag),
 ];
 
 /// What the keys of a feature are where a preset or a stored configuration does not name them.
 pub(super) const FEATURES_OFF: &str = "groups = 0\nreduction_room = 4\nfp8 = false\n\
                                        tenants = 0\ntlb_ways = 0\ntlb_sets = 64\ntlb_large_sets = 32\n\
-                                       cable_delay = 100\nfec = false\necc = false\ntelemetry = false";
+                                       cable_delay = 100\nfec = false\necc = false\ntelemetry = false\n\
+    wire_stages = 0\nsmallest_ram_words = 0\nself_test = false\nclock_gating = false\nlink_skips = false";
 
 /// Keys that must be no less than `ports`.
 pub const KEYS_FOR_EVERY_PORT: [&str; 2] = ["endpoints", "port_list_entries"];
 
 /// Keys that count only while another is not 0 or "stream", each with that other.
-pub const DEPENDENT_KEYS: [(&str, &str); 9] = [
+pub const DEPENDENT_KEYS: [(&str, &str); 10] = [
     ("cable_delay", "port_interface"),
     ("fec", "port_interface"),
+    ("link_skips", "port_interface"),
     ("reduction_room", "groups"),
     ("fp8", "groups"),
     ("tlb_ways", "tenants"),

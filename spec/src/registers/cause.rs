@@ -47,6 +47,8 @@ codes! {
         SilentMember = 19 "silent-member",
         /// The port's link has more errors than its limit allows.
         LinkErrors = 20 "link-errors",
+        /// A flip-flop has flipped, and the port has halted.
+        Upset = 21 "upset",
     }
 }
 
@@ -63,7 +65,7 @@ impl Cause {
             Closed | Source | Destination | Range | Permission | Partition => Feature::Isolation,
             LinkDown | LinkErrors => Feature::Links,
             SilentMember => Feature::Groups,
-            Uncorrectable => Feature::Ecc,
+            Uncorrectable | Upset => Feature::Ecc,
             Malformed | Unsupported | NoRoute | Stall | CutOff => Feature::Supervision,
         }
     }

@@ -115,3 +115,24 @@ pub const MEMORY: Field = Field::new("memory", 24, 4);
 pub const PART: Field = Field::new("part", 28, 4);
 /// In [`SNAPSHOT`](super::SNAPSHOT): takes one.
 pub const TAKE: Field = Field::new("take", 0, 1);
+/// In [`SELF_TEST`](super::SELF_TEST): starts one, unless one is under way.
+pub const START: Field = Field::new("start", 0, 1);
+/// In [`SELF_TEST_STATUS`](super::SELF_TEST_STATUS): one is under way.
+pub const RUNNING: Field = Field::new("running", 0, 1);
+/// In [`SELF_TEST_STATUS`](super::SELF_TEST_STATUS): the last found every RAM sound.
+pub const PASSED: Field = Field::new("passed", 1, 1);
+/// In [`SELF_TEST_STATUS`](super::SELF_TEST_STATUS): it did not.
+pub const FAILED: Field = Field::new("failed", 2, 1);
+/// In [`UPSETS`](super::UPSETS): the partitions that serve a port. The last stands for those that all ports share.
+pub const PARTITIONS: [Field; 8] = [
+    Field::new("port", 0, 1),
+    Field::new("request_input", 1, 1),
+    Field::new("request_output", 2, 1),
+    Field::new("response_input", 3, 1),
+    Field::new("response_output", 4, 1),
+    Field::new("engine", 5, 1),
+    Field::new("folder", 6, 1),
+    Field::new("chip", 7, 1),
+];
+/// All of those but the last.
+pub const OWN_PARTITIONS: &[Field] = PARTITIONS.split_at(PARTITIONS.len() - 1).0;

@@ -31,7 +31,7 @@ reads as zero and changes nothing if:
 
 The chip's registers answer straight after reset. An access to any other window waits for `ready`.
 A *command* reads as zero. A register with a mark exists only in a chip with that feature:
-G for [groups](sharp.md), I for [isolation](isolation.md), T for [translation](translation.md), L for [links](link.md), F for
+B for [the self-test](implementation.md#self-test), G for [groups](sharp.md), I for [isolation](isolation.md), T for [translation](translation.md), L for [links](link.md), F for
 [FEC](link.md#fec), E for [ECC](ecc.md), M for [telemetry](telemetry.md), and S for any of I, L, E and M.
 
 ## Chip
@@ -68,6 +68,8 @@ fn row(register: &Register) -> String {
         Feature::Fec => " (F)",
         Feature::Ecc => " (E)",
         Feature::Telemetry => " (M)",
+        Feature::SelfTest => " (B)",
+        Feature::ClockGating | Feature::Skips => "",
         Feature::Supervision => " (S)",
     }));
     let access = match register.access {

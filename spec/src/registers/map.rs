@@ -6,7 +6,7 @@ use super::Quantity::{self, Fixed};
 use super::Scope::{Chip, Port};
 use super::{LATENCY_BINS, Register, WORDS_PER_COUNT, WORDS_PER_SET, fields as f};
 use crate::config::Feature::{
-    Ecc, Fec, Groups, Isolation, Links, Supervision, Telemetry, Translation,
+    Ecc, Fec, Groups, Isolation, Links, SelfTest, Supervision, Telemetry, Translation,
 };
 
 const PLAIN: Register = Register {
@@ -86,6 +86,11 @@ registers! {
     WALK_TIMEOUT: SETTING { scope: Chip, offset: 0x4c, needs: &[Translation], reset: Fixed(1 << 16) }
     /// A bit for each port that raises the interrupt.
     INTERRUPTING_PORTS: REPORT { scope: Chip, offset: 0x50, length: Fixed(WORDS_PER_SET as u32) }
+
+    /// Tests every RAM, and then leaves the ports as a reset does.
+    SELF_TEST: PROTECTION { scope: Chip, offset: 0x60, needs: &[SelfTest], access: Command, fields: &[f::START] }
+    /// Whether a self-test is under way, or how the last one since reset has ended.
+    SELF_TEST_STATUS: PLAIN { offset: 0x64, needs: &[SelfTest], fields: &[f::RUNNING, f::PASSED, f::FAILED] }
 
     /// Malformed packets that came in on the request stream. Wraps.
     MALFORMED_REQUESTS: COUNTER { offset: 0x100 }
@@ -171,6 +176,13 @@ registers! {
         access: Command,
         fields: &[f::FIRST_BIT, f::SECOND_BIT, f::SKIP, f::MEMORY, f::PART]
     }
+    /// The partitions in which a flip-flop has flipped, and so halted this port.
+    UPSETS: REPORT { offset: 0x604, needs: &[Ecc], fields: &f::PARTITIONS }
+    /// Has these partitions act as if one of their flip-flops had flipped.
+    UPSET_INJECT: PROTECTION { offset: 0x608, needs: &[Ecc], access: Command, fields: f::OWN_PARTITIONS }
+    /// The partitions that have a RAM which failed the last self-test.
+    DEFECTS: REPORT { offset: 0x60c, needs: &[SelfTest], fields: f::OWN_PARTITIONS }
+
     /// Copies the running counts, all on one edge, to the registers that follow.
     SNAPSHOT: SETTING { offset: 0x700, needs: &[Telemetry], access: Command, fields: &[f::TAKE] }
     /// Flits that had come in, in 48 bits with the low word first.

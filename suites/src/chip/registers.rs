@@ -4,10 +4,10 @@
 use std::collections::BTreeSet;
 
 use flitforge_spec::config::MAX_PORTS;
-use flitforge_spec::registers::fields::{FIRST_BIT, LOCKED, SECOND_BIT};
+use flitforge_spec::registers::fields::{FIRST_BIT, LOCKED, SECOND_BIT, START};
 use flitforge_spec::registers::{
     ADDRESS_BITS, ALL, ECC_INJECT, GROUP, HASH_SEED_HIGH, ID, LOCK, PARTITION, PORT_LIST, ROUTE,
-    Register, STATUS, Scope, WORDS_PER_SET, Window,
+    Register, SELF_TEST, STATUS, Scope, UPSET_INJECT, WORDS_PER_SET, Window,
 };
 use flitforge_testbench::FailureKind::Hang;
 use flitforge_testbench::drivers::{Access, Target};
@@ -44,11 +44,14 @@ pub fn walk(bench: &mut Bench, random: &mut Random) -> Checked {
     addresses.iter().try_for_each(|&address| bench.read_at(address))
 }
 
-/// Never sets the lock, which would have most later writes refused, or asks for a double error.
+/// Never sets the lock, which would have most later writes refused, asks for a double error or
+/// an upset, or starts the self-test.
 pub(super) fn write(bench: &mut Bench, address: u32, value: u32) -> Checked {
     let value = u128::from(value);
     let harmless = match Target::at(bench.config, address).map(|target| *target.register) {
         Some(LOCK) => LOCKED.set(value, 0),
+        Some(SELF_TEST) => START.set(value, 0),
+        Some(UPSET_INJECT) => value & !u128::from(UPSET_INJECT.mask()),
         Some(ECC_INJECT) => SECOND_BIT.set(value, FIRST_BIT.get(value)),
         _ => value,
     };

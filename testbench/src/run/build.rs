@@ -10,7 +10,7 @@ use flitforge_rtl::Block;
 use flitforge_spec::Config;
 
 use super::engine::{Engine, SimulatorKind};
-use super::launch::{Interposed, Launch, NativeChip, PREFIX};
+use super::launch::{Interposed, Launch, NativeChip, PREFIX, WithLateReset};
 use super::progress::Progress;
 use super::revision;
 use super::setup::Setup;
@@ -95,6 +95,19 @@ impl Build {
 }
 
 fn compile(
+    config: &Config,
+    setup: &Setup,
+    deadline: Option<Instant>,
+    is_traced: bool,
+) -> Result<Built, Error> {
+    let (simulator, launcher) = compile_chip(config, setup, deadline, is_traced)?;
+    Ok(match flitforge_spec::latency::reset_delay(config) {
+        0 => (simulator, launcher),
+        delay => (simulator, launcher.map(|chip| Box::new(WithLateReset(delay, chip)) as _)),
+    })
+}
+
+fn compile_chip(
     config: &Config,
     setup: &Setup,
     deadline: Option<Instant>,

@@ -30,7 +30,9 @@ pub struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn new(design: &'a Design, toolbox: &Toolbox, deadline: Deadline) -> Result<Self, Error> {
         let (yosys, abc) = (toolbox.find(Tool::Yosys)?, Abc::find(toolbox)?);
-        let netlist = Reader { yosys: &yosys, deadline }.generated(&design_sources(design)?)?;
+        // Like a mutant, that has no check bits.
+        let unchanged = design_sources(&design.with([]))?;
+        let netlist = Reader { yosys: &yosys, deadline }.generated(&unchanged)?;
         let mut shared = Shared::default();
         let gold = shared.add(design, &netlist, MOST_GATES, deadline);
         Ok(Self { design, netlist, shared, gold, yosys, abc, deadline })

@@ -5,11 +5,13 @@ use flitforge_hdl::{Design, VerilogFile, export};
 use flitforge_rtl::Block;
 use flitforge_rtl::alu::{FloatAdder, Format, PipelinedAdder};
 use flitforge_rtl::common::FastArbiter;
-use flitforge_rtl::crossbar::{Plane, PlaneSize, Scheduler};
-use flitforge_rtl::groups::{Engine, StampSize};
+use flitforge_rtl::crossbar::{CrossbarInput, Plane, PlaneSize, Scheduler};
+use flitforge_rtl::groups::{Engine, Folder, StampSize};
 use flitforge_rtl::link::LinkLayer;
+use flitforge_rtl::memory::Protection;
+use flitforge_rtl::port::Port;
 use flitforge_spec::Config;
-use flitforge_spec::packet::MAX_PACKET_FLITS;
+use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
 
 use super::catalogue::Mutant;
 use crate::{Error, PREFIX};
@@ -19,6 +21,8 @@ pub struct Subject {
     design: Design,
     /// The other modules of a second design, to compare it with.
     reference: Vec<VerilogFile>,
+    /// It is shown [with its gates observed](Design::with_gates_observed).
+    observes_gates: bool,
 }
 
 impl Subject {
@@ -30,11 +34,14 @@ impl Subject {
         let design = match mutant {
             Mutant::Signal { block, signal, becomes } => {
                 let changes = self.design.changes(Fault { block, signal, becomes })?;
-                self.design.with(changes.iter().map(|change| (change, None)))
+                match self.observes_gates {
+                    true => self.design.with_gates_observed(&changes),
+                    false => self.design.with(changes.iter().map(|change| (change, None))),
+                }
             }
             Mutant::Text { module, old, new } => edited(self.design.clone(), module, old, new)?,
         };
-        Ok(Self { design, reference: self.reference.clone() })
+        Ok(Self { design, reference: self.reference.clone(), ..*self })
     }
 }
 
@@ -60,7 +67,7 @@ pub fn generate(subject: &str, settings: &[String]) -> Result<Subject, Error> {
                 input_flits: number("input_flits", 2)?,
                 output_flits: number("output_flits", MAX_PACKET_FLITS)?,
                 multicast: true,
-                ecc: false,
+                ..PlaneSize::default()
             };
             export(&Plane::new(size), PREFIX)?
         }
@@ -72,7 +79,13 @@ pub fn generate(subject: &str, settings: &[String]) -> Result<Subject, Error> {
             design
         }
         "link-layer" => {
-            export(&LinkLayer::sized(number("depth", MAX_PACKET_FLITS)?, false, false), PREFIX)?
+            export(&LinkLayer::sized(number("depth", MAX_PACKET_FLITS)?, Protection::NONE), PREFIX)?
+        }
+        "gated-link" => export(&LinkLayer::new(&chip()?), PREFIX)?,
+        "gated-folder" => export(&Folder::new(&chip()?), PREFIX)?,
+        "gated-port" => export(&Port::new(&chip()?), PREFIX)?,
+        "gated-input" => {
+            export(&CrossbarInput::new(PlaneSize::of(&chip()?, Class::Request)), PREFIX)?
         }
         "narrow-engine" => export(&Engine::new(&chip()?, StampSize::narrowest(2)), PREFIX)?,
         _ => {
@@ -82,7 +95,9 @@ pub fn generate(subject: &str, settings: &[String]) -> Result<Subject, Error> {
             flitforge_rtl::generate(&chip()?, *block, PREFIX)?
         }
     };
-    Ok(Subject { design, reference })
+    let observes_gates = subject.starts_with("gated-");
+    let design = if observes_gates { design.with_gates_observed(&[]) } else { design };
+    Ok(Subject { design, reference, observes_gates })
 }
 
 /// Line breaks in the Verilog count as spaces.

@@ -20,7 +20,7 @@ pub struct PipelinedAdder {
     pub b: Signal<In, Word>,
     pub sum: Signal<Out, Word>,
     // By step:
-    enabled: DataReg<Bits<{ ROUNDING + 1 }>>,
+    enabled: Reg<Bits<{ ROUNDING + 1 }>>,
     outlooks: Vec<DataReg<Outlook>>,
     exponents: Vec<DataReg<Word>>,
     align: Align,
@@ -96,5 +96,16 @@ impl Logic for PipelinedAdder {
         self.round.significand.next = self.significand.q.val();
         self.round.places.next = self.places.q.val();
         self.sum.next = self.round.sum.val();
+
+        for step in ADDING..=ROUNDING {
+            self.outlooks[step].matters_if(enabled.get_bit(step));
+            self.exponents[step].matters_if(enabled.get_bit(step));
+        }
+        self.larger.matters_if(enabled.get_bit(ADDING));
+        self.smaller.matters_if(enabled.get_bit(ADDING));
+        self.unshifted.matters_if(enabled.get_bit(NORMALISING));
+        self.marked.matters_if(enabled.get_bit(NORMALISING));
+        self.significand.matters_if(enabled.get_bit(ROUNDING));
+        self.places.matters_if(enabled.get_bit(ROUNDING));
     }
 }

@@ -2,6 +2,7 @@ use flitforge_spec::link::{BLOCK_WORDS, UNLOCKING_BLOCKS};
 
 use super::block::{DATA_WORDS, Place};
 use super::scale::Scale;
+use crate::memory::Store;
 use crate::prelude::*;
 
 /// Finds where blocks start, and gives out each one, corrected, while the next comes in. While it is not
@@ -13,6 +14,8 @@ use crate::prelude::*;
 pub struct FecDecoder {
     pub clock: Signal<In, ClockReset>,
     pub enabled: Signal<In, Bit>,
+    /// This cycle has no word, and none is lost.
+    pub skip: Signal<In, Bit>,
     pub coded_valid: Signal<In, Bit>,
     pub coded: Signal<In, Flit>,
     pub pause: Signal<Out, Bit>,
@@ -20,9 +23,10 @@ pub struct FecDecoder {
     pub data: Signal<Out, Flit>,
     /// `data` is not what came in.
     pub corrects: Signal<Out, Bit>,
+    pub health: Signal<Out, Health>,
 
     /// It has no ECC, since the CRC covers it.
-    delay: Ram<Word>,
+    delay: Store,
     place: Reg<Place>,
     skipping: Reg<Bit>,
     locked: Reg<Bit>,
@@ -39,9 +43,9 @@ pub struct FecDecoder {
 }
 
 impl FecDecoder {
-    pub fn new() -> Self {
+    pub fn new(protection: Protection) -> Self {
         Self {
-            delay: Ram::new(BLOCK_WORDS, Word::zero(FLIT_BITS)),
+            delay: Store::new(BLOCK_WORDS, FLIT_BITS, protection),
             sum: Reg::zeroed(FLIT_BITS),
             weighted_sum: Reg::zeroed(FLIT_BITS),
             error: Reg::zeroed(FLIT_BITS),
@@ -63,8 +67,9 @@ impl Logic for FecDecoder {
         let locked = self.locked.q.val();
         let symbols =
             bit_cast_to(self.coded.val(), FLIT_BITS).only_if(enabled & self.coded_valid.val());
-        share!(write = enabled, write_address = place.into(), write_data = symbols => delay);
-        share!(read = enabled, read_address = (place + 1).into() => delay);
+        let moves = enabled & !self.skip.val();
+        share!(health, write = moves, write_address = place.into(), write_data = symbols => delay);
+        share!(read = moves, read_address = (place + 1).into() => delay);
 
         self.at_first_place.factor.next = self.error.q.val();
         // The bytes whose error is at another place.
@@ -79,7 +84,7 @@ impl Logic for FecDecoder {
         }
         let correction = self.error.q.val() & !elsewhere;
 
-        self.pause.next = enabled & locked & (place.index() >= DATA_WORDS);
+        self.pause.next = self.skip.val() | (enabled & locked & (place.index() >= DATA_WORDS));
         // The block that it held when it was disabled is gone, so that must count as a loss.
         self.valid.next = if enabled { locked } else { self.coded_valid.val() & !locked };
         self.data.next = if enabled {
@@ -90,28 +95,37 @@ impl Logic for FecDecoder {
         self.corrects.next = enabled & locked & !self.pause.val() & correction.any();
 
         self.step.factor.next = self.locator.q.val();
-        self.locator.d.next = self.step.product.val();
+
         self.weigh.factor.next = self.weighted_sum.q.val();
         let new_sum = self.sum.q.val() ^ symbols;
         let new_weighted_sum = self.weigh.product.val() ^ symbols;
         let has_gap = self.lost_any.q.val() | !self.coded_valid.val();
         let is_clean = !new_sum.any() & !new_weighted_sum.any() & !has_gap;
-        self.skipping.d.next = false;
-        if place.all() {
-            self.error.d.next = new_sum;
-            self.locator.d.next = new_weighted_sum;
-            self.locked.d.next = is_clean | (locked & !self.unclean_blocks.q.val().all());
-            self.skipping.d.next = !self.locked.d.next;
-            self.unclean_blocks.d.next = (self.unclean_blocks.q.val() + 1).only_if(!is_clean);
+        if moves | !enabled {
+            self.locator.d.next = self.step.product.val();
+            self.skipping.d.next = false;
+            if place.all() {
+                self.error.d.next = new_sum;
+                self.locator.d.next = new_weighted_sum;
+                self.locked.d.next = is_clean | (locked & !self.unclean_blocks.q.val().all());
+                self.skipping.d.next = !self.locked.d.next;
+                self.unclean_blocks.d.next = (self.unclean_blocks.q.val() + 1).only_if(!is_clean);
+            }
+            let goes_on = enabled & !place.all() & !self.skipping.q.val();
+            self.place.d.next = (place + 1).only_if(goes_on);
+            self.sum.d.next = new_sum.only_if(goes_on);
+            self.weighted_sum.d.next = new_weighted_sum.only_if(goes_on);
+            self.lost_any.d.next = has_gap & goes_on;
         }
-        let goes_on = enabled & !place.all() & !self.skipping.q.val();
-        self.place.d.next = (place + 1).only_if(goes_on);
-        self.sum.d.next = new_sum.only_if(goes_on);
-        self.weighted_sum.d.next = new_weighted_sum.only_if(goes_on);
-        self.lost_any.d.next = has_gap & goes_on;
         if !enabled {
             self.locked.d.next = false;
             self.locator.d.next = Word::zero(FLIT_BITS);
         }
+
+        // A wrong syndrome is one more error for the CRC.
+        self.sum.matters_if(false);
+        self.weighted_sum.matters_if(false);
+        self.error.matters_if(false);
+        self.locator.matters_if(false);
     }
 }

@@ -7,6 +7,8 @@ use crate::prelude::*;
 pub struct FecEncoder {
     pub clock: Signal<In, ClockReset>,
     pub enabled: Signal<In, Bit>,
+    /// This cycle has no word at all.
+    pub skip: Signal<In, Bit>,
     /// `data` is not taken. It does not depend on any input.
     pub pause: Signal<Out, Bit>,
     pub data: Signal<In, Flit>,
@@ -39,9 +41,15 @@ impl Logic for FecEncoder {
         self.coded.next = if self.pause.val() { high.into() } else { self.data.val() };
         let feedback = (high ^ bit_cast_to(self.coded.val(), FLIT_BITS)).only_if(enabled);
         self.times_alpha.factor.next = feedback;
-        self.place.d.next = (self.place.q.val() + 1).only_if(enabled);
-        self.high.d.next =
-            (self.low.q.val() ^ feedback ^ self.times_alpha.product.val()).only_if(enabled);
-        self.low.d.next = self.times_alpha.product.val();
+        if !(enabled & self.skip.val()) {
+            self.place.d.next = (self.place.q.val() + 1).only_if(enabled);
+            self.high.d.next =
+                (self.low.q.val() ^ feedback ^ self.times_alpha.product.val()).only_if(enabled);
+            self.low.d.next = self.times_alpha.product.val();
+        }
+
+        // Wrong parity is one more error for the neighbour.
+        self.high.matters_if(false);
+        self.low.matters_if(false);
     }
 }
