@@ -5,6 +5,7 @@ use flitforge_rtl::Block;
 use flitforge_spec::config::Feature;
 use flitforge_spec::{Config, REVISION};
 
+use crate::constraints::other_clocks;
 use crate::{clock, latency, rate};
 
 pub fn markdown(design: &Design, config: &Config, block: Block) -> String {
@@ -58,6 +59,9 @@ fn ports(design: &Design, block: Block) -> String {
         [format!("`{name}`"), if is_input { "in" } else { "out" }.into(), width.to_string()]
     });
     let clock = match design.clocked {
+        true if other_clocks(design).next().is_some() => {
+            "The ports `x_*` go by the rising edge of `x_clk`, and all others by that of `clk`. `rst` is synchronous and active high."
+        }
         true => "All happens on the rising edge of `clk`. `rst` is synchronous and active high.",
         false => "The block is combinational.",
     };
@@ -103,7 +107,9 @@ fn memories(memories: &[Memory]) -> String {
 
 fn latencies(config: &Config, block: Block) -> String {
     let rows = latency::of(block, config);
-    if rows.is_empty() {
+    if block == Block::Crossing {
+        return "A word takes 3 or 4 cycles each way, as the clocks drift.\n".into();
+    } else if rows.is_empty() {
         return "It is not fixed: a packet is stored whole before it goes on.\n".into();
     }
     let remark = match block {

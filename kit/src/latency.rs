@@ -35,11 +35,17 @@ fn other_paths(config: &Config) -> Vec<(&'static str, u64)> {
         ("the header of the longest response", unicast(Class::Response, MAX_PACKET_FLITS)),
         ("a lone request, to its refusal", latency::refusal(config)),
     ];
+    if let delay @ 1.. = latency::reset_delay(config) {
+        rows.push(("an edge that finds `rst` high, to the one that resets the chip", delay));
+    }
     if config.has(Feature::Translation) {
         rows.push((
             "a lone request that misses a 2 MiB page, if memory replies at once",
             latency::miss(config, 2),
         ));
+    }
+    if config.has(Feature::SelfTest) {
+        rows.push(("the self-test of the memories", flitforge_spec::self_test::cycles(config)));
     }
     if config.has(Feature::Groups) {
         rows.extend([

@@ -35,6 +35,10 @@ pub enum Need {
     Ecc,
     /// Counters of traffic.
     Telemetry,
+    /// A self-test of the memories.
+    SelfTest,
+    /// Links with skips.
+    Skips,
     /// It steers by timing, or lays its own cable, so it does not use the one that the user asks for.
     PlainCable,
 }
@@ -73,6 +77,8 @@ impl Need {
             Self::Fec => (has(Feature::Fec), "a chip with links and `fec = true`"),
             Self::Ecc => (has(Feature::Ecc), "a chip with `ecc = true`"),
             Self::Telemetry => (has(Feature::Telemetry), "a chip with `telemetry = true`"),
+            Self::SelfTest => (has(Feature::SelfTest), "a chip with `self_test = true`"),
+            Self::Skips => (has(Feature::Skips), "a chip with links and `link_skips = true`"),
             Self::PlainCable => return None,
         };
         (!is_met).then_some(chip)

@@ -28,6 +28,8 @@ pub struct Pins {
     streams: Option<[[StreamPins; 2]; 2]>,
     /// In a chip with links.
     pub links: Option<LinkPins>,
+    /// In a chip with `link_skips`.
+    pub skips: Option<SkipPins>,
     /// The management port.
     pub apb: ApbPins,
 }
@@ -43,6 +45,17 @@ pub struct LinkPins {
     pub rx_valid: Pin,
     /// `link_rx_data`.
     pub rx_data: Pin,
+}
+
+/// What every link has for a clock crossing.
+#[derive(Clone, Copy)]
+pub struct SkipPins {
+    /// `skip_wanted`.
+    pub wanted: Pin,
+    /// `skip_tx`.
+    pub tx: Pin,
+    /// `skip_rx`.
+    pub rx: Pin,
 }
 
 /// One AXI4-Stream interface of every port.
@@ -119,12 +132,20 @@ impl Pins {
                 rx_data: pin("link_rx_data", Input, ports * FLIT_BITS)?,
             })
         };
+        let skips = || {
+            Ok::<_, Error>(SkipPins {
+                wanted: pin("skip_wanted", Input, ports)?,
+                tx: pin("skip_tx", Output, ports)?,
+                rx: pin("skip_rx", Input, ports)?,
+            })
+        };
         let has_links = config.has(Feature::Links);
         Ok(Self {
             ready: pin("ready", Output, 1)?,
             irq: config.has(Feature::Supervision).then(|| pin("irq", Output, 1)).transpose()?,
             streams: (!has_links).then(streams).transpose()?,
             links: has_links.then(links).transpose()?,
+            skips: config.has(Feature::Skips).then(skips).transpose()?,
             apb: ApbPins {
                 select: pin("apb_psel", Input, 1)?,
                 enable: pin("apb_penable", Input, 1)?,

@@ -169,7 +169,8 @@ impl Switch {
         self.registers.read(address, secure).ok_or_else(|| self.refuse_access(address))
     }
 
-    /// A write that is secure or not. A command, or a write to the fault log, changes nothing here.
+    /// A write that is secure or not. A self-test passes at once. Any other command, or a write to the fault log,
+    /// changes nothing here.
     pub fn write_as(&mut self, address: u32, value: u32, secure: bool) -> Result<(), BusError> {
         self.registers.write(address, value, secure).ok_or_else(|| self.refuse_access(address))
     }

@@ -7,8 +7,8 @@ use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
 use flitforge_spec::registers::{
     ADDRESS_BITS, ALL, ALL_PORTS_WINDOW, Access, CHIP_WINDOW, FIRST_PORT_WINDOW, GROUP, Guard,
-    IDENTITY, LOCK, NEIGHBOUR, OFFSET, PARTITION, REFUSED_ACCESSES, Register, STALL_TIMEOUT, Scope,
-    WINDOW, WORDS_PER_SET, Window, fields,
+    IDENTITY, LOCK, NEIGHBOUR, OFFSET, PARTITION, REFUSED_ACCESSES, Register, SELF_TEST,
+    SELF_TEST_STATUS, STALL_TIMEOUT, Scope, WINDOW, WORDS_PER_SET, Window, fields,
 };
 
 use crate::Neighbour;
@@ -115,6 +115,10 @@ impl Registers {
         let is_locked = self.has(Feature::Isolation) && self.chip(&LOCK) != 0;
         if register.access == Access::ReadOnly || register.guard == Guard::Lockable && is_locked {
             return None;
+        }
+        if *register == SELF_TEST && fields::START.get(value.into()) == 1 {
+            *self = Self { chip: mem::take(&mut self.chip), ..Self::new(&self.config) };
+            self.chip[first_word(&SELF_TEST_STATUS)] = fields::PASSED.mask() as u32;
         }
         // Commands and the fault log act in time, which the model does not have.
         if register.access != Access::ReadWrite {

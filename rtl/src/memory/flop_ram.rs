@@ -101,7 +101,7 @@ mod tests {
                     dut.set("read", read);
                     dut.set("read_address", from as u8);
                     dut.step();
-                    assert!(shown.is_none_or(|word: u16| dut.get("read_data") == word.into()));
+                    assert!(shown.is_none_or(|word: u16| dut.get("read_data") == u128::from(word)));
                     shown = if read { words[from] } else { shown };
                     words[to] = if write { Some(word) } else { words[to] };
                 }

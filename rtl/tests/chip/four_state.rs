@@ -108,7 +108,11 @@ fn packets_pass_under_icarus() {
         &["ports=2", "tenants=4", "tlb_ways=2", "port_interface=stream"],
     )
     .unwrap();
-    let printed = run_in_icarus(&generate(&config, Block::Switch, "sw_").unwrap(), BENCH);
+    let mut design = generate(&config, Block::Switch, "sw_").unwrap();
+    // A sentinel hides an X, which a netlist would not.
+    let sentinel = design.files.iter_mut().find(|file| file.module() == "sw_sentinel").unwrap();
+    sentinel.text = sentinel.text.replace("endmodule", r#"always @(posedge bench.clk) if ($time > 3 && mismatch !== 1'b0) $display("X in %m"); endmodule"#);
+    let printed = run_in_icarus(&design, BENCH);
     let expected = [
         "walk 3000",
         "walk 7000",

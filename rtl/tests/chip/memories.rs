@@ -20,7 +20,7 @@ fn every_ram_has_a_place_and_a_purpose() {
             }
         }
     }
-    let replay = "u_ports_*.u_link.u_layer.u_replay.u_slots_ram";
+    let replay = "u_ports_*.u_link.u_layer.u_replay.u_slots_store_ram";
     assert!(purposes.contains(&(
         replay.into(),
         4,

@@ -7,6 +7,7 @@ mod idling;
 mod language;
 mod primitives;
 mod random_expressions;
+mod upkeep;
 
 use bitvec::prelude::*;
 use flitforge_hdl::prelude::Block;

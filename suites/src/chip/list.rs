@@ -523,7 +523,8 @@ Test::new(
     )
     .at_each_port()
     .needs(&[Links, PlainCable]),
-    Test::campaign(
+    Test::campaign("skips", "cycles without a word, rare or in runs, change nothing, with FEC or errors too", links::noise::skips).needs(&[Skips, PlainCable]),
+Test::campaign(
         "upsets",
         "single errors in every part of every memory are corrected and counted under traffic",
         ecc::upsets::single_errors,
@@ -545,7 +546,9 @@ Test::new(
     )
     .at_each_port()
     .needs(&[Ecc, PlainCable]),
-    Test::new(
+    Test::fresh("flip-flop-alarms", "an alarm in any partition halts its port, and no other", ecc::alarms::in_each_partition).at_each_port().needs(&[Ecc, PlainCable]),
+Test::new("self-test", "it passes on time, with the ports silent, and leaves them as a reset does", self_test::passes_and_leaves_nothing).needs(&[SelfTest, PlainCable]),
+Test::new(
         "snapshot",
         "counts are taken on one edge and hold still, and each latency finds its bin",
         telemetry::snapshots,

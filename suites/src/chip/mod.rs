@@ -20,6 +20,7 @@ mod refusals;
 mod registers;
 mod reset;
 mod routing;
+mod self_test;
 mod shrinking;
 mod speed;
 mod tables;

@@ -40,7 +40,7 @@ fn under_traffic(bench: &mut Bench, random: &mut Random, port: usize, id: usize)
     }
     let mut last = 0;
     for reach in [window, Window::AllPorts, window] {
-        bench.run(30)?;
+        bench.run(flitforge_spec::latency::crossing(bench.config).max(30))?;
         bench.write(reach, SNAPSHOT, 1)?;
         for (flits, packets) in
             [(FLITS_IN, PACKETS_IN), (FLITS_OUT, PACKETS_OUT), (FLITS_IN, PACKETS_IN)]

@@ -5,11 +5,11 @@ use std::fmt;
 use flitforge_spec::config::Feature;
 use flitforge_spec::latency;
 use flitforge_spec::pages::CATCH_UP_CYCLES;
-use flitforge_spec::registers::fields::{CUT_OFF, LINK_UP, TAKE};
+use flitforge_spec::registers::fields::{CUT_OFF, LINK_UP, START, TAKE};
 use flitforge_spec::registers::{
     ADDRESS_BITS, BusError, CHIP_WINDOW, FIRST_PORT_WINDOW, IDENTITY, INTERRUPTING_PORTS,
-    INVALIDATE, PORT_STATUS, RegisterBus, SNAPSHOT, STALL_TIMEOUT, STATUS, WINDOW, WORDS_PER_COUNT,
-    Window,
+    INVALIDATE, PORT_STATUS, RegisterBus, SELF_TEST, SNAPSHOT, STALL_TIMEOUT, STATUS, WINDOW,
+    WORDS_PER_COUNT, Window,
 };
 use rand::Rng;
 
@@ -108,7 +108,13 @@ impl<'a> Bench<'a> {
             }
             (Some(target), Access::Write { value, .. }) => {
                 self.meter.cover(Event::of_write(target.register, value));
-                self.follow_write(&target, value, was_idle)
+                self.follow_write(&target, value, was_idle);
+                if *target.register == SELF_TEST
+                    && START.get(value.into()) == 1
+                    && actual == expected
+                {
+                    self.sit_out_self_test()?;
+                }
             }
             _ => {}
         }
@@ -200,7 +206,7 @@ impl<'a> Bench<'a> {
                     self.scoreboard.begin_write(target, value, secure, is_idle, self.cycle)?;
                 if result.is_ok() {
                     self.begin_control(target, value);
-                    self.begin_link_write(target);
+                    self.begin_link_write(target, value);
                 }
                 Ok(Answer::of(result.map(|()| 0)))
             }

@@ -5,7 +5,7 @@ use flitforge_spec::packet::MAX_PACKET_FLITS;
 use flitforge_spec::registers::fields::{self, CUT_OFF, FEC};
 use flitforge_spec::registers::{
     CONTROL, CRC_ERRORS, FAULT_CAUSES, FEC_CORRECTIONS, LINK_ERROR_LIMIT, LINK_MODE, LINK_TIMEOUT,
-    LINK_TRIES, REPLAYS, Window,
+    LINK_TRIES, REPLAYS, UPSET_INJECT, Window,
 };
 
 use super::Bench;
@@ -61,7 +61,7 @@ impl Bench<'_> {
     }
 
     /// The chip accepts this write, which is about to begin.
-    pub(super) fn begin_link_write(&mut self, target: &Target) {
+    pub(super) fn begin_link_write(&mut self, target: &Target, value: u32) {
         for line in reached(&mut self.lines, target) {
             match *target.register {
                 LINK_TIMEOUT | LINK_TRIES => line.may_fail = true,
@@ -74,6 +74,10 @@ impl Bench<'_> {
                     }
                     // The change loses a word.
                     line.alarm.note_error(self.cycle);
+                }
+                UPSET_INJECT if value & UPSET_INJECT.mask() != 0 => {
+                    line.may_fail = true;
+                    line.outbound.unsettle();
                 }
                 LINK_ERROR_LIMIT => line.alarm.doubt(),
                 FAULT_CAUSES => line.alarm.is_clearing = true,

@@ -32,7 +32,7 @@ impl Bench<'_> {
         self.lines = (0..ports)
             .map(|_| Line::new(self.config, &self.cable, self.added_latency, &mut self.random))
             .collect();
-        self.links_have_come_up = false;
+        (self.links_have_come_up, self.skips) = Default::default();
     }
 
     /// Runs until every link is up that can be.
@@ -96,6 +96,7 @@ impl Bench<'_> {
         let pins = self.pins.links.expect("the chip has links");
         self.links_have_come_up =
             self.links_have_come_up || (0..self.lines.len()).all(|port| self.has_come_up(port));
+        self.drive_skips();
         let (mut valid, junk) = (0u128, self.random.random::<Flit>());
         for (port, line) in self.lines.iter_mut().enumerate() {
             if line.peer.is_in_outage() {
@@ -109,7 +110,7 @@ impl Bench<'_> {
                     line.peer.send(class, packet);
                 }
             }
-            let word = line.word_to_chip();
+            let word = if has_bit(self.skips.arriving, port) { None } else { line.word_to_chip() };
             store_flit(self.simulator.value_mut(pins.rx_data), port, word.unwrap_or(junk));
             valid |= u128::from(word.is_some()) << port;
         }
@@ -119,17 +120,19 @@ impl Bench<'_> {
     pub(super) fn sample_links(&mut self) -> Checked {
         let pins = self.pins.links.expect("the chip has links");
         let [rx_valid, tx_valid] = [pins.rx_valid, pins.tx_valid].map(|pin| self.pin(pin));
-        let mut at_work = None;
+        let (skipping, mut at_work) = (self.sample_skips(tx_valid)?, None);
         for port in 0..self.lines.len() {
             let word = |valid, data| {
                 has_bit(valid, port).then(|| load_flit(self.simulator.value(data), port))
             };
             let (arriving, leaving) = (word(rx_valid, pins.rx_data), word(tx_valid, pins.tx_data));
             let replays = self.lines[port].replays();
-            self.sample_sender(port, leaving)?;
-            self.lines[port]
-                .pass_to_peer(leaving)
-                .map_err(|broken| self.broken_link(port, broken))?;
+            if !has_bit(skipping, port) {
+                self.sample_sender(port, leaving)?;
+                self.lines[port]
+                    .pass_to_peer(leaving)
+                    .map_err(|broken| self.broken_link(port, broken))?;
+            }
             self.sample_receiver(port, arriving)?;
             Class::ALL.into_iter().try_for_each(|class| self.feed_sink(Stream { class, port }))?;
 
@@ -256,7 +259,9 @@ impl Bench<'_> {
     fn sample_receiver(&mut self, port: usize, word: Option<Flit>) -> Checked {
         let line = &mut self.lines[port];
         let (errors, is_up) = (line.inbound.errors, line.outbound.state == State::Up);
-        line.inbound.watch(word, port, is_up, self.cycle);
+        if !has_bit(self.skips.arriving, port) {
+            line.inbound.watch(word, port, is_up, self.cycle);
+        }
         if line.inbound.errors > errors {
             line.alarm.note_error(self.cycle);
             if is_up {

@@ -16,6 +16,8 @@ mod notes;
 mod paths;
 mod reset;
 mod rig;
+mod self_test;
+mod skips;
 mod stall_timers;
 mod stalls;
 mod stops;
@@ -36,6 +38,7 @@ use rand::seq::index;
 use self::connections::Connections;
 use self::paths::Shaker;
 pub use self::rig::Rig;
+use self::skips::Skips;
 use self::stall_timers::Stalls;
 use self::telemetry::Telemetry;
 use crate::Cable;
@@ -75,6 +78,7 @@ pub struct Bench<'a> {
     /// By port, in a chip with links.
     pub lines: Vec<Line>,
     cable: Cable,
+    skips: Skips,
     /// Sources wait for this, so that no packet finds a link that has never been up.
     links_have_come_up: bool,
     /// The last cycle in which a packet moved, or no link had work to do.

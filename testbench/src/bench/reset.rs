@@ -1,5 +1,6 @@
 //! Reset, and the rules that hold until `ready`.
 
+use flitforge_models::Switch;
 use flitforge_spec::latency;
 use flitforge_spec::packet::Class;
 use flitforge_spec::registers::{GROUP, MEMBER, PARTITION, PORT_LIST, ROUTE};
@@ -29,19 +30,28 @@ impl Bench<'_> {
             if edge > 0 {
                 self.check_readiness()?;
             }
-            self.sources.values_mut().for_each(|source| *source = Default::default());
-            self.sinks.values_mut().for_each(|sink| *sink = Default::default());
-            self.memory.iter_mut().for_each(PageMemory::reset);
+            self.forget_packets();
             self.meter.count_cycle(0)?;
         }
-        self.scoreboard = Scoreboard::new(self.config);
+        self.start_afresh(Switch::new(self.config));
+        Ok(())
+    }
+
+    pub(super) fn forget_packets(&mut self) {
+        self.sources.values_mut().for_each(|source| *source = Default::default());
+        self.sinks.values_mut().for_each(|sink| *sink = Default::default());
+        self.memory.iter_mut().for_each(PageMemory::reset);
+    }
+
+    /// The chip's ports have been reset, and its registers are those of `model`.
+    pub(super) fn start_afresh(&mut self, model: Switch) {
+        self.scoreboard = Scoreboard::with_model(self.config, model);
         (self.connections, self.stalls, self.admits_everyone) = Default::default();
         self.read_stall_settings();
         self.telemetry = Telemetry::new(self.config, self.added_latency);
         self.kept.values_mut().for_each(|packets| *packets = Some(Default::default()));
         self.endpoints.clear();
         self.plug_in_links();
-        Ok(())
     }
 
     /// Runs until the TLBs have emptied themselves after the latest reset. `ready` does not wait for that.
@@ -85,14 +95,14 @@ impl Bench<'_> {
         }
     }
 
-    fn check_links_silent(&self) -> Checked {
+    pub(super) fn check_links_silent(&self) -> Checked {
         let valid = self.pins.links.map_or(0, |pins| self.pin(pins.tx_valid));
         set_bits(valid).next().map_or(Ok(()), |port| {
             Err(self.fail(Handshake, Place::Link(port), "tx_valid=0 after a reset", "tx_valid=1"))
         })
     }
 
-    fn check_streams_closed(&self, class: Class) -> Checked {
+    pub(super) fn check_streams_closed(&self, class: Class) -> Checked {
         let first = |pin| set_bits(self.pin(pin)).next().map(|port| Stream { class, port });
         if let Some(input) = first(self.pins.input(class).ready) {
             Err(self.fail(Handshake, Place::Input(input), "tready=0 until ready", "tready=1"))

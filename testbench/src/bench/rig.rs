@@ -136,6 +136,7 @@ impl<'a> Bench<'a> {
             secure: true,
             lines: Vec::new(),
             cable: rig.cable,
+            skips: Default::default(),
             links_have_come_up: false,
             links_moved: 0,
             number: rig.meter.count_chip(),

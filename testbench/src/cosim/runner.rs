@@ -29,7 +29,8 @@ pub fn run_test(
 ) -> Result<TestReport, Error> {
     let (meter, started) =
         (&Meter::new(test.name(), Goal::Unknown, deadline, &|_| {}), Instant::now());
-    let rig = Rig::launched_by(launcher, config, setup, meter);
+    let launcher = crate::run::WithLateReset::new(config, launcher);
+    let rig = Rig::launched_by(&launcher, config, setup, meter);
     let stop = test.run(&rig, setup.seed, test.quota(default_packets(config), false)).err();
     Ok(TestReport::new(test.name(), Ending::of(stop, String::new())?, meter, started.elapsed()))
 }

@@ -57,6 +57,11 @@ impl BareChip {
             .then(|| load_flit(self.simulator.value(self.links.tx_data), port))
     }
 
+    /// For the pins that it does not drive itself.
+    pub fn simulator(&mut self) -> &mut dyn Simulator {
+        &mut *self.simulator
+    }
+
     /// Whether `irq` was high in the latest cycle.
     pub fn interrupts(&self) -> bool {
         self.pins.irq.is_some_and(|irq| self.get(irq) == 1)

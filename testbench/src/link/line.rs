@@ -36,6 +36,8 @@ pub struct Line {
     pub tamper_to_chip: Option<Tamper>,
     /// The same for those of the chip.
     pub tamper_from_chip: Option<Tamper>,
+    /// In a chip with `link_skips`: the chance that a cycle has no word, each way.
+    pub skip_rate: f64,
     /// The test has given the link cause to go down.
     pub may_fail: bool,
     /// The last cycle in which the chip may have lacked credit.
@@ -83,6 +85,7 @@ impl Line {
             from_chip: Wire::new(cable, random.random()),
             tamper_to_chip: None,
             tamper_from_chip: None,
+            skip_rate: 0.0,
             may_fail: false,
             last_starved: 0,
             offsets: [Some(0); 3],

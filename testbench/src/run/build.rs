@@ -10,7 +10,8 @@ use flitforge_rtl::Block;
 use flitforge_spec::Config;
 
 use super::engine::{Engine, SimulatorKind};
-use super::launch::{Interposed, Launch, NativeChip, PREFIX, WithLateReset};
+use super::late_reset::WithLateReset;
+use super::launch::{Interposed, Launch, NativeChip, PREFIX};
 use super::progress::Progress;
 use super::revision;
 use super::setup::Setup;
@@ -101,10 +102,7 @@ fn compile(
     is_traced: bool,
 ) -> Result<Built, Error> {
     let (simulator, launcher) = compile_chip(config, setup, deadline, is_traced)?;
-    Ok(match flitforge_spec::latency::reset_delay(config) {
-        0 => (simulator, launcher),
-        delay => (simulator, launcher.map(|chip| Box::new(WithLateReset(delay, chip)) as _)),
-    })
+    Ok((simulator, launcher.map(|chip| Box::new(WithLateReset::new(config, chip)) as _)))
 }
 
 fn compile_chip(

@@ -4,12 +4,11 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use flitforge_hdl::Port;
 use flitforge_rtl::Switch;
 use flitforge_spec::Config;
 
 use crate::Error;
-use crate::sim::{CodePoints, IcarusModel, Native, SimError, Simulator, VerilatorModel};
+use crate::sim::{CodePoints, IcarusModel, Native, Simulator, VerilatorModel};
 
 /// The prefix of the top module in a folder that has no manifest to name it.
 pub(super) const PREFIX: &str = "sw_";
@@ -95,54 +94,5 @@ impl Launch for Interposed {
 
     fn identity(&self) -> &str {
         self.1.identity()
-    }
-}
-
-/// Powers up chips whose reset takes so many edges to arrive. A bench sees only the edge at which it does.
-pub(super) struct WithLateReset(pub u64, pub Box<dyn Launch>);
-
-impl Launch for WithLateReset {
-    fn launch(&self, seed: u64, waves: Option<&Path>) -> Result<Box<dyn Simulator>, Error> {
-        Ok(Box::new(LateReset { delay: self.0, chip: self.1.launch(seed, waves)? }))
-    }
-
-    fn code_points(&self) -> Option<CodePoints> {
-        self.1.code_points()
-    }
-
-    fn identity(&self) -> &str {
-        self.1.identity()
-    }
-}
-
-struct LateReset {
-    delay: u64,
-    chip: Box<dyn Simulator>,
-}
-
-impl Simulator for LateReset {
-    fn ports(&self) -> &[Port] {
-        self.chip.ports()
-    }
-
-    fn value(&self, port: usize) -> &[u32] {
-        self.chip.value(port)
-    }
-
-    fn value_mut(&mut self, port: usize) -> &mut [u32] {
-        self.chip.value_mut(port)
-    }
-
-    fn step(&mut self, reset: bool) -> Result<(), SimError> {
-        self.chip.step(reset)?;
-        (0..if reset { self.delay } else { 0 }).try_for_each(|_| self.chip.step(false))
-    }
-
-    fn settle(&mut self, reset: bool) -> Result<(), SimError> {
-        self.chip.settle(reset)
-    }
-
-    fn pause_waves(&mut self, is_paused: bool) {
-        self.chip.pause_waves(is_paused);
     }
 }

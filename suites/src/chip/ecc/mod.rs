@@ -1,5 +1,6 @@
 //! The tests of a chip with ECC, which inject their errors through its registers.
 
+pub mod alarms;
 mod counters;
 pub mod counts;
 pub mod damage;

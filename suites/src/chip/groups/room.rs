@@ -61,7 +61,8 @@ fn fill(
         (Kind::LoadReduce, _) => (config.reduction_lines().min(limit * members), 1),
         _ => (GROUP_SLOTS * members, 0),
     };
-    let waiting = MOST_WAITING.min(config.input_buffer_flits(Class::Request) / 2);
+    let waiting = (MOST_WAITING - flitforge_spec::latency::wires(config) as usize)
+        .min(config.input_buffer_flits(Class::Request) / 2);
     for _ in 0..due / members + waiting {
         bench.send(input, group_packets::sized(random, kind, group, length));
     }

@@ -2,6 +2,7 @@
 
 use std::array::from_fn;
 
+use flitforge_spec::config::Feature;
 use flitforge_spec::link::{BLOCK_WORDS, UNLOCKING_BLOCKS};
 use flitforge_spec::packet::header::KIND;
 use flitforge_spec::packet::{FLIT_BYTES, MAX_PACKET_FLITS};
@@ -16,6 +17,8 @@ use crate::chip::random_traffic;
 use crate::chip::traffic::Chatter;
 
 const PACKETS_PER_PORT: u64 = 150;
+/// Far more than any crossing gives.
+const SKIP_RATE: f64 = 1.0 / 32.0;
 
 pub fn errors(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
     let plain = Cable::default();
@@ -59,6 +62,20 @@ pub fn with_fec(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
     let delay = rig.config.cable_delay();
     let cable = Cable { delay, bit_error_rate: 1e-4, burst_rate: 2e-3, loss_rate: 2e-3, fec: true };
     run(rig, random, cable, &[FEC_CORRECTIONS, REPLAYS])
+}
+
+/// The bench holds each counter against the words alone, so a skip that counted as lost would show.
+pub fn skips(rig: &Rig, random: &mut Random, _packets: u64) -> Checked {
+    let codings = [false, true].into_iter().filter(|&fec| !fec || rig.config.has(Feature::Fec));
+    for (fec, bit_error_rate) in codings.flat_map(|fec| [(fec, 0.0), (fec, 5e-5)]) {
+        let cable = Cable { fec, bit_error_rate, ..Cable::default() };
+        let packets = rig.meter.packets() + PACKETS_PER_PORT * rig.config.ports().max(4) as u64;
+        Rig { cable, ..*rig }.check_fresh(random.random(), |bench| {
+            bench.lines.iter_mut().for_each(|line| line.skip_rate = SKIP_RATE);
+            random_traffic::run(bench, random, packets)
+        })?;
+    }
+    Ok(())
 }
 
 /// Each byte of the word has an error of its own, at most once in a block. None may cost a replay.

@@ -1,5 +1,6 @@
 //! The `link` block against the model's peer, and against itself.
 
+mod crossing;
 mod ends;
 mod neighbours;
 mod pair;
