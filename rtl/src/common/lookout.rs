@@ -6,7 +6,7 @@ use flitforge_spec::config::Feature;
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Lookout {
     pub clock: Signal<In, ClockReset>,
-    /// Counts as a flip.
+    /// Counts as a flip, from the next cycle on.
     pub provoked: Signal<In, Bit>,
     /// One is wrong in this cycle. That is known late.
     pub alarm: Signal<Out, Bit>,
@@ -39,11 +39,10 @@ impl Lookout {
 #[exportable(inline)]
 impl Logic for Lookout {
     fn update(&mut self) {
-        self.sentinel.mismatch.next = self.provoked.val();
+        self.sentinel.mismatch.next = false;
         self.is_armed.d.next = true;
         self.alarm.next = self.is_armed.q.val() & self.sentinel.alarm.val();
-        self.has_alarmed.d.next |= self.alarm.val();
-        self.is_upset.next =
-            if self._is_prompt { self.has_alarmed.d.next } else { self.has_alarmed.q.val() };
+        self.has_alarmed.d.next |= self.alarm.val() | self.provoked.val();
+        self.is_upset.next = self.has_alarmed.q.val() | (self._is_prompt && self.alarm.val());
     }
 }

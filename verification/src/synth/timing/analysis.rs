@@ -60,7 +60,9 @@ impl<'a> Analysis<'a> {
             let (Mapped { text, gates, area }, buffers) =
                 (&mapped[module.as_str()], top.gates_before_pins_of(module));
             let (mut arrivals, mut latest_input_ps) = (String::new(), 0.0);
-            for (name, width) in gates.inputs().filter(|(name, _)| *name != "clk") {
+            for (name, width) in
+                gates.inputs().filter(|(name, _)| *name != "clk" && !name.ends_with("_clk"))
+            {
                 let buffers = buffers.get(name).copied().unwrap_or(0);
                 let ps = self.surroundings.input_delay_ps + buffers as f64 * buffer_ps;
                 let bits = if width > 1 { "[*]" } else { "" };
