@@ -64,6 +64,7 @@ fn ten_thousand_upsets_over_all_rams_change_nothing() {
         "record-errors",
         "tlb-errors",
         "double-errors",
+        "flip-flop-alarms",
         "busy-tables",
         "high-counts",
     ];

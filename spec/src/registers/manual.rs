@@ -32,7 +32,7 @@ reads as zero and changes nothing if:
 The chip's registers answer straight after reset. An access to any other window waits for `ready`.
 A *command* reads as zero. A register with a mark exists only in a chip with that feature:
 B for [the self-test](implementation.md#self-test), G for [groups](sharp.md), I for [isolation](isolation.md), T for [translation](translation.md), L for [links](link.md), F for
-[FEC](link.md#fec), E for [ECC](ecc.md), M for [telemetry](telemetry.md), and S for any of I, L, E and M.
+[FEC](link.md#fec), E for [ECC](ecc.md), M for [telemetry](telemetry.md), and S for any of B, I, L, E and M.
 
 ## Chip
 

@@ -54,8 +54,11 @@ fn mini_passes_on_links_and_on_streams() {
         let names = TESTS.iter().map(Test::name);
         Vec::from_iter(names.filter(|&name| report.tests.iter().all(|test| test.name != name)))
     };
-    assert_eq!(left_out(&[], Effort::Usual), ["unsupported", "stall-timeout", "crawling"]);
-    assert_eq!(left_out(&["port_interface=stream"], Effort::Quick).len(), 15);
+    assert_eq!(
+        left_out(&[], Effort::Usual),
+        ["unsupported", "stall-timeout", "crawling", "skips", "self-test"]
+    );
+    assert_eq!(left_out(&["port_interface=stream"], Effort::Quick).len(), 17);
 }
 
 fn assert_passes_on_a_long_and_noisy_cable(fec: bool) {
@@ -160,6 +163,8 @@ fn assert_odd_chips_pass(seed: u64, effort: Effort) {
                 "tlb_ways=1",
                 "tlb_sets=1",
                 "port_interface=stream",
+                "wire_stages=1",
+                "smallest_ram_words=18",
             ][..],
         ),
         (3, &["groups=0", "tlb_ways=0", "fec=false", "ecc=false", "telemetry=false"]),
@@ -172,6 +177,10 @@ fn assert_odd_chips_pass(seed: u64, effort: Effort) {
                 "tenants=3",
                 "tlb_ways=3",
                 "cable_delay=0",
+                "wire_stages=4",
+                "self_test=true",
+                "clock_gating=true",
+                "link_skips=true",
             ],
         ),
     ] {

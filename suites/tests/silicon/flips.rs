@@ -110,7 +110,7 @@ impl Campaign {
 fn ten_thousand_flips_cross_no_tenants_and_give_no_wrong_data() {
     let campaign = Campaign::new(&[]);
     assert_eq!(campaign.worst_of_known_weak_spots(), [Outcome::PortHalted; 2]);
-    campaign.assert_contains(std::env::var("FLIPS").map_or(10_000, |it| it.parse().unwrap()));
+    campaign.assert_contains(10_000);
 }
 
 #[test]
