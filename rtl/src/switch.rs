@@ -3,13 +3,10 @@ use crate::groups::{Engine, Folder, RollCall, StampSize};
 use crate::link::{LinkPins, SkipPins};
 use crate::management::{Apb, Manager};
 use crate::memory::{MARCH, March, WRITTEN_BIT};
-use crate::port::Port;
+use crate::port::{Port, with_room_for_a_port};
 use crate::prelude::*;
 use crate::translation::{AxiRead, PageWalker};
 use crate::wires::{ResetStages, Wires};
-
-/// A port is built as one value of a quarter megabyte, in copies that overrun a thread's usual stack.
-const STACK_FOR_A_PORT: usize = 32 << 20;
 
 /// The chip. Simulate it through a [`Socket`](flitforge_hdl::Socket), which shows the ports of its
 /// Verilog; `docs/integration.md` describes those.
@@ -75,11 +72,9 @@ impl Switch {
             reset: (reset_delay > 0).then(|| ResetStages::new(reset_delay)),
             wires: many(ports, || Wires::new(config)),
             manager: Manager::new(config),
-            ports: stacker::grow(STACK_FOR_A_PORT, || many(ports, || Port::new(config))),
-            engines: stacker::grow(STACK_FOR_A_PORT, || {
-                many(homes, || Engine::new(config, StampSize::FULL))
-            }),
-            folders: stacker::grow(STACK_FOR_A_PORT, || many(homes, || Folder::new(config))),
+            ports: with_room_for_a_port(|| many(ports, || Port::new(config))),
+            engines: with_room_for_a_port(|| many(homes, || Engine::new(config, StampSize::FULL))),
+            folders: with_room_for_a_port(|| many(homes, || Folder::new(config))),
             requests: Plane::new(PlaneSize::of(config, Class::Request)),
             responses: Plane::new(PlaneSize::of(config, Class::Response)),
             ..Self::default()

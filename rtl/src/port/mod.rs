@@ -27,6 +27,11 @@ use crate::translation::WalkerClient;
 /// The cycles that an ingress takes to come to rest.
 const SETTLING: usize = INGRESS_STAGES + 3;
 
+/// A port is built as one value of a quarter megabyte, in copies that overrun a thread's usual stack.
+pub fn with_room_for_a_port<T>(build: impl FnOnce() -> T) -> T {
+    stacker::grow(32 << 20, build)
+}
+
 /// All that one port has outside the crossbar planes and its group engine.
 #[derive(Default, LogicBlock, Simulate)]
 pub struct Port {

@@ -82,8 +82,7 @@ impl Logic for Refusals {
         answer.set_stamped((oldest.for_group & oldest.stamped).into());
         answer.set_response_stamp(oldest.target.only_if(oldest.for_group & oldest.stamped));
 
-        let can_answer =
-            self.waiting.valid.val() & !self.waiting.failed.val() & !self.mid_packet.q.val();
+        let can_answer = self.waiting.valid.val() & !self.mid_packet.q.val();
         let has_priority = self.has_priority.q.val();
         // `tready` may not wait for `tvalid`, so it falls whenever an answer has priority.
         self.responses.tready.next = self.merged.tready.val() & !(can_answer & has_priority);
@@ -92,7 +91,11 @@ impl Logic for Refusals {
             self.waiting.failed.val() | (is_refusal & self.merged.tready.val());
         self.is_stuck.next = self.waiting.valid.val() & !self.waiting.ready.next;
         if is_refusal {
-            self.merged.offer(true, Beat { flit: answer, last: true, poison: false });
+            // `failed` comes too late to choose the flit, so one that is dropped takes its turn too.
+            self.merged.offer(
+                !self.waiting.failed.val(),
+                Beat { flit: answer, last: true, poison: false },
+            );
         } else {
             self.merged.offer(self.responses.tvalid.val(), self.responses.beat());
         }

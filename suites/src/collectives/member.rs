@@ -103,10 +103,13 @@ impl Member {
         self.endpoint.memory.serve(&Packet::new(physical, data))
     }
 
-    /// Queues a request, which gets its tag when it is sent.
+    /// Queues a request, which gets its tag when it is sent. A load-reduce goes ahead of writes, so that
+    /// it is at its home when lines come free.
     pub fn request(&mut self, header: Header, data: Vec<Flit>) {
-        self.load_reduces += usize::from(header.kind() == Some(Kind::LoadReduce));
-        self.unsent.push_back((header, data));
+        let reduces = |header: Header| header.kind() == Some(Kind::LoadReduce);
+        self.load_reduces += usize::from(reduces(header));
+        let place = self.unsent.partition_point(|&(queued, _)| reduces(queued) || !reduces(header));
+        self.unsent.insert(place, (header, data));
     }
 
     /// Carries out `request` now, and has its answer ready in cycle `due`.

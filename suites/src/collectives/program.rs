@@ -61,8 +61,9 @@ pub(super) struct Advance {
 impl Program {
     pub fn new(config: &Config, algorithm: Algorithm, reduction: Reduction, flits: usize) -> Self {
         let members = config.ports();
-        // The last is on its way to the home while the first frees its lines.
-        let load_reduces = config.reduction_lines().div_ceil(members) + 1;
+        // One more can be on its way to the home while the first frees its lines, unless it would hold up a write.
+        let spare = usize::from(algorithm != Algorithm::AllReduce);
+        let load_reduces = config.reduction_lines().div_ceil(members) + spare;
         let owners = if algorithm == Algorithm::Broadcast { 1 } else { members };
         let in_transit = allowance::EXCHANGE as usize / (owners * (1 + flits));
         let window = (LEAST_WINDOW.max(2 * load_reduces) + in_transit).min(Line::PER_OWNER);

@@ -9,7 +9,7 @@ use flitforge_rtl::crossbar::{CrossbarInput, Plane, PlaneSize, Scheduler};
 use flitforge_rtl::groups::{Engine, Folder, StampSize};
 use flitforge_rtl::link::LinkLayer;
 use flitforge_rtl::memory::Protection;
-use flitforge_rtl::port::Port;
+use flitforge_rtl::port::{Port, with_room_for_a_port};
 use flitforge_spec::Config;
 use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
 
@@ -83,7 +83,10 @@ pub fn generate(subject: &str, settings: &[String]) -> Result<Subject, Error> {
         }
         "gated-link" => export(&LinkLayer::new(&chip()?), PREFIX)?,
         "gated-folder" => export(&Folder::new(&chip()?), PREFIX)?,
-        "gated-port" => export(&Port::new(&chip()?), PREFIX)?,
+        "gated-port" => {
+            let chip = chip()?;
+            with_room_for_a_port(|| export(&Port::new(&chip), PREFIX))?
+        }
         "gated-input" => {
             export(&CrossbarInput::new(PlaneSize::of(&chip()?, Class::Request)), PREFIX)?
         }
