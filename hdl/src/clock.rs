@@ -3,7 +3,6 @@
 use rust_hdl::core::prelude::*;
 
 use crate::Word;
-use crate::lower::{Builder, Derivation, Term};
 
 /// The clock and the reset as one signal, so that `dff_setup!` and `clock!` connect both.
 ///
@@ -61,21 +60,6 @@ impl ClockReset {
 
     pub(crate) fn resets(self) -> bool {
         self.rst
-    }
-}
-
-#[doc(hidden)]
-impl ClockReset {
-    pub fn exportable_with_reset(self, builder: &Builder, clock: Term, rst: Term) -> Term {
-        builder.derive_clock(clock, rst, |from: Derivation, rst| Derivation { rst, ..from })
-    }
-
-    pub fn exportable_with_clock(self, builder: &Builder, clock: Term, clk: Term) -> Term {
-        builder.derive_clock(clock, clk, |from, clk| Derivation { clk, enable: None, ..from })
-    }
-
-    pub fn exportable_gated(self, builder: &Builder, clock: Term, enable: Term) -> Term {
-        builder.derive_clock(clock, enable, |from, enable| Derivation { enable, ..from })
     }
 }
 

@@ -33,7 +33,7 @@ fn table<const N: usize>(head: [&str; N], rows: impl IntoIterator<Item = [String
 }
 
 fn configuration(config: &Config, block: Block) -> String {
-    let mut keys = toml::Table::try_from(config).expect("a configuration is plain data");
+    let mut keys = config.keys();
     keys.retain(|key, _| key != "format" && block.keys().is_none_or(|keys| keys.contains(&key)));
     if keys.is_empty() {
         return "No key changes this block.\n".into();

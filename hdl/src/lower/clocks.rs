@@ -1,22 +1,30 @@
 //! The clocks that a block gives its parts.
 
 use super::builder::{Builder, Term};
-use super::lowering::{Lowered, Lowering, Typed};
+use super::lowering::{Derivation, Lowered, Lowering, Typed};
+use crate::ClockReset;
 use crate::netlist::{BinaryOp, Broadcast, DefinitionId, Instance, Module, NodeId, Op, Role};
 
 /// The name under which every clock gate listens.
 const TEST_ENABLE: &str = "test_enable";
 
-/// What sets a clock apart from the block's own.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Derivation {
-    pub clk: Option<NodeId>,
-    pub rst: Option<NodeId>,
-    pub enable: Option<NodeId>,
+#[doc(hidden)]
+impl ClockReset {
+    pub fn exportable_with_reset(self, builder: &Builder, clock: Term, rst: Term) -> Term {
+        builder.derive_clock(clock, rst, |from: Derivation, rst| Derivation { rst, ..from })
+    }
+
+    pub fn exportable_with_clock(self, builder: &Builder, clock: Term, clk: Term) -> Term {
+        builder.derive_clock(clock, clk, |from, clk| Derivation { clk, enable: None, ..from })
+    }
+
+    pub fn exportable_gated(self, builder: &Builder, clock: Term, enable: Term) -> Term {
+        builder.derive_clock(clock, enable, |from, enable| Derivation { enable, ..from })
+    }
 }
 
 impl Builder {
-    pub(crate) fn derive_clock(
+    fn derive_clock(
         &self,
         clock: Term,
         bit: Term,

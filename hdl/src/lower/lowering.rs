@@ -6,7 +6,6 @@ use num_bigint::BigInt;
 use rust_hdl::core::prelude::AtomKind;
 use rustc_hash::FxHashMap;
 
-use super::clocks::Derivation;
 use super::scope::{Part, PartKind, Scope, Source};
 use super::signal::{Address, SignalInfo, SignalType};
 use crate::netlist::{Broadcast, Instance, Module, Net, NetId, NodeId, Op, Path, Register, Role};
@@ -254,4 +253,12 @@ impl Lowering {
         self.module.purposes.resize(self.module.graph.len(), 0);
         Ok(Described { module: self.module, lines: self.lines, clocks: self.clocks })
     }
+}
+
+/// What sets a clock apart from the block's own.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Derivation {
+    pub clk: Option<NodeId>,
+    pub rst: Option<NodeId>,
+    pub enable: Option<NodeId>,
 }

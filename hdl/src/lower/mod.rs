@@ -17,7 +17,7 @@ mod statement;
 mod wiring;
 
 pub use builder::{Builder, Target, Term};
-pub(crate) use clocks::Derivation;
+
 pub use fixed::{Fixed, Reach, count, stand_in};
 pub(crate) use formula::formula;
 pub use mailbox::describe;

@@ -282,6 +282,6 @@ impl Measurement {
 }
 
 pub(super) fn keys(config: &Config) -> Map<String, Value> {
-    let keys = serde_json::to_value(config).and_then(serde_json::from_value);
+    let keys = serde_json::to_value(config.keys()).and_then(serde_json::from_value);
     keys.expect("a configuration is a table")
 }

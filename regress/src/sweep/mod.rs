@@ -99,7 +99,7 @@ fn prepare(
     let config = design.finish()?;
     perf::check(&config, &options)?;
 
-    let mut all = serde_json::to_value(&config).expect("a configuration is plain data");
+    let mut all = serde_json::to_value(config.keys()).expect("a configuration is plain data");
     (all["load"], all["bytes"]) = (options.load.into(), options.bytes.into());
     let settings = axes.iter().map(|Axis { key, .. }| match all[key].take() {
         Value::Null => Err(Error::BadInput(format!("`{key}` cannot be swept"))),

@@ -84,7 +84,8 @@ impl Logic for SelfTest {
                 if phase == Phase::Entering { Phase::Marching } else { Phase::Idle };
         }
 
-        let descends = bits::<ELEMENTS>(DESCENDING).get_bit(element.index());
+        let descends =
+            bits::<{ ELEMENTS.next_power_of_two() }>(DESCENDING).get_bit(element.index());
         let address = if descends {
             bit_cast_to(self._last_word, self.visited.width()) - visited
         } else {

@@ -78,12 +78,21 @@ pub struct Config {
     pub(super) tlb_large_sets: Option<usize>,
     pub(super) ecc: bool,
     pub(super) telemetry: bool,
+    #[serde(skip_serializing_if = "is_off")]
     pub(super) wire_stages: usize,
+    #[serde(skip_serializing_if = "is_off")]
     pub(super) smallest_ram_words: usize,
+    #[serde(skip_serializing_if = "is_off")]
     pub(super) self_test: bool,
+    #[serde(skip_serializing_if = "is_off")]
     pub(super) clock_gating: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) link_skips: Option<bool>,
+    #[serde(skip_serializing_if = "is_off")]
+    pub(super) link_skips: bool,
+}
+
+/// Such a key is left out, so that a configuration which does not use it is stored as it always was.
+fn is_off<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Config {
@@ -191,6 +200,19 @@ impl Config {
         }
     }
 
+    /// Every key that counts for this chip, with its value: also those that are not stored while they are off.
+    pub fn keys(&self) -> toml::Table {
+        let mut keys = toml::Table::try_from(self).expect("a configuration is a flat table");
+        keys.insert("wire_stages".into(), (self.wire_stages as u32).into());
+        keys.insert("smallest_ram_words".into(), (self.smallest_ram_words as u32).into());
+        keys.insert("self_test".into(), self.self_test.into());
+        keys.insert("clock_gating".into(), self.clock_gating.into());
+        if self.has(Feature::Links) {
+            keys.insert("link_skips".into(), self.link_skips.into());
+        }
+        keys
+    }
+
     /// Whether the chip has this feature.
     pub fn has(&self, feature: Feature) -> bool {
         match feature {
@@ -210,7 +232,7 @@ impl Config {
             }
             Feature::SelfTest => self.self_test,
             Feature::ClockGating => self.clock_gating,
-            Feature::Skips => self.link_skips == Some(true),
+            Feature::Skips => self.link_skips,
         }
     }
 }

@@ -56,8 +56,7 @@ impl Draft {
 
     /// Starts from a finished configuration.
     pub fn from_config(config: &Config) -> Self {
-        let table = toml::Table::try_from(config).expect("a configuration is a flat table");
-        Self::stored(table).expect("a finished configuration is valid")
+        Self::stored(config.keys()).expect("a finished configuration is valid")
     }
 
     fn stored(table: toml::Table) -> Result<Self, ConfigError> {
@@ -166,7 +165,7 @@ impl Draft {
             smallest_ram_words: count("smallest_ram_words"),
             self_test: flag("self_test"),
             clock_gating: flag("clock_gating"),
-            link_skips: has_links.then(|| flag("link_skips")),
+            link_skips: has_links && flag("link_skips"),
         })
     }
 

@@ -282,6 +282,8 @@ fn a_folder_is_checked_only_against_its_own_configuration() {
     let error =
         cosim::run(&mini(&["endpoints=8"]), TESTS, &options, &|_| {}).unwrap_err().to_string();
     assert!(error.ends_with("endpoints = 256, but this design has 8"), "{error}");
+    let error = cosim::run(&mini(&["self_test=true"]), TESTS, &options, &|_| {}).unwrap_err();
+    assert!(error.to_string().ends_with("self_test = false, but this design has true"), "{error}");
 }
 
 #[test]

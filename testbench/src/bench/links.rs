@@ -32,7 +32,7 @@ impl Bench<'_> {
         self.lines = (0..ports)
             .map(|_| Line::new(self.config, &self.cable, self.added_latency, &mut self.random))
             .collect();
-        (self.links_have_come_up, self.skips) = Default::default();
+        (self.links_have_come_up, self.wanted_skips, self.arriving_skips) = Default::default();
     }
 
     /// Runs until every link is up that can be.
@@ -110,7 +110,7 @@ impl Bench<'_> {
                     line.peer.send(class, packet);
                 }
             }
-            let word = if has_bit(self.skips.arriving, port) { None } else { line.word_to_chip() };
+            let word = if has_bit(self.arriving_skips, port) { None } else { line.word_to_chip() };
             store_flit(self.simulator.value_mut(pins.rx_data), port, word.unwrap_or(junk));
             valid |= u128::from(word.is_some()) << port;
         }
@@ -259,7 +259,7 @@ impl Bench<'_> {
     fn sample_receiver(&mut self, port: usize, word: Option<Flit>) -> Checked {
         let line = &mut self.lines[port];
         let (errors, is_up) = (line.inbound.errors, line.outbound.state == State::Up);
-        if !has_bit(self.skips.arriving, port) {
+        if !has_bit(self.arriving_skips, port) {
             line.inbound.watch(word, port, is_up, self.cycle);
         }
         if line.inbound.errors > errors {

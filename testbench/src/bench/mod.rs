@@ -38,7 +38,7 @@ use rand::seq::index;
 use self::connections::Connections;
 use self::paths::Shaker;
 pub use self::rig::Rig;
-use self::skips::Skips;
+
 use self::stall_timers::Stalls;
 use self::telemetry::Telemetry;
 use crate::Cable;
@@ -78,7 +78,9 @@ pub struct Bench<'a> {
     /// By port, in a chip with links.
     pub lines: Vec<Line>,
     cable: Cable,
-    skips: Skips,
+    /// Sets of ports: `skip_wanted` in this cycle and in the two before, and `skip_rx` in this one.
+    wanted_skips: [u128; 3],
+    arriving_skips: u128,
     /// Sources wait for this, so that no packet finds a link that has never been up.
     links_have_come_up: bool,
     /// The last cycle in which a packet moved, or no link had work to do.

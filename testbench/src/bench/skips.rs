@@ -8,15 +8,6 @@ use crate::failure::Place;
 use crate::pins::set_bits;
 use crate::verdict::Checked;
 
-/// Each is a set of ports.
-#[derive(Default)]
-pub(super) struct Skips {
-    /// `skip_wanted` in this cycle, and in the two before.
-    wanted: [u128; 3],
-    /// In this cycle.
-    pub arriving: u128,
-}
-
 impl Bench<'_> {
     pub(super) fn drive_skips(&mut self) {
         let Some(pins) = self.pins.skips else { return };
@@ -26,8 +17,8 @@ impl Bench<'_> {
                 lines.filter(|(_, line)| self.random.random_bool(line.skip_rate.min(1.0)));
             skipping.map(|(port, _)| 1 << port).sum()
         });
-        let [last, earlier, _] = self.skips.wanted;
-        self.skips = Skips { wanted: [wanted, last, earlier], arriving };
+        let [last, earlier, _] = self.wanted_skips;
+        (self.wanted_skips, self.arriving_skips) = ([wanted, last, earlier], arriving);
         self.drive(pins.wanted, wanted);
         self.drive(pins.rx, arriving);
     }
@@ -35,7 +26,7 @@ impl Bench<'_> {
     /// The ports that send a skip in this cycle, and so no valid word.
     pub(super) fn sample_skips(&self, tx_valid: u128) -> Checked<u128> {
         let (due, skips) =
-            (self.skips.wanted[2], self.pins.skips.map_or(0, |pins| self.pin(pins.tx)));
+            (self.wanted_skips[2], self.pins.skips.map_or(0, |pins| self.pin(pins.tx)));
         set_bits(due ^ skips | due & tx_valid).next().map_or(Ok(skips), |port| {
             let expected = "skip_tx=1 and tx_valid=0 just in the second cycle after skip_wanted=1";
             let actual = format!("skip_tx={} tx_valid={}", skips >> port & 1, tx_valid >> port & 1);

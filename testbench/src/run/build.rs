@@ -8,6 +8,8 @@ use flitforge_files::Draft;
 use flitforge_hdl::folder::{self, Folder};
 use flitforge_rtl::Block;
 use flitforge_spec::Config;
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::engine::{Engine, SimulatorKind};
 use super::late_reset::WithLateReset;
@@ -170,9 +172,11 @@ fn with_tools(
 /// Against a model of another configuration, good Verilog would fail in puzzling ways.
 fn read_folder(path: &Path, config: &Config) -> Result<Folder, Error> {
     let folder = folder::read(path)?;
-    let wanted = serde_json::to_value(config).expect("a configuration is plain data");
-    let generated = folder.config.as_ref().and_then(|config| config.as_object());
-    let differences: Vec<_> = (generated.into_iter().flatten())
+    let keys = |config: &Config| serde_json::to_value(config.keys()).expect("they are plain data");
+    let every_key =
+        |stored: &Value| Config::deserialize(stored).map_or(stored.clone(), |it| keys(&it));
+    let (wanted, generated) = (keys(config), folder.config.as_ref().map(every_key));
+    let differences: Vec<_> = (generated.iter().filter_map(Value::as_object).flatten())
         .filter(|&(key, value)| wanted[key] != *value)
         .map(|(key, value)| format!("{key} = {value}, but this design has {}", wanted[key]))
         .collect();

@@ -60,7 +60,7 @@ fn a_retimed_block_is_equivalent() {
         [
             module,
             "assign sum = round_sum;",
-            "reg [31:0] late; always @(posedge clk) late <= round_sum; assign sum = late;",
+            "reg [31:0] late; always @(posedge clk) late <= rst ? 0 : round_sum; assign sum = late;",
         ],
     ];
     check("--block alu", "", &edits, "equivalent");

@@ -1,6 +1,7 @@
 //! A neighbour that stops is cut off. The bench knows the very cycle, so these tests only steer.
 
 use flitforge_models::{Identity, program_identity};
+use flitforge_spec::latency;
 use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF};
 use flitforge_spec::registers::{STALL_TIMEOUT, Window};
@@ -72,9 +73,10 @@ fn stall(
 
 /// A neighbour that freezes with `tvalid` high sends a packet without end.
 fn never_end(bench: &mut Bench, random: &mut Random, class: Class) -> Checked {
-    let (port, limit) = (bench.focus(), random.random_range(12..30));
-    set(bench, port, STALL_TIMEOUT, limit as u32)?;
     // A small input may pause the packet, which counts as well.
+    let pause = latency::ADMISSION + latency::wires(bench.config);
+    let (port, limit) = (bench.focus(), 2 * pause as usize + random.random_range(0..18));
+    set(bench, port, STALL_TIMEOUT, limit as u32)?;
     for excess in [limit / 2, limit + 1] {
         let header = packets::sized(random, class, 0, MAX_PACKET_FLITS).header();
         let packet = packets::with_body(random, header, MAX_PACKET_FLITS - 1 + excess);
