@@ -34,7 +34,7 @@ module timer (input wire clk, rst, started);
 endmodule
 
 module counters (input wire clk, rst, started);
-    localparam [6:0] REFUSED_REQUESTS = 22;
+    localparam [6:0] REFUSED_REQUESTS = 24;
     wire [1:0] events;
     wire snapshot;
     wire [47:0] shown;
@@ -122,7 +122,7 @@ module link_timer (input wire clk, rst, started);
 endmodule
 
 module error_window (input wire clk, rst, started);
-    localparam [6:0] LINK_ERROR_LIMIT = 55;
+    localparam [6:0] LINK_ERROR_LIMIT = 57;
     wire writes, erred, at_limit;
     wire [31:0] data;
     sw_error_rate dut (.has_flipped(), .reply(), .access({1'b0, writes, 9'd0, LINK_ERROR_LIMIT, 12'd0, data}), .*);

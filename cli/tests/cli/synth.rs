@@ -196,7 +196,8 @@ fn each_partition_is_timed_and_a_bus_comes_later_for_its_buffers() {
     assert_eq!(timing["period_ps"], partitions[0]["period_ps"]);
     let start = |it: &serde_json::Value| it["path"][0]["arrival_ps"].as_f64().unwrap();
     assert!(partitions.iter().all(|it| start(it) >= 100_000.0 && it["area"].as_f64() > Some(0.0)));
-    let [far, near] = ["sw_port", "sw_manager"].map(|it| named(it)["latest_input_ps"].as_f64());
+    let [far, near] =
+        ["sw_port", "sw_crossbar_column"].map(|it| named(it)["latest_input_ps"].as_f64());
     assert!(far > Some(100_100.0) && near == Some(100_000.0), "{timing}");
     assert!(timing["meets_clock"] == true && timing["clock_ps"] == 200_000.0, "{timing}");
 }
