@@ -20,7 +20,8 @@ endmodule
 module timer (input wire clk, rst, started);
     wire [31:0] limit;
     wire run, restart, expired;
-    sw_timer dut (.has_flipped(), .*);
+    wire has_flipped;
+    sw_timer dut (.*);
     (* probe = "timer.dut.count" *) wire [31:0] count;
 
     reg [63:0] cycles;
@@ -96,10 +97,10 @@ module link_timer (input wire clk, rst, started);
     wire [15:0] timeout;
     wire [7:0] most_tries;
     wire [1:0] state;
-    wire progresses, may_send, is_quiet, retry, fails;
+    wire progresses, may_send, is_quiet, retry, fails, has_flipped;
     sw_lifecycle dut (
         .heard(state != UP), .news(40'(READY)), .cut_off(1'b0), .is_idle(1'b0), .is_lost(1'b0),
-        .owes(), .is_empty(), .between_packets(), .restart(), .has_flipped(), .*
+        .owes(), .is_empty(), .between_packets(), .restart(), .*
     );
     (* probe = "link_timer.dut.timer" *) wire [15:0] timer;
     (* probe = "link_timer.dut.tries" *) wire [7:0] tries;
@@ -123,9 +124,9 @@ endmodule
 
 module error_window (input wire clk, rst, started);
     localparam [6:0] LINK_ERROR_LIMIT = 57;
-    wire writes, erred, at_limit;
+    wire writes, erred, at_limit, has_flipped;
     wire [31:0] data;
-    sw_error_rate dut (.has_flipped(), .reply(), .access({1'b0, writes, 9'd0, LINK_ERROR_LIMIT, 12'd0, data}), .*);
+    sw_error_rate dut (.reply(), .access({1'b0, writes, 9'd0, LINK_ERROR_LIMIT, 12'd0, data}), .*);
     (* probe = "error_window.dut.limit_value" *) wire [31:0] limit;
     (* probe = "error_window.dut.age" *) wire [31:0] age;
     (* probe = "error_window.dut.lacking" *) wire [15:0] lacking;

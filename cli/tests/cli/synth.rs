@@ -338,3 +338,17 @@ fn no_path_of_the_largest_chip_passes_48_gates() {
     println!("{path}");
     assert!(path["gates"].as_u64().unwrap() <= 48);
 }
+
+#[test]
+fn a_gating_cell_stays_one_and_adds_no_path_of_its_own() {
+    let work = TempDir::new().unwrap();
+    let small = "--ports 2 --set port_interface=stream --set endpoints=2 --set port_list_entries=2";
+    let timing = timing(&work, &format!("{small} {BARE} --set clock_gating=true --out gates"));
+    let gates = work.path().join("gates");
+    assert!(fs::read_to_string(gates.join("sw_switch.v")).unwrap().contains("sw_clock_gate "));
+    // All but the set-up time is in the path.
+    let last = timing["partitions"][0]["path"].as_array().unwrap().last().unwrap();
+    let unseen = timing["period_ps"].as_f64().unwrap() - last["arrival_ps"].as_f64().unwrap();
+    assert!((0.0..400.0).contains(&unseen), "{timing}");
+    assert!(!timed(&gates, "sw_switch", "").contains("unclocked"));
+}

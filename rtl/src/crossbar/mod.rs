@@ -43,7 +43,7 @@ mod turns;
 
 pub use enqueue::{EnqueueIn, EnqueueOut};
 pub use input::CrossbarInput;
-pub use multicast_bundles::{MULTICAST_PACKETS, MulticastIn, MulticastOut};
+pub use multicast_bundles::{MULTICAST_LEVEL_BITS, MULTICAST_LIMIT, MulticastIn, MulticastOut};
 pub use plane::Plane;
 pub use scheduler::Scheduler;
 pub use size::PlaneSize;

@@ -3,8 +3,10 @@
 use super::records::Span;
 use crate::prelude::*;
 
-/// The most multicast packets in one input's buffer.
-pub const MULTICAST_PACKETS: usize = 13 + INGRESS_STAGES;
+/// A port takes no request while it knows of so many multicast packets in its input.
+pub const MULTICAST_LIMIT: usize = 13;
+/// Of a count of those, and of all that can be on their way there.
+pub const MULTICAST_LEVEL_BITS: usize = 5;
 
 /// An input's multicast packets. Each gets a ticket after it is queued, in the same order, which
 /// says where it goes and with which stamp. A ticket with no output drops the packet.
@@ -15,7 +17,7 @@ pub struct MulticastOut {
     pub stamp: Signal<Out, Stamp>,
     /// Those of the latest ticket's outputs that must not have their copy yet. None when the next comes.
     pub held_back: Signal<Out, Word>,
-    /// The packets that have copies still to send. It must not pass [`MULTICAST_PACKETS`].
+    /// The packets that have copies still to send. It must not pass `PlaneSize::multicast_packets`.
     pub level: Signal<In, Word>,
     /// The first of them began its last copy in the last cycle, or to be dropped.
     pub leaves: Signal<In, Bit>,
@@ -26,7 +28,7 @@ pub struct MulticastOut {
 impl MulticastOut {
     pub fn new(ports: usize) -> Self {
         Self {
-            level: word(count_width(MULTICAST_PACKETS)),
+            level: word(MULTICAST_LEVEL_BITS),
             outputs: word(ports),
             held_back: word(ports),
             ..Self::default()

@@ -1,4 +1,6 @@
-use super::multicast_bundles::{MULTICAST_PACKETS, MulticastIn, MulticastOut, MulticastRequests};
+use super::multicast_bundles::{
+    MULTICAST_LEVEL_BITS, MulticastIn, MulticastOut, MulticastRequests,
+};
 use super::records::{FLITS_BITS, SEVERAL};
 use super::size::PlaneSize;
 use crate::memory::Fifo;
@@ -52,7 +54,8 @@ impl MulticastQueue {
     pub fn new(size: PlaneSize) -> Self {
         let packet = Word::index_width(size.input_flits) + FLITS_BITS;
         let protection = size.protection(Memory::Queues);
-        let words = |width, part| Fifo::of_words(MULTICAST_PACKETS, width, protection.part(part));
+        let depth = size.multicast_packets();
+        let words = |width, part| Fifo::of_words(depth, width, protection.part(part));
         Self {
             packets: MulticastOut::new(size.ports).into(),
             scheduler: MulticastRequests::new(size.ports),
@@ -60,8 +63,8 @@ impl MulticastQueue {
             packet: word(packet),
             heads: words(packet, "multicast-heads"),
             masks: words(size.ports, "multicast-outputs"),
-            stamps: Fifo::new(MULTICAST_PACKETS, protection.part("multicast-stamps")),
-            level: Reg::zeroed(count_width(MULTICAST_PACKETS)),
+            stamps: Fifo::new(depth, protection.part("multicast-stamps")),
+            level: Reg::zeroed(MULTICAST_LEVEL_BITS),
             first: DataReg::data(packet),
             remaining: Reg::zeroed(size.ports),
             ..Self::default()

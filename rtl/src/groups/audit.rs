@@ -1,7 +1,7 @@
 use flitforge_spec::packet::header::DESTINATION;
 
 use crate::common::Lowest;
-use crate::crossbar::MULTICAST_PACKETS;
+
 use crate::memory::Fifo;
 use crate::prelude::*;
 
@@ -31,9 +31,10 @@ pub struct Audit {
 }
 
 impl Audit {
-    pub fn new(ports: usize, slots: usize, protection: Protection) -> Self {
+    /// For so many `requests`, in the input and in slots.
+    pub fn new(ports: usize, requests: usize, protection: Protection) -> Self {
         Self {
-            headers: Fifo::new(MULTICAST_PACKETS + slots + 1, protection.part("headers")),
+            headers: Fifo::new(requests + 1, protection.part("headers")),
             missing: word(ports),
             silent: Lowest::new(ports),
             ..Self::default()

@@ -15,7 +15,7 @@ use super::stopwatch::Stopwatch;
 use super::tally::Tally;
 use super::tenancies::Tenancies;
 use super::walker::Walker;
-use crate::crossbar::MulticastOut;
+use crate::crossbar::{MulticastOut, PlaneSize};
 use crate::prelude::*;
 use crate::registers::{Seed, Window};
 
@@ -70,12 +70,13 @@ impl Engine {
         let [ecc, audits, isolates] =
             [Feature::Ecc, Feature::Supervision, Feature::Isolation].map(|each| config.has(each));
         let records = Protection::of(config, Memory::Records);
+        let queued = PlaneSize::of(config, Class::Request).multicast_packets();
         Self {
             roll: RollOut::new(ports).into(),
             multicast: MulticastOut::new(ports),
             settings: Settings::new(config),
             stopwatch: Stopwatch::new(config),
-            intake: Intake::new(records),
+            intake: Intake::new(queued, records),
             opener: Opener::new(config, size),
             walker: Walker::new(config),
             rationer: Rationer::new(ports, records),
@@ -88,7 +89,7 @@ impl Engine {
             outgoing: Outgoing::new(ports),
             patience: Patience::new(ports, slots),
             tenancies: isolates.then(|| Tenancies::new(config.tenants())),
-            audit: audits.then(|| Audit::new(ports, slots, records)),
+            audit: audits.then(|| Audit::new(ports, queued + slots, records)),
             lookout: Lookout::near_pins(config),
             _ecc: ecc,
             ..Self::default()

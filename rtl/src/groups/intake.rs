@@ -1,5 +1,5 @@
 use super::records::{Addressing, Request};
-use crate::crossbar::MULTICAST_PACKETS;
+
 use crate::memory::Fifo;
 use crate::prelude::*;
 use crate::registers::Seed;
@@ -31,11 +31,11 @@ pub struct Intake {
 }
 
 impl Intake {
-    pub fn new(protection: Protection) -> Self {
+    pub fn new(depth: usize, protection: Protection) -> Self {
         Self {
             spray: SprayHash::new(Class::Request),
-            requests: Fifo::new(MULTICAST_PACKETS, protection.part("waiting")),
-            addressings: Fifo::new(MULTICAST_PACKETS, protection.part("addressings")),
+            requests: Fifo::new(depth, protection.part("waiting")),
+            addressings: Fifo::new(depth, protection.part("addressings")),
             ..Self::default()
         }
     }

@@ -1,7 +1,5 @@
-use crate::crossbar::MULTICAST_PACKETS;
+use crate::crossbar::MULTICAST_LEVEL_BITS;
 use crate::prelude::*;
-
-const WIDTH: usize = count_width(MULTICAST_PACKETS);
 
 /// The members for which this home may still hold a copy. Such a copy could reach a member after its
 /// reset, so the debt for it must stand. A member drops out some time after its last copy has left.
@@ -28,10 +26,10 @@ impl Outgoing {
         Self {
             addressed: word(ports),
             members: word(ports),
-            in_input: Reg::zeroed(WIDTH),
+            in_input: Reg::zeroed(MULTICAST_LEVEL_BITS),
             recent: Reg::zeroed(ports),
             older: Reg::zeroed(ports),
-            to_leave: Reg::zeroed(WIDTH),
+            to_leave: Reg::zeroed(MULTICAST_LEVEL_BITS),
             ..Self::default()
         }
     }

@@ -1,8 +1,6 @@
 use super::records::Cycle;
-use crate::crossbar::MULTICAST_PACKETS;
+use crate::crossbar::MULTICAST_LEVEL_BITS;
 use crate::prelude::*;
-
-const WIDTH: usize = count_width(MULTICAST_PACKETS);
 
 /// The time by which a home's requests time out. It stands still while their members may be unable
 /// to answer for a reason that is not theirs.
@@ -38,8 +36,8 @@ impl Stopwatch {
         Self {
             addressed: word(ports),
             blocked: word(ports),
-            level: word(WIDTH),
-            without_ticket: Reg::zeroed(WIDTH),
+            level: word(MULTICAST_LEVEL_BITS),
+            without_ticket: Reg::zeroed(MULTICAST_LEVEL_BITS),
             asked: Reg::zeroed(ports),
             _isolates: config.has(Feature::Isolation),
             ..Self::default()

@@ -16,7 +16,7 @@ use self::monitor::Monitor;
 use self::refusals::Refusals;
 use self::registers::PortRegisters;
 use crate::common::{Dozer, Skid};
-use crate::crossbar::{EnqueueOut, MULTICAST_PACKETS, PlaneSize};
+use crate::crossbar::{EnqueueOut, MULTICAST_LEVEL_BITS, MULTICAST_LIMIT, PlaneSize};
 use crate::groups::{Presence, ToEngine};
 use crate::link::{LinkPins, ManagedLink, SkipPins};
 use crate::management::PortState;
@@ -83,8 +83,6 @@ pub struct Port {
     has_stopped: Reg<Bit>,
     /// For the two ingresses.
     dozers: Vec<Dozer>,
-    /// The group requests that its input may hold before it takes no more.
-    _multicast_limit: usize,
 }
 
 impl Port {
@@ -104,7 +102,7 @@ impl Port {
             rsp_enqueue: EnqueueOut::new(PlaneSize::of(config, Class::Response)),
             other_healths: many(others, Signal::default),
             engine: groups.then(ToEngine::default),
-            multicast_level: groups.then(|| word(count_width(MULTICAST_PACKETS))),
+            multicast_level: groups.then(|| word(MULTICAST_LEVEL_BITS)),
             presence: groups.then(Signal::default),
             state: supervised.then(Signal::default),
             walker: config.has(Feature::Translation).then(WalkerClient::default),
@@ -124,9 +122,7 @@ impl Port {
                 if config.has(Feature::ClockGating) { Class::ALL.len() } else { 0 },
                 || Dozer::new(SETTLING),
             ),
-            _multicast_limit: MULTICAST_PACKETS
-                - INGRESS_STAGES
-                - flitforge_spec::latency::wires(config) as usize,
+
             ..Self::default()
         }
     }
@@ -201,7 +197,7 @@ impl Logic for Port {
             engine.flit.next = self.requests.enqueue.flit.val();
             engine.queued.next = self.requests.enqueue.awaits_ticket.val();
             engine.header.next = self.requests.fault.val().header;
-            self.requests.open.next &= level.val() < self._multicast_limit;
+            self.requests.open.next &= level.val() < MULTICAST_LIMIT;
             owes_nothing &= engine.idle.val();
             responses_move &= engine.responses_move.val();
             connect!(engine.refused => self.registers.refused_for_group);

@@ -1,4 +1,4 @@
-use crate::crossbar::{MULTICAST_PACKETS, MulticastIn, MulticastOut};
+use crate::crossbar::{MULTICAST_LEVEL_BITS, MulticastIn, MulticastOut};
 use crate::prelude::*;
 
 /// Delays what an engine and its input tell each other by a cycle, in each direction.
@@ -24,7 +24,7 @@ impl MulticastStage {
             to: MulticastOut::new(ports),
             outputs: DataReg::data(ports),
             held_back: Reg::zeroed(ports),
-            level: Reg::zeroed(count_width(MULTICAST_PACKETS)),
+            level: Reg::zeroed(MULTICAST_LEVEL_BITS),
             ..Self::default()
         }
     }

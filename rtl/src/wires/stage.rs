@@ -59,7 +59,7 @@ impl WireStage {
     }
 }
 
-#[exportable]
+#[exportable("{}", if self.countdown.is_some() { "last" } else { "plain" })]
 impl Logic for WireStage {
     fn update(&mut self) {
         for class in 0..self.enqueue.len() {

@@ -136,6 +136,10 @@ fn the_bench_waits_long_enough_for_large_tables_deep_buffers_and_long_cables() {
 #[test]
 #[ignore = "slow: scripts/signoff runs it"]
 fn the_bench_allows_for_what_small_buffers_cost() {
+    let bare_links = format!(
+        "ports=2 groups=0 tlb_ways=0 endpoints=4 port_list_entries=4 cable_delay=0 {}",
+        SMALLEST_BUFFERS[..2].join(" ")
+    );
     let narrow_links = format!("ports=3 cable_delay=0 tenants=0 {}", SMALLEST_BUFFERS.join(" "));
     let narrow_exit = "port_interface=stream request_buffer_flits=3223 response_buffer_flits=19 \
         output_buffer_flits=17";
@@ -143,6 +147,8 @@ fn the_bench_allows_for_what_small_buffers_cost() {
         (narrow_links.as_str(), "withheld-credit"),
         ("ports=2 tlb_ways=8 tlb_sets=1024 tlb_large_sets=1", "upsets"),
         ("cable_delay=255 fec=true request_buffer_flits=18", "failing-member"),
+        (bare_links.as_str(), "error-counts"),
+        (bare_links.as_str(), "high-counts"),
         (narrow_exit, "failing-member"),
         ("ports=8 port_interface=stream reduction_room=1 tenants=0 ecc=false", "rates"),
     ] {

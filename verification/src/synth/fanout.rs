@@ -6,14 +6,18 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::macros::GATED_CLOCK;
 use crate::liberty::Buffer;
 
 /// The most input pins that a net may feed in a module and its parts.
 pub const MOST_LOADS: usize = 16;
 /// What a module's output or a flip-flop's input is taken to drive, in small buffers.
 pub const OUTPUT_LOAD: f64 = 4.0;
-/// Left as one ideal net, for clock tree synthesis.
-const CLOCK: &str = "clk";
+
+/// Such a port is left as one ideal net, for clock tree synthesis.
+pub fn is_clock(port: &str) -> bool {
+    port == "clk" || port.ends_with("_clk")
+}
 
 /// What Yosys needs of its JSON to read it back.
 #[derive(Deserialize, Serialize)]
@@ -112,12 +116,10 @@ impl<'a> Fanout<'a> {
                 }
             }
         }
-        module
-            .ports
-            .get(CLOCK)
-            .into_iter()
-            .flat_map(Net::wires)
-            .for_each(|it| _ = sinks.remove(&it));
+        let ports =
+            module.ports.iter().filter(|(name, _)| is_clock(name)).map(|(_, net)| &net.bits);
+        let gated = module.cells.values().filter_map(|cell| cell.connections.get(GATED_CLOCK));
+        ports.chain(gated).flatten().filter_map(Value::as_u64).for_each(|it| _ = sinks.remove(&it));
         sinks
     }
 

@@ -109,7 +109,7 @@ pub enum Kind {
     FlipFlop,
     Tie,
     Logic,
-    Ram,
+    Macro,
 }
 
 impl Gates {
@@ -223,7 +223,7 @@ impl Gates {
                     (Some(Direction::Output), _) => {
                         *self.driver(wire) = Driver::Part { part, pin, bit };
                     }
-                    (_, Kind::Ram) => self.ends.push((wire, format!("{name}.{port}"))),
+                    (_, Kind::Macro) => self.ends.push((wire, format!("{name}.{port}"))),
                     _ => {}
                 }
             }

@@ -2,6 +2,7 @@
 
 mod fanout;
 mod gates;
+mod macros;
 mod options;
 mod paths;
 mod report;
@@ -19,6 +20,7 @@ use flitforge_spec::{Config, REVISION};
 use rayon::prelude::*;
 
 use self::gates::Mapped;
+use self::macros::is_macro;
 pub use self::options::Options;
 pub use self::paths::Path;
 pub use self::report::{ModuleReport, Report};
@@ -32,7 +34,7 @@ use crate::{Error, PREFIX, equiv};
 const MODULES_PER_RUN: usize = 16;
 const MANY_COPIES: usize = 16;
 
-/// Generates the block, and synthesises all of it but the RAMs.
+/// Generates the block, and synthesises all of it but the RAMs and the gating cell.
 pub fn run(config: &Config, block: Block, options: &Options) -> Result<Report, Error> {
     let deadline = options.time_limit.map_or(Deadline::NEVER, Deadline::after);
     let generated = flitforge_rtl::generate(config, block, PREFIX)?;
@@ -87,7 +89,7 @@ fn synthesise(
     });
     let analysis = analysis.transpose()?;
     let ram = |name: &str| rtl.memories.iter().find(|memory| memory.module == name);
-    let logic = rtl.files.iter().map(VerilogFile::module).filter(|name| ram(name).is_none());
+    let logic = rtl.files.iter().map(VerilogFile::module).filter(|name| !is_macro(rtl, name));
     let (merged, kept): (Vec<_>, Vec<_>) = logic.partition(|name| is_merged(rtl, name, options));
     let runs = kept.par_chunks(if options.flattens() { 1 } else { MODULES_PER_RUN });
     let runs = runs.with_max_len(1).map(|modules| synthesis.run(modules, &merged));
@@ -120,12 +122,11 @@ fn synthesise(
 }
 
 fn is_merged(rtl: &Design, module: &str, options: &Options) -> bool {
-    let is_ram = rtl.memories.iter().any(|memory| memory.module == module);
     let survives = match options.timing {
         Some(_) => rtl.partitions.iter().any(|partition| partition == module),
         None => !options.flatten || is_repeated(rtl, module),
     };
-    !is_ram && module != rtl.top && !survives
+    !is_macro(rtl, module) && module != rtl.top && !survives
 }
 
 /// What a large chip has for each port is mapped only once.

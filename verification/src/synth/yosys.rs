@@ -10,6 +10,7 @@ use flitforge_hdl::{Design, VerilogFile};
 
 use super::fanout::{Fanout, OUTPUT_LOAD};
 use super::gates::{Gates, Kind, Mapped, REGISTER_SUFFIX, invalid_netlist};
+use super::macros::is_macro;
 use super::options::Options;
 use crate::Error;
 use crate::liberty::{Buffer, Targets};
@@ -125,8 +126,8 @@ impl<'a> Synthesis<'a> {
     }
 
     fn kind_of(&self, cell: &str) -> Option<Kind> {
-        if self.rtl.memories.iter().any(|ram| ram.module == cell) {
-            Some(Kind::Ram)
+        if is_macro(self.rtl, cell) {
+            Some(Kind::Macro)
         } else if self.rtl.files.iter().any(|file| file.module() == cell) {
             Some(Kind::Logic)
         } else {

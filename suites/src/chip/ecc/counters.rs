@@ -1,10 +1,13 @@
 //! Reads the counts of corrections and failures, and keeps a word stored until it is to count.
 
+use std::iter::repeat_n;
+
 use flitforge_spec::latency;
 use flitforge_spec::packet::{Class, MAX_PACKET_FLITS};
 use flitforge_spec::registers::{ECC_CORRECTIONS, ECC_FAILURES, Window};
 use flitforge_testbench::stimulus::{Addressing, packets};
 use flitforge_testbench::{Bench, Checked, FailureKind, Place, Random, Stream};
+use rand::Rng;
 
 pub(super) fn block_outputs(
     bench: &mut Bench,
@@ -14,10 +17,14 @@ pub(super) fn block_outputs(
 ) -> Checked {
     bench.stall_outputs(class, true);
     let room = bench.room_beyond_output() + bench.config.output_buffer_flits();
+    let is_small = bench.config.input_buffer_flits(class) < 2 * MAX_PACKET_FLITS;
     for input in Stream::of_class(class, bench.ports()) {
         let own = addressing.id(input.port);
-        for _ in 0..room.div_ceil(MAX_PACKET_FLITS) {
-            let packet = packets::sized(random, class, own, MAX_PACKET_FLITS);
+        // The last may stay in the input, and a long one would leave a small input no room for others.
+        let last =
+            if is_small { random.random_range(1..=MAX_PACKET_FLITS) } else { MAX_PACKET_FLITS };
+        for flits in repeat_n(MAX_PACKET_FLITS, room.div_ceil(MAX_PACKET_FLITS) - 1).chain([last]) {
+            let packet = packets::sized(random, class, own, flits);
             bench.send(input, packets::sent_by(own, packet));
         }
     }

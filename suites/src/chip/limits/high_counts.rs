@@ -88,7 +88,9 @@ fn faults_of_every_kind(bench: &mut Bench, random: &mut Random) -> Checked {
         let due = match register {
             UNDELIVERED_REQUESTS if !translates => 0..=0,
             // Both classes read the route, and so may any other header by chance. A lookup may read its set twice.
-            ECC_FAILURES if spare.is_some() => EVENTS..=3 * EVENTS,
+            ECC_FAILURES if spare.is_some_and(|id| id > 0) => EVENTS..=3 * EVENTS,
+            // Each of the two malformed packets, and of the two about a group, names destination 0 too.
+            ECC_FAILURES if spare.is_some() => EVENTS..=6 * EVENTS,
             ECC_CORRECTIONS if translates => EVENTS..=2 * EVENTS,
             ECC_FAILURES | ECC_CORRECTIONS => 0..=0,
             _ => EVENTS..=EVENTS,

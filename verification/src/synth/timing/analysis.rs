@@ -15,7 +15,7 @@ use super::surroundings::Surroundings;
 use super::{files, rams};
 use crate::Error;
 use crate::liberty::Buffer;
-use crate::synth::fanout::{MOST_LOADS, OUTPUT_LOAD};
+use crate::synth::fanout::{MOST_LOADS, OUTPUT_LOAD, is_clock};
 use crate::synth::gates::Mapped;
 
 const SCRIPT: &str = include_str!("partition.tcl.in");
@@ -43,7 +43,7 @@ impl<'a> Analysis<'a> {
         let read_libraries = files::read_cells(libraries)? + "\nread_liberty rams.lib";
         let folder = temporary_folder()?;
         let analysis = Self { sta, folder, read_libraries, buffer, surroundings, deadline };
-        analysis.write("rams.lib", &rams::library(&rtl.top, &rtl.memories, surroundings.ram))?;
+        analysis.write("rams.lib", &rams::library(rtl, surroundings.ram))?;
         Ok(analysis)
     }
 
@@ -60,9 +60,7 @@ impl<'a> Analysis<'a> {
             let (Mapped { text, gates, area }, buffers) =
                 (&mapped[module.as_str()], top.gates_before_pins_of(module));
             let (mut arrivals, mut latest_input_ps) = (String::new(), 0.0);
-            for (name, width) in
-                gates.inputs().filter(|(name, _)| *name != "clk" && !name.ends_with("_clk"))
-            {
+            for (name, width) in gates.inputs().filter(|(name, _)| !is_clock(name)) {
                 let buffers = buffers.get(name).copied().unwrap_or(0);
                 let ps = self.surroundings.input_delay_ps + buffers as f64 * buffer_ps;
                 let bits = if width > 1 { "[*]" } else { "" };

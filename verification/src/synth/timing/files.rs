@@ -6,6 +6,7 @@ use flitforge_eda::EdaError;
 use flitforge_hdl::Design;
 
 use super::rams::{self, RamTiming};
+use crate::synth::macros::is_macro;
 
 const READ_CELLS: &str = include_str!("read_cells.tcl");
 const SCRIPT: &str = include_str!("whole.tcl.in");
@@ -20,12 +21,12 @@ pub fn files(
     let top = &netlist.top;
     let mut files = vec![(format!("{top}.sdc"), constraints)];
     let mut reads = vec![read_cells(libraries)?];
-    if !netlist.memories.is_empty() {
-        files.push((format!("{top}_rams.lib"), rams::library(top, &netlist.memories, ram)));
+    if netlist.files.iter().any(|file| is_macro(netlist, file.module())) {
+        files.push((format!("{top}_rams.lib"), rams::library(netlist, ram)));
         reads.push(format!("read_liberty {top}_rams.lib"));
     }
-    let is_ram = |module: &str| netlist.memories.iter().any(|ram| ram.module == module);
-    let logic = netlist.files.iter().filter(|file| !is_ram(file.module()));
+
+    let logic = netlist.files.iter().filter(|file| !is_macro(netlist, file.module()));
     reads.extend(logic.map(|file| format!("read_verilog {}", file.name)));
     let script = SCRIPT.replace("@TOP@", top).replace("@READS@", &reads.join("\n"));
     files.push((format!("{top}.tcl"), script));

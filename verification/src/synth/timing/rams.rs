@@ -1,10 +1,12 @@
-//! A library that stands in for the RAMs' macros.
+//! A library that stands in for the RAMs' macros, and for the gating cell.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use flitforge_hdl::{Memory, Word};
+use flitforge_hdl::{Design, Memory, Word};
 use serde::Serialize;
+
+use crate::synth::macros::{GATED_CLOCK, clock_gate};
 
 const HEADER: &str = include_str!("rams.lib.in");
 /// Of an output, as a part of the access time.
@@ -22,8 +24,8 @@ pub struct RamTiming {
     pub load_ff: f64,
 }
 
-pub(super) fn library(top: &str, rams: &[Memory], timing: RamTiming) -> String {
-    let mut text = HEADER.replace("@TOP@", top);
+pub(super) fn library(design: &Design, timing: RamTiming) -> String {
+    let (mut text, rams) = (HEADER.replace("@TOP@", &design.top), &design.memories);
     let widths = rams.iter().flat_map(|ram| [ram.width, Word::index_width(ram.depth)]);
     for width in BTreeSet::from_iter(widths.filter(|&width| width > 1)) {
         let range = format!("bit_width : {width}; bit_from : {}; bit_to : 0;", width - 1);
@@ -33,6 +35,7 @@ pub(super) fn library(top: &str, rams: &[Memory], timing: RamTiming) -> String {
         );
     }
     rams.iter().for_each(|ram| text += &cell(ram, timing));
+    text.extend(clock_gate(design).map(gating_cell));
     text + "}\n"
 }
 
@@ -81,4 +84,22 @@ fn cell(ram: &Memory, RamTiming { access_ps, setup_ps, load_ff }: RamTiming) -> 
         };
     }
     text + "  }\n"
+}
+
+/// An ideal one: it delays no edge, and its enables are due at the edge itself.
+fn gating_cell(module: &str) -> String {
+    let setup = arc("setup_rising", &[("rise_constraint", 0.0), ("fall_constraint", 0.0)]);
+    let tables =
+        ["cell_rise", "cell_fall", "rise_transition", "fall_transition"].map(|it| (it, 0.0));
+    let passage = arc("combinational; timing_sense : positive_unate", &tables);
+    format!(
+        "
+  cell ({module}) {{
+    pin (clk) {{ direction : input; capacitance : 0; clock : true; }}
+    pin (enable) {{ direction : input; capacitance : 0;\n{setup}    }}
+    pin (test_enable) {{ direction : input; capacitance : 0;\n{setup}    }}
+    pin ({GATED_CLOCK}) {{ direction : output;\n{passage}    }}
+  }}
+"
+    )
 }
