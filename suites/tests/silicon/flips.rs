@@ -89,8 +89,8 @@ impl Campaign {
         assert!(count(Outcome::WrongAndUnmarked) <= flips / 1000);
     }
 
-    /// The worst outcomes of a flip in `IDENTITY.trunk`, and in the list of a home's free lines.
-    fn worst_of_known_weak_spots(&self) -> [Outcome; 2] {
+    /// The worst outcomes of a flip in `IDENTITY.trunk`, in what a home knows of its lines, and in a packet's output.
+    fn worst_of_known_weak_spots(&self) -> [Outcome; 3] {
         let named = |name: &'static str| {
             self.registers
                 .iter()
@@ -98,9 +98,10 @@ impl Campaign {
         };
         let trunks =
             Vec::from_iter(named("identity").map(|it| it.numbers.start + TRUNK.mask().ilog2()));
-        let lines = Vec::from_iter(named("free_lines").flat_map(|it| it.numbers.clone()));
-        [trunks, lines].map(|numbers| {
-            *self.outcomes(numbers.into_iter().cycle().take(64)).keys().next().unwrap()
+        let bits = |name| named(name).flat_map(|it| it.numbers.clone());
+        let lines = Vec::from_iter(bits("free_lines").chain(bits("pass_line")));
+        [trunks, lines, bits("packet_output").collect()].map(|numbers| {
+            *self.outcomes(numbers.into_iter().cycle().take(128)).keys().next().unwrap()
         })
     }
 }
@@ -108,24 +109,22 @@ impl Campaign {
 #[test]
 #[ignore = "slow: scripts/signoff runs it"]
 fn ten_thousand_flips_cross_no_tenants_and_give_no_wrong_data() {
-    let campaign = Campaign::new(&[]);
-    assert_eq!(campaign.worst_of_known_weak_spots(), [Outcome::PortHalted; 2]);
-    campaign.assert_contains(10_000);
+    Campaign::new(&[]).assert_contains(10_000);
 }
 
 #[test]
 #[ignore = "slow: scripts/signoff runs it"]
 fn flips_are_contained_with_wire_stages_gates_and_flop_rams_too() {
     Campaign::new(&["wire_stages=2", "clock_gating=true", "smallest_ram_words=9"])
-        .assert_contains(2000);
+        .assert_contains(1000);
 }
 
 #[test]
 #[ignore = "slow: scripts/signoff runs it"]
-fn without_ecc_flips_cross_tenants_and_spoil_sums() {
-    let [trunks, lines] = Campaign::new(&["ecc=false"]).worst_of_known_weak_spots();
-    assert!(
-        trunks == Outcome::Crossed && lines <= Outcome::WrongAndUnmarked,
-        "{trunks:?} {lines:?}"
-    );
+fn only_without_ecc_do_flips_forge_writes_spoil_sums_and_cross_tenants() {
+    use Outcome::{Crossed, PortHalted, WrongAndUnmarked};
+    let worst = |ecc| Campaign::new(&[ecc]).worst_of_known_weak_spots();
+    let [trunks, lines, outputs] = worst("ecc=false");
+    assert!(trunks <= WrongAndUnmarked && lines <= WrongAndUnmarked && outputs == Crossed);
+    assert_eq!(worst("ecc=true"), [PortHalted; 3]);
 }

@@ -7,6 +7,7 @@ use flitforge_models::{
     program_partition, program_range, program_route, program_tenant, response_to,
 };
 use flitforge_spec::Config;
+use flitforge_spec::latency;
 use flitforge_spec::link::State;
 use flitforge_spec::packet::header::{ADDRESS, GROUP, LENGTH, LINE, SOURCE, TAG};
 use flitforge_spec::packet::{Class, FLIT_BYTES, Flit, Kind, LINE_FLITS, Status};
@@ -81,7 +82,10 @@ pub struct Stage {
 impl Stage {
     /// A chip that is programmed, and whose links are up.
     pub fn new(config: &Config, model: &VerilatorModel, seed: u64, fec: bool) -> Self {
-        let chip = BareChip::new(config, Box::new(model.start(seed, None).unwrap()), seed).unwrap();
+        let mut chip =
+            BareChip::new(config, Box::new(model.start(seed, None).unwrap()), seed).unwrap();
+        // Until the reset has arrived, the pins show junk.
+        (0..latency::reset_delay(config)).for_each(|cycle| _ = chip.step(cycle));
         let mut settings = Cable::default().link_settings(config);
         settings.fec = fec;
         let mut stage =
