@@ -9,7 +9,8 @@ use crate::{Run, checkout, flitforge, program};
 
 fn copy_of_the_examples() -> TempDir {
     let work = tempdir().unwrap();
-    let folders = ["cocotb", "ram-macro"].map(|name| checkout().join("examples").join(name));
+    let folders =
+        ["cocotb", "ecp5", "ram-macro"].map(|name| checkout().join("examples").join(name));
     Run::of(program("cp", &work).arg("-R").args(folders).arg(".")).expect(0);
     work
 }
@@ -42,4 +43,14 @@ fn the_ram_macro_passes_and_fails_with_an_inverted_enable() {
     assert!(check().expect(0).stderr.contains(own));
     replace(&work.path().join("ram-macro/sw_ram_64x129.v"), ".CENB(~write)", ".CENB(write)");
     assert!(check().expect(1).stdout.contains("FAILED"));
+}
+
+#[test]
+#[ignore = "slow: scripts/signoff runs it"]
+fn the_fpga_example_meets_its_clock_with_every_ram_in_block_ram() {
+    let work = copy_of_the_examples();
+    let script = "python -m venv pnr && . pnr/bin/activate && sed -n '/^pip /p' ecp5/README.md | sh -e && ecp5/run.sh chip";
+    let printed = Run::of(program("sh", &work).args(["-c", script])).expect(0).stdout;
+    let printed = printed.replace(' ', "");
+    assert!(printed.contains("TRELLIS_RAMW:0/") && printed.contains("(PASSat50"), "{printed}");
 }

@@ -16,7 +16,7 @@ use crate::Error;
 use crate::liberty::{Buffer, Targets};
 
 /// No pass here merges, moves, narrows or recodes a register, so each keeps its name for the equivalence check.
-const LOWERING: &str = "proc; opt_expr; wreduce t:$dff %n; peepopt; alumacc; opt_clean; \
+const LOWERING: &str = "proc; opt_expr; wreduce t:$dff %n; opt_clean; peepopt; alumacc; opt_clean; \
     techmap -map +/techmap.v ADDERS; opt_expr; opt_clean";
 /// Given inline, since ABC would get a script file's whole path without quotes. A comma is a space.
 const RESTRUCTURING: &str = "+strash;balance;rewrite;balance;rewrite,-z;balance;dch";
