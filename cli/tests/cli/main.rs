@@ -15,6 +15,7 @@ mod help;
 mod install;
 mod kit;
 mod layering;
+mod links;
 mod mutate;
 mod outputs;
 mod partitions;
