@@ -30,7 +30,7 @@ pub struct SelfTest {
     phase: Reg<Phase>,
     has_ended: Reg<Bit>,
     waited: Reg<Bits<{ clog2(SETTLING) }>>,
-    background: Reg<Bits<{ clog2(BACKGROUNDS) }>>,
+    background: Reg<Bits<{ BACKGROUNDS - 1 }>>,
     element: Reg<Bits<{ clog2(ELEMENTS) }>>,
     visited: Reg<Word>,
     /// The word has been read, and is written next.
@@ -57,18 +57,21 @@ impl Logic for SelfTest {
     fn update(&mut self) {
         let access = self.access.val();
         let phase = self.phase.q.val();
+        let background = self.background.q.val();
         let element = self.element.q.val();
         let visited = self.visited.q.val();
         let marches = phase == Phase::Marching;
         let writes = marches & self.has_read.q.val();
         let ends_element = writes & (visited == self._last_word);
         let ends_background = ends_element & (element.index() == ELEMENTS - 1);
-        let ends = ends_background & (self.background.q.val().index() == BACKGROUNDS - 1);
+        let ends = ends_background & background.get_bit(BACKGROUNDS - 2);
 
         self.has_read.d.next = marches & !writes;
         self.visited.d.next = (visited + writes).only_if(!ends_element);
         self.element.d.next = (element + ends_element).only_if(!ends_background);
-        self.background.d.next = (self.background.q.val() + ends_background).only_if(!ends);
+        if ends_background {
+            self.background.d.next = (background << 1).replace_bit(0, !background.any());
+        }
         self.waited.d.next += (phase == Phase::Entering) | (phase == Phase::Leaving);
         if (phase == Phase::Idle)
             & access.writes(number::SELF_TEST)
@@ -93,7 +96,7 @@ impl Logic for SelfTest {
         };
         self.bus.d.next = March {
             address: address.get_bits::<16>(0),
-            background: self.background.q.val(),
+            background,
             inverted: element.get_bit(0),
             read: marches & !writes,
             write: writes,

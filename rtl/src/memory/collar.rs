@@ -53,7 +53,7 @@ impl Logic for Collar {
 
         let mut pattern = Word::zero(self.write_data.width());
         for (at, background) in self.backgrounds.iter().enumerate() {
-            pattern |= background.val().only_if(march.background.index() == at + 1);
+            pattern |= background.val().only_if(march.background.get_bit(at));
         }
         let exists = march.address.index() < self._depth;
         self.write.next = march.write & exists;

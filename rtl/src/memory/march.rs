@@ -9,8 +9,9 @@ pub const MARCH: &str = "march";
 #[derive(Clone, Copy, Debug, Default, PartialEq, LogicStruct, Value)]
 pub struct March {
     pub address: Bits<16>,
-    /// The word to write is this background, or its inverse.
-    pub background: Bits<{ clog2(BACKGROUNDS) }>,
+    /// The word to write is this background, or its inverse. Each but the first has a bit, since the
+    /// bus comes too late to be decoded.
+    pub background: Bits<{ BACKGROUNDS - 1 }>,
     pub inverted: Bit,
     pub read: Bit,
     pub write: Bit,
