@@ -5,14 +5,15 @@ use std::fmt;
 use flitforge_models::Reduction;
 use flitforge_spec::Config;
 use flitforge_spec::config::Feature;
+use flitforge_spec::latency::{ADMISSION, CROSSBAR};
 use flitforge_spec::packet::header::{LENGTH, MASKED, STATUS};
 use flitforge_spec::packet::{
     Class, DataType, Kind, LINE_FLITS, MAX_MASKED_FLITS, Operation, Status,
 };
 use flitforge_spec::registers::fields::{FIRST_BIT, MEMORY, SECOND_BIT};
 use flitforge_spec::registers::{
-    self, Access, Cause, ECC_INJECT, FAULT_CAUSES, Guard, Memory, PORT_STATUS, Register, Scope,
-    WORDS_PER_COUNT,
+    self, Access, Cause, ECC_INJECT, FAULT_CAUSES, FIRST_BIN_END, Guard, LATENCY, Memory,
+    PORT_STATUS, Register, Scope, WORDS_PER_COUNT,
 };
 use rustc_hash::FxHashSet;
 
@@ -109,7 +110,10 @@ impl Event {
             all.extend([Self::Read(name), Self::Refused(name)]);
             all.extend((register.access != Access::ReadOnly).then_some(Self::Written(name)));
             let counts = if is_counter(register) { register.entries(config) as usize } else { 0 };
-            all.extend((0..counts.div_ceil(WORDS_PER_COUNT)).map(|count| Self::Count(name, count)));
+            // No header crosses the chip in as few cycles as the first count is for.
+            let is_too_fast = *register == LATENCY && FIRST_BIN_END <= ADMISSION + CROSSBAR;
+            let counts = usize::from(is_too_fast)..counts.div_ceil(WORDS_PER_COUNT);
+            all.extend(counts.map(|count| Self::Count(name, count)));
         }
         for memory in Memory::all_in(config) {
             all.extend([1, 2].map(|bits| Self::Upset(memory, bits)));
