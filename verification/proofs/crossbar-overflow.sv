@@ -1,7 +1,7 @@
 // One output of a plane, with the longest packets and a FIFO that fills. The proof `crossbar` has
 // neither, since its inputs are small. Any one flit that crosses is watched until it leaves.
 //
-// Assumed, of each input, as `accepter_lemmas` and the proof `crossbar` show:
+// Assumed, of each input, as the proofs `scheduler-input` and `crossbar` show:
 // - It takes a grant only while it asks and is not busy, and then says how long it stays busy.
 // - It asks with `lone` for a packet of one flit, and with `long` for a longer one. If it takes a
 //   grant with both, it does not ask in the next cycle.

@@ -1,4 +1,4 @@
-// What each side of the scheduler keeps true, for the three proofs that have a part of it.
+// What each side of the scheduler keeps true, for the proofs that have a part of it.
 `default_nettype none
 
 module accepter_lemmas (output wire holds);
