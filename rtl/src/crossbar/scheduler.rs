@@ -176,7 +176,8 @@ mod tests {
     #[test]
     #[ignore = "slow: scripts/signoff runs it"]
     fn a_broken_scheduler_fails() {
-        fails_with(under_full_load_every_port_is_matched, ["granter", "is_in_round", "true"]);
+        fails_with(under_full_load_every_port_is_matched, ["granter", "is_in_round.d", "false"]);
+        fails_with(inputs_share_an_output_evenly, ["granter", "is_in_round.d", "true"]);
         fails_with(inputs_share_an_output_evenly, ["granter", "unserved.d", "0"]);
         fails_with(no_queue_starves, ["ageing", "late.d", "0"]);
         fails_with(

@@ -34,8 +34,9 @@ struct Crossed {
 }
 
 impl Crossed {
-    fn new(crossing: Dut, fec: bool, slower_by_ppm: i64) -> Self {
-        let link = Rtl::verilated(&config(), fec);
+    fn new(crossing: fn() -> Dut, fec: bool, slower_by_ppm: i64) -> Self {
+        // `fails_with` puts its fault in the block that is built last.
+        let (link, crossing) = (Rtl::verilated(&config(), fec), crossing());
         let period = PERIOD + slower_by_ppm;
         let mut end = Self {
             link,
@@ -124,7 +125,7 @@ fn verilated() -> Dut {
 
 /// One chip is slower than the cable by `ppm`, and the other faster. Counts start once the link is up.
 fn pair(crossing: fn() -> Dut, fec: bool, ppm: i64) -> Pair<Crossed, Crossed> {
-    let [a, b] = [ppm, -ppm].map(|ppm| Crossed::new(crossing(), fec, ppm));
+    let [a, b] = [ppm, -ppm].map(|ppm| Crossed::new(crossing, fec, ppm));
     let mut pair = Pair::new(a, b, &cable(10, [0.0; 3], fec));
     [&mut pair.a, &mut pair.b]
         .into_iter()
