@@ -35,7 +35,7 @@ struct Crossed {
 
 impl Crossed {
     fn new(crossing: fn() -> Dut, fec: bool, slower_by_ppm: i64) -> Self {
-        // `fails_with` puts its fault in the block that is built last.
+        // `fails_with` looks for its fault in the block that is built last.
         let (link, crossing) = (Rtl::verilated(&config(), fec), crossing());
         let period = PERIOD + slower_by_ppm;
         let mut end = Self {
