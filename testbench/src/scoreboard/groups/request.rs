@@ -47,8 +47,18 @@ pub(super) struct Answers {
 #[derive(Clone, Copy)]
 pub(super) struct Response {
     pub offered: u64,
-    /// `None` if a cut-off dropped the response.
-    pub timed_out: Option<bool>,
+    pub ending: Ending,
+}
+
+/// What a response shows of how its request ended at the home.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending {
+    Merged,
+    TimedOut,
+    /// An answer that says `timeout` raced the home's own time-out, and both give the same bits.
+    Raced,
+    /// A cut-off dropped the response.
+    Unseen,
 }
 
 impl Request {

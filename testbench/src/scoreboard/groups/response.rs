@@ -2,10 +2,10 @@
 
 use flitforge_models::Service;
 use flitforge_spec::packet::header::DESTINATION;
-use flitforge_spec::registers::{Cause, STRAY_ANSWERS};
+use flitforge_spec::registers::{Cause, GROUP_TIMEOUTS, STRAY_ANSWERS};
 
 use super::debts::{Debts, Lapse};
-use super::request::{Request, Response};
+use super::request::{Ending, Request, Response};
 use super::transit::Transit;
 use crate::Failure;
 use crate::FailureKind::{self, Premature, WrongResponse, WrongTimeout};
@@ -30,51 +30,48 @@ impl Request {
     ) -> Checked {
         let shows_all = self.may_owe() == 0 && self.returned.is_empty();
         self.take_returned_answers(books, seen.header, cycle);
-        let explanations = self.services.iter().enumerate().flat_map(|(index, service)| {
-            let merged = self.is_merged_response(service, seen).then_some((index, false));
-            let timed_out = self.is_timeout(service, deadline, seen).then_some((index, true));
-            merged.into_iter().chain(timed_out)
-        });
+        let explanations =
+            self.services.iter().enumerate().filter_map(|(index, service)| {
+                Some((index, self.ending(service, deadline, seen)?))
+            });
         // Whether a request timed out or was refused for a suspect shows only in its copies.
         let (shunned, others): (Vec<_>, Vec<_>) =
             explanations.partition(|&(index, _)| self.services[index].is_shunned());
-        let ((index, timed_out), or_shunned) = match (&others[..], shunned.first()) {
+        let ((index, ending), or_shunned) = match (&others[..], shunned.first()) {
             (&[], None) => return Err(self.wrong_response(deadline, seen, cycle).into()),
             (&[], Some(&only)) | (&[only], None) => (only, None),
             (&[only], Some(&(shunned, _))) => (only, Some(self.services[shunned].clone())),
             _ => return Err(Stop::Inconclusive("a group response has several explanations")),
         };
         let service = self.services.swap_remove(index);
-        if timed_out {
-            let sure = if shows_all && or_shunned.is_none() { service.unanswered() } else { 0 };
-            let possible = service.members() & !self.answers.in_time;
-            self.lapse(books, debts, [possible, sure], or_shunned.is_none(), seen.offered);
-        }
-
-        let (home, model) = (service.home(), &mut books.model);
-        let merged = service.members() & !service.unanswered();
-        let mut strays = self.answers.count - merged.count_ones();
-        let mut possible_strays = 0;
-        if timed_out {
-            model.time_out(&service);
-            // If every member has answered, then at least one was late.
-            let late = u32::from(service.unanswered() == 0);
-            strays += late;
-            possible_strays = (merged & !self.answers.in_time).count_ones() - late;
-        } else {
-            model.finish(&service);
+        if ending == Ending::Merged {
+            books.model.finish(&service);
             transit.confirm(self.answers.work);
+        } else {
+            books.count(service.home(), &GROUP_TIMEOUTS, ending == Ending::TimedOut);
+            let is_sure = ending == Ending::TimedOut && or_shunned.is_none();
+            let sure = if shows_all && is_sure { service.unanswered() } else { 0 };
+            let possible = service.members() & !self.answers.in_time;
+            self.lapse(books, debts, [possible, sure], is_sure, seen.offered);
         }
-        (0..strays).for_each(|_| model.drop_stray(home));
-        // An answer that raced the time-out may have come too late.
-        (0..possible_strays).for_each(|_| books.count(home, &STRAY_ANSWERS, false));
+        self.count_strays(books, &service, ending);
         if let Some(cause) = service.cause() {
             let fault = (cause, self.asked.packet.header());
-            books.log(home, [fault], self.asked.entered..=seen.offered, true);
+            books.log(service.home(), [fault], self.asked.entered..=seen.offered, true);
         }
         self.services = Vec::from_iter([service].into_iter().chain(or_shunned));
-        self.response = Some(Response { offered: seen.offered, timed_out: Some(timed_out) });
+        self.response = Some(Response { offered: seen.offered, ending });
         Ok(())
+    }
+
+    fn count_strays(&self, books: &mut Books, service: &Service, ending: Ending) {
+        let taken = service.members() & !service.unanswered();
+        // An answer that raced the time-out may have come too late. If all came, then one did.
+        let raced = if ending == Ending::Merged { 0 } else { taken & !self.answers.in_time };
+        let late = u32::from(ending == Ending::TimedOut && service.unanswered() == 0);
+        let sure = self.answers.count - taken.count_ones() + late;
+        (0..sure).for_each(|_| books.model.drop_stray(service.home()));
+        (late..raced.count_ones()).for_each(|_| books.count(service.home(), &STRAY_ANSWERS, false));
     }
 
     /// It has timed out by `cycle`, or else may have, for want of some of the `possible` members
@@ -95,6 +92,16 @@ impl Request {
         let naming =
             |member| (Cause::SilentMember, packet.header().with(DESTINATION, member as u64));
         books.log(input.port, lowest.map(naming), *entered..=cycle, is_sure);
+    }
+
+    /// `None` if `service` cannot have given `seen`.
+    fn ending(&self, service: &Service, deadline: Option<u64>, seen: &Seen) -> Option<Ending> {
+        match (self.is_merged_response(service, seen), self.is_timeout(service, deadline, seen)) {
+            (true, false) => Some(Ending::Merged),
+            (false, true) => Some(Ending::TimedOut),
+            (true, true) => Some(Ending::Raced),
+            (false, false) => None,
+        }
     }
 
     fn is_merged_response(&self, service: &Service, seen: &Seen) -> bool {

@@ -9,7 +9,7 @@ use flitforge_spec::registers::{
 };
 
 use super::debts::Debts;
-use super::request::{Request, Response};
+use super::request::{Ending, Request, Response};
 use crate::pins::{has_bit, set_bits};
 use crate::scoreboard::books::{Books, Fate};
 use crate::scoreboard::exits::Exits;
@@ -117,7 +117,7 @@ impl Request {
         }
         (0..self.answers.count).for_each(|_| books.count(home, &STRAY_ANSWERS, false));
         self.doubt_returned_answers(books);
-        self.response = Some(Response { offered: cycle, timed_out: None });
+        self.response = Some(Response { offered: cycle, ending: Ending::Unseen });
     }
 
     fn doubt_returned_answers(&mut self, books: &mut Books) {

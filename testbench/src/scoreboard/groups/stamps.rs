@@ -5,7 +5,7 @@ use flitforge_models::Stamp;
 use flitforge_spec::packet::header::TAG;
 use flitforge_spec::packet::stamp::ERA;
 
-use super::request::Request;
+use super::request::{Ending, Request};
 use crate::Failure;
 use crate::FailureKind::WrongStamp;
 use crate::failure::Place;
@@ -18,6 +18,8 @@ pub(super) struct Stamps {
     refused: u64,
     /// When the first time-out of the previous stamp's era was offered.
     era_ended: Option<u64>,
+    /// A race may have been a time-out in that era.
+    era_may_have_ended: bool,
     /// A request may have timed out unseen, or in an era that no copy showed.
     has_lost_track: bool,
 }
@@ -26,7 +28,14 @@ impl Stamps {
     pub fn new(home: usize) -> Self {
         let first = Stamp::first(home, 0);
         let previous = first.after(0, TAG.max());
-        Self { first, previous, refused: 0, era_ended: None, has_lost_track: false }
+        Self {
+            first,
+            previous,
+            refused: 0,
+            era_ended: None,
+            era_may_have_ended: false,
+            has_lost_track: false,
+        }
     }
 
     /// The stamp with which this boot begins.
@@ -42,11 +51,12 @@ impl Stamps {
 
     /// Checks the next request, whose copies and response have all left.
     pub fn check(&mut self, request: &Request, cycle: u64) -> Checked {
-        let timed_out = match &request.services[..] {
-            [only] if only.is_shunned() && request.copied == 0 => Some(false),
-            _ => request.response.and_then(|response| response.timed_out),
+        let ending = match &request.services[..] {
+            [only] if only.is_shunned() && request.copied == 0 => Ending::Merged,
+            _ => request.response.map_or(Ending::Unseen, |response| response.ending),
         };
-        self.has_lost_track |= timed_out.is_none_or(|late| late && request.stamp().is_none());
+        self.has_lost_track |=
+            ending == Ending::Unseen || (ending != Ending::Merged && request.stamp().is_none());
         let Some(stamp) = request.stamp() else {
             self.refused += 1;
             return Ok(());
@@ -59,8 +69,11 @@ impl Stamps {
                 .about(&request.asked)
                 .into());
         }
-        self.era_ended.take_if(|_| stamp.era() != previous.era());
-        let timeout = request.response.filter(|_| timed_out == Some(true));
+        if stamp.era() != previous.era() {
+            (self.era_ended, self.era_may_have_ended) = (None, false);
+        }
+        self.era_may_have_ended |= ending == Ending::Raced;
+        let timeout = request.response.filter(|_| ending == Ending::TimedOut);
         self.era_ended = self.era_ended.or(timeout.map(|response| response.offered));
         (self.previous, self.refused) = (stamp, 0);
         Ok(())
@@ -68,8 +81,8 @@ impl Stamps {
 
     fn broken_rule(&self, stamp: Stamp, request: &Request) -> Option<&str> {
         let (era_steps, skipped) = steps(self.previous.after(0, 1), stamp);
-        let may_step = self.era_ended.is_some();
-        let must_step = may_step && self.era_ended < request.earliest_start;
+        let may_step = self.era_ended.is_some() || self.era_may_have_ended;
+        let must_step = self.era_ended.is_some() && self.era_ended < request.earliest_start;
         match era_steps {
             _ if stamp.is_of_odd_boot() != self.first.is_of_odd_boot() => Some("the same boot"),
             _ if skipped > self.refused => Some("the next sequence number"),

@@ -80,8 +80,12 @@ impl Script {
     }
 
     fn answer(&mut self, port: usize, era: u64, sequence: u64) {
+        self.answer_with(Status::Ok, port, era, sequence);
+    }
+
+    fn answer_with(&mut self, status: Status, port: usize, era: u64, sequence: u64) {
         let copy = Stamp::new(0, era, sequence).on(Header::new(self.kind));
-        self.enter(Stream::response(port), answer_to(copy, Status::Ok, vec![]));
+        self.enter(Stream::response(port), answer_to(copy, status, vec![]));
     }
 
     fn respond(&mut self, number: u64, status: Status) -> Checked {
@@ -178,6 +182,27 @@ fn the_sequence_number_steps_with_each_request_and_the_era_with_each_time_out() 
     ] {
         assert_eq!(second_stamp(status, era, sequence), Some(WrongStamp), "{status} {era}");
     }
+}
+
+#[test]
+fn an_answer_that_says_timeout_may_end_the_era_only_if_it_raced_the_homes_own() {
+    let eras_allowed_after = |cycles| {
+        let is_allowed = |&era: &u64| {
+            let mut script = Script::new(Kind::MulticastWrite, 0b10);
+            script.ask(0);
+            script.copy(1, 0, 0).unwrap();
+            script.wait(cycles);
+            script.answer_with(Status::Timeout, 1, 0, 0);
+            script.wait(TIMEOUT);
+            script.respond(0, Status::Timeout).unwrap();
+            script.ask(1);
+            script.copy(1, era, 1).unwrap();
+            script.answer(1, era, 1);
+            kind(script.respond(1, Status::Ok)).is_none()
+        };
+        Vec::from_iter((0..3).filter(is_allowed))
+    };
+    assert_eq!([TIMEOUT - 100, TIMEOUT - 10].map(eras_allowed_after), [vec![0], vec![0, 1]]);
 }
 
 #[test]
