@@ -131,8 +131,9 @@ impl Draft {
             let value = &self.settings[needed].value;
             let is_off = value.as_integer() == Some(0) || value.as_str() == Some("stream");
             if is_off && *origin != Origin::Given {
-                let problem =
-                    format!("`{key}` has no effect while `{needed}` is {value}; set that too");
+                let problem = format!(
+                    "`{key}` has no effect while `{needed}` is {value}; leave it out, or change `{needed}`"
+                );
                 return Err(ConfigError::new(place, problem));
             }
         }

@@ -254,6 +254,13 @@ Test::new(
     .at_each_port()
     .needs(&[Groups]),
     Test::new(
+        "failed-answers",
+        "an answer that fails is still an answer: before a time-out, beside one and after it",
+        groups::failed_answers::around_a_time_out,
+    )
+    .at_each_port()
+    .needs(&[Groups, PlainCable]),
+    Test::new(
         "late-answers",
         "a member hangs until the stamps come round; no sum is wrong, and the group recovers",
         groups::suspects::late_answers,

@@ -1,6 +1,7 @@
 //! The tests of a chip with groups. The scoreboard judges every copy, response and count, so most
 //! of them only have to steer the chip into a case.
 
+pub mod failed_answers;
 pub mod faults;
 pub mod members;
 pub mod multicast;

@@ -2,10 +2,10 @@
 
 use flitforge_models::program_member;
 use flitforge_spec::packet::header::GROUP;
-use flitforge_spec::packet::{GROUP_SLOTS, Header, Kind};
+use flitforge_spec::packet::{GROUP_SLOTS, Header, Kind, Status};
 use flitforge_spec::registers::{GROUP_TIMEOUT, REDUCTION_LIMIT, Window};
 use flitforge_testbench::FailureKind::WrongTimeout;
-use flitforge_testbench::stimulus::group_packets::{self, good_answer, spoiler};
+use flitforge_testbench::stimulus::group_packets::{self, answer, good_answer, spoiler};
 use flitforge_testbench::stimulus::set_group;
 use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 use rand::Rng;
@@ -162,11 +162,14 @@ fn last_answer_in_each_cycle(bench: &mut Bench, random: &mut Random, tables: &Ta
     let (home, group) = (bench.focus(), tables.groups.whole_chip());
     set_everywhere(bench, GROUP_TIMEOUT, TIMEOUT)?;
     set_group(bench, group, tables.members_from(bench, home + 1, 1))?;
-    for delay in 0..=TIMEOUT {
+    // Whichever side wins, an answer that says `timeout` gives the same response.
+    let statuses = [Status::Ok, Status::Timeout];
+    let statuses = &statuses[..1 + usize::from(bench.is_first_round())];
+    for (status, delay) in statuses.iter().flat_map(|it| (0..=TIMEOUT).map(move |at| (it, at))) {
         let request = group_packets::sized(random, Kind::MulticastWrite, group, 1);
         bench.send(Stream::request(home), request);
         Replies::default().finish(bench, |replies, port, copy| {
-            replies.send(port, delay, good_answer(random, copy.header()));
+            replies.send(port, delay, answer(random, copy.header(), status.code(), 0));
         })?;
         bench.drain()?;
     }
