@@ -3,7 +3,7 @@
 use flitforge_models::Packet;
 use flitforge_spec::packet::header::STATUS;
 use flitforge_spec::packet::{Header, Kind, Status};
-use flitforge_spec::registers::GROUP_TIMEOUT;
+use flitforge_spec::registers::{GROUP_TIMEOUT, GROUP_TIMEOUTS, STRAY_ANSWERS, Window};
 use flitforge_testbench::stimulus::group_packets::{self, answer, asked_length, good_answer};
 use flitforge_testbench::stimulus::set_group;
 use flitforge_testbench::{Bench, Checked, Random, Stream};
@@ -112,6 +112,8 @@ impl Case {
         bench.send(Stream::response(self.laggard), late);
         bench.drain()?;
         require_suspects(bench, self.home, 0)?;
-        bench.check_counters()
+        // Read now, or a later race could account for a wrong count.
+        let mut counters = [GROUP_TIMEOUTS, STRAY_ANSWERS].into_iter();
+        counters.try_for_each(|it| bench.read(Window::Port(self.home as u8), it).map(drop))
     }
 }
