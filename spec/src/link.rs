@@ -6,6 +6,8 @@ use crate::packet::MAX_PACKET_FLITS;
 
 /// The bits of a position or a limit.
 pub const COUNT_BITS: usize = 12;
+/// The most flits of a class whose credit the chip has given back, and that its input has yet to take.
+pub const FLITS_BEYOND_BUFFER: u16 = 2;
 /// In a checkpoint: the packet before it has the poison mark.
 pub const POISONED: Field = Field::new("poisoned", 95, 1);
 /// In a checkpoint: covers the packet that it closes, and then its own lower bits.

@@ -140,7 +140,7 @@ impl Bench<'_> {
             let line = &mut self.lines[port];
             line.note_step();
             self.meter.count_replays(line.replays().saturating_sub(replays));
-            self.scoreboard.note_unjudged(port, line.oldest_unjudged(), self.cycle);
+            self.scoreboard.note_backlog(port, line.backlog(), self.cycle);
             // The chip knows of its own packets and state sooner than the pins show them, and of credit later.
             let lacks_credit = |class| line.may_starve(class, 2 * MAX_PACKET_FLITS);
             if line.chip_state() == State::Ready || Class::ALL.into_iter().any(lacks_credit) {

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use flitforge_models::Packet;
 use flitforge_models::link::{Checkpoint, Control, Decoder, Peer, Word, class_of};
 use flitforge_spec::Config;
-use flitforge_spec::link::{State, Topic};
+use flitforge_spec::link::{FLITS_BEYOND_BUFFER, State, Topic};
 use flitforge_spec::packet::{Class, Flit, MAX_PACKET_FLITS};
 use flitforge_spec::registers::LINK_ERROR_LIMIT;
 use rand::Rng;
@@ -19,7 +19,7 @@ use super::outbound::Outbound;
 use crate::Cable;
 use crate::drivers::Wire;
 use crate::random::Random;
-use crate::scoreboard::{Delivery, Expected};
+use crate::scoreboard::{Backlog, Delivery, Expected};
 
 /// Edits the words that enter a cable.
 type Tamper = Box<dyn FnMut(Flit) -> Word>;
@@ -54,6 +54,9 @@ pub struct Line {
     limits: [u16; 2],
     /// By class: the packets in the chip's buffer, each with the limit that frees it and when it began.
     waiting: [VecDeque<(u16, u64)>; 2],
+    /// The same, with the limits that take their headers and their ends beyond the stages after that buffer.
+    staged_headers: [VecDeque<(u16, u64)>; 2],
+    staged_ends: [VecDeque<(u16, u64)>; 2],
     /// The packets that have left the chip, until the peer accepts them; and by class until they are taken.
     on_cable: VecDeque<Passing>,
     buffered: [VecDeque<Passing>; 2],
@@ -96,6 +99,8 @@ impl Line {
             full_limits: [depth; 2],
             limits: [depth; 2],
             waiting: Default::default(),
+            staged_headers: Default::default(),
+            staged_ends: Default::default(),
             on_cable: VecDeque::new(),
             buffered: Default::default(),
             accepted: 0,
@@ -162,9 +167,12 @@ impl Line {
     /// The chip has accepted `packet`.
     pub(crate) fn note_entry(&mut self, packet: &Expected) {
         let class = packet.input.class as usize;
-        self.full_limits[class] =
-            distance(0, self.full_limits[class] + packet.packet.flits() as u16);
-        self.waiting[class].push_back((self.full_limits[class], packet.began));
+        let (before, flits) = (self.full_limits[class], packet.packet.flits() as u16);
+        let at = |flits| (distance(0, before + flits), packet.began);
+        self.full_limits[class] = at(flits).0;
+        self.waiting[class].push_back(at(flits));
+        self.staged_headers[class].push_back(at(1 + FLITS_BEYOND_BUFFER));
+        self.staged_ends[class].push_back(at(flits + FLITS_BEYOND_BUFFER));
     }
 
     /// Holds what the chip says of its receiving side against what it was sent. Says whether it has freed any room.
@@ -205,8 +213,11 @@ impl Line {
                 ));
             }
             self.limits[class] = value;
-            while self.waiting[class].front().is_some_and(|&(limit, _)| !is_ahead(limit, value)) {
-                self.waiting[class].pop_front();
+            for by_class in [&mut self.waiting, &mut self.staged_headers, &mut self.staged_ends] {
+                let packets = &mut by_class[class];
+                while packets.front().is_some_and(|&(limit, _)| !is_ahead(limit, value)) {
+                    packets.pop_front();
+                }
             }
         }
         Ok(self.limits != before)
@@ -216,8 +227,8 @@ impl Line {
     pub(crate) fn restart(&mut self) {
         self.inbound.restart();
         self.has_been_ready = true;
-        (self.full_limits, self.limits, self.waiting) =
-            ([self.depth; 2], [self.depth; 2], Default::default());
+        (self.full_limits, self.limits) = ([self.depth; 2], [self.depth; 2]);
+        (self.waiting, self.staged_headers, self.staged_ends) = Default::default();
     }
 
     pub(crate) fn note_departure(&mut self, packet: Packet, deliveries: Vec<Delivery>) {
@@ -275,7 +286,16 @@ impl Line {
         }
     }
 
-    /// When the oldest packet began that may not yet have been admitted or refused.
+    pub(crate) fn backlog(&self) -> Backlog {
+        let oldest = |packets: &VecDeque<(u16, u64)>| Some(packets.front()?.1);
+        Backlog {
+            buffered: self.oldest_unjudged(),
+            headers: self.staged_headers.each_ref().map(oldest),
+            ends: self.staged_ends.each_ref().map(oldest),
+        }
+    }
+
+    /// When the oldest packet began that may not yet have left the link's buffers.
     pub fn oldest_unjudged(&self) -> Option<u64> {
         let waiting = self.waiting.iter().filter_map(|packets| Some(packets.front()?.1));
         waiting.chain(self.inbound.oldest()).min()

@@ -47,7 +47,7 @@ impl Books {
         let has_logs = config.has(Feature::Supervision);
         Self {
             model,
-            rerouting: Rerouting::new(config),
+            rerouting: Rerouting::default(),
             exits: Exits::new(config),
             logs: FaultLogs::new(if has_logs { config.ports() } else { 0 }),
             doubts: HashMap::new(),

@@ -69,6 +69,11 @@ impl FaultLogs {
         }
     }
 
+    /// Whether a sure fault of `port`'s has yet to be [closed](Self::close).
+    pub fn awaits(&self, port: usize) -> bool {
+        self.ports[port].awaited.is_some()
+    }
+
     /// The packets from `port` that began before `unjudged` have had their faults by `cycle`.
     pub fn close(&mut self, port: usize, unjudged: Option<u64>, cycle: u64) {
         let log = &mut self.ports[port];

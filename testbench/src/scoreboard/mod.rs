@@ -17,10 +17,12 @@ mod tests;
 mod translated;
 mod twins;
 mod undelivered;
+mod unjudged;
 
 use std::ops::RangeInclusive;
 
 use flitforge_models::{Outcome, Packet, Switch, is_group_request};
+use flitforge_spec::config::Feature;
 use flitforge_spec::packet::{Class, Header, MAX_PACKET_FLITS};
 use flitforge_spec::registers::{Cause, MALFORMED_REQUESTS, MALFORMED_RESPONSES};
 use flitforge_spec::{Config, latency};
@@ -33,6 +35,7 @@ use self::overtaking::Overtaking;
 pub use self::packets::Delivery;
 pub(crate) use self::packets::{Expected, Overdue, Seen};
 use self::packets::{Return, Twin};
+pub(crate) use self::unjudged::Backlog;
 use crate::failure::Place;
 use crate::stream::{PerStream, Stream};
 use crate::verdict::{Checked, Stop};
@@ -46,6 +49,8 @@ pub(crate) struct Scoreboard {
     returns: Vec<Return>,
     /// By port.
     twins: Vec<Option<Twin>>,
+    /// By port, in a chip with links.
+    backlogs: Vec<Backlog>,
     /// The ports whose drain has begun, and has not been seen to end.
     draining: u128,
     history: History,
@@ -64,6 +69,7 @@ impl Scoreboard {
     }
 
     pub fn with_model(config: &Config, model: Switch) -> Self {
+        let links = if config.has(Feature::Links) { config.ports() } else { 0 };
         Self {
             groups: Groups::new(config, &model),
             ports: config.ports(),
@@ -71,6 +77,7 @@ impl Scoreboard {
             outputs: PerStream::new(config.ports(), |stream| Output::new(stream, config.ports())),
             returns: Vec::new(),
             twins: (0..config.ports()).map(|_| None).collect(),
+            backlogs: vec![Backlog::default(); links],
             draining: 0,
             history: History::new(config.ports()),
             overtaking: None,
@@ -145,12 +152,6 @@ impl Scoreboard {
         std::mem::take(&mut self.settled)
     }
 
-    /// On a link, a packet may wait to be judged. Those from `port` that began before `oldest` have been.
-    pub fn note_unjudged(&mut self, port: usize, oldest: Option<u64>, cycle: u64) {
-        self.books.rerouting.note_unjudged(port, oldest);
-        self.books.logs.close(port, oldest, cycle + latency::ADMISSION);
-    }
-
     /// The chip has taken the last flit of a packet. Returns what is to become of it.
     pub fn enter(&mut self, mut expected: Expected) -> Checked<Option<Outcome>> {
         if !self.is_judging {
@@ -172,7 +173,7 @@ impl Scoreboard {
             && let Some(cause) = books.model.cause(input.port, input.class, &expected.packet)
         {
             let judged =
-                if books.rerouting.has_links() { u64::MAX } else { entered + latency::ADMISSION };
+                if self.backlogs.is_empty() { entered + latency::ADMISSION } else { u64::MAX };
             books.log(input.port, [(cause, header)], began..=judged, true);
         }
         let output = match outcome {

@@ -120,7 +120,16 @@ impl Scoreboard {
             self.groups.note_write(target, &books.model)?;
         }
         if let Some(before) = before {
-            books.rerouting.begin_write(before, &books.model, &mut self.outputs, cycle)?;
+            let links = 0..self.backlogs.len();
+            let unjudged = Vec::from_iter(links.map(|port| self.oldest_unjudged(port)));
+            let books = &mut self.books;
+            books.rerouting.begin_write(
+                &unjudged,
+                before,
+                &books.model,
+                &mut self.outputs,
+                cycle,
+            )?;
         }
         Ok(Ok(()))
     }

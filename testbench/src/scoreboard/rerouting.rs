@@ -4,8 +4,7 @@
 //! one, so it may leave by any output that the tables have given it since.
 
 use flitforge_models::{Outcome, Switch};
-use flitforge_spec::config::Feature;
-use flitforge_spec::{Config, latency};
+use flitforge_spec::latency;
 
 use super::output::Output;
 use super::{Expected, Seen};
@@ -15,9 +14,8 @@ use crate::verdict::{Checked, Stop};
 const UNDECIDABLE: Stop =
     Stop::Inconclusive("a table write left it open whether a packet must leave");
 
+#[derive(Default)]
 pub(super) struct Rerouting {
-    /// By port, in a chip with links: when the oldest packet began that may still wait in its link.
-    unjudged: Vec<Option<u64>>,
     superseded: Vec<Superseded>,
     undecided: Vec<Undecided>,
 }
@@ -34,19 +32,6 @@ struct Undecided {
 }
 
 impl Rerouting {
-    pub fn new(config: &Config) -> Self {
-        let links = if config.has(Feature::Links) { config.ports() } else { 0 };
-        Self { unjudged: vec![None; links], superseded: Vec::new(), undecided: Vec::new() }
-    }
-
-    pub fn has_links(&self) -> bool {
-        !self.unjudged.is_empty()
-    }
-
-    pub fn note_unjudged(&mut self, port: usize, oldest: Option<u64>) {
-        self.unjudged[port] = oldest;
-    }
-
     pub fn in_flight(&self) -> impl Iterator<Item = (Stream, &Expected)> {
         (self.undecided.iter())
             .map(|each| (each.expected.input.at(each.outputs[0]), &each.expected))
@@ -96,14 +81,15 @@ impl Rerouting {
         Some(self.undecided.remove(index).expected)
     }
 
+    /// `unjudged` has, for each link, when the oldest packet began that may not yet have been judged.
     pub fn begin_write(
         &mut self,
+        unjudged: &[Option<u64>],
         before: Switch,
         after: &Switch,
         queues: &mut PerStream<Output>,
         cycle: u64,
     ) -> Checked {
-        let unjudged = self.unjudged.clone();
         let is_judged = |packet: &Expected| match unjudged.get(packet.input.port) {
             Some(oldest) => oldest.is_none_or(|oldest| packet.began < oldest),
             None => packet.began + latency::ADMISSION <= cycle,

@@ -15,15 +15,27 @@ pub(super) fn block_outputs(
     addressing: &Addressing,
     class: Class,
 ) -> Checked {
+    nearly_block_outputs(bench, random, addressing, class, 0)
+}
+
+/// The same, with `spared` long packets fewer.
+pub(super) fn nearly_block_outputs(
+    bench: &mut Bench,
+    random: &mut Random,
+    addressing: &Addressing,
+    class: Class,
+    spared: usize,
+) -> Checked {
     bench.stall_outputs(class, true);
     let room = bench.room_beyond_output() + bench.config.output_buffer_flits();
+    let packets = room.div_ceil(MAX_PACKET_FLITS).saturating_sub(spared).max(1);
     let is_small = bench.config.input_buffer_flits(class) < 2 * MAX_PACKET_FLITS;
     for input in Stream::of_class(class, bench.ports()) {
         let own = addressing.id(input.port);
         // The last may stay in the input, and a long one would leave a small input no room for others.
         let last =
             if is_small { random.random_range(1..=MAX_PACKET_FLITS) } else { MAX_PACKET_FLITS };
-        for flits in repeat_n(MAX_PACKET_FLITS, room.div_ceil(MAX_PACKET_FLITS) - 1).chain([last]) {
+        for flits in repeat_n(MAX_PACKET_FLITS, packets - 1).chain([last]) {
             let packet = packets::sized(random, class, own, flits);
             bench.send(input, packets::sent_by(own, packet));
         }

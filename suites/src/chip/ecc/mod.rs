@@ -12,6 +12,7 @@ mod picks;
 mod queues;
 pub mod records;
 mod refused_groups;
+mod totals;
 pub mod upsets;
 
 use flitforge_spec::config::Feature;

@@ -8,11 +8,11 @@ use flitforge_testbench::stimulus::{Addressing, packets};
 use flitforge_testbench::{Bench, Checked, Place, Random, Stream};
 use rand::Rng;
 
-use super::counters::{block_outputs, counts};
+use super::counters::{block_outputs, counts, nearly_block_outputs};
 use super::{Upset, describe, word_bits};
 
 /// A pointer may be overwritten or bypassed before it is read.
-const MOST_TRIALS: usize = 32;
+const MOST_TRIALS: usize = 96;
 /// All fit the smallest buffer.
 const QUEUED_PACKETS: usize = 8;
 const QUEUED_FLITS: usize = 2;
@@ -114,7 +114,9 @@ fn queue_with_an_error(
         (Upset { memory, part, bits: [bit; 2], skip }, Window::Port(input.port as u8));
     // Some pointers are read only from a queue that is growing, and others only from a short one.
     if is_blocked {
-        block_outputs(bench, random, addressing, input.class)?;
+        // An output and its link may each leave a packet's room unused, and the rest would fill a small input.
+        let spared = random.random_range(0..2);
+        nearly_block_outputs(bench, random, addressing, input.class, spared)?;
     }
     upset.inject(bench, window)?;
     for _ in 0..QUEUED_PACKETS {

@@ -10,7 +10,7 @@ use flitforge_testbench::stimulus::Addressing;
 use flitforge_testbench::{Bench, Checked, Place, Random, Rig, Stream};
 use rand::{Rng, SeedableRng};
 
-use super::{ANY_PART, Upset, describe, mappings, picks, queues, rewrite_entry, word_bits};
+use super::{ANY_PART, Upset, describe, mappings, picks, queues, rewrite_entry, totals, word_bits};
 use crate::chip::links::is_lone_control;
 use crate::chip::random_traffic;
 
@@ -53,6 +53,7 @@ pub fn single_errors(rig: &Rig, random: &mut Random, packets: u64) -> Checked {
         for &(part, name) in memory.parts_in(rig.config) {
             rig.check_fresh(random.random(), |bench| match memory {
                 Memory::Tlb => mappings::each_port_counts(bench, random, part),
+                _ if name == totals::NAME => totals::each_port_counts(bench, random, part),
                 _ if name == picks::NAME => picks::each_port_counts(bench, random),
                 _ if queues::READ_IN_LONG_QUEUES.contains(&name) => {
                     queues::each_port_counts(bench, random, (part, name))

@@ -6,6 +6,7 @@ use flitforge_spec::link::BLOCK_WORDS;
 use flitforge_spec::packet::header::{LENGTH, LINE, LINE_OFFSET, MASKED};
 use flitforge_spec::packet::{Class, FLIT_BYTES, Header, Kind, LINE_FLITS};
 use flitforge_spec::pages::PageSize;
+use flitforge_spec::rate::Rates;
 use flitforge_spec::registers::fields::{CONNECT, CUT_OFF, VALID};
 use flitforge_spec::registers::*;
 use flitforge_testbench::stimulus::{
@@ -84,6 +85,9 @@ fn faults_of_every_kind(bench: &mut Bench, random: &mut Random) -> Checked {
         }
     }
     bench.drain()?;
+    // No pin shows the strays that an input still holds, and a small output takes them slowly.
+    let each = Rates::new(bench.config, bench.added_latency()).unicast(Class::Response, 1);
+    bench.run(each * bench.config.input_buffer_flits(Class::Response) as u64)?;
     for ((register, window, before), (.., after)) in before.into_iter().zip(read_all(bench)?) {
         let due = match register {
             UNDELIVERED_REQUESTS if !translates => 0..=0,

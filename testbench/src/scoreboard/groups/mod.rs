@@ -53,7 +53,11 @@ impl Groups {
         self.homes.iter().map(|home| home.requests.len()).sum()
     }
 
-    /// When the oldest of those began to come in.
+    pub fn may_hold_answers(&self) -> bool {
+        !self.transit.is_empty()
+    }
+
+    /// When the oldest pending request began to come in.
     pub fn oldest_request(&self) -> Option<u64> {
         self.homes.iter().filter_map(|home| Some(home.requests.front()?.asked.began)).min()
     }
