@@ -160,3 +160,12 @@ impl Overdue {
         Self { output, expected: expected.to_string(), subject: cause.into() }
     }
 }
+
+/// When the oldest packets began that may wait in one link.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Backlog {
+    pub buffered: Option<u64>,
+    /// By class: those whose headers, and whose ends, may wait beyond the buffer.
+    pub headers: [Option<u64>; 2],
+    pub ends: [Option<u64>; 2],
+}

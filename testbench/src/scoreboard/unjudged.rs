@@ -4,17 +4,8 @@
 use flitforge_spec::latency;
 use flitforge_spec::packet::Class;
 
-use super::Scoreboard;
+use super::{Backlog, Scoreboard};
 use crate::stream::Stream;
-
-/// When the oldest packets began that may wait in one link.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Backlog {
-    pub buffered: Option<u64>,
-    /// By class: those whose headers, and whose ends, may wait beyond the buffer.
-    pub headers: [Option<u64>; 2],
-    pub ends: [Option<u64>; 2],
-}
 
 impl Scoreboard {
     pub fn note_backlog(&mut self, port: usize, backlog: Backlog, cycle: u64) {
